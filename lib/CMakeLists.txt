@@ -1,0 +1,28 @@
+find_package(TBB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp)
+
+# The unit tests link these objects, to reach what the shared library hides.
+add_library(muster_objects OBJECT ${sources})
+target_include_directories(muster_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster_objects PUBLIC fmt::fmt TBB::tbb PkgConfig::zstd PkgConfig::xxhash)
+set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+
+# Some builds of xxHash can choose their vector code at run time.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)
+check_symbol_exists(XXH3_64bits_dispatch xxh_x86dispatch.h MUSTER_HAVE_XXH_DISPATCH)
+if(MUSTER_HAVE_XXH_DISPATCH)
+  set_source_files_properties(muster/container/checksum.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_HAVE_XXH_DISPATCH)
+endif()
+
+add_library(muster SHARED)
+add_library(muster::muster ALIAS muster)
+target_link_libraries(muster PRIVATE muster_objects)
+target_include_directories(muster PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(muster PUBLIC cxx_std_20)
+target_link_options(muster PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
+set_target_properties(muster PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

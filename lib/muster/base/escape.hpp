@@ -1,0 +1,26 @@
+#pragma once
+
+// Text from users' files, made to stay text wherever it is written.
+
+#include <muster/base/export.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace muster {
+
+/// Tab, newline, carriage return and backslash become \t, \n, \r and \\. Other control characters, and bytes that are
+/// not UTF-8, become \xNN.
+MUSTER_API void append_tsv_text(std::string& out, std::string_view text);
+
+/// Quoted where RFC 4180 needs it. Text that a spreadsheet would run as a formula, or that starts with an apostrophe
+/// followed by such text, gets an apostrophe in front.
+MUSTER_API void append_csv_text(std::string& out, std::string_view text);
+
+/// With its quotes. A byte that is not UTF-8 is taken for the Latin-1 character of that number.
+MUSTER_API void append_json_string(std::string& out, std::string_view text);
+
+/// For messages: control characters other than newline, and bytes that are not UTF-8, become \xNN.
+[[nodiscard]] MUSTER_API std::string printable(std::string_view text);
+
+}  // namespace muster

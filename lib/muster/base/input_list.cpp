@@ -1,0 +1,191 @@
+#include <muster/base/input_list.hpp>
+
+#include <muster/base/bytes.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <optional>
+
+namespace muster {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Removes the leading digits from `text`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    return digits;
+}
+
+bool differ_only_in_numbers(std::string_view a, std::string_view b) {
+    while (!a.empty() && !b.empty()) {
+        if (is_digit(a[0]) && is_digit(b[0])) {
+            take_number(a);
+            take_number(b);
+        } else if (a[0] == b[0]) {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        } else {
+            return false;
+        }
+    }
+    return a.empty() && b.empty();
+}
+
+// Shells sort by bytes in the C locale. In others, digits sort before letters and punctuation may be passed over.
+bool in_shell_order(std::span<const std::string> names) {
+    const auto without_punctuation = [](std::string name) {
+        std::erase_if(name, [](unsigned char c) { return std::ispunct(c) != 0; });
+        return name;
+    };
+    const auto punctuation_first = [](std::string name) {
+        std::ranges::replace_if(name, [](unsigned char c) { return std::ispunct(c) != 0; }, ' ');
+        return name;
+    };
+    return std::ranges::is_sorted(names) || std::ranges::is_sorted(names, {}, without_punctuation) ||
+           std::ranges::is_sorted(names, {}, punctuation_first);
+}
+
+void sort_globbed_names(std::vector<std::string>& names) {
+    for (auto first = names.begin(); first != names.end();) {
+        const auto last = std::find_if(first, names.end(),
+                                       [&](const std::string& name) { return !differ_only_in_numbers(*first, name); });
+        if (!std::is_sorted(first, last, naturally_before) && in_shell_order({first, last})) {
+            std::stable_sort(first, last, naturally_before);
+        }
+        first = last;
+    }
+}
+
+std::vector<std::string> read_list(const Context& context, const std::string& path, const std::string& output) {
+    InputFile file(path);
+    refuse_as_output(file, output);
+    file.spool(context.tmpdir);
+    const Bytes bytes = file.head(file.size());
+    const std::string_view text = without_byte_order_mark(as_text(bytes));
+    if (text.find('\0') != std::string_view::npos) {
+        fail(Fault::usage, "{}: is not a list of names: it should be UTF-8 text, one name on each line", file.name());
+    }
+    std::vector<std::string> names;
+    for (const std::string_view line : split(text, "\r\n")) {
+        if (const std::string name(trim(line)); !name.empty()) {
+            // Spaces around a name are a slip, unless there is such a file.
+            const bool exact = name != line && status_of(std::string(line)).type != FileStatus::Type::missing;
+            names.emplace_back(exact ? line : name);
+        }
+    }
+    if (names.empty()) {
+        fail(Fault::usage, "{}: lists no files", file.name());
+    }
+    return names;
+}
+
+std::vector<std::string> visible_entries(const std::string& directory) {
+    std::vector<std::string> paths;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(directory, error), end; entry != end; entry.increment(error)) {
+        if (!entry->path().filename().native().starts_with('.')) {
+            paths.push_back(entry->path());
+        }
+    }
+    if (error) {
+        throw_system_error(directory, "list", error.value());
+    }
+    std::ranges::sort(paths, naturally_before);
+    return paths;
+}
+
+std::optional<FileIdentity> identity_of_output(const std::string& output) {
+    if (output.empty()) {
+        return std::nullopt;
+    }
+    const FileStatus status =
+        output == "-" ? Descriptor::duplicate(STDOUT_FILENO, "standard output").status() : status_of(output);
+    return status.type == FileStatus::Type::regular ? std::optional(status.identity) : std::nullopt;
+}
+
+void add_directory(const Context& context, const std::string& directory, std::optional<FileIdentity> output,
+                   std::vector<Input>& inputs) {
+    const std::size_t before = inputs.size();
+    for (const std::string& path : visible_entries(directory)) {
+        auto file = std::make_shared<InputFile>(path);
+        if (file->is_directory() || file->is_pipe()) {
+            context.note(path + ": left out: not a regular file");
+        } else if (file->identity() != output) {
+            inputs.push_back({.file = std::move(file), .from_directory = true});
+        }
+    }
+    if (inputs.size() == before) {
+        fail(Fault::usage, "{}: holds no files", directory);
+    }
+}
+
+void refuse_same(const InputFile& input, std::optional<FileIdentity> output) {
+    if (input.identity() == output) {
+        fail(Fault::usage, "{}: is both an input and the output", input.name());
+    }
+}
+
+}  // namespace
+
+bool naturally_before(std::string_view a, std::string_view b) {
+    const bool bytewise = a < b;
+    while (!a.empty() && !b.empty()) {
+        if (is_digit(a[0]) && is_digit(b[0])) {
+            const std::string_view x = take_number(a);
+            const std::string_view y = take_number(b);
+            if (x != y) {
+                return x.size() != y.size() ? x.size() < y.size() : x < y;
+            }
+        } else if (a[0] != b[0]) {
+            return a.substr(0, 1) < b.substr(0, 1);
+        } else {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        }
+    }
+    return a.empty() && b.empty() ? bytewise : a.empty();
+}
+
+void refuse_as_output(const InputFile& input, const std::string& output) {
+    refuse_same(input, identity_of_output(output));
+}
+
+std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
+                               const std::string& output) {
+    std::vector<std::string> names;
+    for (const std::string& argument : arguments) {
+        if (argument.starts_with('@')) {
+            std::ranges::move(read_list(context, argument.substr(1), output), std::back_inserter(names));
+        } else {
+            names.push_back(argument);
+        }
+    }
+    if (std::ranges::count(names, "-") + std::ranges::count(arguments, "@-") > 1) {
+        fail(Fault::usage, "standard input is named more than once");
+    }
+    sort_globbed_names(names);
+
+    const std::optional<FileIdentity> output_identity = identity_of_output(output);
+    std::vector<Input> inputs;
+    for (const std::string& name : names) {
+        auto file = std::make_shared<InputFile>(name);
+        if (file->is_directory()) {
+            add_directory(context, name, output_identity, inputs);
+        } else {
+            refuse_same(*file, output_identity);
+            inputs.push_back({.file = std::move(file)});
+        }
+    }
+    expect_input_files(inputs.size());
+    return inputs;
+}
+
+}  // namespace muster

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <muster/base/context.hpp>
+#include <muster/base/input_file.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace muster {
+
+struct Input {
+    InputPointer file;
+    /// Found in a directory rather than named, so it may be no input at all.
+    bool from_directory = false;
+};
+
+/// The files that command-line arguments stand for: "-", "@list", a directory, or a file.
+/// A directory's files come in natural order, without hidden ones and without `output`; so do numbered names that
+/// come in a shell's order (r1, r10, r2). Any other order is kept. Throws if `output` is named as an input.
+[[nodiscard]] MUSTER_API std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
+                                                        const std::string& output = {});
+
+/// Throws if writing to `output` ("-" is standard output) would harm `input`.
+MUSTER_API void refuse_as_output(const InputFile& input, const std::string& output);
+
+/// Orders numbers within names by value: "r2" before "r10".
+[[nodiscard]] MUSTER_API bool naturally_before(std::string_view a, std::string_view b);
+
+}  // namespace muster

@@ -1,0 +1,176 @@
+#include <muster/base/text_table.hpp>
+
+#include <muster/base/bytes.hpp>
+#include <muster/base/escape.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+std::size_t find_column(const std::vector<Column>& columns, std::string_view name) {
+    name = trim(name);
+    auto found = std::ranges::find(columns, name, &Column::name);
+    if (found == columns.end()) {
+        found = std::ranges::find(columns, lower_case(name), [](const Column& c) { return lower_case(c.name); });
+    }
+    if (found == columns.end()) {
+        std::string known;
+        for (const Column& column : columns) {
+            known += (known.empty() ? "" : ", ") + column.name;
+        }
+        throw Error(Fault::usage, fmt::format("there is no column '{}'", name), "the columns are " + known);
+    }
+    return static_cast<std::size_t>(found - columns.begin());
+}
+
+std::vector<std::size_t> choose_columns(const std::vector<Column>& columns, const std::vector<std::string>& names) {
+    std::vector<std::size_t> chosen;
+    for (std::size_t column = 0; names.empty() && column < columns.size(); ++column) {
+        if (!columns[column].on_request) {
+            chosen.push_back(column);
+        }
+    }
+    for (const std::string& name : names) {
+        chosen.push_back(find_column(columns, name));
+    }
+    return chosen;
+}
+
+void append_text(std::string& out, TableStyle style, std::string_view text) {
+    if (style == TableStyle::jsonl) {
+        append_json_string(out, text);
+    } else if (style == TableStyle::csv) {
+        append_csv_text(out, text);
+    } else {
+        append_tsv_text(out, text);
+    }
+}
+
+std::size_t character_count(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; }));
+}
+
+}  // namespace
+
+TableStyle parse_table_style(std::string_view name) {
+    const std::string lower = lower_case(name);
+    if (lower == "tsv") {
+        return TableStyle::tsv;
+    }
+    if (lower == "csv") {
+        return TableStyle::csv;
+    }
+    if (lower == "jsonl") {
+        return TableStyle::jsonl;
+    }
+    if (lower != "table") {
+        fail(Fault::usage, "'{}' is not a text format: choose tsv, csv, jsonl or table", name);
+    }
+    return TableStyle::aligned;
+}
+
+Table::Table(OutputFile& output, std::vector<Column> columns, const TableOptions& options)
+    : output_(&output),
+      columns_(std::move(columns)),
+      style_(options.style.value_or(output.is_terminal() ? TableStyle::aligned : TableStyle::tsv)),
+      chosen_(choose_columns(columns_, options.columns)),
+      widths_(chosen_.size()) {
+    if (style_ == TableStyle::jsonl) {
+        for (const std::size_t column : chosen_) {
+            std::string key = json_keys_.empty() ? "{" : ",";
+            append_json_string(key, columns_[column].name);
+            json_keys_.push_back(key + ':');
+        }
+    } else if (options.header) {
+        Rows header(*this);
+        for (const std::size_t column : chosen_) {
+            header.text(columns_[column].name);
+        }
+        header.end_row();
+        pending_header_ = std::move(header.text_);
+    }
+}
+
+void Table::print(const Rows& rows) {
+    if (rows.text_.empty()) {
+        return;
+    }
+    if (pending_header_.empty()) {
+        print_text(rows.text_);
+    } else {
+        print_text(std::exchange(pending_header_, {}) + rows.text_);
+    }
+}
+
+void Table::finish() {
+    print_text(std::exchange(pending_header_, {}));
+    output_->flush();
+}
+
+void Table::print_text(std::string_view text) {
+    if (style_ == TableStyle::aligned) {
+        print_aligned(text);
+    } else if (style_ == TableStyle::csv && output_->is_terminal()) {
+        // CSV has no escapes of its own for what would steer the terminal.
+        output_->write(as_bytes(printable(text)));
+    } else {
+        output_->write(as_bytes(text));
+    }
+}
+
+// `text` is TSV, in which every tab and newline ends a cell.
+void Table::print_aligned(std::string_view text) {
+    // One long cell should not push every other row off the screen.
+    constexpr std::size_t widest = 48;
+    std::vector<std::string_view> cells = split(text, "\t\n");
+    cells.pop_back();
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        std::size_t& width = widths_[cell % widths_.size()];
+        width = std::clamp(character_count(cells[cell]), width, widest);
+    }
+    std::string line;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const std::size_t column = cell % widths_.size();
+        const std::size_t padding = widths_[column] - std::min(widths_[column], character_count(cells[cell]));
+        const bool right = columns_[chosen_[column]].align == Column::Align::right;
+        line.append(right ? padding : 0, ' ').append(cells[cell]).append(right ? 2 : padding + 2, ' ');
+        if (column + 1 == widths_.size()) {
+            line.resize(line.find_last_not_of(' ') + 1);
+            line += '\n';
+            output_->write(as_bytes(line));
+            line.clear();
+        }
+    }
+}
+
+void Rows::text(std::string_view text) {
+    begin_cell();
+    append_text(text_, style_, text);
+}
+
+void Rows::json(std::string_view json) {
+    if (style_ == TableStyle::jsonl || style_ == TableStyle::aligned) {
+        literal(json);
+    } else {
+        text(json);
+    }
+}
+
+void Rows::exact(std::string_view digits) {
+    if (style_ == TableStyle::jsonl) {
+        text(digits);
+    } else {
+        literal(digits);
+    }
+}
+
+std::string Rows::encode(std::string_view text) const {
+    std::string cell;
+    append_text(cell, style_, text);
+    return cell;
+}
+
+}  // namespace muster

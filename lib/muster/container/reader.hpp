@@ -1,0 +1,41 @@
+#pragma once
+
+#include <muster/base/input_file.hpp>
+#include <muster/container/file_header.hpp>
+#include <muster/container/frame.hpp>
+
+namespace muster::container {
+
+/// A native file whose header has been checked. `Scanner` reads it front to back, and `Index` says where to `read`.
+/// Safe on several threads at once, unless the file is a pipe.
+class Reader {
+public:
+    /// `last_known` is the highest frame type that the caller understands.
+    Reader(InputPointer file, FileKind kind, FrameType last_known);
+
+    [[nodiscard]] InputFile& file() const { return *file_; }
+    [[nodiscard]] const std::string& name() const { return file_->name(); }
+    [[nodiscard]] const FileHeader& header() const { return header_; }
+    [[nodiscard]] bool knows(FrameType type) const;
+
+    /// Reads and verifies the frame at `ref`, which must be of this `type`. Not for pipes.
+    void read(const FrameRef& ref, FrameType type, Frame& frame) const;
+    /// Where the root of the index lies. Throws, with the first fault in the file, if there is no sound footer.
+    [[nodiscard]] FrameRef read_footer() const;
+    /// Verifies every byte but the payloads of type `bulk`. A caller that reads all of those has then checked the
+    /// whole file.
+    void verify_all_but(FrameType bulk) const;
+
+    /// Runs `decode_payload`, and reports `Malformed` from it as damage to `frame`.
+    template <class Decode>
+    decltype(auto) decode(const Frame& frame, const Decode& decode_payload) const {
+        return decode_at(name(), frame.ref.offset, decode_payload);
+    }
+
+private:
+    InputPointer file_;
+    FileHeader header_;
+    FrameType last_known_;
+};
+
+}  // namespace muster::container

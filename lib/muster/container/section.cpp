@@ -1,0 +1,98 @@
+#include <muster/container/section.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/container/frame.hpp>
+
+#include <zstd.h>
+
+namespace muster::container {
+namespace {
+
+// Below this, zstd's own framing eats what it could save.
+constexpr std::size_t least_worth_compressing = 48;
+
+ZSTD_CCtx* compressor() {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    return context.get();
+}
+
+ZSTD_DCtx* decompressor() {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    return context.get();
+}
+
+}  // namespace
+
+void put_section(Bytes& out, ByteView bytes, int level) {
+    put_varint(out, bytes.size());
+    if (level != 0 && bytes.size() >= least_worth_compressing) {
+        thread_local Bytes compressed;
+        compressed.resize(ZSTD_compressBound(bytes.size()));
+        const std::size_t size =
+            ZSTD_compressCCtx(compressor(), compressed.data(), compressed.size(), bytes.data(), bytes.size(), level);
+        if (ZSTD_isError(size) != 0) {
+            fail(Fault::io, "cannot compress: {}", ZSTD_getErrorName(size));
+        }
+        if (size < bytes.size()) {
+            bytes = {compressed.data(), size};
+        }
+    }
+    put_blob(out, bytes);
+}
+
+Section::Section(ByteReader& reader, std::uint64_t most)
+    : size_(reader.varint_up_to(most, "a section's size")), stored_(reader.blob()) {
+    // No zstd block takes under 4 bytes or gives over 128 KiB.
+    if (stored_.size() > size_ || size_ / (ZSTD_BLOCKSIZE_MAX / 4) > stored_.size()) {
+        malformed("a section of {} bytes cannot be stored in {}", size_, stored_.size());
+    }
+}
+
+void Section::copy_to(ByteSpan into) const {
+    if (stored_.size() == size_) {
+        std::copy_n(stored_.data(), size_, into.data());
+        return;
+    }
+    const std::size_t size = ZSTD_decompressDCtx(decompressor(), into.data(), size_, stored_.data(), stored_.size());
+    if (ZSTD_isError(size) != 0) {
+        malformed("a section does not decompress: {}", ZSTD_getErrorName(size));
+    }
+    if (size != size_) {
+        malformed("a section gives {} bytes, not the {} that it states", size, size_);
+    }
+}
+
+ByteView Section::view(Bytes& storage) const {
+    if (stored_.size() == size_) {
+        return stored_;
+    }
+    storage.resize(size_);
+    copy_to(storage);
+    return storage;
+}
+
+Bytes pack(ByteView bytes, int level) {
+    if (bytes.size() > max_payload_size) {
+        fail(Fault::limit, "a record of {} bytes is past the limit of {}", bytes.size(), max_payload_size);
+    }
+    Bytes payload;
+    put_section(payload, bytes, level);
+    return payload;
+}
+
+Bytes unpack(ByteView payload) {
+    ByteReader reader(payload);
+    const Section section(reader, max_payload_size);
+    reader.expect_end();
+    Bytes bytes(section.size());
+    section.copy_to(bytes);
+    return bytes;
+}
+
+}  // namespace muster::container

@@ -1,0 +1,45 @@
+#include <muster/container/writer.hpp>
+
+#include <muster/base/random_id.hpp>
+#include <muster/container/section.hpp>
+
+namespace muster::container {
+
+Writer::Writer(OutputFile& output, FileKind kind, std::uint32_t flags) : output_(&output), file_id_(random_id()) {
+    output.write(encode(FileHeader{.kind = kind, .flags = flags, .file_id = file_id_}));
+}
+
+FrameRef Writer::append(const SealedFrame& frame) {
+    FrameHeader header = frame.header;
+    header.file_id = file_id_;
+    header.sequence = next_sequence_++;
+    const FrameRef ref{.offset = output_->position(), .sequence = header.sequence, .payload_size = header.payload_size};
+    output_->write(encode(header));
+    output_->write(frame.payload);
+    return ref;
+}
+
+void Writer::finish(IndexEntries entries, int level) {
+    entries.sort();
+    FrameRef root;
+    for (unsigned height = 0; height == 0 || entries.size() > 1; ++height) {
+        IndexEntries parents;
+        std::size_t position = 0;
+        do {
+            const IndexKey first = entries.size() == 0 ? IndexKey{} : entries.key(position);
+            root = append(seal(index_page_frame, pack(encode_page(entries, height, position), level)));
+            Bytes value;
+            put_frame_ref(value, root);
+            parents.add(first, value);
+        } while (position < entries.size());
+        entries = std::move(parents);
+    }
+    Bytes footer;
+    put(footer, root.offset);
+    put(footer, root.sequence);
+    put<std::uint64_t>(footer, root.payload_size);
+    put(footer, output_->position() + footer_size);
+    append(seal(footer_frame, std::move(footer)));
+}
+
+}  // namespace muster::container

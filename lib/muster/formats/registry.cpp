@@ -1,0 +1,146 @@
+#include <muster/formats/registry.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/parallel.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/formats/array_formats.hpp>
+#include <muster/formats/trace_formats.hpp>
+
+#include <algorithm>
+
+namespace muster::formats {
+namespace {
+
+const char* name_of(Half half) { return half == Half::array ? "array" : "trace"; }
+
+std::string names_that(Half half, bool Format::* able) {
+    std::string names;
+    for (const Format* format : formats_of(half)) {
+        if (format->*able) {
+            names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
+        }
+    }
+    return names;
+}
+
+const Format& named(Half half, std::string_view name, bool Format::* able) {
+    for (const Format* format : formats_of(half)) {
+        if (format->*able && format->name == lower_case(name)) {
+            return *format;
+        }
+    }
+    throw Error(Fault::usage,
+                fmt::format("'{}' is not among the {} formats that can be {}", name, name_of(half),
+                            able == &Format::reads ? "read" : "written"),
+                "choose from " + names_that(half, able));
+}
+
+const Format* recognise_in(Half half, ByteView head) {
+    for (const Format* format : formats_of(half)) {
+        if (format->recognise != nullptr && format->recognise(head)) {
+            return format;
+        }
+    }
+    return nullptr;
+}
+
+struct Verdict {
+    const Format* format = nullptr;
+    bool empty = false;
+};
+
+Verdict judge(InputFile& file, Half likely) {
+    const Bytes head = file.head(Format::head_size);
+    const Format* format = recognise_in(likely, head);
+    return {
+        .format = format != nullptr ? format : recognise_in(likely == Half::array ? Half::trace : Half::array, head),
+        .empty = head.empty()};
+}
+
+Error unusable(const InputFile& file, Half half, const Format* found) {
+    if (found != nullptr) {
+        return {Fault::wrong_format,
+                fmt::format("{}: is {} data ({})", file.name(), name_of(found->half), found->title),
+                fmt::format("the 'muster {}' commands read it", name_of(found->half))};
+    }
+    return {Fault::wrong_format,
+            fmt::format("{}: is in no {} format that muster recognises", file.name(), name_of(half)),
+            half == Half::array ? "raw data needs --dtype and --shape, and Fortran unformatted files need --records"
+                                : "--from chooses one of " + names_that(half, &Format::reads)};
+}
+
+// Null if the input is to be left out.
+const Format* accept(const Context& context, Half half, const Input& input, Verdict verdict, const Format* fallback) {
+    if (verdict.format != nullptr && verdict.format->half == half) {
+        return verdict.format;
+    }
+    if (verdict.format == nullptr && fallback != nullptr) {
+        return fallback;
+    }
+    if (verdict.empty) {
+        context.salvage_or_throw(Error(Fault::truncated, input.file->name() + ": is empty",
+                                       "its writer may have been killed; --salvage goes on without it"),
+                                 "left out");
+    } else if (input.from_directory) {
+        context.note(std::string(unusable(*input.file, half, verdict.format).what()) + "; left out");
+    } else {
+        throw unusable(*input.file, half, verdict.format);
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+std::span<const Format* const> formats_of(Half half) { return half == Half::array ? array_formats() : trace_formats(); }
+
+const Format* recognise(InputFile& file) { return judge(file, Half::array).format; }
+
+std::vector<FormatGroup> group_by_format(const Context& context, Half half, std::span<const Input> inputs,
+                                         std::string_view from, std::string_view fallback) {
+    std::vector<Verdict> verdicts(inputs.size());
+    if (from.empty()) {
+        parallel_for(context, inputs.size(), [&](std::size_t i) { verdicts[i] = judge(*inputs[i].file, half); });
+    } else {
+        std::ranges::fill(verdicts, Verdict{.format = &named(half, from, &Format::reads)});
+    }
+    const Format* otherwise = fallback.empty() ? nullptr : &named(half, fallback, &Format::reads);
+    std::vector<FormatGroup> groups;
+    std::size_t used = 0;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (const Format* format = accept(context, half, inputs[i], verdicts[i], otherwise)) {
+            auto group = std::ranges::find(groups, format, &FormatGroup::format);
+            if (group == groups.end()) {
+                group = groups.insert(group, {.format = format});
+            }
+            group->files.push_back(inputs[i].file);
+            group->positions.push_back(used++);
+        }
+    }
+    if (groups.empty()) {
+        fail(Fault::wrong_format, "none of the inputs holds {} data", name_of(half));
+    }
+    return groups;
+}
+
+const Format& output_format(Half half, const std::string& path, std::string_view to) {
+    if (!to.empty()) {
+        return named(half, to, &Format::writes);
+    }
+    const std::string lower = lower_case(path);
+    for (const Format* format : formats_of(half)) {
+        const auto chooses = [&](std::string_view extension) {
+            return !extension.empty() && lower.ends_with(extension);
+        };
+        if (format->writes && std::ranges::any_of(split(format->extensions, " "), chooses)) {
+            return *format;
+        }
+    }
+    if (path == "-" || path == "/dev/stdout" || status_of(path).type == FileStatus::Type::other) {
+        return *formats_of(half).front();
+    }
+    throw Error(Fault::usage,
+                fmt::format("{}: its extension names no {} format that can be written", path, name_of(half)),
+                "--to chooses one of " + names_that(half, &Format::writes));
+}
+
+}  // namespace muster::formats

@@ -1,0 +1,18 @@
+find_program(SCDOC scdoc)
+if(NOT SCDOC)
+  message(STATUS "scdoc was not found: the man pages are not built")
+  return()
+endif()
+
+# NAME.SECTION.scd becomes build/man/manSECTION/NAME.SECTION, so that `man -M build/man NAME` finds it.
+file(GLOB sources CONFIGURE_DEPENDS *.scd)
+foreach(source ${sources})
+  cmake_path(GET source STEM LAST_ONLY page)
+  string(REGEX MATCH "[0-9]$" section ${page})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/man${section}/${page})
+  add_custom_command(OUTPUT ${output} DEPENDS ${source}
+                     COMMAND ${CMAKE_COMMAND} -E make_directory man${section}
+                     COMMAND ${SCDOC} < ${source} > ${output})
+  list(APPEND pages ${output})
+endforeach()
+add_custom_target(man_pages ALL DEPENDS ${pages})

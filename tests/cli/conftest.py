@@ -1,0 +1,63 @@
+"""Fixtures that run the built programs as a user would."""
+
+import os
+import pathlib
+import shlex
+import subprocess
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BIN = pathlib.Path(os.environ.get("MUSTER_BIN", ROOT / "build" / "bin")).resolve()
+
+
+class Shell:
+    """Runs bash command lines in one folder, with the programs on the PATH."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = dict(os.environ, PATH=f"{BIN}:{os.environ['PATH']}", LC_ALL="C")
+
+    def run(self, line, *paths, status=0, stdin=""):
+        """Runs `line`, in which each {} stands for one of `paths`, and checks its status unless that is None."""
+        for path in paths:
+            line = line.replace("{}", shlex.quote(str(path)), 1)
+        result = subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=self.folder, env=self.env, input=stdin,
+                                capture_output=True, encoding="utf-8", timeout=120)
+        assert status is None or result.returncode == status, f"{line}\nexit {result.returncode}\n{result.stderr}"
+        return result
+
+    def __call__(self, line, *paths, **options):
+        """The standard output of a command that succeeds."""
+        return self.run(line, *paths, **options).stdout
+
+    def rows(self, line, *paths, **options):
+        """TSV output as a list of dictionaries, with escapes left in."""
+        header, *lines = self(line, *paths, **options).split("\n")[:-1]
+        return [dict(zip(header.split("\t"), cells.split("\t"), strict=True)) for cells in lines]
+
+    def fails(self, line, *paths):
+        """The message of a command that exits 2 and leaves no new file."""
+        before = set(self.folder.rglob("*"))
+        result = self.run(line, *paths, status=2)
+        assert set(self.folder.rglob("*")) == before
+        return result.stderr
+
+
+@pytest.fixture
+def sh(tmp_path):
+    return Shell(tmp_path)
+
+
+@pytest.fixture
+def data():
+    """Small files written by the formats' own libraries."""
+    return ROOT / "tests" / "data"
+
+
+@pytest.fixture
+def corpus():
+    """Real files that are not ours to distribute."""
+    if not os.environ.get("MUSTER_CORPUS"):
+        pytest.skip("MUSTER_CORPUS is not set")
+    return pathlib.Path(os.environ["MUSTER_CORPUS"]).resolve()

@@ -1,0 +1,14 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(muster_unit_tests ${sources})
+target_include_directories(muster_unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster_unit_tests PRIVATE muster_objects Catch2::Catch2 rapidcheck)
+# Optimising the tests' own code takes far longer than it saves.
+target_compile_options(muster_unit_tests PRIVATE -O0)
+set_target_properties(muster_unit_tests PROPERTIES OUTPUT_NAME unit-tests
+                                                   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_test(NAME unit COMMAND muster_unit_tests)
+set_tests_properties(unit PROPERTIES TIMEOUT 900)

@@ -1,0 +1,21 @@
+#include <cli/input_options.hpp>
+
+#include <muster/base/parse.hpp>
+
+namespace muster::cli {
+
+InputOptions::InputOptions(Invocation& call) : context_(&call.context()) {
+    call.group("Input");
+    call.operands("IN...", "files, folders, @LIST of names, or - for standard input", arguments_);
+    call.option("--from", "FORMAT", "Format of the inputs (default: by content)", from_);
+    call.option("--expect", "N", "Fail unless N ranks are there", [this](const std::string& text) {
+        expected_ranks_ = static_cast<std::uint64_t>(parse_integer(text, "--expect", 1));
+    });
+    call.flag("--salvage", call.context().salvage, "Use what is whole in damaged inputs, and exit 1");
+}
+
+std::vector<Input> InputOptions::list(const std::string& output) const {
+    return list_inputs(*context_, arguments_, output);
+}
+
+}  // namespace muster::cli

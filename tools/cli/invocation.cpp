@@ -1,0 +1,53 @@
+#include <cli/invocation.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <unistd.h>
+
+namespace muster::cli {
+namespace {
+
+std::uint64_t parse_memory(const std::string& text) {
+    constexpr std::uint64_t least = std::uint64_t{1} << 16U;
+    const std::uint64_t bytes = parse_size(text, "--memory");
+    if (bytes < least) {
+        throw Error(Fault::usage, fmt::format("--memory: '{}' is {} bytes, and the least is 64K", text, bytes),
+                    "give a unit, as in 512M or 4G");
+    }
+    return bytes;
+}
+
+}  // namespace
+
+Invocation::Invocation(const Command& command, Reporter& reporter, std::span<const char* const> arguments)
+    : command_(&command), reporter_(&reporter), arguments_(arguments) {}
+
+void Invocation::parse() {
+    constexpr std::int64_t most_threads = 4096;
+    group("Resources");
+    option("-j,--threads", "N", "Threads (default: the CPUs that this process may use)", [&](const std::string& text) {
+        context_.threads = static_cast<unsigned>(parse_integer(text, "--threads", 1, most_threads));
+    });
+    option("--memory", "SIZE", "Memory for data, such as 512M (default 1G)",
+           [&](const std::string& text) { context_.memory = parse_memory(text); });
+    option("--tmpdir", "DIR", "Folder for temporary files (default $TMPDIR, or /tmp)", context_.tmpdir);
+    flag("-q,--quiet", quiet_, "No progress bar and no notes");
+    Parser::parse({.command = reporter_->command(),
+                   .summary = std::string(command_->summary),
+                   .examples = std::string(command_->examples)},
+                  arguments_);
+
+    context_.on_loss = [this](const std::string& message) {
+        lost_input_ = true;
+        reporter_->say(message);
+    };
+    if (!quiet_) {
+        context_.on_note = [this](const std::string& message) { reporter_->say("note: " + message); };
+    }
+    if (!quiet_ && ::isatty(STDERR_FILENO) == 1) {
+        context_.on_progress = [this](std::uint64_t done, std::uint64_t total) { reporter_->progress(done, total); };
+    }
+}
+
+}  // namespace muster::cli

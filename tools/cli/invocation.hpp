@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cli/command.hpp>
+#include <cli/parser.hpp>
+#include <cli/reporter.hpp>
+
+#include <muster/base/context.hpp>
+
+namespace muster::cli {
+
+/// One run of one command: its options, and the context in which it calls the library.
+class Invocation : public Parser {
+public:
+    Invocation(const Command& command, Reporter& reporter, std::span<const char* const> arguments);
+
+    /// Adds the options that every command has, and sets all the options' targets.
+    void parse();
+
+    [[nodiscard]] Context& context() { return context_; }
+    /// Whether part of an input was given up, which the exit status has to show.
+    [[nodiscard]] bool lost_input() const { return lost_input_; }
+
+private:
+    const Command* command_;
+    Reporter* reporter_;
+    std::span<const char* const> arguments_;
+    Context context_;
+    bool quiet_ = false;
+    bool lost_input_ = false;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,74 @@
+#include <cli/output_options.hpp>
+
+#include <muster/base/parse.hpp>
+
+namespace muster::cli {
+
+OutputOptions::OutputOptions(Invocation& call, const std::string& formats_help) {
+    call.group("Output");
+    call.option("-o,--output", "FILE", "Where to write (default: standard output)", path_);
+    call.option("--to", "FORMAT", formats_help, to_);
+    call.flag("-f,--force", force_, "Replace FILE if it exists");
+}
+
+DataOutput::DataOutput(Invocation& call)
+    : OutputOptions(call, "Format of the output (default: by FILE's extension, or native)") {
+    constexpr std::int64_t highest_level = 19;
+    Context& context = call.context();
+    call.option("--level", "N", "zstd level of native output, up to 19; 0 stores raw (default 1)",
+                [&context](const std::string& text) {
+                    context.level = static_cast<int>(parse_integer(text, "--level", 0, highest_level));
+                });
+    call.flag("--lossy", context.lossy, "Leave out what the output format cannot hold");
+}
+
+const formats::Format& DataOutput::format(formats::Half half) const {
+    return formats::output_format(half, path(), to());
+}
+
+OutputFile DataOutput::open() const {
+    OutputFile file = OutputFile::atomic(path(), overwrite());
+    if (file.is_terminal()) {
+        throw Error(Fault::usage, "binary data is not written to a terminal",
+                    "give -o FILE, or pipe it on; 'cat' and 'ls' print text");
+    }
+    return file;
+}
+
+TextOutput::TextOutput(Invocation& call)
+    : OutputOptions(call, "tsv, csv, jsonl or table (default: table on a terminal, otherwise tsv)"),
+      context_(&call.context()) {
+    call.repeated("--columns", "A,B", "The columns to print, in order", [this](const std::string& text) {
+        for (const std::string_view name : split(text, ",")) {
+            columns_.emplace_back(name);
+        }
+    });
+    call.flag("--no-header", no_header_, "Leave out the line of column names");
+}
+
+TableOptions TextOutput::table_options() const {
+    TableOptions options{.columns = columns_, .header = !no_header_};
+    for (const std::string_view extension : {".csv", ".jsonl"}) {
+        if (lower_case(path()).ends_with(extension)) {
+            options.style = parse_table_style(extension.substr(1));
+        }
+    }
+    if (!to().empty()) {
+        options.style = parse_table_style(to());
+    }
+    return options;
+}
+
+OutputFile TextOutput::open() const {
+    OutputFile file = OutputFile::atomic(path(), overwrite());
+    if (file.is_terminal()) {
+        context_->on_progress = nullptr;  // The bar would be drawn over the rows.
+    }
+    return file;
+}
+
+ReportOutput::ReportOutput(Invocation& call) : TextOutput(call) {
+    call.flag("--json", json_, "Print one JSON document");
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,62 @@
+#include <cli/parser.hpp>
+
+#include <muster/base/fail.hpp>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace muster::cli {
+
+void Parser::parse(const Page& page, std::span<const char* const> arguments) {
+    CLI::App app;
+    app.allow_extras();
+    std::vector<const CLI::Option*> parsed;
+    for (const Option& option : options_) {
+        if (option.kind == Kind::flag) {
+            parsed.push_back(app.add_flag(option.names)->disable_flag_override());
+        } else if (option.kind == Kind::operands) {
+            parsed.push_back(nullptr);
+        } else {
+            // Without the last call, an option swallows the inputs after it and takes "[a,b]" for a list.
+            parsed.push_back(app.add_option(option.names)->expected(1)->take_all()->allow_extra_args(false));
+        }
+    }
+    const std::string hint = fmt::format("'{} --help' lists the options", page.command);
+    try {
+        app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp&) {
+        throw HelpWanted{help_text(page)};
+    } catch (const CLI::ParseError& error) {
+        throw Error(Fault::usage, error.what(), hint);
+    }
+
+    // CLI11 would take an operand such as "[ab]" for a list too, so operands are what it leaves over.
+    std::vector<std::string> operands = app.remaining();
+    const auto end_of_options = std::ranges::find(operands, "--");
+    const auto unknown = std::find_if(operands.begin(), end_of_options,
+                                      [](const std::string& word) { return word.size() > 1 && word[0] == '-'; });
+    if (unknown != end_of_options) {
+        throw Error(Fault::usage, fmt::format("there is no option '{}'", *unknown), hint);
+    }
+    if (end_of_options != operands.end()) {
+        operands.erase(end_of_options);
+    }
+    if (!operands.empty() && std::ranges::find(options_, Kind::operands, &Option::kind) == options_.end()) {
+        throw Error(Fault::usage, fmt::format("'{}' was not expected", operands.front()), hint);
+    }
+
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+        const Option& option = options_[i];
+        const std::vector<std::string>& values = option.kind == Kind::operands ? operands : parsed[i]->results();
+        if (option.kind == Kind::operands && values.empty()) {
+            throw Error(Fault::usage, fmt::format("{} is missing: {}", option.value, option.help), hint);
+        }
+        if (option.kind == Kind::single && values.size() > 1) {
+            fail(Fault::usage, "{} is given {} times", parsed[i]->get_name(), values.size());
+        }
+        std::ranges::for_each(values, option.set);
+    }
+}
+
+}  // namespace muster::cli

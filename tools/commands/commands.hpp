@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cli/command.hpp>
+
+namespace muster::cli {
+
+extern const Command formats_command;
+
+}  // namespace muster::cli

@@ -1,0 +1,45 @@
+#include <commands/commands.hpp>
+
+#include <cli/output_options.hpp>
+
+#include <array>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const TextOutput output(call);
+    call.parse();
+
+    OutputFile file = output.open();
+    Table table(file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, {"description"}},
+                output.table_options());
+    Rows rows(table);
+    for (const formats::Half half : {formats::Half::array, formats::Half::trace}) {
+        for (const formats::Format* format : formats::formats_of(half)) {
+            const std::array<std::string_view, 6> cells{half == formats::Half::array ? "array" : "trace",
+                                                        format->name,
+                                                        format->reads ? "yes" : "no",
+                                                        format->writes ? "yes" : "no",
+                                                        format->extensions,
+                                                        format->title};
+            for (const std::size_t column : table.chosen()) {
+                rows.text(cells.at(column));
+            }
+            rows.end_row();
+        }
+    }
+    table.print(rows);
+    table.finish();
+    file.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command formats_command{.name = "formats",
+                              .summary = "List the formats that this installation reads and writes",
+                              .examples = "muster formats",
+                              .run = run};
+
+}  // namespace muster::cli
