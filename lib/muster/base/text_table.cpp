@@ -78,13 +78,18 @@ Table::Table(OutputFile& output, std::vector<Column> columns, const TableOptions
       style_(options.style.value_or(output.is_terminal() ? TableStyle::aligned : TableStyle::tsv)),
       chosen_(choose_columns(columns_, options.columns)),
       widths_(chosen_.size()) {
-    if (style_ == TableStyle::jsonl) {
-        for (const std::size_t column : chosen_) {
-            std::string key = json_keys_.empty() ? "{" : ",";
-            append_json_string(key, columns_[column].name);
-            json_keys_.push_back(key + ':');
+    for (const std::size_t column : chosen_) {
+        const bool first = cell_prefixes_.empty();
+        std::string& prefix = cell_prefixes_.emplace_back();
+        if (style_ == TableStyle::jsonl) {
+            prefix = first ? "{" : ",";
+            append_json_string(prefix, columns_[column].name);
+            prefix += ':';
+        } else if (!first) {
+            prefix = style_ == TableStyle::csv ? "," : "\t";
         }
-    } else if (options.header) {
+    }
+    if (style_ != TableStyle::jsonl && options.header) {
         Rows header(*this);
         for (const std::size_t column : chosen_) {
             header.text(columns_[column].name);
@@ -94,14 +99,16 @@ Table::Table(OutputFile& output, std::vector<Column> columns, const TableOptions
     }
 }
 
-void Table::print(const Rows& rows) {
-    if (rows.text_.empty()) {
+void Table::print(const Rows& rows) { print(rows.text_); }
+
+void Table::print(std::string_view rows) {
+    if (rows.empty()) {
         return;
     }
     if (pending_header_.empty()) {
-        print_text(rows.text_);
+        print_text(rows);
     } else {
-        print_text(std::exchange(pending_header_, {}) + rows.text_);
+        print_text(std::exchange(pending_header_, {}).append(rows));
     }
 }
 

@@ -45,11 +45,14 @@ public:
 
     /// An aligned table takes its widths from the rows printed so far, so print small ones in one call.
     void print(const Rows& rows);
+    /// For those who format many rows themselves, from `cell_prefix`, `Rows::encode` and `row_end`.
+    void print(std::string_view rows);
+    [[nodiscard]] const std::string& cell_prefix(std::size_t cell) const { return cell_prefixes_[cell]; }
+    [[nodiscard]] std::string_view row_end() const { return style_ == TableStyle::jsonl ? "}\n" : "\n"; }
     /// Prints the header if no row came, and flushes.
     void finish();
 
 private:
-    friend class Rows;
     void print_text(std::string_view text);
     void print_aligned(std::string_view text);
 
@@ -57,7 +60,7 @@ private:
     std::vector<Column> columns_;
     TableStyle style_;
     std::vector<std::size_t> chosen_;
-    std::vector<std::string> json_keys_;
+    std::vector<std::string> cell_prefixes_;
     std::string pending_header_;
     std::vector<std::size_t> widths_;
 };
@@ -89,7 +92,7 @@ public:
         }
     }
     void end_row() {
-        text_ += style_ == TableStyle::jsonl ? "}\n" : "\n";
+        text_ += table_->row_end();
         cell_ = 0;
     }
 
@@ -101,14 +104,7 @@ public:
 
 private:
     friend class Table;
-    void begin_cell() {
-        if (style_ == TableStyle::jsonl) {
-            text_ += table_->json_keys_[cell_];
-        } else if (cell_ > 0) {
-            text_ += style_ == TableStyle::csv ? ',' : '\t';
-        }
-        ++cell_;
-    }
+    void begin_cell() { text_ += table_->cell_prefix(cell_++); }
 
     const Table* table_;
     TableStyle style_;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <muster/trace/attributes.hpp>
+
+#include <string>
+#include <vector>
+
+namespace muster::formats::clog2 {
+
+/// The values in a record's 32 bytes of cargo, as a definition's format string describes them.
+class CargoLayout {
+public:
+    /// The label before each token, as in "step=%d", becomes its key; one without a label is "value1", "value2"...
+    explicit CargoLayout(std::string_view format);
+
+    /// Without a format, or if it does not fit, a C string becomes "text", and any other bytes "cargo", in hex.
+    void decode(ByteView cargo, trace::Attributes& attributes) const;
+
+private:
+    struct Field {
+        std::string key;
+        char token;
+    };
+    void decode_fields(ByteView cargo, trace::Attributes& attributes) const;
+
+    std::vector<Field> fields_;
+};
+
+}  // namespace muster::formats::clog2

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <muster/base/context.hpp>
+#include <muster/formats/clog2/preamble.hpp>
+#include <muster/formats/clog2/records.hpp>
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/summary.hpp>
+
+#include <map>
+
+namespace muster::formats::clog2 {
+
+/// Identifies a communicator across processes.
+struct Gid {
+    std::int32_t random = 0;
+    std::uint64_t clock_bits = 0;
+    std::string host;
+    auto operator<=>(const Gid&) const = default;
+};
+
+struct CommRecord {
+    CommAction action;
+    std::int32_t id;
+    /// Negative for a remote group.
+    std::int32_t rank;
+    trace::Rank world_rank;
+    std::int32_t thread;
+    Gid gid;
+};
+
+/// What an event id stands for.
+struct EventType {
+    trace::Kind kind = trace::Kind::instant;
+    trace::Name name;
+};
+
+using RankAndEvent = std::pair<trace::Rank, std::int32_t>;
+
+/// All that one pass over a file finds. Definitions may come last, or in another file, so nothing is resolved yet.
+struct FileSurvey {
+    InputPointer file;
+    Preamble preamble;
+    bool finished = true;
+    /// Where the sound records end.
+    std::uint64_t stop = 0;
+
+    /// Each rank's last definition of each id.
+    std::map<RankAndEvent, EventType> types;
+    /// How many bare and cargo records have each id. Collective records add their ids, and no counts.
+    std::map<RankAndEvent, std::uint64_t> uses;
+    std::uint64_t source_locations = 0;
+    std::vector<CommRecord> comms;
+    std::vector<trace::Correction> corrections;
+    /// `kinds` lacks what `uses` counts.
+    trace::Summary summary;
+};
+
+/// Under salvage it stops at the first damage, and reports the loss.
+[[nodiscard]] FileSurvey survey_file(const Context& context, const InputPointer& file);
+
+}  // namespace muster::formats::clog2

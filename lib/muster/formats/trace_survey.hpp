@@ -1,0 +1,24 @@
+#pragma once
+
+#include <muster/base/input_file.hpp>
+#include <muster/trace/source.hpp>
+#include <muster/trace/spill.hpp>
+
+namespace muster::formats {
+
+/// What a trace format's reader is given: all the inputs of its format, since one rank's file may explain another's.
+struct TraceSurvey {
+    const Context& context;
+    std::span<const InputPointer> files;
+    /// See `TraceOpenOptions::one_pass`.
+    bool as_it_comes;
+    /// For whatever has to be sorted. All inputs share it, and so its part of the memory budget.
+    std::shared_ptr<trace::Spill> spill;
+    trace::AddPart add;
+
+    /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
+    /// a file for which it throws a loss is reported and left out.
+    void for_each_file(const std::function<Commit(const InputPointer&)>& survey) const;
+};
+
+}  // namespace muster::formats

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <muster/trace/slice.hpp>
+
+namespace muster::trace {
+
+struct EncodedBlock {
+    /// The first event's time. The payload holds only distances from it.
+    Time base = 0;
+    Bytes payload;
+    /// The enters and leaves that did not cancel out within the block. Replaying them leaves the same states open
+    /// as replaying the block does.
+    Slice unmatched;
+};
+
+/// `slice` is grouped, not empty, and within the limits of block_format.hpp. Safe on any thread.
+[[nodiscard]] EncodedBlock encode_block(const Slice& slice, int level);
+
+/// Cuts a grouped slice that is too large for one block into consecutive slices that are not. Empty if it fits.
+[[nodiscard]] std::vector<Slice> split_for_blocks(const Slice& slice);
+
+}  // namespace muster::trace

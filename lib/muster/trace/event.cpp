@@ -1,0 +1,24 @@
+#include <muster/trace/event.hpp>
+
+#include <muster/base/parse.hpp>
+
+namespace muster::trace {
+
+Operation operation_of(std::string_view name) {
+    const std::string lower = lower_case(name);
+    std::string_view call = lower;
+    for (const std::string_view prefix : {"p", "mpi_", "i"}) {
+        call.remove_prefix(call.starts_with(prefix) ? prefix.size() : 0);
+    }
+    for (const std::string_view suffix : {"_block", "v", "w"}) {
+        call.remove_suffix(call.ends_with(suffix) ? suffix.size() : 0);
+    }
+    for (std::size_t operation = 0; operation < operation_names.size(); ++operation) {
+        if (call == operation_names[operation]) {
+            return static_cast<Operation>(operation);
+        }
+    }
+    return call == "bcast" ? Operation::broadcast : Operation::other;
+}
+
+}  // namespace muster::trace

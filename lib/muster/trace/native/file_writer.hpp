@@ -1,0 +1,49 @@
+#pragma once
+
+#include <muster/trace/native/indexer.hpp>
+#include <muster/trace/open_states.hpp>
+
+namespace muster::trace::native {
+
+/// A slice, compressed and ready for any file.
+struct PreparedBlock {
+    container::SealedFrame frame;
+    BlockFacts facts;
+    Slice unmatched;
+};
+
+/// `slice` is grouped and not empty. More than one block comes only of a huge one. Safe on any thread.
+[[nodiscard]] std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level);
+
+/// Writes a raw or an ordered trace file, and adds the checkpoints. From one thread at a time.
+class FileWriter {
+public:
+    FileWriter(OutputFile& output, bool ordered, int level);
+
+    /// Only add to them. What is new is written before the next block; in an ordered file, add all before the first.
+    [[nodiscard]] Definitions& definitions() { return indexer_.catalogue.definitions; }
+    void write_definitions();
+    /// In a raw file a block has one location.
+    void write(const PreparedBlock& block);
+    void write_clock(Rank rank, ClockPoint point);
+    /// The caller commits the output.
+    void finish();
+
+private:
+    struct Series {
+        OpenStates open;
+        std::uint64_t bytes_since_checkpoint = 0;
+        std::uint64_t checkpoint_bytes = 0;
+    };
+    [[nodiscard]] Slice checkpoint_of(Location location, const Series& series) const;
+    void write_checkpoint(Location location, Series& series);
+
+    container::Writer writer_;
+    bool ordered_;
+    int level_;
+    Indexer indexer_;
+    DefinitionsMark written_;
+    std::map<Location, Series> series_;
+};
+
+}  // namespace muster::trace::native

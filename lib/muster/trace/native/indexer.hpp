@@ -1,0 +1,37 @@
+#pragma once
+
+#include <muster/container/writer.hpp>
+#include <muster/trace/native/catalogue.hpp>
+#include <muster/trace/native/layout.hpp>
+
+namespace muster::trace::native {
+
+/// What the catalogue and the index need to know of a block.
+struct BlockFacts {
+    Summary summary;
+    std::size_t slice_bytes = 0;
+};
+
+[[nodiscard]] BlockFacts facts_of(const Slice& slice);
+
+/// Builds a file's catalogue and index from its frames: as they are written, or as they are found again.
+struct Indexer {
+    Catalogue catalogue;
+    container::IndexEntries entries;
+
+    void add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts);
+    void add_checkpoint(Location series, const container::FrameRef& ref, Time time);
+    /// Appends the catalogue, the index and the footer.
+    void finish(container::Writer& writer, int level);
+};
+
+/// The value of an entry in the table of blocks.
+struct BlockEntry {
+    container::FrameRef ref;
+    /// From the first event to the last, whose time is in the key.
+    std::uint64_t span = 0;
+};
+
+[[nodiscard]] BlockEntry get_block_entry(ByteReader& value);
+
+}  // namespace muster::trace::native

@@ -1,0 +1,183 @@
+#include <muster/trace/native/source.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/container/section.hpp>
+#include <muster/trace/native/block_streams.hpp>
+#include <muster/trace/native/layout.hpp>
+
+#include <algorithm>
+
+namespace muster::trace::native {
+namespace {
+
+// A whole read of one series goes front to back, and so verifies the frames between the blocks too.
+std::unique_ptr<BlockFeed> feed_for(const File& file, Location series, const Window& window, bool only_series) {
+    if (only_series && window.is_everything() && !file.is_rebuilt()) {
+        return scan_blocks(file, container::Scanner(file.reader()));
+    }
+    return seek_blocks(file, series, window);
+}
+
+class OrderedSource : public Source {
+public:
+    OrderedSource(std::unique_ptr<File> file, const Catalogue& catalogue)
+        : file_(std::move(file)), extent_(catalogue.summary.total()), largest_block_(catalogue.largest_block) {}
+
+    std::vector<Lane> lanes(const Window& window) override {
+        return {{.first = std::min(extent_.first, extent_.last),
+                 .last = extent_.last,
+                 .memory = largest_block_,
+                 .has_large_slices = true,
+                 .open = [this, window](std::size_t) {
+                     return stream_ordered(*file_, feed_for(*file_, whole_file, window, true), largest_block_);
+                 }}};
+    }
+
+private:
+    std::unique_ptr<File> file_;
+    Extent extent_;
+    std::size_t largest_block_;
+};
+
+class PipeSource : public Source {
+public:
+    PipeSource(std::unique_ptr<File> file, Definitions& definitions) : file_(std::move(file)) {
+        container::Scanner scanner(file_->reader());
+        container::Frame frame;
+        bool has_frame = scanner.next(frame);
+        for (; has_frame && frame.header.type == definitions_frame; has_frame = scanner.next(frame)) {
+            file_->reader().decode(frame, [&] { decode_definitions(container::unpack(frame.payload()), definitions); });
+        }
+        file_->set_limits(definitions);
+        feed_ = scan_blocks(*file_, scanner, has_frame ? std::optional(std::move(frame)) : std::nullopt);
+    }
+
+    std::vector<Lane> lanes(const Window&) override {
+        constexpr std::size_t large_slice = (std::size_t{1} << 18U) * typical_event_bytes;
+        if (!feed_) {
+            fail(Fault::usage, "{}: is a pipe, and cannot be read twice", file_->reader().name());
+        }
+        return {{.memory = large_slice, .has_large_slices = true, .open = [this](std::size_t) {
+                     return stream_ordered(*file_, std::move(feed_), large_slice);
+                 }}};
+    }
+
+private:
+    std::unique_ptr<File> file_;
+    std::unique_ptr<BlockFeed> feed_;
+};
+
+class RawSource : public Source {
+public:
+    // Turns the catalogue's summary into corrected times, and records the corrections in its definitions.
+    RawSource(std::unique_ptr<File> file, Catalogue& catalogue)
+        : file_(std::move(file)), largest_block_(catalogue.largest_block) {
+        std::vector<Correction>& corrections = catalogue.definitions.corrections;
+        for (auto& [rank, points] : catalogue.clocks) {
+            const auto [least, most] = std::ranges::minmax(points, {}, &ClockPoint::offset);
+            corrections.push_back({.method = Correction::Method::measured,
+                                   .rank = rank,
+                                   .least = least.offset,
+                                   .most = most.offset,
+                                   .count = points.size()});
+            clocks_.emplace(rank, ClockMap(std::move(points)));
+        }
+        for (auto& [location, extent] : catalogue.summary.locations) {
+            if (const std::uint64_t held = correct(location, extent)) {
+                corrections.push_back({.method = Correction::Method::held, .rank = location.rank, .count = held});
+            }
+        }
+        locations_ = catalogue.summary.locations;
+    }
+
+    std::vector<Lane> lanes(const Window& window) override {
+        if (window.is_everything() && locations_.size() != 1 && !file_->is_rebuilt()) {
+            file_->reader().verify_all_but(block_frame);
+        }
+        std::vector<Lane> lanes;
+        for (const auto& [location, extent] : locations_) {
+            if (window.ranks.contains(location.rank) && extent.first <= window.last) {
+                // Packed columns take about a fifth of a slice, and a lane's cost counts three times.
+                lanes.push_back(
+                    {.first = extent.first,
+                     .last = extent.last,
+                     .memory = largest_block_ / 8 + Lane::least_events * typical_event_bytes,
+                     .open = [this, at = location, stored = in_stored_times(window, location)](std::size_t events) {
+                         return std::make_unique<RawStream>(
+                             *file_, feed_for(*file_, at, stored, locations_.size() == 1), at, clock_of(at), events);
+                     }});
+            }
+        }
+        return lanes;
+    }
+
+private:
+    [[nodiscard]] const ClockMap* clock_of(Location location) const {
+        const auto found = clocks_.find(location.rank);
+        return found == clocks_.end() ? nullptr : &found->second;
+    }
+
+    [[nodiscard]] Window in_stored_times(const Window& window, Location location) const {
+        Window stored{.first = window.first, .last = window.last, .with_open_states = window.with_open_states};
+        const ClockMap* clock = clock_of(location);
+        if (clock != nullptr && !clock->keeps_order()) {
+            return {};  // Where an event is held depends on all before it.
+        }
+        if (clock != nullptr && window.first != earliest_time) {
+            stored.first = clock->first_reaching(window.first);
+        }
+        if (clock != nullptr && window.last != latest_time) {
+            stored.last = clock->first_reaching(window.last + 1);
+        }
+        return stored;
+    }
+
+    // Returns how many events are held.
+    std::uint64_t correct(Location location, Extent& extent) const {
+        const ClockMap* clock = clock_of(location);
+        if (clock == nullptr) {
+            return 0;
+        }
+        extent.first = clock->map(extent.first);
+        extent.last = clock->map(extent.last);
+        if (clock->keeps_order()) {
+            return 0;
+        }
+        RawStream stream(*file_, seek_blocks(*file_, location, {}), location, clock, block::max_events);
+        while (const SliceTask task = stream.next()) {
+            extent.last = task()->last_time();
+        }
+        return stream.held();
+    }
+
+    std::unique_ptr<File> file_;
+    std::size_t largest_block_;
+    std::map<Rank, ClockMap> clocks_;
+    std::vector<Summary::OfLocation> locations_;
+};
+
+}  // namespace
+
+bool recognise(ByteView head) { return container::looks_like(container::FileKind::trace, head); }
+
+Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
+    const auto held = input->hold();
+    auto file = std::make_unique<File>(input);
+    Part part{.name = input->name(), .format = "mtr", .is_merged = file->is_ordered()};
+    if (input->is_pipe() && as_it_comes && file->is_ordered() && !context.salvage) {
+        part.source = std::make_unique<PipeSource>(std::move(file), part.definitions);
+        return part;
+    }
+    input->spool(context.tmpdir);
+    Catalogue catalogue = context.salvage ? file->rebuild_catalogue(context) : file->read_catalogue();
+    if (file->is_ordered()) {
+        part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);
+    } else {
+        part.source = std::make_unique<RawSource>(std::move(file), catalogue);
+    }
+    part.definitions = std::move(catalogue.definitions);
+    part.summary = std::move(catalogue.summary);
+    return part;
+}
+
+}  // namespace muster::trace::native

@@ -1,0 +1,76 @@
+#include <muster/trace/open_states.hpp>
+
+#include <algorithm>
+
+namespace muster::trace {
+
+void StateStack::enter(OpenState state) {
+    if (counts_) {
+        ++(*counts_)[state.name];
+    }
+    states_.push_back(std::move(state));
+}
+
+std::optional<std::size_t> StateStack::find(NameId name) {
+    constexpr std::size_t deep = 64;
+    if (counts_ && (*counts_)[name] == 0) {
+        return std::nullopt;
+    }
+    for (std::size_t position = states_.size(); position-- > 0;) {
+        if (states_[position].name == name) {
+            return position;
+        }
+    }
+    if (states_.size() > deep) {
+        counts_ = std::make_unique<std::unordered_map<NameId, std::size_t>>();
+        for (const OpenState& state : states_) {
+            ++(*counts_)[state.name];
+        }
+    }
+    return std::nullopt;
+}
+
+OpenState StateStack::remove(std::size_t position) {
+    OpenState state = std::move(states_[position]);
+    states_.erase(states_.begin() + static_cast<std::ptrdiff_t>(position));
+    if (counts_) {
+        --(*counts_)[state.name];
+    }
+    return state;
+}
+
+void StateStack::replay(const Slice& slice, std::span<const Event> events) {
+    for (const Event& event : events) {
+        if (event.kind() == Kind::enter) {
+            enter({.start = event.time, .name = event.name, .attributes = Bytes(slice.attributes(event))});
+        } else if (event.kind() == Kind::leave) {
+            if (const std::optional<std::size_t> position = find(event.name)) {
+                remove(*position);
+            }
+        }
+    }
+}
+
+void OpenStates::replay(const Slice& slice) {
+    for (const Run& run : slice.runs) {
+        of(run.location).replay(slice, slice.events_of(run));
+    }
+}
+
+Slice OpenStates::enters() const {
+    std::vector<std::pair<Location, const StateStack*>> sorted;
+    sorted.reserve(stacks_.size());
+    for (const auto& [location, stack] : stacks_) {
+        sorted.emplace_back(location, &stack);
+    }
+    std::ranges::sort(sorted, {}, [](const auto& entry) { return entry.first.key(); });
+    Slice slice;
+    for (const auto& [location, stack] : sorted) {
+        for (const OpenState& state : stack->states()) {
+            slice.add(location, state.start, Kind::enter, state.name, {}, state.attributes);
+        }
+    }
+    return slice;
+}
+
+}  // namespace muster::trace

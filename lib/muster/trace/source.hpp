@@ -1,0 +1,68 @@
+#pragma once
+
+// What the reader of a format provides. `Trace` merges any number of these.
+
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/rank_set.hpp>
+#include <muster/trace/stream.hpp>
+#include <muster/trace/summary.hpp>
+
+#include <optional>
+
+namespace muster::trace {
+
+/// The events that a reader needs. A source may deliver more, but skips what it can.
+struct Window {
+    /// Both ends included.
+    Time first = earliest_time;
+    Time last = latest_time;
+    RankSet ranks;
+    /// Also enough of the earlier events that replaying them gives the states that are open at `first`.
+    bool with_open_states = false;
+
+    [[nodiscard]] bool is_everything() const { return first == earliest_time && last == latest_time && ranks.is_all(); }
+};
+
+/// A stream that has not been opened yet, and what a merge needs to know to plan for it.
+struct Lane {
+    /// No event lies outside these.
+    Time first = earliest_time;
+    Time last = latest_time;
+    /// What the open stream and one slice take, when slices are as small as it can make them.
+    std::size_t memory = 0;
+    /// Its slices are fit to be written as they are.
+    bool has_large_slices = false;
+    /// Called once. Slices should have about `events` events, if the stream has a choice.
+    std::function<StreamPointer(std::size_t events)> open;
+
+    /// The fewest events that `open` is asked for.
+    static constexpr std::size_t least_events = 256;
+};
+
+class MUSTER_API Source {
+public:
+    virtual ~Source() = default;
+
+    /// Together the lanes hold the window's events. Where two have events of one location at one time, those of the
+    /// earlier lane come first. The source outlives its lanes and their streams.
+    [[nodiscard]] virtual std::vector<Lane> lanes(const Window& window) = 0;
+};
+
+/// One input after its survey.
+struct Part {
+    /// For messages.
+    std::string name;
+    std::string format;
+    /// The ids in the source's events refer to these.
+    Definitions definitions;
+    /// Exact. Missing only for a pipe that is read as it comes.
+    std::optional<Summary> summary;
+    /// Someone has merged it, and was told of missing ranks then.
+    bool is_merged = false;
+    std::unique_ptr<Source> source;
+};
+
+/// Takes the parts that a format's reader makes, one at a time.
+using AddPart = std::function<void(Part)>;
+
+}  // namespace muster::trace

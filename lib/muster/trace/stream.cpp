@@ -1,0 +1,87 @@
+#include <muster/trace/stream.hpp>
+
+#include <algorithm>
+
+namespace muster::trace {
+namespace {
+
+class Transformed : public Stream {
+public:
+    Transformed(StreamPointer inner, std::function<void(Slice&)> change)
+        : inner_(std::move(inner)), change_(std::make_shared<std::function<void(Slice&)>>(std::move(change))) {}
+
+    SliceTask next() override {
+        SliceTask task = inner_->next();
+        if (!task) {
+            return task;
+        }
+        return [task = std::move(task), change = change_] {
+            SlicePointer slice = task();
+            (*change)(*slice);
+            return slice;
+        };
+    }
+    [[nodiscard]] std::size_t slice_bytes() const override { return inner_->slice_bytes(); }
+
+private:
+    StreamPointer inner_;
+    std::shared_ptr<const std::function<void(Slice&)>> change_;
+};
+
+class Visiting : public Sink {
+public:
+    explicit Visiting(const std::function<void(const Slice&)>& visit) : visit_(&visit) {}
+
+    Commit prepare(SlicePointer slice) override {
+        return [this, slice = std::move(slice)] { (*visit_)(*slice); };
+    }
+    void finish() override {}
+
+private:
+    const std::function<void(const Slice&)>* visit_;
+};
+
+}  // namespace
+
+SliceTask ready(SlicePointer slice) {
+    return [slice = std::move(slice)]() mutable { return std::move(slice); };
+}
+
+StreamPointer transform(StreamPointer stream, std::function<void(Slice&)> change) {
+    return std::make_unique<Transformed>(std::move(stream), std::move(change));
+}
+
+void pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events) {
+    // A quarter of the budget, for slices and for what sinks make of them; text is the largest.
+    const std::uint64_t affordable = context.memory / 4 / (4 * std::max<std::size_t>(stream.slice_bytes(), 1));
+    const std::size_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 2 * thread_count(context) + 2);
+    std::uint64_t done = 0;
+    run_pipeline(context, in_flight, [&]() -> Task {
+        SliceTask make = stream.next();
+        if (!make) {
+            return nullptr;
+        }
+        return [&, make = std::move(make)]() -> Commit {
+            SlicePointer slice = make();
+            if (slice->empty()) {
+                return nullptr;
+            }
+            const std::size_t count = slice->events.size();
+            return [&, count, commit = sink.prepare(std::move(slice))] {
+                if (commit) {
+                    commit();
+                }
+                context.progress(done += count, events);
+            };
+        };
+    });
+    sink.finish();
+}
+
+void for_each_slice(const Context& context, Stream& stream, const std::function<void(const Slice&)>& visit,
+                    std::uint64_t events) {
+    Visiting sink(visit);
+    pump(context, stream, sink, events);
+}
+
+}  // namespace muster::trace

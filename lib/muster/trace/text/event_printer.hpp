@@ -1,0 +1,19 @@
+#pragma once
+
+#include <muster/base/text_table.hpp>
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/stream.hpp>
+
+namespace muster::trace {
+
+struct PrintOptions {
+    TableOptions table;
+    /// Times are printed as they lie after this one.
+    Time origin = 0;
+};
+
+/// Prints a row for each event. `definitions` and `output` must outlive the sink; the caller commits the output.
+[[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
+                                                                    const PrintOptions& options);
+
+}  // namespace muster::trace

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <muster/base/export.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+namespace muster::trace {
+
+/// Nanoseconds on the trace's clock.
+using Time = std::int64_t;
+
+constexpr Time earliest_time = std::numeric_limits<Time>::min();
+constexpr Time latest_time = std::numeric_limits<Time>::max();
+constexpr Time nanoseconds_per_second = 1'000'000'000;
+
+/// The wall clock, since 1970.
+[[nodiscard]] MUSTER_API Time now();
+
+/// `later - earlier`, which always fits.
+constexpr std::uint64_t distance(Time earlier, Time later) {
+    return static_cast<std::uint64_t>(later) - static_cast<std::uint64_t>(earlier);
+}
+
+/// Nothing if the sum overflows.
+constexpr std::optional<Time> checked_sum(Time a, Time b) {
+    Time sum = 0;
+    return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
+}
+
+/// The nanosecond nearest to the double's exact value, the even one on a tie. Nothing if it is out of range or NaN.
+[[nodiscard]] MUSTER_API std::optional<Time> from_seconds_exactly(double seconds);
+
+/// The same, quicker where one multiplication settles it.
+inline std::optional<Time> from_seconds(double seconds) {
+    constexpr double rounder = 0x1.8p52;
+    const double scaled = seconds * 1e9;
+    const double nearest = (scaled + rounder) - rounder;
+    if (std::fabs(scaled) < 0x1p50 && std::fabs(scaled - nearest) < 0.5) [[likely]] {
+        return static_cast<Time>(nearest);
+    }
+    return from_seconds_exactly(seconds);
+}
+
+constexpr std::size_t max_time_text = 24;
+/// Writes seconds with nine decimals, at most `max_time_text` characters, and returns their end.
+MUSTER_API char* write_seconds(char* out, Time time);
+MUSTER_API char* write_duration(char* out, std::uint64_t nanoseconds);
+[[nodiscard]] MUSTER_API std::string seconds_text(Time time);
+
+}  // namespace muster::trace

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <muster/trace/source.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace muster::trace {
+
+/// Any number of inputs, seen as one trace in the total order. `formats::open_trace` makes one from files.
+/// It must outlive the streams that it makes.
+class MUSTER_API Trace {
+public:
+    /// `survey` adds the parts. Throws if two of them hold the same location over the same time.
+    Trace(const Context& context, const std::function<void(const AddPart&)>& survey);
+    Trace(Trace&&) noexcept;
+    Trace& operator=(Trace&&) noexcept;
+    ~Trace();
+
+    [[nodiscard]] const Context& context() const { return *context_; }
+    /// Names are sorted by text, communicators by key, and locations by rank and thread.
+    [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+    /// Missing only for a pipe that is read as it comes, which can be read once.
+    [[nodiscard]] const std::optional<Summary>& summary() const { return summary_; }
+    /// 0 if unknown.
+    [[nodiscard]] std::uint64_t event_count() const { return summary_ ? summary_->total().events : 0; }
+    /// The inputs' formats, joined with "+".
+    [[nodiscard]] const std::string& format() const { return format_; }
+
+    /// Throws unless there are `expected` ranks. Without that, notes which ranks are missing.
+    void check_ranks(std::optional<std::uint64_t> expected) const;
+
+    /// All the events of `window`, and perhaps others.
+    [[nodiscard]] StreamPointer read(const Window& window = {}) const;
+
+private:
+    struct Member;
+    void order_members();
+
+    const Context* context_;
+    std::vector<Member> members_;
+    Definitions definitions_;
+    std::optional<Summary> summary_;
+    std::string format_;
+    bool shares_locations_ = false;
+};
+
+}  // namespace muster::trace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/slice.hpp>
+
+#include <map>
+#include <unordered_map>
+
+namespace muster::trace {
+
+/// Turns the ids of one input into those of the merged trace.
+struct IdMap {
+    std::vector<NameId> names;
+    std::vector<CommunicatorId> communicators;
+
+    [[nodiscard]] bool is_identity() const;
+    /// Goes on from this map's results through `next`.
+    void follow_with(const IdMap& next);
+    void apply(Slice& slice) const;
+};
+
+/// Makes one set of definitions of many. The result does not depend on the order in which they come: names are
+/// sorted, and where two inputs describe one thing differently, the fuller or else the lesser description wins.
+class Unifier {
+public:
+    /// The map holds once it has been followed with the one from `finish`.
+    [[nodiscard]] IdMap add(Definitions definitions);
+    [[nodiscard]] IdMap finish(Definitions& result);
+
+private:
+    NameId add_name(Name name);
+    CommunicatorId add_communicator(Communicator communicator);
+    void add_attributes(ByteView attributes);
+    void add_corrections(const std::vector<Correction>& corrections);
+
+    Definitions all_;
+    std::unordered_map<std::string, NameId> name_ids_{{"", 0}};
+    std::unordered_map<std::string, CommunicatorId> communicator_ids_{{"", 0}};
+    std::map<Location, LocationInfo> locations_;
+    std::map<std::string, std::string> attributes_;
+    std::map<Correction, std::size_t> correction_counts_;
+};
+
+}  // namespace muster::trace
