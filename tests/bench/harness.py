@@ -1,0 +1,90 @@
+"""Times shell commands beside each other, and keeps the workloads that they share."""
+
+import dataclasses
+import os
+import pathlib
+import shutil
+import statistics
+import subprocess
+import time
+
+ROWS = {}
+
+
+def row(name, job):
+    """Registers a function that takes a Bench and returns a Result."""
+    def register(function):
+        ROWS[name] = (job, function)
+        return function
+    return register
+
+
+@dataclasses.dataclass
+class Timing:
+    seconds: float
+    peak_mb: float
+    output_bytes: int
+
+
+@dataclasses.dataclass
+class Result:
+    """`figure` is the measurement in the terms of `target`."""
+    figure: str
+    target: str
+    met: bool
+    ours: Timing = None
+    baseline: Timing = None
+    baseline_name: str = ""
+
+
+def size_of(path):
+    return sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+
+
+class Bench:
+    """Commands run in `folder`, with the built programs on the PATH, and write under out/."""
+
+    def __init__(self, folder, build, runs):
+        self.folder = pathlib.Path(folder)
+        self.runs = runs
+        self.env = dict(os.environ, PATH=f"{build}/bin:{build}/tests:{os.environ['PATH']}", LC_ALL="C")
+
+    def shell(self, line):
+        return subprocess.run(["sh", "-c", line], cwd=self.folder, env=self.env, check=True, text=True,
+                              stdout=subprocess.PIPE).stdout
+
+    def workload(self, name, make):
+        """The folder `name`, filled on first use by `make`: a command, or a function of the folder's path."""
+        path = self.folder / name
+        if not path.exists():
+            path.mkdir()
+            if callable(make):
+                make(path)
+            else:
+                self.shell(make)
+        return name
+
+    def compare(self, *lines):
+        """A Timing for each command: the median of alternating runs, after a warm-up that measures its memory."""
+        timings = []
+        for line in lines:
+            self._empty_output()
+            subprocess.run(["/usr/bin/time", "-f", "%M", "-o", "peak", "sh", "-c", line], cwd=self.folder,
+                           env=self.env, check=True, stdout=subprocess.DEVNULL)
+            peak_mb = int((self.folder / "peak").read_text()) * 1024 / 1e6
+            timings.append(Timing(0, peak_mb, size_of(self.folder / "out")))
+        rounds = [[self._time(line) for line in lines] for _ in range(self.runs)]
+        for timing, seconds in zip(timings, zip(*rounds)):
+            timing.seconds = statistics.median(seconds)
+        self._empty_output()
+        return timings
+
+    def _empty_output(self):
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        (self.folder / "out").mkdir()
+
+    def _time(self, line):
+        self._empty_output()
+        start = time.perf_counter()
+        subprocess.run(["sh", "-c", line], cwd=self.folder, env=self.env, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
