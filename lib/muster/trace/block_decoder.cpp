@@ -203,10 +203,10 @@ void BlockDecoder::check_end() const {
 }
 
 SlicePointer decode_block(ByteView payload, Time base, IdLimits limits) {
-    thread_local BlockDecoder decoder;
+    thread_local const auto decoder = std::make_unique<BlockDecoder>();
     auto slice = std::make_shared<Slice>();
-    decoder.load(payload, base, limits);
-    decoder.decode(*slice, decoder.remaining());
+    decoder->load(payload, base, limits);
+    decoder->decode(*slice, decoder->remaining());
     return slice;
 }
 

@@ -141,8 +141,9 @@ private:
 }  // namespace
 
 EncodedBlock encode_block(const Slice& slice, int level) {
-    thread_local Encoder encoder;
-    return encoder.encode(slice, level);
+    // Behind a pointer, or the compiler asks for the thread's storage anew inside the loops.
+    thread_local const auto encoder = std::make_unique<Encoder>();
+    return encoder->encode(slice, level);
 }
 
 std::vector<Slice> split_for_blocks(const Slice& slice) {

@@ -1,32 +1,29 @@
 #include <muster/trace/slice.hpp>
 
+#include <muster/trace/stable_order.hpp>
+
 #include <algorithm>
-#include <bit>
-#include <numeric>
 
 namespace muster::trace {
 namespace {
 
-// Stable, on the bits from `low` up to `high`.
-void radix_sort(Buffer<std::uint64_t>& keys, unsigned low, unsigned high) {
-    constexpr unsigned widest_digit = 11;
-    const unsigned passes = (high - low + widest_digit - 1) / widest_digit;
-    Buffer<std::uint64_t> sorted(keys.size());
-    for (unsigned pass = 0; pass < passes; ++pass) {
-        const unsigned digit_bits = (high - low + passes - 1) / passes;
-        const unsigned shift = low + pass * digit_bits;
-        const std::uint64_t mask = (std::uint64_t{1} << digit_bits) - 1;
-        std::array<std::uint32_t, 1U << widest_digit> starts{};
-        for (const std::uint64_t key : keys) {
-            ++starts[key >> shift & mask];
-        }
-        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint32_t{0});
-        std::uint64_t* const out = sorted.data();
-        for (const std::uint64_t key : keys) {
-            out[starts[key >> shift & mask]++] = key;
-        }
-        keys.swap(sorted);
+void sort_by_location(std::vector<Piece>& pieces) {
+    if (std::ranges::is_sorted(pieces, {}, [](const Piece& piece) { return piece.location.key(); })) {
+        return;
     }
+    const std::uint64_t threads = std::uint64_t{1} + std::ranges::max(pieces, {}, [](const Piece& piece) {
+                                                         return piece.location.thread;
+                                                     }).location.thread;
+    Buffer<std::uint64_t> keys;
+    for (const Piece& piece : pieces) {
+        keys.push_back(static_cast<std::uint64_t>(piece.location.rank) * threads + piece.location.thread);
+    }
+    std::vector<Piece> sorted;
+    sorted.reserve(pieces.size());
+    for (const std::uint64_t position : stable_order(std::move(keys))) {
+        sorted.push_back(pieces[position]);
+    }
+    pieces = std::move(sorted);
 }
 
 }  // namespace
@@ -101,26 +98,17 @@ Buffer<Position> time_order(const Slice& slice) {
         return stored;
     }
     const Time first = slice.first_time();
-    const auto index_bits = static_cast<unsigned>(std::bit_width(stored.size()));
-    const auto time_bits = static_cast<unsigned>(std::bit_width(distance(first, slice.last_time())));
-    if (index_bits + time_bits > 64) {
-        std::ranges::stable_sort(stored, {}, [&](Position at) { return slice.events[at.event].time; });
-        return stored;
-    }
     Buffer<std::uint64_t> keys(stored.size());
-    for (std::size_t event = 0; event < keys.size(); ++event) {
-        keys[event] = distance(first, slice.events[event].time) << index_bits | event;
-    }
-    radix_sort(keys, index_bits, index_bits + time_bits);
+    std::ranges::transform(slice.events, keys.begin(),
+                           [first](const Event& event) { return distance(first, event.time); });
     Buffer<Position> order(stored.size());
-    for (std::size_t place = 0; place < order.size(); ++place) {
-        order[place] = stored[keys[place] & ((std::uint64_t{1} << index_bits) - 1)];
-    }
+    std::ranges::transform(stable_order(std::move(keys)), order.begin(),
+                           [&](std::uint64_t event) { return stored[event]; });
     return order;
 }
 
 Slice gather(std::vector<Piece> pieces) {
-    std::ranges::stable_sort(pieces, {}, [](const Piece& piece) { return piece.location.key(); });
+    sort_by_location(pieces);
     std::size_t events = 0;
     std::size_t details = 0;
     for (const Piece& piece : pieces) {

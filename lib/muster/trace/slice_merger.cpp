@@ -1,7 +1,10 @@
 #include <muster/trace/slice_merger.hpp>
 
+#include <muster/trace/stable_order.hpp>
+
 #include <algorithm>
 #include <queue>
+#include <random>
 
 namespace muster::trace {
 namespace {
@@ -18,12 +21,8 @@ struct Key {
 
 constexpr Key past_everything{.time = latest_time, .location = ~std::uint64_t{0}};
 
-// An event that stands for its neighbours when slices are sized.
-struct Sample {
-    Key key;
-    std::size_t bytes;
-    bool operator>(const Sample& other) const { return key > other.key; }
-};
+// Slices are sized by sampling: a lane gives the key of one event for each such part of a slice that it delivers.
+constexpr std::size_t samples_per_slice = 128;
 
 // A slice from a lane. Chunks count from 1, so that all their keys lie above that of a lane not yet opened.
 struct Chunk {
@@ -33,30 +32,47 @@ struct Chunk {
 };
 using ChunkPointer = std::shared_ptr<const Chunk>;
 
-ChunkPointer make_chunk(SlicePointer slice, std::size_t lane, std::uint64_t number, std::size_t slice_bytes,
-                        std::vector<Sample>& samples) {
+ChunkPointer make_chunk(SlicePointer slice, std::size_t lane, std::uint64_t number) {
     auto chunk = std::make_shared<Chunk>();
-    const std::size_t count = slice->events.size();
-    const std::size_t bytes = slice->size_in_bytes();
-    // Some 128 samples for each merged slice. An odd stride seldom falls in step with the runs.
-    const std::size_t stride = std::min(slice_bytes / 128 * count / bytes, count - 1) | 1U;
-    std::size_t sampled = 0;
     for (const Run& run : slice->runs) {
-        const auto key_at = [&](std::size_t event) {
-            return Key{slice->events[event].time, run.location.key(), lane, number, static_cast<std::uint32_t>(event)};
+        const auto key_at = [&](std::uint32_t event) {
+            return Key{slice->events[event].time, run.location.key(), lane, number, event};
         };
         chunk->first = std::min(chunk->first, key_at(run.begin));
         chunk->last = std::max(chunk->last, key_at(run.end - 1));
-        for (; sampled + stride <= run.end; sampled += stride) {
-            samples.push_back({.key = key_at(sampled + stride - 1), .bytes = bytes * stride / count});
-        }
-    }
-    if (sampled < count) {
-        samples.push_back({.key = chunk->last, .bytes = bytes * (count - sampled) / count});
     }
     chunk->slice = std::move(slice);
     return chunk;
 }
+
+// Lanes start out of step and keep an irregular pace, or those that are alike would all give their samples at once.
+class Sampler {
+public:
+    Sampler(std::size_t lane, std::size_t slice_bytes)
+        : random_(lane + 1),
+          spacing_(slice_bytes / samples_per_slice),
+          ahead_((lane * golden_ratio >> 48U) * spacing_ >> 16U) {}
+
+    void sample(const Chunk& chunk, std::vector<Key>& samples) {
+        const Slice& slice = *chunk.slice;
+        const std::size_t bytes = slice.size_in_bytes();
+        for (; ahead_ < bytes; ahead_ += spacing_ - spacing_ / 4 + random_() % (spacing_ / 2 + 1)) {
+            const auto event = static_cast<std::uint32_t>(ahead_ * slice.events.size() / bytes);
+            const Run& run = *std::ranges::upper_bound(slice.runs, event, {}, &Run::end);
+            samples.push_back(
+                {slice.events[event].time, run.location.key(), chunk.first.lane, chunk.first.chunk, event});
+        }
+        ahead_ -= bytes;
+    }
+
+private:
+    // Its multiples spread evenly over the 64-bit numbers.
+    static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+    std::minstd_rand random_;
+    std::size_t spacing_;
+    std::size_t ahead_;
+};
 
 // The end of the events of `run` that lie at or below `cut`.
 const Event* cut_run(const Chunk& chunk, const Run& run, const Key& cut) {
@@ -78,10 +94,13 @@ const Event* cut_run(const Chunk& chunk, const Run& run, const Key& cut) {
 }
 
 SlicePointer slice_between(std::vector<ChunkPointer>& chunks, const Key& after, const Key& through) {
-    std::ranges::sort(chunks, {}, [](const ChunkPointer& c) { return std::pair(c->first.lane, c->first.chunk); });
+    // Each lane's chunks are in order already.
+    Buffer<std::uint64_t> lanes(chunks.size());
+    std::ranges::transform(chunks, lanes.begin(), [](const ChunkPointer& chunk) { return chunk->first.lane; });
     std::vector<Piece> pieces;
     pieces.reserve(chunks.size());
-    for (const ChunkPointer& chunk : chunks) {
+    for (const std::uint64_t position : stable_order(std::move(lanes))) {
+        const Chunk* chunk = chunks[position].get();
         for (const Run& run : chunk->slice->runs) {
             const std::span events(cut_run(*chunk, run, after), cut_run(*chunk, run, through));
             if (!events.empty()) {
@@ -102,18 +121,19 @@ public:
     SliceMerger(const Context& context, std::vector<Lane> lanes, SliceSizes sizes) : context_(&context), sizes_(sizes) {
         for (Lane& lane : lanes) {
             const Key start{.time = lane.first, .lane = inputs_.size()};
-            inputs_.push_back({.lane = std::move(lane), .read_through = start});
+            inputs_.push_back(
+                {.lane = std::move(lane), .read_through = start, .sampler = {start.lane, sizes.merged_bytes}});
             fronts_.push(start);
         }
     }
 
     SliceTask next() override {
         Key cut = emitted_through_;
-        for (std::size_t bytes = 0; bytes < sizes_.merged_bytes;) {
+        for (std::size_t samples = 0; samples < samples_per_slice;) {
             // Only what lies at or below every lane's front is known to be complete.
-            if (!samples_.empty() && (fronts_.empty() || samples_.top().key <= fronts_.top())) {
-                cut = samples_.top().key;
-                bytes += samples_.top().bytes;
+            if (!samples_.empty() && (fronts_.empty() || samples_.top() <= fronts_.top())) {
+                cut = samples_.top();
+                ++samples;
                 samples_.pop();
             } else if (!fronts_.empty()) {
                 read_batch();
@@ -145,6 +165,7 @@ private:
         Key read_through;
         // The same, before the latest read.
         Key previous;
+        Sampler sampler;
         StreamPointer stream;
         std::uint64_t chunk_count = 0;
     };
@@ -155,7 +176,7 @@ private:
     };
     struct Harvest {
         std::vector<ChunkPointer> chunks;
-        std::vector<Sample> samples;
+        std::vector<Key> samples;
     };
 
     // The lane that holds everything up, and with it those that will do so next, to keep the threads busy.
@@ -197,8 +218,8 @@ private:
         Harvest harvest;
         for (SlicePointer& slice : slices) {
             if (!slice->empty()) {
-                harvest.chunks.push_back(
-                    make_chunk(std::move(slice), lane, ++input.chunk_count, sizes_.merged_bytes, harvest.samples));
+                harvest.chunks.push_back(make_chunk(std::move(slice), lane, ++input.chunk_count));
+                input.sampler.sample(*harvest.chunks.back(), harvest.samples);
             }
         }
         return harvest;
@@ -223,7 +244,7 @@ private:
             for (ChunkPointer& chunk : harvests[i].chunks) {
                 waiting_.push_back({.first = chunk->first, .last = chunk->last, .chunk = std::move(chunk)});
             }
-            for (const Sample& sample : harvests[i].samples) {
+            for (const Key& sample : harvests[i].samples) {
                 samples_.push(sample);
             }
             if (input.stream) {
@@ -236,7 +257,7 @@ private:
     SliceSizes sizes_;
     std::vector<Input> inputs_;
     MinHeap<Key> fronts_;
-    MinHeap<Sample> samples_;
+    MinHeap<Key> samples_;
     std::vector<Waiting> waiting_;
     Key emitted_through_;
 };
