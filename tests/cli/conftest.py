@@ -16,7 +16,7 @@ class Shell:
 
     def __init__(self, folder):
         self.folder = folder
-        self.env = dict(os.environ, PATH=f"{BIN}:{os.environ['PATH']}", LC_ALL="C")
+        self.env = dict(os.environ, PATH=f"{BIN}:{BIN.parent / 'tests'}:{os.environ['PATH']}", LC_ALL="C")
 
     def run(self, line, *paths, status=0, stdin=""):
         """Runs `line`, in which each {} stands for one of `paths`, and checks its status unless that is None."""

@@ -1,0 +1,126 @@
+"""A reader of .mtr files that follows muster-container(5) and muster-trace(5), to hold those pages to the truth."""
+
+import ctypes
+import ctypes.util
+import io
+import struct
+
+XXHASH = ctypes.CDLL(ctypes.util.find_library("xxhash"))
+XXHASH.XXH3_64bits.restype = ctypes.c_uint64
+ZSTD = ctypes.CDLL(ctypes.util.find_library("zstd"))
+KINDS = ["enter", "leave", "instant", "send", "recv", "collective", "counter", "flow"]
+FOOTER, INDEX_PAGE, DEFINITIONS, BLOCK = 1, 2, 16, 17
+
+
+def checksum(data):
+    return XXHASH.XXH3_64bits(data, ctypes.c_size_t(len(data)))
+
+
+def unzigzag(number):
+    return number >> 1 ^ -(number & 1)
+
+
+class Fields(io.BytesIO):
+    def more(self):
+        return self.tell() < len(self.getvalue())
+
+    def varint(self):
+        byte = self.read(1)[0]
+        return byte if byte < 128 else byte - 128 | self.varint() << 7
+
+    def signed(self):
+        return unzigzag(self.varint())
+
+    def blob(self):
+        return self.read(self.varint())
+
+    def section(self):
+        size, stored = self.varint(), self.blob()
+        if size == len(stored):
+            return Fields(stored)
+        content = ctypes.create_string_buffer(size)
+        assert ZSTD.ZSTD_decompress(content, ctypes.c_size_t(size), stored, ctypes.c_size_t(len(stored))) == size
+        return Fields(content.raw)
+
+
+def frame_at(data, offset):
+    """Its type, base and payload."""
+    sync, kind, _, file_id, _, base, payload_sum, size, own_sum = struct.unpack_from("<4sHHQQqQII", data, offset)
+    payload = data[offset + 48:offset + 48 + size]
+    assert sync == b"\x9eMFR" and file_id == struct.unpack_from("<Q", data, 16)[0]
+    assert own_sum == checksum(data[offset:offset + 44]) % 2**32 and payload_sum == checksum(payload)
+    return kind, base, Fields(payload)
+
+
+def frames(data):
+    assert data[:12] == b"\x89MUSTER\nT\0\1\0" and struct.unpack_from("<Q", data, 24)[0] == checksum(data[:24])
+    offset = 32
+    while offset < len(data):
+        frame = frame_at(data, offset)
+        yield offset, *frame
+        offset += 48 + len(frame[2].getvalue())
+
+
+def index_entries(data, offset=None):
+    """Each key with its value."""
+    if offset is None:
+        offset = struct.unpack("<4Q", frame_at(data, len(data) - 80)[2].read())[0]
+    page = frame_at(data, offset)[2].section()
+    height, key = page.varint(), [0] * 5
+    while page.more():
+        key = [part + page.signed() for part in key]
+        value = Fields(page.blob())
+        yield from index_entries(data, value.varint()) if height else [(key, value)]
+
+
+def read_definitions(records, names, communicators):
+    while records.more():
+        record = records.read(1)[0]
+        if record == 1:
+            names.append([records.blob().decode() for _ in range(4)][0])
+        elif record == 2:
+            communicators.append([records.blob().decode() for _ in range(2)][0])
+            for _ in range(2):
+                [records.varint() for _ in range(3 * records.varint())]
+        else:
+            [read() for read in {3: [records.varint] * 2 + [records.blob] * 2, 4: [records.varint] * 5,
+                                 5: [records.varint], 6: [records.blob]}[record]]
+
+
+def block_events(base, payload, names, communicators):
+    """Tuples of time, rank, thread, kind, name, peer, tag, bytes, communicator and number."""
+    payload.varint(), payload.varint()
+    runs, codes, name_ids, lows, highs, rests, fields, numbers, attributes = (payload.section() for _ in range(9))
+    rank = 0
+    while runs.more():
+        rank, thread, count = rank + runs.varint(), runs.varint(), runs.varint()
+        time, stack, last = base, [], [0] * 8
+        for code, low, high in zip(codes.read(count), lows.read(count), highs.read(count)):
+            time += (high + (rests.varint() if high == 255 else 0)) * 256 + low
+            kind = code & 7
+            name = name_ids.varint() if not code & 16 else stack.pop() if kind == 1 else 0
+            stack += [name] if kind == 0 else []
+            peer = tag = size = -1
+            communicator = 0
+            if kind in (3, 4, 5):
+                peer, tag, communicator, size = fields.varint(), fields.varint() - 1, fields.varint(), fields.varint() - 1
+                peer = unzigzag(peer - 1) + (0 if kind == 5 else rank) if peer else -1
+            if kind >= 5:
+                fields.read(1)
+            if kind >= 3:
+                last[kind] = (last[kind] + numbers.signed()) % 2**64
+            if kind == 5:
+                numbers.varint()
+            if code & 8:
+                attributes.blob()
+            yield time, rank, thread, KINDS[kind], names[name], peer, tag, size, communicators[communicator], last[kind]
+
+
+def read_events(data):
+    names, communicators, events = [""], [""], []
+    for _, kind, base, payload in frames(data):
+        if kind == DEFINITIONS:
+            read_definitions(payload.section(), names, communicators)
+        elif kind == BLOCK:
+            events += sorted(block_events(base, payload, names, communicators), key=lambda event: event[:3])
+    return events
