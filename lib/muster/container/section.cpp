@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/container/frame.hpp>
 
+#define ZSTD_STATIC_LINKING_ONLY  // For the name of one parameter.
 #include <zstd.h>
 
 namespace muster::container {
@@ -27,15 +28,14 @@ ZSTD_DCtx* decompressor() {
     return context.get();
 }
 
-}  // namespace
-
-void put_section(Bytes& out, ByteView bytes, int level) {
+// `compress` fills the buffer that it is given, and returns what zstd does.
+template <class Compress>
+void put_smaller(Bytes& out, ByteView bytes, bool worth_trying, const Compress& compress) {
     put_varint(out, bytes.size());
-    if (level != 0 && bytes.size() >= least_worth_compressing) {
+    if (worth_trying && bytes.size() >= least_worth_compressing) {
         thread_local Bytes compressed;
         compressed.resize(ZSTD_compressBound(bytes.size()));
-        const std::size_t size =
-            ZSTD_compressCCtx(compressor(), compressed.data(), compressed.size(), bytes.data(), bytes.size(), level);
+        const std::size_t size = compress(compressed);
         if (ZSTD_isError(size) != 0) {
             fail(Fault::io, "cannot compress: {}", ZSTD_getErrorName(size));
         }
@@ -44,6 +44,28 @@ void put_section(Bytes& out, ByteView bytes, int level) {
         }
     }
     put_blob(out, bytes);
+}
+
+}  // namespace
+
+void put_section(Bytes& out, ByteView bytes, int level) {
+    put_smaller(out, bytes, level != 0, [&](Bytes& into) {
+        return ZSTD_compressCCtx(compressor(), into.data(), into.size(), bytes.data(), bytes.size(), level);
+    });
+}
+
+void put_entropy_section(Bytes& out, ByteView bytes) {
+    // A negative level looks for matches only every so many bytes, and would also skip the Huffman coding.
+    constexpr int sparse_search = -200;
+    put_smaller(out, bytes, true, [&](Bytes& into) {
+        ZSTD_CCtx* context = compressor();
+        const bool codes_literals =
+            ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable)) == 0;
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, codes_literals ? sparse_search : 1);
+        const std::size_t size = ZSTD_compress2(context, into.data(), into.size(), bytes.data(), bytes.size());
+        ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
+        return size;
+    });
 }
 
 Section::Section(ByteReader& reader, std::uint64_t most)

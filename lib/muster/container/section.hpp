@@ -9,6 +9,8 @@ namespace muster::container {
 
 /// Appends `bytes` as a section, stored as they are if `level` is 0 or if zstd does not shrink them.
 void put_section(Bytes& out, ByteView bytes, int level);
+/// The same for bytes that are unevenly spread but seldom repeat, on which it is several times faster than level 1.
+void put_entropy_section(Bytes& out, ByteView bytes);
 
 /// A section that has been found but not decompressed. It points into the reader's bytes.
 class Section {
