@@ -1,0 +1,89 @@
+#pragma once
+
+#include <muster/array/variable.hpp>
+#include <muster/array/view.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace muster::array {
+
+class TileCache;
+
+/// A box of one variable at one step, as one writer gave it. A local variable's blocks have their origins at 0.
+struct Chunk {
+    Box box;
+    /// The shape of the cells, counted from the box's origin, that are cheapest to read whole.
+    Coords grain;
+    std::int64_t writer = no_rank;
+    /// For the source's own use.
+    std::int64_t number = 0;
+    std::size_t element_size = 0;
+};
+
+/// What one source has of one variable at one step.
+struct Field {
+    Coords shape;
+    /// The part of the array that the source is about: all of it, unless it was extracted.
+    Box window;
+    /// Cells that are known to have no value.
+    std::vector<Box> holes;
+    std::vector<Chunk> chunks;
+};
+
+struct Contents {
+    std::string format;
+    Identity identity;
+    std::vector<Attribute> attributes;
+    std::vector<Variable> variables;
+    /// Ascending, with those in which nothing was written.
+    std::vector<Step> steps;
+    /// Later steps were lost to damage.
+    bool cut_short = false;
+};
+
+struct ChunkAddress {
+    std::size_t variable;
+    Step step;
+    const Chunk* chunk;
+};
+
+/// Lets a source keep what it decoded for one read, and that later reads will need.
+struct ReadAhead {
+    TileCache* cache;
+    /// What all the reads together will take.
+    const Box* wanted;
+};
+
+/// One file's arrays. Every call is safe on several threads at once.
+class MUSTER_API Source {
+public:
+    Source() = default;
+    Source(const Source&) = delete;
+    Source& operator=(const Source&) = delete;
+    virtual ~Source() = default;
+
+    /// For messages.
+    [[nodiscard]] virtual const std::string& name() const = 0;
+    [[nodiscard]] virtual const Contents& contents() const = 0;
+    /// Ascending. A constant has the one step `no_step`.
+    [[nodiscard]] virtual std::vector<Step> steps_of(std::size_t variable) const = 0;
+    /// Boxes must lie in the shape, and the shape must pass `fits`.
+    [[nodiscard]] virtual Field field(std::size_t variable, Step step) const = 0;
+    /// Fills `into`, whose box lies in the chunk's.
+    virtual void read(const ChunkAddress& address, const View& into, const ReadAhead& ahead) const = 0;
+
+    /// Ranges laid end to end, as `value_range` takes them, if they are known without reading the chunk.
+    [[nodiscard]] virtual std::optional<Bytes> stored_ranges(const ChunkAddress& /*address*/) const { return {}; }
+    /// If `box` is stored as one native tile of this `level`, appends its verified body to `out` and returns true.
+    [[nodiscard]] virtual bool copy_tile(const ChunkAddress& /*address*/, const Box& /*box*/, int /*level*/,
+                                         Bytes& /*out*/) const {
+        return false;
+    }
+    /// Checks whatever reading every chunk would not.
+    virtual void verify_rest() const {}
+};
+
+using Sources = std::vector<std::unique_ptr<Source>>;
+
+}  // namespace muster::array
