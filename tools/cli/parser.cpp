@@ -46,10 +46,12 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
         throw Error(Fault::usage, fmt::format("'{}' was not expected", operands.front()), hint);
     }
 
+    const bool needs_operands = std::ranges::none_of(
+        options_, [&](const Option& option) { return option.stands_for_operands && app.count(option.names) > 0; });
     for (std::size_t i = 0; i < options_.size(); ++i) {
         const Option& option = options_[i];
         const std::vector<std::string>& values = option.kind == Kind::operands ? operands : parsed[i]->results();
-        if (option.kind == Kind::operands && values.empty()) {
+        if (option.kind == Kind::operands && values.empty() && needs_operands) {
             throw Error(Fault::usage, fmt::format("{} is missing: {}", option.value, option.help), hint);
         }
         if (option.kind == Kind::single && values.size() > 1) {

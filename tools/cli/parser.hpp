@@ -30,6 +30,8 @@ public:
     void repeated(std::string names, std::string value, std::string help, std::vector<std::string>& target);
     /// All the arguments that belong to no option. At least one is needed.
     void operands(std::string value, std::string help, std::vector<std::string>& target);
+    /// The option that was declared last names inputs itself, so that with it no operand is needed.
+    void stands_for_operands() { options_.back().stands_for_operands = true; }
 
 protected:
     struct Page {
@@ -48,6 +50,7 @@ private:
         std::string help;
         std::string group;
         Setter set;
+        bool stands_for_operands = false;
     };
     void add(Kind kind, std::string names, std::string value, std::string help, Setter set);
     [[nodiscard]] std::string help_text(const Page& page) const;
