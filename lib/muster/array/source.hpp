@@ -50,6 +50,7 @@ struct ChunkAddress {
 
 /// Lets a source keep what it decoded for one read, and that later reads will need.
 struct ReadAhead {
+    /// May be null if this read takes all that is `wanted`.
     TileCache* cache;
     /// What all the reads together will take.
     const Box* wanted;

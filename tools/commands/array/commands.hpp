@@ -6,6 +6,12 @@
 
 namespace muster::cli {
 
+extern const Command array_cat_command;
+extern const Command array_extract_command;
+extern const Command array_ls_command;
+extern const Command array_merge_command;
+extern const Command array_pack_command;
+
 [[nodiscard]] std::vector<Command> array_commands();
 
 }  // namespace muster::cli

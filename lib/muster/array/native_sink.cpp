@@ -1,0 +1,86 @@
+#include <muster/array/native_sink.hpp>
+
+#include <muster/array/frame_writer.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/tile_codec.hpp>
+#include <muster/base/fail.hpp>
+
+namespace muster::array {
+namespace {
+
+class NativeSink final : public Sink {
+public:
+    NativeSink(OutputFile& output, int level) : output_(&output), level_(level) {}
+
+    [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
+
+    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
+        return array::tile_shape(chunk, element_size);
+    }
+
+    void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) override {
+        std::set<std::size_t> seen;
+        for (const Choice& choice : selection.choices) {
+            if (!seen.insert(choice.number).second) {
+                throw Error(Fault::usage, fmt::format("'{}' is selected twice", choice.variable.name),
+                            "extract each region to a file of its own; 'merge' can join them");
+            }
+            const auto strided = [](const Subscript& subscript) { return subscript.stride.value_or(1) != 1; };
+            if (std::ranges::any_of(choice.subscripts, strided)) {
+                dataset.context().note(
+                    fmt::format("'{}': an axis with a stride is numbered anew, from 0", choice.variable.name));
+            }
+        }
+        frames_.emplace(*output_, identity, dataset.attributes(), level_);
+        for (const Choice& choice : selection.choices) {
+            frames_->define(choice.variable);
+        }
+    }
+
+    void begin_field(const OutputField& field) override {
+        const Region& region = field.assembly.region();
+        frames_->announce(
+            {.variable = field.choice,
+             .step = field.assembly.survey().step,
+             .field = {
+                 .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
+    }
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) override {
+        Bytes payload = address_of(field, chunk, tile.box);
+        put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile, level_);
+        return append_later(std::move(payload));
+    }
+
+    [[nodiscard]] Commit pass_on(const OutputField& field, const Chunk& chunk, const Box& tile) override {
+        Bytes payload = address_of(field, chunk, tile);
+        return field.assembly.copy_tile(tile, level_, payload) ? append_later(std::move(payload)) : Commit();
+    }
+
+    void end_step(Step step) override { frames_->commit(step); }
+    void finish() override { frames_->finish(); }
+
+private:
+    static Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) {
+        return encode_tile_address({.variable = field.choice,
+                                    .step = field.assembly.survey().step,
+                                    .chunk = chunk.number,
+                                    .tile = cell_position(chunk.box, chunk.grain, tile.origin)});
+    }
+
+    Commit append_later(Bytes payload) {
+        return [this, frame = FrameWriter::seal_tile(std::move(payload))] { frames_->append(frame); };
+    }
+
+    OutputFile* output_;
+    int level_;
+    std::optional<FrameWriter> frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) {
+    return std::make_unique<NativeSink>(output, context.level);
+}
+
+}  // namespace muster::array

@@ -1,0 +1,225 @@
+#include <muster/array/native_source.hpp>
+
+#include <muster/array/catalog.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/tile_cache.hpp>
+#include <muster/array/tile_codec.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/container/index.hpp>
+#include <muster/container/scanner.hpp>
+
+namespace muster::array {
+namespace {
+
+using container::IndexKey;
+
+// What the index says of a tile: its summary and where it lies, or else its whole body.
+struct TileEntry {
+    TileAddress address;
+    Bytes head;
+    std::optional<container::FrameRef> frame;
+};
+
+class NativeSource final : public Source {
+public:
+    NativeSource(const Context& context, const InputPointer& file)
+        : reader_(file, container::FileKind::array, commit_frame) {
+        if (context.salvage) {
+            index_.emplace(reader_, scan_frames(context));
+            scanned_ = true;
+        } else {
+            index_.emplace(reader_);
+        }
+        look_up({file_table}, [&](ByteReader& value) { decode_file(value, contents_); });
+        index_->scan_prefix({variable_table}, [&](const IndexKey& /*key*/, ByteReader& value) {
+            contents_.variables.push_back(decode_variable(value));
+            return true;
+        });
+        look_up({steps_table, whole_file}, [&](ByteReader& value) { contents_.steps = decode_steps(value); });
+    }
+
+    [[nodiscard]] const std::string& name() const override { return reader_.name(); }
+    [[nodiscard]] const Contents& contents() const override { return contents_; }
+
+    [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
+        std::vector<Step> steps;
+        look_up({steps_table, static_cast<std::int64_t>(variable)},
+                [&](ByteReader& value) { steps = decode_steps(value); });
+        return steps;
+    }
+
+    [[nodiscard]] Field field(std::size_t variable, Step step) const override {
+        std::optional<Field> whole;
+        const auto add = [&](const IndexKey& /*key*/, ByteReader& value) {
+            Directory directory = decode_directory(value, contents_.variables);
+            Field& part = directory.field;
+            const bool same_array = !whole || contents_.variables[variable].local ||
+                                    (part.shape == whole->shape && part.window == whole->window);
+            if (directory.variable != variable || directory.step != step || !same_array) {
+                malformed("the directories of {} disagree", describe(contents_.variables[variable], step));
+            }
+            if (whole) {
+                std::ranges::move(part.holes, std::back_inserter(whole->holes));
+                std::ranges::move(part.chunks, std::back_inserter(whole->chunks));
+            } else {
+                whole = std::move(part);
+            }
+            return true;
+        };
+        index_->scan_prefix({field_table, static_cast<std::int64_t>(variable), step, directory_part}, add);
+        if (!whole) {
+            throw_incomplete_index();
+        }
+        return std::move(*whole);
+    }
+
+    void read(const ChunkAddress& address, const View& into, const ReadAhead& ahead) const override {
+        const Chunk& chunk = *address.chunk;
+        for_each_cell(chunk.box, chunk.grain, into.box, [&](const Box& tile, std::int64_t position) {
+            const TileEntry entry = entry_of(address, position);
+            const View target = into.part(intersection(tile, into.box));
+            if (target.box == tile && target.is_dense() && target.element_size == chunk.element_size) {
+                decode(entry, {target.data, target.size_in_bytes()});
+                return;
+            }
+            const TileCache::Use use{.size = volume(tile.shape) * chunk.element_size,
+                                     .wanted = volume(intersection(tile, *ahead.wanted).shape),
+                                     .taken = volume(target.box.shape)};
+            thread_local Bytes passing;
+            std::shared_ptr<Bytes> kept;
+            if (entry.frame && use.taken < use.wanted) {
+                kept = ahead.cache->take({this, entry.frame->offset}, use, [&](ByteSpan to) { decode(entry, to); });
+            } else {
+                passing.resize(use.size);
+                decode(entry, passing);
+            }
+            copy(View::dense((kept ? *kept : passing).data(), chunk.element_size, tile).part(target.box), target);
+        });
+    }
+
+    [[nodiscard]] std::optional<Bytes> stored_ranges(const ChunkAddress& address) const override {
+        const ElementType& type = contents_.variables[address.variable].type;
+        Bytes ranges;
+        index_->scan_prefix(
+            {field_table, static_cast<std::int64_t>(address.variable), address.step, address.chunk->number},
+            [&](const IndexKey& /*key*/, ByteReader& value) {
+                static_cast<void>(value.varint());
+                const ByteView range = get_tile_summary(value).range;
+                if (!range.empty() && range.size() != 2 * type.size) {
+                    malformed("a tile's range is not two elements");
+                }
+                ranges.append(range);
+                return true;
+            });
+        return ranges;
+    }
+
+    [[nodiscard]] bool copy_tile(const ChunkAddress& address, const Box& box, int level, Bytes& out) const override {
+        const Chunk& chunk = *address.chunk;
+        for (std::size_t axis = 0; axis < box.axes(); ++axis) {
+            if ((box.origin[axis] - chunk.box.origin[axis]) % chunk.grain[axis] != 0 ||
+                box.shape[axis] != std::min(chunk.grain[axis], chunk.box.end(axis) - box.origin[axis])) {
+                return false;
+            }
+        }
+        const TileEntry entry = entry_of(address, cell_position(chunk.box, chunk.grain, box.origin));
+        if (ByteReader head(entry.head); get_tile_summary(head).level != level) {
+            return false;
+        }
+        out.append(body_of(entry));
+        return true;
+    }
+
+    void verify_rest() const override {
+        if (!scanned_) {
+            reader_.verify_all_but(tile_frame);
+        }
+    }
+
+private:
+    container::IndexEntries scan_frames(const Context& context) {
+        Catalog catalog;
+        try {
+            container::Scanner scanner(reader_);
+            for (container::Frame frame; scanner.next(frame);) {
+                reader_.decode(frame, [&] { catalog.add(frame.header.type, frame.payload(), frame.ref); });
+            }
+        } catch (const Error& error) {
+            if (!catalog.has_file_record()) {
+                throw;
+            }
+            const std::vector<Step>& steps = catalog.steps();
+            context.salvage_or_throw(
+                error, steps.empty() ? "no step is whole" : fmt::format("kept the steps up to {}", steps.back()));
+            contents_.cut_short = true;
+        }
+        return catalog.finish();
+    }
+
+    [[noreturn]] void throw_incomplete_index() const {
+        throw_damaged(name(), reader_.file().size(), "the index lacks an entry");
+    }
+
+    void look_up(const IndexKey& key, const std::function<void(ByteReader&)>& use) const {
+        bool found = false;
+        index_->scan(key, key, [&](const IndexKey& /*key*/, ByteReader& value) {
+            use(value);
+            found = true;
+            return false;
+        });
+        if (!found) {
+            throw_incomplete_index();
+        }
+    }
+
+    [[nodiscard]] TileEntry entry_of(const ChunkAddress& chunk, std::int64_t position) const {
+        TileEntry entry{.address = {chunk.variable, chunk.step, chunk.chunk->number, position}};
+        look_up(key_of(entry.address), [&](ByteReader& value) {
+            const bool elsewhere = value.varint_up_to(1, "a tile's place") == 1;
+            entry.head.append(value.bytes(value.remaining()));
+            ByteReader head(entry.head);
+            static_cast<void>(get_tile_summary(head));
+            if (elsewhere) {
+                entry.frame = container::get_frame_ref(head);
+            }
+        });
+        return entry;
+    }
+
+    // Valid until this thread's next call.
+    [[nodiscard]] ByteView body_of(const TileEntry& entry) const {
+        if (!entry.frame) {
+            return entry.head;
+        }
+        thread_local container::Frame frame;
+        reader_.read(*entry.frame, tile_frame, frame);
+        return reader_.decode(frame, [&] {
+            ByteReader payload(frame.payload());
+            if (decode_tile_address(payload) != entry.address) {
+                malformed("the index points to the wrong tile");
+            }
+            return payload.bytes(payload.remaining());
+        });
+    }
+
+    void decode(const TileEntry& entry, ByteSpan elements) const {
+        const ByteView body = body_of(entry);
+        decode_at(name(), entry.frame ? entry.frame->offset : reader_.file().size(),
+                  [&] { decode_tile(body, elements); });
+    }
+
+    container::Reader reader_;
+    std::optional<container::Index> index_;
+    Contents contents_{.format = "mar"};
+    bool scanned_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file) {
+    file->spool(context.tmpdir);
+    const auto held = file->hold();
+    return std::make_unique<NativeSource>(context, file);
+}
+
+}  // namespace muster::array

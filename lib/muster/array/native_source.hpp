@@ -1,0 +1,13 @@
+#pragma once
+
+#include <muster/array/source.hpp>
+#include <muster/base/context.hpp>
+#include <muster/base/input_file.hpp>
+
+namespace muster::array {
+
+/// Opens a .mar file by its index; a pipe is spooled first. When salvaging, it reads every frame instead, and keeps the
+/// steps that were committed before the first damage.
+[[nodiscard]] std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file);
+
+}  // namespace muster::array

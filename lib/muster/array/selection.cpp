@@ -1,0 +1,282 @@
+#include <muster/array/selection.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/survey.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+namespace muster::array {
+namespace {
+
+std::string shortened(const std::string& list) {
+    constexpr std::size_t longest = 200;
+    return list.size() <= longest ? list : list.substr(0, list.rfind(',', longest)) + ", ...";
+}
+
+std::string names_of(const Dataset& dataset, const std::vector<std::size_t>& variables) {
+    std::string names;
+    for (const std::size_t variable : variables) {
+        names += (names.empty() ? "" : ", ") + dataset.variables()[variable].name;
+    }
+    return shortened(names);
+}
+
+bool is_glob(std::string_view name) { return name.find_first_of("*?[") != std::string_view::npos; }
+
+// A variable's whole name hides the others that it would match as a last part or as a pattern.
+std::vector<std::size_t> matching(const Dataset& dataset, std::string_view name) {
+    if (const std::optional<std::size_t> exact = dataset.find(name)) {
+        return {*exact};
+    }
+    const std::string whole(bare_name(name));
+    const std::string ending = "*/" + whole;
+    std::vector<std::size_t> found;
+    for (std::size_t variable = 0; variable < dataset.variables().size(); ++variable) {
+        const std::string path(bare_name(dataset.variables()[variable].name));
+        if (::fnmatch(whole.c_str(), path.c_str(), 0) == 0 ||
+            (!name.starts_with('/') && ::fnmatch(ending.c_str(), path.c_str(), 0) == 0)) {
+            found.push_back(variable);
+        }
+    }
+    return found;
+}
+
+std::vector<std::size_t> require(const Dataset& dataset, std::string_view name) {
+    std::vector<std::size_t> found = matching(dataset, name);
+    if (found.empty()) {
+        throw Error(Fault::usage, fmt::format("{}: there is no variable '{}'", dataset.name(), name),
+                    "the variables are " + names_of(dataset, matching(dataset, "*")));
+    }
+    if (found.size() > 1 && !is_glob(name)) {
+        fail(Fault::usage, "{}: '{}' could be any of {}", dataset.name(), name, names_of(dataset, found));
+    }
+    return found;
+}
+
+void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choice>& choices) {
+    std::string_view name = dataset.find(text) ? text : trim(text);
+    std::optional<std::string_view> subscripts;
+    if (const std::size_t bracket = name.rfind('[');
+        !dataset.find(name) && name.ends_with(']') && bracket != std::string_view::npos) {
+        subscripts = name.substr(bracket + 1, name.size() - bracket - 2);
+        name = trim(name.substr(0, bracket));
+    }
+    for (const std::size_t number : require(dataset, name)) {
+        Choice choice{.number = number,
+                      .variable = dataset.variables()[number],
+                      .named = !is_glob(name) || dataset.find(name).has_value()};
+        if (subscripts) {
+            choice.subscripts = parse_subscripts(*subscripts, choice.variable);
+        }
+        choices.push_back(std::move(choice));
+    }
+}
+
+std::vector<Choice> choose_variables(const Dataset& dataset, const Request& request) {
+    std::vector<Choice> found;
+    for (const std::string& text : request.variables) {
+        add_choices(dataset, text, found);
+    }
+    for (std::size_t number = 0; request.variables.empty() && number < dataset.variables().size(); ++number) {
+        found.push_back({.number = number, .variable = dataset.variables()[number]});
+    }
+    std::vector<bool> excluded(dataset.variables().size());
+    for (const std::string& glob : request.excluded) {
+        const std::vector<std::size_t> matches = matching(dataset, glob);
+        if (matches.empty()) {
+            dataset.context().note(fmt::format("--exclude '{}' matches no variable", glob));
+        }
+        for (const std::size_t number : matches) {
+            excluded[number] = true;
+        }
+    }
+    std::vector<Choice> choices;
+    for (Choice& choice : found) {
+        if (!excluded[choice.number]) {
+            // Whatever else names it adds nothing to the whole of it.
+            excluded[choice.number] = choice.subscripts.empty();
+            choices.push_back(std::move(choice));
+        }
+    }
+    if (choices.empty() && !found.empty()) {
+        fail(Fault::usage, "{}: --exclude leaves no variable", dataset.name());
+    }
+    return choices;
+}
+
+// A value for one variable wins over the one for all.
+void set_fillers(const Dataset& dataset, std::vector<Choice>& choices) {
+    std::map<std::size_t, std::string_view> values;
+    std::optional<std::string_view> for_all;
+    for (const std::string_view text : dataset.options().fills) {
+        const std::size_t sign = text.rfind('=');
+        if (sign == std::string_view::npos) {
+            for_all = text;
+            continue;
+        }
+        for (const std::size_t number : require(dataset, trim(text.substr(0, sign)))) {
+            values[number] = text.substr(sign + 1);
+        }
+    }
+    bool used = false;
+    for (Choice& choice : choices) {
+        const auto own = values.find(choice.number);
+        if (own != values.end()) {
+            choice.filler = parse_element(own->second, choice.variable.type);
+            if (!choice.filler) {
+                fail(Fault::usage, "--fill: '{}' is {}, which cannot hold '{}'", choice.variable.name,
+                     choice.variable.type.name(), own->second);
+            }
+        } else if (for_all) {
+            // A variable that cannot hold it may well have no holes.
+            choice.filler = parse_element(*for_all, choice.variable.type);
+        }
+        used = used || choice.filler.has_value();
+    }
+    if (for_all && !used && !choices.empty()) {
+        fail(Fault::usage, "--fill: no variable can hold '{}'", *for_all);
+    }
+}
+
+class StepChooser {
+public:
+    StepChooser(const Dataset& dataset, const std::vector<Choice>& choices)
+        : dataset_(&dataset), all_(dataset.steps()) {
+        for (const Choice& choice : choices) {
+            if (!choice.variable.constant && !choice.steps.empty()) {
+                first_ = std::min(first_.value_or(choice.steps.front()), choice.steps.front());
+                last_ = std::max(last_.value_or(choice.steps.back()), choice.steps.back());
+            }
+        }
+    }
+
+    void add(std::string_view item) {
+        if (all_.empty()) {
+            fail(Fault::usage, "{}: there are no steps for --step to choose from", dataset_->name());
+        }
+        if (const std::string word = lower_case(trim(item)); word == "first" || word == "last") {
+            chosen.insert(word == "first" ? first_.value_or(all_.front()) : last_.value_or(all_.back()));
+            return;
+        }
+        const Subscript range = parse_subscript(item, "--step");
+        if (range.is_index) {
+            add_required(*range.start);
+        } else if (range.stride) {
+            add_strided(range);
+        } else {
+            const auto begin = std::ranges::lower_bound(all_, range.start.value_or(no_step));
+            const auto end = range.stop ? std::ranges::lower_bound(all_, *range.stop) : all_.end();
+            if (begin >= end) {
+                refuse("in " + to_text(range));
+            }
+            chosen.insert(begin, end);
+        }
+    }
+
+    std::set<Step> chosen;
+    /// Those that were given by number.
+    std::set<Step> required;
+
+private:
+    [[noreturn]] void refuse(const std::string& which) const {
+        throw Error(Fault::usage, fmt::format("{}: there is no step {}", dataset_->name(), which),
+                    "the steps are " + shortened(steps_text(all_)));
+    }
+
+    void add_required(Step step) {
+        if (!std::ranges::binary_search(all_, step)) {
+            refuse(std::to_string(step));
+        }
+        chosen.insert(step);
+        required.insert(step);
+    }
+
+    void add_strided(const Subscript& range) {
+        const auto inside = [&](Step step) { return range.stop ? step < *range.stop : step <= all_.back(); };
+        Step step = range.start.value_or(all_.front());
+        if (*range.stride < 0) {
+            fail(Fault::usage, "--step: steps come in ascending order, so the stride cannot be {}", *range.stride);
+        }
+        if (!inside(step)) {
+            refuse("in " + to_text(range));
+        }
+        do {
+            add_required(step);
+        } while (!__builtin_add_overflow(step, *range.stride, &step) && inside(step));
+    }
+
+    const Dataset* dataset_;
+    std::vector<Step> all_;
+    std::optional<Step> first_;
+    std::optional<Step> last_;
+};
+
+void choose_steps(const Dataset& dataset, const std::string& text, Selection& selection) {
+    StepChooser chooser(dataset, selection.choices);
+    for (const std::string_view item : split(text, ",")) {
+        chooser.add(item);
+    }
+    selection.steps.assign(chooser.chosen.begin(), chooser.chosen.end());
+    selection.single_step = text.find_first_of(",:") == std::string::npos;
+    for (Choice& choice : selection.choices) {
+        if (choice.variable.constant) {
+            continue;
+        }
+        const std::vector<Step> own = choice.steps;
+        std::erase_if(choice.steps, [&](Step step) { return !chooser.chosen.contains(step); });
+        const auto absent =
+            std::ranges::find_if(chooser.required, [&](Step step) { return !std::ranges::binary_search(own, step); });
+        if (choice.named && (choice.steps.empty() || absent != chooser.required.end())) {
+            throw Error(Fault::usage,
+                        fmt::format("{}: '{}' has no step {}", dataset.name(), choice.variable.name,
+                                    absent != chooser.required.end() ? std::to_string(*absent) : text),
+                        own.empty() ? "" : "its steps are " + shortened(steps_text(own)));
+        }
+    }
+}
+
+}  // namespace
+
+Selection select(const Dataset& dataset, const Request& request) {
+    Selection selection{.choices = choose_variables(dataset, request), .steps = dataset.steps()};
+    set_fillers(dataset, selection.choices);
+    for (Choice& choice : selection.choices) {
+        choice.steps = dataset.steps_of(choice.number);
+    }
+    if (!request.steps.empty()) {
+        choose_steps(dataset, request.steps, selection);
+    }
+    for (Choice& choice : selection.choices) {
+        if (dataset.options().overlap == Overlap::refuse && is_scalar_that_differs(dataset, choice)) {
+            choice.variable.local = true;
+            dataset.context().note(
+                fmt::format("'{}' differs between ranks, so it is local, with a value for each", choice.variable.name));
+        }
+    }
+    return selection;
+}
+
+std::string steps_text(const std::vector<Step>& steps) {
+    std::vector<std::string> items;
+    for (std::size_t first = 0; first < steps.size();) {
+        const auto gap = [&](std::size_t at) { return wrapping_subtract(steps[at], steps[at - 1]); };
+        std::size_t end = first + 1;
+        while (end < steps.size() && gap(end) == gap(first + 1) && steps[end] < std::numeric_limits<Step>::max()) {
+            ++end;
+        }
+        constexpr std::size_t shortest_range = 4;
+        if (end - first < shortest_range) {
+            items.push_back(std::to_string(steps[first++]));
+        } else {
+            const std::string stride = gap(first + 1) == 1 ? "" : fmt::format(":{}", gap(first + 1));
+            items.push_back(fmt::format("{}:{}{}", steps[first], steps[end - 1] + 1, stride));
+            first = end;
+        }
+    }
+    return fmt::format("{}", fmt::join(items, ","));
+}
+
+}  // namespace muster::array

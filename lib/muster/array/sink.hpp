@@ -1,0 +1,57 @@
+#pragma once
+
+#include <muster/array/assembly.hpp>
+#include <muster/base/parallel.hpp>
+
+namespace muster::array {
+
+/// A global variable at one step, or one block of a local one, as it goes out.
+struct OutputField {
+    /// In the selection.
+    std::size_t choice = 0;
+    Assembly assembly;
+    /// Each is written in tiles of its `grain`. Their numbers go on from those of the step's earlier blocks.
+    std::vector<Chunk> chunks;
+    /// The holes to record.
+    std::vector<Box> holes;
+    /// The cells in the windows of all earlier fields.
+    std::int64_t cells_before = 0;
+};
+
+/// Where arrays go. Constants come first, then the steps in order. Only `encode` and `pass_on` run in parallel.
+class MUSTER_API Sink {
+public:
+    enum class Holes : std::uint8_t {
+        recorded,  ///< Chunks leave them out.
+        skipped,   ///< A field's one chunk is its window, and the sink passes over them.
+        filled,    ///< A field's one chunk is its window, and every cell needs a value.
+    };
+    struct Needs {
+        Holes holes;
+        /// Tiles must come in C order, which they can only if they are slabs.
+        bool in_order;
+    };
+
+    Sink() = default;
+    Sink(const Sink&) = delete;
+    Sink& operator=(const Sink&) = delete;
+    virtual ~Sink() = default;
+
+    [[nodiscard]] virtual Needs needs() const = 0;
+    [[nodiscard]] virtual Coords tile_shape(const Coords& chunk, std::size_t element_size) const = 0;
+
+    /// Throws if the format cannot hold the selection. Both outlive the sink's use.
+    virtual void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) = 0;
+    virtual void begin_field(const OutputField& /*field*/) {}
+    /// `tile` is valid only during the call. What it returns is called in turn, between the other calls.
+    [[nodiscard]] virtual Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) = 0;
+    /// Takes a tile from the input as it is stored, if it can; otherwise returns an empty commit.
+    [[nodiscard]] virtual Commit pass_on(const OutputField& /*field*/, const Chunk& /*chunk*/, const Box& /*tile*/) {
+        return {};
+    }
+    /// `no_step` ends the constants.
+    virtual void end_step(Step /*step*/) {}
+    virtual void finish() {}
+};
+
+}  // namespace muster::array

@@ -1,0 +1,40 @@
+#pragma once
+
+// What stands between the brackets of "T[0:64, 10, ::2]".
+
+#include <muster/array/variable.hpp>
+
+#include <optional>
+
+namespace muster::array {
+
+/// As in NumPy: negative numbers count from the end, and `stop` is left out.
+struct Subscript {
+    std::optional<std::int64_t> start;
+    std::optional<std::int64_t> stop;
+    std::optional<std::int64_t> stride;
+    /// `start` alone, as an index that drops its axis where the output can.
+    bool is_index = false;
+};
+
+/// "5", "0:8" or "::-1". `what` names the option in the error.
+[[nodiscard]] Subscript parse_subscript(std::string_view text, std::string_view what);
+/// One for each of the variable's axes, from a list by position or by axis name.
+[[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable);
+
+/// The indices `start`, `start + stride` and so on.
+struct Slice {
+    std::int64_t start = 0;
+    std::int64_t count = 0;
+    std::int64_t stride = 1;
+
+    /// The first and the end of the positions in the slice whose indices lie from `begin` up to `end`.
+    [[nodiscard]] std::pair<std::int64_t, std::int64_t> positions_in(std::int64_t begin, std::int64_t end) const;
+};
+
+/// Open ends are those of `window`. Nothing if the subscript passes an end of the axis.
+[[nodiscard]] std::optional<Slice> resolve(const Subscript& subscript, const Coords& shape, const Box& window,
+                                           std::size_t axis);
+[[nodiscard]] std::string to_text(const Subscript& subscript);
+
+}  // namespace muster::array

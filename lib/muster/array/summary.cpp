@@ -1,0 +1,98 @@
+#include <muster/array/summary.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/array/transfer.hpp>
+#include <muster/array/value_range.hpp>
+
+namespace muster::array {
+namespace {
+
+void widen(Summary& summary, const Variable& variable, Bytes ranges) {
+    ranges.append(summary.range);
+    summary.range = value_range(variable.type, ranges, variable.fill);
+}
+
+class RangeSink final : public Sink {
+public:
+    explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
+
+    [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
+    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
+        return array::tile_shape(chunk, element_size);
+    }
+    void begin(const Dataset& /*dataset*/, const Selection& /*selection*/, const Identity& /*identity*/) override {}
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+        thread_local Bytes gathered;
+        const Variable* variable = &field.assembly.choice().variable;
+        return [summary = &(*summaries_)[field.choice], variable,
+                range = value_range(variable->type, tile.gather(gathered), variable->fill)] {
+            widen(*summary, *variable, range);
+        };
+    }
+
+private:
+    std::vector<Summary>* summaries_;
+};
+
+void find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
+    if (std::optional<Bytes> ranges = assembly.stored_ranges()) {
+        widen(summary, assembly.choice().variable, std::move(*ranges));
+        return;
+    }
+    const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});
+    const Assembly& placed = field->assembly;
+    for (const Box& box :
+         placed.choice().filler ? std::vector{placed.region().window()} : placed.partition().covered()) {
+        field->chunks.push_back({.box = box, .grain = tile_shape(box.shape, placed.type().size)});
+    }
+    transfer.add_field(field, weight);
+}
+
+void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
+    std::string missing = dataset.missing_ranks(no_step);
+    for (auto step = selection.steps.begin(); missing.empty() && step != selection.steps.end(); ++step) {
+        missing = dataset.missing_ranks(*step);
+    }
+    if (!missing.empty()) {
+        dataset.context().note(missing);
+    }
+}
+
+}  // namespace
+
+std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection) {
+    note_missing_ranks(dataset, selection);
+    std::vector<Summary> summaries(selection.choices.size());
+    RangeSink sink(summaries);
+    Transfer transfer(dataset.context(), sink, static_cast<double>(summaries.size()));
+    for (std::size_t number = 0; number < summaries.size(); ++number) {
+        const Choice& choice = selection.choices[number];
+        Summary& summary = summaries[number];
+        double cells = 0;
+        double covered = 0;
+        for (const Step step : choice.steps) {
+            std::vector<Survey> surveys = survey(dataset, choice, step);
+            for (Survey& part : surveys) {
+                if (!choice.variable.local && (summary.shapes.empty() || summary.shapes.back().second != part.shape)) {
+                    summary.shapes.emplace_back(step, part.shape);
+                }
+                Assembly assembly(dataset, choice, std::move(part));
+                summary.chunks += choice.variable.local ? 1 : std::ssize(assembly.survey().pieces);
+                const Region& region = assembly.region();
+                cells +=
+                    static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
+                for (const Box& box : assembly.partition().covered()) {
+                    covered += static_cast<double>(volume(box.shape));
+                }
+                const double weight = 1 / static_cast<double>(choice.steps.size() * surveys.size());
+                find_range(number, std::move(assembly), summary, transfer, weight);
+            }
+        }
+        summary.coverage = cells > 0 ? covered / cells : 1;
+    }
+    transfer.flush();
+    return summaries;
+}
+
+}  // namespace muster::array

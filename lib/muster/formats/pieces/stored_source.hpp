@@ -1,0 +1,30 @@
+#pragma once
+
+#include <muster/formats/pieces/piece.hpp>
+
+namespace muster::formats {
+
+/// A run of a file's bytes.
+struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
+/// A variable whose elements lie uncompressed in a piece's file.
+struct StoredVariable {
+    std::string name;
+    array::StoredType stored;
+    /// Otherwise it has the piece's box.
+    bool is_scalar = false;
+    /// For each step, the runs that hold its elements; their sizes have been checked.
+    std::vector<std::vector<Extent>> extents;
+};
+
+/// `contents` needs only its format, its steps and whether they were cut short. Without steps, variables are constant.
+[[nodiscard]] std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
+                                                         std::vector<StoredVariable> variables);
+
+/// For a file that holds the piece's elements from `skip` on, and nothing after them. Throws if its size is another.
+[[nodiscard]] std::unique_ptr<array::Source> open_flat(const Piece& piece, std::string format);
+
+}  // namespace muster::formats

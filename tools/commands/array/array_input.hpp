@@ -1,0 +1,35 @@
+#pragma once
+
+// Options that the array commands share. Make them before `Invocation::parse`, and ask them after.
+
+#include <cli/input_options.hpp>
+#include <cli/output_options.hpp>
+
+#include <muster/array/selection.hpp>
+#include <muster/formats/array_formats.hpp>
+
+namespace muster::cli {
+
+/// The options that say what a raw or .npy piece holds.
+void add_piece_options(Invocation& call, formats::Placing& placing);
+
+/// The inputs, how they are placed and joined, and what is selected from them.
+class ArrayInput {
+public:
+    explicit ArrayInput(Invocation& call);
+
+    /// `output` is where the command will write, which no input may be.
+    [[nodiscard]] array::Dataset open(const OutputOptions& output) const;
+    [[nodiscard]] const array::Request& request() const { return request_; }
+
+private:
+    void add_placing(Invocation& call);
+    void add_joining(Invocation& call);
+
+    const Context* context_;
+    InputOptions inputs_;
+    formats::ArrayInputOptions options_;
+    array::Request request_;
+};
+
+}  // namespace muster::cli

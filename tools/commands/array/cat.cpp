@@ -1,0 +1,31 @@
+#include <commands/array/array_input.hpp>
+#include <commands/array/commands.hpp>
+
+#include <muster/array/copy.hpp>
+#include <muster/array/text_sink.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call);
+    const TextOutput output(call);
+    call.parse();
+
+    const array::Dataset dataset = input.open(output);
+    OutputFile file = output.open();
+    array::copy(dataset, array::select(dataset, input.request()), *array::create_text(file, output.table_options()));
+    file.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command array_cat_command{.name = "array cat",
+                                .summary = "Print values, a row for each element",
+                                .examples =
+                                    "muster array cat run.mar -v 'T[0:4, 10]' --step last\n"
+                                    "muster array cat dump.*.mar -v 'T[y=3, x=7]' --columns step,value --to csv",
+                                .run = run};
+
+}  // namespace muster::cli

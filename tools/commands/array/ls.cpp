@@ -1,0 +1,40 @@
+#include <commands/array/array_input.hpp>
+#include <commands/array/commands.hpp>
+
+#include <muster/array/listing.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call);
+    const ReportOutput output(call);
+    bool chunks = false;
+    call.flag("--chunks", chunks, "List each box and its writer");
+    call.parse();
+
+    const array::Dataset dataset = input.open(output);
+    const array::Selection selection = array::select(dataset, input.request());
+    OutputFile file = output.open();
+    if (output.json()) {
+        array::print_json(dataset, selection, file, chunks);
+    } else if (chunks) {
+        array::print_chunks(dataset, selection, file, output.table_options());
+    } else {
+        array::print_variables(dataset, selection, file, output.table_options());
+    }
+    file.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command array_ls_command{.name = "array ls",
+                               .summary = "List variables with their types, shapes, steps and ranges",
+                               .examples =
+                                   "muster array ls run.mar\n"
+                                   "muster array ls dump.*.mar --chunks -v T --step last\n"
+                                   "muster array ls run.mar --json",
+                               .run = run};
+
+}  // namespace muster::cli

@@ -1,0 +1,54 @@
+#include <commands/array/array_input.hpp>
+#include <commands/array/commands.hpp>
+
+#include <muster/array/copy.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    using Text = const std::string&;
+    const InputOptions input(call);
+    formats::ArrayInputOptions options;
+    formats::SinglePiece& piece = options.placing.single.emplace();
+    add_piece_options(call, options.placing);
+    call.option("--offset", "N,N...", "Where the piece starts, from 0 (default: it is the whole array)",
+                [&](Text text) { piece.offset = formats::parse_coords(text, "--offset"); });
+    call.option("--count", "N,N...", "Shape of a raw piece, without ghost cells",
+                [&](Text text) { piece.count = formats::parse_coords(text, "--count"); });
+    call.option("--step", "N", "Its step (default: none, so that it is a constant)",
+                [&](Text text) { piece.step = parse_integer(text, "--step", array::no_step + 1); });
+    call.option("--rank", "N", "The rank that wrote it",
+                [&](Text text) { piece.identity.rank = parse_integer(text, "--rank", 0, array::max_rank); });
+    call.option("--ranks", "N", "How many ranks write, so that a lost dump is noticed",
+                [&](Text text) { piece.identity.writers = parse_integer(text, "--ranks", 1, array::max_rank); });
+    const DataOutput output(call);
+    call.parse();
+
+    const formats::Format& format = output.format(formats::Half::array);
+    const std::vector<Input> inputs = input.list(output.path());
+    if (inputs.size() != 1) {
+        throw Error(Fault::usage, fmt::format("one piece is needed, not {}", inputs.size()), "'merge' joins several");
+    }
+    options.from = input.from();
+    options.join.expected_ranks = input.expected_ranks();
+    const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
+    OutputFile file = output.open();
+    array::copy_as_is(dataset, *formats::create_array_sink(call.context(), format, file));
+    file.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command array_pack_command{
+    .name = "array pack",
+    .summary = "Make a native dump of one raw or .npy piece",
+    .examples =
+        "muster array pack part.npy --name T --shape 64,64 --offset 32,0 --step 10 --rank 2 -o dump.2.mar\n"
+        "muster array pack part.bin --name T --dtype f8 --shape 64,64 --offset 0,32 --count 32,32 -o dump.1.mar",
+    .run = run};
+
+}  // namespace muster::cli
