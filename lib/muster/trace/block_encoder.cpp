@@ -32,8 +32,13 @@ public:
         result.payload.reserve(2 * count + 256);
         put_varint(result.payload, count);
         put_varint(result.payload, distance(result.base, slice.last_time()));
-        for (const Bytes& column : columns_) {
-            container::put_section(result.payload, column, level);
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            // Gaps are mostly noise, in which a search for repeats finds only false ones.
+            if (level == 1 && (column == block::gap_lows || column == block::gap_highs)) {
+                container::put_entropy_section(result.payload, columns_[column]);
+            } else {
+                container::put_section(result.payload, columns_[column], level);
+            }
         }
         return result;
     }

@@ -17,6 +17,8 @@ using CommunicatorId = std::uint32_t;
 
 /// For a peer, root, tag or size.
 constexpr std::int32_t unknown = -1;
+/// In place of `Detail::number`, from a source that cannot count its messages and collectives as it reads them.
+constexpr std::uint64_t unnumbered = std::numeric_limits<std::uint64_t>::max();
 constexpr Rank max_rank = std::numeric_limits<Rank>::max() - 1;
 
 struct Location {

@@ -71,9 +71,8 @@ struct LogWriter::Shared {
         if (detail.peer > max_rank) {
             fail(Fault::usage, "{}: {} is no rank", path, detail.peer);
         }
-        std::uint64_t& next = sequencer.counter(kind, detail);
-        detail.number = given.value_or(next);
-        next = std::max(next, detail.number + 1);
+        detail.number = given.value_or(unnumbered);
+        sequencer.number(kind, detail);
     }
 
     const std::string path;

@@ -2,6 +2,7 @@
 
 #include <muster/trace/event.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace muster::trace {
@@ -9,13 +10,15 @@ namespace muster::trace {
 /// Numbers one rank's messages and collectives in the order in which it posted them.
 class MUSTER_API Sequencer {
 public:
-    /// The count that the next such event takes as its `Detail::number`. The caller advances it.
-    [[nodiscard]] std::uint64_t& counter(Kind kind, const Detail& detail) {
+    /// Gives `detail` the next number of its channel if it is `unnumbered`, and otherwise counts on from its number.
+    void number(Kind kind, Detail& detail) {
         const bool message = is_message(kind);
-        return counters_[{.peer_and_tag = message ? join(detail.peer, detail.tag) : 0,
-                          .communicator_and_kind = join(detail.communicator, static_cast<std::uint8_t>(kind))}];
+        std::uint64_t& next =
+            counters_[{.peer_and_tag = message ? join(detail.peer, detail.tag) : 0,
+                       .communicator_and_kind = join(detail.communicator, static_cast<std::uint8_t>(kind))}];
+        detail.number = detail.number == unnumbered ? next : detail.number;
+        next = std::max(next, detail.number + 1);
     }
-    void number(Kind kind, Detail& detail) { detail.number = counter(kind, detail)++; }
 
 private:
     struct Channel {

@@ -59,6 +59,12 @@ struct Part {
     std::optional<Summary> summary;
     /// Someone has merged it, and was told of missing ranks then.
     bool is_merged = false;
+    /// Its source finds a window, and the states open in it, without reading all that comes before.
+    bool is_seekable = false;
+    /// Some of its messages or collectives are `unnumbered`. They are counted in the total order, across all parts.
+    bool needs_numbering = false;
+    /// Its format's sink writes another kind of file than this one, so it cannot be rewritten in place.
+    bool is_read_only = false;
     std::unique_ptr<Source> source;
 };
 

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/trace/merge.hpp>
+#include <muster/trace/numbering.hpp>
 #include <muster/trace/unifier.hpp>
 
 #include <algorithm>
@@ -61,6 +62,9 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
     std::set<std::string> formats;
     survey([&](Part part) {
         formats.insert(part.format);
+        is_seekable_ = is_seekable_ && part.is_seekable && !part.needs_numbering;
+        needs_numbering_ = needs_numbering_ || part.needs_numbering;
+        is_read_only_ = is_read_only_ || part.is_read_only;
         for (const Summary::OfLocation& entry :
              part.summary ? std::span(part.summary->locations) : std::span<Summary::OfLocation>()) {
             part.definitions.locations.push_back({.location = entry.location});
@@ -155,6 +159,9 @@ void Trace::check_ranks(std::optional<std::uint64_t> expected) const {
 
 StreamPointer Trace::read(const Window& window) const {
     Window asked = window;
+    if (needs_numbering_) {
+        asked.first = earliest_time;
+    }
     if (shares_locations_ && window.with_open_states) {
         // No file's checkpoints know of the states that an earlier file left open.
         asked.first = earliest_time;
@@ -174,7 +181,8 @@ StreamPointer Trace::read(const Window& window) const {
             lanes.push_back(std::move(lane));
         }
     }
-    return merge(*context_, std::move(lanes), definitions_.locations.size());
+    StreamPointer merged = merge(*context_, std::move(lanes), definitions_.locations.size());
+    return needs_numbering_ ? number_in_order(std::move(merged)) : std::move(merged);
 }
 
 }  // namespace muster::trace

@@ -28,6 +28,11 @@ public:
     /// The inputs' formats, joined with "+".
     [[nodiscard]] const std::string& format() const { return format_; }
 
+    /// Whether `read` finds any window without reading all that comes before it.
+    [[nodiscard]] bool is_seekable() const { return is_seekable_ && !shares_locations_; }
+    /// Whether an input is a kind of file that no sink writes.
+    [[nodiscard]] bool is_read_only() const { return is_read_only_; }
+
     /// Throws unless there are `expected` ranks. Without that, notes which ranks are missing.
     void check_ranks(std::optional<std::uint64_t> expected) const;
 
@@ -44,6 +49,9 @@ private:
     std::optional<Summary> summary_;
     std::string format_;
     bool shares_locations_ = false;
+    bool is_seekable_ = true;
+    bool needs_numbering_ = false;
+    bool is_read_only_ = false;
 };
 
 }  // namespace muster::trace

@@ -27,9 +27,8 @@ void expect(bool condition, const char* what) {
 }
 
 void check_property(int cases, const std::function<void()>& property) {
-    const char* seed = std::getenv("MUSTER_SEED");
-    rc::detail::TestParams parameters;
-    parameters.seed = seed != nullptr ? std::stoull(seed) : 1;
+    ::setenv("RC_PARAMS", "seed=1", 0);
+    rc::detail::TestParams parameters = rc::detail::configuration().testParams;
     parameters.maxSuccess = cases;
     const rc::detail::TestResult result =
         rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata(), parameters);

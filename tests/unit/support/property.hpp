@@ -25,8 +25,8 @@ template <class T>
 /// Fails the current case of a property.
 void expect(bool condition, const char* what);
 
-/// Runs `property` on `cases` random cases from a fixed seed (MUSTER_SEED sets another), and fails the test with the
-/// smallest one that throws.
+/// Runs `property` on `cases` random cases from a fixed seed (RC_PARAMS=seed=N sets another), and fails the test with
+/// the smallest one that throws.
 void check_property(int cases, const std::function<void()>& property);
 
 }  // namespace muster::test

@@ -32,7 +32,10 @@ trace::Detail EventReader::addressed(std::int32_t comm, std::int32_t peer_comm, 
     return detail;
 }
 
-void EventReader::number(trace::Rank rank, Kind kind, trace::Detail& detail) { sequencers_[rank].number(kind, detail); }
+void EventReader::number(trace::Rank rank, Kind kind, trace::Detail& detail) {
+    detail.number = trace::unnumbered;
+    sequencers_[rank].number(kind, detail);
+}
 
 void EventReader::add_message(trace::Slice& slice, const Record& record) {
     const Timeline::Track& track = timeline_.place(record);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The layout of CLOG2's records. muster-formats(7) says what they become.
+// The layout of CLOG2's records. muster-trace-formats(7) says what they become.
 
 #include <muster/base/bytes.hpp>
 

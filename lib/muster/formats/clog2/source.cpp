@@ -86,7 +86,7 @@ void open(const TraceSurvey& survey) {
     });
     for (; !files.empty(); files.pop_front()) {
         const FileSurvey& file = files.front();
-        trace::Part part{.name = file.file->name(), .format = "clog2"};
+        trace::Part part{.name = file.file->name(), .format = "clog2", .is_read_only = !file.preamble.merged};
         KnownFile known{
             .file = file.file, .preamble = file.preamble, .stop = file.stop, .dictionary = job.resolve(file, part)};
         part.source = std::make_unique<Clog2Source>(survey, std::move(known), file.summary);

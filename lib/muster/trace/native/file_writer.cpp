@@ -11,7 +11,7 @@ namespace {
 
 // Checkpoints take about one part in this many of a file, whatever the number of ranks.
 constexpr std::uint64_t checkpoint_spacing = 40;
-constexpr std::uint64_t least_checkpoint_gap = std::uint64_t{1} << 16U;
+constexpr std::uint64_t least_checkpoint_gap = std::uint64_t{1} << 14U;
 
 PreparedBlock prepare(const Slice& slice, int level) {
     EncodedBlock encoded = encode_block(slice, level);

@@ -169,6 +169,7 @@ Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
         return part;
     }
     input->spool(context.tmpdir);
+    part.is_seekable = true;
     Catalogue catalogue = context.salvage ? file->rebuild_catalogue(context) : file->read_catalogue();
     if (file->is_ordered()) {
         part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);

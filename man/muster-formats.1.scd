@@ -1,0 +1,19 @@
+muster-formats(1)
+
+# NAME
+
+muster-formats - list the formats that this installation reads and writes
+
+# SYNOPSIS
+
+*muster formats* [_options_]
+
+# DESCRIPTION
+
+Prints a row for each format: whether it holds arrays or traces, its name for
+*--from* and *--to*, whether it is read and written, and its extensions. The
+options are those for text in *muster*(1).
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7), *muster-trace-formats*(7)

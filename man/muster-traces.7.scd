@@ -1,0 +1,81 @@
+muster-traces(7)
+
+# NAME
+
+muster-traces - events, their order, and their rows
+
+# EVENTS
+
+An event has a time in whole nanoseconds, a _location_ (a world rank and a
+thread), a kind, a name, and perhaps typed attributes.
+
+[[ *enter*, *leave*
+:< the two ends of a state
+|  *instant*
+:  a point in time; also any foreign record with no kind of its own
+|  *send*, *recv*
+:  the two ends of a message
+|  *collective*
+:  the end of a collective call
+|  *counter*
+:  a value: a signed or unsigned integer, or a double
+|  *flow*
+:  the start, a step or the end of an arrow that is no message
+
+Real logs do not always nest. A leave closes the innermost open state _of its
+name_; one that closes nothing is kept; a state that is never closed ends with
+the trace.
+
+Both ends of a message carry a sequence number, counted for each sender,
+receiver, communicator and tag in the order of posting. They match by it.
+
+A communicator has a key that is the same on all of its members, so two with the
+same members stay two. The key of all ranks is *world*.
+
+# ORDER
+
+Events are ordered by time, then rank, then thread, then the order in which
+their location logged them. Nothing reorders a location's events: one that
+would fall before its predecessor is held at the predecessor's time.
+
+Clock measurements are applied once, when a file is read. *muster trace ls*
+shows them, and how many events were held.
+
+Several files may hold one location, as those of a restarted job do, if each
+ends before the next begins. Two that hold it over the same time are an error.
+Ranks that are missing from a set of files are reported.
+
+# ROWS
+
+A cell that does not apply, or is unknown, is empty.
+
+[[ *time*
+:< seconds, with nine decimals
+|  *rank*, *thread*, *kind*, *name*
+:  as above; a message has no name
+|  *peer*
+:  the world rank of a message's other end, or of a collective's root
+|  *tag*
+:  a message's tag; for a flow, 0 at its start, 1 at a step and 2 at its end
+|  *bytes*, *comm*
+:  the size and the communicator's key
+|  *value*
+:  a counter's value, or a flow's id
+|  *attrs*
+:  the attributes, as a JSON object
+
+These are printed only when *--columns* names them:
+
+[[ *seq*
+:< a message's sequence number, or a collective's count on its communicator
+|  *op*, *begin*
+:  what a collective does, and when it began
+
+# LIMITS
+
+Times reach 292 years to either side of 0. Ranks go up to 2147483646. One
+event's attributes may take 16 MiB, and nest 64 deep.
+
+# SEE ALSO
+
+*muster*(1), *muster-trace*(3), *muster-trace*(5), *muster-trace-formats*(7)

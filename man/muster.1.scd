@@ -1,0 +1,149 @@
+muster(1)
+
+# NAME
+
+muster - merge and query the per-rank files that parallel jobs leave behind
+
+# SYNOPSIS
+
+*muster array* _COMMAND_ [_options_] _IN_...++
+*muster trace* _COMMAND_ [_options_] _IN_...++
+*muster recover* _IN_ *-o* _OUT_++
+*muster formats*
+
+# DESCRIPTION
+
+The *array* commands work on array dumps, in which each rank wrote its boxes of
+global arrays; see *muster-arrays*(7). The *trace* commands work on event logs,
+in which each rank wrote what it did and when; see *muster-traces*(7). Every
+command that reads takes many files and sees them as merged.
+
+This page has the rules that all commands share. Each command has a page of its
+own, such as *muster-trace-merge*(1), and a *--help* that ends with examples.
+*muster --version* names the release.
+
+# INPUTS
+
+Formats are recognised by content, and may be mixed. An _IN_ is one of:
+
+_FILE_
+	A file or a pipe. Write ./-x or ./@x for a name that starts so.
+
+*-*
+	Standard input. A pipe that cannot be read as it comes is first copied to
+	the *--tmpdir*.
+
+*@*_LIST_
+	A file of names, one on each line, without quoting; *@-* reads them from
+	standard input. Use it when the names outgrow the command line.
+
+_FOLDER_
+	The files in it, other than hidden ones and the output. Subfolders, and
+	files of no known format, are reported and left out. An empty file is an
+	error, since it is what a killed rank leaves.
+
+A folder's files are taken in natural order: r2 before r10. So are numbered
+names that come as a shell sorts them. Any other order is kept.
+
+*--from* _FORMAT_
+	The format of all the inputs, as *muster formats* names it.
+
+*--expect* _N_
+	Fail unless there are _N_ ranks.
+
+*--salvage*
+	Use what lies before the first damage in each input, report what was lost,
+	and exit 1. Without it, a damaged or unfinished input is an error that names
+	the file and the offset.
+
+# OUTPUT
+
+*-o*, *--output* _FILE_
+	Where to write; by default, standard output. A file appears whole or not at
+	all: it is written under a hidden name beside its place, synced, and renamed.
+	An input is never the output.
+
+*-f*, *--force*
+	Replace _FILE_ if it exists. Its permissions are kept.
+
+*--to* _FORMAT_
+	The format; by default, the one that the extension of _FILE_ names. Data on
+	standard output is native, and is refused on a terminal.
+
+*--level* _N_
+	The zstd level of native output, up to 19; 0 stores raw. Default 1.
+
+*--lossy*
+	Leave out values or events that the format cannot hold, which are otherwise
+	an error. Details that it has no place for, such as colours, are counted on
+	standard error in any case.
+
+# TEXT
+
+Text is an aligned table on a terminal, and tab-separated values under a header
+line anywhere else. *--to* chooses *tsv*, *csv*, *jsonl* or *table*. Floats have
+the fewest digits that read back exactly.
+
+*--columns* _A_,_B_
+	The columns to print, in that order.
+
+*--no-header*
+	Leave out the line of column names.
+
+*--json*
+	For reports: print one JSON document.
+
+Text that comes from files stays text:
+
+- TSV quotes nothing. It writes tab, newline, carriage return and backslash as
+  \\t, \\n, \\r and \\\\, and other control characters, and bytes that are not
+  UTF-8, as \\xNN.
+- CSV follows RFC 4180. A text that a spreadsheet would run as a formula gets an
+  apostrophe in front.
+- JSON has null for a cell that does not apply, and the strings "NaN",
+  "Infinity" and "-Infinity". Integers are exact, though some readers round
+  those above 2^53; so times are also given as strings. A byte that is not UTF-8
+  is taken for Latin-1.
+
+# RESOURCES
+
+*-j*, *--threads* _N_
+	Default: the CPUs that the process may use. The result is the same for any
+	number.
+
+*--memory* _SIZE_
+	The budget for data, such as 512M; units are powers of 1024. Default 1G. What
+	describes the data comes on top: names, boxes and a few KiB for each input.
+
+*--tmpdir* _DIR_
+	For spooled pipes and for what does not fit the budget. Default $TMPDIR, or
+	/tmp. Its files have no names, and go when the command ends.
+
+*-q*, *--quiet*
+	No notes, and no progress bar. The bar appears after a second, and only if
+	standard error is a terminal.
+
+Any number of inputs fits any descriptor limit: half of the limit stays open,
+and the other files are opened for each read.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	The answer is no, or the output holds only part of a damaged input.
+
+*2*
+	Anything else went wrong. No output file is left.
+
+A closed pipe ends a command quietly.
+
+# SEE ALSO
+
+*muster-array-ls*(1), *muster-array-merge*(1), *muster-array-extract*(1),
+*muster-array-cat*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
+*muster-trace-merge*(1), *muster-trace-cat*(1), *muster-recover*(1),
+*muster-formats*(1), *muster-array*(3), *muster-trace*(3),
+*muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
+*muster-trace-formats*(7)
