@@ -1,5 +1,6 @@
 #include <muster/array/dataset.hpp>
 
+#include <muster/array/subscript.hpp>
 #include <muster/base/fail.hpp>
 
 #include <fmt/format.h>
@@ -76,10 +77,10 @@ Dataset::Dataset(const Context& context, Sources sources, JoinOptions options)
         }
     }
     files_.finish({});
-    const std::vector<Step> left_out = options_.accepts_missing() ? std::vector<Step>() : steps_lost_in_part();
+    const std::vector<Step> left_out =
+        context.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
     if (!left_out.empty()) {
-        context.loss(fmt::format("left out {} step{} from {} on, which not every rank finished", left_out.size(),
-                                 left_out.size() > 1 ? "s" : "", left_out.front()));
+        context.loss(fmt::format("left out the steps that not every rank finished: {}", steps_text(left_out)));
         files_.finish(left_out);
     }
     for (Roster& roster : rosters_) {
@@ -167,30 +168,44 @@ void Dataset::check_expected_ranks() const {
     }
 }
 
-// The steps that a damaged file's fellows have, and that no other file has for its rank.
+// Whether a job has `step` from some ranks, but not from one of the `damaged`, each given with its job's size.
+bool Dataset::lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const {
+    std::map<std::int64_t, std::set<std::int64_t>> ranks_by_job;
+    for (const Roster::Member& member : files_.at(step)) {
+        if (const Identity& identity = sources_[member.source]->contents().identity; identity.rank != no_rank) {
+            ranks_by_job[identity.writers].insert(identity.rank);
+        }
+    }
+    return std::ranges::any_of(damaged, [&](const auto& file) {
+        const auto job = ranks_by_job.find(file.first);
+        return job != ranks_by_job.end() && !job->second.contains(file.second);
+    });
+}
+
+// Never all of them: an error that names what is missing is of more use than an empty result.
 std::vector<Step> Dataset::steps_lost_in_part() const {
     std::set<std::pair<std::int64_t, std::int64_t>> damaged;
     for (const auto& source : sources_) {
-        if (const Contents& contents = source->contents(); contents.cut_short && contents.identity.rank != no_rank) {
+        if (const Contents& contents = source->contents(); contents.cut_short) {
             damaged.emplace(contents.identity.writers, contents.identity.rank);
         }
     }
-    std::vector<Step> lost;
-    for (const Step step : damaged.empty() ? std::vector<Step>() : files_.steps()) {
-        std::map<std::int64_t, std::set<std::int64_t>> ranks_by_job;
-        for (const Roster::Member& member : files_.at(step)) {
-            if (const Identity& identity = sources_[member.source]->contents().identity; identity.rank != no_rank) {
-                ranks_by_job[identity.writers].insert(identity.rank);
-            }
+    const std::vector<Step> steps = files_.steps();
+    std::vector<Step> cut;
+    std::vector<Step> incomplete;
+    for (const Step step : steps) {
+        const bool is_cut = lacks_any(damaged, step);
+        if (is_cut) {
+            cut.push_back(step);
         }
-        if (std::ranges::any_of(damaged, [&](const auto& file) {
-                const auto job = ranks_by_job.find(file.first);
-                return job != ranks_by_job.end() && !job->second.contains(file.second);
-            })) {
-            lost.push_back(step);
+        if (is_cut || !missing_ranks(step).empty()) {
+            incomplete.push_back(step);
         }
     }
-    return lost;
+    if (incomplete.size() < steps.size()) {
+        return incomplete;
+    }
+    return cut.size() < steps.size() ? cut : std::vector<Step>();
 }
 
 std::vector<Holding> Dataset::holdings(std::size_t variable, Step step) const {

@@ -65,6 +65,7 @@ private:
                         const Source& source);
     void report_difference(const std::string& what, const Source& source);
     void check_expected_ranks() const;
+    [[nodiscard]] bool lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const;
     [[nodiscard]] std::vector<Step> steps_lost_in_part() const;
 
     const Context* context_;

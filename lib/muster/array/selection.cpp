@@ -5,7 +5,6 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 namespace muster::array {
@@ -257,26 +256,6 @@ Selection select(const Dataset& dataset, const Request& request) {
         }
     }
     return selection;
-}
-
-std::string steps_text(const std::vector<Step>& steps) {
-    std::vector<std::string> items;
-    for (std::size_t first = 0; first < steps.size();) {
-        const auto gap = [&](std::size_t at) { return wrapping_subtract(steps[at], steps[at - 1]); };
-        std::size_t end = first + 1;
-        while (end < steps.size() && gap(end) == gap(first + 1) && steps[end] < std::numeric_limits<Step>::max()) {
-            ++end;
-        }
-        constexpr std::size_t shortest_range = 4;
-        if (end - first < shortest_range) {
-            items.push_back(std::to_string(steps[first++]));
-        } else {
-            const std::string stride = gap(first + 1) == 1 ? "" : fmt::format(":{}", gap(first + 1));
-            items.push_back(fmt::format("{}:{}{}", steps[first], steps[end - 1] + 1, stride));
-            first = end;
-        }
-    }
-    return fmt::format("{}", fmt::join(items, ","));
 }
 
 }  // namespace muster::array

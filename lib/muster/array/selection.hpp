@@ -42,7 +42,4 @@ struct Selection {
 /// Throws if a name or a step is not there.
 [[nodiscard]] MUSTER_API Selection select(const Dataset& dataset, const Request& request);
 
-/// As `Request::steps` takes them: "0:100:20,115".
-[[nodiscard]] MUSTER_API std::string steps_text(const std::vector<Step>& steps);
-
 }  // namespace muster::array

@@ -125,4 +125,24 @@ std::string to_text(const Subscript& subscript) {
            (subscript.stride ? ":" : "") + text(subscript.stride);
 }
 
+std::string steps_text(const std::vector<Step>& steps) {
+    std::vector<std::string> items;
+    for (std::size_t first = 0; first < steps.size();) {
+        const auto gap = [&](std::size_t at) { return wrapping_subtract(steps[at], steps[at - 1]); };
+        std::size_t end = first + 1;
+        while (end < steps.size() && gap(end) == gap(first + 1) && steps[end] < std::numeric_limits<Step>::max()) {
+            ++end;
+        }
+        constexpr std::size_t shortest_range = 4;
+        if (end - first < shortest_range) {
+            items.push_back(std::to_string(steps[first++]));
+        } else {
+            const std::string stride = gap(first + 1) == 1 ? "" : fmt::format(":{}", gap(first + 1));
+            items.push_back(fmt::format("{}:{}{}", steps[first], steps[end - 1] + 1, stride));
+            first = end;
+        }
+    }
+    return fmt::format("{}", fmt::join(items, ","));
+}
+
 }  // namespace muster::array

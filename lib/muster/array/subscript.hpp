@@ -36,5 +36,7 @@ struct Slice {
 [[nodiscard]] std::optional<Slice> resolve(const Subscript& subscript, const Coords& shape, const Box& window,
                                            std::size_t axis);
 [[nodiscard]] std::string to_text(const Subscript& subscript);
+/// As `--step` takes them: "0:100:20,115".
+[[nodiscard]] std::string steps_text(const std::vector<Step>& steps);
 
 }  // namespace muster::array
