@@ -1,0 +1,32 @@
+muster-array-extract(1)
+
+# NAME
+
+muster-array-extract - write regions of variables
+
+# SYNOPSIS
+
+*muster array extract* [_options_] _IN_... *-v* _SEL_... [*-o* _OUT_]
+
+# DESCRIPTION
+
+Writes the selected regions, across any number of chunks and files, and reads
+only the tiles that they touch. It takes *--layout* and *--chunks* as
+*muster-array-merge*(1) does.
+
+Native output keeps global coordinates, so extracts can be read with the same
+indices and merged again. Along an axis with a stride, the cells are numbered
+anew from 0.
+
+The other options are those of *muster*(1) and *muster-arrays*(7).
+
+# EXAMPLES
+
+```
+muster array extract run.mar -v 'T[0:64, ::2]' --step last -o corner.npy
+muster array extract run.mar -v 'T[0:8, ...]' | muster array cat - -v T
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7), *muster-array-merge*(1)

@@ -1,0 +1,43 @@
+muster-array-ls(1)
+
+# NAME
+
+muster-array-ls - list variables with their types, shapes, steps and ranges
+
+# SYNOPSIS
+
+*muster array ls* [_options_] _IN_... [*--chunks*] [*--json*]
+
+# DESCRIPTION
+
+Prints a row for each variable: *name*, *dtype*, *shape*, *axes*, *steps*,
+*chunks*, *coverage*, *min*, *max* and *attributes*. A row named / has the
+file's attributes. *chunks* counts those of all steps. *coverage* is the share
+of cells that have a value, so holes and missing ranks are no error here. *min*
+and *max* leave out NaNs and the fill value.
+
+Native files know their ranges, so only their index is read. Other formats are
+read whole.
+
+*--chunks*
+	Print a row for each box instead: *name*, *step*, *offset*, *count*, the
+	*rank* that wrote it, and its *file*. No values are read.
+
+*--json*
+	One document with *format*, *steps*, *attributes* and *variables*. Each
+	variable has *name*, *dtype* as NumPy names it, *shape*, *axes*, *constant*,
+	*local*, *steps*, *chunks*, *coverage*, *min*, *max*, *fill* and
+	*attributes*; *shapes* if its shape changes; and *boxes* with *--chunks*.
+
+The other options are those of *muster*(1) and *muster-arrays*(7).
+
+# EXAMPLES
+
+```
+muster array ls run.mar
+muster array ls dump.*.mar --chunks -v T --step last
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7)

@@ -1,0 +1,54 @@
+muster-array-merge(1)
+
+# NAME
+
+muster-array-merge - join per-rank arrays into one file
+
+# SYNOPSIS
+
+*muster array merge* [_options_] _IN_... [*-o* _OUT_]++
+*muster array convert* [_options_] _IN_... [*-o* _OUT_]
+
+# DESCRIPTION
+
+Joins the inputs' variables by name and their steps by number, and writes each
+value once. Missing cells, missing ranks and overlaps that disagree are errors
+unless an option of *muster-arrays*(7) accepts them. When everything is
+selected, every byte of a native input is verified.
+
+A native output is cut into chunks in one of three ways. However large a chunk
+is, it is stored as small tiles, so that reading a part of it stays quick.
+
+*--layout* *coalesce*
+	The default. Chunks that share a whole face are joined until none do, and
+	chunks that exactly fill their bounding box become that box.
+
+*--layout* *keep*
+	The writers' chunks, sorted by offset.
+
+*--chunks* _N_,_N_...
+	A regular grid. Variables with another number of axes are coalesced.
+
+The other options are those of *muster*(1) and *muster-arrays*(7).
+
+# EXIT STATUS
+
+0 when done; 1 if *--salvage* left something out; 2 otherwise.
+
+# EXAMPLES
+
+```
+muster array merge dump.*.mar -o run.mar
+muster array merge T.*.npy --grid 4,4,2 -o T.npy
+muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar
+```
+
+# LIMITS
+
+Values stay within *--memory* whatever the array's size. The plan takes some
+hundred bytes for each box of one variable at one step. *--chunks* may cut a
+variable into 4194304 chunks.
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7), *muster-array-extract*(1)

@@ -1,0 +1,40 @@
+muster-array-pack(1)
+
+# NAME
+
+muster-array-pack - make a native dump of one raw or .npy piece
+
+# SYNOPSIS
+
+*muster array pack* [_options_] _IN_ [*-o* _OUT_]
+
+# DESCRIPTION
+
+Compresses one piece and records where it belongs, so that a job script can pack
+each rank's output on its node and merge the dumps later with no options.
+*--name*, *--dtype*, *--shape*, *--order*, *--skip* and *--ghost* are as in
+*muster-arrays*(7).
+
+*--offset* _N_,_N_...
+	Where the piece starts, from 0. Without it, the piece is the whole array.
+
+*--count* _N_,_N_...
+	The shape of a raw piece, without ghost cells.
+
+*--step* _N_
+	Its step. Without one it is a constant.
+
+*--rank* _N_, *--ranks* _N_
+	Who wrote it, and how many ranks write. With both, a lost dump is noticed.
+
+The other options are those of *muster*(1).
+
+# EXAMPLES
+
+```
+muster array pack part.npy --name T --shape 64,64 --offset 32,0 --step 10 -o dump.2.mar
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7), *muster-array-merge*(1)

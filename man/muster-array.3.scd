@@ -1,0 +1,63 @@
+muster-array(3)
+
+# NAME
+
+muster-array - write and read array dumps from a program
+
+# SYNOPSIS
+
+```
+#include <muster/array/writer.hpp>
+#include <muster/array/reader.hpp>
+#include <muster/formats/array_formats.hpp>
+```
+
+Link with -lmuster. Failures throw *muster::Error*, whose message names the file
+and the cause. The library never prints or exits. The headers give each call's
+contract.
+
+# WRITING
+
+Each rank writes a file of its own, in place. A job that is killed leaves every
+step that it ended. The writer calls no MPI, and starts no thread unless its
+options ask for some.
+
+```
+using namespace muster::array;
+Writer writer(path, {.rank = rank, .writers = ranks});
+const VariableId T = writer.define({.name = "T",
+                                    .type = type_of<double>(),
+                                    .shape = {ny, nx},
+                                    .axis_names = {"y", "x"}});
+for (int step = 0; step < steps; ++step) {
+    writer.begin_step(step);
+    writer.put(T, {.origin = {y0, x0}, .shape = {my, mx}}, values, /*ghost*/ {1, 1});
+    writer.end_step();
+}
+writer.close();
+```
+
+All ranks begin and end the same steps, in ascending order. A rank may put any
+number of boxes of a variable, or none. A *Definition* can also make a variable
+constant or local, give it a fill value and attributes, or take its lists in
+Fortran order. *reshape* changes a shape between steps. Without *close*, the
+file stays marked as unfinished.
+
+# READING
+
+A *Reader* takes a merged file, or a job's dumps as if they were merged, and
+reads any box whatever the chunks are. It is safe on several threads at once.
+
+```
+const Reader reader({"run.mar"});
+const Step last = reader.steps("T").back();
+const std::vector<double> row =
+    reader.read("T", last, {.origin = {10, 0}, .shape = {1, nx}}).as<double>();
+```
+
+For other formats, *formats::open_arrays* makes a *Dataset*, *select* chooses
+from it, and *copy* writes the choice to a *Sink*, as the commands do.
+
+# SEE ALSO
+
+*muster-arrays*(7), *muster-array*(5), *muster-trace*(3)

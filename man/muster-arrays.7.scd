@@ -1,0 +1,130 @@
+muster-arrays(7)
+
+# NAME
+
+muster-arrays - variables, selections, and how pieces are placed and joined
+
+# VARIABLES
+
+A variable has a path such as /fields/T, an element type, up to 16 axes, and
+perhaps axis names, a fill value and attributes. Axes are always shown slowest
+first: a Fortran writer's are reversed, and its bytes are not transposed.
+
+Values belong to _steps_, which carry the writer's own numbers. A variable may
+be absent from a step or a rank, and its shape may change between steps. A
+_constant_ has no step. A _local_ variable has a block for each rank and no
+global shape; a scalar on which the ranks differ becomes one.
+
+The types are bool, integers of 8 to 64 bits, half, float, double, long double,
+both complex types, fixed-width characters and strings.
+
+The options below belong to every array command that reads.
+
+# SELECTION
+
+*-v*, *--variable* _SEL_
+	May be repeated. A name is a full path, or a last part that is unique; a glob
+	picks several. A region follows in brackets, as in NumPy, by position or by
+	axis name. A list by position gives every axis or *...*, and never the step.
+	A range past the array's end is an error.
+
+```
+-v T   -v 'T[0:64, 10, ::2]'   -v '/ocean/T[-1, ...]'   -v 'T[z=10, x=0:64]'
+```
+
+*--exclude* _GLOB_
+	Leave out these variables.
+
+*--step* _STEPS_
+	*30*, *0:100:20*, *first* or *last*, or several with commas between them.
+	Default: all. A step that is absent is an error.
+
+# PLACING PIECES
+
+Raw, .npy and Fortran files do not say where they belong. Shapes, counts and
+offsets leave out ghost cells, and offsets start at 0. A shape that muster
+infers is reported.
+
+*--name* _NAME_
+	The variable. Default: the files' names without their numbers.
+
+*--dtype* _TYPE_
+	Of raw data, as NumPy spells it: f4, float32, '>f8' (big-endian), S8.
+
+*--shape* _N_,_N_...
+	Of the whole array.
+
+*--order* *C*|*F*
+	With F, the first axis is the fastest, and these lists are typed in that
+	order.
+
+*--skip* _BYTES_
+	A header to pass over in each file.
+
+*--ghost* _N_[,_N_...]
+	Cells to trim from both sides of each piece.
+
+*--grid* _N_,_N_...
+	The inputs, in order, are the blocks of this process grid. Pieces that know
+	their extent may be uneven. Raw ones split *--shape* as numpy.array_split
+	does.
+
+*--grid-order* *C*|*F*
+	Whether the grid's last or first axis varies fastest. Default: as *--order*.
+
+*--manifest* _TABLE_
+	A CSV or TSV table with the columns *file* and *offset*, and as needed
+	*count*, *name*, *step*, *dtype* and *skip*. Write a list as 0x64x128 or
+	"0,64,128". Names count from the table's folder, or from the current one if
+	the first file is not there. No _IN_ is needed.
+
+*--records* _NAME_:_TYPE_[:scalar],...
+	The files are Fortran unformatted sequential, and these records repeat for
+	each step. The markers' width and byte order are found from the file; a
+	_TYPE_ without < or > has the markers' order.
+
+*--skip-records* _N_
+	Records to pass over before the first step.
+
+# STEPS
+
+*--step-from* _PATTERN_
+	Take each file's step from its name, as in 'step%s.\*'. The pattern matches
+	the whole name; %s stands for the step's digits.
+
+*--concat*
+	Put sets that each start at step 0 one after the other. A new set begins
+	where a rank's variable comes again, and goes on at the last one's spacing.
+
+# OVERLAPS AND HOLES
+
+Overlapping cells must have the same bits. Cells that no piece covers, and ranks
+that a set says it has but lacks, are an error. Attributes that differ keep the
+first value, and are reported.
+
+*--overlap* *first*|*last*
+	Which input wins where they disagree.
+
+*--partial*
+	Accept what is missing. Native output records the holes, and reads and
+	merges again without the option. Other formats need a fill value for them.
+
+*--fill* [_NAME_=]_X_
+	Accept what is missing, and give those cells this value. May be repeated.
+
+With *--salvage*, a step that some rank did not finish is left out whole, unless
+one of the last two options is given.
+
+# .NPY AND RAW OUTPUT
+
+These hold one variable, little-endian and in C order. An integer index drops
+its axis. Steps are a leading axis, unless *--step* names one. A local
+variable's blocks are joined along their first axis, in rank order.
+
+# LIMITS
+
+An array may take 2^61 bytes, an element 16 MiB, and a name 4096 bytes.
+
+# SEE ALSO
+
+*muster*(1), *muster-array*(3), *muster-array*(5)
