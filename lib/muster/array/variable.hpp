@@ -41,12 +41,12 @@ struct MUSTER_API Attribute {
     [[nodiscard]] static Attribute text(std::string name, const std::string& value);
     [[nodiscard]] static Attribute texts(std::string name, const std::vector<std::string>& values);
     template <class T>
-    [[nodiscard]] static Attribute number(std::string name, T value) {
-        return {.name = std::move(name), .type = type_of<T>(), .elements = bytes_of(value)};
+    [[nodiscard]] static Attribute number(const std::string& name, T value) {
+        return {.name = name, .type = type_of<T>(), .elements = bytes_of(value)};
     }
     template <class T>
-    [[nodiscard]] static Attribute numbers(std::string name, const std::vector<T>& values) {
-        Attribute list{.name = std::move(name), .type = type_of<T>(), .is_list = true};
+    [[nodiscard]] static Attribute numbers(const std::string& name, const std::vector<T>& values) {
+        Attribute list{.name = name, .type = type_of<T>(), .is_list = true};
         for (const T value : values) {
             put(list.elements, value);
         }
