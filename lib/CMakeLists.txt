@@ -1,3 +1,4 @@
+find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
@@ -8,7 +9,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 # The unit tests link these objects, to reach what the shared library hides.
 add_library(muster_objects OBJECT ${sources})
 target_include_directories(muster_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster_objects PUBLIC fmt::fmt TBB::tbb PkgConfig::zstd PkgConfig::xxhash)
+target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd PkgConfig::xxhash)
 set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
 
 # Some builds of xxHash can choose their vector code at run time.

@@ -14,7 +14,7 @@ ROWS = {}
 def row(name, job):
     """Registers a function that takes a Bench and returns a Result."""
     def register(function):
-        ROWS[name] = (job, function)
+        ROWS[name.upper()] = (job, function)
         return function
     return register
 

@@ -11,7 +11,9 @@ HERE = pathlib.Path(__file__).resolve().parent
 
 
 def describe(timing):
-    return f"{timing.seconds * 1000:,.{1 if timing.seconds < 0.1 else 0}f} ms, {timing.peak_mb:.0f} MB" if timing else ""
+    if not timing:
+        return ""
+    return f"{timing.seconds * 1000:,.{1 if timing.seconds < 0.1 else 0}f} ms, {timing.peak_mb:.0f} MB"
 
 
 def main():
@@ -29,7 +31,7 @@ def main():
     print("| row | job | muster | baseline | result | target | met |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="muster-bench-", dir=options.folder) as folder:
         bench = Bench(folder, options.build.resolve(), options.runs)
-        for name in map(str.upper, options.rows or ROWS):
+        for name in map(str.upper, options.rows or sorted(ROWS, key=lambda name: (name[0] != "T", name))):
             job, measure = ROWS[name]
             result = measure(bench)
             baseline = ": ".join(filter(None, [result.baseline_name, describe(result.baseline)]))

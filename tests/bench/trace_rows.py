@@ -46,3 +46,32 @@ def merge_clog2(bench):
     ours, cat = bench.compare(f"muster trace merge {logs} -o out/all.mtr", f"cat {logs}/* > out/all")
     ratio = ours.seconds / cat.seconds
     return Result(f"{ratio:.2f}x the time", "2.5x", ratio <= 2.5, ours, cat, "cat")
+
+
+@row("T4", "find --at near the end")
+def find_near_the_end(bench):
+    otf2 = halo(bench, "otf2")
+    end = json.loads(bench.shell(f"muster trace ls --json {merged_halo(bench)}"))["end_ns"]
+    ours, small, baseline = bench.compare(
+        f"muster trace find {merged_halo(bench)}/all.mtr --at end-100us",
+        f"muster trace find {merged_halo(bench, HALO_EVENTS // 10)}/all.mtr --at end-100us",
+        f"otf2-print --time {end - 100_000} {end - 99_000} {otf2}/traces.otf2")
+    gain, growth = baseline.seconds / ours.seconds, ours.seconds / small.seconds
+    return Result(f"{gain:.0f}x faster; 10x the events, {growth:.2f}x the time", "150x; 1.5x",
+                  gain >= 150 and growth <= 1.5, ours, baseline, "otf2-print")
+
+
+@row("T5", "cat merged halo")
+def cat_halo(bench):
+    ours, otf2 = bench.compare(f"muster trace cat {merged_halo(bench)}/all.mtr",
+                               f"otf2-print {halo(bench, 'otf2')}/traces.otf2")
+    gain = otf2.seconds / ours.seconds
+    return Result(f"{gain:.0f}x faster", "12x", gain >= 12, ours, otf2, "otf2-print")
+
+
+@row("T9", "shift a log of 256 MB")
+def shift_one_log(bench):
+    log = f"{halo(bench, ranks=1, events=135_000_000)}/*"
+    ours, copy = bench.compare(f"muster trace shift {log} --by 1.5 -o out/log.mtr", f"cp {log} out/log.mtr")
+    ratio = ours.seconds / copy.seconds
+    return Result(f"{ratio:.2f}x the time, {ours.output_bytes / 1e6:.0f} MB", "2x", ratio <= 2, ours, copy, "cp")

@@ -103,7 +103,8 @@ def block_events(base, payload, names, communicators):
             peer = tag = size = -1
             communicator = 0
             if kind in (3, 4, 5):
-                peer, tag, communicator, size = fields.varint(), fields.varint() - 1, fields.varint(), fields.varint() - 1
+                peer, tag = fields.varint(), fields.varint() - 1
+                communicator, size = fields.varint(), fields.varint() - 1
                 peer = unzigzag(peer - 1) + (0 if kind == 5 else rank) if peer else -1
             if kind >= 5:
                 fields.read(1)

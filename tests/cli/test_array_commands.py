@@ -85,7 +85,8 @@ def test_bad_selections(sh, heat, selection, cause):
 def test_an_extract_keeps_its_coordinates_through_a_pipe(sh, heat):
     mask = np.zeros(heat.shape, bool)
     mask[:, 0:8] = True
-    assert cells(sh.rows("muster array extract a.mar -v 'T[0:8, ...]' | muster array cat - -v T")) == cells_of(heat, mask)
+    piped = sh.rows("muster array extract a.mar -v 'T[0:8, ...]' | muster array cat - -v T")
+    assert cells(piped) == cells_of(heat, mask)
     sh("muster array extract a.mar -v 'T[8:, 3:]' -o corner.mar")
     assert np.array_equal(extracted(sh, "corner.mar"), heat[:, 8:, 3:])
     assert np.array_equal(extracted(sh, "corner.mar -v 'T[9, 4]'"), heat[:, 9, 4])

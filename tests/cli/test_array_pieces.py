@@ -168,7 +168,8 @@ def test_bad_pieces_are_named(sh):
     assert "nothing says where they belong" in sh.fails("muster array merge p*.npy -o out.mar")
     assert "--dtype" in sh.fails("muster array merge p0.bin -o out.mar")
     for size in (20, 28):
-        assert f"p2.bin: has the wrong size: {size} bytes" in sh.run(f"truncate -s {size} p2.bin; {raw}", status=2).stderr
+        message = sh.run(f"truncate -s {size} p2.bin; {raw}", status=2).stderr
+        assert f"p2.bin: has the wrong size: {size} bytes" in message
     np.save(sh.folder / "p1.npy", sample((2, 3), "f8"))
     assert "p1.npy: 'p' is float64 here, but is float32 in p0.npy" in sh.fails(npy)
     np.save(sh.folder / "p1.npy", sample((3, 3)))

@@ -25,7 +25,8 @@ def commands(sh):
 def on_terminal(sh, line):
     """The status and all that `line` shows."""
     ours, theirs = pty.openpty()
-    process = subprocess.Popen(["bash", "-c", line], cwd=sh.folder, env=sh.env, stdin=theirs, stdout=theirs, stderr=theirs)
+    process = subprocess.Popen(["bash", "-c", line], cwd=sh.folder, env=sh.env,
+                               stdin=theirs, stdout=theirs, stderr=theirs)
     os.close(theirs)
     shown = b""
     with pytest.raises(OSError):  # how a terminal's other side reports its end

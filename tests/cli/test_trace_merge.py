@@ -26,7 +26,8 @@ def test_a_merge_pipes_into_cat_and_head(sh, logs):
 
 def test_every_way_to_name_the_inputs_gives_the_same_events(sh, logs):
     expected = sh("muster trace cat logs/*")
-    for line in ["muster trace cat logs", "ls -r logs/* > list; muster trace cat @list", "ls logs/* | muster trace cat @-",
+    for line in ["muster trace cat logs", "ls -r logs/* > list; muster trace cat @list",
+                 "ls logs/* | muster trace cat @-",
                  "muster trace cat logs/rank[1-9]* - < logs/rank0.mtr",
                  "muster trace cat <(muster trace merge logs/rank[0-4]*) <(cat logs/rank5.mtr) logs/rank[6-9]*",
                  "muster trace convert logs --level 0 -j 1 | muster trace merge - --level 9 | muster trace cat -",
@@ -92,7 +93,8 @@ def test_a_cut_or_flipped_file_gives_no_output(sh, logs, merged, reader):
     whole = (sh.folder / "bad.mtr").read_bytes()
     name = "standard input" if reader.startswith("cat") else "bad.mtr"
     for at in (20, 100, len(whole) // 2, len(whole) - 100, len(whole) - 1):
-        for content, cause in ((whole[:at], "truncated"), (whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1:], "damaged")):
+        flipped = whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1:]
+        for content, cause in ((whole[:at], "truncated"), (flipped, "damaged")):
             (sh.folder / "bad.mtr").write_bytes(content)
             assert f"{name}: {cause} at byte" in sh.fails(reader, "bad.mtr")
 

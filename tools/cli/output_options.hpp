@@ -17,6 +17,7 @@ public:
 
     /// "-" is standard output.
     [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] bool is_given() const { return path_ != "-" || !to_.empty(); }
     [[nodiscard]] Overwrite overwrite() const { return force_ ? Overwrite::yes : Overwrite::no; }
 
 protected:

@@ -15,7 +15,7 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
     for (const Option& option : options_) {
         if (option.kind == Kind::flag) {
             parsed.push_back(app.add_flag(option.names)->disable_flag_override());
-        } else if (option.kind == Kind::operands) {
+        } else if (option.kind >= Kind::operands) {
             parsed.push_back(nullptr);
         } else {
             // Without the last call, an option swallows the inputs after it and takes "[a,b]" for a list.
@@ -32,15 +32,22 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
     }
 
     // CLI11 would take an operand such as "[ab]" for a list too, so operands are what it leaves over.
-    std::vector<std::string> operands = app.remaining();
-    const auto end_of_options = std::ranges::find(operands, "--");
-    const auto unknown = std::find_if(operands.begin(), end_of_options,
-                                      [](const std::string& word) { return word.size() > 1 && word[0] == '-'; });
-    if (unknown != end_of_options) {
-        throw Error(Fault::usage, fmt::format("there is no option '{}'", *unknown), hint);
-    }
-    if (end_of_options != operands.end()) {
-        operands.erase(end_of_options);
+
+    const auto divider = std::ranges::find(options_, Kind::later_operands, &Option::kind);
+    std::vector<std::string> operands;
+    std::vector<std::string> later;
+    std::vector<std::string>* side = &operands;
+    bool has_options = true;
+    for (std::string& word : app.remaining()) {
+        if (has_options && word == "--") {
+            has_options = false;
+        } else if (has_options && divider != options_.end() && word == divider->names && side != &later) {
+            side = &later;
+        } else if (has_options && word.size() > 1 && word[0] == '-') {
+            throw Error(Fault::usage, fmt::format("there is no option '{}'", word), hint);
+        } else {
+            side->push_back(std::move(word));
+        }
     }
     if (!operands.empty() && std::ranges::find(options_, Kind::operands, &Option::kind) == options_.end()) {
         throw Error(Fault::usage, fmt::format("'{}' was not expected", operands.front()), hint);
@@ -50,7 +57,9 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
         options_, [&](const Option& option) { return option.stands_for_operands && app.count(option.names) > 0; });
     for (std::size_t i = 0; i < options_.size(); ++i) {
         const Option& option = options_[i];
-        const std::vector<std::string>& values = option.kind == Kind::operands ? operands : parsed[i]->results();
+        const std::vector<std::string>& values =
+            option.kind == Kind::operands ? operands
+                                          : (option.kind == Kind::later_operands ? later : parsed[i]->results());
         if (option.kind == Kind::operands && values.empty() && needs_operands) {
             throw Error(Fault::usage, fmt::format("{} is missing: {}", option.value, option.help), hint);
         }

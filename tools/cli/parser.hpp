@@ -30,6 +30,8 @@ public:
     void repeated(std::string names, std::string value, std::string help, std::vector<std::string>& target);
     /// All the arguments that belong to no option. At least one is needed.
     void operands(std::string value, std::string help, std::vector<std::string>& target);
+    /// A word that sends the operands after it to `target`.
+    void later_operands(std::string name, std::string help, std::vector<std::string>& target);
     /// The option that was declared last names inputs itself, so that with it no operand is needed.
     void stands_for_operands() { options_.back().stands_for_operands = true; }
 
@@ -42,7 +44,7 @@ protected:
     void parse(const Page& page, std::span<const char* const> arguments);
 
 private:
-    enum class Kind : std::uint8_t { flag, single, repeated, operands };
+    enum class Kind : std::uint8_t { flag, single, repeated, operands, later_operands };
     struct Option {
         Kind kind;
         std::string names;

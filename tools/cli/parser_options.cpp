@@ -72,6 +72,11 @@ void Parser::operands(std::string value, std::string help, std::vector<std::stri
         [&target](const std::string& text) { target.push_back(text); });
 }
 
+void Parser::later_operands(std::string name, std::string help, std::vector<std::string>& target) {
+    add(Kind::later_operands, std::move(name), "IN...", std::move(help),
+        [&target](const std::string& text) { target.push_back(text); });
+}
+
 std::string Parser::help_text(const Page& page) const {
     std::string usage = fmt::format("{}\n\nUsage: {} [options]", page.summary, page.command);
     std::string operand_help;

@@ -24,12 +24,8 @@ public:
     explicit Buffer(std::span<const T> values) { append(values); }
     Buffer(const Buffer& other) { append(other); }
     Buffer(Buffer&& other) noexcept { swap(other); }
-    Buffer& operator=(const Buffer& other) {
-        Buffer(other).swap(*this);
-        return *this;
-    }
-    Buffer& operator=(Buffer&& other) noexcept {
-        Buffer(std::move(other)).swap(*this);
+    Buffer& operator=(Buffer other) noexcept {
+        swap(other);
         return *this;
     }
     ~Buffer() {

@@ -62,6 +62,10 @@ void append_escaped(std::string& out, std::string_view text, const Rules& rules)
             append_hex(out, rules.hex_prefix, static_cast<std::uint8_t>(text[1]));
         } else if (length > 0 || byte == '\\' || byte == '"' || byte == '\n') {
             out += text.substr(0, std::max<std::size_t>(length, 1));
+        } else if (rules.escapes_characters && byte >= 0xA0) {
+            // As it is written when it has been read back.
+            out += static_cast<char>(0xC0U | byte >> 6U);
+            out += static_cast<char>(0x80U | (byte & 0x3FU));
         } else {
             append_hex(out, rules.hex_prefix, byte);
         }

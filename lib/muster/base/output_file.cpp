@@ -152,12 +152,19 @@ void OutputFile::flush() {
     buffer_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
     flush();
     if (seekable_) {
         descriptor_.sync();
     }
     descriptor_.close();
+    buffer_ = {};
+}
+
+void OutputFile::commit() {
+    if (descriptor_.is_open()) {
+        close();
+    }
     if (temporary_) {
         temporary_->publish(name());
         temporary_->sync_folder();

@@ -38,6 +38,8 @@ public:
     void write_at(std::uint64_t offset, ByteView bytes) const { descriptor_.write_at(offset, bytes); }
     /// Hands what is buffered to the operating system.
     void flush();
+    /// Ends the output and syncs it, so that little can go wrong in a later `commit`.
+    void close();
     /// Ends the output and makes it durable under its name.
     void commit();
     /// Ends a scratch file and opens it for reading.

@@ -145,8 +145,9 @@ TableReader::TableReader(InputPointer file, const std::vector<std::string_view>&
     }
 }
 
-bool TableReader::recognise(ByteView head, const std::vector<std::string_view>& required) {
-    return find_header(without_byte_order_mark(as_text(head)), required).lacking.empty();
+std::optional<char> TableReader::recognise(ByteView head, const std::vector<std::string_view>& required) {
+    const Header header = find_header(without_byte_order_mark(as_text(head)), required);
+    return header.lacking.empty() ? std::optional(header.delimiter) : std::nullopt;
 }
 
 std::optional<std::size_t> TableReader::column(std::string_view name) const {

@@ -20,8 +20,8 @@ public:
     /// The header is the first row with all the `required` names, given in lower case. Throws if there is none.
     TableReader(InputPointer file, const std::vector<std::string_view>& required);
 
-    /// Whether a file that starts with `head` has such a header.
-    [[nodiscard]] static bool recognise(ByteView head, const std::vector<std::string_view>& required);
+    /// The delimiter, if a file that starts with `head` has such a header.
+    [[nodiscard]] static std::optional<char> recognise(ByteView head, const std::vector<std::string_view>& required);
 
     /// In lower case, without padding.
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

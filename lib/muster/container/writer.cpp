@@ -9,13 +9,12 @@ Writer::Writer(OutputFile& output, FileKind kind, std::uint32_t flags) : output_
     output.write(encode(FileHeader{.kind = kind, .flags = flags, .file_id = file_id_}));
 }
 
-FrameRef Writer::append(const SealedFrame& frame) {
-    FrameHeader header = frame.header;
+FrameRef Writer::append(FrameHeader header, ByteView payload) {
     header.file_id = file_id_;
     header.sequence = next_sequence_++;
     const FrameRef ref{.offset = output_->position(), .sequence = header.sequence, .payload_size = header.payload_size};
     output_->write(encode(header));
-    output_->write(frame.payload);
+    output_->write(payload);
     return ref;
 }
 

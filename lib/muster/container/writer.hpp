@@ -13,7 +13,9 @@ public:
     /// Writes the header. `output` must outlive the writer.
     Writer(OutputFile& output, FileKind kind, std::uint32_t flags);
 
-    FrameRef append(const SealedFrame& frame);
+    FrameRef append(const SealedFrame& frame) { return append(frame.header, frame.payload); }
+    /// `header` has the checksum and the size of `payload`.
+    FrameRef append(FrameHeader header, ByteView payload);
     /// Writes the index and the footer.
     void finish(IndexEntries entries, int level);
 

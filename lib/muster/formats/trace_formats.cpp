@@ -1,12 +1,15 @@
 #include <muster/formats/trace_formats.hpp>
 
+#include <muster/base/fail.hpp>
 #include <muster/formats/clog2/source.hpp>
+#include <muster/formats/table/table.hpp>
 #include <muster/formats/trace_survey.hpp>
+#include <muster/trace/assigned_rank.hpp>
 #include <muster/trace/native/sink.hpp>
 #include <muster/trace/native/source.hpp>
-#include <muster/trace/text/event_printer.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace muster::formats {
 namespace {
@@ -33,8 +36,26 @@ void open_native(const TraceSurvey& survey) {
 }
 
 template <TableStyle style>
-std::unique_ptr<trace::Sink> create_table(const Context&, const trace::Definitions& definitions, OutputFile& output) {
-    return trace::create_event_printer(definitions, output, {.table = {.style = style}});
+std::unique_ptr<trace::Sink> create_table(const Context& context, const trace::Definitions& definitions,
+                                          OutputFile& output) {
+    return table::create(style, context, definitions, output);
+}
+
+// By the names under which the inputs are known.
+std::map<std::string, trace::Rank> ranks_by_name(std::span<const Input> inputs, const TraceOpenOptions& options) {
+    std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> names;
+    for (const Input& input : options.assigned_ranks.empty() ? inputs.first(0) : inputs) {
+        names[{input.file->identity().device, input.file->identity().inode}] = input.file->name();
+    }
+    std::map<std::string, trace::Rank> ranks;
+    for (const auto& [path, rank] : options.assigned_ranks) {
+        const FileIdentity identity = status_of(path == "-" ? "/dev/stdin" : path).identity;
+        const auto found = names.find({identity.device, identity.inode});
+        if (found == names.end() || !ranks.emplace(found->second, rank).second) {
+            fail(Fault::usage, "--as-rank: '{}' is not an input, or is given twice", path);
+        }
+    }
+    return ranks;
 }
 
 }  // namespace
@@ -43,9 +64,12 @@ std::span<const Format* const> trace_formats() {
     static const std::array rows{
         TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink),
         TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open, nullptr),
-        TraceFormat("tsv", "event table, tab-separated", ".tsv", nullptr, nullptr, create_table<TableStyle::tsv>),
-        TraceFormat("csv", "event table, comma-separated", ".csv", nullptr, nullptr, create_table<TableStyle::csv>),
-        TraceFormat("jsonl", "event table, JSON Lines", ".jsonl", nullptr, nullptr, create_table<TableStyle::jsonl>),
+        TraceFormat("tsv", "event table, tab-separated", ".tsv", table::recognise_tsv, table::open_delimited,
+                    create_table<TableStyle::tsv>),
+        TraceFormat("csv", "event table, comma-separated", ".csv", table::recognise_csv, table::open_delimited,
+                    create_table<TableStyle::csv>),
+        TraceFormat("jsonl", "event table, JSON Lines", ".jsonl .ndjson", table::recognise_json_lines,
+                    table::open_json_lines, create_table<TableStyle::jsonl>),
     };
     static const auto pointers = [] {
         std::array<const Format*, rows.size()> list{};
@@ -58,17 +82,26 @@ std::span<const Format* const> trace_formats() {
 trace::Trace open_trace(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options) {
     const std::vector<FormatGroup> groups = group_by_format(context, Half::trace, inputs, options.from);
     const auto spill = std::make_shared<trace::Spill>(context);
-    trace::Trace trace(context, [&](const trace::AddPart& add) {
+    const std::map<std::string, trace::Rank> assigned = ranks_by_name(inputs, options);
+    trace::Trace trace(context, [&](const trace::AddPart& add_as_is) {
+        const auto add = [&](trace::Part part) {
+            if (const auto rank = assigned.find(part.name); rank != assigned.end()) {
+                trace::assign_rank(part, rank->second);
+            }
+            add_as_is(std::move(part));
+        };
         for (const FormatGroup& group : groups) {
             static_cast<const TraceFormat*>(group.format)
                 ->open({.context = context,
                         .files = group.files,
-                        .as_it_comes = options.one_pass && inputs.size() == 1,
+                        .as_it_comes = options.one_pass && inputs.size() == 1 && assigned.empty(),
                         .spill = spill,
                         .add = add});
         }
     });
-    trace.check_ranks(options.expected_ranks);
+    if (options.notes_gaps || options.expected_ranks) {
+        trace.check_ranks(options.expected_ranks);
+    }
     return trace;
 }
 

@@ -14,6 +14,9 @@ struct TraceOpenOptions {
     std::optional<std::uint64_t> expected_ranks;
     /// The caller reads the trace once and needs no summary, so a lone pipe may be read as it comes.
     bool one_pass = false;
+    /// Files of one rank, by any of their names, and the rank that each is to have.
+    std::vector<std::pair<std::string, trace::Rank>> assigned_ranks;
+    bool notes_gaps = true;
 };
 
 /// Surveys files of any readable formats, and presents them as one trace.

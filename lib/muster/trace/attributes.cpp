@@ -109,4 +109,11 @@ void check_attributes(ByteView bytes) {
 
 void write_attributes(JsonWriter& json, ByteView bytes) { write_nested(json, {.bytes = bytes}); }
 
+std::string attributes_text(ByteView bytes) {
+    std::string text;
+    JsonWriter json(text);
+    write_attributes(json, bytes);
+    return text;
+}
+
 }  // namespace muster::trace

@@ -55,5 +55,6 @@ void check_attributes(ByteView bytes);
 
 /// As one object.
 MUSTER_API void write_attributes(JsonWriter& json, ByteView bytes);
+[[nodiscard]] MUSTER_API std::string attributes_text(ByteView bytes);
 
 }  // namespace muster::trace

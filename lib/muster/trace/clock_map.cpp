@@ -1,6 +1,5 @@
 #include <muster/trace/clock_map.hpp>
 
-#include <muster/base/fail.hpp>
 #include <muster/base/wide.hpp>
 
 #include <algorithm>
@@ -45,15 +44,7 @@ Time ClockMap::offset_at(Time time) const {
     return after == points_.end() ? points_.back().offset : interpolate(after[-1], *after, time);
 }
 
-Time ClockMap::map(Time time) const {
-    const Time offset = offset_at(time);
-    const std::optional<Time> mapped = checked_sum(time, offset);
-    if (!mapped) {
-        fail(Fault::limit, "the time {} plus {} overflows: times reach 292 years either side of 0", seconds_text(time),
-             seconds_text(offset));
-    }
-    return *mapped;
-}
+Time ClockMap::map(Time time) const { return shifted_time(time, offset_at(time)); }
 
 Time ClockMap::first_reaching(Time mapped) const {
     if (points_.empty()) {
@@ -72,19 +63,7 @@ Time ClockMap::first_reaching(Time mapped) const {
 }
 
 std::uint64_t ClockMap::apply(Slice& slice, const Run& run, Time& floor) const {
-    std::uint64_t held = 0;
-    for (Event& event : std::span(slice.events).subspan(run.begin, run.end - run.begin)) {
-        const Time stored = event.time;
-        const Time mapped = map(stored);
-        held += static_cast<std::uint64_t>(mapped < floor);
-        event.time = floor = std::max(floor, mapped);
-        if (event.kind() == Kind::collective && event.detail_number() != 0) {
-            std::uint64_t& lead = slice.details[event.detail_number() - 1].lead;
-            const auto begin = static_cast<Time>(std::max<Wide>(Wide{stored} - lead, earliest_time));
-            lead = distance(std::min(map(begin), event.time), event.time);
-        }
-    }
-    return held;
+    return map_times(slice, run, floor, [this](Time time) { return map(time); });
 }
 
 }  // namespace muster::trace

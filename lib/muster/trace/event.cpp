@@ -1,8 +1,24 @@
 #include <muster/trace/event.hpp>
 
+#include <algorithm>
 #include <muster/base/parse.hpp>
 
 namespace muster::trace {
+
+std::optional<Kind> kind_named(std::string_view name) {
+    constexpr std::array<std::pair<std::string_view, Kind>, 4> synonyms{
+        {{"begin", Kind::enter}, {"end", Kind::leave}, {"exit", Kind::leave}, {"receive", Kind::recv}}};
+    const std::string lower = lower_case(trim(name));
+    if (const auto* found = std::ranges::find(kind_names, lower); found != kind_names.end()) {
+        return static_cast<Kind>(found - kind_names.begin());
+    }
+    for (const auto& [word, kind] : synonyms) {
+        if (word == lower) {
+            return kind;
+        }
+    }
+    return std::nullopt;
+}
 
 Operation operation_of(std::string_view name) {
     const std::string lower = lower_case(name);

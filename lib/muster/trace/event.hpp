@@ -4,6 +4,7 @@
 
 #include <array>
 #include <compare>
+#include <optional>
 #include <string_view>
 
 namespace muster::trace {
@@ -37,6 +38,9 @@ struct LocationHash {
 enum class Kind : std::uint8_t { enter, leave, instant, send, recv, collective, counter, flow };
 constexpr std::array<std::string_view, 8> kind_names{"enter", "leave",      "instant", "send",
                                                      "recv",  "collective", "counter", "flow"};
+
+/// One of `kind_names` in any letter case, or a usual word for it, such as "exit" or "receive".
+[[nodiscard]] MUSTER_API std::optional<Kind> kind_named(std::string_view name);
 
 constexpr bool is_message(Kind kind) { return kind == Kind::send || kind == Kind::recv; }
 /// Whether a peer, a size and a communicator apply.

@@ -57,15 +57,19 @@ void OpenStates::replay(const Slice& slice) {
     }
 }
 
-Slice OpenStates::enters() const {
+std::vector<std::pair<Location, const StateStack*>> OpenStates::stacks() const {
     std::vector<std::pair<Location, const StateStack*>> sorted;
     sorted.reserve(stacks_.size());
     for (const auto& [location, stack] : stacks_) {
         sorted.emplace_back(location, &stack);
     }
     std::ranges::sort(sorted, {}, [](const auto& entry) { return entry.first.key(); });
+    return sorted;
+}
+
+Slice OpenStates::enters() const {
     Slice slice;
-    for (const auto& [location, stack] : sorted) {
+    for (const auto& [location, stack] : stacks()) {
         for (const OpenState& state : stack->states()) {
             slice.add(location, state.start, Kind::enter, state.name, {}, state.attributes);
         }

@@ -14,6 +14,8 @@ struct OpenState {
     Time start;
     NameId name;
     Bytes attributes;
+    /// For whoever keeps the stack.
+    std::uint64_t tag = 0;
 };
 
 /// The states that are open on one location, outermost first.
@@ -39,6 +41,8 @@ class MUSTER_API OpenStates {
 public:
     [[nodiscard]] StateStack& of(Location location) { return stacks_[location]; }
     void replay(const Slice& slice);
+    /// In ascending order of location.
+    [[nodiscard]] std::vector<std::pair<Location, const StateStack*>> stacks() const;
     /// A grouped slice of their enters.
     [[nodiscard]] Slice enters() const;
 

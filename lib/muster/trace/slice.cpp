@@ -86,14 +86,19 @@ void Slice::add(Location location, const Slice& from, std::span<const Event> som
     extend_run(location, some.size());
 }
 
-// The runs are in location order already, so a stable sort by time alone gives the total order.
-Buffer<Position> time_order(const Slice& slice) {
+Buffer<Position> stored_order(const Slice& slice) {
     Buffer<Position> stored(slice.events.size());
     for (std::uint32_t run = 0; run < slice.runs.size(); ++run) {
         for (std::uint32_t event = slice.runs[run].begin; event < slice.runs[run].end; ++event) {
             stored[event] = {.event = event, .run = run};
         }
     }
+    return stored;
+}
+
+// The runs are in location order already, so a stable sort by time alone gives the total order.
+Buffer<Position> time_order(const Slice& slice) {
+    Buffer<Position> stored = stored_order(slice);
     if (slice.runs.size() < 2) {
         return stored;
     }

@@ -70,6 +70,7 @@ struct Position {
     std::uint32_t run;
 };
 
+[[nodiscard]] Buffer<Position> stored_order(const Slice& slice);
 /// A grouped slice's events in the total order: by time, then location, then the location's own order.
 [[nodiscard]] MUSTER_API Buffer<Position> time_order(const Slice& slice);
 

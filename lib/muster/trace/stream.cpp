@@ -51,7 +51,7 @@ StreamPointer transform(StreamPointer stream, std::function<void(Slice&)> change
     return std::make_unique<Transformed>(std::move(stream), std::move(change));
 }
 
-void pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events) {
+std::uint64_t pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events) {
     // A quarter of the budget, for slices and for what sinks make of them; text is the largest.
     const std::uint64_t affordable = context.memory / 4 / (4 * std::max<std::size_t>(stream.slice_bytes(), 1));
     const std::size_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 2 * thread_count(context) + 2);
@@ -76,6 +76,7 @@ void pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t even
         };
     });
     sink.finish();
+    return done;
 }
 
 void for_each_slice(const Context& context, Stream& stream, const std::function<void(const Slice&)>& visit,

@@ -47,7 +47,8 @@ public:
 [[nodiscard]] MUSTER_API StreamPointer transform(StreamPointer stream, std::function<void(Slice&)> change);
 
 /// Passes all of `stream` to `sink`, on all threads, and finishes the sink. `events`, if known, scales the progress.
-MUSTER_API void pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events = 0);
+/// Returns how many there were.
+MUSTER_API std::uint64_t pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events = 0);
 
 /// Calls `visit` for each slice that is not empty, in order, while other threads make the next ones.
 MUSTER_API void for_each_slice(const Context& context, Stream& stream, const std::function<void(const Slice&)>& visit,

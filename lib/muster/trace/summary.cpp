@@ -35,6 +35,14 @@ void Summary::include(const Summary& other) {
     }
 }
 
+Summary shifted_summary(Summary summary, Time offset) {
+    for (auto& [location, extent] : summary.locations) {
+        extent.first = shifted_time(extent.first, offset);
+        extent.last = shifted_time(extent.last, offset);
+    }
+    return summary;
+}
+
 Summary summarise(const Slice& slice) {
     Summary summary;
     summary.locations.reserve(slice.runs.size());

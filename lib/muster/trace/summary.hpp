@@ -37,6 +37,9 @@ struct MUSTER_API Summary {
     bool operator==(const Summary&) const = default;
 };
 
+/// Throws if a time overflows.
+[[nodiscard]] Summary shifted_summary(Summary summary, Time offset);
+
 /// Of a grouped slice.
 [[nodiscard]] Summary summarise(const Slice& slice);
 

@@ -1,5 +1,7 @@
 #include <muster/trace/time.hpp>
 
+#include <muster/base/error.hpp>
+
 #include <array>
 #include <charconv>
 #include <chrono>
@@ -20,6 +22,11 @@ constexpr auto digit_triples = [] {
 }  // namespace
 
 Time now() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
+
+void throw_overflow(Time time, Time offset) {
+    throw Error(Fault::limit, "the time " + seconds_text(time) + " plus " + seconds_text(offset) +
+                                  " overflows: times reach 292 years either side of 0");
+}
 
 std::optional<Time> from_seconds_exactly(double seconds) {
     if (std::isnan(seconds) || std::fabs(seconds) >= 9'223'372'037.0) {
@@ -48,12 +55,10 @@ char* write_duration(char* out, std::uint64_t nanoseconds) {
     return out;
 }
 
-char* write_seconds(char* out, Time time) {
-    if (time >= 0) {
-        return write_duration(out, distance(0, time));
-    }
+char* write_seconds(char* out, Time time, Time origin) {
     *out = '-';
-    return write_duration(out + 1, distance(time, 0));
+    return time < origin ? write_duration(out + 1, distance(time, origin))
+                         : write_duration(out, distance(origin, time));
 }
 
 std::string seconds_text(Time time) {

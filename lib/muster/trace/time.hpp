@@ -31,6 +31,17 @@ constexpr std::optional<Time> checked_sum(Time a, Time b) {
     return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
 }
 
+[[noreturn]] MUSTER_API void throw_overflow(Time time, Time offset);
+
+/// Throws if the sum overflows.
+inline Time shifted_time(Time time, Time offset) {
+    const std::optional<Time> sum = checked_sum(time, offset);
+    if (!sum) [[unlikely]] {
+        throw_overflow(time, offset);
+    }
+    return *sum;
+}
+
 /// The nanosecond nearest to the double's exact value, the even one on a tie. Nothing if it is out of range or NaN.
 [[nodiscard]] MUSTER_API std::optional<Time> from_seconds_exactly(double seconds);
 
@@ -46,8 +57,8 @@ inline std::optional<Time> from_seconds(double seconds) {
 }
 
 constexpr std::size_t max_time_text = 24;
-/// Writes seconds with nine decimals, at most `max_time_text` characters, and returns their end.
-MUSTER_API char* write_seconds(char* out, Time time);
+/// Writes the seconds from `origin` with nine decimals, in at most `max_time_text` characters, and returns their end.
+MUSTER_API char* write_seconds(char* out, Time time, Time origin = 0);
 MUSTER_API char* write_duration(char* out, std::uint64_t nanoseconds);
 [[nodiscard]] MUSTER_API std::string seconds_text(Time time);
 

@@ -24,9 +24,8 @@ std::string file_of(const std::vector<SealedFrame>& frames, const Model& index =
         writer.append(frame);
     }
     IndexEntries entries;
-    for (auto entry = index.rbegin(); entry != index.rend(); ++entry) {
-        entries.add(entry->first, as_bytes(entry->second));
-    }
+    std::for_each(index.rbegin(), index.rend(),
+                  [&](const auto& entry) { entries.add(entry.first, as_bytes(entry.second)); });
     writer.finish(std::move(entries), 1);
     const InputPointer input = output.read_back();
     return std::string(as_text(input->head(input->size())));

@@ -9,7 +9,14 @@ namespace muster::cli {
 extern const Command trace_ls;
 extern const Command trace_merge;
 extern const Command trace_cat;
+extern const Command trace_extract;
+extern const Command trace_find;
+extern const Command trace_shift;
+extern const Command trace_stats;
+extern const Command trace_diff;
 
-[[nodiscard]] inline std::vector<Command> trace_commands() { return {trace_ls, trace_merge, trace_cat}; }
+[[nodiscard]] inline std::vector<Command> trace_commands() {
+    return {trace_ls, trace_merge, trace_cat, trace_extract, trace_find, trace_shift, trace_stats, trace_diff};
+}
 
 }  // namespace muster::cli

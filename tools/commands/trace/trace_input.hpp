@@ -9,19 +9,24 @@ namespace muster::cli {
 /// The inputs of a trace command. Make it before `Invocation::parse`, and open it after.
 class TraceInput {
 public:
-    explicit TraceInput(Invocation& call) : context_(&call.context()), inputs_(call) {}
+    explicit TraceInput(Invocation& call);
 
     enum class Passes : bool { any, one };
+
     /// `output` is where the command will write, which no input may be.
+    [[nodiscard]] std::vector<Input> list(const std::string& output) const { return inputs_.list(output); }
+    [[nodiscard]] trace::Trace open(std::span<const Input> inputs, Passes passes) const;
     [[nodiscard]] trace::Trace open(const std::string& output, Passes passes) const {
-        return formats::open_trace(
-            *context_, inputs_.list(output),
-            {.from = inputs_.from(), .expected_ranks = inputs_.expected_ranks(), .one_pass = passes == Passes::one});
+        return open(list(output), passes);
     }
+
+    [[nodiscard]] const InputOptions& options() const { return inputs_; }
+    [[nodiscard]] bool assigns_ranks() const { return !assigned_ranks_.empty(); }
 
 private:
     const Context* context_;
     InputOptions inputs_;
+    std::vector<std::pair<std::string, trace::Rank>> assigned_ranks_;
 };
 
 }  // namespace muster::cli

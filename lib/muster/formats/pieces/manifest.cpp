@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/base/table_numbers.hpp>
 #include <muster/base/table_reader.hpp>
 
 #include <filesystem>
@@ -39,16 +40,8 @@ private:
         return fmt::format("{}: {}", table_.place(), column);
     }
 
-    // Spreadsheets and pandas write 3 as "3.0" in a column that has empty cells.
     [[nodiscard]] std::int64_t integer(std::string_view column, std::int64_t least) const {
-        std::string_view text = cell(column);
-        const std::size_t point = text.find('.');
-        constexpr std::size_t thousands = 3;
-        if (point != std::string_view::npos && text.find_first_not_of('0', point + 1) == std::string_view::npos &&
-            text.size() - point - 1 != thousands) {
-            text = text.substr(0, point);
-        }
-        return parse_integer(text, what(column), least);
+        return with_place(table_, [&] { return integer_cell(cell(column), table_.delimiter(), column, least); });
     }
 
     Piece read_row() {

@@ -1,6 +1,7 @@
 #include <muster/trace/native/block_feed.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/trace/native/checkpoints.hpp>
 #include <muster/trace/native/indexer.hpp>
 
 namespace muster::trace::native {
@@ -37,13 +38,21 @@ private:
 class SeekingFeed : public BlockFeed {
 public:
     SeekingFeed(const File& file, Location series, const Window& window)
-        : file_(&file), series_(series), last_(window.last), from_(index_key(Table::blocks, series, window.first, 0)) {
+        : file_(&file),
+          series_(series),
+          window_(window),
+          from_(index_key(Table::blocks, series, window.first, 0)),
+          done_before_(window.first),
+          may_skip_(series == whole_file && !window.ranks.is_all()) {
         if (window.with_open_states) {
             start_at_checkpoint_before(window.first);
         }
     }
 
     bool next(Frame& frame) override {
+        if (may_skip_ && last_read_ >= next_look_) {
+            pass_over_silence();
+        }
         if (checkpoint_) {
             file_->reader().read(*std::exchange(checkpoint_, std::nullopt), checkpoint_frame, frame);
             return true;
@@ -54,24 +63,40 @@ public:
         if (taken_ == found_.size()) {
             return false;
         }
-        file_->reader().read(found_[taken_++], block_frame, frame);
+        const auto& [ref, last] = found_[taken_++];
+        file_->reader().read(ref, block_frame, frame);
+        last_read_ = ref.sequence;
+        done_before_ = std::max(done_before_, last);
         return true;
     }
 
 private:
     void start_at_checkpoint_before(Time time) {
         from_ = index_key(Table::blocks, series_, earliest_time, 0);
-        if (time == earliest_time) {
-            return;
+        if (const auto checkpoint = time == earliest_time ? std::nullopt : checkpoints_.last_up_to(time - 1)) {
+            resume_at(*checkpoint);
+            checkpoint_ = checkpoint->ref;
         }
-        file_->index()->scan_backward(index_key(Table::checkpoints, series_, earliest_time, 0),
-                                      index_key(Table::checkpoints, series_, time - 1, last_sequence),
-                                      [&](const IndexKey& key, ByteReader& value) {
-                                          checkpoint_ = container::get_frame_ref(value);
-                                          from_ = index_key(Table::blocks, series_, key[time_in_key],
-                                                            checkpoint_->sequence);
-                                          return false;
-                                      });
+    }
+
+    void resume_at(const Checkpoint& checkpoint) {
+        from_ = index_key(Table::blocks, series_, checkpoint.time, checkpoint.ref.sequence);
+        found_.clear();
+        taken_ = 0;
+        listed_all_ = false;
+    }
+
+    // A merged file's blocks hold all ranks, and a rank that says nothing for long must not cost a scan of them.
+    void pass_over_silence() {
+        const Checkpoints::Silence silence = checkpoints_.silence(done_before_, window_);
+        if (silence.until && silence.until->ref.sequence > last_read_) {
+            resume_at(*silence.until);
+            if (window_.with_open_states && last_read_ == 0) {
+                checkpoint_ = silence.until->ref;
+            }
+        }
+        may_skip_ = silence.broken_by.has_value();
+        next_look_ = silence.broken_by ? silence.broken_by->ref.sequence : 0;
     }
 
     void list_more() {
@@ -79,28 +104,35 @@ private:
         found_.clear();
         taken_ = 0;
         listed_all_ = true;
-        file_->index()->scan(from_, index_key(Table::blocks, series_, latest_time, last_sequence),
-                             [&](const IndexKey& key, ByteReader& value) {
-                                 const BlockEntry entry = get_block_entry(value);
-                                 if (wrapping_subtract(key[time_in_key], static_cast<Time>(entry.span)) > last_) {
-                                     return false;
-                                 }
-                                 if (found_.size() == at_a_time) {
-                                     from_ = key;
-                                     listed_all_ = false;
-                                     return false;
-                                 }
-                                 found_.push_back(entry.ref);
-                                 return true;
-                             });
+        file_->index()->scan(
+            from_, index_key(Table::blocks, series_, latest_time, last_sequence),
+            [&](const IndexKey& key, ByteReader& value) {
+                const BlockEntry entry = get_block_entry(value);
+                if (wrapping_subtract(key[time_in_key], static_cast<Time>(entry.span)) > window_.last) {
+                    return false;
+                }
+                if (found_.size() == at_a_time) {
+                    from_ = key;
+                    listed_all_ = false;
+                    return false;
+                }
+                found_.emplace_back(entry.ref, key[time_in_key]);
+                return true;
+            });
     }
 
     const File* file_;
     Location series_;
-    Time last_;
+    Checkpoints checkpoints_{*file_, series_};
+    Window window_;
     IndexKey from_;
+    /// The events before this time have been delivered, or are not wanted.
+    Time done_before_;
+    bool may_skip_;
+    std::uint64_t last_read_ = 0;
+    std::uint64_t next_look_ = 0;
     std::optional<FrameRef> checkpoint_;
-    std::vector<FrameRef> found_;
+    std::vector<std::pair<FrameRef, Time>> found_;
     std::size_t taken_ = 0;
     bool listed_all_ = false;
 };

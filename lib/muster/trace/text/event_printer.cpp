@@ -72,6 +72,7 @@ public:
     EventPrinter(const Definitions& definitions, OutputFile& output, const PrintOptions& options)
         : table_(output, event_columns(), options.table),
           origin_(options.origin),
+          as_stored_(options.as_stored),
           is_json_(table_.style() == TableStyle::jsonl),
           nothing_(is_json_ ? "null" : "") {
         const Rows rows(table_);
@@ -92,7 +93,7 @@ public:
         auto text = std::make_shared<Buffer<char>>();
         text->reserve(slice->events.size() * (is_json_ ? 192 : 64));
         Row row{.slice = slice.get()};
-        for (const Position at : time_order(*slice)) {
+        for (const Position at : as_stored_ ? stored_order(*slice) : time_order(*slice)) {
             row.event = slice->events[at.event];
             row.location = slice->runs[at.run].location;
             write_row(*text, row);
@@ -131,9 +132,7 @@ private:
     }
 
     [[nodiscard]] std::string attributes_cell(ByteView attributes) const {
-        std::string json;
-        JsonWriter writer(json);
-        write_attributes(writer, attributes);
+        const std::string json = attributes_text(attributes);
         return is_json_ || table_.style() == TableStyle::aligned ? json : Rows(table_).encode(json);
     }
 
@@ -159,9 +158,7 @@ private:
     char* write_time(char* out, Time time) const {
         *out = '"';
         out += is_json_ ? 1 : 0;
-        *out = '-';
-        out = time < origin_ ? write_duration(out + 1, distance(time, origin_))
-                             : write_duration(out, distance(origin_, time));
+        out = write_seconds(out, time, origin_);
         *out = '"';
         return out + (is_json_ ? 1 : 0);
     }
@@ -231,6 +228,7 @@ private:
 
     Table table_;
     Time origin_;
+    bool as_stored_;
     bool is_json_;
     Fragment nothing_;
     std::vector<Fragment> names_;
@@ -242,6 +240,14 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string> all_event_columns() {
+    std::vector<std::string> names;
+    for (Column& column : event_columns()) {
+        names.push_back(std::move(column.name));
+    }
+    return names;
+}
 
 std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
                                            const PrintOptions& options) {

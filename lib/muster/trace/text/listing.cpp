@@ -130,10 +130,7 @@ void print_listing(const Trace& trace, OutputFile& output, const TableOptions& o
             describe(correction));
     }
     if (!definitions.attributes.empty()) {
-        std::string text;
-        JsonWriter json(text);
-        write_attributes(json, definitions.attributes);
-        add("attributes", "", text);
+        add("attributes", "", attributes_text(definitions.attributes));
     }
     table.print(rows);
     table.finish();

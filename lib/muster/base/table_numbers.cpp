@@ -1,0 +1,77 @@
+#include <muster/base/table_numbers.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+// As "12,345,678" is by commas.
+bool is_grouped(std::string_view whole, char separator) {
+    whole.remove_prefix(whole.find_first_of("+-") == 0 ? 1 : 0);
+    const std::vector<std::string_view> groups = split(whole, {&separator, 1});
+    const auto is_group = [&](const std::string_view& group) {
+        return (&group == groups.data() ? !group.empty() && group.size() <= 3 && group[0] != '0' : group.size() == 3) &&
+               group.find_first_not_of("0123456789") == std::string_view::npos;
+    };
+    return groups.size() > 1 && std::ranges::all_of(groups, is_group);
+}
+
+std::string without(std::string_view text, char separator) {
+    std::string rest(text);
+    std::erase(rest, separator);
+    return rest;
+}
+
+}  // namespace
+
+std::string_view with_decimal_point(std::string_view cell, char delimiter, std::string_view column,
+                                    std::string& storage) {
+    cell = trim(cell);
+    const std::size_t comma = cell.rfind(',');
+    if (comma == std::string_view::npos) {
+        return cell;
+    }
+    const std::size_t point = cell.rfind('.');
+    const bool has_point = point != std::string_view::npos;
+    if (has_point ? point > comma : cell.find(',') != comma) {
+        return storage = is_grouped(cell.substr(0, point), ',') ? without(cell, ',') : std::string(cell);
+    }
+    if (!has_point && delimiter != ';' && is_grouped(cell, ',')) {
+        malformed("{}: the comma in '{}' could stand for thousands or for decimals; write a point or nothing", column,
+                  cell);
+    }
+    storage = is_grouped(cell.substr(0, comma), '.') ? without(cell, '.') : std::string(cell);
+    std::ranges::replace(storage, ',', '.');
+    return storage;
+}
+
+std::int64_t integer_cell(std::string_view cell, char delimiter, std::string_view column, std::int64_t least,
+                          std::int64_t most) {
+    cell = trim(cell);
+    std::optional<std::int64_t> number = to_integer(cell);
+    if (!number) {
+        const char thousands = delimiter == ';' ? '.' : ',';
+        const std::size_t mark = cell.find_last_of(".,");
+        const bool only_zeros =
+            mark != std::string_view::npos && cell.find_first_not_of('0', mark + 1) == std::string_view::npos;
+        const bool both_ways = only_zeros && cell.find_first_of(".,") == mark && is_grouped(cell, cell[mark]);
+        if (both_ways && (delimiter != ',' || cell[mark] == '.')) {
+            malformed("{}: the mark in '{}' could stand for thousands or for decimals; leave it out", column, cell);
+        }
+        if (is_grouped(cell, thousands)) {
+            number = to_integer(without(cell, thousands));
+        } else if (const std::string_view whole = cell.substr(0, mark); only_zeros) {
+            const char other = cell[mark] == '.' ? ',' : '.';
+            number = to_integer(is_grouped(whole, other) ? without(whole, other) : std::string(whole));
+        }
+    }
+    if (!number || *number < least || *number > most) {
+        malformed("{}: '{}' is not a whole number from {} to {}", column, cell, least, most);
+    }
+    return *number;
+}
+
+}  // namespace muster

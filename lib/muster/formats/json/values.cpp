@@ -1,0 +1,76 @@
+#include <muster/formats/json/values.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/number_text.hpp>
+#include <muster/base/parse.hpp>
+
+#include <charconv>
+
+namespace muster::formats::json {
+namespace {
+
+template <class Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<trace::AttributeValue> number_in(std::string_view text) {
+    text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+    if (const auto number = text == "-0" ? std::nullopt : whole_text_as<std::int64_t>(text)) {
+        return *number;
+    }
+    if (const auto number = whole_text_as<std::uint64_t>(text)) {
+        return *number;
+    }
+    const std::optional<double> real = whole_text_as<double>(text);
+    if (real && text.find_first_not_of("-0123456789") == std::string_view::npos) {
+        std::string again;
+        append_number(again, *real);
+        return again == text ? real : std::nullopt;
+    }
+    return real;
+}
+
+std::string_view token_of(simdjson::ondemand::value& value) { return trim(value.raw_json_token()); }
+
+void add_value(trace::Attributes& attributes, std::string_view key, simdjson::ondemand::value value, unsigned depth) {
+    using simdjson::ondemand::json_type;
+    const json_type type = value.type();
+    if (type == json_type::string) {
+        attributes.add(key, std::string_view(value.get_string()));
+    } else if (type == json_type::boolean) {
+        attributes.add(key, bool(value.get_bool()));
+    } else if (type == json_type::null && token_of(value) == "null") {
+        attributes.add(key, std::monostate());
+    } else if (type == json_type::object || type == json_type::array) {
+        if (depth >= trace::max_attribute_depth) {
+            malformed("attributes nest deeper than the limit of {}", trace::max_attribute_depth);
+        }
+        trace::Attributes inner;
+        if (type == json_type::object) {
+            add_members(inner, value.get_object(), depth + 1);
+        } else {
+            for (auto item : value.get_array()) {
+                add_value(inner, "", item.value(), depth + 1);
+            }
+        }
+        attributes.add(key, trace::NestedAttributes{.is_list = type == json_type::array, .bytes = inner});
+    } else {
+        // Digits that no type holds stay text.
+        const std::string_view token = token_of(value);
+        attributes.add(key, number_in(token).value_or(token));
+    }
+}
+
+void add_members(trace::Attributes& attributes, simdjson::ondemand::object object, unsigned depth) {
+    for (auto member : object) {
+        const std::string_view key = member.unescaped_key();
+        add_value(attributes, key, member.value(), depth);
+    }
+}
+
+}  // namespace muster::formats::json

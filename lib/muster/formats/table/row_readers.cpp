@@ -1,0 +1,151 @@
+#include <muster/formats/table/row_readers.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/base/table_reader.hpp>
+#include <muster/formats/json/values.hpp>
+
+namespace muster::formats::table {
+namespace {
+
+// Parses one object at a time.
+class ObjectParser {
+public:
+    template <class Use>
+    void parse(std::string_view text, std::string_view what, const Use& use) {
+        padded_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+        try {
+            simdjson::ondemand::document document = parser_.iterate(padded_.data(), text.size(), padded_.size());
+            use(document.get_object().value());
+            if (document.current_location().error() == simdjson::SUCCESS) {
+                malformed("{}: text follows the JSON object", what);
+            }
+        } catch (const simdjson::simdjson_error& error) {
+            malformed("{}: is no valid JSON object: {}", what, error.what());
+        }
+    }
+
+private:
+    simdjson::ondemand::parser parser_;
+    std::string padded_;
+};
+
+class Delimited : public RowReader {
+public:
+    explicit Delimited(InputPointer file) : table_(std::move(file), {"time", "rank", "kind", "name"}) {
+        for (const std::string& column : table_.names()) {
+            fields_.push_back(field_named(column));
+        }
+    }
+
+    bool next() override { return table_.next(); }
+
+    void read(Row& row) override {
+        for (std::size_t column = 0; column < fields_.size(); ++column) {
+            const std::string_view cell = table_.cell(column);
+            if (fields_[column] == attrs && !trim(cell).empty()) {
+                parser_.parse(cell, "attrs",
+                              [&](simdjson::ondemand::object object) { json::add_members(row.attributes, object); });
+            } else if (fields_[column]) {
+                row.cells[*fields_[column]] = cell;
+            } else if (!cell.empty() && !table_.names()[column].empty()) {
+                // A column without a name is a data frame's index.
+                keep_as_attribute(row, table_.names()[column], cell);
+            }
+        }
+    }
+
+    [[nodiscard]] std::string place() const override { return table_.place(); }
+    [[nodiscard]] char delimiter() const override { return table_.delimiter(); }
+
+private:
+    TableReader table_;
+    std::vector<std::optional<Field>> fields_;
+    ObjectParser parser_;
+};
+
+class JsonLines : public RowReader {
+public:
+    explicit JsonLines(InputPointer file) : file_(std::move(file)) {}
+
+    bool next() override {
+        do {
+            ++line_number_;
+            if (!read_line()) {
+                return false;
+            }
+            line_ = trim(without_byte_order_mark(line_));
+        } while (line_.empty());
+        return true;
+    }
+
+    void read(Row& row) override {
+        parser_.parse(line_, "the row", [&](simdjson::ondemand::object object) {
+            for (auto member : object) {
+                const std::string_view key = member.unescaped_key();
+                read_member(row, key, member.value());
+            }
+        });
+    }
+
+    [[nodiscard]] std::string place() const override { return fmt::format("{}: line {}", file_->name(), line_number_); }
+    [[nodiscard]] char delimiter() const override { return ','; }
+
+private:
+    static void read_member(Row& row, std::string_view key, simdjson::ondemand::value content) {
+        using simdjson::ondemand::json_type;
+        const std::optional<Field> field = field_named(lower_case(key));
+        const json_type type = content.type();
+        if (!field) {
+            json::add_value(row.attributes, key, content);
+        } else if (type == json_type::null) {
+            return;
+        } else if (field == attrs) {
+            json::add_members(row.attributes, content.get_object());
+        } else if (type == json_type::object || type == json_type::array) {
+            malformed("{}: is neither a number nor a string", key);
+        } else {
+            row.cells[*field] =
+                type == json_type::string ? std::string_view(content.get_string()) : json::token_of(content);
+        }
+    }
+
+    bool read_line() {
+        constexpr std::size_t block_size = std::size_t{1} << 18U;
+        constexpr std::size_t longest_line = std::size_t{1} << 26U;
+        std::size_t end = text_.find_first_of("\r\n", position_);
+        while (end == std::string::npos || end + 1 == text_.size()) {
+            text_.erase(0, std::exchange(position_, 0));
+            if (text_.size() > longest_line) {
+                fail(Fault::limit, "{}: the row is longer than {} bytes", place(), longest_line);
+            }
+            Bytes more(std::max(block_size, text_.size()));
+            more.resize(file_->read_some(offset_, more));
+            offset_ += more.size();
+            end = text_.append(as_text(more)).find_first_of("\r\n");
+            if (more.empty()) {
+                break;
+            }
+        }
+        const std::string_view rest = std::string_view(text_).substr(position_);
+        line_ = rest.substr(0, end - std::min(end, position_));
+        position_ =
+            std::min(text_.size(), position_ + line_.size() + (rest.substr(line_.size()).starts_with("\r\n") ? 2 : 1));
+        return !rest.empty();
+    }
+
+    InputPointer file_;
+    std::uint64_t offset_ = 0;
+    std::string text_;
+    std::size_t position_ = 0;
+    std::string_view line_;
+    std::uint64_t line_number_ = 0;
+    ObjectParser parser_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowReader> read_delimited(InputPointer file) { return std::make_unique<Delimited>(std::move(file)); }
+std::unique_ptr<RowReader> read_json_lines(InputPointer file) { return std::make_unique<JsonLines>(std::move(file)); }
+
+}  // namespace muster::formats::table

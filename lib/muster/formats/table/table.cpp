@@ -1,0 +1,103 @@
+#include <muster/formats/table/table.hpp>
+
+#include <muster/base/parse.hpp>
+#include <muster/base/table_numbers.hpp>
+#include <muster/base/table_reader.hpp>
+#include <muster/formats/table/row_readers.hpp>
+#include <muster/trace/sorter.hpp>
+#include <muster/trace/text/event_printer.hpp>
+
+#include <fmt/format.h>
+
+namespace muster::formats::table {
+namespace {
+
+// Two names are enough, so that a table which lacks a column is told so.
+std::optional<char> delimiter_of(ByteView head) {
+    const auto delimiter = TableReader::recognise(head, {"time", "rank"});
+    return delimiter ? delimiter : TableReader::recognise(head, {"kind", "name"});
+}
+
+trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReader& reader, std::string format) {
+    EventBuilder builder(reader.delimiter());
+    auto sorter = std::make_unique<trace::Sorter>(survey.context, survey.spill);
+    Row row;
+    std::uint64_t rows = 0;
+    std::uint64_t left_out = 0;
+    sorter->read([&](trace::Slice& slice, std::size_t bytes) {
+        survey.context.progress(rows, 0);
+        for (; slice.size_in_bytes() < bytes; ++rows) {
+            if (!reader.next()) {
+                return false;
+            }
+            try {
+                with_place(reader, [&] {
+                    row.cells = {};
+                    row.attributes.clear();
+                    reader.read(row);
+                    builder.add(row, slice);
+                });
+            } catch (const Error& error) {
+                if (left_out++ == 0 || !error.is_loss()) {
+                    survey.context.salvage_or_throw(error, "the row is left out");
+                }
+            }
+        }
+        return true;
+    });
+    if (left_out > 1) {
+        survey.context.loss(fmt::format("{}: bad rows left out: {}", file.name(), left_out));
+    }
+    return {.name = file.name(),
+            .format = std::move(format),
+            .definitions = std::move(builder.definitions),
+            .summary = sorter->summary(),
+            .is_merged = true,
+            .needs_numbering = builder.needs_numbering,
+            .source = std::move(sorter)};
+}
+
+}  // namespace
+
+bool recognise_tsv(ByteView head) { return delimiter_of(head) == '\t'; }
+bool recognise_csv(ByteView head) { return delimiter_of(head).value_or('\t') != '\t' && !recognise_json_lines(head); }
+
+bool recognise_json_lines(ByteView head) {
+    const std::string_view text = trim(without_byte_order_mark(as_text(head)));
+    const std::string line = lower_case(text.substr(0, text.find('\n')));
+    const auto has = [&](std::string_view key) { return line.find(key) != std::string::npos; };
+    return line.starts_with('{') && has("\"time\"") && has("\"kind\"") && !has("\"traceevents\"");
+}
+
+// One file at a time, since each sort may use all of the budget.
+void open_delimited(const TraceSurvey& survey) {
+    for (const InputPointer& file : survey.files) {
+        const std::unique_ptr<RowReader> reader = read_delimited(file);
+        survey.add(read_part(survey, *file, *reader, reader->delimiter() == '\t' ? "tsv" : "csv"));
+    }
+}
+
+void open_json_lines(const TraceSurvey& survey) {
+    for (const InputPointer& file : survey.files) {
+        survey.add(read_part(survey, *file, *read_json_lines(file), "jsonl"));
+    }
+}
+
+std::unique_ptr<trace::Sink> create(TableStyle style, const Context& context, const trace::Definitions& definitions,
+                                    OutputFile& output) {
+    const auto details =
+        std::ranges::count_if(definitions.names,
+                              [](const trace::Name& name) { return !(name.colour + name.category).empty(); }) +
+        std::ranges::count_if(definitions.communicators, [](const auto& group) { return !group.members.empty(); }) +
+        std::ranges::count_if(definitions.locations,
+                              [](const auto& info) { return !(info.name + info.host).empty(); }) +
+        std::ssize(definitions.corrections) + (definitions.attributes.empty() ? 0 : 1);
+    if (details > 0) {
+        context.note(
+            fmt::format("a table has no place for colours, hosts, members and the like: {} left out", details));
+    }
+    return trace::create_event_printer(definitions, output,
+                                       {.table = {.style = style, .columns = trace::all_event_columns()}});
+}
+
+}  // namespace muster::formats::table

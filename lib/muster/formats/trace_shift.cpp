@@ -1,0 +1,49 @@
+#include <muster/formats/trace_shift.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/trace/clocks/shift.hpp>
+
+namespace muster::formats {
+
+void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, const trace::ShiftPlan& plan,
+                   const Format& format, OutputFile& output) {
+    const bool stays_native = inputs.size() == 1 && trace.format() == "mtr" && format.name == "mtr" &&
+                              !trace.is_read_only() && !trace.context().salvage;
+    if (!stays_native || !trace::shift_frames(trace, inputs[0].file, plan, output)) {
+        write_trace(trace::shifted(trace, plan), format, output);
+    }
+}
+
+void shift_in_place(const Context& context, std::span<const Input> inputs, const std::string& from,
+                    const trace::ShiftPlan& plan) {
+    if (context.salvage) {
+        fail(Fault::usage, "--in-place would throw away for good what --salvage leaves out; give -o FILE");
+    }
+    // What the files are told of each other has been said already.
+    Context quiet = context;
+    quiet.on_note = nullptr;
+    std::vector<OutputFile> outputs;
+    for (const FormatGroup& group : group_by_format(quiet, Half::trace, inputs, from)) {
+        for (const InputPointer& file : group.files) {
+            if (status_of(file->name()).identity != file->identity()) {
+                fail(Fault::usage, "{}: is no file that --in-place could replace", file->name());
+            }
+            const Input input{.file = file};
+            const trace::Trace trace = open_trace(context, {&input, 1}, {.from = from, .notes_gaps = false});
+            if (!group.format->writes || trace.is_read_only()) {
+                throw Error(
+                    Fault::usage,
+                    fmt::format("{}: muster does not write this kind of {} file", file->name(), group.format->name),
+                    "give -o FILE");
+            }
+            OutputFile& output = outputs.emplace_back(OutputFile::atomic(file->name(), Overwrite::yes));
+            write_shifted(trace, {&input, 1}, plan, *group.format, output);
+            output.close();
+        }
+    }
+    for (OutputFile& output : outputs) {
+        output.commit();
+    }
+}
+
+}  // namespace muster::formats

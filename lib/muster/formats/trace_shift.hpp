@@ -1,0 +1,18 @@
+#pragma once
+
+// Shifting files, in whichever way their formats allow.
+
+#include <muster/formats/trace_formats.hpp>
+#include <muster/trace/clocks/shift_plan.hpp>
+
+namespace muster::formats {
+
+/// Writes `trace`, which was opened from `inputs`, with the plan applied. The caller commits the output.
+MUSTER_API void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, const trace::ShiftPlan& plan,
+                              const Format& format, OutputFile& output);
+
+/// Replaces each input with its shifted form, in its own format. None is replaced before all are written and synced.
+MUSTER_API void shift_in_place(const Context& context, std::span<const Input> inputs, const std::string& from,
+                               const trace::ShiftPlan& plan);
+
+}  // namespace muster::formats

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <muster/base/context.hpp>
+#include <muster/base/input_file.hpp>
+#include <muster/base/output_file.hpp>
+#include <muster/trace/definitions.hpp>
+
+namespace muster::trace::native {
+
+/// Copies a finished file, raw or ordered, with `offset` added to every frame's base and `corrections` to its
+/// definitions. Every byte is verified, and no block is decoded.
+void rebase(const Context& context, const InputPointer& input, Time offset, std::span<const Correction> corrections,
+            OutputFile& output);
+
+}  // namespace muster::trace::native

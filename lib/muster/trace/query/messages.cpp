@@ -1,0 +1,154 @@
+#include <muster/trace/query/messages.hpp>
+
+#include <deque>
+
+namespace muster::trace {
+namespace {
+
+struct End {
+    Time time = 0;
+    std::int64_t bytes = unknown;
+    /// Its place in the queue; 0 if it has none.
+    std::uint64_t tag = 0;
+};
+
+MessageRow join(const MessageKey& key, Kind later_kind, const End& later, const End& earlier) {
+    const End& send = later_kind == Kind::send ? later : earlier;
+    const End& receive = later_kind == Kind::send ? earlier : later;
+    return {
+        .sent = send.time, .received = receive.time, .key = key, .bytes = send.bytes < 0 ? receive.bytes : send.bytes};
+}
+
+// An end in the window whose partner has not come is in doubt: that may lie ahead, before the window, or nowhere.
+// The scan reads on and back by turns until it knows, and holds the later rows meanwhile.
+class MessageScan {
+public:
+    MessageScan(Seeker& seeker, const Filter& filter)
+        : seeker_(&seeker),
+          filter_(&filter),
+          ahead_(seeker.scan({.first = filter.window.first})),
+          known_from_(filter.window.first),
+          knows_all_(known_from_ <= seeker.extent().first) {}
+
+    void run(const std::function<bool(const MessageRow&)>& visit) {
+        const std::size_t longest_queue = seeker_->trace().context().memory / 4 / sizeof(Entry);
+        while (true) {
+            for (; !queue_.empty() && (knows_all_ || !queue_.front().in_doubt); queue_.pop_front(), ++first_tag_) {
+                if (queue_.front().row && !visit(*queue_.front().row)) {
+                    return;
+                }
+            }
+            if (queue_.empty() && has_passed_window_) {
+                return;
+            }
+            waited_ = queue_.empty() ? 0 : waited_;
+            if (!queue_.empty() && (has_ended_ || waited_ > stride_ || queue_.size() > longest_queue)) {
+                read_back();
+            } else {
+                read_on();
+            }
+        }
+    }
+
+private:
+    static constexpr std::uint8_t sends_and_receives =
+        1U << static_cast<unsigned>(Kind::send) | 1U << static_cast<unsigned>(Kind::recv);
+
+    struct Entry {
+        std::optional<MessageRow> row;
+        bool in_doubt = false;
+    };
+
+    template <class Visit>
+    void for_each_end(Slice& slice, const Window& window, const Visit& visit) const {
+        Filter{.window = window, .kinds = sends_and_receives}.apply(slice);
+        const RankSet& ranks = filter_->window.ranks;
+        for (const Position at : time_order(slice)) {
+            const Event& event = slice.events[at.event];
+            const Detail& detail = slice.detail(event);
+            const MessageKey key = MessageKey::of(slice.runs[at.run].location.rank, event.kind(), detail);
+            if (key.can_match() && (ranks.contains(key.sender) || ranks.contains(key.receiver))) {
+                visit(key, event, End{.time = event.time, .bytes = detail.bytes});
+            }
+        }
+    }
+
+    Entry* settle(const End& end) {
+        Entry* entry = end.tag < first_tag_ ? nullptr : &queue_[end.tag - first_tag_];
+        if (entry != nullptr) {
+            entry->in_doubt = false;
+        }
+        return entry;
+    }
+
+    void read_on() {
+        const SlicePointer slice = ahead_.next();
+        has_ended_ = !slice;
+        has_passed_window_ = !slice || slice->last_time() > filter_->window.last;
+        if (!slice) {
+            return;
+        }
+        waited_ += slice->events.size();
+        for_each_end(*slice, {.first = filter_->window.first}, [&](const MessageKey& key, const Event& event, End end) {
+            const bool wanted = event.time <= filter_->window.last && filter_->admits(event.name);
+            if (const std::optional<End> partner = matcher_.take_partner(key, event.kind())) {
+                settle(*partner);
+                if (wanted) {
+                    queue_.push_back({.row = join(key, event.kind(), end, *partner)});
+                }
+            } else if (event.time <= filter_->window.last) {
+                if (wanted && !knows_all_) {
+                    end.tag = first_tag_ + queue_.size();
+                    queue_.push_back({.in_doubt = true});
+                }
+                matcher_.add(key, event.kind(), end);
+            }
+        });
+    }
+
+    void read_back() {
+        Window window{.last = known_from_ - 1};
+        window.first = known_from_ = seeker_->step_back(window, stride_);
+        knows_all_ = known_from_ <= seeker_->extent().first;
+        stride_ *= 2;
+        waited_ = 0;
+        // Among themselves first: a restarted job uses its numbers again.
+        MessageMatcher<End> earlier;
+        for (SliceScan scan = seeker_->scan(window); const SlicePointer slice = scan.next();) {
+            for_each_end(*slice, window, [&](const MessageKey& key, const Event& event, const End& end) {
+                earlier.match(key, event.kind(), end);
+            });
+        }
+        for (const auto& [kind, other] : {std::pair(Kind::send, Kind::recv), std::pair(Kind::recv, Kind::send)}) {
+            for (const auto& [key, end] : earlier.waiting(kind)) {
+                const std::optional<End> later = matcher_.match(key, kind, end);
+                if (Entry* entry = later ? settle(*later) : nullptr) {
+                    entry->row = join(key, other, *later, end);
+                }
+            }
+        }
+    }
+
+    Seeker* seeker_;
+    const Filter* filter_;
+    SliceScan ahead_;
+    Time known_from_;
+    bool knows_all_;
+    bool has_passed_window_ = false;
+    bool has_ended_ = false;
+    std::uint64_t stride_ = std::uint64_t{1} << 14U;
+    std::uint64_t waited_ = 0;
+    MessageMatcher<End> matcher_;
+    std::deque<Entry> queue_;
+    std::uint64_t first_tag_ = 1;
+};
+
+}  // namespace
+
+void scan_messages(Seeker& seeker, const Filter& filter, const std::function<bool(const MessageRow&)>& visit) {
+    if (filter.window.first <= filter.window.last) {
+        MessageScan(seeker, filter).run(visit);
+    }
+}
+
+}  // namespace muster::trace

@@ -1,0 +1,132 @@
+#include <muster/trace/query/seeker.hpp>
+
+#include <muster/base/wide.hpp>
+#include <muster/trace/native/sink.hpp>
+#include <muster/trace/native/source.hpp>
+#include <muster/trace/query/filter.hpp>
+
+#include <numeric>
+
+namespace muster::trace {
+namespace {
+
+// Its names are sorted already, so the copy has the same ids.
+std::unique_ptr<const Trace> native_copy(const Trace& trace) {
+    const Context& context = trace.context();
+    OutputFile file = OutputFile::scratch(context.tmpdir);
+    pump(context, *trace.read(), *native::create_sink(context, trace.definitions(), file), trace.event_count());
+    return std::make_unique<const Trace>(
+        context, [&](const AddPart& add) { add(native::open(context, file.read_back(), false)); });
+}
+
+struct Probe {
+    bool has_events = false;
+    /// Where it gave up, if the window holds too many.
+    std::optional<Time> crowded_at;
+};
+
+// Other ranks' events cost as much to read, so they count too.
+Probe probe(SliceScan scan, const Window& window, std::uint64_t most) {
+    Probe result;
+    std::uint64_t count = 0;
+    while (const SlicePointer slice = scan.next()) {
+        for (const Run& run : slice->runs) {
+            const std::size_t inside = events_within(*slice, run, window).size();
+            result.has_events = result.has_events || (inside > 0 && window.ranks.contains(run.location.rank));
+            count += inside;
+        }
+        if (count > most && slice->last_time() < window.last) {
+            result.crowded_at = slice->last_time();
+            break;
+        }
+    }
+    return result;
+}
+
+}  // namespace
+
+SlicePointer SliceScan::next() {
+    while (stream_) {
+        const SliceTask task = stream_->next();
+        SlicePointer slice = task ? task() : nullptr;
+        if (!slice || (!slice->empty() && slice->last_time() > last_)) {
+            stream_.reset();
+        }
+        if (slice && !slice->empty()) {
+            return slice;
+        }
+    }
+    return nullptr;
+}
+
+Extent Seeker::extent(const RankSet& ranks) const {
+    if (!trace_->summary()) {
+        return {.first = earliest_time, .last = latest_time};
+    }
+    Extent extent;
+    for (const Summary::OfLocation& entry : trace_->summary()->locations) {
+        if (ranks.contains(entry.location.rank)) {
+            extent.include(entry.extent);
+        }
+    }
+    return extent;
+}
+
+SliceScan Seeker::scan(Window window) {
+    const Extent active = extent(window.ranks);
+    if (window.first > window.last || active.first > std::min(window.last, active.last) ||
+        (!window.with_open_states && active.last < window.first)) {
+        return {nullptr, window.last};
+    }
+    if (active.last < extent().last) {
+        window.last = std::min(window.last, active.last);
+        window.first = std::min(window.first, window.last);
+    }
+    if (std::exchange(has_read_, true) && !trace_->is_seekable() && !copy_) {
+        copy_ = native_copy(*trace_);
+    }
+    return {(copy_ ? *copy_ : *trace_).read(window), window.last};
+}
+
+OpenStates Seeker::open_after(Time time, const RankSet& ranks) {
+    OpenStates open;
+    SliceScan slices = scan({.first = time, .last = time, .ranks = ranks, .with_open_states = true});
+    while (const SlicePointer slice = slices.next()) {
+        for (const Run& run : slice->runs) {
+            if (ranks.contains(run.location.rank)) {
+                open.of(run.location).replay(*slice, events_within(*slice, run, {.last = time}));
+            }
+        }
+    }
+    return open;
+}
+
+// It gallops back over silence, and bisects where that overshoots into a crowd.
+Time Seeker::step_back(const Window& window, std::uint64_t events) {
+    const Extent all = extent();
+    const Extent active = extent(window.ranks);
+    const Time floor = std::max(window.first, active.first);
+    Window tried{.last = std::min(window.last, active.last), .ranks = window.ranks};
+    UnsignedWide width = UnsignedWide{distance(all.first, all.last)} * events / std::max<std::uint64_t>(all.events, 1);
+    std::optional<Time> crowd;
+    while (floor <= tried.last) {
+        tried.first = static_cast<Time>(std::max<Wide>(floor, tried.last - static_cast<Wide>(width)));
+        if (crowd && *crowd < tried.last) {
+            tried.first = std::max(tried.first, std::midpoint(tried.last, *crowd));
+        }
+        const Probe found = probe(scan(tried), tried, 4 * events);
+        if (found.crowded_at) {
+            crowd = found.crowded_at;
+        } else if (tried.first == floor) {
+            break;
+        } else if (found.has_events) {
+            return tried.first;
+        } else {
+            width = 8 * UnsignedWide{distance(tried.first, tried.last)} + 8;
+            tried.last = tried.first - 1;
+        }
+    }
+    return window.first;
+}
+
+}  // namespace muster::trace

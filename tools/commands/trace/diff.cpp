@@ -1,0 +1,78 @@
+#include <commands/trace/commands.hpp>
+
+#include <cli/output_options.hpp>
+#include <cli/two_sides.hpp>
+#include <commands/trace/trace_input.hpp>
+
+#include <muster/trace/query/difference.hpp>
+
+#include <fmt/format.h>
+
+namespace muster::cli {
+namespace {
+
+void print(const trace::Difference& difference, OutputFile& file, const TableOptions& options) {
+    std::vector<Column> columns{{"side"}, {"row", Column::Align::right}};
+    for (const trace::Difference::Cell& cell : difference.cells) {
+        columns.push_back({std::string(cell.column)});
+    }
+    Table table(file, std::move(columns), options);
+    Rows rows(table);
+    for (const auto& [label, side] :
+         {std::pair("A", &trace::Difference::Cell::first), std::pair("B", &trace::Difference::Cell::second)}) {
+        if (!(difference.cells.front().*side)) {
+            continue;
+        }
+        for (const std::size_t column : table.chosen()) {
+            rows.text(column == 0
+                          ? label
+                          : (column == 1 ? std::to_string(difference.row) : *(difference.cells[column - 2].*side)));
+        }
+        rows.end_row();
+    }
+    table.print(rows);
+    table.finish();
+}
+
+std::string describe(const trace::Difference& difference) {
+    const trace::Difference::Cell& time = difference.cells.front();
+    if (!time.first || !time.second) {
+        return fmt::format("{} ends after {} rows, and the other goes on", time.first ? "B" : "A", difference.row - 1);
+    }
+    std::vector<std::string_view> columns;
+    for (const trace::Difference::Cell& cell : difference.cells) {
+        if (cell.first != cell.second) {
+            columns.push_back(cell.column);
+        }
+    }
+    return fmt::format("row {} is the first that differs, in {}", difference.row, fmt::join(columns, ", "));
+}
+
+Exit run(Invocation& call) {
+    const TraceInput input(call);
+    const TwoSides sides(call);
+    const TextOutput output(call);
+    call.parse();
+
+    const auto [first, second] = sides.list(input.options(), output.path());
+    const std::optional<trace::Difference> difference = trace::first_difference(
+        input.open(first, TraceInput::Passes::one), input.open(second, TraceInput::Passes::one));
+    OutputFile file = output.open();
+    if (difference) {
+        call.context().note(describe(*difference));
+        print(*difference, file, output.table_options());
+    }
+    file.commit();
+    return difference ? Exit::answer_is_no : Exit::done;
+}
+
+}  // namespace
+
+const Command trace_diff{.name = "trace diff",
+                         .summary = "Tell whether two traces have the same event rows",
+                         .examples =
+                             "muster trace diff run.mtr run.clog2\n"
+                             "muster trace diff log.*.mtr --with run.mtr",
+                         .run = run};
+
+}  // namespace muster::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+// Options that the commands which query a trace share. Make them before `Invocation::parse`, and ask them after.
+
+#include <cli/output_options.hpp>
+#include <commands/trace/trace_input.hpp>
+
+#include <muster/trace/text/answer_printer.hpp>
+#include <muster/trace/time_text.hpp>
+
+namespace muster::cli {
+
+/// The time that `moment` stands for. One outside the trace draws a hint.
+[[nodiscard]] trace::Time resolve(const trace::Moment& moment, const trace::Trace& trace);
+
+class FilterOptions {
+public:
+    explicit FilterOptions(Invocation& call);
+    FilterOptions(const FilterOptions&) = delete;
+    FilterOptions& operator=(const FilterOptions&) = delete;
+
+    /// `clips`: the command has to know the states at the window's edges.
+    [[nodiscard]] TraceInput::Passes passes(bool clips) const;
+    [[nodiscard]] trace::Filter filter_for(const trace::Trace& trace) const;
+
+private:
+    std::optional<trace::Moment> since_;
+    std::optional<trace::Moment> until_;
+    std::string ranks_;
+    std::vector<std::string> names_;
+    std::optional<std::uint8_t> kinds_;
+};
+
+/// The filter, and which rows to print.
+class RowOptions {
+public:
+    explicit RowOptions(Invocation& call);
+
+    [[nodiscard]] TraceInput::Passes passes() const;
+    /// It asks for all rows.
+    [[nodiscard]] trace::Question question_for(const trace::Trace& trace) const;
+    /// Says whether there was a row.
+    bool print(const trace::Trace& trace, const trace::Question& question) const;
+    [[nodiscard]] const TextOutput& output() const { return output_; }
+
+private:
+    FilterOptions filter_;
+    TextOutput output_;
+    bool relative_ = false;
+    bool states_ = false;
+    bool messages_ = false;
+    std::optional<trace::Time> least_duration_;
+    std::optional<std::size_t> depth_;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,48 @@
+#include <commands/trace/commands.hpp>
+
+#include <commands/trace/query_options.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/trace/text/statistics_printer.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    using trace::Grouping;
+    const TraceInput input(call);
+    const FilterOptions choice(call);
+    const ReportOutput output(call);
+    Grouping grouping = Grouping::name;
+    call.option("--by", "name|rank|pair", "What a row stands for (default: name)", [&](const std::string& text) {
+        if (text != "name" && text != "rank" && text != "pair") {
+            fail(Fault::usage, "--by: '{}' is none of name, rank and pair", text);
+        }
+        grouping = text == "name" ? Grouping::name : (text == "rank" ? Grouping::rank : Grouping::pair);
+    });
+    call.parse();
+
+    const trace::Trace trace = input.open(output.path(), TraceInput::Passes::any);
+    OutputFile file = output.open();
+    const trace::Statistics statistics = trace::measure(trace, choice.filter_for(trace));
+    if (output.json()) {
+        trace::print_statistics_json(statistics, trace.definitions(), file);
+    } else {
+        trace::print_statistics(statistics, trace.definitions(), grouping, file, output.table_options());
+    }
+    file.commit();
+    trace::note_oddities(call.context(), statistics);
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command trace_stats{.name = "trace stats",
+                          .summary = "Sum up time by name or rank, and messages between ranks",
+                          .examples =
+                              "muster trace stats run.mtr | head\n"
+                              "muster trace stats run.mtr --by rank --name 'MPI_*'\n"
+                              "muster trace stats run.mtr --by pair --since end-1s",
+                          .run = run};
+
+}  // namespace muster::cli
