@@ -1,6 +1,8 @@
 #include <muster/formats/trace_formats.hpp>
 
 #include <muster/formats/clog2/source.hpp>
+#include <muster/formats/rlog/sink.hpp>
+#include <muster/formats/rlog/source.hpp>
 #include <muster/formats/trace_survey.hpp>
 #include <muster/trace/native/sink.hpp>
 #include <muster/trace/native/source.hpp>
@@ -43,6 +45,8 @@ std::span<const Format* const> trace_formats() {
     static const std::array rows{
         TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink),
         TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open, nullptr),
+        TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink),
+        TraceFormat("irlog", "MPICH2 log, per-rank", ".irlog", rlog::recognise_per_rank, rlog::open_per_rank, nullptr),
         TraceFormat("tsv", "event table, tab-separated", ".tsv", nullptr, nullptr, create_table<TableStyle::tsv>),
         TraceFormat("csv", "event table, comma-separated", ".csv", nullptr, nullptr, create_table<TableStyle::csv>),
         TraceFormat("jsonl", "event table, JSON Lines", ".jsonl", nullptr, nullptr, create_table<TableStyle::jsonl>),

@@ -2,7 +2,7 @@
 
 // The layout of CLOG2's records. muster-trace-formats(7) says what they become.
 
-#include <muster/base/bytes.hpp>
+#include <muster/formats/legacy/fields.hpp>
 
 #include <array>
 
@@ -48,23 +48,10 @@ enum class CommAction : std::int32_t {
     inter = 1000
 };
 
-/// A view of one whole record. Offsets count from its start.
-class Record {
+/// A view of one whole record.
+class Record : public legacy::Fields {
 public:
-    Record(const std::uint8_t* bytes, bool big_endian) : bytes_(bytes), big_endian_(big_endian) {}
-
-    template <class T>
-    [[nodiscard]] T at(std::size_t offset) const {
-        const T value = load<T>(bytes_ + offset);
-        return big_endian_ ? byte_swapped(value) : value;
-    }
-    [[nodiscard]] std::int32_t integer(std::size_t offset) const { return at<std::int32_t>(offset); }
-    [[nodiscard]] ByteView bytes(std::size_t offset, std::size_t size) const { return {bytes_ + offset, size}; }
-    /// What follows the first NUL is stale memory.
-    [[nodiscard]] std::string text(std::size_t offset, std::size_t size) const {
-        const std::string_view field = as_text(bytes(offset, size));
-        return std::string(field.substr(0, field.find('\0')));
-    }
+    using Fields::Fields;
 
     [[nodiscard]] double seconds() const { return at<double>(0); }
     [[nodiscard]] std::int32_t comm() const { return integer(8); }
@@ -74,10 +61,6 @@ public:
     [[nodiscard]] Type type() const { return static_cast<Type>(integer(20)); }
     /// Of a bare, cargo, message or collective record.
     [[nodiscard]] std::int32_t event() const { return integer(24); }
-
-private:
-    const std::uint8_t* bytes_;
-    bool big_endian_;
 };
 
 }  // namespace muster::formats::clog2

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <muster/base/context.hpp>
+#include <muster/base/fail.hpp>
+
+#include <optional>
+
+namespace muster::formats::legacy {
+
+/// For damage that spoils one record and leaves the next readable: an error, or under salvage one report for them all.
+class BadRecords {
+public:
+    BadRecords(const Context& context, std::string_view file) : context_(&context), file_(file) {}
+
+    /// Runs `decode` for the record at `offset`. False if it threw `Malformed`, and the record is to be left out.
+    template <class Decode>
+    bool attempt(std::uint64_t offset, const Decode& decode) {
+        try {
+            decode();
+            return true;
+        } catch (const Malformed& cause) {
+            add(offset, cause.what());
+            return false;
+        }
+    }
+
+    [[nodiscard]] bool any() const { return count_ > 0; }
+
+    void report() const {
+        if (first_) {
+            context_->salvage_or_throw(*first_,
+                                       fmt::format("left out {} such record{}", count_, count_ == 1 ? "" : "s"));
+        }
+    }
+
+private:
+    void add(std::uint64_t offset, std::string_view cause) {
+        if (count_++ > 0) {
+            return;
+        }
+        try {
+            throw_damaged(file_, offset, cause);
+        } catch (const Error& error) {
+            if (!context_->salvage) {
+                throw;
+            }
+            first_ = error;
+        }
+    }
+
+    const Context* context_;
+    std::string_view file_;
+    std::optional<Error> first_;
+    std::uint64_t count_ = 0;
+};
+
+/// Runs `read`. Under salvage a loss that it throws is reported with `kept`, and the result is false.
+template <class Read>
+bool salvaging(const Context& context, const std::string& kept, const Read& read) {
+    try {
+        read();
+        return true;
+    } catch (const Error& error) {
+        context.salvage_or_throw(error, kept);
+        return false;
+    }
+}
+
+}  // namespace muster::formats::legacy
