@@ -1,5 +1,9 @@
 #include <muster/formats/trace_formats.hpp>
 
+#include <muster/formats/alog/sink.hpp>
+#include <muster/formats/alog/source.hpp>
+#include <muster/formats/clog/source.hpp>
+#include <muster/formats/clog2/sink.hpp>
 #include <muster/formats/clog2/source.hpp>
 #include <muster/formats/rlog/sink.hpp>
 #include <muster/formats/rlog/source.hpp>
@@ -44,7 +48,10 @@ std::unique_ptr<trace::Sink> create_table(const Context&, const trace::Definitio
 std::span<const Format* const> trace_formats() {
     static const std::array rows{
         TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink),
-        TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open, nullptr),
+        TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open,
+                    clog2::create_sink),
+        TraceFormat("clog", "MPE log of MPICH 1", ".clog", clog::recognise, clog::open, nullptr),
+        TraceFormat("alog", "Upshot log", ".alog", alog::recognise, alog::open, alog::create_sink),
         TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink),
         TraceFormat("irlog", "MPICH2 log, per-rank", ".irlog", rlog::recognise_per_rank, rlog::open_per_rank, nullptr),
         TraceFormat("tsv", "event table, tab-separated", ".tsv", nullptr, nullptr, create_table<TableStyle::tsv>),

@@ -16,12 +16,21 @@ public:
     /// Without a format, or if it does not fit, a C string becomes "text", and any other bytes "cargo", in hex.
     void decode(ByteView cargo, trace::Attributes& attributes) const;
 
+    struct Encoded {
+        std::size_t kept;
+        std::size_t left_out;
+    };
+    /// The reverse, which counts the attributes. `cargo` has its 32 bytes if any was kept.
+    [[nodiscard]] Encoded encode(ByteView attributes, Bytes& cargo) const;
+
 private:
     struct Field {
         std::string key;
         char token;
     };
     void decode_fields(ByteView cargo, trace::Attributes& attributes) const;
+    bool encode_fields(ByteView attributes, Bytes& cargo) const;
+    bool encode_unformatted(ByteView attributes, Bytes& cargo) const;
 
     std::vector<Field> fields_;
 };

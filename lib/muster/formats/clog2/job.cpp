@@ -21,7 +21,16 @@ std::string key_of(const CommRecord& record) {
     if (record.action == CommAction::self) {
         return fmt::format("self@{}", record.world_rank);
     }
+    if (record.gid.holds_key()) {
+        return record.gid.host;
+    }
     return "comm-" + short_hash(fmt::format("{}/{}/{}", record.gid.random, record.gid.clock_bits, record.gid.host));
+}
+
+// Each side of an intercommunicator has a GID of its own, and a merged file's messages name only the two groups.
+// So the pair of groups is its identity.
+std::string inter_key(const Gid& gid, const std::string& local, const std::string& remote) {
+    return gid.holds_key() ? gid.host : "inter-" + short_hash(std::min(local, remote) + std::max(local, remote));
 }
 
 // Empty if a rank's file is plainly missing.
@@ -108,12 +117,9 @@ void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary
     }
 }
 
-// Each side of an intercommunicator has a GID of its own, and a merged file's messages name only the two groups.
-// So the pair of groups is its identity.
-trace::CommunicatorId Job::define(trace::Definitions& definitions, const Group& group, const Group* other) {
-    trace::Communicator communicator{.key = other == nullptr ? group.key
-                                                             : "inter-" + short_hash(std::min(group.key, other->key) +
-                                                                                     std::max(group.key, other->key))};
+trace::CommunicatorId Job::define(trace::Definitions& definitions, std::string key, const Group& group,
+                                  const Group* other) {
+    trace::Communicator communicator{.key = std::move(key)};
     // Once is enough, and once in each file would grow with the square of the ranks.
     if (described_.insert(communicator.key).second) {
         communicator.members = list_of(*group.members);
@@ -148,12 +154,15 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
         } else if (record.action == CommAction::remote_group) {
             if (opening.inter != nullptr && opening.local != nullptr &&
                 !known.contains({opening.inter->id, opening.inter->id})) {
-                const Dictionary::Communicator inter{.id = define(definitions, groups_.at(opening.local->gid), &group),
-                                                     .peers = group.members};
+                const Group& local = groups_.at(opening.local->gid);
+                const Dictionary::Communicator inter{
+                    .id = define(definitions, inter_key(opening.inter->gid, local.key, group.key), local, &group),
+                    .peers = group.members};
                 known[{opening.inter->id, opening.inter->id}] = known[{opening.local->id, record.id}] = inter;
             }
         } else if (!known.contains({record.id, record.id})) {
-            known[{record.id, record.id}] = {.id = define(definitions, group, nullptr), .peers = group.members};
+            known[{record.id, record.id}] = {.id = define(definitions, group.key, group, nullptr),
+                                             .peers = group.members};
         }
         if (record.action == CommAction::self || record.action == CommAction::world) {
             // The world's GID bears the host of rank 0.

@@ -47,7 +47,8 @@ private:
     [[nodiscard]] EventType type_of(const FileSurvey& survey, RankAndEvent use) const;
     void resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary);
     void resolve_communicators(const FileSurvey& survey, trace::Definitions& definitions, Dictionary& dictionary);
-    trace::CommunicatorId define(trace::Definitions& definitions, const Group& group, const Group* other);
+    trace::CommunicatorId define(trace::Definitions& definitions, std::string key, const Group& group,
+                                 const Group* other);
 
     /// The lowest rank's definition of each id, and that rank.
     std::map<std::int32_t, std::pair<trace::Rank, EventType>> types_;

@@ -12,10 +12,17 @@ namespace muster::formats::clog2 {
 
 /// Identifies a communicator across processes.
 struct Gid {
+    /// With a clock of 0 or 1, this number says that muster wrote the GID, and that `host` is the communicator's key.
+    static constexpr std::int32_t key_mark = 0x6D747221;
+
     std::int32_t random = 0;
     std::uint64_t clock_bits = 0;
     std::string host;
     auto operator<=>(const Gid&) const = default;
+
+    [[nodiscard]] bool holds_key() const {
+        return random == key_mark && (clock_bits == 0 || std::bit_cast<double>(clock_bits) == 1) && !host.empty();
+    }
 };
 
 struct CommRecord {

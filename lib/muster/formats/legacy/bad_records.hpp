@@ -54,6 +54,18 @@ private:
     std::uint64_t count_ = 0;
 };
 
+/// Runs `decode` in a later pass. If the survey has `reported` bad records, they are passed over in silence.
+template <class Decode>
+void reread(std::string_view file, std::uint64_t offset, bool reported, const Decode& decode) {
+    try {
+        decode();
+    } catch (const Malformed& cause) {
+        if (!reported) {
+            throw_damaged(file, offset, cause.what());
+        }
+    }
+}
+
 /// Runs `read`. Under salvage a loss that it throws is reported with `kept`, and the result is false.
 template <class Read>
 bool salvaging(const Context& context, const std::string& kept, const Read& read) {

@@ -2,6 +2,7 @@
 
 #include <muster/formats/legacy/bad_records.hpp>
 #include <muster/formats/legacy/channel.hpp>
+#include <muster/formats/legacy/parts.hpp>
 #include <muster/formats/rlog/log.hpp>
 #include <muster/formats/rlog/sections.hpp>
 
@@ -150,8 +151,6 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
 }
 
 trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<legacy::Shelf> shelf) {
-    file->spool(context.tmpdir);
-    const auto held = file->hold();
     const Sections sections = find_sections(context, *file);
     Log log{.file = file, .big_endian = sections.big_endian, .shelf = std::move(shelf)};
     for_each_record(*file, log.big_endian, sections.states.value_or(Records{}), state_size,
@@ -184,10 +183,7 @@ bool recognise(ByteView head) {
 
 void open(const TraceSurvey& survey) {
     const auto shelf = std::make_shared<legacy::Shelf>(survey.context);
-    survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto part = std::make_shared<trace::Part>(survey_file(survey.context, file, shelf));
-        return [&survey, part] { survey.add(std::move(*part)); };
-    });
+    legacy::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, shelf); });
 }
 
 }  // namespace muster::formats::rlog
