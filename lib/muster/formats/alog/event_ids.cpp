@@ -54,7 +54,7 @@ std::string on_one_line(std::string_view text) {
     constexpr std::size_t longest = 1U << 14U;
     std::string line(legacy::fitted(text, longest));
     std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    return std::string(trim(line));
+    return std::string(trimmed(line));
 }
 
 EventIds::EventIds(const trace::Definitions& definitions)

@@ -18,10 +18,21 @@ std::int32_t id_of(std::int64_t value) {
 
 trace::Name state_of(std::string_view text) {
     const std::size_t blank = std::min(text.find_first_of(" \t"), text.size());
-    return {.text = std::string(trim(text.substr(blank))), .colour = std::string(text.substr(0, blank))};
+    return {.text = std::string(trimmed(text.substr(blank))), .colour = std::string(text.substr(0, blank))};
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+    const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+    while (!text.empty() && is_space(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && (is_space(text.back()) || text.back() == 0)) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
 
 std::optional<Line> split_line(std::string_view text) {
     Line line;
@@ -32,7 +43,7 @@ std::optional<Line> split_line(std::string_view text) {
         }
         *field = *value;
     }
-    line.text = trim(text);
+    line.text = trimmed(text);
     return line;
 }
 
@@ -112,6 +123,10 @@ std::optional<legacy::Entry> Parser::parse(std::string_view text) {
     const std::optional<Line> line = split_line(text);
     if (!line) {
         malformed("'{}' does not start with six integers", text.substr(0, std::min<std::size_t>(text.find('\0'), 60)));
+    }
+    // A hole in the file joins the start of one line to the end of another.
+    if (line->text.find('\0') != std::string_view::npos) {
+        malformed("there are NULs within it");
     }
     if (line->type < 0 && line->type >= static_cast<int>(Type::last)) {
         add_to_header(*line);

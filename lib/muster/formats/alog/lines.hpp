@@ -36,6 +36,9 @@ struct Line {
     std::string_view text;
 };
 
+/// Without white space at either end, nor the NULs that pad a field.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
 /// Nothing unless it starts with six integers.
 [[nodiscard]] std::optional<Line> split_line(std::string_view text);
 void append_line(std::string& out, const Line& line);

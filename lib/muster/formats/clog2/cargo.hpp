@@ -7,6 +7,9 @@
 
 namespace muster::formats::clog2 {
 
+/// Empty if there is no such attribute, or if it is no string.
+[[nodiscard]] std::string_view text_attribute(ByteView attributes, std::string_view key);
+
 /// The values in a record's 32 bytes of cargo, as a definition's format string describes them.
 class CargoLayout {
 public:

@@ -19,11 +19,6 @@ std::optional<AttributeValue> find(ByteView attributes, std::string_view key) {
     return std::nullopt;
 }
 
-std::string_view find_text(ByteView attributes, std::string_view key) {
-    const AttributeValue value = find(attributes, key).value_or(AttributeValue());
-    return std::holds_alternative<std::string_view>(value) ? std::get<std::string_view>(value) : "";
-}
-
 template <class T>
 std::optional<T> from_hex(std::string_view digits) {
     T value = 0;
@@ -90,6 +85,11 @@ bool pad(Bytes& cargo) {
 
 }  // namespace
 
+std::string_view text_attribute(ByteView attributes, std::string_view key) {
+    const AttributeValue value = find(attributes, key).value_or(AttributeValue());
+    return std::holds_alternative<std::string_view>(value) ? std::get<std::string_view>(value) : "";
+}
+
 bool CargoLayout::encode_fields(ByteView attributes, Bytes& cargo) const {
     cargo.clear();
     for (const auto& [key, token] : fields_) {
@@ -102,8 +102,8 @@ bool CargoLayout::encode_fields(ByteView attributes, Bytes& cargo) const {
 }
 
 bool CargoLayout::encode_unformatted(ByteView attributes, Bytes& cargo) const {
-    const std::string_view text = find_text(attributes, "text");
-    const std::string_view hex = find_text(attributes, "cargo");
+    const std::string_view text = text_attribute(attributes, "text");
+    const std::string_view hex = text_attribute(attributes, "cargo");
     cargo.clear();
     cargo.append(as_bytes(text));
     for (std::size_t at = 0; text.empty() && at < hex.size(); at += 2) {
@@ -115,7 +115,7 @@ bool CargoLayout::encode_unformatted(ByteView attributes, Bytes& cargo) const {
     // A reader tries the format first, and takes only printable bytes for a text.
     thread_local trace::Attributes read_back;
     decode(cargo, read_back);
-    return text.empty() ? find_text(read_back, "cargo") == hex : find_text(read_back, "text") == text;
+    return text.empty() ? text_attribute(read_back, "cargo") == hex : text_attribute(read_back, "text") == text;
 }
 
 CargoLayout::Encoded CargoLayout::encode(ByteView attributes, Bytes& cargo) const {

@@ -113,7 +113,7 @@ void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary
         part.summary->kinds[static_cast<std::size_t>(type.kind)] += count;
     }
     if (survey.source_locations > 0) {
-        dictionary.source_location = id_of({.text = "source location"});
+        dictionary.source_location = id_of({.text = std::string(source_location_name)});
     }
 }
 

@@ -38,6 +38,9 @@ constexpr std::int32_t send_event = -101;
 constexpr std::int32_t recv_event = -102;
 constexpr std::int32_t world_id = 0;
 
+/// The name of the instants that such records become.
+constexpr std::string_view source_location_name = "source location";
+
 enum class CommAction : std::int32_t {
     world = 0,
     self = 1,

@@ -87,6 +87,10 @@ private:
     NewRecord add(Type type, const Occurrence& event) { return add(type, event, {world_id, event.location.rank}); }
 
     void write_numbered(const Occurrence& event) {
+        if (event.kind == Kind::instant && definitions_->names[event.name].text == source_location_name &&
+            write_source_location(event)) {
+            return;
+        }
         const std::int32_t id = id_of(event, event.kind != Kind::instant) + (event.kind == Kind::leave ? 1 : 0);
         if (!event.attributes.empty()) {
             const CargoLayout::Encoded encoded = names_[event.name].layout->encode(event.attributes, cargo_);
@@ -99,6 +103,20 @@ private:
             }
         }
         add(Type::bare, event).numbers({id});
+    }
+
+    // False unless the attributes are those of such a record. Its body is laid out like cargo, but for the file's name.
+    bool write_source_location(const Occurrence& event) {
+        static const CargoLayout numbers("id=%d line=%d");
+        const CargoLayout::Encoded encoded = numbers.encode(event.attributes, cargo_);
+        const std::string_view file = text_attribute(event.attributes, "file");
+        if (encoded.kept != 2 || encoded.left_out != 1 || file.empty() || legacy::fitted(file, format_size) != file) {
+            return false;
+        }
+        const NewRecord record = add(Type::source_location, event);
+        std::copy_n(cargo_.begin(), 8, record.at(header_size));
+        std::ranges::copy(file, record.at(32));
+        return true;
     }
 
     void write_message(const Occurrence& event) {
