@@ -10,7 +10,7 @@ EVENT_TYPES = ("bare", "cargo", "msg", "coll", "srcloc")
 def read_listing(stem):
     """The rows of STEM.tsv or STEM.tsv.zst."""
     text = subprocess.check_output(["zstdcat", "-f", *stem.parent.glob(stem.name + ".tsv*")], text=True)
-    header, *lines = text.splitlines()
+    header, *lines = text.split("\n")[:-1]
     return [dict(zip(header.split("\t"), line.split("\t"))) for line in lines]
 
 
