@@ -9,6 +9,29 @@ muster-trace-formats - what muster makes of other programs' event logs
 A time that a format stores as a double is rounded once, to the nearest
 nanosecond, and to the even one on a tie.
 
+[[ *format*
+:[ *read*
+:[ *written as*
+|  clog2
+:  merged or per-rank
+:  .clog2, merged
+|  clog
+:  yes
+:  no
+|  rlog
+:  yes
+:  .rlog
+|  irlog
+:  yes
+:  no
+|  alog
+:  yes
+:  .alog
+
+None of these has checksums. A cut, an impossible record or a stretch of zeros
+is noticed; a changed value that is still possible is not. With *--salvage*, a
+bad value in CLOG, RLOG, IRLOG or ALOG costs only its own record.
+
 # CLOG2
 
 The log of MPE2, versions 02.30 to 02.44, in either byte order: the merged
@@ -46,8 +69,102 @@ Other records
 A job that stopped before MPE finalized leaves unfinished files, which need
 *--salvage*. Their last time shift was never measured, and is 0.
 
-CLOG2 has no checksums. A cut, an unknown record or a block of zeros is noticed;
-a changed value is not.
+muster writes a merged log of version 02.44. MPI calls have MPE's own ids, and
+other names get new ones. Attributes become cargo if they fill the format that
+their name was read with, or are a *text* of up to 32 bytes. Communicators that
+events use keep their members, and keys of up to 20 bytes; a message without a
+communicator is in the world.
+
+# RLOG AND IRLOG
+
+MPICH2's function timing, in either byte order: logN.irlog from each rank,
+or the .rlog that irlog2rlog makes of them.
+
+States
+	Each interval is an enter and a leave. Times decide what nests in what, since
+	real logs have wrong levels; levels count only among equal times. A colour
+	becomes #rrggbb. An id without a name is "event N".
+
+Messages
+	There are no communicators. At one time on one rank, receives come first, then
+	leaves and enters, then sends. IRLOG's halves pair first with first for each
+	sender, receiver and tag. Those that irlog2rlog drops are kept; a wildcard is
+	an unknown peer or tag. *bytes* is what MPICH logged: a count of elements,
+	which for a receive in an IRLOG is the room in its buffer.
+
+Searching
+	Opening a file reads it through once, since nothing else shows whether its
+	levels are in order. A search then decodes only the states that it needs, by
+	binary search in each level. The states of an IRLOG, and of a rank whose
+	levels are out of order, are regrouped first, in *--tmpdir* if need be.
+
+An RLOG has no end marker. It counts as cut if its highest rank has no section.
+
+muster writes little-endian files with ordered levels. A state that is never
+closed ends with the trace. An arrow has its send's size. The states of one
+rank, and all the arrows, are limited to 2 GiB each, even with *--lossy*.
+
+# ALOG AND CLOG
+
+ALOG is Upshot's text log, from p4, the first MPE or clog2alog. Lines may end in
+LF, CRLF or CR, and blank lines and a byte order mark are passed over. CLOG is
+the binary log of MPICH 1, with blocks of either size.
+
+Events
+	An id that starts or ends a state is an enter or a leave, and one that ends a
+	state and starts another is both. Any other is an instant, named "event N" if
+	it has no name. In CLOG, MPI states that lack their definitions get MPE's
+	names, and source locations are no events.
+
+Attributes
+	An event's integer is *data* and its text is *text*. Zero and an empty text
+	are left out.
+
+Order
+	Each rank's events keep their order in the file. One that would go back in
+	time is held.
+
+An ALOG has no end marker, and real headers miscount. It counts as cut if it
+stops before the header's end time, and either has fewer events than the header
+says or lacks its last line end. A wrong count alone draws a note.
+
+An ALOG's definitions become the trace's attribute *alog\_definitions*. So when
+it is written back, even by way of a native file, its events have their old ids.
+
+# WHAT IS LOST IN WRITING
+
+These are errors. With *--lossy* they are left out, cut or rounded, and counted
+on standard error.
+
+[[ *format*
+:[ *cannot hold*
+|  all three
+:  counters and flows
+|  CLOG2
+:  names of over 31 bytes; roots across an intercommunicator
+|  RLOG
+:  names of over 39 bytes; instants; leaves that close nothing
+|  RLOG
+:  sends and receives without a partner
+|  ALOG
+:  times between whole microseconds; empty, padded or multi-line names
+|  RLOG, ALOG
+:  collectives; threads other than 0
+|  CLOG2, RLOG
+:  sizes of 2 GiB and more; nanoseconds beyond some 97 days from time 0
+|  CLOG2, ALOG
+:  messages that do not pair first with first
+
+The last happens when a trace was cut with messages in flight. Times since 1970
+fit once *muster trace shift --zero* has moved them.
+
+Attributes, categories, hosts, communicators and colours that a format has no
+place for are counted on standard error, and are no error. The record of clock
+corrections is not written.
+
+Output that has to wait for its header, which is all but a CLOG2 file, passes
+through *--tmpdir* when it is large. Each send or receive that still waits for
+its partner takes memory beyond *--memory*.
 
 # SEE ALSO
 
