@@ -71,7 +71,8 @@ def encode_rlog(rows, order="<"):
 
 
 def encode_irlog(rows, order="<"):
-    layouts = {"state": (5, "i4x24s40s"), "event": (2, "ii4xidd"), "half": (4, "5i4xd"), "comm": (6, "ii"), "end": (1, "")}
+    layouts = {"state": (5, "i4x24s40s"), "event": (2, "ii4xidd"), "half": (4, "5i4xd"), "comm": (6, "ii"),
+               "end": (1, "")}
     content = []
     for kind, *fields in [*rows, ("end",)]:
         body = struct.pack(order + layouts[kind][1], *(f.encode() if isinstance(f, str) else f for f in fields))

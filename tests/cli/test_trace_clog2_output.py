@@ -72,7 +72,8 @@ def check_same_trace(sh, original):
 def test_rows_and_communicators_read_back_as_they_were(sh, data, case):
     original = data / "clog2" / case / "ranks"
     check_same_trace(sh, original)
-    written, read = (json.loads(sh("muster trace ls --json {}", path))["communicators"] for path in ("back.clog2", original))
+    written, read = (json.loads(sh("muster trace ls --json {}", path))["communicators"]
+                     for path in ("back.clog2", original))
     assert written and all(communicator in read for communicator in written)
 
 
@@ -83,8 +84,8 @@ def test_public_logs_read_back_as_they_were(sh, corpus, name):
 
 def test_mpi_calls_keep_their_ids_and_thousands_of_states_get_their_own(sh):
     names = ["MPI_Send"] + [f"state {number}" for number in range(2500)]
-    (sh.folder / "log").write_bytes(encode_rlog(
-        [row for id, name in enumerate(names) for row in (("state", id, "0 0 9", name), ("event", 0, id, 0, id, id + 1))]))
+    states = [("state", id, "0 0 9", name) for id, name in enumerate(names)]
+    (sh.folder / "log").write_bytes(encode_rlog(states + [("event", 0, id, 0, id, id + 1) for id in range(2501)]))
     sh("muster trace merge log -o a.clog2")
     content = (sh.folder / "a.clog2").read_bytes()
     assert next(record.body[:3] for record in decode_clog2(content)[1] if record.type == "sdef") == (80, 160, 161)
@@ -113,6 +114,7 @@ def test_messages_that_overtake_are_not_paired_wrongly_in_silence(sh, extension)
 
 
 def test_a_wildcard_receive_keeps_its_unknown_peer(sh):
-    (sh.folder / "log").write_bytes(encode_irlog([("state", 1500, "255 0 0", "RLOG_DISK"), ("half", 0, 3, -2, -1, 8, 1)]))
-    assert sh("muster trace merge log --to clog2 | muster trace cat - --no-header --columns rank,kind,peer,tag,bytes") == (
-        "3\trecv\t\t\t8\n")
+    (sh.folder / "log").write_bytes(encode_irlog(
+        [("state", 1500, "255 0 0", "RLOG_DISK"), ("half", 0, 3, -2, -1, 8, 1)]))
+    sh("muster trace merge log -o a.clog2")
+    assert sh("muster trace cat a.clog2 --no-header --columns rank,kind,peer,tag,bytes") == "3\trecv\t\t\t8\n"

@@ -108,14 +108,15 @@ def test_a_log_survives_a_round_trip(sh, data, case):
     records, original = decode_rlog((sh.folder / "back.rlog").read_bytes()), listed(data / "rlog" / case / "expected")
     check_well_ordered(records)
     assert records[0] == original[0] and content_of(records) == content_of(original)
-    colours = [{(r[3], *r[2].split(), r[1] >= 1499 and r[1]) for r in log if r[0] == "state"} for log in (records, original)]
+    colours = [{(r[3], *r[2].split(), r[1] >= 1499 and r[1]) for r in log if r[0] == "state"}
+               for log in (records, original)]
     assert colours[0] == colours[1]
     sh("muster trace merge log.mtr --to rlog --memory 64k -j 3 | cmp - back.rlog")
 
 
 def test_lone_halves_are_only_dropped_on_request(sh, data):
     case = data / "rlog/skew6"
-    assert "cannot hold sends and receives without a partner" in sh.fails("muster trace merge {} -o a.rlog", case / "ranks")
+    assert "sends and receives without a partner" in sh.fails("muster trace merge {} -o a.rlog", case / "ranks")
     assert "without a partner: 40 left out" in sh.run("muster trace merge {} -o a.rlog --lossy", case / "ranks").stderr
     assert content_of(decode_rlog((sh.folder / "a.rlog").read_bytes())) == content_of(listed(case / "expected"))
 
@@ -143,7 +144,8 @@ def test_levels_decide_among_equal_times_in_either_byte_order(sh, encode, order)
 def test_neither_the_order_nor_the_levels_of_states_are_trusted(sh, encode):
     generator, events = random.Random(2), []
     random_calls(generator, 0, 0, events)
-    rows = NAMES + [(*event[:3], generator.randrange(2, 4), *event[4:]) for event in generator.sample(events, len(events))]
+    generator.shuffle(events)
+    rows = NAMES + [(*event[:3], generator.randrange(2, 4), *event[4:]) for event in events]
     (sh.folder / "log").write_bytes(encode(rows))
     assert without_levels(read(sh, "log --memory 64k")[0]) == without_levels(content_of(rows)[0])
 
@@ -152,7 +154,7 @@ def test_states_that_overlap_or_never_close_get_ordered_levels(sh):
     lines = ["-13 0 1 2 0 0 red a", "-13 0 3 4 0 0 blue b"] + [
         f"{id} 0 0 0 0 {time}" for time, id in enumerate([1, 3, 2, 1, 4, 3, 2, 2])]
     (sh.folder / "in.alog").write_text("\n".join(lines) + "\n")
-    assert "leaves that close no state, as on rank 0 at time 0.000007000" in sh.fails("muster trace merge in.alog -o a.rlog")
+    assert "close no state, as on rank 0 at time 0.000007000" in sh.fails("muster trace merge in.alog -o a.rlog")
     assert "end with the trace: 1" in sh.run("muster trace merge in.alog -o a.rlog --lossy").stderr
     assert content_of(decode_rlog((sh.folder / "a.rlog").read_bytes()))[0] == [
         (0, 0, 2000, "a", 0), (0, 1000, 4000, "b", 1), (0, 3000, 6000, "a", 0), (0, 5000, 7000, "b", 1)]
@@ -165,7 +167,8 @@ def test_more_logs_than_descriptors_merge_within_a_small_budget(sh):
         (sh.folder / f"many/log{rank}.irlog").write_bytes(encode_irlog(rows))
     sh("ulimit -n 32; muster trace merge many -o all.rlog --memory 256k")
     assert content_of(decode_rlog((sh.folder / "all.rlog").read_bytes()))[0] == [
-        (rank, step * 10**9, nanoseconds(step + 0.5), "abcdef"[step % 6], 0) for rank in range(200) for step in range(50)]
+        (rank, step * 10**9, nanoseconds(step + 0.5), "abcdef"[step % 6], 0)
+        for rank in range(200) for step in range(50)]
 
 
 def patched(offset, layout, *values):

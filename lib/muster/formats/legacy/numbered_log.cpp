@@ -81,9 +81,9 @@ Meanings resolve(const EventTable& table, const std::unordered_set<std::int32_t>
 }  // namespace
 
 std::optional<std::int64_t> take_integer(std::string_view& text) {
-    const char* const end = text.data() + text.size();
+    const char* const end = text.end();
     std::int64_t value = 0;
-    const auto [after, error] = std::from_chars(std::find_if_not(text.data(), end, is_blank), end, value);
+    const auto [after, error] = std::from_chars(std::ranges::find_if_not(text, is_blank), end, value);
     if (error != std::errc() || (after != end && !is_blank(*after))) {
         return std::nullopt;
     }

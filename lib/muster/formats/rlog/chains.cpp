@@ -24,7 +24,8 @@ void ChainBuilder::add(const Interval& interval, const Fields& event) {
     }
     tails.insert(std::ranges::upper_bound(tails, interval.end, {}, &Tail::end), {.end = interval.end, .chain = chain});
     waiting_[chain].append(event.bytes(0, event_size));
-    if ((waiting_bytes_ += event_size) >= std::max(most_waiting_, chains_.size() * event_size)) {
+    waiting_bytes_ += event_size;
+    if (waiting_bytes_ >= std::max(most_waiting_, chains_.size() * event_size)) {
         flush();
     }
 }

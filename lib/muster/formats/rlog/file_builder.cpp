@@ -37,7 +37,8 @@ void FileBuilder::shelve(List& list) {
 }
 
 std::uint8_t* FileBuilder::extend(List& list, std::size_t size) {
-    if ((waiting_ += size) > most_waiting_) {
+    waiting_ += size;
+    if (waiting_ > most_waiting_) {
         shelve(arrows_);
         for (auto& [rank, levels] : ranks_) {
             for (List& level : levels.lists) {

@@ -58,20 +58,23 @@ private:
     NameIds names_;
 };
 
+// The result has only the ids in use, since each of thousands of files defines hundreds more.
 NameIds define_names(Log& log, std::vector<trace::Name>& names) {
+    NameIds used;
     for (RankStates& states : log.ranks) {
         for (const std::int32_t id : std::exchange(states.ids, {})) {
-            if (!log.states.contains(id)) {
+            if (used.emplace(id, 0).second && !log.states.contains(id)) {
                 log.states[id] = {.text = fmt::format("event {}", id)};
             }
         }
     }
-    NameIds ids;
     for (auto& [id, name] : std::exchange(log.states, {})) {
-        ids[id] = static_cast<trace::NameId>(names.size());
+        if (const auto entry = used.find(id); entry != used.end()) {
+            entry->second = static_cast<trace::NameId>(names.size());
+        }
         names.push_back(std::move(name));
     }
-    return ids;
+    return used;
 }
 
 trace::Summary summary_of(const Log& log) {
