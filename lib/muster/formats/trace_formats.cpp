@@ -1,7 +1,13 @@
 #include <muster/formats/trace_formats.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/alog/sink.hpp>
+#include <muster/formats/alog/source.hpp>
+#include <muster/formats/clog/source.hpp>
+#include <muster/formats/clog2/sink.hpp>
 #include <muster/formats/clog2/source.hpp>
+#include <muster/formats/rlog/sink.hpp>
+#include <muster/formats/rlog/source.hpp>
 #include <muster/formats/table/table.hpp>
 #include <muster/formats/trace_survey.hpp>
 #include <muster/trace/assigned_rank.hpp>
@@ -63,7 +69,12 @@ std::map<std::string, trace::Rank> ranks_by_name(std::span<const Input> inputs, 
 std::span<const Format* const> trace_formats() {
     static const std::array rows{
         TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink),
-        TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open, nullptr),
+        TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open,
+                    clog2::create_sink),
+        TraceFormat("clog", "MPE log of MPICH 1", ".clog", clog::recognise, clog::open, nullptr),
+        TraceFormat("alog", "Upshot log", ".alog", alog::recognise, alog::open, alog::create_sink),
+        TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink),
+        TraceFormat("irlog", "MPICH2 log, per-rank", ".irlog", rlog::recognise_per_rank, rlog::open_per_rank, nullptr),
         TraceFormat("tsv", "event table, tab-separated", ".tsv", table::recognise_tsv, table::open_delimited,
                     create_table<TableStyle::tsv>),
         TraceFormat("csv", "event table, comma-separated", ".csv", table::recognise_csv, table::open_delimited,
