@@ -73,7 +73,7 @@ infers is reported.
 	Whether the grid's last or first axis varies fastest. Default: as *--order*.
 
 *--manifest* _TABLE_
-	A CSV or TSV table with the columns *file* and *offset*, and as needed
+	A table, as in *muster-trace-table*(5), with the columns *file* and *offset*, and as needed
 	*count*, *name*, *step*, *dtype* and *skip*. Write a list as 0x64x128 or
 	"0,64,128". Names count from the table's folder, or from the current one if
 	the first file is not there. No _IN_ is needed.

@@ -69,6 +69,21 @@ and progress. It must outlive what is opened with it. *write_trace* writes a
 trace in any format, and *pump* passes one to a *Sink* of your own on all
 threads.
 
+# SEARCHING
+
+A *Cursor*, from <muster/trace/query/cursor.hpp>, seeks to a time by binary
+search and steps either way, over all ranks or those of its filter.
+
+```
+Cursor cursor(trace, {.window = {.ranks = RankSet::only(3)}});
+cursor.seek(1'500'000'000);
+while (const EventRow* event = cursor.previous()) { ... }
+```
+
+The headers beside it have what the commands use: *states_at*, *find_events*,
+*find_states*, *find_messages*, *extract* and *measure*. *shifted* is in
+<muster/trace/clocks/shift.hpp>.
+
 # ERRORS
 
 The library never prints, exits or touches signals. It throws *muster::Error*,

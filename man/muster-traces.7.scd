@@ -2,7 +2,7 @@ muster-traces(7)
 
 # NAME
 
-muster-traces - events, their order, and their rows
+muster-traces - events, their order, filters and rows
 
 # EVENTS
 
@@ -45,6 +45,32 @@ Several files may hold one location, as those of a restarted job do, if each
 ends before the next begins. Two that hold it over the same time are an error.
 Ranks that are missing from a set of files are reported.
 
+*--as-rank* _FILE_=_N_
+	Take an input that holds one rank for rank _N_. The peers in its events stay
+	as they are. May be repeated.
+
+# TIMES
+
+A _TIME_ is on the trace's own clock, as *cat* prints it: *1.5* (seconds),
+*250ms*, *-3us*, *40ns*, *2min*. It may count from the first or the last event:
+*start+10ms*, *end-1s*. It is read as a decimal, and rounded to the nearest
+nanosecond.
+
+# FILTER
+
+*--since* _TIME_, *--until* _TIME_
+	From the one, and up to but without the other.
+
+*--rank* _RANKS_
+	As in 0-3,8 or 0-14:2. A rank that the trace lacks is an error. It chooses a
+	message's row by either of its ranks.
+
+*--name* _GLOB_
+	A name, or a pattern. May be repeated. Sends and receives have no name.
+
+*--kind* _KINDS_
+	As in send,recv.
+
 # ROWS
 
 A cell that does not apply, or is unknown, is empty.
@@ -71,6 +97,28 @@ These are printed only when *--columns* names them:
 |  *op*, *begin*
 :  what a collective does, and when it began
 
+*cat* and *find* take these options:
+
+*--states*
+	A row for each state instead: *start*, *end*, *duration*, *rank*, *thread*,
+	*depth*, *name*, and the *attrs* of its enter.
+
+*--min-duration* _TIME_
+	Only the states that last so long. It implies *--states*.
+
+*--depth* _D_
+	Only the states, or their enters and leaves, that have _D_ others open around
+	them. That is counted at the state's start, or at the time asked about if it
+	began earlier.
+
+*--messages*
+	A row for each matched pair instead: *sent*, *received*, *sender*,
+	*receiver*, *tag*, *bytes* as sent, and *comm*; *seq* on request.
+
+*--relative*
+	Print times from the trace's first event. A double, which is all that awk
+	has, cannot hold the nanoseconds of a time since 1970.
+
 # LIMITS
 
 Times reach 292 years to either side of 0. Ranks go up to 2147483646. One
@@ -78,4 +126,5 @@ event's attributes may take 16 MiB, and nest 64 deep.
 
 # SEE ALSO
 
-*muster*(1), *muster-trace*(3), *muster-trace*(5), *muster-trace-formats*(7)
+*muster*(1), *muster-trace*(3), *muster-trace*(5), *muster-trace-table*(5),
+*muster-trace-formats*(7)

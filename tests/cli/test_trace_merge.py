@@ -66,7 +66,7 @@ def test_the_text_formats_hold_the_same_rows(sh, data):
             for key, cell in row.items()}
     assert sh("muster trace cat {} --relative --columns Rank,time --no-header | sed -n 1p", log) == "0\t0.000000000\n"
     sh("muster trace merge {} -o rows.TSV", log)
-    assert sh.rows("cat rows.TSV") == rows
+    assert sh.rows("cut -f 1-11 rows.TSV") == rows
 
 
 def test_ls_agrees_with_the_rows(sh, logs):

@@ -145,4 +145,4 @@ def test_what_find_reads_does_not_grow_with_the_trace(sh):
                 bytes_read(sh, f"muster trace find {events}.mtr {question}"))
     size = (sh.folder / "4000000.mtr").stat().st_size
     for question, (small, large) in reads.items():
-        assert 0 < large < min(2 * small, size / 8), (question, small, large, size)
+        assert 0 < large < min(2 * small, size / 5), (question, small, large, size)

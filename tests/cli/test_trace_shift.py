@@ -64,7 +64,7 @@ def test_a_constant_shift_of_a_log_keeps_its_blocks_and_its_index(sh):
     sh("muster trace shift log.mtr --by 2.5 -o later.mtr")
     before, after = ((sh.folder / name).read_bytes() for name in ("log.mtr", "later.mtr"))
     assert sum(before[at:at + 200] in after for at in range(0, len(before), 1000)) > 0.8 * len(before) / 1000
-    for question in ("cat", "find --at end-1ms --states", "find --before start+20ms -n 50", "cat --salvage"):
+    for question in ("cat", "find --before end-1ms --states -n 9", "find --before start+20ms -n 50", "cat --salvage"):
         assert sh(f"muster trace {question} --relative later.mtr") == sh(f"muster trace {question} --relative log.mtr")
     starts = [json.loads(sh(f"muster trace ls --json {name}"))["start_ns"] for name in ("log.mtr", "later.mtr")]
     assert starts[1] - starts[0] == 2_500_000_000

@@ -87,7 +87,7 @@ TEST_CASE("numbered names sort by value unless their order was chosen", "[base]"
 
 TEST_CASE("text from files stays text", "[base]") {
     CHECK(escaped(append_tsv_text, "a\tb\n\\\"\x1b[é\xff\xc2\x9b") == R"(a\tb\n\\"\x1b[é\xff\xc2\x9b)");
-    CHECK(escaped(append_json_string, "a\t\"\\\x01é\xe9\xed\xa0\x80") == R"("a\t\"\\\u0001é\u00e9\u00ed\u00a0\u0080")");
+    CHECK(escaped(append_json_string, "a\t\"\\\x01é\xe9\xed\xb5\x80") == R"("a\t\"\\\u0001ééíµ\u0080")");
     CHECK(escaped(append_csv_text, "plain") == "plain");
     CHECK(escaped(append_csv_text, "=1+1") == "'=1+1");
     CHECK(escaped(append_csv_text, "'@x") == "''@x");

@@ -47,6 +47,10 @@ Sample::Sample() : context(any_context()), shape(any_shape()) {
     shape.events = pick::one_of<int>({0, 1, 30, 500, 9000, 9000});
     shape.longest_gap = std::min<trace::Time>(shape.longest_gap, 1'000'000'000'000);
     Model model = make_model(shape, pick::seed());
+    for (ModelEvent& event : model) {
+        // A table does not tell the types of equal numbers apart.
+        event.variant = event.kind == Kind::counter ? 0 : event.variant;
+    }
     if (shape.events > 1 && pick::coin()) {
         // A rank that is inside one state from the first block on, and silent until long after the others.
         const trace::Location sleeper{.rank = shape.ranks++};

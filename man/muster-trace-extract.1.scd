@@ -1,0 +1,32 @@
+muster-trace-extract(1)
+
+# NAME
+
+muster-trace-extract - write a part of a trace as a trace
+
+# SYNOPSIS
+
+*muster trace extract* [_options_] _IN_... [_FILTER_] [*-o* _OUT_]
+
+# DESCRIPTION
+
+Writes the events that the filter chooses. A state that is open at *--since*
+gets an enter at that time, with its attributes, and one that is open at
+*--until* gets a leave at that time. A state that ends just at *--since* is left
+out.
+
+Messages keep their sequence numbers, so those that the window holds whole still
+pair rightly, and those that it cuts stay as lone ends. Ranks keep their numbers.
+
+The options are those of *muster*(1) and *muster-traces*(7).
+
+# EXAMPLES
+
+```
+muster trace extract run.mtr --since start+1ms --until start+2ms -o part.mtr
+muster trace extract run.mtr --rank 0-1 -o two.mtr
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-traces*(7), *muster-trace-formats*(7)

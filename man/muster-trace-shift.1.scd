@@ -1,0 +1,58 @@
+muster-trace-shift(1)
+
+# NAME
+
+muster-trace-shift - add offsets to the times of all ranks or of some
+
+# SYNOPSIS
+
+*muster trace shift* [_options_] _IN_... _OFFSET_... [*-o* _OUT_ | *--in-place*]
+
+# DESCRIPTION
+
+The offsets add up, and each is reckoned from the times as they were. The result
+is sorted anew within *--memory*, and *muster trace ls* shows what was added. A
+rank's own events keep their order: one that would fall before its predecessor is
+held, and counted. A time that would overflow is an error.
+
+One native file whose ranks all get the same constant is only copied, with new
+base times in its frames. A per-rank file then stays one.
+
+*--by* [_RANKS_=]_TIME_
+	Add _TIME_ to all ranks, or to some. May be repeated.
+
+*--drift* [_RANKS_=]_RATE_
+	Add this share of the time since the trace's first event: 12ppm, -300ppb or
+	1.2e-5.
+
+*--offsets* _TABLE_
+	A table as in *muster-trace-table*(5), with the columns *rank* and *offset*.
+	With a column *at*, a rank may have several rows: its offset is linear
+	between them, and constant outside them.
+
+	Or a bare list of seconds, on one line or in one column, lowest rank first.
+	Ranks beyond its end stay as they are. If the trace's ranks have gaps, the
+	list needs a value for each rank that is there, or for each number from the
+	lowest to the highest.
+
+*--zero*
+	Then move everything so that the first event is at 0.
+
+*--in-place*
+	Replace each input, in its own format. All are written and synced before the
+	first is renamed, so a failure leaves every one as it was. Per-rank CLOG2,
+	IRLOG and CLOG files need *-o*, since muster does not write those.
+
+The other options are those of *muster*(1) and *muster-traces*(7).
+
+# EXAMPLES
+
+```
+muster trace shift run.mtr --zero -o from-zero.mtr
+muster trace shift run.mtr --by 3=-250us --drift 3=12ppm -o mended.mtr
+echo 0 0.001 -0.002 0 | muster trace shift run.mtr --offsets - --in-place
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-traces*(7)
