@@ -54,7 +54,8 @@ Cells are separated by tabs, commas or semicolons, and may be quoted as in RFC
 and repeats of the header are passed over.
 
 With tabs, the escapes of *muster*(1) are decoded. If such a file also starts
-with its header and has LF line ends, quotes and spaces in it are plain text.
+with its header and has LF line ends, quotes and spaces in it are plain text,
+unless the quotes hold doubled ones, a tab or a line end.
 
 Numbers may have a decimal comma or separators of thousands, and whole ones may
 end in ".0". One that could be read both ways, such as 1,234 for a time, is

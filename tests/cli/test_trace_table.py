@@ -1,17 +1,19 @@
 """The event table as an input."""
 
+import csv
 import json
 import random
 
 import pytest
 
-NAMES = ["tab\there", "two\nlines", 'say "x", y; z', "Größe 温度", "back\\slash\\n", "=1+1", "'=2", " padded ", "\x1b[2J"]
+NAMES = ['"a""b"', '"open', '"shut"',
+         "tab\there", "two\nlines", 'say "x", y; z', "Größe 温度", "back\\slash\\n", "=1+1", "'=2", " padded ", "\x1b[2J"]
 
 
 @pytest.fixture
 def odd(sh):
     """Every kind of event and of attribute, under awkward names."""
-    attrs = {"s": NAMES[2] + NAMES[0], "i": -2 ** 63, "u": 2 ** 64 - 1, "f": 0.1, "big": 1e300,
+    attrs = {"s": "".join(NAMES), "i": -2 ** 63, "u": 2 ** 64 - 1, "f": 0.1, "big": 1e300,
              "deep": {"list": [1, None, True, [], {}]}}
     rows = [{"kind": "instant", "name": name, "attrs": attrs} for name in NAMES]
     rows += [{"kind": "counter", "name": "c", "value": value} for value in (-5, 2 ** 64 - 1, 0.1, "NaN", "-Infinity")]
@@ -42,6 +44,18 @@ def test_a_log_that_a_program_printed_needs_four_columns(sh):
     assert [list(row.values()) for row in rows] == [
         ["1.250000000", "enter", "", '{"step":3}'], ["2.000000000", "send", "1024", ""],
         ["2.500000000", "leave", "", '{"step":"007"}']]
+
+
+def test_what_python_writes_is_read(sh):
+    names = ["tab\there", "two\nlines", 'say "x"']
+    with open(sh.folder / "log.tsv", "w") as file:
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
+            [["time", "rank", "kind", "name", "attrs"], *(["\u22121", "1.0E+01", "enter", name, '{"a":1}'] for name in names)])
+    (sh.folder / "log.jsonl").write_text(json.dumps({"time": 0, "rank": 0, "kind": "counter", "value": float("inf")}))
+    rows = [json.loads(line) for line in sh("muster trace cat log.tsv log.jsonl --to jsonl").splitlines()]
+    assert [(row["time"], row["rank"], row["name"], row["attrs"]) for row in rows[:3]] == [
+        ("-1.000000000", 10, name, {"a": 1}) for name in names]
+    assert rows[3]["value"] == "Infinity"
 
 
 def test_unsorted_rows_are_sorted_within_a_tiny_budget_and_ties_keep_their_order(sh):

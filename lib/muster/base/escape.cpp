@@ -75,7 +75,24 @@ void append_escaped(std::string& out, std::string_view text, const Rules& rules)
 
 }  // namespace
 
+bool has_doubled_quotes(std::string_view text) {
+    if (text.size() < 4 || !text.starts_with('"') || !text.ends_with('"')) {
+        return false;
+    }
+    const std::string_view inner = text.substr(1, text.size() - 2);
+    for (std::size_t at = inner.find('"'); at != std::string_view::npos; at = inner.find('"', at + 2)) {
+        if (inner.substr(at + 1, 1) != "\"") {
+            return false;
+        }
+    }
+    return inner.find('"') != std::string_view::npos;
+}
+
 void append_tsv_text(std::string& out, std::string_view text) {
+    if (has_doubled_quotes(text)) {
+        out += "\\x22";
+        text.remove_prefix(1);
+    }
     append_escaped(out, text,
                    {.specials = "\t\n\r\\", .letters = "tnr\\", .hex_prefix = "\\x", .escapes_characters = false});
 }

@@ -25,11 +25,38 @@ std::string without(std::string_view text, char separator) {
     return rest;
 }
 
+// Spreadsheets in some countries write a minus sign, and a no-break space between thousands.
+std::string_view in_ascii(std::string_view cell, std::string& storage) {
+    if (std::ranges::all_of(cell, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
+        return trim(cell);
+    }
+    storage = cell;
+    for (const auto& [sign, plain] :
+         {std::pair<std::string_view, const char*>("\u2212", "-"), {"\u00a0", ""}, {"\u202f", ""}}) {
+        for (std::size_t at = storage.find(sign); at != std::string::npos; at = storage.find(sign)) {
+            storage.replace(at, sign.size(), plain);
+        }
+    }
+    return trim(storage);
+}
+
+// As "1.024E+03" has, and "1.0E+03" has not.
+std::optional<std::int64_t> with_all_digits(std::string_view cell) {
+    const std::vector<std::string_view> parts = split(cell, ".eE");
+    if (parts.size() != 3 || cell[parts[0].size()] != '.') {
+        return std::nullopt;
+    }
+    const auto exponent = static_cast<std::size_t>(to_integer(parts[2]).value_or(-1));
+    return exponent <= parts[1].size() && parts[1].find_first_not_of('0', exponent) == std::string_view::npos
+               ? to_integer(std::string(parts[0]).append(parts[1].substr(0, exponent)))
+               : std::nullopt;
+}
+
 }  // namespace
 
 std::string_view with_decimal_point(std::string_view cell, char delimiter, std::string_view column,
                                     std::string& storage) {
-    cell = trim(cell);
+    cell = in_ascii(cell, storage);
     const std::size_t comma = cell.rfind(',');
     if (comma == std::string_view::npos) {
         return cell;
@@ -50,9 +77,12 @@ std::string_view with_decimal_point(std::string_view cell, char delimiter, std::
 
 std::int64_t integer_cell(std::string_view cell, char delimiter, std::string_view column, std::int64_t least,
                           std::int64_t most) {
-    cell = trim(cell);
+    std::string storage;
+    cell = in_ascii(cell, storage);
     std::optional<std::int64_t> number = to_integer(cell);
-    if (!number) {
+    if (!number && cell.find_first_of("eE") != std::string_view::npos) {
+        number = with_all_digits(cell);
+    } else if (!number) {
         const char thousands = delimiter == ';' ? '.' : ',';
         const std::size_t mark = cell.find_last_of(".,");
         const bool only_zeros =
@@ -69,7 +99,8 @@ std::int64_t integer_cell(std::string_view cell, char delimiter, std::string_vie
         }
     }
     if (!number || *number < least || *number > most) {
-        malformed("{}: '{}' is not a whole number from {} to {}", column, cell, least, most);
+        malformed("{}: '{}' is not a whole number{}", column, cell,
+                  number ? fmt::format(" from {} to {}", least, most) : "");
     }
     return *number;
 }

@@ -1,6 +1,7 @@
 #include <muster/base/table_reader.hpp>
 
 #include <muster/base/bytes.hpp>
+#include <muster/base/escape.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 
@@ -187,7 +188,7 @@ const char* TableReader::end_of_quoted(const char* quote, const char* end) const
 }
 
 // Finds the cells as they are written, and changes nothing until it has the whole row.
-TableReader::Scan TableReader::scan_row() {
+TableReader::Scan TableReader::scan_row(bool plain) {
     const char* at = text_.data() + position_;
     const char* const end = text_.data() + text_.size();
     if (at == end) {
@@ -198,8 +199,8 @@ TableReader::Scan TableReader::scan_row() {
     const auto ends_cell = [delimiter = delimiter_](char c) { return c == delimiter || c == '\n' || c == '\r'; };
     const auto is_space = [](char c) { return c == ' '; };
     while (true) {
-        const char* const begin = is_plain_ ? at : std::find_if_not(at, end, is_space);
-        if (!is_plain_ && begin != end && *begin == '"') {
+        const char* const begin = plain ? at : std::find_if_not(at, end, is_space);
+        if (!plain && begin != end && *begin == '"') {
             cells_.emplace_back(begin, end_of_quoted(begin, end));
             lines += line_ends_in(cells_.back());
             at = std::find_if_not(begin + cells_.back().size(), end, is_space);
@@ -218,6 +219,14 @@ TableReader::Scan TableReader::scan_row() {
     if (end - at < 2 && !at_end_of_file_) {
         return Scan::needs_more;
     }
+    // Ours have every cell, so this one comes from a script that quotes tabs and line ends.
+    const auto is_opened = [](std::string_view cell) {
+        return cell.starts_with('"') && (cell.size() == 1 || !cell.ends_with('"'));
+    };
+    if (plain && cells_.size() != header_cells_.size() && std::ranges::any_of(cells_, is_opened)) {
+        return scan_row(false);
+    }
+    is_plain_row_ = plain;
     const std::string_view rest(at, end);
     position_ = text_.size() - rest.size() + (rest.starts_with("\r\n") ? 2 : rest.substr(0, 1).size());
     next_line_ += lines;
@@ -229,7 +238,7 @@ void TableReader::decode_cells() {
         if (cell.empty()) {
             continue;
         }
-        if (!is_plain_) {
+        if (!is_plain_row_ || has_doubled_quotes(cell)) {
             cell = cell.front() == '"' ? unquoted(cell) : cell.substr(0, cell.find_last_not_of(' ') + 1);
         }
         if (delimiter_ != '\t') {
@@ -242,8 +251,8 @@ void TableReader::decode_cells() {
 
 bool TableReader::read_row() {
     line_ = next_line_;
-    Scan scan = scan_row();
-    for (; scan == Scan::needs_more; scan = scan_row()) {
+    Scan scan = scan_row(is_plain_);
+    for (; scan == Scan::needs_more; scan = scan_row(is_plain_)) {
         refill();
     }
     if (scan == Scan::end) {

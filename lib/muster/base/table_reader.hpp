@@ -14,7 +14,7 @@ namespace muster {
 /// lines end in LF, CRLF or CR. Titles above the header, empty rows and repeats of the header are passed over.
 ///
 /// With tabs, backslash escapes are decoded. If such a file also starts with its header and has LF line ends, as ours
-/// do, quotes and spaces in it are plain text.
+/// do, quotes and spaces in it are plain text, unless the quotes hold doubled ones, a tab or a line end.
 class MUSTER_API TableReader {
 public:
     /// The header is the first row with all the `required` names, given in lower case. Throws if there is none.
@@ -43,7 +43,7 @@ private:
     enum class Scan : std::uint8_t { row, needs_more, end };
 
     void refill();
-    [[nodiscard]] Scan scan_row();
+    [[nodiscard]] Scan scan_row(bool plain);
     [[nodiscard]] const char* end_of_quoted(const char* quote, const char* end) const;
     void decode_cells();
     [[nodiscard]] bool read_row();
@@ -58,6 +58,7 @@ private:
     std::uint64_t next_line_ = 1;
     char delimiter_ = ',';
     bool is_plain_ = false;
+    bool is_plain_row_ = false;
     std::vector<std::string> names_;
     std::vector<std::string> header_cells_;
     std::vector<std::string_view> cells_;

@@ -37,9 +37,15 @@ std::optional<trace::AttributeValue> number_in(std::string_view text) {
 
 std::string_view token_of(simdjson::ondemand::value& value) { return trim(value.raw_json_token()); }
 
+simdjson::ondemand::json_type type_of(simdjson::ondemand::value& value) {
+    const std::string_view token = value.raw_json_token();
+    return token.starts_with("NaN") || token.starts_with("Infinity") ? simdjson::ondemand::json_type::number
+                                                                     : value.type().value();
+}
+
 void add_value(trace::Attributes& attributes, std::string_view key, simdjson::ondemand::value value, unsigned depth) {
     using simdjson::ondemand::json_type;
-    const json_type type = value.type();
+    const json_type type = type_of(value);
     if (type == json_type::string) {
         attributes.add(key, std::string_view(value.get_string()));
     } else if (type == json_type::boolean) {

@@ -12,6 +12,9 @@ namespace muster::formats::json {
 /// integer that none of them holds.
 [[nodiscard]] std::optional<trace::AttributeValue> number_in(std::string_view text);
 
+/// Takes Python's NaN and Infinity for numbers.
+[[nodiscard]] simdjson::ondemand::json_type type_of(simdjson::ondemand::value& value);
+
 /// A number's own digits, which no double has rounded.
 [[nodiscard]] std::string_view token_of(simdjson::ondemand::value& value);
 

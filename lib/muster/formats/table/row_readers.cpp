@@ -95,7 +95,7 @@ private:
     static void read_member(Row& row, std::string_view key, simdjson::ondemand::value content) {
         using simdjson::ondemand::json_type;
         const std::optional<Field> field = field_named(lower_case(key));
-        const json_type type = content.type();
+        const json_type type = json::type_of(content);
         if (!field) {
             json::add_value(row.attributes, key, content);
         } else if (type == json_type::null) {

@@ -25,17 +25,18 @@ struct Probe {
     std::optional<Time> crowded_at;
 };
 
-// Other ranks' events cost as much to read, so they count too.
+// Other ranks' events cost as much to read, but any look at a merged file takes a few blocks of them.
 Probe probe(SliceScan scan, const Window& window, std::uint64_t most) {
+    constexpr std::uint64_t few_blocks = std::uint64_t{1} << 19U;
     Probe result;
-    std::uint64_t count = 0;
+    std::uint64_t own = 0;
+    std::uint64_t others = 0;
     while (const SlicePointer slice = scan.next()) {
         for (const Run& run : slice->runs) {
-            const std::size_t inside = events_within(*slice, run, window).size();
-            result.has_events = result.has_events || (inside > 0 && window.ranks.contains(run.location.rank));
-            count += inside;
+            (window.ranks.contains(run.location.rank) ? own : others) += events_within(*slice, run, window).size();
         }
-        if (count > most && slice->last_time() < window.last) {
+        result.has_events = own > 0;
+        if ((own > most || others > most + few_blocks) && slice->last_time() < window.last) {
             result.crowded_at = slice->last_time();
             break;
         }
