@@ -32,6 +32,11 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
+find_package(MPI COMPONENTS CXX)
+if(NOT MPI_FOUND)
+  message(STATUS "MPI was not found: muster-mpi and the examples are not built")
+endif()
 
 add_subdirectory(lib)
 add_subdirectory(tools)

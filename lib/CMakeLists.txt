@@ -27,3 +27,7 @@ target_include_directories(muster PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(muster PUBLIC cxx_std_20)
 target_link_options(muster PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
 set_target_properties(muster PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(MPI_FOUND)
+  add_subdirectory(muster/mpi)
+endif()

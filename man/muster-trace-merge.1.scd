@@ -14,7 +14,8 @@ muster-trace-merge - merge event logs into one trace, ordered by time
 Writes the events of all the inputs in the one order of *muster-traces*(7), with
 their clock measurements applied and their names and communicators unified. The
 events are the same for any order of arguments, any number of threads, and any
-grouping into earlier merges. Every byte of a native input is verified.
+grouping into earlier merges; but tables without *seq* that share a rank must be
+merged together. Every byte of a native input is verified.
 
 The options are those of *muster*(1).
 

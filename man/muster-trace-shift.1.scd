@@ -41,7 +41,9 @@ base times in its frames. A per-rank file then stays one.
 *--in-place*
 	Replace each input, in its own format. All are written and synced before the
 	first is renamed, so a failure leaves every one as it was. Per-rank CLOG2,
-	IRLOG and CLOG files need *-o*, since muster does not write those.
+	IRLOG and CLOG files need *-o*, since muster does not write those. A foreign
+	file is written anew from its events: a table gets muster's columns and loses
+	its title, and what else is left out is counted.
 
 The other options are those of *muster*(1) and *muster-traces*(7).
 

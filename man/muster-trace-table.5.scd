@@ -59,9 +59,14 @@ unless the quotes hold doubled ones, a tab or a line end.
 
 Numbers may have a decimal comma or separators of thousands, and whole ones may
 end in ".0". One that could be read both ways, such as 1,234 for a time, is
-refused unless the cells are separated by semicolons.
+refused unless the cells are separated by semicolons. There, 1.234 is refused if
+other cells have decimal commas.
 
-In JSON Lines, each line is an object whose keys are the columns.
+A last row that lacks its line end, and cells that all the others have, counts as
+cut off.
+
+In JSON Lines, each line is an object whose keys are the columns. A trace without
+events is then an empty file, which is no valid input.
 
 A row may take 64 MiB.
 

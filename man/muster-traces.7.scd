@@ -43,7 +43,9 @@ shows them, and how many events were held.
 
 Several files may hold one location, as those of a restarted job do, if each
 ends before the next begins. Two that hold it over the same time are an error.
-Ranks that are missing from a set of files are reported.
+Where a channel's numbers start from 0 again, 10^12 is added to them, so that a
+message which a killed run left open finds no partner in the next. Ranks that
+are missing from a set of files are reported.
 
 *--as-rank* _FILE_=_N_
 	Take an input that holds one rank for rank _N_. The peers in its events stay
@@ -123,6 +125,10 @@ These are printed only when *--columns* names them:
 
 Times reach 292 years to either side of 0. Ranks go up to 2147483646. One
 event's attributes may take 16 MiB, and nest 64 deep.
+
+These take memory beside *--memory*: a counter for each channel where messages
+are numbered on reading, each message that waits for its other end, and, in
+*extract* and *stats*, the events at the very time of *--since*.
 
 # SEE ALSO
 

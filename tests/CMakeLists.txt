@@ -1,5 +1,8 @@
 add_subdirectory(unit)
 add_subdirectory(bench)
+if(MPI_FOUND)
+  add_subdirectory(mpi)
+endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the PATH.
 find_program(MUSTER_PYTHON python3 HINTS /usr/bin REQUIRED)

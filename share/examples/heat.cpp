@@ -1,9 +1,11 @@
 // Heat spreading from a warm spot on a plate with cold edges, on any number of MPI ranks.
-// Each rank writes its part of the field to dump.RANK.mar, and what it did to log.RANK.mtr.
+// Each rank writes its part of the field to dump.RANK.mar, and what it did to log.RANK.mtr. At the end, the
+// ranks merge their logs into heat.mtr.
 //
 // Usage: mpirun -n 4 heat [CELLS_PER_SIDE [STEPS [STEPS_PER_DUMP]]]
 
 #include <muster/array/writer.hpp>
+#include <muster/mpi/logs.hpp>
 #include <muster/trace/log_writer.hpp>
 
 #include <mpi.h>
@@ -149,6 +151,7 @@ void simulate(int side, int steps, int steps_per_dump) {
                                                        .attributes = {array::Attribute::text("units", "degC")}});
     const array::VariableId residual = dump.define({.name = "residual", .type = array::type_of<double>()});
 
+    muster::mpi::measure_clock(MPI_COMM_WORLD, log);
     Plate plate(side, rank, ranks);
     for (int step = 1; step <= steps; ++step) {
         const State whole_step(log, "step");
@@ -165,7 +168,8 @@ void simulate(int side, int steps, int steps_per_dump) {
         }
     }
     dump.close();
-    log.close();
+    muster::mpi::measure_clock(MPI_COMM_WORLD, log);
+    muster::mpi::merge_logs(MPI_COMM_WORLD, log, "heat.mtr");
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ import subprocess
 import time
 
 ROWS = {}
+# Open MPI otherwise refuses root, as in a container, and more ranks than cores.
+OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
+                PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe")
 
 
 def row(name, job):
@@ -47,7 +50,7 @@ class Bench:
     def __init__(self, folder, build, runs):
         self.folder = pathlib.Path(folder)
         self.runs = runs
-        self.env = dict(os.environ, PATH=f"{build}/bin:{build}/tests:{os.environ['PATH']}", LC_ALL="C")
+        self.env = dict(os.environ, PATH=f"{build}/bin:{build}/tests:{os.environ['PATH']}", LC_ALL="C", **OPEN_MPI)
 
     def shell(self, line):
         return subprocess.run(["sh", "-c", line], cwd=self.folder, env=self.env, check=True, text=True,

@@ -36,7 +36,7 @@ def main():
             result = measure(bench)
             baseline = ": ".join(filter(None, [result.baseline_name, describe(result.baseline)]))
             cells = [name, job, describe(result.ours), baseline, result.figure, result.target,
-                     "yes" if result.met else "NO"]
+                     {True: "yes", False: "NO", None: ""}[result.met]]
             print("| " + " | ".join(cells) + " |", flush=True)
 
 

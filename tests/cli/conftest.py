@@ -9,6 +9,9 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BIN = pathlib.Path(os.environ.get("MUSTER_BIN", ROOT / "build" / "bin")).resolve()
+# Open MPI otherwise refuses root, as in a container, and more ranks than cores; and is slow to probe networks.
+OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
+                PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
 
 
 class Shell:
@@ -16,7 +19,7 @@ class Shell:
 
     def __init__(self, folder):
         self.folder = folder
-        self.env = dict(os.environ, PATH=f"{BIN}:{BIN.parent / 'tests'}:{os.environ['PATH']}", LC_ALL="C")
+        self.env = dict(os.environ, PATH=f"{BIN}:{BIN.parent / 'tests'}:{os.environ['PATH']}", LC_ALL="C", **OPEN_MPI)
 
     def run(self, line, *paths, status=0, stdin=""):
         """Runs `line`, in which each {} stands for one of `paths`, and checks its status unless that is None."""

@@ -189,3 +189,11 @@ def test_more_pieces_than_descriptors(sh):
     sh("ulimit -n 64; muster array merge crumbs --grid 20,20,3 --layout keep -o kept.mar")
     assert len(sh.rows("muster array ls --chunks kept.mar")) == 1200
     assert_same(merged(sh, "kept.mar"), array)
+
+
+def test_fortran_pieces_that_are_one_cell_thick(sh):
+    whole = np.arange(12.0).reshape(4, 3)
+    for rank in range(3):
+        np.save(sh.folder / f"T.{rank}.npy", np.asfortranarray(whole[:, rank:rank + 1]))
+    sh("muster array merge T.?.npy --order F --grid 1,3 -o out.npy")
+    assert np.array_equal(np.load(sh.folder / "out.npy"), whole.T)

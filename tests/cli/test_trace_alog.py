@@ -72,7 +72,8 @@ def test_an_alog_has_its_listed_events(sh, alog, options):
 def test_an_alog_survives_a_round_trip_with_its_ids(sh, alog):
     path, original = alog
     sh("muster trace merge {} -o log.mtr", path)
-    assert sh.run("muster trace merge log.mtr -o back.alog").stderr == ""
+    note, = sh.run("muster trace merge log.mtr -o back.alog").stderr.splitlines()
+    assert "attributes of the trace" in note
     lines = decode_alog((sh.folder / "back.alog").read_bytes())
     events = sorted(filter(is_event, original), key=lambda line: (line[5], line[1]))
     assert list(filter(is_event, lines)) == events

@@ -64,7 +64,8 @@ def test_a_log_survives_a_round_trip(sh, data, case):
 
 
 def check_same_trace(sh, original):
-    assert sh.run("muster trace merge {} -o back.clog2", original).stderr == ""
+    for note in sh.run("muster trace merge {} -o back.clog2", original).stderr.splitlines():
+        assert "that no event" in note or "clock corrections" in note
     assert sh(f"muster trace cat back.clog2 {COLUMNS}") == sh(f"muster trace cat {{}} {COLUMNS}", original)
 
 

@@ -146,3 +146,20 @@ def test_what_find_reads_does_not_grow_with_the_trace(sh):
     size = (sh.folder / "4000000.mtr").stat().st_size
     for question, (small, large) in reads.items():
         assert 0 < large < min(2 * small, size / 5), (question, small, large, size)
+
+
+@pytest.mark.parametrize("sends, receives", [(3, 2), (2, 3), (1, 0), (3, 3)])
+def test_what_a_killed_run_left_open_finds_no_partner_in_the_next(sh, sends, receives):
+    for run, counts in enumerate([(sends, receives), (3, 3), (3, 3)]):
+        rows = [f"{10 * run + 2 * n + rank},{rank},{kind},,{1 - rank}\n"
+                for rank, kind in enumerate(["send", "recv"]) for n in range(counts[rank])]
+        sh(f"muster trace merge - -o run{run}.mtr", stdin="time,rank,kind,name,peer\n" + "".join(rows))
+    sh("muster trace merge run?.mtr -o all.mtr && muster trace merge run[01].mtr -o two.mtr")
+    expected = [(sent, sent + 1) for sent in [0, 2, 4][:min(sends, receives)] + [10, 12, 14, 20, 22, 24]]
+    for inputs in ("run?.mtr", "all.mtr", "two.mtr run2.mtr"):
+        for since in (0, 12):
+            rows = sh.rows(f"muster trace cat {inputs} --messages --since {since}")
+            assert [(float(row["sent"]), float(row["received"])) for row in rows] == [
+                pair for pair in expected if pair[1] >= since]
+        pair, = sh.rows(f"muster trace stats {inputs} --by pair")
+        assert (int(pair["unmatched"]), int(pair["backward"])) == (abs(sends - receives), 0)

@@ -108,3 +108,19 @@ def test_in_place_changes_all_files_or_none(sh):
 def test_a_bad_shift_exits_2_and_says_why(sh, run, options, file, words):
     (sh.folder / "o").write_text(file)
     assert words in sh.fails(f"muster trace shift run.mtr {options} -o out.mtr")
+
+
+@pytest.mark.parametrize("text, words", [("nan\n1\n2\n", "line 1"), ("0,5\n", "one offset or two"),
+                                         ("0,5\n1.250\n", "thousands"),
+                                         ("rank;offset\n1;1.250\n2;0,5\n", "thousands")])
+def test_offsets_that_could_be_misread_are_refused(sh, run, text, words):
+    (sh.folder / "o").write_text(text)
+    assert words in sh.fails("muster trace shift run.mtr --offsets o -o out.mtr")
+
+
+def test_tables_that_share_a_rank_pair_as_before(sh):
+    for name, rows in dict(a="1,0,send,,1", b="2,0,send,,1", c="3,1,recv,,0\n4,1,recv,,0").items():
+        (sh.folder / f"{name}.csv").write_text(f"time,rank,kind,name,peer\n{rows}\n")
+    sh("muster trace shift ?.csv --by 1 --in-place")
+    rows = sh.rows("muster trace cat ?.csv --messages")
+    assert [(float(row["sent"]), float(row["received"])) for row in rows] == [(2, 4), (3, 5)]

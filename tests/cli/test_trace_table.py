@@ -96,3 +96,14 @@ def test_two_logs_of_one_rank_are_an_error_until_one_is_given_another(sh):
     rows = sh.rows("muster trace find a b --as-rank ./a=5 --at 1")
     assert [(row["rank"], row["name"]) for row in rows] == [("0", "b"), ("5", "a")]
     assert "'c' is not an input" in sh.fails("muster trace cat a b --as-rank c=5")
+
+
+def test_a_point_among_decimal_commas_is_refused(sh):
+    (sh.folder / "t.csv").write_text("time;rank;kind;name\n999,5;0;instant;a\n1.234;0;instant;b\n")
+    assert "line 3" in sh.fails("muster trace cat t.csv")
+
+
+def test_a_table_that_is_cut_within_a_row_is_damaged(sh):
+    (sh.folder / "t.csv").write_text("time,rank,kind,name,peer,bytes\n1,0,send,,12,8\n2,0,send,,1")
+    assert "line 3: is cut off" in sh.fails("muster trace cat t.csv")
+    assert [row["peer"] for row in sh.rows("muster trace cat t.csv --salvage", status=1)] == ["12"]

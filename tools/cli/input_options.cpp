@@ -1,6 +1,7 @@
 #include <cli/input_options.hpp>
 
 #include <muster/base/parse.hpp>
+#include <muster/formats/bundles.hpp>
 
 namespace muster::cli {
 
@@ -15,7 +16,7 @@ InputOptions::InputOptions(Invocation& call) : context_(&call.context()) {
 }
 
 std::vector<Input> InputOptions::list(const std::string& output) const {
-    return list_inputs(*context_, arguments_, output);
+    return formats::find_inputs(*context_, arguments_, output);
 }
 
 }  // namespace muster::cli

@@ -26,8 +26,8 @@ const formats::Format& DataOutput::format(formats::Half half) const {
     return formats::output_format(half, path(), to());
 }
 
-OutputFile DataOutput::open() const {
-    OutputFile file = OutputFile::atomic(path(), overwrite());
+OutputFile DataOutput::open(const formats::Format& format) const {
+    OutputFile file = format.open_output(path(), overwrite());
     if (file.is_terminal()) {
         throw Error(Fault::usage, "binary data is not written to a terminal",
                     "give -o FILE, or pipe it on; 'cat' and 'ls' print text");

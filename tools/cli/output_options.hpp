@@ -37,7 +37,7 @@ public:
 
     [[nodiscard]] const formats::Format& format(formats::Half half) const;
     /// Refuses a terminal.
-    [[nodiscard]] OutputFile open() const;
+    [[nodiscard]] OutputFile open(const formats::Format& format) const;
 };
 
 class TextOutput : public OutputOptions {

@@ -17,7 +17,10 @@ namespace {
 
 using Arguments = std::span<const char* const>;
 
-Exit print(const std::string& text) {
+Exit print(const Program& program, const std::string& text) {
+    if (program.is_silent) {
+        return Exit::done;
+    }
     OutputFile output = OutputFile::atomic("-", Overwrite::no);
     output.write(as_bytes(text));
     output.commit();
@@ -60,10 +63,10 @@ Exit run_without_command(const Program& program, Arguments arguments) {
     }
     const std::string_view word = arguments.empty() ? "" : arguments[0];
     if (word == "--version") {
-        return print(fmt::format("{} {}\n", program.name, version()));
+        return print(program, fmt::format("{} {}\n", program.name, version()));
     }
     if (word == "--help" || word == "-h" || word == "help") {
-        return print(overview(program, prefix));
+        return print(program, overview(program, prefix));
     }
     std::string hint = fmt::format("'{} {}--help' lists the commands", program.name, prefix);
     std::string alike;
@@ -77,19 +80,19 @@ Exit run_without_command(const Program& program, Arguments arguments) {
                 alike.empty() ? hint : alike);
 }
 
-Exit run_command(const Command& command, Reporter& reporter, Arguments arguments) {
+Exit run_command(const Program& program, const Command& command, Reporter& reporter, Arguments arguments) {
     try {
         Invocation call(command, reporter, arguments);
         const Exit status = command.run(call);
         return call.lost_input() ? std::max(status, Exit::answer_is_no) : status;
     } catch (const Parser::HelpWanted& help) {
-        return print(help.text);
+        return print(program, help.text);
     }
 }
 
 template <class Run>
-Exit reporting_errors(std::string command, const Run& run) {
-    Reporter reporter(std::move(command));
+Exit reporting_errors(const Program& program, std::string command, const Run& run) {
+    Reporter reporter(std::move(command), program.is_silent);
     try {
         return run(reporter);
     } catch (const Error& error) {
@@ -112,12 +115,12 @@ Exit run_program(const Program& program, Arguments arguments) {
     for (const Command& command : program.commands) {
         if (const std::size_t words =
                 std::max(words_matching(command.name, arguments), words_matching(command.alias, arguments))) {
-            return reporting_errors(fmt::format("{} {}", program.name, command.name), [&](Reporter& reporter) {
-                return run_command(command, reporter, arguments.subspan(words));
+            return reporting_errors(program, fmt::format("{} {}", program.name, command.name), [&](Reporter& reporter) {
+                return run_command(program, command, reporter, arguments.subspan(words));
             });
         }
     }
-    return reporting_errors(std::string(program.name),
+    return reporting_errors(program, std::string(program.name),
                             [&](Reporter&) { return run_without_command(program, arguments); });
 }
 

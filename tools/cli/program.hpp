@@ -12,6 +12,8 @@ struct Program {
     std::string_view summary;
     std::string_view examples;
     std::vector<Command> commands;
+    /// Another process speaks for this one.
+    bool is_silent = false;
 };
 
 /// Finds the command that `arguments` name and runs it. Only here do errors become messages and an exit status.

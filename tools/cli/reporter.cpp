@@ -16,6 +16,9 @@ void write_to_stderr(const std::string& text) { static_cast<void>(std::fputs(tex
 }  // namespace
 
 void Reporter::say(std::string_view message, std::string_view hint) {
+    if (is_silent_) {
+        return;
+    }
     clear_bar();
     write_to_stderr(
         printable(fmt::format("{}: {}\n", command_, message) + (hint.empty() ? "" : fmt::format("hint: {}\n", hint))));

@@ -11,7 +11,7 @@ namespace muster::cli {
 class Reporter {
 public:
     /// `command` starts each message, as in "muster trace merge".
-    explicit Reporter(std::string command) : command_(std::move(command)) {}
+    Reporter(std::string command, bool is_silent) : command_(std::move(command)), is_silent_(is_silent) {}
     Reporter(const Reporter&) = delete;
     Reporter& operator=(const Reporter&) = delete;
     ~Reporter() { clear_bar(); }
@@ -26,6 +26,7 @@ private:
     void clear_bar();
 
     std::string command_;
+    bool is_silent_;
     Clock::time_point next_draw_ = Clock::now() + std::chrono::seconds(1);
     std::size_t bar_width_ = 0;
 };

@@ -1,6 +1,7 @@
 #include <cli/two_sides.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/bundles.hpp>
 
 namespace muster::cli {
 
@@ -22,7 +23,7 @@ std::array<std::vector<Input>, 2> TwoSides::list(const InputOptions& inputs, con
     if (std::ranges::count(first, "-") > 0 && std::ranges::count(second, "-") > 0) {
         fail(Fault::usage, "standard input is named more than once");
     }
-    return {list_inputs(*context_, first, output), list_inputs(*context_, second, output)};
+    return {formats::find_inputs(*context_, first, output), formats::find_inputs(*context_, second, output)};
 }
 
 }  // namespace muster::cli

@@ -5,6 +5,7 @@
 #include <muster/array/copy.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array_formats.hpp>
+#include <muster/formats/bundles.hpp>
 #include <muster/formats/trace_formats.hpp>
 
 namespace muster::cli {
@@ -18,7 +19,7 @@ Exit run(Invocation& call) {
 
     Context& context = call.context();
     context.salvage = true;
-    const std::vector<Input> inputs = list_inputs(context, arguments, output.path());
+    const std::vector<Input> inputs = formats::find_inputs(context, arguments, output.path());
     if (inputs.size() != 1) {
         throw Error(Fault::usage, "one file is recovered at a time", "'merge --salvage' takes many");
     }
@@ -27,7 +28,7 @@ Exit run(Invocation& call) {
         fail(Fault::wrong_format, "{}: is in no format that muster recognises", inputs[0].file->name());
     }
     const formats::Format& format = output.format(found->half);
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     if (found->half == formats::Half::trace) {
         formats::write_trace(formats::open_trace(context, inputs), format, file);
     } else {

@@ -7,7 +7,7 @@ namespace muster::array {
 
 /// The plan for putting a region of a survey together, made from boxes alone, and the reading that follows it.
 /// All boxes are in the output's coordinates. Safe on several threads at once.
-class Assembly {
+class MUSTER_API Assembly {
 public:
     /// `dataset` and `choice` must outlive the assembly.
     Assembly(const Dataset& dataset, const Choice& choice, Survey survey);

@@ -18,7 +18,7 @@ constexpr std::int64_t directory_part = -1;
 
 /// Makes the index of a .mar file from its frames. The writer and the reader of an unfinished file both use it, so
 /// that a rebuilt index is the one that would have been stored.
-class Catalog {
+class MUSTER_API Catalog {
 public:
     /// Throws `Malformed` if the frame breaks the format's rules.
     void add(container::FrameType type, ByteView payload, const container::FrameRef& ref);

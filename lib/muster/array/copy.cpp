@@ -88,7 +88,12 @@ public:
         std::set<std::size_t> variables;
         std::ranges::transform(choices, std::inserter(variables, variables.end()), &Choice::number);
         if (reads_whole_ && variables.size() == dataset_->variables().size()) {
-            const Sources& sources = dataset_->sources();
+            std::vector<const Source*> sources;
+            for (const auto& source : dataset_->sources()) {
+                if (sink_->takes(UINT32_MAX)) {
+                    sources.push_back(source.get());
+                }
+            }
             parallel_for(dataset_->context(), sources.size(), [&](std::size_t i) { sources[i]->verify_rest(); });
         }
         sink_->finish();

@@ -145,7 +145,7 @@ void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Att
 
 void Dataset::report_difference(const std::string& what, const Source& source) {
     if (reported_.insert(what).second) {
-        context_->note(fmt::format("{}: {} differs from an earlier input's, which is kept", source.name(), what));
+        context_->omit(fmt::format("{}: {} differs from an earlier input's, which is kept", source.name(), what));
     }
 }
 

@@ -76,6 +76,6 @@ struct StoredType {
 /// From NumPy's spellings: "f4", ">f8", "float32", "S8". `what` names the option or file in the error.
 [[nodiscard]] MUSTER_API StoredType parse_type(std::string_view text, std::string_view what);
 /// As in "<f4". Empty for a long double that is not this machine's.
-[[nodiscard]] std::string numpy_code(const ElementType& type);
+[[nodiscard]] MUSTER_API std::string numpy_code(const ElementType& type);
 
 }  // namespace muster::array

@@ -4,9 +4,9 @@
 
 namespace muster::array {
 
-FrameWriter::FrameWriter(OutputFile& output, const Identity& identity, const std::vector<Attribute>& attributes,
+FrameWriter::FrameWriter(FrameOutlet& outlet, const Identity& identity, const std::vector<Attribute>& attributes,
                          int level)
-    : writer_(output, container::FileKind::array, 0), level_(level) {
+    : outlet_(&outlet), level_(level) {
     append_record(file_frame, encode_file(identity, attributes));
 }
 
@@ -34,17 +34,11 @@ void FrameWriter::announce(const Directory& directory) {
     } while (first < std::max(field.holes.size(), field.chunks.size()));
 }
 
-void FrameWriter::append(const container::SealedFrame& frame) {
-    catalog_.add(frame.header.type, frame.payload, writer_.append(frame));
-}
-
 void FrameWriter::commit(Step step) {
     Bytes record;
     put_step(record, step);
     append_record(commit_frame, record);
 }
-
-void FrameWriter::finish() { writer_.finish(catalog_.finish(), level_); }
 
 container::SealedFrame FrameWriter::seal_tile(Bytes payload) {
     const container::FrameType type = payload.size() <= max_small_tile_size ? small_tile_frame : tile_frame;
@@ -52,7 +46,7 @@ container::SealedFrame FrameWriter::seal_tile(Bytes payload) {
 }
 
 void FrameWriter::append_record(container::FrameType type, ByteView record) {
-    append(container::seal(type, container::pack(record, level_)));
+    outlet_->append(container::seal(type, container::pack(record, level_)));
 }
 
 }  // namespace muster::array

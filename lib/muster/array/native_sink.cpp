@@ -10,7 +10,7 @@ namespace {
 
 class NativeSink final : public Sink {
 public:
-    NativeSink(OutputFile& output, int level) : output_(&output), level_(level) {}
+    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level) : outlet_(std::move(outlet)), level_(level) {}
 
     [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
 
@@ -31,7 +31,7 @@ public:
                     fmt::format("'{}': an axis with a stride is numbered anew, from 0", choice.variable.name));
             }
         }
-        frames_.emplace(*output_, identity, dataset.attributes(), level_);
+        frames_.emplace(*outlet_, identity, dataset.attributes(), level_);
         for (const Choice& choice : selection.choices) {
             frames_->define(choice.variable);
         }
@@ -58,7 +58,9 @@ public:
     }
 
     void end_step(Step step) override { frames_->commit(step); }
-    void finish() override { frames_->finish(); }
+    void finish() override { outlet_->finish(); }
+    [[nodiscard]] bool takes(std::uint64_t bytes) override { return outlet_->takes(bytes); }
+    void passed(std::uint64_t bytes) override { outlet_->passed(bytes); }
 
 private:
     static Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) {
@@ -69,10 +71,11 @@ private:
     }
 
     Commit append_later(Bytes payload) {
-        return [this, frame = FrameWriter::seal_tile(std::move(payload))] { frames_->append(frame); };
+        return
+            [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
     }
 
-    OutputFile* output_;
+    std::unique_ptr<FrameOutlet> outlet_;
     int level_;
     std::optional<FrameWriter> frames_;
 };
@@ -80,7 +83,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) {
-    return std::make_unique<NativeSink>(output, context.level);
+    return create_native_for(context, std::make_unique<FileOutlet>(output, context.level));
+}
+
+std::unique_ptr<Sink> create_native_for(const Context& context, std::unique_ptr<FrameOutlet> outlet) {
+    return std::make_unique<NativeSink>(std::move(outlet), context.level);
 }
 
 }  // namespace muster::array

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/array/frame_outlet.hpp>
 #include <muster/array/sink.hpp>
 #include <muster/base/output_file.hpp>
 
@@ -7,5 +8,7 @@ namespace muster::array {
 
 /// Writes a .mar file to `output`, which the caller commits afterwards.
 [[nodiscard]] std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output);
+[[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_native_for(const Context& context,
+                                                                 std::unique_ptr<FrameOutlet> outlet);
 
 }  // namespace muster::array

@@ -52,6 +52,11 @@ public:
     /// `no_step` ends the constants.
     virtual void end_step(Step /*step*/) {}
     virtual void finish() {}
+
+    /// For a sink that several processes fill together. Each task of so many bytes is offered in order, and is done
+    /// only if it is taken. Either way it is `passed` in turn, after its commits.
+    [[nodiscard]] virtual bool takes(std::uint64_t /*bytes*/) { return true; }
+    virtual void passed(std::uint64_t /*bytes*/) {}
 };
 
 }  // namespace muster::array

@@ -31,9 +31,9 @@ struct Survey {
 };
 
 /// One survey of a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
-[[nodiscard]] std::vector<Survey> survey(const Dataset& dataset, const Choice& choice, Step step);
+[[nodiscard]] MUSTER_API std::vector<Survey> survey(const Dataset& dataset, const Choice& choice, Step step);
 
 /// Whether the choice is a global scalar to which, at one of its steps, two known ranks gave different bits.
-[[nodiscard]] bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice);
+[[nodiscard]] MUSTER_API bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice);
 
 }  // namespace muster::array

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/base/buffer.hpp>
+#include <muster/base/export.hpp>
 
 #include <functional>
 #include <list>
@@ -12,7 +13,7 @@ namespace muster::array {
 
 /// Decoded tiles that several reads share. A tile goes once all that is wanted of it has been taken, or when it is the
 /// least recently used and room is short. Safe on several threads at once.
-class TileCache {
+class MUSTER_API TileCache {
 public:
     /// An owner, and its own number for the tile.
     using Key = std::pair<const void*, std::uint64_t>;

@@ -67,8 +67,14 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
             add_slab(*field, chunk, unit, weight_of_cell);
         } else {
             const double weight = weight_of_cell * static_cast<double>(cells);
-            add_task([this, field, &chunk, unit, weight] { return move_unit(*field, chunk, unit, weight); },
-                     cells * assembly.type().size);
+            const std::uint64_t size = cells * assembly.type().size;
+            add_task(
+                [this, field, &chunk, unit, weight, size, is_taken = sink_->takes(size)] {
+                    std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
+                    commits.emplace_back([this, size] { sink_->passed(size); });
+                    return in_turn(std::move(commits), weight);
+                },
+                size);
         }
     });
 }
@@ -86,7 +92,7 @@ void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box&
     flush();
 }
 
-Commit Transfer::move_unit(const OutputField& field, const Chunk& chunk, const Box& unit, double weight) {
+std::vector<Commit> Transfer::move_unit(const OutputField& field, const Chunk& chunk, const Box& unit) {
     std::vector<Commit> commits;
     if (Commit passed = cell_count(unit.shape, chunk.grain) == 1 ? sink_->pass_on(field, chunk, unit) : Commit()) {
         commits.push_back(std::move(passed));
@@ -98,7 +104,7 @@ Commit Transfer::move_unit(const OutputField& field, const Chunk& chunk, const B
             commits.push_back(sink_->encode(field, chunk, cells.part(tile)));
         });
     }
-    return in_turn(std::move(commits), weight);
+    return commits;
 }
 
 Commit Transfer::in_turn(std::vector<Commit> commits, double weight) {

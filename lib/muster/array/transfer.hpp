@@ -7,7 +7,7 @@ namespace muster::array {
 
 /// Moves fields' cells to a sink, on all threads and within the memory budget. Work is queued, so that many small
 /// fields run side by side; the sink sees everything in the order in which it was added.
-class Transfer {
+class MUSTER_API Transfer {
 public:
     /// Progress is reported as a share of `total_weight`.
     Transfer(const Context& context, Sink& sink, double total_weight);
@@ -23,7 +23,7 @@ private:
     void add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell);
     void add_slab(const OutputField& field, const Chunk& chunk, const Box& slab, double weight_of_cell);
     void add_task(Task task, std::uint64_t size);
-    [[nodiscard]] Commit move_unit(const OutputField& field, const Chunk& chunk, const Box& unit, double weight);
+    [[nodiscard]] std::vector<Commit> move_unit(const OutputField& field, const Chunk& chunk, const Box& unit);
     [[nodiscard]] Commit in_turn(std::vector<Commit> commits, double weight);
 
     const Context* context_;
@@ -39,6 +39,6 @@ private:
 };
 
 /// `Assembly::read` on all threads.
-void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
+MUSTER_API void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
 
 }  // namespace muster::array

@@ -87,10 +87,10 @@ struct Identity {
 /// The form of a name by which variables are told apart.
 [[nodiscard]] MUSTER_API std::string_view bare_name(std::string_view name);
 /// For messages: "'T' at step 3", or "'T'" for a constant.
-[[nodiscard]] std::string describe(const Variable& variable, Step step);
+[[nodiscard]] MUSTER_API std::string describe(const Variable& variable, Step step);
 /// Why these cannot be stored; empty if they can.
-[[nodiscard]] std::string flaw_in(const Variable& variable);
-[[nodiscard]] std::string flaw_in(const std::vector<Attribute>& attributes);
-[[nodiscard]] std::string flaw_in(const Identity& identity);
+[[nodiscard]] MUSTER_API std::string flaw_in(const Variable& variable);
+[[nodiscard]] MUSTER_API std::string flaw_in(const std::vector<Attribute>& attributes);
+[[nodiscard]] MUSTER_API std::string flaw_in(const Identity& identity);
 
 }  // namespace muster::array

@@ -31,10 +31,10 @@ struct MUSTER_API View {
 /// Both have one shape, wherever their origins are. Elements that are wider in `to` are padded with zeros.
 MUSTER_API void copy(const View& from, const View& to);
 /// `element` is padded with zeros.
-void fill(const View& view, ByteView element);
+MUSTER_API void fill(const View& view, ByteView element);
 /// Gives foreign elements their one native form: little-endian, with zeros for padding. Equal values then compare
 /// equal, and nothing stray from a writer's memory is passed on.
-void normalise(ByteSpan elements, const StoredType& stored);
-[[nodiscard]] bool needs_normalising(const StoredType& stored);
+MUSTER_API void normalise(ByteSpan elements, const StoredType& stored);
+[[nodiscard]] MUSTER_API bool needs_normalising(const StoredType& stored);
 
 }  // namespace muster::array

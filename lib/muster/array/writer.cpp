@@ -25,7 +25,8 @@ public:
         : context_{.threads = options.threads, .level = options.level},
           rank_(options.rank),
           output_(OutputFile::live(path, options.overwrite)),
-          frames_(output_, {.rank = options.rank, .writers = options.writers}, options.attributes, options.level) {
+          outlet_(output_, options.level),
+          frames_(outlet_, {.rank = options.rank, .writers = options.writers}, options.attributes, options.level) {
         output_.flush();
     }
 
@@ -64,7 +65,7 @@ public:
 
     void begin_step(Step step) {
         refuse_open_step();
-        const std::vector<Step>& steps = frames_.catalog().steps();
+        const std::vector<Step>& steps = outlet_.catalog().steps();
         if (const Step last = steps.empty() ? no_step : steps.back(); step <= last) {
             misuse("steps must ascend, and {} follows {}", step, last);
         }
@@ -82,7 +83,7 @@ public:
     void close() {
         refuse_open_step();
         write([&] {
-            frames_.finish();
+            outlet_.finish();
             output_.commit();
         });
     }
@@ -116,7 +117,7 @@ public:
                 {.box = box,
                  .grain = tile_shape(box.shape, type.size),
                  .writer = rank_,
-                 .number = frames_.catalog().next_chunk(directory.variable, directory.step),
+                 .number = outlet_.catalog().next_chunk(directory.variable, directory.step),
                  .element_size = type.size});
         }
         state.last_put = directory.step;
@@ -171,7 +172,7 @@ private:
         if (static_cast<std::size_t>(id) >= states_.size()) {
             misuse("the variable was not defined by this writer");
         }
-        return frames_.catalog().variables()[static_cast<std::size_t>(id)];
+        return outlet_.catalog().variables()[static_cast<std::size_t>(id)];
     }
 
     void check_shape(const Variable& variable, const Coords& shape, const ElementType& type) const {
@@ -198,7 +199,7 @@ private:
 
     void put_tiles(const Directory& directory, const ElementType& type, const View& values) {
         const Chunk& chunk = directory.field.chunks.front();
-        const ByteView fill = frames_.catalog().variables()[directory.variable].fill;
+        const ByteView fill = outlet_.catalog().variables()[directory.variable].fill;
         const auto encode = [&](const Box& tile, std::int64_t position) -> Commit {
             View cells = values.part(tile);
             Bytes cleaned;
@@ -209,7 +210,9 @@ private:
             }
             Bytes payload = encode_tile_address({directory.variable, directory.step, chunk.number, position});
             put_tile(payload, type, fill, cells, context_.level);
-            return [this, frame = FrameWriter::seal_tile(std::move(payload))] { frames_.append(frame); };
+            return [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable {
+                outlet_.append(std::move(frame));
+            };
         };
         std::vector<Task> tasks;
         for_each_cell(chunk.box, chunk.grain, chunk.box, [&](const Box& tile, std::int64_t position) {
@@ -223,6 +226,7 @@ private:
     Context context_;
     std::int64_t rank_;
     OutputFile output_;
+    FileOutlet outlet_;
     FrameWriter frames_;
     std::vector<State> states_;
     std::set<std::string> names_;

@@ -19,6 +19,11 @@ std::mutex callback_mutex;
 
 void Context::note(const std::string& message) const { call_alone(on_note, callback_mutex, message); }
 
+void Context::omit(const std::string& message) const {
+    note(message);
+    call_alone(on_omission, callback_mutex);
+}
+
 void Context::loss(const std::string& message) const { call_alone(on_loss, callback_mutex, message); }
 
 void Context::progress(std::uint64_t done, std::uint64_t total) const {

@@ -28,10 +28,14 @@ struct MUSTER_API Context {
     std::function<void(const std::string&)> on_note;
     /// Part of an input is missing from the result.
     std::function<void(const std::string&)> on_loss;
+    /// Beside a note: the result lacks something that the inputs have, as was asked for or as its format demands.
+    std::function<void()> on_omission;
     /// How far the main pass has got, in any unit. `total` is 0 when unknown.
     std::function<void(std::uint64_t done, std::uint64_t total)> on_progress;
 
     void note(const std::string& message) const;
+    /// A note, and an omission.
+    void omit(const std::string& message) const;
     void loss(const std::string& message) const;
     void progress(std::uint64_t done, std::uint64_t total) const;
 

@@ -3,6 +3,7 @@
 #include <muster/base/error.hpp>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -102,6 +103,21 @@ Descriptor Descriptor::open(const std::string& path, int flags, std::string name
 Descriptor Descriptor::duplicate(int number, std::string name) {
     const int copy = checked_call(name, "open", [&] { return ::fcntl(number, F_DUPFD_CLOEXEC, 3); });
     return {copy, std::move(name)};
+}
+
+Descriptor Descriptor::in_memory() {
+    const char* const name = "a temporary file in memory";
+    const int number = ::memfd_create("muster", MFD_CLOEXEC);
+    if (number < 0) {
+        throw_system_error(name, "create", errno);
+    }
+    return {number, name};
+}
+
+void Descriptor::seek(std::uint64_t position) const {
+    if (::lseek(number_, static_cast<off_t>(position), SEEK_SET) < 0) {
+        throw_system_error(name_, "seek", errno);
+    }
 }
 
 Descriptor Descriptor::scratch(const std::string& directory) {

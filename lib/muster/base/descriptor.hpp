@@ -45,12 +45,16 @@ public:
     /// A file without a name in `directory` (empty: $TMPDIR, or /tmp), which goes when it is closed.
     [[nodiscard]] static Descriptor scratch(const std::string& directory);
 
+    /// The same, in memory.
+    [[nodiscard]] static Descriptor in_memory();
+
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool is_open() const { return number_ >= 0; }
     [[nodiscard]] bool is_terminal() const;
     [[nodiscard]] FileStatus status() const;
     /// Where the next `read` begins, in a regular file.
     [[nodiscard]] std::uint64_t position() const;
+    void seek(std::uint64_t position) const;
 
     /// Both fill `into` unless the file ends first, and return the count.
     [[nodiscard]] std::size_t read(ByteSpan into) const;

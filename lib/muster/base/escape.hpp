@@ -15,7 +15,7 @@ MUSTER_API void append_tsv_text(std::string& out, std::string_view text);
 
 /// Whether `text` stands in quotes with others doubled inside, as scripts write TSV. `append_tsv_text` escapes the
 /// first quote of such a text.
-[[nodiscard]] bool has_doubled_quotes(std::string_view text);
+[[nodiscard]] MUSTER_API bool has_doubled_quotes(std::string_view text);
 
 /// Quoted where RFC 4180 needs it. Text that a spreadsheet would run as a formula, or that starts with an apostrophe
 /// followed by such text, gets an apostrophe in front.

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <iterator>
 #include <optional>
+#include <set>
 
 namespace muster {
 namespace {
@@ -108,23 +109,9 @@ std::optional<FileIdentity> identity_of_output(const std::string& output) {
     }
     const FileStatus status =
         output == "-" ? Descriptor::duplicate(STDOUT_FILENO, "standard output").status() : status_of(output);
-    return status.type == FileStatus::Type::regular ? std::optional(status.identity) : std::nullopt;
-}
-
-void add_directory(const Context& context, const std::string& directory, std::optional<FileIdentity> output,
-                   std::vector<Input>& inputs) {
-    const std::size_t before = inputs.size();
-    for (const std::string& path : visible_entries(directory)) {
-        auto file = std::make_shared<InputFile>(path);
-        if (file->is_directory() || file->is_pipe()) {
-            context.note(path + ": left out: not a regular file");
-        } else if (file->identity() != output) {
-            inputs.push_back({.file = std::move(file), .from_directory = true});
-        }
-    }
-    if (inputs.size() == before) {
-        fail(Fault::usage, "{}: holds no files", directory);
-    }
+    return status.type == FileStatus::Type::regular || status.type == FileStatus::Type::directory
+               ? std::optional(status.identity)
+               : std::nullopt;
 }
 
 void refuse_same(const InputFile& input, std::optional<FileIdentity> output) {
@@ -132,6 +119,56 @@ void refuse_same(const InputFile& input, std::optional<FileIdentity> output) {
         fail(Fault::usage, "{}: is both an input and the output", input.name());
     }
 }
+
+class Lister {
+public:
+    Lister(const Context& context, const std::string& output, MainFile main_file)
+        : context_(&context), output_(identity_of_output(output)), main_file_(main_file) {}
+
+    void add(const std::string& name) {
+        const InputPointer file = open(name);
+        if (file && file->is_directory()) {
+            add_directory(name);
+        } else if (file) {
+            refuse_same(*file, output_);
+            inputs.push_back({.file = file, .position = inputs.size()});
+        }
+    }
+
+    std::vector<Input> inputs;
+
+private:
+    // Null for another part of an input that is listed already.
+    InputPointer open(const std::string& name) {
+        auto file = std::make_shared<InputFile>(name);
+        const std::string main = main_file_ == nullptr || name == "-" ? "" : main_file_(*file);
+        if (main.empty()) {
+            return file;
+        }
+        return mains_.insert(main).second ? std::make_shared<InputFile>(main) : nullptr;
+    }
+
+    void add_directory(const std::string& directory) {
+        const std::size_t before = inputs.size();
+        for (const std::string& path : visible_entries(directory)) {
+            const InputPointer file = open(path);
+            if (file && (file->is_directory() || file->is_pipe())) {
+                context_->note(path + ": left out: not a regular file");
+            } else if (file && file->identity() != output_ &&
+                       (file->name() == path || status_of(path).identity != output_)) {
+                inputs.push_back({.file = file, .from_directory = true, .position = inputs.size()});
+            }
+        }
+        if (inputs.size() == before) {
+            fail(Fault::usage, "{}: holds no files", directory);
+        }
+    }
+
+    const Context* context_;
+    std::optional<FileIdentity> output_;
+    MainFile main_file_;
+    std::set<std::string> mains_;
+};
 
 }  // namespace
 
@@ -158,8 +195,8 @@ void refuse_as_output(const InputFile& input, const std::string& output) {
     refuse_same(input, identity_of_output(output));
 }
 
-std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
-                               const std::string& output) {
+std::vector<std::string> expand_lists(const Context& context, std::span<const std::string> arguments,
+                                      const std::string& output) {
     std::vector<std::string> names;
     for (const std::string& argument : arguments) {
         if (argument.starts_with('@')) {
@@ -172,20 +209,17 @@ std::vector<Input> list_inputs(const Context& context, std::span<const std::stri
         fail(Fault::usage, "standard input is named more than once");
     }
     sort_globbed_names(names);
+    return names;
+}
 
-    const std::optional<FileIdentity> output_identity = identity_of_output(output);
-    std::vector<Input> inputs;
-    for (const std::string& name : names) {
-        auto file = std::make_shared<InputFile>(name);
-        if (file->is_directory()) {
-            add_directory(context, name, output_identity, inputs);
-        } else {
-            refuse_same(*file, output_identity);
-            inputs.push_back({.file = std::move(file)});
-        }
+std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
+                               const std::string& output, MainFile main_file) {
+    Lister lister(context, output, main_file);
+    for (const std::string& name : expand_lists(context, arguments, output)) {
+        lister.add(name);
     }
-    expect_input_files(inputs.size());
-    return inputs;
+    expect_input_files(lister.inputs.size());
+    return std::move(lister.inputs);
 }
 
 }  // namespace muster

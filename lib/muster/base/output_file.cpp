@@ -1,14 +1,11 @@
 #include <muster/base/output_file.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/random_id.hpp>
+#include <muster/base/publication.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 
 namespace muster {
@@ -16,94 +13,10 @@ namespace {
 
 constexpr std::size_t buffer_size = std::size_t{1} << 16U;
 
-// A list that only grows and takes no lock, so that a signal handler can walk it.
-struct Slot {
-    std::atomic<const char*> path = nullptr;
-    Slot* next = nullptr;
-};
-std::atomic<Slot*> slots = nullptr;
-
-Slot* claim_slot(const char* path) {
-    for (Slot* slot = slots; slot != nullptr; slot = slot->next) {
-        if (const char* vacant = nullptr; slot->path.compare_exchange_strong(vacant, path)) {
-            return slot;
-        }
-    }
-    auto* slot = new Slot{.path = path, .next = slots};
-    while (!slots.compare_exchange_weak(slot->next, slot)) {
-    }
-    return slot;
-}
-
-[[noreturn]] void refuse_existing(const std::string& path) {
-    throw Error(Fault::usage, path + ": already exists", "--force replaces it");
-}
-
-FileStatus check_target(const std::string& path, Overwrite overwrite) {
-    if (path.empty()) {
-        fail(Fault::usage, "the output's name is empty");
-    }
-    const FileStatus status = status_of(path);
-    if (status.type == FileStatus::Type::directory || path.back() == '/') {
-        throw_system_error(path, "create", EISDIR);
-    }
-    if (status.type == FileStatus::Type::regular && overwrite == Overwrite::no) {
-        refuse_existing(path);
-    }
-    return status;
-}
-
 }  // namespace
 
-class OutputFile::Temporary {
-public:
-    Temporary(std::filesystem::path target, Overwrite overwrite)
-        : target_(std::move(target)),
-          overwrite_(overwrite),
-          path_(target_.parent_path() / fmt::format(".muster-{:016x}.tmp", random_id())),
-          slot_(claim_slot(path_.c_str())) {}
-    Temporary(const Temporary&) = delete;
-    Temporary& operator=(const Temporary&) = delete;
-    ~Temporary() {
-        ::unlink(path_.c_str());
-        slot_->path = nullptr;
-    }
-
-    [[nodiscard]] const std::string& path() const { return path_; }
-
-    void publish(const std::string& name) const {
-        if (overwrite_ == Overwrite::no) {
-            // Unlike a rename, this fails if another process has taken the name since we looked.
-            if (::link(path_.c_str(), target_.c_str()) == 0) {
-                return;
-            }
-            if (errno == EEXIST && status_of(target_).type != FileStatus::Type::missing) {
-                refuse_existing(name);
-            }
-        }
-        if (std::rename(path_.c_str(), target_.c_str()) != 0) {
-            throw_system_error(name, "create", errno);
-        }
-    }
-
-    // The file is whole under its name by now, so a folder that cannot be opened or synced is no reason to fail.
-    void sync_folder() const {
-        const std::string folder = target_.has_parent_path() ? target_.parent_path().string() : ".";
-        if (const int number = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC); number >= 0) {
-            ::fsync(number);
-            ::close(number);
-        }
-    }
-
-private:
-    std::filesystem::path target_;
-    Overwrite overwrite_;
-    std::string path_;
-    Slot* slot_;
-};
-
-OutputFile::OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Temporary> temporary)
-    : descriptor_(std::move(descriptor)), seekable_(seekable), temporary_(std::move(temporary)) {}
+OutputFile::OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Publication> publication)
+    : descriptor_(std::move(descriptor)), seekable_(seekable), publication_(std::move(publication)) {}
 
 OutputFile::OutputFile(OutputFile&& other) noexcept = default;
 OutputFile::~OutputFile() = default;
@@ -118,13 +31,26 @@ OutputFile OutputFile::atomic(const std::string& path, Overwrite overwrite) {
     }
     // Replacing goes through a symbolic link, and leaves the file no more public than it was.
     const bool replaces = existing.type == FileStatus::Type::regular;
-    auto temporary =
-        std::make_unique<Temporary>(replaces ? std::filesystem::canonical(path).string() : path, overwrite);
-    Descriptor descriptor = Descriptor::open(temporary->path(), O_RDWR | O_CREAT | O_EXCL, path);
+    auto publication =
+        std::make_unique<Publication>(replaces ? std::filesystem::canonical(path).string() : path, overwrite);
+    Descriptor descriptor = Descriptor::open(publication->path(), O_RDWR | O_CREAT | O_EXCL, path);
     if (replaces) {
         descriptor.set_permissions(existing.permissions);
     }
-    return {std::move(descriptor), true, std::move(temporary)};
+    return {std::move(descriptor), true, std::move(publication)};
+}
+
+OutputFile OutputFile::several(const std::string& path, Overwrite overwrite, FolderTest is_replaceable) {
+    const std::string target = path.substr(0, path.find_last_not_of('/') + 1);
+    if (path == "-" || path == "/dev/stdout" || status_of(path).type == FileStatus::Type::other) {
+        throw Error(Fault::usage, "the output's format is several files, so it cannot go to a pipe", "give -o NAME");
+    }
+    const bool replaces = check_target(target, overwrite, is_replaceable).type == FileStatus::Type::directory;
+    OutputFile file(Descriptor(-1, path), false,
+                    std::make_unique<Publication>(replaces ? std::filesystem::canonical(target).string() : target,
+                                                  overwrite, is_replaceable));
+    file.needs_syncing_entries_ = true;
+    return file;
 }
 
 OutputFile OutputFile::live(const std::string& path, Overwrite overwrite) {
@@ -135,10 +61,39 @@ OutputFile OutputFile::live(const std::string& path, Overwrite overwrite) {
     return {Descriptor::open(path, flags, path), true, nullptr};
 }
 
-OutputFile OutputFile::scratch(const std::string& tmpdir) { return {Descriptor::scratch(tmpdir), true, nullptr}; }
+OutputFile OutputFile::scratch(const std::string& tmpdir, std::uint64_t in_memory) {
+    OutputFile file(in_memory > 0 ? Descriptor::in_memory() : Descriptor::scratch(tmpdir), true, nullptr);
+    file.spill_at_ = in_memory > 0 ? in_memory : UINT64_MAX;
+    file.tmpdir_ = tmpdir;
+    return file;
+}
+
+std::string OutputFile::temporary() const { return publication_ ? publication_->path() : ""; }
+
+void OutputFile::spill() {
+    Descriptor on_disk = Descriptor::scratch(tmpdir_);
+    Bytes piece(buffer_size);
+    for (std::uint64_t at = 0; const std::size_t count = descriptor_.read_at(at, piece); at += count) {
+        on_disk.write(ByteView(piece).first(count));
+    }
+    descriptor_ = std::move(on_disk);
+    spill_at_ = UINT64_MAX;
+}
+
+void OutputFile::skip_to(std::uint64_t position) {
+    flush();
+    if (const std::uint64_t size = descriptor_.status().size; size != position) {
+        fail(Fault::io, "{}: has {} bytes where {} were written: the disk or a quota may be full", name(), size,
+             position);
+    }
+    descriptor_.seek(position_ = position);
+}
 
 void OutputFile::write(ByteView bytes) {
     position_ += bytes.size();
+    if (position_ > spill_at_) {
+        spill();
+    }
     if (buffer_.size() + bytes.size() < buffer_size) {
         buffer_.append(bytes);
     } else {
@@ -153,6 +108,12 @@ void OutputFile::flush() {
 }
 
 void OutputFile::close() {
+    if (std::exchange(needs_syncing_entries_, false)) {
+        publication_->sync_entries();
+    }
+    if (!descriptor_.is_open()) {
+        return;
+    }
     flush();
     if (seekable_) {
         descriptor_.sync();
@@ -162,27 +123,16 @@ void OutputFile::close() {
 }
 
 void OutputFile::commit() {
-    if (descriptor_.is_open()) {
-        close();
-    }
-    if (temporary_) {
-        temporary_->publish(name());
-        temporary_->sync_folder();
-        temporary_.reset();
+    close();
+    if (publication_) {
+        publication_->publish(name());
+        publication_.reset();
     }
 }
 
 InputPointer OutputFile::read_back() {
     flush();
     return std::make_shared<InputFile>(std::move(descriptor_));
-}
-
-void remove_temporaries() noexcept {
-    for (const Slot* slot = slots; slot != nullptr; slot = slot->next) {
-        if (const char* path = slot->path) {
-            ::unlink(path);
-        }
-    }
 }
 
 }  // namespace muster

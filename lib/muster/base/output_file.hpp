@@ -2,11 +2,17 @@
 
 #include <muster/base/input_file.hpp>
 
+#include <muster/base/temporary.hpp>
 #include <string>
 
 namespace muster {
 
 enum class Overwrite : bool { no, yes };
+
+/// Whether a folder is an earlier output of the same format, and may be replaced.
+using FolderTest = bool (*)(const std::string& path);
+
+class Publication;
 
 /// Somewhere to write, with buffering. One that is destroyed before `commit` leaves no file, unless it is `live`.
 class MUSTER_API OutputFile {
@@ -14,10 +20,13 @@ public:
     /// A temporary beside `path` that `commit` syncs and renames, so that the file appears whole or not at all.
     /// "-" is standard output; it, devices and FIFOs are written directly.
     [[nodiscard]] static OutputFile atomic(const std::string& path, Overwrite overwrite);
+    /// For a format of several files. Nothing can be written through it: the caller makes a file or a folder at
+    /// `temporary`, and perhaps others beside that, and `commit` moves them all to the folder of `path`.
+    [[nodiscard]] static OutputFile several(const std::string& path, Overwrite overwrite, FolderTest is_replaceable);
     /// Written in place, so that a job that is killed leaves what it has flushed.
     [[nodiscard]] static OutputFile live(const std::string& path, Overwrite overwrite);
-    /// A file without a name, for `read_back`.
-    [[nodiscard]] static OutputFile scratch(const std::string& tmpdir);
+    /// A file without a name, for `read_back`. It stays in memory while it is smaller than `in_memory` bytes.
+    [[nodiscard]] static OutputFile scratch(const std::string& tmpdir, std::uint64_t in_memory = 0);
 
     OutputFile(OutputFile&& other) noexcept;
     OutputFile& operator=(OutputFile&&) = delete;
@@ -27,6 +36,8 @@ public:
 
     [[nodiscard]] const std::string& name() const { return descriptor_.name(); }
     [[nodiscard]] bool is_terminal() const { return descriptor_.is_terminal(); }
+    /// Where an atomic file lies until it is committed. Empty for any other.
+    [[nodiscard]] std::string temporary() const;
     /// Whether `write_at` works.
     [[nodiscard]] bool is_seekable() const { return seekable_; }
     /// The bytes given to `write` so far.
@@ -36,6 +47,8 @@ public:
     void write(ByteView bytes);
     /// Bypasses the buffer and leaves `position` alone. From any thread.
     void write_at(std::uint64_t offset, ByteView bytes) const { descriptor_.write_at(offset, bytes); }
+    /// Goes on at `position`, up to which others have written the `temporary`.
+    void skip_to(std::uint64_t position);
     /// Hands what is buffered to the operating system.
     void flush();
     /// Ends the output and syncs it, so that little can go wrong in a later `commit`.
@@ -46,17 +59,18 @@ public:
     [[nodiscard]] InputPointer read_back();
 
 private:
-    class Temporary;
-    OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Temporary> temporary);
+    OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Publication> publication);
+
+    void spill();
 
     Descriptor descriptor_;
     bool seekable_;
-    std::unique_ptr<Temporary> temporary_;
+    std::unique_ptr<Publication> publication_;
+    bool needs_syncing_entries_ = false;
     Bytes buffer_;
     std::uint64_t position_ = 0;
+    std::uint64_t spill_at_ = UINT64_MAX;
+    std::string tmpdir_;
 };
-
-/// Removes the temporaries of all uncommitted outputs. For signal handlers, in which it is safe.
-MUSTER_API void remove_temporaries() noexcept;
 
 }  // namespace muster

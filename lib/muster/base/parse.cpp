@@ -2,6 +2,8 @@
 
 #include <muster/base/fail.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -61,6 +63,15 @@ std::int64_t parse_integer(std::string_view text, std::string_view what, std::in
         fail(Fault::usage, "{}: {} is too large; the most is {}", what, *value, most);
     }
     return *value;
+}
+
+std::size_t parse_choice(std::string_view text, std::string_view what,
+                         std::initializer_list<std::string_view> choices) {
+    const auto* found = std::ranges::find(choices, lower_case(trim(text)));
+    if (found == choices.end()) {
+        fail(Fault::usage, "{}: '{}' is none of {}", what, text, fmt::join(choices, ", "));
+    }
+    return static_cast<std::size_t>(found - choices.begin());
 }
 
 std::uint64_t parse_size(std::string_view text, std::string_view what) {

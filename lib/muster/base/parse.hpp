@@ -24,6 +24,10 @@ namespace muster {
 [[nodiscard]] MUSTER_API std::int64_t parse_integer(std::string_view text, std::string_view what,
                                                     std::int64_t least = std::numeric_limits<std::int64_t>::min(),
                                                     std::int64_t most = std::numeric_limits<std::int64_t>::max());
+/// The place of `text` among the lower-case `choices`, in any letter case.
+[[nodiscard]] MUSTER_API std::size_t parse_choice(std::string_view text, std::string_view what,
+                                                  std::initializer_list<std::string_view> choices);
+
 /// Bytes, from "4096", "64k", "1.5G" or "512 MiB". Every unit is a power of 1024.
 [[nodiscard]] MUSTER_API std::uint64_t parse_size(std::string_view text, std::string_view what);
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <muster/base/export.hpp>
+
 #include <cstdint>
 
 namespace muster {
 
 /// A number that no other process or run will draw.
-[[nodiscard]] std::uint64_t random_id();
+[[nodiscard]] MUSTER_API std::uint64_t random_id();
 
 }  // namespace muster

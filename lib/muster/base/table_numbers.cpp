@@ -75,6 +75,21 @@ std::string_view with_decimal_point(std::string_view cell, char delimiter, std::
     return storage;
 }
 
+std::string_view DecimalMarks::check(std::string_view cell) {
+    if (!applies_) {
+        return cell;
+    }
+    has_commas_ = has_commas_ || cell.find(',') != std::string_view::npos;
+    if (is_grouped(trim(cell), '.')) {
+        doubtful_ = cell;
+    }
+    if (has_commas_ && !doubtful_.empty()) {
+        malformed("among decimal commas, the point in '{}' could stand for thousands or for decimals",
+                  std::exchange(doubtful_, {}));
+    }
+    return cell;
+}
+
 std::int64_t integer_cell(std::string_view cell, char delimiter, std::string_view column, std::int64_t least,
                           std::int64_t most) {
     std::string storage;

@@ -16,6 +16,20 @@ namespace muster {
 [[nodiscard]] std::string_view with_decimal_point(std::string_view cell, char delimiter, std::string_view column,
                                                   std::string& storage);
 
+/// Among semicolons, "1.234" has a decimal point, unless the table writes decimal commas: then it could be either.
+class DecimalMarks {
+public:
+    explicit DecimalMarks(char delimiter) : applies_(delimiter == ';') {}
+
+    /// Returns `cell`. Throws once the table has shown both.
+    std::string_view check(std::string_view cell);
+
+private:
+    bool applies_;
+    bool has_commas_ = false;
+    std::string doubtful_;
+};
+
 /// Also "3.0", which is what a column with empty cells becomes in pandas, and "1,024".
 [[nodiscard]] std::int64_t integer_cell(std::string_view cell, char delimiter, std::string_view column,
                                         std::int64_t least,

@@ -227,6 +227,7 @@ TableReader::Scan TableReader::scan_row(bool plain) {
         return scan_row(false);
     }
     is_plain_row_ = plain;
+    has_line_end_ = at != end;
     const std::string_view rest(at, end);
     position_ = text_.size() - rest.size() + (rest.starts_with("\r\n") ? 2 : rest.substr(0, 1).size());
     next_line_ += lines;
@@ -278,6 +279,11 @@ bool TableReader::next() {
                         "a cell that holds the separator needs quotes");
         }
         if (filled > 0 && !is_header()) {
+            const bool is_full = cells_.size() >= names_.size();
+            if (!is_full && !has_line_end_ && rows_are_full_.value_or(false)) {
+                fail(Fault::truncated, "{}: is cut off after {} of {} cells", place(), cells_.size(), names_.size());
+            }
+            rows_are_full_ = is_full && rows_are_full_.value_or(true);
             return true;
         }
     }

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
     [[nodiscard]] char delimiter() const { return delimiter_; }
 
-    /// Moves to the next row; false at the end. Throws if the row is malformed or has more cells than the header.
+    /// Moves to the next row; false at the end. Throws if the row is malformed, cut off, or longer than the header.
     [[nodiscard]] bool next();
     /// Empty if the row ends before it, or if there is no such column. Valid until `next`.
     [[nodiscard]] std::string_view cell(std::optional<std::size_t> column) const {
@@ -59,6 +59,9 @@ private:
     char delimiter_ = ',';
     bool is_plain_ = false;
     bool is_plain_row_ = false;
+    bool has_line_end_ = true;
+    /// Unset before the first row.
+    std::optional<bool> rows_are_full_;
     std::vector<std::string> names_;
     std::vector<std::string> header_cells_;
     std::vector<std::string_view> cells_;

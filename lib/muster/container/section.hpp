@@ -31,7 +31,7 @@ private:
 };
 
 /// A payload that is one section.
-[[nodiscard]] Bytes pack(ByteView bytes, int level);
+[[nodiscard]] MUSTER_API Bytes pack(ByteView bytes, int level);
 [[nodiscard]] Bytes unpack(ByteView payload);
 
 }  // namespace muster::container

@@ -5,14 +5,26 @@
 
 namespace muster::container {
 
-Writer::Writer(OutputFile& output, FileKind kind, std::uint32_t flags) : output_(&output), file_id_(random_id()) {
-    output.write(encode(FileHeader{.kind = kind, .flags = flags, .file_id = file_id_}));
+FrameRef Place::take(FrameHeader& header) {
+    header.file_id = file_id;
+    header.sequence = sequence++;
+    const FrameRef ref{.offset = offset, .sequence = header.sequence, .payload_size = header.payload_size};
+    offset = ref.end();
+    return ref;
+}
+
+Writer::Writer(OutputFile& output, FileKind kind, std::uint32_t flags)
+    : output_(&output), place_{.file_id = random_id(), .offset = FileHeader::size} {
+    output.write(encode(FileHeader{.kind = kind, .flags = flags, .file_id = place_.file_id}));
+}
+
+void Writer::skip_to(const Place& place) {
+    output_->skip_to(place.offset);
+    place_ = place;
 }
 
 FrameRef Writer::append(FrameHeader header, ByteView payload) {
-    header.file_id = file_id_;
-    header.sequence = next_sequence_++;
-    const FrameRef ref{.offset = output_->position(), .sequence = header.sequence, .payload_size = header.payload_size};
+    const FrameRef ref = place_.take(header);
     output_->write(encode(header));
     output_->write(payload);
     return ref;

@@ -7,8 +7,18 @@
 
 namespace muster::container {
 
+/// Where in which file the next frame goes.
+struct MUSTER_API Place {
+    std::uint64_t file_id = 0;
+    std::uint64_t sequence = 0;
+    std::uint64_t offset = 0;
+
+    /// Gives this place to `header`, and moves past its frame.
+    FrameRef take(FrameHeader& header);
+};
+
 /// Writes a native file front to back. From one thread at a time. The caller commits `output` after `finish`.
-class Writer {
+class MUSTER_API Writer {
 public:
     /// Writes the header. `output` must outlive the writer.
     Writer(OutputFile& output, FileKind kind, std::uint32_t flags);
@@ -16,13 +26,15 @@ public:
     FrameRef append(const SealedFrame& frame) { return append(frame.header, frame.payload); }
     /// `header` has the checksum and the size of `payload`.
     FrameRef append(FrameHeader header, ByteView payload);
+    [[nodiscard]] const Place& place() const { return place_; }
+    /// Goes on after frames that others have written to the file.
+    void skip_to(const Place& place);
     /// Writes the index and the footer.
     void finish(IndexEntries entries, int level);
 
 private:
     OutputFile* output_;
-    std::uint64_t file_id_;
-    std::uint64_t next_sequence_ = 0;
+    Place place_;
 };
 
 }  // namespace muster::container

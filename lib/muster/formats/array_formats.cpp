@@ -119,7 +119,10 @@ private:
 
     void sort_by_format(std::span<const Input> inputs, std::string_view otherwise, bool takes_pieces) {
         const std::size_t first = positions_;
-        for (const FormatGroup& group : group_by_format(*context_, Half::array, inputs, options_->from, otherwise)) {
+        const std::vector<FormatGroup> groups =
+            group_by_format(*context_, Half::array, inputs, options_->from, otherwise);
+        require_any(groups, Half::array);
+        for (const FormatGroup& group : groups) {
             const auto* format = static_cast<const ArrayFormat*>(group.format);
             for (std::size_t i = 0; i < group.files.size(); ++i, ++positions_) {
                 if (format->pieces == nullptr) {
@@ -167,7 +170,7 @@ private:
                 continue;
             }
             if (input.from_directory && recognise(*input.file) != &mar_format) {
-                context_->note(fmt::format("{}: has no row in {}; left out", input.file->name(), placing_->manifest));
+                context_->omit(fmt::format("{}: has no row in {}; left out", input.file->name(), placing_->manifest));
             } else {
                 others.push_back(input);
             }

@@ -82,7 +82,7 @@ const Format* accept(const Context& context, Half half, const Input& input, Verd
                                        "its writer may have been killed; --salvage goes on without it"),
                                  "left out");
     } else if (input.from_directory) {
-        context.note(std::string(unusable(*input.file, half, verdict.format).what()) + "; left out");
+        context.omit(std::string(unusable(*input.file, half, verdict.format).what()) + "; left out");
     } else {
         throw unusable(*input.file, half, verdict.format);
     }
@@ -116,17 +116,20 @@ std::vector<FormatGroup> group_by_format(const Context& context, Half half, std:
             group->positions.push_back(used++);
         }
     }
+    return groups;
+}
+
+void require_any(const std::vector<FormatGroup>& groups, Half half) {
     if (groups.empty()) {
         fail(Fault::wrong_format, "none of the inputs holds {} data", name_of(half));
     }
-    return groups;
 }
 
 const Format& output_format(Half half, const std::string& path, std::string_view to) {
     if (!to.empty()) {
         return named(half, to, &Format::writes);
     }
-    const std::string lower = lower_case(path);
+    const std::string lower = lower_case(path.substr(0, path.find_last_not_of('/') + 1));
     for (const Format* format : formats_of(half)) {
         const auto chooses = [&](std::string_view extension) {
             return !extension.empty() && lower.ends_with(extension);

@@ -4,6 +4,8 @@
 
 #include <muster/base/input_list.hpp>
 
+#include <muster/base/module.hpp>
+#include <muster/base/output_file.hpp>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,16 @@ struct Format {
     bool (*recognise)(ByteView head);
     bool reads;
     bool writes;
+    /// Null if the library itself has all its code.
+    const Module* module = nullptr;
+    /// Set if its output is `OutputFile::several`.
+    FolderTest is_own_folder = nullptr;
+
+    /// An atomic output of the kind that it needs.
+    [[nodiscard]] OutputFile open_output(const std::string& path, Overwrite overwrite) const {
+        return is_own_folder == nullptr ? OutputFile::atomic(path, overwrite)
+                                        : OutputFile::several(path, overwrite, is_own_folder);
+    }
 
     static constexpr std::size_t head_size = 4096;
 };
@@ -45,6 +57,9 @@ struct FormatGroup {
 /// files which are not recognised. Other such files are an error if they were named, and a note if they were found.
 [[nodiscard]] std::vector<FormatGroup> group_by_format(const Context& context, Half half, std::span<const Input> inputs,
                                                        std::string_view from, std::string_view fallback = {});
+
+/// Throws if there is no group.
+void require_any(const std::vector<FormatGroup>& groups, Half half);
 
 /// The format named by `to`, else by the extension of `path`. Standard output, devices and pipes default to native.
 [[nodiscard]] MUSTER_API const Format& output_format(Half half, const std::string& path, std::string_view to);

@@ -90,26 +90,45 @@ std::span<const Format* const> trace_formats() {
     return pointers;
 }
 
-trace::Trace open_trace(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options) {
+void survey_traces(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options,
+                   const trace::AddPart& add) {
     const std::vector<FormatGroup> groups = group_by_format(context, Half::trace, inputs, options.from);
+    if (!options.share) {
+        require_any(groups, Half::trace);
+    }
     const auto spill = std::make_shared<trace::Spill>(context);
     const std::map<std::string, trace::Rank> assigned = ranks_by_name(inputs, options);
-    trace::Trace trace(context, [&](const trace::AddPart& add_as_is) {
-        const auto add = [&](trace::Part part) {
-            if (const auto rank = assigned.find(part.name); rank != assigned.end()) {
-                trace::assign_rank(part, rank->second);
-            }
-            add_as_is(std::move(part));
-        };
-        for (const FormatGroup& group : groups) {
-            static_cast<const TraceFormat*>(group.format)
-                ->open({.context = context,
-                        .files = group.files,
-                        .as_it_comes = options.one_pass && inputs.size() == 1 && assigned.empty(),
-                        .spill = spill,
-                        .add = add});
+    const auto add_assigned = [&](trace::Part part) {
+        if (const auto rank = assigned.find(part.name); rank != assigned.end()) {
+            trace::assign_rank(part, rank->second);
         }
-    });
+        add(std::move(part));
+    };
+    std::unordered_map<const InputFile*, std::size_t> position_of;
+    for (const Input& input : inputs) {
+        position_of[input.file.get()] = input.position;
+    }
+    for (const Format* format : trace_formats()) {
+        const auto group = std::ranges::find(groups, format, &FormatGroup::format);
+        const auto files = group == groups.end() ? std::span<const InputPointer>() : group->files;
+        std::vector<std::size_t> positions;
+        std::ranges::transform(files, std::back_inserter(positions),
+                               [&](const InputPointer& file) { return position_of[file.get()]; });
+        if (!files.empty() || (options.share && format->reads)) {
+            static_cast<const TraceFormat*>(format)->open(
+                {.context = context,
+                 .files = files,
+                 .as_it_comes = options.one_pass && inputs.size() == 1 && assigned.empty(),
+                 .spill = spill,
+                 .add = add_assigned,
+                 .share = options.share,
+                 .positions = positions});
+        }
+    }
+}
+
+trace::Trace open_trace(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options) {
+    trace::Trace trace(context, [&](const trace::AddPart& add) { survey_traces(context, inputs, options, add); });
     if (options.notes_gaps || options.expected_ranks) {
         trace.check_ranks(options.expected_ranks);
     }

@@ -17,7 +17,13 @@ struct TraceOpenOptions {
     /// Files of one rank, by any of their names, and the rank that each is to have.
     std::vector<std::pair<std::string, trace::Rank>> assigned_ranks;
     bool notes_gaps = true;
+    /// As `TraceSurvey::share`.
+    std::function<std::vector<Bytes>(Bytes)> share;
 };
+
+/// Adds a part for each input that holds a trace.
+MUSTER_API void survey_traces(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options,
+                              const trace::AddPart& add);
 
 /// Surveys files of any readable formats, and presents them as one trace.
 [[nodiscard]] MUSTER_API trace::Trace open_trace(const Context& context, std::span<const Input> inputs,

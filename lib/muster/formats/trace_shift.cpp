@@ -29,7 +29,11 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
                 fail(Fault::usage, "{}: is no file that --in-place could replace", file->name());
             }
             const Input input{.file = file};
-            const trace::Trace trace = open_trace(context, {&input, 1}, {.from = from, .notes_gaps = false});
+            trace::Trace trace = open_trace(context, {&input, 1}, {.from = from, .notes_gaps = false});
+            // Counts of one table's messages would be wrong for the set.
+            if (std::ranges::count(std::array{"tsv", "csv", "jsonl"}, group.format->name) > 0) {
+                trace.leave_unnumbered();
+            }
             if (!group.format->writes || trace.is_read_only()) {
                 throw Error(
                     Fault::usage,

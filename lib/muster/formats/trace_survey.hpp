@@ -7,7 +7,7 @@
 namespace muster::formats {
 
 /// What a trace format's reader is given: all the inputs of its format, since one rank's file may explain another's.
-struct TraceSurvey {
+struct MUSTER_API TraceSurvey {
     const Context& context;
     std::span<const InputPointer> files;
     /// See `TraceOpenOptions::one_pass`.
@@ -15,6 +15,11 @@ struct TraceSurvey {
     /// For whatever has to be sorted. All inputs share it, and so its part of the memory budget.
     std::shared_ptr<trace::Spill> spill;
     trace::AddPart add;
+    /// Set if other processes survey the other files: takes what this one knows, and returns what each does. Then a
+    /// reader is called even with no files, and calls this equally often on every process.
+    std::function<std::vector<Bytes>(Bytes)> share;
+    /// Each file's place among all the inputs, on all processes.
+    std::span<const std::size_t> positions;
 
     /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
     /// a file for which it throws a loss is reported and left out.

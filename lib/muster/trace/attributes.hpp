@@ -51,7 +51,7 @@ private:
 };
 
 /// Throws `Malformed` unless `bytes` are attributes within the limits.
-void check_attributes(ByteView bytes);
+MUSTER_API void check_attributes(ByteView bytes);
 
 /// As one object.
 MUSTER_API void write_attributes(JsonWriter& json, ByteView bytes);

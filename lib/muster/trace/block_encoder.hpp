@@ -14,9 +14,9 @@ struct EncodedBlock {
 };
 
 /// `slice` is grouped, not empty, and within the limits of block_format.hpp. Safe on any thread.
-[[nodiscard]] EncodedBlock encode_block(const Slice& slice, int level);
+[[nodiscard]] MUSTER_API EncodedBlock encode_block(const Slice& slice, int level);
 
 /// Cuts a grouped slice that is too large for one block into consecutive slices that are not. Empty if it fits.
-[[nodiscard]] std::vector<Slice> split_for_blocks(const Slice& slice);
+[[nodiscard]] MUSTER_API std::vector<Slice> split_for_blocks(const Slice& slice);
 
 }  // namespace muster::trace

@@ -41,9 +41,10 @@ void check_users_attributes(const std::string& path, ByteView attributes) {
 
 struct LogWriter::Shared {
     Shared(const std::string& target, const LogOptions& chosen)
-        : path(target),
+        : path(target.empty() ? fmt::format("the log of rank {}", chosen.rank) : target),
+          has_path(!target.empty()),
           options(checked(chosen)),
-          output(OutputFile::live(path, options.overwrite)),
+          output(has_path ? OutputFile::live(path, options.overwrite) : OutputFile::scratch("", options.memory)),
           file(output, false, options.level) {}
 
     // Runs `write` alone, and hands its frames to the operating system. After a failure the file is past mending.
@@ -76,6 +77,8 @@ struct LogWriter::Shared {
     }
 
     const std::string path;
+    const bool has_path;
+    InputPointer nameless;
     const LogOptions options;
     const int exceptions_at_start = std::uncaught_exceptions();
     std::atomic<std::size_t> name_count = 1;
@@ -210,7 +213,19 @@ void LogWriter::close() {
         shared_->file.finish();
     });
     shared_->is_open = false;
-    shared_->output.commit();
+    if (shared_->has_path) {
+        shared_->output.commit();
+    } else {
+        shared_->nameless = shared_->output.read_back();
+    }
+}
+
+InputPointer LogWriter::read_back() {
+    close();
+    if (!shared_->has_path && !shared_->nameless) {
+        fail(Fault::io, "{}: could not be finished", shared_->path);
+    }
+    return shared_->has_path ? std::make_shared<InputFile>(shared_->path) : shared_->nameless;
 }
 
 void ThreadLog::add(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes) {

@@ -80,11 +80,14 @@ struct LogOptions {
     int level = 1;
     /// A merge holds one block of each input, so keep them small.
     std::size_t block_events = 4096;
+    /// A log without a path moves from memory to a temporary file in $TMPDIR when it outgrows this.
+    std::uint64_t memory = std::uint64_t{1} << 26U;
 };
 
 /// Writes one rank's log, in place. It starts no threads and calls no MPI. Safe on several threads at once.
 class MUSTER_API LogWriter {
 public:
+    /// With an empty `path`, the log lasts only for `read_back`.
     LogWriter(const std::string& path, const LogOptions& options);
     LogWriter(const LogWriter&) = delete;
     LogWriter& operator=(const LogWriter&) = delete;
@@ -113,6 +116,8 @@ public:
 
     /// Flushes every thread's log, so all must have stopped, and finishes the file.
     void close();
+    /// Closes the log, and opens it for reading.
+    [[nodiscard]] InputPointer read_back();
 
 private:
     friend class ThreadLog;

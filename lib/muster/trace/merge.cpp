@@ -48,13 +48,6 @@ std::size_t lane_events(const Context& context, std::size_t open_lanes) {
     return std::clamp<std::size_t>(all_lanes / std::max<std::size_t>(open_lanes, 1), Lane::least_events, 8192);
 }
 
-// A run should be long enough to be worth its place in a block, and a block short enough for a quick look-up.
-std::size_t merged_bytes(const Context& context, std::size_t locations) {
-    const std::size_t events = std::clamp<std::size_t>(64 * locations, 1U << 15U, 1U << 18U);
-    const std::size_t affordable = context.memory / 32 / thread_count(context);
-    return std::max(least_slice_bytes, std::min(events * typical_event_bytes, affordable));
-}
-
 // Groups are consecutive, so that ties between lanes still go the same way.
 std::vector<std::vector<Lane>> form_groups(std::vector<Lane> lanes, std::uint64_t budget) {
     std::vector<std::vector<Lane>> groups(1);
@@ -74,8 +67,8 @@ std::vector<Lane> merge_groups(const Context& context, std::vector<Lane> lanes, 
                                std::size_t locations) {
     std::vector<std::vector<Lane>> groups = form_groups(std::move(lanes), budget);
     // Small enough, if possible, that the next pass is the last.
-    const std::size_t bytes =
-        std::clamp<std::uint64_t>(budget / 6 / groups.size(), least_slice_bytes, merged_bytes(context, locations));
+    const std::size_t bytes = std::clamp<std::uint64_t>(budget / 6 / groups.size(), least_slice_bytes,
+                                                        merged_slice_bytes(context, locations));
     Context quiet = context;
     quiet.on_progress = nullptr;
     const auto spill = std::make_shared<Spill>(context);
@@ -93,6 +86,13 @@ std::vector<Lane> merge_groups(const Context& context, std::vector<Lane> lanes, 
 
 }  // namespace
 
+// A run should be long enough to be worth its place in a block, and a block short enough for a quick look-up.
+std::size_t merged_slice_bytes(const Context& context, std::size_t locations) {
+    const std::size_t events = std::clamp<std::size_t>(64 * locations, 1U << 15U, 1U << 18U);
+    const std::size_t affordable = context.memory / 32 / thread_count(context);
+    return std::max(least_slice_bytes, std::min(events * typical_event_bytes, affordable));
+}
+
 StreamPointer merge(const Context& context, std::vector<Lane> lanes, std::size_t locations) {
     if (lanes.size() == 1 && lanes[0].has_large_slices) {
         return lanes[0].open(lane_events(context, 1));
@@ -104,7 +104,7 @@ StreamPointer merge(const Context& context, std::vector<Lane> lanes, std::size_t
     }
     return merge_slices(
         context, std::move(lanes),
-        {.lane_events = lane_events(context, peak.lanes), .merged_bytes = merged_bytes(context, locations)});
+        {.lane_events = lane_events(context, peak.lanes), .merged_bytes = merged_slice_bytes(context, locations)});
 }
 
 }  // namespace muster::trace

@@ -8,4 +8,7 @@ namespace muster::trace {
 /// merged into a `Spill`. `locations`, the number that the lanes hold, sets the size of the slices.
 [[nodiscard]] StreamPointer merge(const Context& context, std::vector<Lane> lanes, std::size_t locations);
 
+/// What a merge aims at for each slice.
+[[nodiscard]] MUSTER_API std::size_t merged_slice_bytes(const Context& context, std::size_t locations);
+
 }  // namespace muster::trace

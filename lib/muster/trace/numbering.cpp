@@ -7,7 +7,8 @@ namespace {
 
 class Numbering : public Stream {
 public:
-    explicit Numbering(StreamPointer inner) : inner_(std::move(inner)) {}
+    Numbering(StreamPointer inner, std::function<void(Rank, Kind, Detail&)> change)
+        : inner_(std::move(inner)), change_(std::move(change)) {}
 
     SliceTask next() override {
         const SliceTask task = inner_->next();
@@ -19,8 +20,7 @@ public:
         for (const Position at : time_order(*slice)) {
             const Event& event = slice->events[at.event];
             if (is_communication(event.kind()) && event.detail_number() != 0) {
-                Detail& detail = slice->details[event.detail_number() - 1];
-                sequencers_[slice->runs[at.run].location.rank].number(event.kind(), detail);
+                change_(slice->runs[at.run].location.rank, event.kind(), slice->details[event.detail_number() - 1]);
             }
         }
         return ready(std::move(slice));
@@ -29,11 +29,19 @@ public:
 
 private:
     StreamPointer inner_;
-    std::unordered_map<Rank, Sequencer> sequencers_;
+    std::function<void(Rank, Kind, Detail&)> change_;
 };
 
 }  // namespace
 
-StreamPointer number_in_order(StreamPointer stream) { return std::make_unique<Numbering>(std::move(stream)); }
+StreamPointer renumber(StreamPointer stream, std::function<void(Rank, Kind, Detail&)> change) {
+    return std::make_unique<Numbering>(std::move(stream), std::move(change));
+}
+
+StreamPointer number_in_order(StreamPointer stream) {
+    auto sequencers = std::make_shared<std::unordered_map<Rank, Sequencer>>();
+    return renumber(std::move(stream),
+                    [sequencers](Rank rank, Kind kind, Detail& detail) { (*sequencers)[rank].number(kind, detail); });
+}
 
 }  // namespace muster::trace

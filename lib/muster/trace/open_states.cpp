@@ -39,16 +39,31 @@ OpenState StateStack::remove(std::size_t position) {
     return state;
 }
 
+// Most states close at once, and never have to be put on the stack.
 void StateStack::replay(const Slice& slice, std::span<const Event> events) {
+    std::array<const Event*, 64> recent;
+    std::size_t count = 0;
+    const auto settle = [&] {
+        for (const Event* event : std::span(recent).first(std::exchange(count, 0))) {
+            enter({.start = event->time, .name = event->name, .attributes = Bytes(slice.attributes(*event))});
+        }
+    };
     for (const Event& event : events) {
         if (event.kind() == Kind::enter) {
-            enter({.start = event.time, .name = event.name, .attributes = Bytes(slice.attributes(event))});
+            if (count == recent.size()) {
+                settle();
+            }
+            recent[count++] = &event;
+        } else if (event.kind() == Kind::leave && count > 0 && recent[count - 1]->name == event.name) {
+            --count;
         } else if (event.kind() == Kind::leave) {
+            settle();
             if (const std::optional<std::size_t> position = find(event.name)) {
                 remove(*position);
             }
         }
     }
+    settle();
 }
 
 void OpenStates::replay(const Slice& slice) {

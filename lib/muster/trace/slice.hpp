@@ -70,7 +70,7 @@ struct Position {
     std::uint32_t run;
 };
 
-[[nodiscard]] Buffer<Position> stored_order(const Slice& slice);
+[[nodiscard]] MUSTER_API Buffer<Position> stored_order(const Slice& slice);
 /// A grouped slice's events in the total order: by time, then location, then the location's own order.
 [[nodiscard]] MUSTER_API Buffer<Position> time_order(const Slice& slice);
 
@@ -82,9 +82,9 @@ struct Piece {
 };
 
 /// The grouped slice of all these events. Those with the same time and location keep the order that they have here.
-[[nodiscard]] Slice gather(std::vector<Piece> pieces);
+[[nodiscard]] MUSTER_API Slice gather(std::vector<Piece> pieces);
 
 /// The runs of `slice`, for `gather`.
-void append_pieces(std::vector<Piece>& pieces, const Slice& slice);
+MUSTER_API void append_pieces(std::vector<Piece>& pieces, const Slice& slice);
 
 }  // namespace muster::trace

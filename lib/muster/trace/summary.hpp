@@ -38,9 +38,9 @@ struct MUSTER_API Summary {
 };
 
 /// Throws if a time overflows.
-[[nodiscard]] Summary shifted_summary(Summary summary, Time offset);
+[[nodiscard]] MUSTER_API Summary shifted_summary(Summary summary, Time offset);
 
 /// Of a grouped slice.
-[[nodiscard]] Summary summarise(const Slice& slice);
+[[nodiscard]] MUSTER_API Summary summarise(const Slice& slice);
 
 }  // namespace muster::trace

@@ -6,6 +6,7 @@
 #include <muster/trace/unifier.hpp>
 
 #include <algorithm>
+#include <muster/trace/restarts.hpp>
 #include <set>
 
 namespace muster::trace {
@@ -139,6 +140,9 @@ void Trace::order_members() {
     for (const Member& member : members_) {
         all.include({.kinds = member.summary->kinds});
     }
+    may_restart_ = shares_locations_ &&
+                   std::ranges::any_of(std::array{Kind::send, Kind::recv, Kind::collective},
+                                       [&](Kind kind) { return all.kinds[static_cast<std::size_t>(kind)] > 0; });
     summary_ = std::move(all);
 }
 
@@ -158,7 +162,7 @@ void Trace::check_ranks(std::optional<std::uint64_t> expected) const {
 }
 
 StreamPointer Trace::read(const Window& window) const {
-    Window asked = window;
+    Window asked = may_restart_ ? Window{.last = window.last} : window;
     if (needs_numbering_) {
         asked.first = earliest_time;
     }
@@ -182,7 +186,10 @@ StreamPointer Trace::read(const Window& window) const {
         }
     }
     StreamPointer merged = merge(*context_, std::move(lanes), definitions_.locations.size());
-    return needs_numbering_ ? number_in_order(std::move(merged)) : std::move(merged);
+    if (needs_numbering_) {
+        merged = number_in_order(std::move(merged));
+    }
+    return may_restart_ ? separate_runs(std::move(merged)) : std::move(merged);
 }
 
 }  // namespace muster::trace

@@ -33,6 +33,12 @@ public:
     /// Whether an input is a kind of file that no sink writes.
     [[nodiscard]] bool is_read_only() const { return is_read_only_; }
 
+    /// Whether several inputs hold one location, and may be runs of a restarted job that communicate.
+    [[nodiscard]] bool may_restart() const { return may_restart_; }
+    /// For a part of a trace, which cannot tell these: `read` then leaves out `number_in_order` or `separate_runs`.
+    void leave_unnumbered() { needs_numbering_ = false; }
+    void leave_runs_joined() { may_restart_ = false; }
+
     /// Throws unless there are `expected` ranks. Without that, notes which ranks are missing.
     void check_ranks(std::optional<std::uint64_t> expected) const;
 
@@ -49,6 +55,7 @@ private:
     std::optional<Summary> summary_;
     std::string format_;
     bool shares_locations_ = false;
+    bool may_restart_ = false;
     bool is_seekable_ = true;
     bool needs_numbering_ = false;
     bool is_read_only_ = false;

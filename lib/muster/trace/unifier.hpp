@@ -9,7 +9,7 @@
 namespace muster::trace {
 
 /// Turns the ids of one input into those of the merged trace.
-struct IdMap {
+struct MUSTER_API IdMap {
     std::vector<NameId> names;
     std::vector<CommunicatorId> communicators;
 
@@ -21,7 +21,7 @@ struct IdMap {
 
 /// Makes one set of definitions of many. The result does not depend on the order in which they come: names are
 /// sorted, and where two inputs describe one thing differently, the fuller or else the lesser description wins.
-class Unifier {
+class MUSTER_API Unifier {
 public:
     /// The map holds once it has been followed with the one from `finish`.
     [[nodiscard]] IdMap add(Definitions definitions);

@@ -1,4 +1,4 @@
-#include <commands/array/array_input.hpp>
+#include <cli/array_input.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/listing.hpp>

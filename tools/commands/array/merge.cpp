@@ -1,40 +1,25 @@
 // `merge` and `extract` differ only in what they are for.
 
-#include <commands/array/array_input.hpp>
+#include <cli/array_input.hpp>
+#include <cli/layout_options.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/copy.hpp>
-#include <muster/base/fail.hpp>
 
 namespace muster::cli {
 namespace {
 
 Exit run(Invocation& call) {
-    using Kind = array::Layout::Kind;
     const ArrayInput input(call);
     const DataOutput output(call);
-    std::optional<array::Layout> layout;
-    call.option("--layout", "coalesce|keep", "Join chunks as far as they go (default), or keep the writers'",
-                [&](const std::string& text) {
-                    if (text != "coalesce" && text != "keep") {
-                        fail(Fault::usage, "--layout: '{}' is neither coalesce nor keep", text);
-                    }
-                    layout = {.kind = text == "keep" ? Kind::keep : Kind::coalesce};
-                });
-    call.option("--chunks", "N,N...", "Cut the output into a regular grid of such chunks",
-                [&](const std::string& text) {
-                    if (layout) {
-                        fail(Fault::usage, "--layout and --chunks both lay out the chunks: give one of them");
-                    }
-                    layout = {.kind = Kind::grid, .chunk = formats::parse_coords(text, "--chunks", 1)};
-                });
+    const LayoutOptions layout(call);
     call.parse();
 
     const formats::Format& format = output.format(formats::Half::array);
     const array::Dataset dataset = input.open(output);
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     array::copy(dataset, array::select(dataset, input.request()),
-                *formats::create_array_sink(call.context(), format, file), layout.value_or(array::Layout()));
+                *formats::create_array_sink(call.context(), format, file), layout.layout());
     file.commit();
     return Exit::done;
 }

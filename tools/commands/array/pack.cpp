@@ -1,4 +1,4 @@
-#include <commands/array/array_input.hpp>
+#include <cli/array_input.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/copy.hpp>
@@ -35,7 +35,7 @@ Exit run(Invocation& call) {
     options.from = input.from();
     options.join.expected_ranks = input.expected_ranks();
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     array::copy_as_is(dataset, *formats::create_array_sink(call.context(), format, file));
     file.commit();
     return Exit::done;

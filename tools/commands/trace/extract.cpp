@@ -17,7 +17,7 @@ Exit run(Invocation& call) {
     const trace::Trace trace = input.open(output.path(), choice.passes(true));
     const trace::Filter filter = choice.filter_for(trace);
     const trace::Definitions definitions = trace::definitions_for(trace, filter.window.ranks);
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     if (trace::pump(call.context(), *trace::extract(trace, filter),
                     *formats::create_trace_sink(call.context(), format, definitions, file)) == 0) {
         call.context().note("no event was chosen");

@@ -1,7 +1,7 @@
 #include <commands/trace/commands.hpp>
 
 #include <cli/output_options.hpp>
-#include <commands/trace/trace_input.hpp>
+#include <cli/trace_input.hpp>
 
 namespace muster::cli {
 namespace {
@@ -13,7 +13,7 @@ Exit run(Invocation& call) {
 
     const formats::Format& format = output.format(formats::Half::trace);
     const trace::Trace trace = input.open(output.path(), TraceInput::Passes::one);
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     formats::write_trace(trace, format, file);
     file.commit();
     return Exit::done;

@@ -3,7 +3,7 @@
 // Options that the commands which query a trace share. Make them before `Invocation::parse`, and ask them after.
 
 #include <cli/output_options.hpp>
-#include <commands/trace/trace_input.hpp>
+#include <cli/trace_input.hpp>
 
 #include <muster/trace/text/answer_printer.hpp>
 #include <muster/trace/time_text.hpp>

@@ -1,7 +1,7 @@
 #include <commands/trace/commands.hpp>
 
 #include <cli/output_options.hpp>
-#include <commands/trace/trace_input.hpp>
+#include <cli/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/trace_shift.hpp>
@@ -87,7 +87,7 @@ Exit run(Invocation& call) {
         formats::shift_in_place(call.context(), inputs, input.options().from(), plan);
         return Exit::done;
     }
-    OutputFile file = output.open();
+    OutputFile file = output.open(format);
     formats::write_shifted(trace, inputs, plan, format, file);
     file.commit();
     return Exit::done;

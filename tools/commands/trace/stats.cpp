@@ -2,7 +2,7 @@
 
 #include <commands/trace/query_options.hpp>
 
-#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
 
 namespace muster::cli {
@@ -15,10 +15,7 @@ Exit run(Invocation& call) {
     const ReportOutput output(call);
     Grouping grouping = Grouping::name;
     call.option("--by", "name|rank|pair", "What a row stands for (default: name)", [&](const std::string& text) {
-        if (text != "name" && text != "rank" && text != "pair") {
-            fail(Fault::usage, "--by: '{}' is none of name, rank and pair", text);
-        }
-        grouping = text == "name" ? Grouping::name : (text == "rank" ? Grouping::rank : Grouping::pair);
+        grouping = static_cast<Grouping>(parse_choice(text, "--by", {"name", "rank", "pair"}));
     });
     call.parse();
 

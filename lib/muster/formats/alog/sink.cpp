@@ -10,7 +10,6 @@
 namespace muster::formats::alog {
 namespace {
 
-using legacy::Occurrence;
 using trace::Kind;
 
 // The header counts the events, so they wait on a shelf until it can be written.
@@ -30,7 +29,7 @@ public:
     }
 
     Commit prepare(trace::SlicePointer slice) override {
-        return legacy::in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
+        return in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
     }
 
     void finish() override {
@@ -125,7 +124,7 @@ private:
 
     const trace::Definitions* definitions_;
     OutputFile* output_;
-    legacy::Omissions omissions_;
+    Omissions omissions_;
     legacy::PairingCheck pairing_;
     EventIds ids_;
     legacy::Shelf shelf_;

@@ -35,8 +35,7 @@ std::vector<trace::Rank> ranks_in(const trace::RankList& list) {
 
 }  // namespace
 
-CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks,
-                                     legacy::Omissions& omissions)
+CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, Omissions& omissions)
     : definitions_(&definitions),
       blocks_(&blocks),
       omissions_(&omissions),
@@ -136,7 +135,7 @@ CommunicatorTable::Groups CommunicatorTable::introduce(const trace::Communicator
     return groups;
 }
 
-std::pair<Address, Address> CommunicatorTable::address(const legacy::Occurrence& event, double seconds) {
+std::pair<Address, Address> CommunicatorTable::address(const Occurrence& event, double seconds) {
     const trace::Rank rank = event.location.rank;
     std::optional<Groups>& groups = known_[event.detail.communicator];
     if (!groups) {
@@ -152,6 +151,16 @@ std::pair<Address, Address> CommunicatorTable::address(const legacy::Occurrence&
     }
     return {address_in((*groups)[side], rank, seconds),
             address_in((*groups)[crosses ? 1 - side : side], peer, seconds)};
+}
+
+std::size_t CommunicatorTable::unused() const {
+    std::size_t count = 0;
+    for (std::size_t id = 1; id < known_.size(); ++id) {
+        const trace::Communicator& communicator = definitions_->communicators[id];
+        count +=
+            static_cast<std::size_t>(!known_[id] && communicator.key != "world" && communicator.members.size() > 1);
+    }
+    return count;
 }
 
 Bytes CommunicatorTable::table() const {

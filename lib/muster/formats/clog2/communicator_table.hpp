@@ -2,7 +2,7 @@
 
 #include <muster/formats/clog2/block_writer.hpp>
 #include <muster/formats/clog2/survey.hpp>
-#include <muster/formats/legacy/omissions.hpp>
+#include <muster/formats/omissions.hpp>
 
 #include <unordered_map>
 
@@ -18,17 +18,18 @@ struct Address {
 class CommunicatorTable {
 public:
     /// The arguments must outlive it.
-    CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, legacy::Omissions& omissions);
+    CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, Omissions& omissions);
 
     /// Introduces every rank that has a location.
     void start(double seconds);
     /// Introduces `rank`, if that is still needed.
     void join_world(trace::Rank rank, double seconds);
     /// The event's own process, and its peer or root.
-    [[nodiscard]] std::pair<Address, Address> address(const legacy::Occurrence& event, double seconds);
+    [[nodiscard]] std::pair<Address, Address> address(const Occurrence& event, double seconds);
 
     [[nodiscard]] trace::Rank world_size() const { return world_size_; }
     [[nodiscard]] Bytes table() const;
+    [[nodiscard]] std::size_t unused() const;
 
 private:
     struct Row {
@@ -52,7 +53,7 @@ private:
 
     const trace::Definitions* definitions_;
     BlockWriter* blocks_;
-    legacy::Omissions* omissions_;
+    Omissions* omissions_;
     trace::Rank world_size_;
     std::vector<Row> rows_;
     /// The id of each rank's MPI_COMM_SELF.

@@ -49,10 +49,7 @@ trace::RankList list_of(const Members& members) {
 void Job::learn(const FileSurvey& survey) {
     finished_ = finished_ && survey.finished;
     for (const auto& [where, type] : survey.types) {
-        auto& known = types_.try_emplace(where.second, where.first, type).first->second;
-        if (where.first < known.first) {
-            known = {where.first, type};
-        }
+        learn_type(where.second, where.first, type);
     }
     for (const auto& [where, count] : survey.uses) {
         used_.insert(where.second);
@@ -64,6 +61,67 @@ void Job::learn(const FileSurvey& survey) {
         }
         if (record.rank >= 0) {
             (*group.members)[record.rank] = record.world_rank;
+        }
+    }
+}
+
+void Job::learn_type(std::int32_t event, trace::Rank rank, const EventType& type) {
+    auto& known = types_.try_emplace(event, rank, type).first->second;
+    if (rank < known.first) {
+        known = {rank, type};
+    }
+}
+
+Bytes Job::knowledge() const {
+    Bytes out;
+    put(out, finished_);
+    put_varint(out, types_.size());
+    for (const auto& [event, known] : types_) {
+        const auto& [rank, type] = known;
+        put(out, event);
+        put(out, rank);
+        put(out, type.kind);
+        for (const std::string* text : {&type.name.text, &type.name.colour, &type.name.category, &type.name.layout}) {
+            put_string(out, *text);
+        }
+    }
+    put_varint(out, used_.size());
+    for (const std::int32_t event : used_) {
+        put(out, event);
+    }
+    for (const auto& [gid, group] : groups_) {
+        put(out, gid.random);
+        put(out, gid.clock_bits);
+        put_string(out, gid.host);
+        put_string(out, group.key);
+        put_varint(out, group.members->size());
+        for (const auto& [rank, world_rank] : *group.members) {
+            put(out, rank);
+            put(out, world_rank);
+        }
+    }
+    return out;
+}
+
+void Job::learn(ByteView knowledge) {
+    ByteReader reader(knowledge);
+    const auto text = [&] { return std::string(reader.string()); };
+    finished_ = reader.get<bool>() && finished_;
+    for (std::size_t left = reader.count(); left > 0; --left) {
+        const auto [event, rank] = reader.get<std::array<std::int32_t, 2>>();
+        learn_type(event, rank, {reader.get<Kind>(), {text(), text(), text(), text()}});
+    }
+    for (std::size_t left = reader.count(); left > 0; --left) {
+        used_.insert(reader.get<std::int32_t>());
+    }
+    while (!reader.at_end()) {
+        Group& group = groups_[{reader.get<std::int32_t>(), reader.get<std::uint64_t>(), text()}];
+        if (const std::string key = text(); group.key.empty() || key == "world" || key.starts_with("self@")) {
+            group.key = key;
+        }
+        for (std::size_t left = reader.count(); left > 0; --left) {
+            const auto [rank, world_rank] = reader.get<std::array<std::int32_t, 2>>();
+            (*group.members)[rank] = world_rank;
         }
     }
 }

@@ -36,6 +36,9 @@ class Job {
 public:
     /// Takes the definitions and communicators of each file, before any is resolved.
     void learn(const FileSurvey& survey);
+    /// The same for what another process has learnt, as `knowledge` gives it.
+    void learn(ByteView knowledge);
+    [[nodiscard]] Bytes knowledge() const;
     /// Fills in the definitions and the summary of `part`.
     [[nodiscard]] Dictionary resolve(const FileSurvey& survey, trace::Part& part);
 
@@ -44,6 +47,7 @@ private:
         std::string key;
         std::shared_ptr<Members> members = std::make_shared<Members>();
     };
+    void learn_type(std::int32_t event, trace::Rank rank, const EventType& type);
     [[nodiscard]] EventType type_of(const FileSurvey& survey, RankAndEvent use) const;
     void resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary);
     void resolve_communicators(const FileSurvey& survey, trace::Definitions& definitions, Dictionary& dictionary);

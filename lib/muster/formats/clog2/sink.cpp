@@ -9,7 +9,6 @@
 namespace muster::formats::clog2 {
 namespace {
 
-using legacy::Occurrence;
 using trace::Kind;
 
 // The first id of each of MPE's own states and point events, by name and by whether it is a state.
@@ -35,7 +34,7 @@ public:
     }
 
     Commit prepare(trace::SlicePointer slice) override {
-        return legacy::in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
+        return in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
     }
 
     void finish() override {
@@ -47,6 +46,10 @@ public:
                         .user_states = user_states_,
                         .user_points = next_point_ - first_user_point},
                        communicators_.table());
+        omissions_.drop("names that no event has",
+                        std::count_if(names_.begin() + 1, names_.end(),
+                                      [](const KnownName& name) { return !name.state && !name.point; }));
+        omissions_.drop("communicators that no event uses", communicators_.unused());
         omissions_.report();
     }
 
@@ -174,7 +177,7 @@ private:
     }
 
     const trace::Definitions* definitions_;
-    legacy::Omissions omissions_;
+    Omissions omissions_;
     legacy::PairingCheck pairing_;
     BlockWriter blocks_;
     CommunicatorTable communicators_;

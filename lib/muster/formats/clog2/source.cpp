@@ -84,6 +84,9 @@ void open(const TraceSurvey& survey) {
         auto found = std::make_shared<FileSurvey>(survey_file(survey.context, file));
         return [&, found] { job.learn(files.emplace_back(std::move(*found))); };
     });
+    for (const Bytes& knowledge : survey.share ? survey.share(job.knowledge()) : std::vector<Bytes>()) {
+        job.learn(knowledge);
+    }
     for (; !files.empty(); files.pop_front()) {
         const FileSurvey& file = files.front();
         trace::Part part{.name = file.file->name(), .format = "clog2", .is_read_only = !file.preamble.merged};

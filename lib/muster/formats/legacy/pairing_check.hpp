@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/formats/legacy/channel.hpp>
-#include <muster/formats/legacy/omissions.hpp>
+#include <muster/formats/omissions.hpp>
 
 #include <list>
 #include <unordered_map>

@@ -64,11 +64,11 @@ void note_what_is_left_out(const array::Dataset& dataset, const array::Variable&
     const std::size_t details = dataset.attributes().size() + variable.attributes.size() + variable.axis_names.size() +
                                 (variable.fill.empty() ? 0 : 1);
     if (details > 0) {
-        dataset.context().note(
+        dataset.context().omit(
             fmt::format("the output's format has no place for {} attributes, axis names or fill values", details));
     }
     if (variable.local) {
-        dataset.context().note(fmt::format(
+        dataset.context().omit(fmt::format(
             "'{}' is local: its blocks are joined in rank order; 'ls --chunks' has their counts", variable.name));
     }
 }

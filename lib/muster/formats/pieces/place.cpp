@@ -11,7 +11,11 @@ using array::Coords;
 // A Fortran writer's axes are shown reversed. NumPy calls an array with one long axis C-ordered whatever it was, so
 // the set decides and not each file.
 void reverse_fortran_axes(std::span<Piece> pieces) {
-    if (std::ranges::none_of(pieces, &Piece::transposed)) {
+    const auto is_plainly_c = [](const Piece& piece) {
+        return piece.stated_shape &&
+               std::ranges::count_if(*piece.stated_shape, [](auto length) { return length > 1; }) > 1;
+    };
+    if (std::ranges::none_of(pieces, &Piece::transposed) && std::ranges::any_of(pieces, is_plainly_c)) {
         return;
     }
     for (Piece& piece : pieces) {

@@ -39,6 +39,9 @@ struct Placing {
     std::string manifest;
     std::vector<Record> records;
     std::uint64_t skip_records = 0;
+    /// The names of HDF5 attributes.
+    std::string offset_attribute;
+    std::string shape_attribute;
     std::optional<SinglePiece> single;
 
     /// A typed list, slowest axis first.

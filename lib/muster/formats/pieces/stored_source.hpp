@@ -21,10 +21,10 @@ struct StoredVariable {
 };
 
 /// `contents` needs only its format, its steps and whether they were cut short. Without steps, variables are constant.
-[[nodiscard]] std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
-                                                         std::vector<StoredVariable> variables);
+[[nodiscard]] MUSTER_API std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
+                                                                    std::vector<StoredVariable> variables);
 
 /// For a file that holds the piece's elements from `skip` on, and nothing after them. Throws if its size is another.
-[[nodiscard]] std::unique_ptr<array::Source> open_flat(const Piece& piece, std::string format);
+[[nodiscard]] MUSTER_API std::unique_ptr<array::Source> open_flat(const Piece& piece, std::string format);
 
 }  // namespace muster::formats

@@ -178,14 +178,31 @@ public:
     void learn(Log& log) {
         const trace::Rank rank = log.ranks.empty() ? 0 : log.ranks[0].rank;
         for (const auto& [id, name] : log.states) {
-            Known& known = known_.try_emplace(id, Known{.first = name.text}).first->second;
-            auto& [colour_rank, colour] = known.colours[name.text];
-            if (rank >= colour_rank) {
-                std::tie(colour_rank, colour) = std::tie(rank, name.colour);
-            }
+            learn(id, rank, name);
         }
         std::erase_if(log.states, [&](const auto& own) { return known_[own.first].first == own.second.text; });
         size_ = std::max(size_, rank + 1);
+    }
+
+    /// What other processes have learnt. Our own first names stand, since our logs have given theirs up for them.
+    void pool(const TraceSurvey& survey) {
+        Bytes own;
+        put(own, size_);
+        for (const auto& [id, known] : known_) {
+            for (const auto& [text, coloured] : known.colours) {
+                put(own, std::array{id, coloured.first});
+                put_string(own, text);
+                put_string(own, coloured.second);
+            }
+        }
+        for (const Bytes& bytes : survey.share(std::move(own))) {
+            ByteReader reader(bytes);
+            size_ = std::max(size_, reader.get<trace::Rank>());
+            while (!reader.at_end()) {
+                const auto [id, rank] = reader.get<std::array<std::int32_t, 2>>();
+                learn(id, rank, {std::string(reader.string()), std::string(reader.string())});
+            }
+        }
     }
 
     /// A rank's own name for an id counts first.
@@ -204,6 +221,15 @@ private:
         /// For each name that the id has, the highest rank that gave it, and that rank's colour.
         std::map<std::string, std::pair<trace::Rank, std::string>> colours;
     };
+
+    void learn(std::int32_t id, trace::Rank rank, const trace::Name& name) {
+        Known& known = known_.try_emplace(id, Known{.first = name.text}).first->second;
+        auto& [colour_rank, colour] = known.colours[name.text];
+        if (rank >= colour_rank) {
+            std::tie(colour_rank, colour) = std::tie(rank, name.colour);
+        }
+    }
+
     std::map<std::int32_t, Known> known_;
     trace::Rank size_ = 0;
 };
@@ -220,6 +246,9 @@ void open_per_rank(const TraceSurvey& survey) {
         auto log = std::make_shared<Log>(survey_file(survey.context, file, shelf));
         return [&, log] { job.learn(logs.emplace_back(std::move(*log))); };
     });
+    if (survey.share) {
+        job.pool(survey);
+    }
     for (; !logs.empty(); logs.pop_front()) {
         job.complete(logs.front());
         trace::Part part = part_of(std::move(logs.front()));

@@ -10,14 +10,13 @@
 namespace muster::formats::rlog {
 namespace {
 
-using legacy::Occurrence;
 using trace::Kind;
 
 // Viewers find the colour of messages, and the logger's own state, under these ids.
 constexpr std::int32_t arrow_id = 1499;
 constexpr std::int32_t disk_id = 1500;
 
-constexpr legacy::Loss lone_halves{.what = "sends and receives without a partner"};
+constexpr Loss lone_halves{.what = "sends and receives without a partner"};
 
 class RlogSink : public trace::Sink {
 public:
@@ -31,7 +30,7 @@ public:
     }
 
     Commit prepare(trace::SlicePointer slice) override {
-        return legacy::in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
+        return in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
     }
 
     void finish() override {
@@ -204,7 +203,7 @@ private:
     }
 
     const trace::Definitions* definitions_;
-    legacy::Omissions omissions_;
+    Omissions omissions_;
     FileBuilder file_;
     /// Both by name.
     std::vector<std::int32_t> ids_;

@@ -113,6 +113,9 @@ void EventBuilder::read_value(Row& row, Kind event_kind, trace::Detail& detail) 
 }
 
 void EventBuilder::add(Row& row, trace::Slice& slice) {
+    for (const Field field : {time, begin, value}) {
+        marks_.check(row.cells[field]);
+    }
     const trace::Time at = trace::time_cell(row.cells[time], delimiter_, "time");
     const trace::Location location{
         .rank = static_cast<trace::Rank>(integer_cell(row.cells[rank], delimiter_, "rank", 0, trace::max_rank)),

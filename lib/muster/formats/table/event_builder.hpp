@@ -5,6 +5,7 @@
 #include <muster/trace/slice.hpp>
 
 #include <array>
+#include <muster/base/table_numbers.hpp>
 #include <unordered_map>
 
 namespace muster::formats::table {
@@ -30,7 +31,7 @@ void keep_as_attribute(Row& row, std::string_view column, std::string_view cell)
 class EventBuilder {
 public:
     /// Numbers are spelled as in a table with this delimiter.
-    explicit EventBuilder(char delimiter) : delimiter_(delimiter) {}
+    explicit EventBuilder(char delimiter) : delimiter_(delimiter), marks_(delimiter) {}
 
     /// Throws `Malformed` for a bad cell, and then adds nothing.
     void add(Row& row, trace::Slice& slice);
@@ -50,6 +51,7 @@ private:
     void read_value(Row& row, trace::Kind event_kind, trace::Detail& detail) const;
 
     char delimiter_;
+    DecimalMarks marks_;
     Ids names_{{"", 0}};
     Ids communicators_{{"", 0}};
 };

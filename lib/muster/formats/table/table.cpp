@@ -27,10 +27,10 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
     sorter->read([&](trace::Slice& slice, std::size_t bytes) {
         survey.context.progress(rows, 0);
         for (; slice.size_in_bytes() < bytes; ++rows) {
-            if (!reader.next()) {
-                return false;
-            }
             try {
+                if (!reader.next()) {
+                    return false;
+                }
                 with_place(reader, [&] {
                     row.cells = {};
                     row.attributes.clear();
@@ -93,7 +93,7 @@ std::unique_ptr<trace::Sink> create(TableStyle style, const Context& context, co
                               [](const auto& info) { return !(info.name + info.host).empty(); }) +
         std::ssize(definitions.corrections) + (definitions.attributes.empty() ? 0 : 1);
     if (details > 0) {
-        context.note(
+        context.omit(
             fmt::format("a table has no place for colours, hosts, members and the like: {} left out", details));
     }
     return trace::create_event_printer(definitions, output,

@@ -20,9 +20,10 @@ constexpr const char* form_hint =
 Points read_table(const InputPointer& file, std::span<const Rank> ranks) {
     TableReader table(file, {"rank", "offset"});
     Points points;
+    DecimalMarks marks(table.delimiter());
     std::map<std::pair<Rank, std::optional<Time>>, Time> seen;
     while (table.next()) {
-        const auto cell = [&](std::string_view column) { return trim(table.cell(table.column(column))); };
+        const auto cell = [&](std::string_view column) { return marks.check(trim(table.cell(table.column(column)))); };
         with_place(table, [&] {
             const auto rank = static_cast<Rank>(integer_cell(cell("rank"), table.delimiter(), "rank", 0, max_rank));
             const Time offset = time_cell(cell("offset"), table.delimiter(), "offset");
@@ -46,6 +47,12 @@ struct Line {
     std::vector<std::string_view> words;
 };
 
+bool is_title(std::string_view word) {
+    const std::string first = lower_case(word.substr(0, word.find(',')));
+    return std::isalpha(static_cast<unsigned char>(word.empty() ? 0 : word[0])) != 0 &&
+           std::ranges::count(std::array{"nan", "na", "n/a", "inf", "infinity", "null", "none"}, first) == 0;
+}
+
 // Without comments, and without titles above the numbers.
 std::vector<Line> lines_of(std::string_view text) {
     std::vector<Line> lines;
@@ -56,8 +63,7 @@ std::vector<Line> lines_of(std::string_view text) {
             word = word.substr(0, word.find_last_not_of(',') + 1);
         }
         std::erase(line.words, "");
-        if (!line.words.empty() &&
-            (!lines.empty() || std::isalpha(static_cast<unsigned char>(line.words[0][0])) == 0)) {
+        if (!line.words.empty() && (!lines.empty() || !is_title(line.words[0]))) {
             lines.push_back(std::move(line));
         }
     }
@@ -72,7 +78,12 @@ std::vector<Time> read_list(InputFile& file) {
     }
     std::vector<Line> lines = lines_of(without_byte_order_mark(as_text(bytes)));
     if (lines.size() == 1 && lines[0].words.size() == 1) {
-        lines[0].words = split(lines[0].words[0], ",");
+        const std::string_view word = lines[0].words[0];
+        lines[0].words = split(word, ",");
+        if (lines[0].words.size() == 2 && word.find_first_not_of("0123456789,", 1) == std::string_view::npos) {
+            throw Error(Fault::wrong_format, fmt::format("{}: '{}' could be one offset or two", file.name(), word),
+                        "write a decimal point, or a space between the offsets");
+        }
     }
     // Rows of a rank and an offset look like decimal commas, but count up.
     const auto counts_up = [&](const Line& line) {
@@ -88,10 +99,11 @@ std::vector<Time> read_list(InputFile& file) {
                     form_hint);
     }
     std::vector<Time> offsets;
+    DecimalMarks marks(';');
     for (const Line& line : lines) {
         for (const std::string_view word : line.words) {
             try {
-                offsets.push_back(time_cell(word, ';', "offset"));
+                offsets.push_back(time_cell(marks.check(word), ';', "offset"));
             } catch (const Malformed& cause) {
                 throw Error(Fault::wrong_format, fmt::format("{}: line {}: {}", file.name(), line.number, cause.what()),
                             form_hint);

@@ -31,7 +31,7 @@ struct DefinitionsMark {
 };
 
 /// The records for what lies past `mark`, which moves to the end. Empty if there is nothing.
-[[nodiscard]] Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark);
+[[nodiscard]] MUSTER_API Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark);
 /// Adds the records to `definitions`.
 void decode_definitions(ByteView records, Definitions& definitions);
 
@@ -39,7 +39,7 @@ void decode_definitions(ByteView records, Definitions& definitions);
 [[nodiscard]] Bytes encode_clock(Rank rank, Time offset);
 void decode_clock(ByteView payload, Time base, Catalogue& catalogue);
 
-[[nodiscard]] Bytes encode_catalogue(const Catalogue& catalogue);
-[[nodiscard]] Catalogue decode_catalogue(ByteView bytes);
+[[nodiscard]] MUSTER_API Bytes encode_catalogue(const Catalogue& catalogue);
+[[nodiscard]] MUSTER_API Catalogue decode_catalogue(ByteView bytes);
 
 }  // namespace muster::trace::native

@@ -1,5 +1,6 @@
 #include <muster/trace/native/checkpoints.hpp>
 
+#include <muster/trace/block_encoder.hpp>
 #include <muster/trace/native/layout.hpp>
 
 #include <algorithm>
@@ -23,6 +24,30 @@ std::optional<Checkpoint> last_between(const container::Index& index, Location s
 }
 
 }  // namespace
+
+Slice checkpoint_of(const OpenStates& open, std::span<const Summary::OfLocation> extents) {
+    const Slice enters = open.enters();
+    const Run* run = enters.runs.begin();
+    Slice checkpoint;
+    for (const Summary::OfLocation& entry : extents) {
+        if (run != enters.runs.end() && run->location == entry.location) {
+            checkpoint.add(entry.location, enters, enters.events_of(*run++));
+        }
+        checkpoint.add(entry.location, entry.extent.last, Kind::instant, 0);
+    }
+    return checkpoint;
+}
+
+SealedCheckpoint seal_checkpoint(const Slice& checkpoint, int level) {
+    if (checkpoint.events.size() > block::max_events ||
+        checkpoint.attribute_bytes.size() > block::max_attribute_bytes / 2) {
+        return {.cost = checkpoint.size_in_bytes()};
+    }
+    EncodedBlock encoded = encode_block(checkpoint, level);
+    // Many states that compress to nothing still take time to write and to read.
+    const std::uint64_t cost = std::max(encoded.payload.size(), checkpoint.events.size());
+    return {.frame = container::seal(checkpoint_frame, std::move(encoded.payload), encoded.base), .cost = cost};
+}
 
 std::optional<Checkpoint> Checkpoints::last_up_to(Time time) const {
     return last_between(*file_->index(), series_, earliest_time, time);

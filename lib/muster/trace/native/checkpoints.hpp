@@ -1,9 +1,24 @@
 #pragma once
 
 #include <muster/trace/native/file.hpp>
+#include <muster/trace/open_states.hpp>
 #include <muster/trace/source.hpp>
 
 namespace muster::trace::native {
+
+/// The enters that are still open, and after each location's an instant at the time of its last event.
+[[nodiscard]] MUSTER_API Slice checkpoint_of(const OpenStates& open, std::span<const Summary::OfLocation> extents);
+
+struct SealedCheckpoint {
+    /// Missing if it is too large for a block. Readers then replay from an earlier one.
+    std::optional<container::SealedFrame> frame;
+    /// In bytes, or their equal in time.
+    std::uint64_t cost = 0;
+};
+[[nodiscard]] MUSTER_API SealedCheckpoint seal_checkpoint(const Slice& checkpoint, int level);
+
+/// The bytes of blocks between checkpoints of this cost, so that they take a few percent of a file with any ranks.
+constexpr std::uint64_t checkpoint_gap(std::uint64_t cost) { return std::max(std::uint64_t{1} << 14U, 40 * cost); }
 
 struct Checkpoint {
     container::FrameRef ref;

@@ -1,3 +1,4 @@
+#include <muster/trace/native/checkpoints.hpp>
 #include <muster/trace/native/file_writer.hpp>
 
 #include <muster/container/section.hpp>
@@ -8,10 +9,6 @@
 
 namespace muster::trace::native {
 namespace {
-
-// Checkpoints take about one part in this many of a file, whatever the number of ranks.
-constexpr std::uint64_t checkpoint_spacing = 40;
-constexpr std::uint64_t least_checkpoint_gap = std::uint64_t{1} << 14U;
 
 PreparedBlock prepare(const Slice& slice, int level) {
     EncodedBlock encoded = encode_block(slice, level);
@@ -46,7 +43,7 @@ void FileWriter::write(const PreparedBlock& block) {
     write_definitions();
     const Location location = ordered_ ? whole_file : block.facts.summary.locations.front().location;
     Series& series = series_[location];
-    if (series.bytes_since_checkpoint >= std::max(least_checkpoint_gap, checkpoint_spacing * series.checkpoint_bytes)) {
+    if (series.bytes_since_checkpoint >= checkpoint_gap(series.checkpoint_bytes)) {
         write_checkpoint(location, series);
     }
     indexer_.add_block(location, writer_.append(block.frame), block.facts);
@@ -54,38 +51,18 @@ void FileWriter::write(const PreparedBlock& block) {
     series.bytes_since_checkpoint += block.frame.payload.size();
 }
 
-// The enters that are still open, and after each location's an instant at the time of its last event.
-Slice FileWriter::checkpoint_of(Location location, const Series& series) const {
+void FileWriter::write_checkpoint(Location location, Series& series) {
     std::span<const Summary::OfLocation> extents = indexer_.catalogue.summary.locations;
     if (!ordered_) {
         extents = std::ranges::equal_range(extents, location, {}, &Summary::OfLocation::location);
     }
-    const Slice enters = series.open.enters();
-    const Run* run = enters.runs.begin();
-    Slice checkpoint;
-    for (const Summary::OfLocation& entry : extents) {
-        if (run != enters.runs.end() && run->location == entry.location) {
-            checkpoint.add(entry.location, enters, enters.events_of(*run++));
-        }
-        checkpoint.add(entry.location, entry.extent.last, Kind::instant, 0);
-    }
-    return checkpoint;
-}
-
-void FileWriter::write_checkpoint(Location location, Series& series) {
-    const Slice checkpoint = checkpoint_of(location, series);
+    const Slice checkpoint = checkpoint_of(series.open, extents);
+    const SealedCheckpoint sealed = seal_checkpoint(checkpoint, level_);
     series.bytes_since_checkpoint = 0;
-    if (checkpoint.events.size() > block::max_events ||
-        checkpoint.attribute_bytes.size() > block::max_attribute_bytes / 2) {
-        series.checkpoint_bytes = checkpoint.size_in_bytes();
-        return;  // Readers replay from an earlier one.
+    series.checkpoint_bytes = sealed.cost;
+    if (sealed.frame) {
+        indexer_.add_checkpoint(location, writer_.append(*sealed.frame), checkpoint.last_time());
     }
-    EncodedBlock encoded = encode_block(checkpoint, level_);
-    // Many states that compress to nothing still take time to write and to read.
-    series.checkpoint_bytes = std::max(encoded.payload.size(), checkpoint.events.size());
-    const container::FrameRef ref =
-        writer_.append(container::seal(checkpoint_frame, std::move(encoded.payload), encoded.base));
-    indexer_.add_checkpoint(location, ref, checkpoint.last_time());
 }
 
 void FileWriter::write_clock(Rank rank, ClockPoint point) {

@@ -13,7 +13,7 @@ struct PreparedBlock {
 };
 
 /// `slice` is grouped and not empty. More than one block comes only of a huge one. Safe on any thread.
-[[nodiscard]] std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level);
+[[nodiscard]] MUSTER_API std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level);
 
 /// Writes a raw or an ordered trace file, and adds the checkpoints. From one thread at a time.
 class FileWriter {
@@ -35,7 +35,7 @@ private:
         std::uint64_t bytes_since_checkpoint = 0;
         std::uint64_t checkpoint_bytes = 0;
     };
-    [[nodiscard]] Slice checkpoint_of(Location location, const Series& series) const;
+
     void write_checkpoint(Location location, Series& series);
 
     container::Writer writer_;

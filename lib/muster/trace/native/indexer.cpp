@@ -16,12 +16,16 @@ Bytes value_of(const container::FrameRef& ref) {
 BlockFacts facts_of(const Slice& slice) { return {.summary = summarise(slice), .slice_bytes = slice.size_in_bytes()}; }
 
 void Indexer::add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts) {
-    const Extent extent = facts.summary.total();
+    list_block(series, ref, facts.summary.total(), facts.slice_bytes);
+    catalogue.summary.include(facts.summary);
+}
+
+void Indexer::list_block(Location series, const container::FrameRef& ref, const Extent& extent,
+                         std::size_t slice_bytes) {
     Bytes value = value_of(ref);
     put_varint(value, distance(extent.first, extent.last));
     entries.add(index_key(Table::blocks, series, extent.last, ref.sequence), value);
-    catalogue.summary.include(facts.summary);
-    catalogue.largest_block = std::max(catalogue.largest_block, facts.slice_bytes);
+    catalogue.largest_block = std::max(catalogue.largest_block, slice_bytes);
 }
 
 void Indexer::add_checkpoint(Location series, const container::FrameRef& ref, Time time) {

@@ -15,11 +15,13 @@ struct BlockFacts {
 [[nodiscard]] BlockFacts facts_of(const Slice& slice);
 
 /// Builds a file's catalogue and index from its frames: as they are written, or as they are found again.
-struct Indexer {
+struct MUSTER_API Indexer {
     Catalogue catalogue;
     container::IndexEntries entries;
 
     void add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts);
+    /// The same, but it leaves the summary alone.
+    void list_block(Location series, const container::FrameRef& ref, const Extent& extent, std::size_t slice_bytes);
     void add_checkpoint(Location series, const container::FrameRef& ref, Time time);
     /// Appends the catalogue, the index and the footer.
     void finish(container::Writer& writer, int level);

@@ -214,7 +214,8 @@ private:
                 }
                 return kind == Kind::flow ? write_number(out, detail.number) : nothing_.write(out);
             case Field::seq:
-                return is_communication(kind) ? write_number(out, detail.number) : nothing_.write(out);
+                return is_communication(kind) && detail.number != unnumbered ? write_number(out, detail.number)
+                                                                             : nothing_.write(out);
             case Field::op:
                 return (kind == Kind::collective ? operations_[detail.variant] : nothing_).write(out);
             case Field::begin:

@@ -20,6 +20,8 @@ public:
 
     /// `output` is where the command will write, which no input may be.
     [[nodiscard]] array::Dataset open(const OutputOptions& output) const;
+    [[nodiscard]] formats::ArrayInputOptions open_options(const std::string& output) const;
+    [[nodiscard]] const InputOptions& options() const { return inputs_; }
     [[nodiscard]] const array::Request& request() const { return request_; }
 
 private:

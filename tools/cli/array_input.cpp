@@ -1,4 +1,4 @@
-#include <commands/array/array_input.hpp>
+#include <cli/array_input.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
@@ -61,21 +61,23 @@ void ArrayInput::add_joining(Invocation& call) {
     call.option("--step-from", "PATTERN", "Take each file's step from its name: 'step%s.*'", join.step_pattern);
     call.flag("--concat", join.concat, "Put sets that each start at step 0 one after the other");
     call.option("--overlap", "first|last", "Which input wins where they disagree (default: an error)", [&](Text text) {
-        if (text != "first" && text != "last") {
-            fail(Fault::usage, "--overlap: '{}' is neither first nor last", text);
-        }
-        join.overlap = text == "first" ? array::Overlap::first : array::Overlap::last;
+        join.overlap =
+            parse_choice(text, "--overlap", {"first", "last"}) == 0 ? array::Overlap::first : array::Overlap::last;
     });
     call.flag("--partial", join.partial, "Accept missing ranks, and keep cells that no piece covers as holes");
     call.repeated("--fill", "[NAME=]X", "Accept missing ranks, and give such cells this value", join.fills);
 }
 
-array::Dataset ArrayInput::open(const OutputOptions& output) const {
+formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) const {
     formats::ArrayInputOptions options = options_;
     options.from = inputs_.from();
     options.join.expected_ranks = inputs_.expected_ranks();
-    options.output = output.path();
-    return formats::open_arrays(*context_, inputs_.list(output.path()), options);
+    options.output = output;
+    return options;
+}
+
+array::Dataset ArrayInput::open(const OutputOptions& output) const {
+    return formats::open_arrays(*context_, inputs_.list(output.path()), open_options(output.path()));
 }
 
 }  // namespace muster::cli

@@ -1,4 +1,4 @@
-#include <commands/trace/trace_input.hpp>
+#include <cli/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
@@ -17,11 +17,14 @@ TraceInput::TraceInput(Invocation& call) : context_(&call.context()), inputs_(ca
 }
 
 trace::Trace TraceInput::open(std::span<const Input> inputs, Passes passes) const {
-    return formats::open_trace(*context_, inputs,
-                               {.from = inputs_.from(),
-                                .expected_ranks = inputs_.expected_ranks(),
-                                .one_pass = passes == Passes::one,
-                                .assigned_ranks = assigned_ranks_});
+    return formats::open_trace(*context_, inputs, open_options(passes));
+}
+
+formats::TraceOpenOptions TraceInput::open_options(Passes passes) const {
+    return {.from = inputs_.from(),
+            .expected_ranks = inputs_.expected_ranks(),
+            .one_pass = passes == Passes::one,
+            .assigned_ranks = assigned_ranks_};
 }
 
 }  // namespace muster::cli

@@ -5,8 +5,9 @@
 #include <muster/trace/slice.hpp>
 
 #include <map>
+#include <muster/base/parallel.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats {
 
 /// One event of a slice, as a sink sees it.
 struct Occurrence {
@@ -18,6 +19,19 @@ struct Occurrence {
     ByteView attributes;
 };
 
+/// Sorts `slice` now. The result calls `write` for each of its events, in the total order.
+template <class Write>
+[[nodiscard]] Commit in_time_order(std::shared_ptr<const trace::Slice> slice, Write write) {
+    auto order = std::make_shared<const Buffer<trace::Position>>(time_order(*slice));
+    return [slice = std::move(slice), order = std::move(order), write] {
+        for (const trace::Position at : *order) {
+            const trace::Event& event = slice->events[at.event];
+            write(Occurrence{slice->runs[at.run].location, event.time, event.kind(), event.name, slice->detail(event),
+                             slice->attributes(event)});
+        }
+    };
+}
+
 /// Events or values that a format cannot hold. Both texts are literals.
 struct Loss {
     /// In the plural.
@@ -27,7 +41,7 @@ struct Loss {
 };
 
 /// Keeps account of what a sink does not write as it is.
-class Omissions {
+class MUSTER_API Omissions {
 public:
     Omissions(const Context& context, std::string file, std::string_view format)
         : context_(&context), file_(std::move(file)), format_(format) {}
@@ -54,4 +68,4 @@ private:
     std::map<std::string_view, std::uint64_t> details_;
 };
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats

@@ -1,8 +1,8 @@
-#include <muster/formats/legacy/omissions.hpp>
+#include <muster/formats/omissions.hpp>
 
 #include <fmt/core.h>
 
-namespace muster::formats::legacy {
+namespace muster::formats {
 
 void Omissions::lose(const Loss& loss, trace::Location location, trace::Time time) {
     if (!context_->lossy) {
@@ -27,6 +27,8 @@ void Omissions::drop(std::string_view what, std::uint64_t count) {
 }
 
 void Omissions::drop_descriptions(const trace::Definitions& definitions, bool keeps_hosts) {
+    drop("records of clock corrections", definitions.corrections.size());
+    drop("attributes of the trace", definitions.attributes.empty() ? 0 : 1);
     for (const trace::Name& name : definitions.names) {
         drop("categories", name.category.empty() ? 0 : 1);
     }
@@ -45,11 +47,11 @@ void Omissions::drop_message_details(const trace::Definitions& definitions, cons
 
 void Omissions::report() const {
     for (const auto& [loss, count] : losses_) {
-        context_->note(fmt::format("{}: {} cannot hold {}: {} {}", file_, format_, loss.first, count, loss.second));
+        context_->omit(fmt::format("{}: {} cannot hold {}: {} {}", file_, format_, loss.first, count, loss.second));
     }
     for (const auto& [what, count] : details_) {
-        context_->note(fmt::format("{}: {} has no place for {}: {} left out", file_, format_, what, count));
+        context_->omit(fmt::format("{}: {} has no place for {}: {} left out", file_, format_, what, count));
     }
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats

@@ -20,6 +20,7 @@ public:
         return open(list(output), passes);
     }
 
+    [[nodiscard]] formats::TraceOpenOptions open_options(Passes passes = Passes::any) const;
     [[nodiscard]] const InputOptions& options() const { return inputs_; }
     [[nodiscard]] bool assigns_ranks() const { return !assigned_ranks_.empty(); }
 

@@ -1,0 +1,91 @@
+#include <muster/formats/bundles.hpp>
+
+#include <muster/base/fail.hpp>
+
+#include <array>
+#include <filesystem>
+
+namespace muster::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 2> folder_markers{"md.idx", "zarr.json"};
+
+/// How the names of a main file and of a part beside it end.
+struct Endings {
+    std::string_view main;
+    std::string_view part;
+    bool part_is_folder;
+};
+constexpr std::array<Endings, 4> siblings{
+    {{".meta", ".data", false}, {".bp", ".bp.dir", true}, {".otf2", ".def", false}, {".otf2", "", true}}};
+
+// Empty unless `path` has the one ending, and there is a file or folder with the other.
+std::string sibling(std::string_view path, std::string_view ending, std::string_view other, bool is_folder) {
+    if (!path.ends_with(ending)) {
+        return "";
+    }
+    std::string name = std::string(path.substr(0, path.size() - ending.size())).append(other);
+    return status_of(name).type == (is_folder ? FileStatus::Type::directory : FileStatus::Type::regular) ? name : "";
+}
+
+std::string main_file_of(const InputFile& file) {
+    const std::string_view path = std::string_view(file.name()).substr(0, file.name().find_last_not_of('/') + 1);
+    for (const std::string_view marker : folder_markers) {
+        if (std::string main = file.is_directory() ? sibling(path, "", fmt::format("/{}", marker), false) : "";
+            !main.empty()) {
+            return main;
+        }
+    }
+    for (const Endings& endings : siblings) {
+        if (!file.is_directory() && path.ends_with(endings.main)) {
+            return file.name();
+        }
+        if (std::string main =
+                file.is_directory() == endings.part_is_folder ? sibling(path, endings.part, endings.main, false) : "";
+            !main.empty()) {
+            return main;
+        }
+    }
+    return "";
+}
+
+bool lies_in(const fs::path& inner, const fs::path& outer) {
+    return std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+}  // namespace
+
+std::vector<std::string> parts_of(const std::string& path) {
+    if (const fs::path file(path); std::ranges::count(folder_markers, file.filename().native()) > 0) {
+        return {fs::absolute(file).lexically_normal().parent_path()};
+    }
+    std::vector<std::string> parts{path};
+    for (const Endings& endings : siblings) {
+        if (std::string part = sibling(path, endings.main, endings.part, endings.part_is_folder); !part.empty()) {
+            parts.push_back(std::move(part));
+        }
+    }
+    return parts;
+}
+
+std::vector<Input> find_inputs(const Context& context, std::span<const std::string> arguments,
+                               const std::string& output) {
+    std::vector<Input> inputs = list_inputs(context, arguments, output, main_file_of);
+    if (output.empty() || output == "-" || status_of(output).type == FileStatus::Type::missing) {
+        return inputs;
+    }
+    const fs::path target = fs::weakly_canonical(output);
+    for (const Input& input : inputs) {
+        for (const std::string& part :
+             input.file->is_pipe() ? std::vector<std::string>() : parts_of(input.file->name())) {
+            if (const fs::path own = fs::weakly_canonical(part); lies_in(target, own) || lies_in(own, target)) {
+                fail(Fault::usage, "{}: writing it would harm the input {}", output, part);
+            }
+        }
+    }
+    return inputs;
+}
+
+}  // namespace muster::formats

@@ -1,0 +1,17 @@
+#pragma once
+
+// Inputs that are several files: a BP or Zarr folder, a .meta file and its .data, an OTF2 archive. One file, which
+// can be recognised by its content, stands for each.
+
+#include <muster/base/input_list.hpp>
+
+namespace muster::formats {
+
+/// `list_inputs`, in which any part of a bundle stands for the whole.
+[[nodiscard]] MUSTER_API std::vector<Input> find_inputs(const Context& context, std::span<const std::string> arguments,
+                                                        const std::string& output = {});
+
+/// The files and folders that make up the input whose name is `path`.
+[[nodiscard]] MUSTER_API std::vector<std::string> parts_of(const std::string& path);
+
+}  // namespace muster::formats

@@ -1,0 +1,133 @@
+#include <muster/mpi/merge.hpp>
+
+#include <muster/array/native_sink.hpp>
+#include <muster/mpi/inputs.hpp>
+#include <muster/mpi/shared_output.hpp>
+
+namespace muster::mpi {
+namespace {
+
+// Gives each process in turn a run of tasks, so that in each round its frames are one stretch of the file.
+class Turns {
+public:
+    Turns(int processes, std::uint64_t share) : processes_(processes), share_(share) {}
+
+    [[nodiscard]] int owner() const { return owner_; }
+
+    /// Returns whether that ends a round.
+    bool add_task(std::uint64_t bytes) {
+        constexpr std::uint64_t overhead = 2048;
+        if (load_ += std::min(bytes, share_) + overhead; load_ < share_) {
+            return false;
+        }
+        load_ = 0;
+        owner_ = (owner_ + 1) % processes_;
+        return owner_ == 0;
+    }
+
+private:
+    int processes_;
+    std::uint64_t share_;
+    int owner_ = 0;
+    std::uint64_t load_ = 0;
+};
+
+// Every process plans the whole merge, and so comes upon every record; it keeps those that fall in its turn.
+class SharedOutlet final : public array::FrameOutlet {
+public:
+    SharedOutlet(Group& group, SharedFrames& file, array::Catalog& catalog)
+        : group_(&group),
+          file_(&file),
+          catalog_(&catalog),
+          planned_(group.size(), std::min<std::uint64_t>(std::uint64_t{1} << 23U, group.context().memory / 8)),
+          done_(planned_) {}
+
+    bool takes(std::uint64_t bytes) override {
+        const bool is_ours = planned_.owner() == group_->rank();
+        planned_.add_task(bytes);
+        return is_ours;
+    }
+
+    void passed(std::uint64_t bytes) override {
+        if (done_.add_task(bytes)) {
+            end_round();
+        }
+    }
+
+    void append(container::SealedFrame frame) override {
+        if (done_.owner() == group_->rank()) {
+            frames_.push_back(std::move(frame));
+        }
+    }
+
+    void finish() override { end_round(); }
+
+private:
+    void end_round() {
+        const std::vector<container::FrameRef> refs = file_->append(frames_);
+        Bytes report;
+        for (std::size_t i = 0; i < refs.size(); ++i) {
+            const ByteView payload = frames_[i].payload;
+            put(report, frames_[i].header.type);
+            container::put_frame_ref(report, refs[i]);
+            // A tile's address and summary are shorter than the smallest large tile.
+            put_blob(report,
+                     frames_[i].header.type == array::tile_frame ? payload.first(array::max_small_tile_size) : payload);
+        }
+        frames_.clear();
+        group_->gather(std::move(report), [this](int, ByteView bytes) {
+            for (ByteReader reader(bytes); !reader.at_end();) {
+                const auto type = reader.get<container::FrameType>();
+                const container::FrameRef ref = container::get_frame_ref(reader);
+                catalog_->add(type, reader.blob(), ref);
+            }
+        });
+    }
+
+    Group* group_;
+    SharedFrames* file_;
+    array::Catalog* catalog_;
+    Turns planned_;
+    Turns done_;
+    std::vector<container::SealedFrame> frames_;
+};
+
+void write_together(Group& group, const array::Dataset& dataset, const ArrayMerge& merge, SharedOutput& output) {
+    const array::Selection selection = array::select(dataset, merge.request);
+    array::Catalog catalog;
+    std::optional<container::Writer> writer;
+    if (group.is_root()) {
+        writer.emplace(output.file(), container::FileKind::array, 0);
+    }
+    SharedFrames::write_all(group, output, writer ? &*writer : nullptr, merge.writing, [&](SharedFrames& file) {
+        const auto sink =
+            array::create_native_for(group.context(), std::make_unique<SharedOutlet>(group, file, catalog));
+        array::copy(dataset, selection, *sink, merge.layout);
+    });
+    if (writer) {
+        writer->finish(catalog.finish(), group.context().level);
+    }
+}
+
+}  // namespace
+
+Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output) {
+    Group group(communicator, context);
+    group.together([&] {
+        const std::vector<Input> inputs = list_for_all(group, merge.inputs, output.path);
+        const array::Dataset dataset = formats::open_arrays(group.context(), inputs, merge.options);
+        group.report();
+        SharedOutput file(group, output.open);
+        if (output.format->name == "mar" && !file.temporary().empty()) {
+            write_together(group, dataset, merge, file);
+        } else if (group.is_root()) {
+            group.context().note("many processes can only write a native file, so one does it all");
+            array::copy(dataset, array::select(dataset, merge.request),
+                        *formats::create_array_sink(group.context(), *output.format, file.file()), merge.layout);
+        }
+        file.commit();
+    });
+    return {.bytes_sent = group.bytes_sent};
+}
+
+}  // namespace muster::mpi

@@ -1,0 +1,134 @@
+#include <muster/mpi/shared_output.hpp>
+
+#include <muster/base/fail.hpp>
+
+#include <fcntl.h>
+
+#include <filesystem>
+
+namespace muster::mpi {
+
+SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open) : group_(&group) {
+    Bytes names;
+    if (group.is_root()) {
+        file_.emplace(open());
+        put_string(names, file_->name());
+        put_string(names, file_->temporary().empty() ? "" : std::filesystem::absolute(file_->temporary()).string());
+    }
+    names = group.broadcast(std::move(names));
+    ByteReader reader(names);
+    name_ = reader.string();
+    temporary_ = reader.string();
+    if (!temporary_.empty()) {
+        guard_.emplace(temporary_);
+    }
+}
+
+void SharedOutput::commit() {
+    // No file may appear unless every process has done its part.
+    group_->check();
+    if (file_) {
+        file_->commit();
+    }
+    // The others would remove the temporary.
+    group_->check();
+}
+
+void SharedFrames::write_all(Group& group, SharedOutput& output, container::Writer* writer, Writing writing,
+                             const std::function<void(SharedFrames&)>& work) {
+    SharedFrames frames(group, output.name(), writing);
+    if (writer != nullptr) {
+        output.file().flush();
+        frames.place_ = writer->place();
+    } else if (status_of(output.temporary()).type != FileStatus::Type::regular) {
+        throw Error(Fault::io, output.name() + ": its folder is not one that this process shares",
+                    "write to a shared file system; 'trace merge --plan tree' needs none");
+    } else {
+        // MPI may hang where only some processes can open a file, and does not say why they cannot.
+        static_cast<void>(Descriptor::open(output.temporary(), O_WRONLY, output.name()));
+    }
+    frames.place_ = group.all_gather(frames.place_).front();
+    frames.check(
+        MPI_File_open(group.communicator(), output.temporary().c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &frames.file_),
+        "open");
+    try {
+        group.together([&] { work(frames); });
+    } catch (const Error&) {
+        MPI_File_close(&frames.file_);
+        throw;
+    }
+    const int synced = MPI_File_sync(frames.file_);
+    frames.check(MPI_File_close(&frames.file_), "close");
+    frames.check(synced, "sync");
+    group.check();
+    if (writer != nullptr) {
+        writer->skip_to(frames.place_);
+    }
+}
+
+std::vector<container::FrameRef> SharedFrames::append(std::span<const container::SealedFrame> frames) {
+    struct Share {
+        std::uint64_t frames = 0;
+        std::uint64_t bytes = 0;
+    };
+    Share own{.frames = frames.size()};
+    for (const container::SealedFrame& frame : frames) {
+        own.bytes += container::frame_header_size + frame.payload.size();
+    }
+    buffer_.clear();
+    buffer_.reserve(own.bytes);
+    container::Place next;
+    std::uint64_t most_bytes = 0;
+    for (int rank = 0; const Share& share : group_->all_gather(own)) {
+        next = rank++ == group_->rank() ? place_ : next;
+        place_.offset += share.bytes;
+        place_.sequence += share.frames;
+        most_bytes = std::max(most_bytes, share.bytes);
+    }
+    const std::uint64_t offset = next.offset;
+    std::vector<container::FrameRef> refs;
+    for (const container::SealedFrame& frame : frames) {
+        container::FrameHeader header = frame.header;
+        refs.push_back(next.take(header));
+        buffer_.append(encode(header));
+        buffer_.append(frame.payload);
+    }
+    write(offset, buffer_, most_bytes);
+    return refs;
+}
+
+// Every process makes as many calls as the one with the most bytes, even after a failure.
+void SharedFrames::write(std::uint64_t offset, ByteView bytes, std::uint64_t most_bytes) {
+    int failure = MPI_SUCCESS;
+    bool is_short = false;
+    for (std::uint64_t at = 0; at < most_bytes; at += max_piece) {
+        const ByteView rest = bytes.subspan(std::min(at, bytes.size()));
+        const auto count = static_cast<int>(std::min(rest.size(), max_piece));
+        if (writing_ == Writing::independent && count == 0) {
+            break;
+        }
+        const auto lock = lock_mpi();
+        MPI_Status status;
+        int written = 0;
+        const int code = (writing_ == Writing::collective ? MPI_File_write_at_all : MPI_File_write_at)(
+            file_, static_cast<MPI_Offset>(offset + at), rest.data(), count, MPI_BYTE, &status);
+        failure = code == MPI_SUCCESS ? failure : code;
+        is_short = is_short ||
+                   (code == MPI_SUCCESS && count > 0 && (MPI_Get_count(&status, MPI_BYTE, &written), written != count));
+    }
+    check(failure, "write");
+    if (is_short) {
+        fail(Fault::io, "{}: cannot write all at byte {}: the disk or a quota may be full", name_, offset);
+    }
+}
+
+void SharedFrames::check(int code, std::string_view action) const {
+    if (code != MPI_SUCCESS) {
+        std::array<char, MPI_MAX_ERROR_STRING> text{};
+        int length = 0;
+        MPI_Error_string(code, text.data(), &length);
+        fail(Fault::io, "{}: cannot {}: {}", name_, action, text.data());
+    }
+}
+
+}  // namespace muster::mpi

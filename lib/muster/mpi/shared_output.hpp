@@ -1,0 +1,58 @@
+#pragma once
+
+#include <muster/container/writer.hpp>
+#include <muster/mpi/group.hpp>
+#include <muster/mpi/merge.hpp>
+
+namespace muster::mpi {
+
+/// The output of a job. The root holds the file; every process removes its temporary when a signal ends the job, in
+/// case the root was the one that was killed. All calls are collective.
+class SharedOutput {
+public:
+    /// `open` is called on the root.
+    SharedOutput(Group& group, const std::function<OutputFile()>& open);
+
+    /// On the root.
+    [[nodiscard]] OutputFile& file() { return *file_; }
+    /// Empty if the output is a pipe or a device, which only the root can write.
+    [[nodiscard]] const std::string& temporary() const { return temporary_; }
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    void commit();
+
+private:
+    Group* group_;
+    std::optional<OutputFile> file_;
+    std::string name_;
+    std::string temporary_;
+    std::optional<Temporary> guard_;
+};
+
+/// Lets all processes append frames to a native file that the root has begun, through MPI-IO. All calls are
+/// collective.
+class SharedFrames {
+public:
+    /// Opens the file, runs `work`, and closes it. `writer` is the root's, and null elsewhere; it can go on afterwards.
+    static void write_all(Group& group, SharedOutput& output, container::Writer* writer, Writing writing,
+                          const std::function<void(SharedFrames&)>& work);
+
+    /// Each process's frames follow those of the process before it. Returns where ours lie.
+    std::vector<container::FrameRef> append(std::span<const container::SealedFrame> frames);
+
+private:
+    SharedFrames(Group& group, std::string name, Writing writing)
+        : group_(&group), name_(std::move(name)), writing_(writing) {}
+
+    void write(std::uint64_t offset, ByteView bytes, std::uint64_t most_bytes);
+    void check(int code, std::string_view action) const;
+
+    Group* group_;
+    std::string name_;
+    Writing writing_;
+    MPI_File file_ = MPI_FILE_NULL;
+    container::Place place_;
+    Bytes buffer_;
+};
+
+}  // namespace muster::mpi

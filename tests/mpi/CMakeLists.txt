@@ -1,0 +1,8 @@
+# Programs that tests/cli starts under mpirun.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_executable(skewed-job skewed_job.cpp)
+target_link_libraries(skewed-job PRIVATE muster::mpi)
+
+add_executable(message-pieces message_pieces.cpp ${PROJECT_SOURCE_DIR}/lib/muster/mpi/transport.cpp)
+target_link_libraries(message-pieces PRIVATE muster::mpi)

@@ -1,0 +1,42 @@
+#include <mpi/commands.hpp>
+
+#include <cli/array_input.hpp>
+#include <cli/layout_options.hpp>
+#include <mpi/job_options.hpp>
+
+#include <muster/base/parse.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call);
+    JobOptions job(call);
+    const LayoutOptions layout(call);
+    mpi::Writing writing = mpi::Writing::collective;
+    call.option("--write", "collective|independent", "How MPI-IO is called (default: collective)",
+                [&](const std::string& text) {
+                    writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
+                });
+    call.parse();
+
+    const mpi::ArrayMerge merge{.inputs = input.options().arguments(),
+                                .options = input.open_options(job.output().path()),
+                                .request = input.request(),
+                                .layout = layout.layout(),
+                                .writing = writing};
+    job.run(formats::Half::array, [&](const mpi::Output& output) {
+        return mpi::merge_arrays(MPI_COMM_WORLD, call.context(), merge, output);
+    });
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command mpi_array_merge{.name = "array merge",
+                              .alias = "array convert",
+                              .summary = "Join per-rank arrays into one file, on many processes",
+                              .examples = "mpirun -n 64 muster-mpi array merge dumps/ -o run.mar",
+                              .run = run};
+
+}  // namespace muster::cli

@@ -1,0 +1,54 @@
+#include <mpi/job_options.hpp>
+
+#include <muster/base/parallel.hpp>
+
+#include <fmt/format.h>
+
+#include <ctime>
+#include <thread>
+
+namespace muster::cli {
+namespace {
+
+unsigned fair_share_of_cpus() {
+    MPI_Comm node = MPI_COMM_NULL;
+    int neighbours = 1;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_free(&node);
+    return std::clamp(std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours), 1U, thread_count({}));
+}
+
+void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
+    int rank = 0;
+    int size = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    const std::array<std::uint64_t, 2> own{static_cast<std::uint64_t>(cpu_time), traffic.bytes_sent};
+    std::vector<std::array<std::uint64_t, 2>> all(rank == 0 ? size : 0);
+    MPI_Gather(own.data(), 2, MPI_UINT64_T, all.data(), 2, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    for (std::size_t process = 0; process < all.size(); ++process) {
+        fmt::print(stderr, "{}{}\t{:.3f}\t{}\n", process == 0 ? "process\tcpu_seconds\tbytes_sent\n" : "", process,
+                   static_cast<double>(all[process][0]) / CLOCKS_PER_SEC, all[process][1]);
+    }
+}
+
+}  // namespace
+
+JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(call) {
+    call.flag("--usage", reports_usage_, "Print each process's CPU time and bytes sent to standard error");
+}
+
+void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work) {
+    const unsigned share = fair_share_of_cpus();
+    context_->threads = context_->threads == 0 ? share : context_->threads;
+    const std::clock_t start = std::clock();
+    const mpi::Traffic traffic = work({.format = &output_.format(half), .path = output_.path(), .open = [&] {
+                                           return output_.open(output_.format(half));
+                                       }});
+    if (reports_usage_) {
+        print_usage(std::clock() - start, traffic);
+    }
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cli/output_options.hpp>
+
+#include <muster/mpi/merge.hpp>
+
+namespace muster::cli {
+
+/// What the commands under MPI share. Make it before `Invocation::parse`, and use it after.
+class JobOptions {
+public:
+    explicit JobOptions(Invocation& call);
+
+    /// Runs `work`, with the node's CPUs shared among its processes unless -j says otherwise.
+    void run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work);
+    [[nodiscard]] const DataOutput& output() const { return output_; }
+
+private:
+    Context* context_;
+    DataOutput output_;
+    bool reports_usage_ = false;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,22 @@
+#include <cli/program.hpp>
+#include <mpi/commands.hpp>
+
+#include <mpi.h>
+
+int main(int argc, char** argv) {
+    using namespace muster::cli;
+    int support = 0;
+    int rank = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &support);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const Program program{.name = "muster-mpi",
+                          .summary = "Merge the per-rank files of a parallel job, on many processes",
+                          .examples =
+                              "muster-mpi array merge dumps/ -o run.mar\n"
+                              "muster-mpi trace merge logs/ -o run.mtr",
+                          .commands = {mpi_array_merge, mpi_trace_merge},
+                          .is_silent = rank != 0};
+    const Exit status = run_program(program, {argv + 1, argv + argc});
+    MPI_Finalize();
+    return static_cast<int>(status);
+}
