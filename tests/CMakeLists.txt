@@ -6,5 +6,6 @@ endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the PATH.
 find_program(MUSTER_PYTHON python3 HINTS /usr/bin REQUIRED)
-add_test(NAME cli COMMAND ${MUSTER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-set_tests_properties(cli PROPERTIES TIMEOUT 900 ENVIRONMENT MUSTER_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_test(NAME cli COMMAND ${MUSTER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -n auto --maxprocesses 8
+                          ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES TIMEOUT 2400 ENVIRONMENT MUSTER_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

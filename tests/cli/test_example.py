@@ -20,6 +20,7 @@ def test_the_tour_gives_the_field_and_the_messages_of_the_whole_job(sh):
     np.testing.assert_allclose(np.load(sh.folder / "coarse.npy"), expected, rtol=1e-12, atol=1e-12)
 
     rows = sh.rows("muster trace cat run.mtr")
+    assert rows == sh.rows("muster trace cat heat.mtr")
     sends, receives = (sorted((row[sender], row[receiver], row["tag"], row["bytes"])
                               for row in rows if row["kind"] == kind)
                        for kind, sender, receiver in (("send", "rank", "peer"), ("recv", "peer", "rank")))

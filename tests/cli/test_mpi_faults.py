@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 JOBS = ["trace merge logs --plan tree --fan-in 2 -o out.mtr", "trace merge logs --plan slices -o out.mtr",
-        "array merge dumps -o out.mar", "array merge dumps --write independent -o out.mar"]
+        "array merge dumps -o out.mar", "array merge dumps --write collective -o out.mar"]
 
 
 @pytest.fixture(autouse=True)

@@ -13,8 +13,8 @@ Exit run(Invocation& call) {
     const ArrayInput input(call);
     JobOptions job(call);
     const LayoutOptions layout(call);
-    mpi::Writing writing = mpi::Writing::collective;
-    call.option("--write", "collective|independent", "How MPI-IO is called (default: collective)",
+    mpi::Writing writing = mpi::Writing::independent;
+    call.option("--write", "collective|independent", "How MPI-IO is called (default: independent)",
                 [&](const std::string& text) {
                     writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
                 });

@@ -14,6 +14,9 @@ public:
 
     [[nodiscard]] int owner() const { return owner_; }
 
+    /// Each process gets to this point at another part of its turn.
+    [[nodiscard]] bool is_time_to_write() const { return load_ >= share_ / processes_ * owner_; }
+
     /// Returns whether that ends a round.
     bool add_task(std::uint64_t bytes) {
         constexpr std::uint64_t overhead = 2048;
@@ -49,6 +52,10 @@ public:
     }
 
     void passed(std::uint64_t bytes) override {
+        // Writing all at once would leave the file system idle while all compute, and the other way round.
+        if (done_.owner() == group_->rank() && done_.is_time_to_write()) {
+            file_->flush();
+        }
         if (done_.add_task(bytes)) {
             end_round();
         }

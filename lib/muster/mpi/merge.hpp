@@ -48,7 +48,7 @@ struct ArrayMerge {
     formats::ArrayInputOptions options;
     array::Request request;
     array::Layout layout;
-    Writing writing = Writing::collective;
+    Writing writing = Writing::independent;
 };
 
 MUSTER_API Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge,

@@ -52,7 +52,10 @@ void SharedFrames::write_all(Group& group, SharedOutput& output, container::Writ
         MPI_File_open(group.communicator(), output.temporary().c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &frames.file_),
         "open");
     try {
-        group.together([&] { work(frames); });
+        group.together([&] {
+            work(frames);
+            frames.flush();
+        });
     } catch (const Error&) {
         MPI_File_close(&frames.file_);
         throw;
@@ -75,7 +78,7 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
     for (const container::SealedFrame& frame : frames) {
         own.bytes += container::frame_header_size + frame.payload.size();
     }
-    buffer_.clear();
+    flush();
     buffer_.reserve(own.bytes);
     container::Place next;
     std::uint64_t most_bytes = 0;
@@ -85,7 +88,7 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
         place_.sequence += share.frames;
         most_bytes = std::max(most_bytes, share.bytes);
     }
-    const std::uint64_t offset = next.offset;
+    buffer_offset_ = next.offset;
     std::vector<container::FrameRef> refs;
     for (const container::SealedFrame& frame : frames) {
         container::FrameHeader header = frame.header;
@@ -93,8 +96,16 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
         buffer_.append(encode(header));
         buffer_.append(frame.payload);
     }
-    write(offset, buffer_, most_bytes);
+    if (writing_ == Writing::collective) {
+        write(buffer_offset_, buffer_, most_bytes);
+        buffer_.clear();
+    }
     return refs;
+}
+
+void SharedFrames::flush() {
+    write(buffer_offset_, buffer_, buffer_.size());
+    buffer_.clear();
 }
 
 // Every process makes as many calls as the one with the most bytes, even after a failure.
@@ -104,9 +115,6 @@ void SharedFrames::write(std::uint64_t offset, ByteView bytes, std::uint64_t mos
     for (std::uint64_t at = 0; at < most_bytes; at += max_piece) {
         const ByteView rest = bytes.subspan(std::min(at, bytes.size()));
         const auto count = static_cast<int>(std::min(rest.size(), max_piece));
-        if (writing_ == Writing::independent && count == 0) {
-            break;
-        }
         const auto lock = lock_mpi();
         MPI_Status status;
         int written = 0;

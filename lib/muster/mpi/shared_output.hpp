@@ -38,7 +38,10 @@ public:
                           const std::function<void(SharedFrames&)>& work);
 
     /// Each process's frames follow those of the process before it. Returns where ours lie.
+    /// Independent writing waits for `flush`, the next call, or the end.
     std::vector<container::FrameRef> append(std::span<const container::SealedFrame> frames);
+    /// Not collective.
+    void flush();
 
 private:
     SharedFrames(Group& group, std::string name, Writing writing)
@@ -53,6 +56,7 @@ private:
     MPI_File file_ = MPI_FILE_NULL;
     container::Place place_;
     Bytes buffer_;
+    std::uint64_t buffer_offset_ = 0;
 };
 
 }  // namespace muster::mpi

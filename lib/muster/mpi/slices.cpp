@@ -56,7 +56,7 @@ public:
           backlog_(group.context(), trace.read()),
           slice_bytes_(trace::merged_slice_bytes(group.context(), trace.definitions().locations.size())),
           slices_each_(
-              std::clamp<std::size_t>(group.context().memory / 8 / slice_bytes_, 1, 4 * thread_count(group.context()))),
+              std::clamp<std::size_t>(group.context().memory / 8 / slice_bytes_, 1, 8 * thread_count(group.context()))),
           sizes_{.blocks = 1,
                  .block_bytes = slice_bytes_ / 16,
                  .checkpoint_cost = 8 * trace.definitions().locations.size()} {}
@@ -119,7 +119,7 @@ private:
         std::ranges::transform(others, std::back_inserter(parcels), [](auto& entry) { return &entry; });
         std::vector<Bytes> packed(parcels.size());
         parallel_for(group_->context(), parcels.size(),
-                     [&](std::size_t i) { put_slice(packed[i], gather(std::move(parcels[i]->second.pieces))); });
+                     [&](std::size_t i) { put_pieces(packed[i], parcels[i]->second.pieces); });
         std::vector<Bytes> outgoing(group_->size());
         for (std::size_t i = 0; i < parcels.size(); ++i) {
             if (!packed[i].empty()) {

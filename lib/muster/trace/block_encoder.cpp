@@ -8,11 +8,20 @@
 namespace muster::trace {
 namespace {
 
+constexpr std::size_t most_events = block::max_events / 8;
+constexpr std::size_t most_attribute_bytes = block::max_attribute_bytes / 4;
+
 class Encoder {
 public:
-    EncodedBlock encode(const Slice& slice, int level) {
-        EncodedBlock result{.base = slice.first_time()};
-        const std::size_t count = slice.events.size();
+    EncodedBlock encode(const Slice& slice, std::span<const Run> runs, int level) {
+        EncodedBlock result{.base = latest_time};
+        Time last = earliest_time;
+        std::size_t count = 0;
+        for (const Run& run : runs) {
+            result.base = std::min(result.base, slice.events[run.begin].time);
+            last = std::max(last, slice.events[run.end - 1].time);
+            count += run.end - run.begin;
+        }
         for (Bytes& column : columns_) {
             column.clear();
         }
@@ -21,17 +30,19 @@ public:
         }
         open_.resize(count + 1);
         Rank previous_rank = 0;
-        for (const Run& run : slice.runs) {
+        std::size_t done = 0;
+        for (const Run& run : runs) {
             put_varint(columns_[block::runs], static_cast<std::uint64_t>(run.location.rank - previous_rank));
             put_varint(columns_[block::runs], run.location.thread);
             put_varint(columns_[block::runs], run.end - run.begin);
             previous_rank = run.location.rank;
-            encode_run(slice, run, result);
+            encode_run(slice, run, done, result);
+            done += run.end - run.begin;
         }
 
         result.payload.reserve(2 * count + 256);
         put_varint(result.payload, count);
-        put_varint(result.payload, distance(result.base, slice.last_time()));
+        put_varint(result.payload, distance(result.base, last));
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             // Gaps are mostly noise, in which a search for repeats finds only false ones.
             if (level == 1 && (column == block::gap_lows || column == block::gap_highs)) {
@@ -52,18 +63,18 @@ private:
     static constexpr std::size_t max_name_size = 5;
 
     // Bytes may alias anything, so the loop works on local pointers, which the compiler can keep in registers.
-    void encode_run(const Slice& slice, const Run& run, EncodedBlock& result) {
-        const Event* const events = slice.events.data();
-        std::uint8_t* const codes = columns_[block::codes].data();
-        std::uint8_t* const lows = columns_[block::gap_lows].data();
-        std::uint8_t* const highs = columns_[block::gap_highs].data();
+    void encode_run(const Slice& slice, const Run& run, std::size_t done, EncodedBlock& result) {
+        const Event* const events = slice.events.data() + run.begin;
+        std::uint8_t* const codes = columns_[block::codes].data() + done;
+        std::uint8_t* const lows = columns_[block::gap_lows].data() + done;
+        std::uint8_t* const highs = columns_[block::gap_highs].data() + done;
         std::uint8_t* names = columns_[block::names].extend(max_name_size * (run.end - run.begin));
         Open* top = open_.data();
         top->name = no_name;
         last_numbers_ = {};
         unmatched_.clear();
         Time previous = result.base;
-        for (std::uint32_t at = run.begin, end = run.end; at < end; ++at) {
+        for (std::uint32_t at = 0, end = run.end - run.begin; at < end; ++at) {
             const Event event = events[at];
             const std::uint64_t gap = distance(std::exchange(previous, event.time), event.time);
             lows[at] = static_cast<std::uint8_t>(gap);
@@ -145,17 +156,19 @@ private:
 
 }  // namespace
 
-EncodedBlock encode_block(const Slice& slice, int level) {
+EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level) {
     // Behind a pointer, or the compiler asks for the thread's storage anew inside the loops.
     thread_local const auto encoder = std::make_unique<Encoder>();
-    return encoder->encode(slice, level);
+    return encoder->encode(slice, runs, level);
+}
+
+bool fits_one_block(const Slice& slice) {
+    return slice.events.size() <= most_events && slice.attribute_bytes.size() <= most_attribute_bytes;
 }
 
 std::vector<Slice> split_for_blocks(const Slice& slice) {
-    constexpr std::size_t most_events = block::max_events / 8;
-    constexpr std::size_t most_attribute_bytes = block::max_attribute_bytes / 4;
     std::vector<Slice> parts;
-    if (slice.events.size() <= most_events && slice.attribute_bytes.size() <= most_attribute_bytes) {
+    if (fits_one_block(slice)) {
         return parts;
     }
     std::vector<Piece> pieces;

@@ -26,6 +26,27 @@ void sort_by_location(std::vector<Piece>& pieces) {
     pieces = std::move(sorted);
 }
 
+// Which events have details is hard to predict, so this does not branch on it. False if they do not follow one another.
+bool copy_with_consecutive_details(const Slice& from, std::span<const Event> some, Event* out,
+                                   Buffer<Detail>& details) {
+    const auto with_detail = std::ranges::find_if(some, [](const Event& event) { return event.detail_number() != 0; });
+    const std::uint32_t first = with_detail == some.end() ? 1 : with_detail->detail_number();
+    const std::uint32_t change = (static_cast<std::uint32_t>(details.size()) + 1 - first) << Event::kind_bits;
+    std::uint32_t next = first;
+    std::uint32_t strays = 0;
+    for (Event event : some) {
+        const std::uint32_t mask = 0U - static_cast<std::uint32_t>(event.detail_number() != 0);
+        strays |= (event.detail_number() ^ next) & mask;
+        next -= mask;
+        event.packed += change & mask;
+        *out++ = event;
+    }
+    if (strays == 0) {
+        details.append({from.details.data() + first - 1, next - first});
+    }
+    return strays == 0;
+}
+
 }  // namespace
 
 Time Slice::first_time() const {
@@ -76,6 +97,10 @@ void Slice::add(Location location, const Slice& from, std::span<const Event> som
         return;
     }
     Event* out = events.extend(some.size());
+    extend_run(location, some.size());
+    if (from.attribute_bytes.empty() && copy_with_consecutive_details(from, some, out, details)) {
+        return;
+    }
     for (Event event : some) {
         if (event.detail_number() != 0) {
             keep_detail(from.detail(event), from.attributes(event));
@@ -83,7 +108,6 @@ void Slice::add(Location location, const Slice& from, std::span<const Event> som
         }
         *out++ = event;
     }
-    extend_run(location, some.size());
 }
 
 Buffer<Position> stored_order(const Slice& slice) {

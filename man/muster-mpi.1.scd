@@ -1,0 +1,97 @@
+muster-mpi(1)
+
+# NAME
+
+muster-mpi - merge traces and arrays on many processes
+
+# SYNOPSIS
+
+*mpirun -n* _P_ *muster-mpi trace merge* [_options_] _IN_... *-o* _OUT_++
+*mpirun -n* _P_ *muster-mpi array merge* [_options_] _IN_... *-o* _OUT_
+
+# DESCRIPTION
+
+These take the options of *muster-trace-merge*(1) and *muster-array-merge*(1),
+and give the same content on any number of processes. *--memory* and *-j* count
+for each process; by default a node's CPUs are shared among its processes.
+
+An error on any process ends all of them with that one message, and leaves no
+output. If a process is killed, the others remove the unfinished file when the
+launcher stops them.
+
+*--usage*
+	Print each process's CPU time and bytes sent, as TSV on standard error.
+
+# TRACES
+
+The files are shared out by size. Those of one rank go to one process.
+
+*--plan tree*
+	The default. Each process merges its own files with its children's streams,
+	and passes batches up. Only process 0 writes, in any format, so no shared file
+	system is needed.
+
+*--fan-in* _K_
+	The children of each process in the tree. Default 4.
+
+*--plan slices*
+	The processes cut the next stretch of time into slices, trade events, and each
+	compresses and writes its slices, into one file through MPI-IO. Output that is
+	no native file, and the inputs of a restarted job, go up the tree instead,
+	with a note.
+
+*--local*
+	Each process lists the inputs by itself, and each file is read by one of those
+	that see it. A name has to exist on one node only.
+
+# ARRAYS
+
+Every process reads all the inputs' directories and plans the whole merge. Then
+each reads, compresses and writes its share of the tiles, and no values cross
+the network. Output that is no native file is written by process 0 alone.
+
+*--write independent*|*collective*
+	How MPI-IO is called. Each process writes runs of some MiB, so the default is
+	*independent*, which lets some compute while others write. Try *collective*
+	where many writers to one file contend for locks.
+
+# CHOOSING A PLAN
+
+share/doc/performance.md has each process's CPU time and bytes sent, for 20
+million events on 16 processes. What follows is reckoned from those; muster has
+not been run on a large machine.
+
+In the *tree*, every event passes through process 0, which handles about 24
+million a second on one core, and takes in 4.6 bytes for each. More processes
+take reading and decoding off it, but do not raise that limit. So 100,000 ranks
+of a million events each take over an hour, however many processes there are.
+
+With *slices*, every process does an equal share, at about 6 million events a
+second on one core, and sends each event once. The same trace takes some 20
+seconds on 1,000 processes, if the file system can read and write 200 GB in that
+time. Each round ends with an all-to-all exchange, so beyond a few thousand
+processes give them threads rather than adding more.
+
+For *arrays*, the shares are equal too, and only index entries are sent. But
+each process holds a few KiB for every input and opens each once: for 100,000
+dumps, use few processes with many threads.
+
+In both trace plans, process 0 surveys the definitions of all ranks, and every
+process holds the result.
+
+Use plain *muster* while one node is quick enough, *slices* on a shared file
+system, and the *tree* for node-local output, pipes and foreign formats.
+
+# EXAMPLES
+
+```
+mpirun -n 64 muster-mpi array merge dumps/ -o run.mar
+mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr
+srun --ntasks-per-node 1 muster-mpi trace merge --local /tmp/logs -o run.mtr
+```
+
+share/examples/merge.sbatch does this after a Slurm job.
+
+# SEE ALSO
+
+*muster*(1), *muster-mpi*(3)

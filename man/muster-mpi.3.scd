@@ -1,0 +1,46 @@
+muster-mpi(3)
+
+# NAME
+
+muster-mpi - merge a job's logs and dumps before it ends
+
+# SYNOPSIS
+
+```
+#include <muster/mpi/logs.hpp>
+#include <muster/mpi/merge.hpp>
+```
+
+Compile as C++20, and link with *-lmuster-mpi -lmuster*. It needs MPI 3.
+
+# DESCRIPTION
+
+Every rank of the communicator makes each call. If one fails, all throw its
+*muster::Error*, and no output is left. Threads are used only if MPI was started
+with MPI_THREAD_SERIALIZED or more.
+
+```
+LogWriter log("", {.rank = rank, .job_size = size});
+muster::mpi::measure_clock(MPI_COMM_WORLD, log);
+...
+muster::mpi::measure_clock(MPI_COMM_WORLD, log);
+muster::mpi::merge_logs(MPI_COMM_WORLD, log, "run.mtr");
+MPI_Finalize();
+```
+
+*measure_clock*
+	Records each rank's offset from the clock of rank 0, by the quickest of 16
+	round trips. The error is at most half that trip. Two calls correct drift as
+	well. Rank 0 serves one rank at a time.
+
+*merge_logs*
+	Closes the logs, and merges them up a tree into one file. A log without a path
+	stays in memory, and moves to a temporary file when it outgrows
+	*LogOptions::memory*; it does not outlive a killed job.
+
+*merge_traces*, *merge_arrays*
+	The commands of *muster-mpi*(1), on files.
+
+# SEE ALSO
+
+*muster-trace*(3), *muster-array*(3), and share/examples/heat.cpp
