@@ -5,6 +5,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/")
 
 # The unit tests link these objects, to reach what the shared library hides.
 add_library(muster_objects OBJECT ${sources})
@@ -28,6 +29,17 @@ target_compile_features(muster PUBLIC cxx_std_20)
 target_link_options(muster PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
 set_target_properties(muster PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# Loaded when a file needs it, from the folder "muster" beside the library.
+function(muster_add_module name)
+  add_library(muster_${name} MODULE ${ARGN})
+  target_link_libraries(muster_${name} PRIVATE muster::muster fmt::fmt)
+  target_link_options(muster_${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(muster_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                                                  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
+endfunction()
+
+add_subdirectory(muster/formats/bp)
+add_subdirectory(muster/formats/hdf5)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)
 endif()

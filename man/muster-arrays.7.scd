@@ -41,7 +41,7 @@ The options below belong to every array command that reads.
 
 # PLACING PIECES
 
-Raw, .npy and Fortran files do not say where they belong. Shapes, counts and
+Raw, .npy, Fortran and HDF5 files do not say where they belong. Shapes, counts and
 offsets leave out ghost cells, and offsets start at 0. A shape that muster
 infers is reported.
 
@@ -77,6 +77,10 @@ infers is reported.
 	*count*, *name*, *step*, *dtype* and *skip*. Write a list as 0x64x128 or
 	"0,64,128". Names count from the table's folder, or from the current one if
 	the first file is not there. No _IN_ is needed.
+
+*--offset-attr* _NAME_, *--shape-attr* _NAME_
+	The attributes of HDF5 pieces, on each dataset or on the root, that hold the
+	offset and the whole shape.
 
 *--records* _NAME_:_TYPE_[:scalar],...
 	The files are Fortran unformatted sequential, and these records repeat for

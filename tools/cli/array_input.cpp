@@ -9,7 +9,7 @@ using formats::parse_coords;
 using Text = const std::string&;
 
 void add_piece_options(Invocation& call, formats::Placing& placing) {
-    call.group("Pieces that do not place themselves (raw, .npy, Fortran)");
+    call.group("Pieces that do not place themselves (raw, .npy, Fortran, HDF5)");
     call.option("--name", "NAME", "Name of the variable (default: from the files' names)", placing.name);
     call.option("--dtype", "TYPE", "Element type of raw data: f4, float32, '>f8' (big-endian)...",
                 [&](Text text) { placing.type = array::parse_type(text, "--dtype"); });
@@ -48,6 +48,9 @@ void ArrayInput::add_placing(Invocation& call) {
     call.option("--manifest", "TABLE", "Pieces and their places: file, offset, count, [name, step, dtype, skip]",
                 placing.manifest);
     call.stands_for_operands();
+    call.option("--offset-attr", "NAME", "HDF5 attribute with a piece's offset, on the dataset or the root",
+                placing.offset_attribute);
+    call.option("--shape-attr", "NAME", "HDF5 attribute with the whole array's shape", placing.shape_attribute);
     call.option("--records", "LIST", "A Fortran file's records for each step: 'time:f8:scalar,rho:f8'",
                 [&](Text text) { placing.records = formats::parse_records(text); });
     call.option("--skip-records", "N", "Records to pass over before the first step", [&](Text text) {

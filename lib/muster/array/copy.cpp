@@ -63,11 +63,13 @@ std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
 
 class Copier {
 public:
-    Copier(const Dataset& dataset, const Selection& selection, Sink& sink, Layout layout, bool as_is)
+    Copier(const Dataset& dataset, const Selection& selection, Sink& sink, Layout layout, const Identity& identity,
+           bool as_is)
         : dataset_(&dataset),
           selection_(&selection),
           sink_(&sink),
           layout_(std::move(layout)),
+          identity_(identity),
           as_is_(as_is),
           transfer_(dataset.context(), sink, field_count(selection)),
           reads_whole_(selection.steps.size() == dataset.steps().size()) {}
@@ -79,7 +81,7 @@ public:
             return !choice.named || choice.variable.local || choice.variable.axes == 0;
         };
         checks_ranks_ = !as_is_ && std::ranges::any_of(choices, could_hide_a_loss);
-        sink_->begin(*dataset_, *selection_, as_is_ ? dataset_->sources().front()->contents().identity : Identity());
+        sink_->begin(*dataset_, *selection_, identity_);
         copy_step(no_step);
         for (const Step step : selection_->steps) {
             copy_step(step);
@@ -200,6 +202,7 @@ private:
     const Selection* selection_;
     Sink* sink_;
     Layout layout_;
+    Identity identity_;
     bool as_is_;
     Transfer transfer_;
     bool reads_whole_;
@@ -210,7 +213,8 @@ private:
 
 }  // namespace
 
-void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout) {
+void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout,
+          const Identity& identity) {
     if (layout.kind != Layout::Kind::coalesce && sink.needs().holes != Sink::Holes::recorded) {
         dataset.context().note("the output's format has no chunks to lay out");
     }
@@ -223,7 +227,7 @@ void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const 
             fail(Fault::usage, "--chunks gives {} axes, and no variable has so many", layout.chunk.size());
         }
     }
-    Copier(dataset, selection, sink, layout, false).run();
+    Copier(dataset, selection, sink, layout, identity, false).run();
 }
 
 void copy_as_is(const Dataset& dataset, Sink& sink) {
@@ -233,7 +237,9 @@ void copy_as_is(const Dataset& dataset, Sink& sink) {
     if (sink.needs().holes != Sink::Holes::recorded) {
         fail(Fault::usage, "the output must be in the native format, .mar");
     }
-    Copier(dataset, select(dataset, {}), sink, {.kind = Layout::Kind::keep}, true).run();
+    Copier(dataset, select(dataset, {}), sink, {.kind = Layout::Kind::keep},
+           dataset.sources().front()->contents().identity, true)
+        .run();
 }
 
 }  // namespace muster::array

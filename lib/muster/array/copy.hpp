@@ -16,7 +16,8 @@ struct Layout {
 
 /// Writes what is selected to `sink`. Throws on missing cells or ranks, unless the dataset's options accept them, and
 /// on inputs that disagree. If everything is selected, every byte of the inputs has been checked when it returns.
-MUSTER_API void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout = {});
+MUSTER_API void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout = {},
+                     const Identity& identity = {});
 
 /// Writes one source again as what it is: the same rank, the same chunks, and no word on the cells that it lacks.
 MUSTER_API void copy_as_is(const Dataset& dataset, Sink& sink);

@@ -23,7 +23,7 @@ struct Subscript {
 [[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable);
 
 /// The indices `start`, `start + stride` and so on.
-struct Slice {
+struct MUSTER_API Slice {
     std::int64_t start = 0;
     std::int64_t count = 0;
     std::int64_t stride = 1;
@@ -37,6 +37,6 @@ struct Slice {
                                            std::size_t axis);
 [[nodiscard]] std::string to_text(const Subscript& subscript);
 /// As `--step` takes them: "0:100:20,115".
-[[nodiscard]] std::string steps_text(const std::vector<Step>& steps);
+[[nodiscard]] MUSTER_API std::string steps_text(const std::vector<Step>& steps);
 
 }  // namespace muster::array

@@ -16,6 +16,9 @@ constexpr std::int64_t no_rank = -1;
 constexpr std::int64_t max_rank = (std::int64_t{1} << 31U) - 1;
 constexpr std::size_t max_name_size = 4096;
 
+/// A text attribute of a file: the name of the axis that its steps came from, such as netCDF's unlimited one.
+constexpr std::string_view step_axis_attribute = "muster_step_axis";
+
 /// Fortran order has the fastest axis first.
 enum class Order : std::uint8_t { c, fortran };
 

@@ -4,20 +4,26 @@
 #include <muster/array/native_source.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/container/file_header.hpp>
+#include <muster/formats/bp/bp.hpp>
 #include <muster/formats/fortran/fortran.hpp>
+#include <muster/formats/hdf5/sinks.hpp>
+#include <muster/formats/hdf5/sources.hpp>
+#include <muster/formats/mds/mds.hpp>
 #include <muster/formats/npy/npy.hpp>
 #include <muster/formats/pieces/manifest.hpp>
 #include <muster/formats/pieces/place.hpp>
 #include <muster/formats/raw/raw.hpp>
+#include <muster/formats/zarr/zarr.hpp>
 
 namespace muster::formats {
 namespace {
 
-// A format's files either place themselves and are opened, or are pieces.
+// A format's files are opened one by one, or are pieces that have to be placed, or are opened as a set.
 struct ArrayFormat : Format {
     std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&);
     const PieceFormat* pieces;
-    std::unique_ptr<array::Sink> (*create)(const Context&, OutputFile&);
+    CreateArraySink* create;
+    OpenArraySet* open_set = nullptr;
 };
 
 bool is_native(ByteView head) { return container::looks_like(container::FileKind::array, head); }
@@ -35,12 +41,43 @@ constexpr ArrayFormat fortran_format{
     nullptr,
     &fortran::pieces,
     nullptr};
+constexpr ArrayFormat netcdf_format{{"netcdf", "netCDF, whole or in tiles", Half::array, ".nc .nc4",
+                                     hdf5::recognise_netcdf, true, true, &hdf5::hdf5_module},
+                                    nullptr,
+                                    nullptr,
+                                    hdf5::create_netcdf,
+                                    hdf5::open_netcdf};
+constexpr ArrayFormat hdf5_format{
+    {"hdf5", "HDF5", Half::array, ".h5 .hdf5", hdf5::recognise, true, true, &hdf5::hdf5_module},
+    nullptr,
+    nullptr,
+    hdf5::create,
+    hdf5::open};
+constexpr ArrayFormat zarr_format{
+    {"zarr", "Zarr 3", Half::array, ".zarr", zarr::recognise, true, true, nullptr, zarr::is_store},
+    nullptr,
+    nullptr,
+    zarr::create,
+    zarr::open};
+constexpr ArrayFormat mds_format{{"mds", "MITgcm .meta and .data", Half::array, "", mds::recognise, true, false},
+                                 nullptr,
+                                 nullptr,
+                                 nullptr,
+                                 mds::open};
+constexpr ArrayFormat bp_format{
+    {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", bp::recognise, true, false, &bp::reader},
+    nullptr,
+    nullptr,
+    nullptr,
+    bp::open};
 
-constexpr std::array<const Format*, 4> rows{&mar_format, &npy_format, &raw_format, &fortran_format};
+constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format, &fortran_format, &netcdf_format,
+                                            &hdf5_format, &zarr_format, &mds_format, &bp_format};
 
 bool places_anything(const Placing& placing) {
     return !placing.name.empty() || placing.type || placing.shape || placing.skip > 0 || !placing.ghost.empty() ||
-           !placing.grid.empty() || !placing.records.empty() || placing.order != array::Order::c || placing.single;
+           !placing.grid.empty() || !placing.records.empty() || placing.order != array::Order::c || placing.single ||
+           !placing.offset_attribute.empty() || !placing.shape_attribute.empty();
 }
 
 void check_options(const Placing& placing) {
@@ -69,11 +106,7 @@ public:
         } else {
             take_manifest(inputs);
         }
-        if (pieces_.empty() && places_anything(*placing_)) {
-            throw Error(Fault::usage,
-                        whole_files_.front().file->name() + ": says itself what it holds and where that belongs",
-                        "--name, --dtype, --shape, --grid and the like are for raw, .npy and Fortran pieces");
-        }
+        check_placing_is_used();
         std::ranges::sort(pieces_, {}, &Piece::position);
         for (const Piece& piece : pieces_) {
             piece.file->spool(context_->tmpdir);
@@ -86,21 +119,27 @@ public:
         if (!pieces_.empty()) {
             place(*context_, pieces_, *placing_, options_->join);
         }
-        array::Sources sources(positions_);
-        parallel_for(*context_, positions_, [&](std::size_t i) {
+        std::vector<array::Sources> sources(positions_);
+        for (const Set& set : sets_) {
+            sources[set.position] = set.format->open_set(*context_, set.files, *options_);
+        }
+        parallel_for(*context_, pieces_.size() + whole_files_.size(), [&](std::size_t i) {
             try {
                 if (i < pieces_.size()) {
-                    sources[pieces_[i].position] = pieces_[i].format->open(*context_, pieces_[i], *placing_);
+                    sources[pieces_[i].position].push_back(pieces_[i].format->open(*context_, pieces_[i], *placing_));
                 } else {
                     const WholeFile& whole = whole_files_[i - pieces_.size()];
-                    sources[whole.position] = whole.format->open(*context_, whole.file);
+                    sources[whole.position].push_back(whole.format->open(*context_, whole.file));
                 }
             } catch (const Error& error) {
                 context_->salvage_or_throw(error, "left out");
             }
         });
-        std::erase(sources, nullptr);
-        return sources;
+        array::Sources all;
+        for (array::Sources& some : sources) {
+            std::ranges::move(some, std::back_inserter(all));
+        }
+        return all;
     }
 
 private:
@@ -109,6 +148,29 @@ private:
         const ArrayFormat* format;
         std::size_t position;
     };
+
+    struct Set {
+        std::vector<InputPointer> files;
+        const ArrayFormat* format;
+        std::size_t position;
+    };
+
+    void check_placing_is_used() const {
+        const bool has_hdf5 = std::ranges::count(sets_, &hdf5_format, &Set::format) > 0;
+        if (pieces_.empty() && !has_hdf5 && places_anything(*placing_)) {
+            throw Error(Fault::usage,
+                        (sets_.empty() ? whole_files_.front().file : sets_.front().files.front())->name() +
+                            ": says itself what it holds and where that belongs",
+                        "--name, --dtype, --shape, --grid and the like are for raw, .npy, Fortran and HDF5 pieces");
+        }
+    }
+
+    void add_set(const FormatGroup& group, std::size_t first) {
+        for (const InputPointer& file : group.files) {
+            file->spool(context_->tmpdir);
+        }
+        sets_.push_back({group.files, static_cast<const ArrayFormat*>(group.format), first + group.positions.front()});
+    }
 
     [[nodiscard]] std::string_view fallback(bool may_be_raw) const {
         if (!placing_->records.empty()) {
@@ -124,6 +186,11 @@ private:
         require_any(groups, Half::array);
         for (const FormatGroup& group : groups) {
             const auto* format = static_cast<const ArrayFormat*>(group.format);
+            if (format->open_set != nullptr) {
+                add_set(group, first);
+                positions_ += group.files.size();
+                continue;
+            }
             for (std::size_t i = 0; i < group.files.size(); ++i, ++positions_) {
                 if (format->pieces == nullptr) {
                     whole_files_.push_back({group.files[i], format, first + group.positions[i]});
@@ -185,6 +252,7 @@ private:
     const Placing* placing_;
     std::vector<Piece> pieces_;
     std::vector<WholeFile> whole_files_;
+    std::vector<Set> sets_;
     std::size_t positions_ = 0;
 };
 

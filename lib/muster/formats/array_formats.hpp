@@ -18,6 +18,11 @@ struct ArrayInputOptions {
     std::string output;
 };
 
+/// How a format reads files that explain one another. The sources come in the order in which they are to be joined.
+using OpenArraySet = array::Sources(const Context& context, std::span<const InputPointer> files,
+                                    const ArrayInputOptions& options);
+using CreateArraySink = std::unique_ptr<array::Sink>(const Context& context, OutputFile& output);
+
 /// Opens files of any array formats as one dataset. The manifest's files are inputs whether `inputs` has them or not.
 /// `context` must outlive the dataset.
 [[nodiscard]] MUSTER_API array::Dataset open_arrays(const Context& context, std::span<const Input> inputs,

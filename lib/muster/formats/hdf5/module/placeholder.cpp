@@ -1,0 +1,1 @@
+#include <muster/formats/hdf5/module/library.hpp>

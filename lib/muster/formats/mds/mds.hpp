@@ -1,0 +1,11 @@
+#pragma once
+
+#include <muster/formats/array_formats.hpp>
+
+namespace muster::formats::mds {
+
+/// By the .meta file.
+[[nodiscard]] bool recognise(ByteView head);
+OpenArraySet open;
+
+}  // namespace muster::formats::mds
