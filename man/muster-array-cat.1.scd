@@ -17,13 +17,19 @@ is local. Holes have no row.
 
 A complex number is written as 1.5-2j, and a boolean as true or false.
 
-The options are those of *muster*(1) and *muster-arrays*(7).
+*--coords*
+	Add columns for the time of the step, for the variables that are named after
+	the axes, and for those in the attribute "coordinates". One whose name is taken
+	by an index column ends in \_coord.
+
+The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXAMPLES
 
 ```
 muster array cat run.mar -v 'T[0:4, 10]' --step last
 muster array cat dump.*.mar -v 'T[y=3, x=7]' --columns step,value --to csv
+muster array cat ocean.nc.* -v 'sst[lat~-30, lon~150]' --coords
 ```
 
 # SEE ALSO

@@ -38,6 +38,7 @@ The other options are those of *muster*(1) and *muster-arrays*(7).
 # EXAMPLES
 
 ```
+muster array merge ocean.nc.* -o ocean.nc --remove-inputs
 muster array merge dump.*.mar -o run.mar
 muster array merge T.*.npy --grid 4,4,2 -o T.npy
 muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar

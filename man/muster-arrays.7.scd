@@ -32,6 +32,16 @@ The options below belong to every array command that reads.
 -v T   -v 'T[0:64, 10, ::2]'   -v '/ocean/T[-1, ...]'   -v 'T[z=10, x=0:64]'
 ```
 
+_NAME_~_VALUE_, in the place of _AXIS_=_INDEX_, picks the cell at which the
+variable _NAME_ is nearest to _VALUE_, and reports it. *lat* and *lon* also find
+coordinates by their units; given together, they work on curved grids.
+Longitudes wrap. A point more than a cell outside the grid is an error. A grid
+that moves is taken as it is at the first step.
+
+```
+-v 'sst[lat~-30, lon~150]'   -v 'T[depth~500, y=3]'
+```
+
 *--exclude* _GLOB_
 	Leave out these variables.
 
@@ -104,7 +114,8 @@ infers is reported.
 
 Overlapping cells must have the same bits. Cells that no piece covers, and ranks
 that a set says it has but lacks, are an error. Attributes that differ keep the
-first value, and are reported.
+first value, and are reported; but a scale_factor or add_offset that differs is
+an error.
 
 *--overlap* *first*|*last*
 	Which input wins where they disagree.

@@ -12,7 +12,8 @@ muster-formats - list the formats that this installation reads and writes
 
 Prints a row for each format: whether it holds arrays or traces, its name for
 *--from* and *--to*, whether it is read and written, and its extensions. The
-options are those for text in *muster*(1).
+column *needs* names the packages to install, before building again, for a format
+whose module is missing. The options are those for text in *muster*(1).
 
 # SEE ALSO
 

@@ -42,6 +42,9 @@ _FOLDER_
 	files of no known format, are reported and left out. An empty file is an
 	error, since it is what a killed rank leaves.
 
+A BP or Zarr folder, a .meta file with its .data, and an OTF2 archive are each
+one input.
+
 A folder's files are taken in natural order: r2 before r10. So are numbered
 names that come as a shell sorts them. Any other order is kept.
 
@@ -64,19 +67,37 @@ names that come as a shell sorts them. Any other order is kept.
 	An input is never the output.
 
 *-f*, *--force*
-	Replace _FILE_ if it exists. Its permissions are kept.
+	Replace _FILE_ if it exists. Its permissions are kept. A folder is replaced
+	only if it is an output of the same format.
 
 *--to* _FORMAT_
 	The format; by default, the one that the extension of _FILE_ names. Data on
 	standard output is native, and is refused on a terminal.
 
 *--level* _N_
-	The zstd level of native output, up to 19; 0 stores raw. Default 1.
+	The level of compression, up to 19; 0 stores raw. Default 1.
 
 *--lossy*
 	Leave out values or events that the format cannot hold, which are otherwise
 	an error. Details that it has no place for, such as colours, are counted on
 	standard error in any case.
+
+# REMOVING THE INPUTS
+
+Both *merge* commands, and *array extract*, take these:
+
+*--verify*
+	Sync the output, read it back, and compare it with a second reading of the
+	inputs, all before it gets its name. Arrays must have the same cells in the
+	same order, and traces the same event rows; the comparison is by 64-bit hashes.
+	It fails too if an input has changed its size meanwhile.
+
+*--remove-inputs*
+	Verify, and then delete the inputs with all their parts. Nothing is deleted,
+	and the exit status is 1, if anything was left out: by a selection, by
+	*--overlap* or *--salvage*, by the output's format, because the inputs'
+	attributes differ (their history aside), or because a folder held a file of no
+	known format.
 
 # TEXT
 
@@ -142,10 +163,12 @@ A closed pipe ends a command quietly.
 # SEE ALSO
 
 *muster-array-ls*(1), *muster-array-merge*(1), *muster-array-extract*(1),
-*muster-array-cat*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
+*muster-array-cat*(1), *muster-array-stats*(1), *muster-array-diff*(1),
+*muster-array-split*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),
 *muster-trace-find*(1), *muster-trace-shift*(1), *muster-trace-stats*(1),
 *muster-trace-diff*(1), *muster-recover*(1),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
-*muster-trace-formats*(7)
+*muster-netcdf*(7), *muster-adios*(7), *muster-mitgcm*(7),
+*muster-array-formats*(7), *muster-trace-formats*(7)

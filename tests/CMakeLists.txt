@@ -1,3 +1,4 @@
+add_subdirectory(faults)
 add_subdirectory(unit)
 add_subdirectory(bench)
 if(MPI_FOUND)

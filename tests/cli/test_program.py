@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from conftest import BIN
+
 from conftest import ROOT
 
 
@@ -131,3 +133,17 @@ def test_a_terminated_command_leaves_no_temporary(sh, log):
 def test_formats_lists_both_halves(sh):
     formats = {(row["kind"], row["format"]): row for row in sh.rows("muster formats")}
     assert formats["trace", "clog2"]["reads"] == formats["array", "npy"]["writes"] == "yes"
+
+
+def test_heavy_libraries_are_loaded_only_when_needed(sh):
+    loaded = sh.run("LD_DEBUG=files muster --version").stderr
+    assert "libmuster" in loaded
+    assert not [name for name in ("hdf5", "netcdf", "adios", "otf2", "mpi", "cairo") if f"lib{name}" in loaded]
+
+
+def test_a_missing_module_names_its_package(sh):
+    sh("mkdir bin lib && cp {0}/muster bin && cp -a {0}/../lib/libmuster.so* lib".format(BIN))
+    sh("head -c 8 /dev/zero | muster array pack - --dtype f8 --shape 1 -o a.mar")
+    assert "libnetcdf-dev" in sh.fails("bin/muster array merge a.mar -o a.nc")
+    row, = (row for row in sh.rows("bin/muster formats") if row["format"] == "netcdf")
+    assert row["reads"] == "no" and "libnetcdf-dev" in row["needs"]

@@ -23,10 +23,10 @@ void add_piece_options(Invocation& call, formats::Placing& placing) {
                 [&](Text text) { placing.ghost = parse_coords(text, "--ghost"); });
 }
 
-ArrayInput::ArrayInput(Invocation& call) : context_(&call.context()), inputs_(call) {
+ArrayInput::ArrayInput(Invocation& call, Grid grid) : context_(&call.context()), inputs_(call) {
     call.group("Selection");
-    call.repeated("-v,--variable", "SEL",
-                  "A variable or glob, with a region if wanted: T, 'T[0:64, 10, ::2]', 'T[z=10]'", request_.variables);
+    call.repeated("-v,--variable", "SEL", "A variable, glob or region: T, 'T[0:64, 10, ::2]', 'T[z=10]', 'T[lat~-30]'",
+                  request_.variables);
     call.repeated("--exclude", "GLOB", "Variables to leave out", request_.excluded);
     call.repeated("--step", "STEPS", "By the writer's numbers: 30, 0:100:20, last (default: all)", [this](Text text) {
         if (trim(text).empty()) {
@@ -34,14 +34,16 @@ ArrayInput::ArrayInput(Invocation& call) : context_(&call.context()), inputs_(ca
         }
         request_.steps += (request_.steps.empty() ? "" : ",") + text;
     });
-    add_placing(call);
+    add_placing(call, grid);
     add_joining(call);
 }
 
-void ArrayInput::add_placing(Invocation& call) {
+void ArrayInput::add_placing(Invocation& call, Grid grid) {
     formats::Placing& placing = options_.placing;
     add_piece_options(call, placing);
-    call.option("--grid", "N,N...", "The inputs, in order, are the blocks of this process grid",
+    call.option("--grid", "N,N...",
+                fmt::format("The {}, in order, are the blocks of this process grid",
+                            grid == Grid::for_input ? "inputs" : "outputs"),
                 [&](Text text) { placing.grid = parse_coords(text, "--grid", 1); });
     call.option("--grid-order", "C|F", "F: the grid's first axis varies fastest (default: as --order)",
                 [&](Text text) { placing.grid_order = formats::parse_order(text, "--grid-order"); });

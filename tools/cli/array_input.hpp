@@ -16,7 +16,8 @@ void add_piece_options(Invocation& call, formats::Placing& placing);
 /// The inputs, how they are placed and joined, and what is selected from them.
 class ArrayInput {
 public:
-    explicit ArrayInput(Invocation& call);
+    enum class Grid : bool { for_input, for_output };
+    explicit ArrayInput(Invocation& call, Grid grid = Grid::for_input);
 
     /// `output` is where the command will write, which no input may be.
     [[nodiscard]] array::Dataset open(const OutputOptions& output) const;
@@ -25,7 +26,7 @@ public:
     [[nodiscard]] const array::Request& request() const { return request_; }
 
 private:
-    void add_placing(Invocation& call);
+    void add_placing(Invocation& call, Grid grid);
     void add_joining(Invocation& call);
 
     const Context* context_;

@@ -4,6 +4,7 @@
 #include <muster/base/parse.hpp>
 
 #include <unistd.h>
+#include <set>
 
 namespace muster::cli {
 namespace {
@@ -43,7 +44,11 @@ void Invocation::parse() {
         reporter_->say(message);
     };
     if (!quiet_) {
-        context_.on_note = [this](const std::string& message) { reporter_->say("note: " + message); };
+        context_.on_note = [this, said = std::set<std::string>()](const std::string& message) mutable {
+            if (said.insert(message).second) {
+                reporter_->say("note: " + message);
+            }
+        };
     }
     if (!quiet_ && ::isatty(STDERR_FILENO) == 1) {
         context_.on_progress = [this](std::uint64_t done, std::uint64_t total) { reporter_->progress(done, total); };

@@ -15,7 +15,7 @@ DataOutput::DataOutput(Invocation& call)
     : OutputOptions(call, "Format of the output (default: by FILE's extension, or native)") {
     constexpr std::int64_t highest_level = 19;
     Context& context = call.context();
-    call.option("--level", "N", "zstd level of native output, up to 19; 0 stores raw (default 1)",
+    call.option("--level", "N", "Level of compression, up to 19; 0 stores raw (default 1)",
                 [&context](const std::string& text) {
                     context.level = static_cast<int>(parse_integer(text, "--level", 0, highest_level));
                 });

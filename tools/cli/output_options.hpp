@@ -17,13 +17,13 @@ public:
 
     /// "-" is standard output.
     [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] const std::string& to() const { return to_; }
     [[nodiscard]] bool is_given() const { return path_ != "-" || !to_.empty(); }
     [[nodiscard]] Overwrite overwrite() const { return force_ ? Overwrite::yes : Overwrite::no; }
 
 protected:
     OutputOptions(Invocation& call, const std::string& formats_help);
     ~OutputOptions() = default;
-    [[nodiscard]] const std::string& to() const { return to_; }
 
 private:
     std::string path_ = "-";

@@ -12,17 +12,19 @@ Exit run(Invocation& call) {
     call.parse();
 
     OutputFile file = output.open();
-    Table table(file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, {"description"}},
+    Table table(file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, {"description"}, {"needs"}},
                 output.table_options());
     Rows rows(table);
     for (const formats::Half half : {formats::Half::array, formats::Half::trace}) {
         for (const formats::Format* format : formats::formats_of(half)) {
-            const std::array<std::string_view, 6> cells{half == formats::Half::array ? "array" : "trace",
+            const bool is_there = format->module == nullptr || format->module->is_installed();
+            const std::array<std::string_view, 7> cells{half == formats::Half::array ? "array" : "trace",
                                                         format->name,
-                                                        format->reads ? "yes" : "no",
-                                                        format->writes ? "yes" : "no",
+                                                        is_there && format->reads ? "yes" : "no",
+                                                        is_there && format->writes ? "yes" : "no",
                                                         format->extensions,
-                                                        format->title};
+                                                        format->title,
+                                                        is_there ? "" : format->module->package};
             for (const std::size_t column : table.chosen()) {
                 rows.text(cells.at(column));
             }

@@ -35,7 +35,7 @@ void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
 
 }  // namespace
 
-JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(call) {
+JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(call), verify_(call) {
     call.flag("--usage", reports_usage_, "Print each process's CPU time and bytes sent to standard error");
 }
 
@@ -43,9 +43,12 @@ void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const 
     const unsigned share = fair_share_of_cpus();
     context_->threads = context_->threads == 0 ? share : context_->threads;
     const std::clock_t start = std::clock();
-    const mpi::Traffic traffic = work({.format = &output_.format(half), .path = output_.path(), .open = [&] {
-                                           return output_.open(output_.format(half));
-                                       }});
+    const formats::Format& format = output_.format(half);
+    const mpi::Traffic traffic = work({.format = &format,
+                                       .path = output_.path(),
+                                       .open = [&] { return output_.open(format); },
+                                       .verifies = verify_.is_wanted(format, output_),
+                                       .may_remove_inputs = [&] { return verify_.may_remove_inputs(); }});
     if (reports_usage_) {
         print_usage(std::clock() - start, traffic);
     }

@@ -2,6 +2,7 @@
 
 #include <cli/output_options.hpp>
 
+#include <cli/verify_options.hpp>
 #include <muster/mpi/merge.hpp>
 
 namespace muster::cli {
@@ -18,6 +19,7 @@ public:
 private:
     Context* context_;
     DataOutput output_;
+    VerifyOptions verify_;
     bool reports_usage_ = false;
 };
 

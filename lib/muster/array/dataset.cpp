@@ -4,6 +4,7 @@
 #include <muster/base/fail.hpp>
 
 #include <fmt/format.h>
+#include <muster/array/numbers.hpp>
 
 namespace muster::array {
 namespace {
@@ -113,6 +114,12 @@ void Dataset::add_variable(std::size_t source, std::size_t own_number) {
         fail(Fault::conflict, "{}: '{}' {} here, but {} in {}", file.name(), variable.name, here,
              clash(joined, variable), sources_[first_sources_[found->second]]->name());
     }
+    if (const Packing own = Packing::of(variable), first = Packing::of(joined);
+        !is_new && !variable.attributes.empty() && bytes_of(own) != bytes_of(first) && !joined.attributes.empty()) {
+        fail(Fault::conflict,
+             "{}: '{}' has another scale_factor or add_offset than in {}, so its stored values mean something else",
+             file.name(), variable.name, sources_[first_sources_[found->second]]->name());
+    }
     joined.local = joined.local || variable.local;
     if (joined.axis_names.empty()) {
         joined.axis_names = variable.axis_names;
@@ -137,6 +144,12 @@ void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Att
         const auto known = std::ranges::find(kept, attribute.name, &Attribute::name);
         if (known == kept.end()) {
             kept.push_back(attribute);
+        } else if (*known != attribute && attribute.name == "history") {
+            // It tells how each piece was made, and nothing of its contents.
+            if (reported_.insert(attribute.name).second) {
+                context_->note(
+                    fmt::format("{}: its history differs from an earlier input's, which is kept", source.name()));
+            }
         } else if (*known != attribute) {
             report_difference(fmt::format("attribute '{}' of {}", attribute.name, owner), source);
         }

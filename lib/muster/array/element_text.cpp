@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <muster/array/numbers.hpp>
 
 namespace muster::array {
 namespace {
@@ -13,16 +14,6 @@ namespace {
 constexpr unsigned half_sign = 0x8000;
 constexpr unsigned half_infinity = 0x7C00;
 constexpr unsigned half_nan = 0x7E00;
-
-double from_half(std::uint16_t bits) {
-    const unsigned magnitude = bits & ~half_sign;
-    const auto exponent = static_cast<int>(magnitude >> 10U);
-    double value = std::ldexp((magnitude & 0x3FFU) + (exponent > 0 ? 0x400 : 0), std::max(exponent, 1) - 25);
-    if (magnitude >= half_infinity) {
-        value = magnitude == half_infinity ? HUGE_VAL : std::nan("");
-    }
-    return (bits & half_sign) != 0 ? -value : value;
-}
 
 std::uint16_t to_half(double value) {
     unsigned bits = std::isnan(value) ? half_nan : half_infinity;
@@ -34,7 +25,7 @@ std::uint16_t to_half(double value) {
 }
 
 template <class Number>
-std::optional<Number> to_number(std::string_view text) {
+std::optional<Number> parse_number(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-")) {
         text.remove_prefix(1);
     }
@@ -48,22 +39,12 @@ double shortest_of_half(std::uint16_t bits) {
     constexpr int most_decimals = 4;
     const double exact = from_half(bits);
     for (int decimals = 0; std::isfinite(exact) && decimals <= most_decimals; ++decimals) {
-        const double rounded = *to_number<double>(fmt::format("{:.{}e}", exact, decimals));
+        const double rounded = *parse_number<double>(fmt::format("{:.{}e}", exact, decimals));
         if (to_half(rounded) == bits) {
             return rounded;
         }
     }
     return exact;
-}
-
-// Calls `body` with a value of the C++ type for `type`, and says whether there is one.
-template <class Body>
-bool with_number_type(const ElementType& type, const Body& body) {
-    const auto any_of = [&](auto... zeros) {
-        return ((type == type_of<decltype(zeros)>() && (body(zeros), true)) || ...);
-    };
-    return any_of(0.0F, 0.0, std::int32_t{}, std::int64_t{}, std::int8_t{}, std::int16_t{}, std::uint8_t{},
-                  std::uint16_t{}, std::uint32_t{}, std::uint64_t{}, 0.0L);
 }
 
 // Whatever its sign bit, a NaN is "nan".
@@ -119,8 +100,8 @@ std::optional<Bytes> parse_complex(std::string_view text) {
         real = sign == 0 ? "0" : text.substr(0, sign);
         imaginary = text.substr(sign, text.size() - sign - 1);
     }
-    const std::optional<Real> x = to_number<Real>(real);
-    const std::optional<Real> y = to_number<Real>(imaginary);
+    const std::optional<Real> x = parse_number<Real>(real);
+    const std::optional<Real> y = parse_number<Real>(imaginary);
     return x && y ? std::optional(bytes_of(std::complex<Real>(*x, *y))) : std::nullopt;
 }
 
@@ -172,7 +153,7 @@ std::optional<Bytes> parse_element(std::string_view text, const ElementType& typ
     }
     const std::string word = lower_case(trim(text));
     with_number_type(type, [&](auto zero) {
-        if (const auto number = to_number<decltype(zero)>(word)) {
+        if (const auto number = parse_number<decltype(zero)>(word)) {
             element = bytes_of(*number);
             normalise(*element, {.type = type});
         }
@@ -181,7 +162,7 @@ std::optional<Bytes> parse_element(std::string_view text, const ElementType& typ
         element = bytes_of(word == "1" || word == "true");
     } else if (type.kind == Kind::complex) {
         element = type.size == 8 ? parse_complex<float>(word) : parse_complex<double>(word);
-    } else if (const std::optional<double> number = to_number<double>(word);
+    } else if (const std::optional<double> number = parse_number<double>(word);
                type == half_type && number && std::isinf(from_half(to_half(*number))) == std::isinf(*number)) {
         element = bytes_of(to_half(*number));
     }

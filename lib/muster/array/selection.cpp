@@ -6,6 +6,7 @@
 #include <muster/base/parse.hpp>
 
 #include <fnmatch.h>
+#include <muster/array/query/nearest.hpp>
 
 namespace muster::array {
 namespace {
@@ -68,7 +69,9 @@ void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choi
                       .variable = dataset.variables()[number],
                       .named = !is_glob(name) || dataset.find(name).has_value()};
         if (subscripts) {
-            choice.subscripts = parse_subscripts(*subscripts, choice.variable);
+            const bool by_coordinate = subscripts->find('~') != std::string_view::npos;
+            choice.subscripts = parse_subscripts(
+                by_coordinate ? resolve_nearest(dataset, number, *subscripts) : *subscripts, choice.variable);
         }
         choices.push_back(std::move(choice));
     }

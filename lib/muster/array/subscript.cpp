@@ -23,14 +23,15 @@ std::vector<Subscript> by_name(const std::vector<std::string_view>& items, const
         }
         const std::string_view name = trim(item.substr(0, sign));
         const auto& names = variable.axis_names;
-        if (std::ranges::count(names, name) != 1) {
+        const std::optional<std::size_t> position = name.starts_with('#') ? to_integer(name.substr(1)) : std::nullopt;
+        if (position ? *position >= variable.axes : std::ranges::count(names, name) != 1) {
             throw Error(Fault::usage, fmt::format("{}: '{}' is not the name of one axis", what, name),
                         names.empty() ? "its axes have no names: select by position"
                                       : fmt::format("its axes are {}", fmt::join(names, ", ")));
         }
-        const auto axis = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+        const std::size_t axis = position.value_or(std::ranges::find(names, name) - names.begin());
         if (given[axis]) {
-            fail(Fault::usage, "{}: axis '{}' is given twice", what, name);
+            fail(Fault::usage, "{}: axis '{}' is given twice", what, names.empty() ? name : names[axis]);
         }
         given[axis] = true;
         subscripts[axis] = parse_subscript(item.substr(sign + 1), what);

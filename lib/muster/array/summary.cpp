@@ -1,6 +1,8 @@
 #include <muster/array/summary.hpp>
 
 #include <muster/array/grid.hpp>
+#include <muster/array/numbers.hpp>
+#include <muster/array/tile_reader.hpp>
 #include <muster/array/transfer.hpp>
 #include <muster/array/value_range.hpp>
 
@@ -12,21 +14,15 @@ void widen(Summary& summary, const Variable& variable, Bytes ranges) {
     summary.range = value_range(variable.type, ranges, variable.fill);
 }
 
-class RangeSink final : public Sink {
+class RangeSink final : public TileReader {
 public:
     explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
-
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
-    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
-        return array::tile_shape(chunk, element_size);
-    }
-    void begin(const Dataset& /*dataset*/, const Selection& /*selection*/, const Identity& /*identity*/) override {}
 
     [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
         thread_local Bytes gathered;
         const Variable* variable = &field.assembly.choice().variable;
         return [summary = &(*summaries_)[field.choice], variable,
-                range = value_range(variable->type, tile.gather(gathered), variable->fill)] {
+                range = range_without(fill_values(*variable), variable->type, tile.gather(gathered))] {
             widen(*summary, *variable, range);
         };
     }
@@ -36,8 +32,10 @@ private:
 };
 
 void find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
-    if (std::optional<Bytes> ranges = assembly.stored_ranges()) {
-        widen(summary, assembly.choice().variable, std::move(*ranges));
+    const Variable& variable = assembly.choice().variable;
+    const bool has_other_fills = fill_values(variable).size() > (variable.fill.empty() ? 0 : 1);
+    if (std::optional<Bytes> ranges = has_other_fills ? std::nullopt : assembly.stored_ranges()) {
+        widen(summary, variable, std::move(*ranges));
         return;
     }
     const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});

@@ -2,6 +2,8 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
+#include <muster/array/query/coordinates.hpp>
+#include <muster/array/tile_reader.hpp>
 
 namespace muster::array {
 namespace {
@@ -33,23 +35,10 @@ std::vector<std::string> index_names(const std::vector<Choice>& choices) {
     return names;
 }
 
-// A flag for each cell of `box`, or nothing if all have values.
-Bytes presence(const Assembly& assembly, const Box& box) {
-    const Partition& partition = assembly.partition();
-    Bytes flags;
-    if (!partition.holes().empty() && !assembly.choice().filler) {
-        const View view = View::in(flags, 1, box);
-        std::ranges::fill(flags, 0);
-        for (const std::size_t piece : partition.meeting(box)) {
-            fill(view.part(intersection(partition.boxes()[piece], box)), bytes_of(true));
-        }
-    }
-    return flags;
-}
-
 class TextSink final : public Sink {
 public:
-    TextSink(OutputFile& output, TableOptions options) : output_(&output), options_(std::move(options)) {}
+    TextSink(OutputFile& output, TableOptions options, bool with_coordinates)
+        : output_(&output), options_(std::move(options)), with_coordinates_(with_coordinates) {}
 
     [[nodiscard]] Needs needs() const override { return {.holes = Holes::skipped, .in_order = true}; }
 
@@ -59,7 +48,7 @@ public:
         return slab_shape(chunk, static_cast<std::int64_t>(tile_size / (element_size + other_cells)));
     }
 
-    void begin(const Dataset& /*dataset*/, const Selection& selection, const Identity& /*identity*/) override {
+    void begin(const Dataset& dataset, const Selection& selection, const Identity& /*identity*/) override {
         const std::vector<Choice>& choices = selection.choices;
         const bool any_local = std::ranges::any_of(choices, [](const Choice& choice) { return choice.variable.local; });
         std::vector<Column> columns{{.name = "variable", .on_request = choices.size() < 2},
@@ -67,6 +56,11 @@ public:
                                     {.name = "rank", .align = Column::Align::right, .on_request = !any_local}};
         for (std::string& name : index_names(choices)) {
             columns.push_back({.name = std::move(name), .align = Column::Align::right});
+        }
+        first_coordinate_column_ = columns.size();
+        coordinates_.resize(choices.size());
+        if (with_coordinates_) {
+            add_coordinates(dataset, choices, columns);
         }
         value_column_ = columns.size();
         columns.push_back({.name = "value"});
@@ -76,13 +70,17 @@ public:
     [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
         const Assembly& assembly = field.assembly;
         const Bytes present = presence(assembly, tile.box);
+        CoordinateValues coordinates(value_column_ - first_coordinate_column_);
+        for (auto& [column, reader] : coordinates_[field.choice]) {
+            coordinates[column] = reader.read(assembly, tile.box);
+        }
         Rows rows(*table_);
         const std::string name = rows.encode(assembly.choice().variable.name);
         Coords index = tile.box.origin;
         std::size_t position = 0;
         do {
             if (present.empty() || present[position++] != 0) {
-                add_row(rows, assembly, name, index, {tile.at(index), tile.element_size});
+                add_row(rows, assembly, name, index, {tile.at(index), tile.element_size}, coordinates);
             }
         } while (advance(index, tile.box, index.size()));
         return [this, rows = std::move(rows)] { table_->print(rows); };
@@ -91,13 +89,35 @@ public:
     void finish() override { table_->finish(); }
 
 private:
-    void add_row(Rows& rows, const Assembly& assembly, const std::string& name, const Coords& index,
-                 ByteView element) const {
+    using CoordinateValues = std::vector<std::unique_ptr<CoordinateReader::Values>>;
+
+    void add_coordinates(const Dataset& dataset, const std::vector<Choice>& choices, std::vector<Column>& columns) {
+        std::map<std::size_t, std::size_t> places;
+        for (std::size_t i = 0; i < choices.size(); ++i) {
+            for (const Coordinate& coordinate : coordinates_of(dataset, choices[i].number)) {
+                const auto [place, is_new] = places.try_emplace(coordinate.number, places.size());
+                if (std::string name(bare_name(dataset.variables()[coordinate.number].name)); is_new) {
+                    name += name == "value" || std::ranges::count(columns, name, &Column::name) > 0 ? "_coord" : "";
+                    columns.push_back({.name = std::move(name), .align = Column::Align::right});
+                }
+                coordinates_[i].try_emplace(place->second, dataset, coordinate);
+            }
+        }
+        if (places.empty()) {
+            dataset.context().note("--coords: there is no variable 'time', and none is named after an axis");
+        }
+    }
+
+    void add_row(Rows& rows, const Assembly& assembly, const std::string& name, const Coords& index, ByteView element,
+                 const CoordinateValues& coordinates) const {
         const Survey& survey = assembly.survey();
         for (const std::size_t column : table_->chosen()) {
             const std::size_t axis = column - first_index_column;
             if (column == value_column_) {
                 write_element(rows, survey.type, element);
+            } else if (column >= first_coordinate_column_) {
+                const auto& values = coordinates[column - first_coordinate_column_];
+                values ? write_element(rows, values->type, {values->view.at(index), values->type.size}) : rows.empty();
             } else if (column >= first_index_column && axis < index.size()) {
                 rows.number(assembly.region().source_index(axis, index[axis]));
             } else if (column == step_column && survey.step != no_step) {
@@ -115,14 +135,18 @@ private:
 
     OutputFile* output_;
     TableOptions options_;
+    bool with_coordinates_;
+    /// For each choice, by their place among the columns of coordinates.
+    std::vector<std::map<std::size_t, CoordinateReader>> coordinates_;
     std::optional<Table> table_;
+    std::size_t first_coordinate_column_ = 0;
     std::size_t value_column_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options) {
-    return std::make_unique<TextSink>(output, std::move(options));
+std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options, bool with_coordinates) {
+    return std::make_unique<TextSink>(output, std::move(options), with_coordinates);
 }
 
 }  // namespace muster::array

@@ -73,8 +73,13 @@ std::vector<std::string> parts_of(const std::string& path) {
 std::vector<Input> find_inputs(const Context& context, std::span<const std::string> arguments,
                                const std::string& output) {
     std::vector<Input> inputs = list_inputs(context, arguments, output, main_file_of);
+    refuse_harm(inputs, output);
+    return inputs;
+}
+
+void refuse_harm(std::span<const Input> inputs, const std::string& output) {
     if (output.empty() || output == "-" || status_of(output).type == FileStatus::Type::missing) {
-        return inputs;
+        return;
     }
     const fs::path target = fs::weakly_canonical(output);
     for (const Input& input : inputs) {
@@ -85,7 +90,6 @@ std::vector<Input> find_inputs(const Context& context, std::span<const std::stri
             }
         }
     }
-    return inputs;
 }
 
 }  // namespace muster::formats

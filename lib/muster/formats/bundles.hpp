@@ -11,6 +11,9 @@ namespace muster::formats {
 [[nodiscard]] MUSTER_API std::vector<Input> find_inputs(const Context& context, std::span<const std::string> arguments,
                                                         const std::string& output = {});
 
+/// Throws if writing `output` would replace a part of one of `inputs`.
+MUSTER_API void refuse_harm(std::span<const Input> inputs, const std::string& output);
+
 /// The files and folders that make up the input whose name is `path`.
 [[nodiscard]] MUSTER_API std::vector<std::string> parts_of(const std::string& path);
 

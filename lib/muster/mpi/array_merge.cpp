@@ -1,6 +1,7 @@
 #include <muster/mpi/merge.hpp>
 
 #include <muster/array/native_sink.hpp>
+#include <muster/formats/verification.hpp>
 #include <muster/mpi/inputs.hpp>
 #include <muster/mpi/shared_output.hpp>
 
@@ -132,7 +133,14 @@ Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayM
             array::copy(dataset, array::select(dataset, merge.request),
                         *formats::create_array_sink(group.context(), *output.format, file.file()), merge.layout);
         }
+        std::vector<Input> own;
+        if (output.verifies && group.is_root()) {
+            own = formats::with_listed_files(inputs, dataset, merge.options.placing);
+            formats::verify_arrays(dataset, array::select(dataset, merge.request), *output.format, file.file());
+            formats::require_unchanged(own);
+        }
         file.commit();
+        remove_if_wanted(group, output, own);
     });
     return {.bytes_sent = group.bytes_sent};
 }

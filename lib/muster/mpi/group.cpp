@@ -4,6 +4,11 @@
 #include <muster/base/parallel.hpp>
 
 namespace muster::mpi {
+namespace {
+
+enum class Remark : std::uint8_t { note, loss, omission };
+
+}  // namespace
 
 Group::Group(MPI_Comm communicator, const Context& context) : outer_(&context), context_(context) {
     int support = MPI_THREAD_SINGLE;
@@ -19,14 +24,15 @@ Group::Group(MPI_Comm communicator, const Context& context) : outer_(&context), 
     });
     context_.threads = static_cast<unsigned>(least[0]);
     context_.memory = least[1];
-    const auto keep = [this](bool is_loss) {
-        return [this, is_loss](const std::string& message) {
-            put(remarks_, is_loss);
+    const auto keep = [this](Remark kind) {
+        return [this, kind](const std::string& message = {}) {
+            put(remarks_, kind);
             put_string(remarks_, message);
         };
     };
-    context_.on_note = keep(false);
-    context_.on_loss = keep(true);
+    context_.on_note = keep(Remark::note);
+    context_.on_loss = keep(Remark::loss);
+    context_.on_omission = keep(Remark::omission);
     context_.on_progress = is_root() ? context.on_progress : nullptr;
 }
 
@@ -157,9 +163,11 @@ std::vector<Bytes> Group::exchange(std::vector<Bytes> outgoing) {
 void Group::report() {
     gather(std::exchange(remarks_, {}), [this](int, ByteView bytes) {
         for (ByteReader reader(bytes); !reader.at_end();) {
-            const bool is_loss = reader.get<bool>();
-            if (const auto [message, is_new] = reported_.emplace(reader.string()); is_new) {
-                is_loss ? outer_->loss(*message) : outer_->note(*message);
+            const auto kind = reader.get<Remark>();
+            if (const auto [message, is_new] = reported_.emplace(reader.string()); is_new && kind != Remark::omission) {
+                kind == Remark::loss ? outer_->loss(*message) : outer_->note(*message);
+            } else if (is_new && outer_->on_omission) {
+                outer_->on_omission();
             }
         }
     });

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <muster/formats/bundles.hpp>
+#include <muster/formats/verification.hpp>
 
 namespace muster::mpi {
 namespace {
@@ -64,6 +65,16 @@ std::vector<Input> list_for_all(Group& group, std::span<const std::string> argum
         inputs.push_back(get_input(reader));
     }
     return inputs;
+}
+
+void remove_if_wanted(Group& group, const Output& output, std::span<const Input> own) {
+    group.report();
+    if (group
+            .all_gather<int>(
+                group.is_root() && output.verifies && output.may_remove_inputs && output.may_remove_inputs() ? 1 : 0)
+            .front() != 0) {
+        formats::remove_inputs(own);
+    }
 }
 
 Dealer::Dealer(Group& group, std::span<const std::string> arguments, const std::string& output, bool local)

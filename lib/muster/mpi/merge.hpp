@@ -18,6 +18,10 @@ struct Output {
     std::string path;
     /// Called on rank 0.
     std::function<OutputFile()> open;
+    /// Rank 0 reads the output back before it gets its name.
+    bool verifies = false;
+    /// Called on rank 0 after that, when it has had all notes, losses and omissions.
+    std::function<bool()> may_remove_inputs;
 };
 
 /// What a process has put on the network.

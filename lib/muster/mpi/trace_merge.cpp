@@ -1,6 +1,7 @@
 #include <muster/mpi/merge.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/verification.hpp>
 #include <muster/mpi/inputs.hpp>
 #include <muster/mpi/slices.hpp>
 #include <muster/mpi/tree.hpp>
@@ -29,9 +30,11 @@ Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceM
             fail(Fault::usage, "a tree cannot have a fan-in of {}", merge.fan_in);
         }
         Dealer dealer(group, merge.inputs, output.path, merge.local);
-        auto trace = std::make_unique<const SharedTrace>(group, dealer.deal(), merge.options);
+        std::vector<Input> own = dealer.deal();
+        auto trace = std::make_unique<const SharedTrace>(group, own, merge.options);
         if (trace->splits_ranks() && !merge.local) {
-            trace = std::make_unique<const SharedTrace>(group, dealer.deal(trace->related_files()), merge.options);
+            own = dealer.deal(trace->related_files());
+            trace = std::make_unique<const SharedTrace>(group, own, merge.options);
         }
         trace->check_split_ranks();
 
@@ -47,7 +50,15 @@ Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceM
                 return formats::create_trace_sink(group.context(), *output.format, trace->definitions(), file.file());
             });
         }
+        if (output.verifies) {
+            merge_up_tree(group, *trace, merge.fan_in, [&] {
+                return formats::create_trace_verifier(group.context(), *output.format, trace->definitions(),
+                                                      file.file());
+            });
+            formats::require_unchanged(own);
+        }
         file.commit();
+        remove_if_wanted(group, output, own);
     });
     return {.bytes_sent = group.bytes_sent};
 }

@@ -4,7 +4,9 @@
 #include <cli/layout_options.hpp>
 #include <commands/array/commands.hpp>
 
+#include <cli/verify_options.hpp>
 #include <muster/array/copy.hpp>
+#include <muster/formats/verification.hpp>
 
 namespace muster::cli {
 namespace {
@@ -12,15 +14,27 @@ namespace {
 Exit run(Invocation& call) {
     const ArrayInput input(call);
     const DataOutput output(call);
+    const VerifyOptions verify(call);
     const LayoutOptions layout(call);
     call.parse();
 
     const formats::Format& format = output.format(formats::Half::array);
-    const array::Dataset dataset = input.open(output);
+    const bool verifies = verify.is_wanted(format, output);
+    const formats::ArrayInputOptions options = input.open_options(output.path());
+    std::vector<Input> inputs = input.options().list(output.path());
+    const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
+    const array::Selection selection = array::select(dataset, input.request());
     OutputFile file = output.open(format);
-    array::copy(dataset, array::select(dataset, input.request()),
-                *formats::create_array_sink(call.context(), format, file), layout.layout());
+    array::copy(dataset, selection, *formats::create_array_sink(call.context(), format, file), layout.layout());
+    if (verifies) {
+        inputs = formats::with_listed_files(std::move(inputs), dataset, options.placing);
+        formats::verify_arrays(dataset, selection, format, file);
+        formats::require_unchanged(inputs);
+    }
     file.commit();
+    if (verify.may_remove_inputs()) {
+        formats::remove_inputs(inputs);
+    }
     return Exit::done;
 }
 
@@ -31,6 +45,7 @@ const Command array_merge_command{
     .alias = "array convert",
     .summary = "Join per-rank arrays into one file",
     .examples =
+        "muster array merge ocean.nc.* -o ocean.nc --remove-inputs\n"
         "muster array merge dump.*.mar -o run.mar\n"
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
         "muster array merge T.*.bin --name T --dtype f4 --shape 512,512,512 --grid 4,4,4 -o T.mar\n"

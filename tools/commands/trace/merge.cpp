@@ -2,6 +2,8 @@
 
 #include <cli/output_options.hpp>
 #include <cli/trace_input.hpp>
+#include <cli/verify_options.hpp>
+#include <muster/formats/verification.hpp>
 
 namespace muster::cli {
 namespace {
@@ -9,13 +11,24 @@ namespace {
 Exit run(Invocation& call) {
     const TraceInput input(call);
     const DataOutput output(call);
+    const VerifyOptions verify(call);
     call.parse();
 
     const formats::Format& format = output.format(formats::Half::trace);
-    const trace::Trace trace = input.open(output.path(), TraceInput::Passes::one);
+    const bool verifies = verify.is_wanted(format, output);
+    const std::vector<Input> inputs = input.list(output.path());
+    const trace::Trace trace = input.open(inputs, verifies ? TraceInput::Passes::any : TraceInput::Passes::one);
     OutputFile file = output.open(format);
     formats::write_trace(trace, format, file);
+    if (verifies) {
+        pump(call.context(), *trace.read(),
+             *formats::create_trace_verifier(call.context(), format, trace.definitions(), file), trace.event_count());
+        formats::require_unchanged(inputs);
+    }
     file.commit();
+    if (verify.may_remove_inputs()) {
+        formats::remove_inputs(inputs);
+    }
     return Exit::done;
 }
 

@@ -1,0 +1,153 @@
+#include <muster/array/query/cell_comparison.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/numbers.hpp>
+
+#include <cmath>
+
+namespace muster::array {
+namespace {
+
+struct FieldPair : OutputField {
+    Assembly second;
+};
+
+Box corresponding(const Box& box, const Box& window, Box other) {
+    std::size_t own = 0;
+    for (std::size_t axis = 0; axis < other.axes(); ++axis) {
+        if (other.shape[axis] != 1) {
+            while (window.shape[own] == 1) {
+                ++own;
+            }
+            other.origin[axis] += box.origin[own] - window.origin[own];
+            other.shape[axis] = box.shape[own++];
+        }
+    }
+    return other;
+}
+
+struct Cells {
+    const ElementType& type;
+    ByteView elements;
+    Bytes present;
+
+    /// Empty for a hole.
+    ByteView operator[](std::size_t i) const {
+        return !present.empty() && present[i] == 0 ? ByteView() : elements.subspan(i * type.size, type.size);
+    }
+    [[nodiscard]] std::string text(std::size_t i) const { return (*this)[i].empty() ? "" : to_text(type, (*this)[i]); }
+};
+
+// Nothing if they agree; infinite if they differ by no number.
+std::optional<long double> gap_between(const Cells& first, const Cells& second, std::size_t i,
+                                       std::optional<Tolerance> tolerance) {
+    const ByteView a = first[i];
+    const ByteView b = second[i];
+    if (a.empty() != b.empty()) {
+        return HUGE_VALL;
+    }
+    if (a.empty() ||
+        (first.type.is_text() ? text_of(a) == text_of(b) : first.type == second.type && std::ranges::equal(a, b))) {
+        return std::nullopt;
+    }
+    const auto x = to_number(first.type, a);
+    const auto y = to_number(second.type, b);
+    if (!x || !y) {
+        return HUGE_VALL;
+    }
+    const auto is_nan = [](std::complex<long double> z) { return std::isnan(z.real()) || std::isnan(z.imag()); };
+    const bool is_same = *x == *y || (is_nan(*x) && is_nan(*y));
+    const long double gap = is_same ? 0 : std::abs(*x - *y);
+    if (tolerance &&
+        (is_same || (std::isfinite(gap) && gap <= tolerance->absolute + tolerance->relative * std::abs(*y)))) {
+        return std::nullopt;
+    }
+    return std::isnan(gap) ? HUGE_VALL : gap;
+}
+
+Coords source_index_of(const Region& region, const Box& box, std::int64_t position) {
+    Coords index(box.axes());
+    for (std::size_t axis = box.axes(); axis-- > 0; position /= box.shape[axis]) {
+        index[axis] = region.source_index(axis, box.origin[axis] + position % box.shape[axis]);
+    }
+    return index;
+}
+
+}  // namespace
+
+Coords long_axes(Coords shape) {
+    std::erase(shape, 1);
+    return shape;
+}
+
+void CellComparison::add(Assembly first, Assembly second) {
+    const Box window = first.region().window();
+    const Chunk all{.box = window, .grain = tile_shape(window.shape, first.type().size)};
+    if (!window.empty()) {
+        transfer_.add_field(
+            std::make_shared<FieldPair>(FieldPair{{.assembly = std::move(first), .chunks = {all}}, std::move(second)}),
+            1);
+    }
+}
+
+Commit CellComparison::encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) {
+    thread_local Bytes gathered;
+    thread_local Bytes storage;
+    const Assembly& first = field.assembly;
+    const Assembly& second = static_cast<const FieldPair&>(field).second;
+    const Box box = corresponding(tile.box, first.region().window(), second.region().window());
+    second.read(View::in(storage, second.type().size, box), cache_);
+    const Cells a{first.type(), tile.gather(gathered), presence(first, tile.box)};
+    const Cells b{second.type(), storage, presence(second, box)};
+    if (a.type == b.type && a.present == b.present &&
+        std::memcmp(a.elements.data(), storage.data(), storage.size()) == 0) {
+        return {};
+    }
+    Findings part;
+    std::size_t first_at = 0;
+    std::size_t largest_at = 0;
+    for (std::size_t i = 0; i < storage.size() / b.type.size; ++i) {
+        if (const std::optional<long double> gap = gap_between(a, b, i, tolerance_)) {
+            first_at = part.cells++ == 0 ? i : first_at;
+            largest_at = *gap > part.largest_size ? i : largest_at;
+            part.largest_size = std::max(part.largest_size, *gap);
+        }
+    }
+    const auto describe_cell = [&](std::string_view what, std::size_t i) {
+        return Difference{.name = first.choice().variable.name,
+                          .what = what,
+                          .step = first.survey().step,
+                          .index = source_index_of(first.region(), tile.box, static_cast<std::int64_t>(i)),
+                          .first = a.text(i),
+                          .second = b.text(i)};
+    };
+    part.first = describe_cell("first", first_at);
+    part.largest = describe_cell("largest", largest_at);
+    return [this, part = std::move(part)] { include(part); };
+}
+
+void CellComparison::include(const Findings& part) {
+    const auto is_before = [](const Difference& a, const Difference& b) {
+        return std::tie(a.step, a.index) < std::tie(b.step, b.index);
+    };
+    if (part.cells == 0) {
+        return;
+    }
+    if (findings_.cells == 0 || is_before(part.first, findings_.first)) {
+        findings_.first = part.first;
+    }
+    if (part.largest_size > findings_.largest_size ||
+        (part.largest_size == findings_.largest_size && is_before(part.largest, findings_.largest))) {
+        findings_.largest = part.largest;
+        findings_.largest_size = part.largest_size;
+    }
+    findings_.cells += part.cells;
+}
+
+std::vector<Difference> CellComparison::result() {
+    transfer_.flush();
+    findings_.first.cells = findings_.largest.cells = findings_.cells;
+    return findings_.cells == 0 ? std::vector<Difference>() : std::vector{findings_.first, findings_.largest};
+}
+
+}  // namespace muster::array

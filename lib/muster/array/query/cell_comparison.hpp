@@ -1,0 +1,40 @@
+#pragma once
+
+#include <muster/array/query/difference.hpp>
+#include <muster/array/tile_reader.hpp>
+#include <muster/array/transfer.hpp>
+
+namespace muster::array {
+
+/// The lengths other than 1, which alone decide the order of the cells.
+[[nodiscard]] Coords long_axes(Coords shape);
+
+/// Compares the cells of one variable, array by array, on all threads.
+class CellComparison final : TileReader {
+public:
+    CellComparison(const Context& context, std::optional<Tolerance> tolerance, double arrays)
+        : tolerance_(tolerance), cache_(context.memory / 4), transfer_(context, *this, arrays) {}
+
+    /// The windows have the same `long_axes`.
+    void add(Assembly first, Assembly second);
+    /// The first difference and the largest, if there are any.
+    [[nodiscard]] std::vector<Difference> result();
+
+private:
+    struct Findings {
+        std::int64_t cells = 0;
+        Difference first;
+        Difference largest;
+        long double largest_size = -1;
+    };
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) override;
+    void include(const Findings& part);
+
+    std::optional<Tolerance> tolerance_;
+    TileCache cache_;
+    Transfer transfer_;
+    Findings findings_;
+};
+
+}  // namespace muster::array

@@ -1,0 +1,211 @@
+#include <muster/array/query/difference.hpp>
+
+#include <muster/array/query/cell_comparison.hpp>
+#include <muster/base/fail.hpp>
+
+#include <fmt/format.h>
+
+#include <deque>
+
+namespace muster::array {
+namespace {
+
+constexpr std::string_view present = "present";
+
+std::string steps_of(const Choice& choice) { return choice.variable.constant ? "constant" : steps_text(choice.steps); }
+
+std::vector<Assembly> assemble(const Dataset& dataset, const Choice& choice, Step step) {
+    std::vector<Assembly> blocks;
+    const bool must_be_whole = !dataset.options().accepts_missing();
+    for (Survey& part : survey(dataset, choice, step)) {
+        blocks.emplace_back(dataset, choice, std::move(part));
+        if (must_be_whole) {
+            blocks.back().refuse_unstated_holes();
+        }
+    }
+    if (const std::string missing = must_be_whole && choice.variable.local ? dataset.missing_ranks(step) : "";
+        !missing.empty()) {
+        throw Error(Fault::conflict, missing, "--partial goes on without it");
+    }
+    return blocks;
+}
+
+std::string shape_text(const Assembly& block) {
+    const Region& region = block.region();
+    return (region.window().shape == region.shape()
+                ? to_text(region.shape())
+                : fmt::format("{} of {}", to_text(region.window()), to_text(region.shape()))) +
+           (block.choice().variable.local ? fmt::format(" on rank {}", block.survey().writer) : "");
+}
+
+// Formats with fixed shapes hold only an extract's own cells, and drop the axes that were indexed.
+bool have_one_shape(const Assembly& a, const Assembly& b) {
+    const Box& x = a.region().window();
+    const Box& y = b.region().window();
+    if (a.survey().writer != b.survey().writer) {
+        return false;
+    }
+    if (x.axes() == y.axes()) {
+        return a.region().shape() == b.region().shape() ? x == y : x.shape == y.shape;
+    }
+    return long_axes(x.shape) == long_axes(y.shape) && (x.shape != a.region().shape() || y.shape != b.region().shape());
+}
+
+class Comparer {
+public:
+    Comparer(const Side& first, const Side& second, std::optional<Tolerance> tolerance)
+        : sides_{&first, &second}, tolerance_(tolerance) {}
+
+    void compare(const Choice& a, const Choice& b) {
+        const std::string& name = (sides_[0]->is_bare ? b : a).variable.name;
+        const ElementType& x = a.variable.type;
+        const ElementType& y = b.variable.type;
+        if (x.is_text() != y.is_text() || (!x.is_text() && x != y && !tolerance_)) {
+            found.push_back({.name = name, .what = "type", .first = x.name(), .second = y.name()});
+            return;
+        }
+        const bool one_is_bare = sides_[0]->is_bare != sides_[1]->is_bare;
+        std::vector<Step> steps = (sides_[0]->is_bare ? b : a).steps;
+        if (!one_is_bare && a.steps != b.steps) {
+            found.push_back({.name = name, .what = "steps", .first = steps_of(a), .second = steps_of(b)});
+            std::erase_if(steps, [&](Step step) { return !std::ranges::binary_search(b.steps, step); });
+        }
+        std::deque<Choice> layers;
+        CellComparison cells(sides_[0]->dataset.context(), tolerance_, static_cast<double>(steps.size()));
+        for (std::size_t k = 0; k < steps.size(); ++k) {
+            const auto blocks_of = [&](std::size_t side, const Choice& own, const Choice& other) {
+                const Dataset& dataset = sides_.at(side)->dataset;
+                return one_is_bare && sides_.at(side)->is_bare
+                           ? assemble(dataset, layers.emplace_back(layer_of(dataset, own, other, k)), no_step)
+                           : assemble(dataset, own, steps[k]);
+            };
+            if (!add_blocks(blocks_of(0, a, b), blocks_of(1, b, a), cells, {.name = name, .step = steps[k]})) {
+                break;
+            }
+        }
+        std::ranges::move(cells.result(), std::back_inserter(found));
+    }
+
+    std::vector<Difference> found;
+
+private:
+    // A bare array has the other's steps as its first axis, unless that has only one.
+    static Choice layer_of(const Dataset& dataset, Choice bare, const Choice& other, std::size_t k) {
+        const Coords shape = survey(dataset, bare, no_step).front().shape;
+        if (!other.variable.constant && !shape.empty() && shape[0] == std::ssize(other.steps)) {
+            bare.subscripts.resize(shape.size());
+            bare.subscripts[0] = {.start = static_cast<std::int64_t>(k), .is_index = true};
+        } else if (other.steps.size() > 1) {
+            throw Error(Fault::usage,
+                        fmt::format("{}: has no first axis for the {} steps of '{}'", dataset.name(),
+                                    other.steps.size(), other.variable.name),
+                        "--step chooses one");
+        }
+        return bare;
+    }
+
+    bool add_blocks(std::vector<Assembly> a, std::vector<Assembly> b, CellComparison& cells, Difference place) {
+        for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i) {
+            const bool both = i < a.size() && i < b.size();
+            if (!both || !(have_one_shape(a[i], b[i]) || is_one_bare_step(a[i], b[i]))) {
+                place.what = "shape";
+                place.first = i < a.size() ? shape_text(a[i]) : "";
+                place.second = i < b.size() ? shape_text(b[i]) : "";
+                found.push_back(std::move(place));
+                return false;
+            }
+            cells.add(std::move(a[i]), std::move(b[i]));
+        }
+        return true;
+    }
+
+    [[nodiscard]] bool is_one_bare_step(const Assembly& a, const Assembly& b) const {
+        return sides_[0]->is_bare != sides_[1]->is_bare && a.survey().writer == b.survey().writer &&
+               long_axes(a.region().window().shape) == long_axes(b.region().window().shape);
+    }
+
+    std::array<const Side*, 2> sides_;
+    std::optional<Tolerance> tolerance_;
+};
+
+// What only one side can select is a difference, and no mistake.
+std::optional<Difference> select_both(const Side& first, const Side& second, const Request& request,
+                                      std::array<Selection, 2>& selections) {
+    std::vector<Error> errors;
+    Difference lack{.what = "selection"};
+    for (const auto& [side, other, selection, text] : {std::tuple(&first, &second, selections.data(), &lack.first),
+                                                       std::tuple(&second, &first, &selections[1], &lack.second)}) {
+        try {
+            *selection = select(side->dataset, side->is_bare && !other->is_bare ? Request() : request);
+            *text = present;
+        } catch (const Error& error) {
+            if (error.fault() != Fault::usage || !errors.empty() || first.is_bare || second.is_bare) {
+                throw;
+            }
+            errors.push_back(error);
+            *text = error.what();
+        }
+    }
+    return errors.empty() ? std::nullopt : std::optional(lack);
+}
+
+}  // namespace
+
+std::vector<Difference> differences(const Side& first, const Side& second, const Request& request,
+                                    std::optional<Tolerance> tolerance) {
+    std::array<Selection, 2> selections;
+    if (const std::optional<Difference> lack = select_both(first, second, request, selections)) {
+        return {*lack};
+    }
+    std::vector<Choice>& ours = selections[0].choices;
+    std::vector<Choice>& theirs = selections[1].choices;
+    Comparer comparer(first, second, tolerance);
+    if (first.is_bare || second.is_bare) {
+        if (ours.size() != 1 || theirs.size() != 1) {
+            throw Error(Fault::usage,
+                        fmt::format("{}: is one array, and {} are selected on the other side",
+                                    (first.is_bare ? first : second).dataset.name(), ours.size() * theirs.size()),
+                        "choose one with -v");
+        }
+        comparer.compare(ours[0], theirs[0]);
+        return comparer.found;
+    }
+    for (const Choice& choice : ours) {
+        const auto other = std::ranges::find(theirs, second.dataset.find(choice.variable.name), &Choice::number);
+        if (other == theirs.end()) {
+            comparer.found.push_back({.name = choice.variable.name, .what = "variable", .first = std::string(present)});
+        } else {
+            comparer.compare(choice, *other);
+            theirs.erase(other);
+        }
+    }
+    for (const Choice& choice : theirs) {
+        comparer.found.push_back({.name = choice.variable.name, .what = "variable", .second = std::string(present)});
+    }
+    return comparer.found;
+}
+
+void print_differences(std::span<const Difference> differences, OutputFile& output, const TableOptions& options) {
+    constexpr auto right = Column::Align::right;
+    Table table(output, {{"name"}, {"what"}, {"step", right}, {"index"}, {"a"}, {"b"}, {"cells", right}}, options);
+    Rows rows(table);
+    for (const Difference& row : differences) {
+        const auto text = [&](std::string_view cell) { cell.empty() ? rows.empty() : rows.text(cell); };
+        const std::array<std::function<void()>, 7> cells{
+            [&] { text(row.name); },
+            [&] { text(row.what); },
+            [&] { row.step == no_step ? rows.empty() : rows.number(row.step); },
+            [&] { text(fmt::format("{}", fmt::join(row.index, ","))); },
+            [&] { text(row.first); },
+            [&] { text(row.second); },
+            [&] { row.cells == 0 ? rows.empty() : rows.number(row.cells); }};
+        for (const std::size_t column : table.chosen()) {
+            cells.at(column)();
+        }
+        rows.end_row();
+    }
+    table.print(rows);
+    table.finish();
+}
+
+}  // namespace muster::array

@@ -1,0 +1,45 @@
+muster-array-diff(1)
+
+# NAME
+
+muster-array-diff - tell whether two sets of arrays have the same values
+
+# SYNOPSIS
+
+*muster array diff* [_options_] _A_ _B_++
+*muster array diff* [_options_] _A_... *--with* _B_...
+
+# DESCRIPTION
+
+Compares the selected variables by name and their steps by number, whatever the
+chunks and the formats. Types and bits must be equal. A variable, a step or a
+cell that only one side has is a difference. Attributes are not compared.
+
+It prints nothing if the sides agree. Otherwise the column *what* says how a
+variable differs: *variable*, *selection*, *type*, *steps* or *shape*; or, with
+its *step* and *index*, the *first* and the *largest* of so many *cells*. The
+columns *a* and *b* have what each side holds.
+
+*--atol* _X_, *--rtol* _X_
+	Numbers of any types agree if |a - b| <= atol + rtol \* |b|, or both are NaN.
+
+A .npy or raw side has no names or steps. It stands for what *extract* would
+write from the other side: so *-v* and *--step* choose there alone.
+
+The options that place pieces apply to the side that has several inputs, or
+else to both. The others are those of *muster*(1) and *muster-arrays*(7).
+
+# EXIT STATUS
+
+0 if the sides agree; 1 if they differ; 2 otherwise.
+
+# EXAMPLES
+
+```
+muster array diff ocean.nc.* --with ocean.nc
+muster array diff old.mar new.mar -v T --rtol 1e-6
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7)

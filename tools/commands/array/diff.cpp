@@ -1,0 +1,86 @@
+#include <cli/array_input.hpp>
+#include <cli/two_sides.hpp>
+#include <commands/array/commands.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/query/difference.hpp>
+#include <muster/base/fail.hpp>
+
+namespace muster::cli {
+namespace {
+
+double parse_tolerance(const std::string& text, std::string_view option) {
+    const std::optional<Bytes> element = array::parse_element(text, array::type_of<double>());
+    const double number = element ? load<double>(element->data()) : -1;
+    if (number < 0 || std::isnan(number)) {
+        fail(Fault::usage, "{}: '{}' is not a number of 0 or more", option, text);
+    }
+    return number;
+}
+
+// The options that place and join pieces are meant for a side that has pieces.
+formats::ArrayInputOptions options_for(formats::ArrayInputOptions options, std::span<const Input> own,
+                                       std::span<const Input> other) {
+    const formats::Format* format = formats::recognise(*own.front().file);
+    formats::Placing& placing = options.placing;
+    if (own.size() == 1 && other.size() > 1) {
+        placing = format != nullptr
+                      ? formats::Placing()
+                      : formats::Placing{.type = placing.type, .shape = placing.shape, .order = placing.order};
+        options.join.step_pattern.clear();
+        options.join.expected_ranks.reset();
+    } else if (format != nullptr && format->name != "npy" && format->name != "hdf5") {
+        placing = {};
+    }
+    return options;
+}
+
+bool is_bare(const array::Dataset& dataset) {
+    const std::string& format = dataset.sources().front()->contents().format;
+    return (format == "npy" || format == "raw") && dataset.variables().size() == 1 && dataset.variables()[0].constant;
+}
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call);
+    const TwoSides sides(call);
+    std::optional<double> absolute;
+    std::optional<double> relative;
+    call.group("Tolerance (default: the same bits)");
+    call.option("--atol", "X", "Allow this difference",
+                [&](const std::string& text) { absolute = parse_tolerance(text, "--atol"); });
+    call.option("--rtol", "X", "And this share of B's value",
+                [&](const std::string& text) { relative = parse_tolerance(text, "--rtol"); });
+    const TextOutput output(call);
+    call.parse();
+
+    const auto [first, second] = sides.list(input.options(), output.path());
+    const formats::ArrayInputOptions options = input.open_options(output.path());
+    if (!options.placing.manifest.empty()) {
+        throw Error(Fault::usage, "--manifest could be meant for either side",
+                    "pipe 'muster array merge' into 'muster array diff - B'");
+    }
+    const array::Dataset a = formats::open_arrays(call.context(), first, options_for(options, first, second));
+    const array::Dataset b = formats::open_arrays(call.context(), second, options_for(options, second, first));
+    const auto tolerance = absolute || relative
+                               ? std::optional(array::Tolerance{absolute.value_or(0), relative.value_or(0)})
+                               : std::nullopt;
+    const std::vector<array::Difference> found =
+        array::differences({a, is_bare(a)}, {b, is_bare(b)}, input.request(), tolerance);
+    OutputFile file = output.open();
+    if (!found.empty()) {
+        print_differences(found, file, output.table_options());
+    }
+    file.commit();
+    return found.empty() ? Exit::done : Exit::answer_is_no;
+}
+
+}  // namespace
+
+const Command array_diff_command{.name = "array diff",
+                                 .summary = "Tell whether two sets of arrays have the same values",
+                                 .examples =
+                                     "muster array diff ocean.nc.* --with ocean.nc\n"
+                                     "muster array diff old.mar new.mar -v T --rtol 1e-6",
+                                 .run = run};
+
+}  // namespace muster::cli

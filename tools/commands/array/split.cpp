@@ -1,0 +1,49 @@
+#include <cli/array_input.hpp>
+#include <commands/array/commands.hpp>
+
+#include <cli/numbered_outputs.hpp>
+#include <muster/array/copy.hpp>
+#include <muster/array/split.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/verification.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call, ArrayInput::Grid::for_output);
+    const DataOutput output(call);
+    call.parse();
+
+    formats::ArrayInputOptions options = input.open_options("");
+    const array::Coords grid = std::exchange(options.placing.grid, {});
+    const array::Order order = std::exchange(options.placing.grid_order, {}).value_or(array::Order::c);
+    if (grid.empty()) {
+        throw Error(Fault::usage, "--grid is missing", "as in --grid 2,4");
+    }
+    NumberedOutputs parts(output, 'r', formats::Half::array);
+    const std::vector<Input> inputs = input.options().list("");
+    const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
+    const array::Selection selection = array::select(dataset, input.request());
+    const array::Splitter splitter(dataset, selection, grid, order);
+    const std::vector<Input> files = formats::with_listed_files(inputs, dataset, options.placing);
+    for (std::int64_t rank = 0; rank < splitter.parts(); ++rank) {
+        OutputFile& file = parts.open(rank, files);
+        array::copy(dataset, splitter.part(rank), *formats::create_array_sink(call.context(), parts.format(), file), {},
+                    {.rank = rank, .writers = splitter.parts()});
+        file.close();
+    }
+    parts.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command array_split_command{.name = "array split",
+                                  .summary = "Write a file for each block of a process grid",
+                                  .examples =
+                                      "muster array split restart.nc --grid 2,4 -o 'part.%r.nc'\n"
+                                      "muster array split run.mar -v T --step last --grid 8,1 -o 'T.%04r.npy'",
+                                  .run = run};
+
+}  // namespace muster::cli

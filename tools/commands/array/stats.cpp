@@ -1,0 +1,36 @@
+#include <cli/array_input.hpp>
+#include <commands/array/commands.hpp>
+
+#include <muster/array/query/statistics.hpp>
+
+namespace muster::cli {
+namespace {
+
+Exit run(Invocation& call) {
+    const ArrayInput input(call);
+    const ReportOutput output(call);
+    array::StatisticsOptions options;
+    call.flag("--unpack", options.unpack, "Apply scale_factor and add_offset");
+    call.flag("--each-step", options.each_step, "A row for each step");
+    call.parse();
+
+    const array::Dataset dataset = input.open(output);
+    const array::Selection selection = array::select(dataset, input.request());
+    OutputFile file = output.open();
+    const std::vector<array::Statistics> statistics = array::measure(dataset, selection, options);
+    output.json() ? print_statistics_json(statistics, file)
+                  : print_statistics(statistics, file, output.table_options());
+    file.commit();
+    return Exit::done;
+}
+
+}  // namespace
+
+const Command array_stats_command{.name = "array stats",
+                                  .summary = "Count, range, mean and deviation, without fill values",
+                                  .examples =
+                                      "muster array stats ocean.nc.* -v sst --unpack\n"
+                                      "muster array stats run.mar -v 'T[z=0]' --each-step --columns step,max",
+                                  .run = run};
+
+}  // namespace muster::cli
