@@ -97,7 +97,8 @@ def test_diff_names_the_first_row_and_column_that_differ(sh, ask):
     sh("for r in 0 1 2; do muster trace extract run.mtr --rank $r -o r$r.mtr; done")
     sh("muster trace diff r?.mtr --with run.csv && muster trace diff run.csv --with r?.mtr")
     result = sh.run("sed s/7,200$/7,201/ run.csv | muster trace diff run.mtr - --columns side,bytes", status=1)
-    assert result.stdout == "side\tbytes\nA\t200\nB\t201\n" and "row 9 is the first that differs, in bytes" in result.stderr
+    assert result.stdout == "side\tbytes\nA\t200\nB\t201\n"
+    assert "row 9 is the first that differs, in bytes" in result.stderr
     assert "B ends after 14 rows" in sh.run("muster trace diff run.mtr --with r0.mtr r1.mtr", status=1).stderr
     assert "--with" in sh.fails("muster trace diff r?.mtr")
 

@@ -62,7 +62,8 @@ def test_shifting_gives_what_the_original_adjust_did(sh, data):
         assert [arrow[-1] for arrow in arrows] == sorted(arrow[-1] for arrow in arrows)
         return sorted(events) + sorted(arrows)
 
-    ours, theirs = content(decode_rlog((sh.folder / "log.rlog").read_bytes())), content(listed(folder / "expected-adjusted"))
+    ours = content(decode_rlog((sh.folder / "log.rlog").read_bytes()))
+    theirs = content(listed(folder / "expected-adjusted"))
     assert len(theirs) > 120
     for found, expected in zip(ours, theirs, strict=True):
         assert found[:-2] == expected[:-2] and found[-2:] == pytest.approx(expected[-2:], abs=1e-9, rel=0)

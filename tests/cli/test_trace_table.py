@@ -50,7 +50,8 @@ def test_what_python_writes_is_read(sh):
     names = ["tab\there", "two\nlines", 'say "x"']
     with open(sh.folder / "log.tsv", "w") as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
-            [["time", "rank", "kind", "name", "attrs"], *(["\u22121", "1.0E+01", "enter", name, '{"a":1}'] for name in names)])
+            [["time", "rank", "kind", "name", "attrs"],
+             *(["\u22121", "1.0E+01", "enter", name, '{"a":1}'] for name in names)])
     (sh.folder / "log.jsonl").write_text(json.dumps({"time": 0, "rank": 0, "kind": "counter", "value": float("inf")}))
     rows = [json.loads(line) for line in sh("muster trace cat log.tsv log.jsonl --to jsonl").splitlines()]
     assert [(row["time"], row["rank"], row["name"], row["attrs"]) for row in rows[:3]] == [
@@ -61,7 +62,8 @@ def test_what_python_writes_is_read(sh):
 def test_unsorted_rows_are_sorted_within_a_tiny_budget_and_ties_keep_their_order(sh):
     generator = random.Random(3)
     rows = [(generator.randrange(500), generator.randrange(9), number) for number in range(60_000)]
-    text = "time\trank\tkind\tname\tvalue\n" + "".join(f"{t}\t{rank}\tcounter\tn\t{number}\n" for t, rank, number in rows)
+    text = "time\trank\tkind\tname\tvalue\n" + "".join(
+        f"{t}\t{rank}\tcounter\tn\t{number}\n" for t, rank, number in rows)
     found = sh("muster trace cat - --memory 256K --columns value --no-header", stdin=text)
     assert list(map(int, found.split())) == [number for _, _, number in sorted(rows)]
 

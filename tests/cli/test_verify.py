@@ -49,7 +49,8 @@ def test_verified_logs_are_removed(sh, logs, program):
 def test_no_dump_is_removed_if_anything_was_left_out(sh, dumps, preparation, options):
     sh(preparation)
     before = files_in(sh.folder / "dumps")
-    assert "inputs are kept" in sh.run(f"muster array merge dumps {options} -qo out.mar --remove-inputs", status=1).stderr
+    result = sh.run(f"muster array merge dumps {options} -qo out.mar --remove-inputs", status=1)
+    assert "inputs are kept" in result.stderr
     assert files_in(sh.folder / "dumps") == before
 
 
