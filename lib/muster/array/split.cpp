@@ -39,10 +39,10 @@ Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords gr
         cuts_.push_back({.window = window_of(dataset, choice)});
         cuts_.back().grid_axes.resize(cuts_.back().window.axes());
     }
-    choose_axes(dataset);
+    cut_by_name(choose_axes(dataset));
 }
 
-void Splitter::choose_axes(const Dataset& dataset) {
+Splitter::Places Splitter::choose_axes(const Dataset& dataset) {
     std::vector<std::size_t> by_size(cuts_.size());
     std::iota(by_size.begin(), by_size.end(), 0);
     std::erase_if(by_size, [&](std::size_t i) { return cuts_[i].window.axes() < grid_.size(); });
@@ -51,7 +51,7 @@ void Splitter::choose_axes(const Dataset& dataset) {
         fail(Fault::usage, "{}: --grid gives {} axes, and no variable has so many", dataset.name(), grid_.size());
     }
     // A name keeps its first place, or none. New ones are those of staggered grids, which are about as long.
-    std::map<std::string_view, std::optional<std::size_t>> places;
+    Places places;
     const Coords& largest = cuts_[by_size.front()].window.shape;
     for (const std::size_t i : by_size) {
         const std::vector<std::string>& names = selection_->choices[i].variable.axis_names;
@@ -72,6 +72,10 @@ void Splitter::choose_axes(const Dataset& dataset) {
             }
         }
     }
+    return places;
+}
+
+void Splitter::cut_by_name(Places places) {
     for (std::size_t i = 0; i < cuts_.size(); ++i) {
         const std::vector<std::string>& names = selection_->choices[i].variable.axis_names;
         std::vector<std::optional<std::size_t>>& axes = cuts_[i].grid_axes;
@@ -97,10 +101,11 @@ Selection Splitter::part(std::int64_t rank) const {
             continue;
         }
         Choice& choice = part.choices.emplace_back(selection_->choices[i]);
-        const auto& [window, grid_axes] = cuts_[i];
-        for (std::size_t axis = 0; axis < grid_axes.size(); ++axis) {
-            const std::int64_t count = grid_axes[axis] ? grid_[*grid_axes[axis]] : 1;
-            const std::int64_t own = grid_axes[axis] ? block[*grid_axes[axis]] : 0;
+        const Box& window = cuts_[i].window;
+        for (const std::optional<std::size_t> grid_axis : cuts_[i].grid_axes) {
+            const std::size_t axis = choice.subscripts.size();
+            const std::int64_t count = grid_axis ? grid_[*grid_axis] : 1;
+            const std::int64_t own = grid_axis ? block[*grid_axis] : 0;
             const auto edge = [&, length = window.shape[axis], origin = window.origin[axis]](std::int64_t number) {
                 return origin + length / count * number + std::min(number, length % count);
             };

@@ -21,7 +21,12 @@ private:
         /// For each of the variable's axes, that of the grid.
         std::vector<std::optional<std::size_t>> grid_axes;
     };
-    void choose_axes(const Dataset& dataset);
+    /// The grid's axis for each axis name.
+    using Places = std::map<std::string_view, std::optional<std::size_t>>;
+
+    /// Settles the axes without names.
+    [[nodiscard]] Places choose_axes(const Dataset& dataset);
+    void cut_by_name(Places places);
 
     const Selection* selection_;
     Coords grid_;
