@@ -24,6 +24,9 @@ public:
     [[nodiscard]] const InputOptions& options() const { return inputs_; }
     [[nodiscard]] const array::Request& request() const { return request_; }
 
+    /// For a command that describes the inputs, however many are missing.
+    void only_list() { options_.only_lists = true; }
+
 private:
     void add_placing(Invocation& call);
     void add_joining(Invocation& call);

@@ -16,6 +16,8 @@ struct ArrayInputOptions {
     array::JoinOptions join;
     /// Where the caller will write, which no file of the manifest may be.
     std::string output;
+    /// The caller only describes the inputs, so a set of tiles that is not complete is noted rather than refused.
+    bool only_lists = false;
 };
 
 /// How a format reads files that explain one another. The sources come in the order in which they are to be joined.

@@ -7,7 +7,8 @@ namespace muster::cli {
 namespace {
 
 Exit run(Invocation& call) {
-    const ArrayInput input(call);
+    ArrayInput input(call);
+    input.only_list();
     const ReportOutput output(call);
     bool chunks = false;
     call.flag("--chunks", chunks, "List each box and its writer");
