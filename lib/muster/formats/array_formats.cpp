@@ -6,6 +6,7 @@
 #include <muster/container/file_header.hpp>
 #include <muster/formats/bp/bp.hpp>
 #include <muster/formats/fortran/fortran.hpp>
+#include <muster/formats/hdf5/placement.hpp>
 #include <muster/formats/hdf5/sinks.hpp>
 #include <muster/formats/hdf5/sources.hpp>
 #include <muster/formats/mds/mds.hpp>
@@ -14,6 +15,8 @@
 #include <muster/formats/pieces/place.hpp>
 #include <muster/formats/raw/raw.hpp>
 #include <muster/formats/zarr/zarr.hpp>
+
+#include <ranges>
 
 namespace muster::formats {
 namespace {
@@ -46,7 +49,7 @@ constexpr ArrayFormat netcdf_format{{"netcdf", "netCDF, whole or in tiles", Half
                                     nullptr,
                                     nullptr,
                                     hdf5::create_netcdf,
-                                    hdf5::open_netcdf};
+                                    hdf5::open};
 constexpr ArrayFormat hdf5_format{
     {"hdf5", "HDF5", Half::array, ".h5 .hdf5", hdf5::recognise, true, true, &hdf5::hdf5_module},
     nullptr,
@@ -74,15 +77,21 @@ constexpr ArrayFormat bp_format{
 constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format, &fortran_format, &netcdf_format,
                                             &hdf5_format, &zarr_format, &mds_format, &bp_format};
 
+bool describes_bytes(const Placing& placing) {
+    return !placing.name.empty() || placing.type || placing.skip > 0 || !placing.records.empty() || placing.single;
+}
+
 bool places_anything(const Placing& placing) {
-    return !placing.name.empty() || placing.type || placing.shape || placing.skip > 0 || !placing.ghost.empty() ||
-           !placing.grid.empty() || !placing.records.empty() || placing.order != array::Order::c || placing.single ||
-           !placing.offset_attribute.empty() || !placing.shape_attribute.empty();
+    return describes_bytes(placing) || placing.shape || !placing.ghost.empty() || !placing.grid.empty() ||
+           placing.order != array::Order::c || !placing.offset_attribute.empty() || !placing.shape_attribute.empty();
 }
 
 void check_options(const Placing& placing) {
     if (!placing.grid.empty() && !placing.manifest.empty()) {
         fail(Fault::usage, "--grid and --manifest both place the pieces: give one of them");
+    }
+    if (!placing.offset_attribute.empty() && (!placing.grid.empty() || !placing.manifest.empty())) {
+        fail(Fault::usage, "--offset-attr places the pieces, so --grid and --manifest do not go with it");
     }
     if (placing.grid_order && placing.grid.empty()) {
         fail(Fault::usage, "--grid-order needs --grid");
@@ -121,7 +130,11 @@ public:
         }
         std::vector<array::Sources> sources(positions_);
         for (const Set& set : sets_) {
-            sources[set.position] = set.format->open_set(*context_, set.files, *options_);
+            const auto files = std::views::values(set.files);
+            sources[set.files.begin()->first] = set.open(*context_, std::vector(files.begin(), files.end()), *options_);
+        }
+        if (!dataset_rows_.empty()) {
+            sources[dataset_rows_.front().position] = hdf5::open_rows(*context_, dataset_rows_, *options_);
         }
         parallel_for(*context_, pieces_.size() + whole_files_.size(), [&](std::size_t i) {
             try {
@@ -150,26 +163,50 @@ private:
     };
 
     struct Set {
-        std::vector<InputPointer> files;
-        const ArrayFormat* format;
-        std::size_t position;
+        OpenArraySet* open;
+        /// By their positions.
+        std::map<std::size_t, InputPointer> files;
     };
 
+    [[nodiscard]] const std::string& name_of_a_whole_input() const {
+        return (sets_.empty() ? whole_files_.front().file : sets_.front().files.begin()->second)->name();
+    }
+
     void check_placing_is_used() const {
-        const bool has_hdf5 = std::ranges::count(sets_, &hdf5_format, &Set::format) > 0;
-        if (pieces_.empty() && !has_hdf5 && places_anything(*placing_)) {
-            throw Error(Fault::usage,
-                        (sets_.empty() ? whole_files_.front().file : sets_.front().files.front())->name() +
-                            ": says itself what it holds and where that belongs",
-                        "--name, --dtype, --shape, --grid and the like are for raw, .npy, Fortran and HDF5 pieces");
+        const auto set = std::ranges::find(sets_, &hdf5::open, &Set::open);
+        if (set == sets_.end() && dataset_rows_.empty()) {
+            if (pieces_.empty() && places_anything(*placing_)) {
+                throw Error(Fault::usage,
+                            name_of_a_whole_input() + ": says itself what it holds and where that belongs",
+                            "--name, --dtype, --shape, --grid and the like are for raw, .npy, Fortran and HDF5 pieces");
+            }
+            if (!placing_->offset_attribute.empty() || !placing_->shape_attribute.empty()) {
+                fail(Fault::usage, "--offset-attr and --shape-attr are for HDF5 files, and no input is one");
+            }
+            return;
+        }
+        const std::string& name =
+            (set == sets_.end() ? dataset_rows_.front().file : set->files.begin()->second)->name();
+        if (pieces_.empty() && describes_bytes(*placing_)) {
+            throw Error(Fault::usage, name + ": says itself what it holds",
+                        "-v picks a variable; --name, --dtype, --skip and --records are for raw and Fortran pieces");
+        }
+        if (pieces_.empty() && places_anything(*placing_) && !hdf5::places_pieces(*placing_)) {
+            throw Error(Fault::usage, name + ": the options describe pieces, and none says where they belong",
+                        "give --offset-attr, --grid or --manifest");
         }
     }
 
     void add_set(const FormatGroup& group, std::size_t first) {
-        for (const InputPointer& file : group.files) {
-            file->spool(context_->tmpdir);
+        OpenArraySet* const open_set = static_cast<const ArrayFormat*>(group.format)->open_set;
+        auto set = std::ranges::find(sets_, open_set, &Set::open);
+        if (set == sets_.end()) {
+            set = sets_.insert(set, {.open = open_set});
         }
-        sets_.push_back({group.files, static_cast<const ArrayFormat*>(group.format), first + group.positions.front()});
+        for (std::size_t i = 0; i < group.files.size(); ++i) {
+            group.files[i]->spool(context_->tmpdir);
+            set->files[first + group.positions[i]] = group.files[i];
+        }
     }
 
     [[nodiscard]] std::string_view fallback(bool may_be_raw) const {
@@ -186,6 +223,9 @@ private:
         require_any(groups, Half::array);
         for (const FormatGroup& group : groups) {
             const auto* format = static_cast<const ArrayFormat*>(group.format);
+            if (format->open_set == hdf5::open && !takes_pieces) {
+                fail(Fault::conflict, "{}: has no row in {}", group.files.front()->name(), placing_->manifest);
+            }
             if (format->open_set != nullptr) {
                 add_set(group, first);
                 positions_ += group.files.size();
@@ -221,16 +261,19 @@ private:
         }
         for (const FormatGroup& group :
              group_by_format(*context_, Half::array, files, options_->from, fallback(true))) {
-            const PieceFormat* format = static_cast<const ArrayFormat*>(group.format)->pieces;
-            if (format == nullptr) {
+            const auto* format = static_cast<const ArrayFormat*>(group.format);
+            if (format->pieces == nullptr && format->open_set != hdf5::open) {
                 fail(Fault::usage, "{}: says itself where it belongs, so it cannot be in a manifest",
                      group.files.front()->name());
             }
             for (const std::size_t position : group.positions) {
-                pieces_[position].format = format;
+                pieces_[position].format = format->pieces;
                 pieces_[position].position = position;
             }
         }
+        const auto has_datasets = [](const Piece& piece) { return piece.format == nullptr; };
+        std::ranges::copy_if(pieces_, std::back_inserter(dataset_rows_), has_datasets);
+        std::erase_if(pieces_, has_datasets);
         std::vector<Input> others;
         for (const Input& input : inputs) {
             if (listed.contains(key(input.file->identity()))) {
@@ -251,6 +294,8 @@ private:
     const ArrayInputOptions* options_;
     const Placing* placing_;
     std::vector<Piece> pieces_;
+    /// The manifest's rows for HDF5 and netCDF files.
+    std::vector<Piece> dataset_rows_;
     std::vector<WholeFile> whole_files_;
     std::vector<Set> sets_;
     std::size_t positions_ = 0;

@@ -170,6 +170,13 @@ Box Piece::padded_box(std::size_t element_size) const {
     return box;
 }
 
+void read_stored(InputFile& file, std::uint64_t begin, const array::StoredType& stored, const View& layout,
+                 const View& into) {
+    const Extent rest{.offset = begin, .size = UINT64_MAX};
+    const auto held = file.hold();
+    BoxReader(file, {&rest, 1}, stored, layout).read(into);
+}
+
 std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                            std::vector<StoredVariable> variables) {
     return std::make_unique<StoredSource>(piece, std::move(contents), std::move(variables));

@@ -20,6 +20,10 @@ struct StoredVariable {
     std::vector<std::vector<Extent>> extents;
 };
 
+/// Fills `into` from an array that lies at `begin`. `layout` has that array's box and strides, and no data.
+MUSTER_API void read_stored(InputFile& file, std::uint64_t begin, const array::StoredType& stored,
+                            const array::View& layout, const array::View& into);
+
 /// `contents` needs only its format, its steps and whether they were cut short. Without steps, variables are constant.
 [[nodiscard]] MUSTER_API std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                                                     std::vector<StoredVariable> variables);

@@ -1,0 +1,43 @@
+#pragma once
+
+// How the tiles of FMS, NEMO, ROMS, CROCO and WRF say where they belong; see muster-netcdf(7).
+
+#include <muster/formats/pieces/inventory.hpp>
+
+namespace muster::formats::netcdf {
+
+enum class Convention : std::uint8_t { fms, nemo, roms, wrf };
+
+/// A tile's stretch of a dimension that is divided among tiles.
+struct Span {
+    std::string dimension;
+    /// Of the whole dimension.
+    std::int64_t length = 0;
+    std::int64_t start = 0;
+    std::int64_t count = 0;
+    /// The cells in the file, and how many of them come before `start`.
+    std::int64_t stored = 0;
+    std::int64_t halo = 0;
+};
+
+struct Tile {
+    Convention convention = Convention::fms;
+    /// Those of ROMS have no start or length until the whole set is known.
+    std::vector<Span> spans;
+    std::int64_t rank = array::no_rank;
+    /// The tiles that were written; 0 if it does not say.
+    std::int64_t tiles = 0;
+    /// The four numbers of ROMS, and whether they are known to have the UCLA meaning.
+    array::Coords partition;
+    bool is_ucla = false;
+    /// Attributes such as `history`, which differ between the tiles of a clean set.
+    std::vector<array::Attribute> stamps;
+
+    /// Null if the dimension is not divided.
+    [[nodiscard]] const Span* span_of(std::string_view dimension) const;
+};
+
+/// Nothing if the file is whole. Either way, its attributes become those of a joined file.
+[[nodiscard]] std::optional<Tile> take_tile(Inventory& inventory);
+
+}  // namespace muster::formats::netcdf

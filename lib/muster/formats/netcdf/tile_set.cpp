@@ -1,0 +1,310 @@
+#include <muster/formats/netcdf/tile_set.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/partition.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <set>
+
+namespace muster::formats::netcdf {
+namespace {
+
+using array::Box;
+using array::Coords;
+
+constexpr const char* other_runs = "some may be left from another run";
+
+// Equal for two copies of one tile.
+Coords place_of(const Tile& tile) {
+    Coords place = tile.partition;
+    for (const Span& span : tile.spans) {
+        place.push_back(span.start);
+    }
+    return place;
+}
+
+template <class Key>
+std::vector<TileSet> group(TileSet tiles, const Key& key_of) {
+    std::map<std::string, std::size_t> numbers;
+    std::vector<TileSet> sets;
+    for (TileFile& member : tiles) {
+        const std::size_t number = numbers.try_emplace(key_of(member), sets.size()).first->second;
+        sets.resize(numbers.size());
+        sets[number].push_back(std::move(member));
+    }
+    return sets;
+}
+
+// Two tiles with one place or one rank; nulls if there are none.
+std::pair<const TileFile*, const TileFile*> find_twins(const TileSet& set) {
+    std::map<Coords, const TileFile*> by_place;
+    std::map<std::int64_t, const TileFile*> by_rank;
+    for (const TileFile& member : set) {
+        const TileFile* first = by_place.try_emplace(place_of(member.tile), &member).first->second;
+        if (first == &member && member.tile.rank != array::no_rank) {
+            first = by_rank.try_emplace(member.tile.rank, &member).first->second;
+        }
+        if (first != &member) {
+            return {first, &member};
+        }
+    }
+    return {};
+}
+
+// As in "; there is no ocean.nc.0003 among them".
+std::string absent_name(const TileSet& set) {
+    std::set<std::int64_t> numbers;
+    for (const TileFile& member : set) {
+        numbers.insert(to_integer(NumberedName(member.file.name()).digits).value_or(-1));
+    }
+    std::int64_t absent = 0;
+    while (numbers.contains(absent)) {
+        ++absent;
+    }
+    const NumberedName name(set.front().file.name());
+    return name.digits.empty() ? ""
+                               : fmt::format("; {}{}{:0{}}{} is not among them", name.folder, name.before, absent,
+                                             name.digits.starts_with('0') ? name.digits.size() : 1, name.after);
+}
+
+// Whether some --fill option gives this variable's holes their value.
+bool has_filler(const array::Variable& variable, const array::JoinOptions& join) {
+    return std::ranges::any_of(join.fills, [&](std::string_view text) {
+        const std::size_t sign = text.rfind('=');
+        if (sign == std::string_view::npos) {
+            return array::parse_element(text, variable.type).has_value();
+        }
+        const std::string glob(array::bare_name(trim(text.substr(0, sign))));
+        return ::fnmatch(glob.c_str(), variable.name.c_str(), 0) == 0 ||
+               ::fnmatch(("*/" + glob).c_str(), variable.name.c_str(), 0) == 0;
+    });
+}
+
+void place_part(const TileFile& member, Part& part) {
+    const std::vector<std::string>& names = part.variable->axis_names;
+    for (std::size_t axis = 0; axis < names.size(); ++axis) {
+        const Span* span = member.tile.span_of(names[axis]);
+        if (span == nullptr) {
+            continue;
+        }
+        if (part.box.shape[axis] != span->stored) {
+            fail(Fault::conflict, "{}: '{}' has {} cells along '{}', where the tile's attributes say {}",
+                 member.file.name(), part.name(), part.box.shape[axis], names[axis], span->stored);
+        }
+        part.is_placed = true;
+        part.shape[axis] = span->length;
+        part.box.origin[axis] = span->start;
+        part.box.shape[axis] = span->count;
+        if (span->halo > 0) {
+            part.ghost.resize(names.size());
+            part.ghost[axis] = span->halo;
+        }
+    }
+    if (!array::fits(part.shape, part.variable->type.size) || !part.box.lies_in(part.shape)) {
+        fail(Fault::conflict, "{}: by its attributes it has the box {} of '{}', whose shape is {}", member.file.name(),
+             to_text(part.box), part.name(), array::to_text(part.shape));
+    }
+}
+
+class Placer {
+public:
+    Placer(const Context& context, TileSet& set, const ArrayInputOptions& options)
+        : context_(&context), set_(&set), options_(&options) {}
+
+    void run() {
+        TileSet& set = *set_;
+        const Convention convention = set.front().tile.convention;
+        if (const auto [first, second] = find_twins(set); first != nullptr) {
+            throw Error(Fault::conflict,
+                        fmt::format("{} and {} are the same tile", first->file.name(), second->file.name()),
+                        other_runs);
+        }
+        const bool is_placed = convention != Convention::roms || place_roms(set);
+        if (!is_placed && set.size() > 1) {
+            throw Error(Fault::conflict, describe_shortage(),
+                        "without a whole row or column, the others have no place");
+        }
+        const bool is_complete = check_count();
+        if (!is_complete && convention == Convention::roms) {
+            context_->note(name() + ": the shapes reach only as far as the tiles that are here");
+        }
+        for (std::int64_t turn = 0; TileFile & member : set) {
+            std::ranges::for_each(member.file.parts, [&](Part& part) { place_part(member, part); });
+            const std::int64_t number = to_integer(NumberedName(member.file.name()).digits).value_or(turn);
+            member.file.writer = member.tile.rank >= 0 ? member.tile.rank : number;
+            member.file.writer = member.file.writer <= array::max_rank ? member.file.writer : turn;
+            // Each set starts at 0, whatever it lacks, so that --concat sees where.
+            member.file.identity = {.rank = turn++};
+        }
+        check_records(*context_, set, *options_);
+        const bool has_all_variables = check_variables();
+        if (is_complete && has_all_variables && (convention == Convention::fms || convention == Convention::nemo)) {
+            fill_masked();
+        }
+    }
+
+private:
+    [[nodiscard]] const std::string& name() const { return set_->front().file.name(); }
+
+    void accept_or_throw(const std::string& shortage) const {
+        if (!options_->join.accepts_missing() && !options_->only_lists) {
+            throw Error(Fault::conflict, shortage, "--partial keeps the holes, and --fill X fills them");
+        }
+        context_->note(shortage);
+    }
+
+    [[nodiscard]] std::string describe_shortage() const {
+        return fmt::format("{}: tiles are missing: its set has {}, and the inputs have {}{}", name(),
+                           set_->front().tile.tiles, set_->size(), absent_name(*set_));
+    }
+
+    // Whether the set is known to be complete.
+    [[nodiscard]] bool check_count() const {
+        const std::int64_t stated = set_->front().tile.tiles;
+        for (const TileFile& member : *set_) {
+            if (member.tile.tiles != stated) {
+                throw Error(Fault::conflict,
+                            fmt::format("{}: is one of {} tiles, and {} one of {}", member.file.name(),
+                                        member.tile.tiles, name(), stated),
+                            other_runs);
+            }
+        }
+        if (stated > 0 && std::ssize(*set_) > stated) {
+            throw Error(Fault::conflict,
+                        fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", name(), stated,
+                                    set_->size(), set_->back().file.name()),
+                        other_runs);
+        }
+        if (std::ssize(*set_) < stated) {
+            accept_or_throw(describe_shortage());
+        }
+        return std::ssize(*set_) == stated;
+    }
+
+    // Whether every tile has every variable that is divided. Those of ROMS's boundaries are only in the edge tiles.
+    [[nodiscard]] bool check_variables() const {
+        struct Tally {
+            const TileFile* first;
+            const Part* part;
+            std::size_t tiles = 0;
+        };
+        std::map<std::string_view, Tally> tallies;
+        for (const TileFile& member : *set_) {
+            for (const Part& part : member.file.parts) {
+                Tally& tally = tallies.try_emplace(part.name(), Tally{&member, &part}).first->second;
+                ++tally.tiles;
+                if (part.shape != tally.part->shape) {
+                    throw Error(Fault::conflict,
+                                fmt::format("{}: '{}' has the shape {} here, but {} in {}", member.file.name(),
+                                            part.name(), array::to_text(part.shape), array::to_text(tally.part->shape),
+                                            tally.first->file.name()),
+                                other_runs);
+                }
+            }
+        }
+        for (const auto& [variable, tally] : tallies) {
+            const Tile& tile = tally.first->tile;
+            const auto divided = std::ranges::count_if(tally.part->variable->axis_names, [&](const std::string& axis) {
+                return tile.span_of(axis) != nullptr;
+            });
+            if (tally.tiles < set_->size() && divided > (tile.convention == Convention::roms ? 1 : 0)) {
+                const auto lacking = std::ranges::find_if(*set_, [&, wanted = variable](const TileFile& member) {
+                    return std::ranges::count(member.file.parts, wanted, &Part::name) == 0;
+                });
+                accept_or_throw(fmt::format("{}: lacks '{}', which {} has", lacking->file.name(), variable,
+                                            tally.first->file.name()));
+                return false;
+            }
+        }
+        return true;
+    }
+
+    [[nodiscard]] std::vector<Box> holes_of(const Part& sample) const {
+        std::set<Box> boxes;
+        for (const TileFile& member : *set_) {
+            const Box& box = std::ranges::find(member.file.parts, sample.name(), &Part::name)->box;
+            if (!box.empty()) {
+                boxes.insert(box);
+            }
+        }
+        return array::Partition(Box::whole(sample.shape), {boxes.begin(), boxes.end()}).holes();
+    }
+
+    void fill_masked() {
+        std::map<std::pair<std::vector<std::string>, Coords>, std::shared_ptr<const std::vector<Box>>> holes_by_axes;
+        std::vector<const Part*> filled;
+        for (Part& part : set_->front().file.parts) {
+            if (!part.is_placed || array::volume(part.shape) == 0 || has_filler(*part.variable, options_->join)) {
+                continue;
+            }
+            auto& holes = holes_by_axes[{part.variable->axis_names, part.shape}];
+            if (!holes) {
+                holes = std::make_shared<const std::vector<Box>>(holes_of(part));
+            }
+            if (!holes->empty()) {
+                part.masked = holes;
+                filled.push_back(&part);
+            }
+        }
+        if (!filled.empty()) {
+            const auto zeroed =
+                std::ranges::count_if(filled, [](const Part* part) { return part->variable->fill.empty(); });
+            context_->note(fmt::format(
+                "{}: all {} tiles are here, so what they leave out is masked, such as {} of '{}'; filled in {} "
+                "variable{}: {} with a fill value, {} with 0",
+                name(), set_->size(), to_text(filled.front()->masked->front()), filled.front()->name(), filled.size(),
+                filled.size() > 1 ? "s" : "", std::ssize(filled) - zeroed, zeroed));
+        }
+    }
+
+    const Context* context_;
+    TileSet* set_;
+    const ArrayInputOptions* options_;
+};
+
+}  // namespace
+
+NumberedName::NumberedName(std::string_view path) : folder(path.substr(0, path.rfind('/') + 1)) {
+    constexpr const char* figures = "0123456789";
+    const std::string_view name = path.substr(folder.size());
+    const bool has_figure_in_extension = name.ends_with(".nc4") || name.ends_with(".h5");
+    const std::size_t end = name.substr(0, name.size() - (has_figure_in_extension ? 1 : 0)).find_last_of(figures) + 1;
+    const std::size_t begin = name.substr(0, end).find_last_not_of(figures) + 1;
+    before = name.substr(0, begin);
+    digits = name.substr(begin, end - begin);
+    after = name.substr(end);
+}
+
+std::vector<TileSet> sort_into_sets(std::vector<TileFile> tiles) {
+    std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
+    std::erase_if(tiles, [&](const TileFile& member) {
+        const FileIdentity identity = member.file.file->identity();
+        return !seen.emplace(identity.device, identity.inode).second;
+    });
+    const auto stem_of = [](const TileFile& member) {
+        const NumberedName name(member.file.name());
+        return fmt::format("{}/{}/{}", static_cast<int>(member.tile.convention), name.before,
+                           name.digits.empty() ? "" : name.after);
+    };
+    const auto folder_of = [](const TileFile& member) { return std::string(NumberedName(member.file.name()).folder); };
+    std::vector<TileSet> sets;
+    for (TileSet& namesakes : group(std::move(tiles), stem_of)) {
+        // One set may lie in a folder for each node; or each folder may have a set.
+        if (find_twins(namesakes).first == nullptr) {
+            sets.push_back(std::move(namesakes));
+        } else {
+            std::ranges::move(group(std::move(namesakes), folder_of), std::back_inserter(sets));
+        }
+    }
+    return sets;
+}
+
+void place_tiles(const Context& context, TileSet& set, const ArrayInputOptions& options) {
+    Placer(context, set, options).run();
+}
+
+}  // namespace muster::formats::netcdf

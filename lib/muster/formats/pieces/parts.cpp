@@ -1,0 +1,182 @@
+#include <muster/formats/pieces/parts.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/marks.hpp>
+
+#include <numeric>
+
+namespace muster::formats {
+namespace {
+
+using array::Attribute;
+using array::Coords;
+using array::Variable;
+
+constexpr std::int64_t max_records = std::int64_t{1} << 26U;
+
+template <class T>
+bool are_alike(const T& a, const T& b) {
+    return a == b;
+}
+
+bool are_alike(const Variable& a, const Variable& b) {
+    return a.type == b.type && a.axes == b.axes && a.constant == b.constant && a.axis_names == b.axis_names &&
+           a.attributes == b.attributes;
+}
+
+bool starts_with_axis(const StoredArray& stored, std::string_view name) {
+    return !name.empty() && !stored.variable.axis_names.empty() && stored.variable.axis_names.front() == name;
+}
+
+bool has_step_mark(const StoredArray& stored) {
+    return !stored.shape.empty() && find_attribute(stored.variable.attributes, marks::steps) != nullptr;
+}
+
+// netCDF-4 may have several unlimited dimensions. The first that some variable begins with is taken.
+std::string record_axis(const Inventory& inventory) {
+    for (const Dimension& dimension : inventory.dimensions) {
+        const auto begins_with_it = [&](const StoredArray& stored) { return starts_with_axis(stored, dimension.name); };
+        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it)) {
+            return dimension.name;
+        }
+    }
+    return {};
+}
+
+Bytes fill_of(const Variable& variable) {
+    for (const std::string_view name : {"_FillValue", "missing_value"}) {
+        const Attribute* given = find_attribute(variable.attributes, name);
+        if (given == nullptr || given->count() == 0 || given->type.is_text() != variable.type.is_text()) {
+            continue;
+        }
+        const ByteView element = given->element(0);
+        if (given->type.matches(variable.type)) {
+            return Bytes(element);
+        }
+        const bool is_flag = variable.type.kind == array::Kind::boolean && element.size() == 1 && element[0] <= 1;
+        const std::string text =
+            given->type.is_text() ? std::string(array::text_of(element)) : to_text(given->type, element);
+        if (const std::optional<Bytes> fill = is_flag ? Bytes(element) : array::parse_element(text, variable.type)) {
+            return *fill;
+        }
+    }
+    return {};
+}
+
+std::vector<array::Step> steps_along_first_axis(Inventory& inventory, const StoredArray& stored) {
+    const std::int64_t count = stored.shape.front();
+    if (count > max_records) {
+        fail(Fault::limit, "{}: '{}' has {} records, past the limit of {}", inventory.file->name(),
+             stored.variable.name, count, max_records);
+    }
+    if (has_step_mark(stored)) {
+        if (auto steps = marks::parse_steps(text_attribute(stored.variable.attributes, marks::steps), count)) {
+            return std::move(*steps);
+        }
+        inventory.omissions.push_back(fmt::format(
+            "the step numbers of '{}' do not fit its length, so its steps count from 0", stored.variable.name));
+    }
+    std::vector<array::Step> steps(count);
+    std::iota(steps.begin(), steps.end(), 0);
+    return steps;
+}
+
+void place_by_marks(const Inventory& inventory, const Variable& variable, Part& part) {
+    if (find_attribute(variable.attributes, marks::offset) == nullptr) {
+        return;
+    }
+    const std::optional<Coords> offset = integers_attribute(variable.attributes, marks::offset);
+    const std::optional<Coords> shape = integers_attribute(variable.attributes, marks::shape);
+    if (!offset || !shape || offset->size() != variable.axes || shape->size() != variable.axes) {
+        fail(Fault::damaged, "{}: {} and {} of '{}' do not fit its {} axes", inventory.file->name(), marks::offset,
+             marks::shape, variable.name, variable.axes);
+    }
+    part.box.origin = *offset;
+    part.shape = *shape;
+    part.is_placed = true;
+}
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<const T> PartMaker::share(Recent<T>& recent, T value) {
+    constexpr std::size_t most_kept = 4;
+    const std::scoped_lock lock(mutex_);
+    for (const std::shared_ptr<const T>& known : recent) {
+        if (are_alike(*known, value)) {
+            return known;
+        }
+    }
+    recent.resize(std::min(recent.size(), most_kept - 1));
+    return *recent.insert(recent.begin(), std::make_shared<const T>(std::move(value)));
+}
+
+Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_records) {
+    Variable& variable = stored.variable;
+    Part part{.elements = std::move(stored.elements), .unwritten = stored.unwritten, .shape = stored.shape};
+    if (has_records) {
+        part.steps = share(steps_, steps_along_first_axis(inventory, stored));
+        part.shape.erase(part.shape.begin());
+        if (!variable.axis_names.empty()) {
+            variable.axis_names.erase(variable.axis_names.begin());
+        }
+    }
+    if (std::ranges::all_of(variable.axis_names, &std::string::empty)) {
+        variable.axis_names.clear();
+    }
+    part.box = array::Box::whole(part.shape);
+    variable.axes = part.shape.size();
+    variable.constant = !has_records;
+    if (variable.type == array::type_of<std::int8_t>() && text_attribute(variable.attributes, "dtype") == "bool") {
+        variable.type = array::type_of<bool>();
+        drop_attribute(variable.attributes, "dtype");
+    }
+    variable.fill = fill_of(variable);
+    place_by_marks(inventory, variable, part);
+    for (const std::string_view mark : {marks::steps, marks::offset, marks::shape}) {
+        drop_attribute(variable.attributes, mark);
+    }
+    if (const std::string flaw = flaw_in(variable); !flaw.empty()) {
+        fail(Fault::damaged, "{}: {}", inventory.file->name(), flaw);
+    }
+    std::unique_lock lock(mutex_);
+    Recent<Variable>& namesakes = variables_[variable.name];
+    lock.unlock();
+    part.variable = share(namesakes, std::move(variable));
+    return part;
+}
+
+FileParts PartMaker::take_parts(Inventory& inventory) {
+    FileParts file{.file = inventory.file, .is_netcdf = inventory.is_netcdf};
+    std::vector<Attribute>& attributes = inventory.attributes;
+    file.identity = {.rank = integer_attribute(attributes, marks::rank).value_or(array::no_rank),
+                     .writers = integer_attribute(attributes, marks::ranks).value_or(0)};
+    file.writer = file.identity.rank;
+    file.is_marked = file.writer != array::no_rank;
+    drop_attribute(attributes, marks::rank);
+    drop_attribute(attributes, marks::ranks);
+
+    const std::string records = record_axis(inventory);
+    std::string step_axis = records;
+    file.parts.reserve(inventory.arrays.size());
+    for (StoredArray& stored : inventory.arrays) {
+        const bool is_marked = has_step_mark(stored);
+        if (is_marked && step_axis.empty() && !stored.variable.axis_names.empty()) {
+            step_axis = stored.variable.axis_names.front();
+        }
+        file.parts.push_back(take_part(inventory, stored, is_marked || starts_with_axis(stored, records)));
+        file.is_marked = file.is_marked || is_marked || file.parts.back().is_placed;
+    }
+    if (!step_axis.empty()) {
+        drop_attribute(attributes, array::step_axis_attribute);
+        attributes.push_back(Attribute::text(std::string(array::step_axis_attribute), step_axis));
+    }
+    if (const std::string flaw = flaw_in(attributes) + flaw_in(file.identity); !flaw.empty()) {
+        fail(Fault::damaged, "{}: {}", file.name(), flaw);
+    }
+    file.attributes = share(attributes_, std::move(attributes));
+    return file;
+}
+
+}  // namespace muster::formats

@@ -1,0 +1,121 @@
+muster-netcdf(7)
+
+# NAME
+
+muster-netcdf - how netCDF tiles and HDF5 pieces are read
+
+# SYNOPSIS
+
+```
+muster array merge ocean.nc.* -o ocean.nc
+muster array merge jan/ feb/ --concat -o winter.mar
+muster array merge step*.h5 --offset-attr offset --shape-attr dims \\
+    --step-from 'step%s.*' -o run.mar
+```
+
+# NETCDF FILES
+
+Every netCDF format is read. CDF-1, CDF-2 and CDF-5 need no library; netCDF-4
+needs the HDF5 module. *--from hdf5* shows a netCDF-4 file as plain HDF5.
+
+The records become steps 0, 1, 2..., and the file attribute *muster_step_axis*
+names their dimension. Other variables are constant. Groups become paths, and a
+group's attributes become the file's, as _group_/_name_. A char variable keeps
+all its dimensions.
+
+Values are copied as stored, without scale or offset. The fill value is
+*\_FillValue*, or else *missing_value*.
+
+# NETCDF TILES
+
+Tiles place themselves, and need no options.
+
+[[ *Model*
+:< *Placed by*
+:< *Counted by*
+|  FMS (MOM, SIS, FV3)
+:  domain_decomposition
+:  NumFilesInSet
+|  NEMO, XIOS
+:  DOMAIN_position_first, less halos
+:  DOMAIN_number_total
+|  UCLA ROMS, CROCO
+:  partition, in either meaning
+:  partition
+|  WRF
+:  WEST-EAST_PATCH_START_STAG...
+:  NTASKS_TOTAL, if present
+
+These attributes are dropped, except WRF's, which are rewritten for the whole
+domain. FMS's *filename* and NEMO's *file_name* become the name of a netCDF
+output, and are empty in other formats. *history*, *uuid* and time stamps are
+the first tile's.
+
+A _set_ is the tiles whose names differ only in their last number. It may be
+spread over folders; but if a tile then comes twice, each folder has a set of its
+own. Sets with different variables are joined. Sets with the same ones need
+*--concat* or *--step-from*.
+
+When an FMS or NEMO set has all the tiles that it counts, the cells that none
+covers are masked land. They get the variable's fill value, or else 0, and one
+note says so. *--fill* gives them another value.
+
+These are errors, which name a file:
+
+- A tile is missing, or lacks a variable. *--partial* and *--fill* go on, and
+  *ls* only notes it.
+- A tile is truncated, or has fewer records than another. *--salvage* keeps the
+  records that all have.
+- Tiles differ in their times, or in the times' units, whatever is selected.
+  Those are the record coordinate, small undivided variables with "time" in their
+  names, and NEMO's *kt*.
+- Two tiles differ in a selected variable that both hold, such as a scalar or a
+  shared staggered edge. *--overlap* picks one.
+- A tile comes twice, or states another count or shape than the others.
+
+# HDF5 FILES
+
+Each dataset is a constant variable, named by its path. Axis names come from
+dimension labels or scales. A whole file needs no options. Several files with the
+same datasets are an error until an option says whether they are steps or pieces.
+
+*--offset-attr* _NAME_, *--shape-attr* _NAME_
+	Looked for on each dataset, and then on the groups around it up to the root,
+	where they apply to datasets with that many axes. A dataset may be one longer
+	on one axis than a group's shape or *--shape*, as on cell faces. Without a
+	shape, the array ends where its pieces do, and a root attribute *nranks* or
+	*nprocs* above the number of different offsets is an error.
+
+*--grid* _N_,_N_...
+	Places the datasets that have that many axes.
+
+*--manifest* _TABLE_
+	A row places the dataset that it names, or else all those with as many axes
+	as its offset.
+
+*--ghost*, *--shape* and *--order* apply as in *muster-arrays*(7); with
+*--order F* the attributes too are read fastest axis first. A dataset that
+nothing places must be the same in every file, but a scalar that differs becomes
+local. The same options place netCDF files that follow none of the conventions.
+
+The types are integers, IEEE floats, long double, h5py's bool and complex, and
+both kinds of string. An enumeration keeps its numbers. Left out, each with a
+note: datasets and attributes of other types, soft and external links, a group's
+second name, and virtual or externally stored datasets.
+
+# LIMITS
+
+Shuffled and deflated chunks are decoded on all threads. Other filters go through
+the HDF5 library, one chunk at a time, and so does the opening of files.
+
+Beyond *--memory*, a compressed chunk is held whole by each thread that reads it,
+and each variable of each file takes under a kilobyte.
+
+A file may have 2^26 records. WRF's fire subgrid, and a NEMO grid of another size
+than the tile states, are left out with a note. Tiles of two runs with the same
+layout, names and times cannot be told apart, unless an attribute differs, which
+is noted.
+
+# SEE ALSO
+
+*muster-arrays*(7), *muster-array-merge*(1)

@@ -1,0 +1,284 @@
+"""Reading netCDF files and tiles, with the netCDF library and NumPy as the oracles."""
+
+import json
+import os
+import shutil
+import struct
+
+import netCDF4
+import numpy as np
+import pytest
+
+FORMATS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4_CLASSIC", "NETCDF4"]
+FIELD = np.random.default_rng(1).random((3, 6, 8)).astype("f4")
+
+
+def merged(sh, arguments, *paths):
+    sh(f"muster array merge {arguments} -f -o out.npy", *paths)
+    return np.load(sh.folder / "out.npy")
+
+
+def same(found, expected):
+    return (found.dtype, found.shape, found.tobytes()) == (expected.dtype, expected.shape, expected.tobytes())
+
+
+def listing(sh, arguments):
+    found = json.loads(sh(f"muster array ls --json {arguments}"))
+    return found, {variable["name"]: variable for variable in found["variables"]}
+
+
+def stored(path):
+    with netCDF4.Dataset(path) as file:
+        file.set_auto_maskandscale(False)
+        return {name: np.asarray(variable[...]) for name, variable in file.variables.items()}
+
+
+def take(sh, folder):
+    for path in folder.iterdir():
+        if path.is_file() and path.suffix != ".md":
+            shutil.copy(path, sh.folder)
+
+
+def write_fms(folder, stem="ocean.nc", field=FIELD, name="T", first_time=0, masked=(), formats=("NETCDF3_CLASSIC",)):
+    """Four tiles of 3 x 4 cells, less the masked ones."""
+    folder.mkdir(exist_ok=True)
+    corners = [corner for i, corner in enumerate([(0, 0), (0, 4), (3, 0), (3, 4)]) if i not in masked]
+    for rank, (y, x) in enumerate(corners):
+        with netCDF4.Dataset(folder / f"{stem}.{rank:04}", "w", format=formats[rank % len(formats)]) as file:
+            file.setncatts({"NumFilesInSet": np.int32(len(corners)), "history": f"rank {rank}"})
+            file.createDimension("time", None)
+            for axis, start, count in ("y", y, 3), ("x", x, 4):
+                file.createDimension(axis, count)
+                file.createVariable(axis, "f8", axis)[:] = range(start, start + count)
+                file[axis].domain_decomposition = np.int32([5, 4 + 2 * count, 5 + start, 4 + start + count])
+            file.createVariable("time", "f8", "time")[:] = first_time + np.arange(len(field))
+            file.createVariable(name, "f4", ("time", "y", "x"), zlib=True)[:] = field[:, y:y + 3, x:x + 4]
+            file[name].setncattr("missing_value", -5.0)
+
+
+def check_case(sh, inputs, expected):
+    notes = sh.run(f"muster array merge {inputs} -o all.mar").stderr
+    assert "differs" not in notes and expected
+    for name, values in expected.items():
+        assert same(merged(sh, f"{inputs} -v {name}"), values), name
+        assert same(merged(sh, f"all.mar -v {name}"), values), name
+    return notes
+
+
+def expected_of(folder):
+    return {path.stem: np.load(path) for path in (folder / "expected").glob("*.npy")}
+
+
+@pytest.mark.parametrize("case, tiles", [("fms", "ocean*"), ("nemo", "restart*"), ("roms-ucla", "his*"),
+                                         ("roms-croco", "his*"), ("wrf", "wrfout*")])
+def test_tiles_place_themselves(sh, data, case, tiles):
+    take(sh, data / case)
+    notes = check_case(sh, tiles, expected_of(data / case))
+    assert notes.count("\n") == notes.count("masked") == (case in ("fms", "nemo"))
+    found, variables = listing(sh, tiles)
+    assert found["format"] == "netcdf"
+    names = [*found["attributes"], *(name for variable in variables.values() for name in variable["attributes"])]
+    assert not [name for name in names if name.lower().startswith(("domain_", "partition", "numfiles"))]
+    if case == "wrf":
+        assert [found["attributes"][f"WEST-EAST_PATCH_{end}"] for end in ("START_STAG", "END_UNSTAG")] == [1, 16]
+    if case == "fms":
+        assert (found["attributes"]["filename"], found["attributes"]["muster_step_axis"]) == ("", "time")
+
+
+def test_real_mom5_output(sh, corpus):
+    folder = corpus / "public" / "fms-mom5-1deg"
+    take(sh, folder)
+    check_case(sh, "ocean*", expected_of(folder))
+    assert listing(sh, "ocean*")[0]["format"] == "netcdf"
+
+
+@pytest.mark.parametrize("case", ["nemo-3.6", "nemo-5.0"])
+def test_real_nemo_output(sh, corpus, case):
+    take(sh, corpus / "public" / case)
+    check_case(sh, "mesh*", stored(corpus / "public" / case / "expected" / "single-rank.nc"))
+
+
+@pytest.mark.parametrize("case, tiles", [("fms", "ocean.nc.{:04}"), ("nemo", "restart_{:04}.nc"),
+                                         ("roms-ucla", "his.{}.nc"), ("roms-croco", "his.{}.nc")])
+def test_a_missing_tile_is_named(sh, data, case, tiles):
+    take(sh, data / case)
+    everything = tiles[:3] + "*"
+    (sh.folder / tiles.format(3)).unlink()
+    assert tiles.format(3) in sh.fails(f"muster array merge {everything} -o out.mar")
+    sh(f"muster array merge {everything} --partial -o out.mar")
+    assert "missing" in sh.run(f"muster array ls {tiles.format(4)}").stderr
+    assert "missing" in sh.fails(f"muster array merge {tiles.format(4)} -o one.mar")
+    sh(f"muster array merge {tiles.format(4)} --partial -o one.mar")
+
+
+@pytest.mark.parametrize("case, tiles", [("roms-ucla", "his.[012].nc"), ("roms-croco", "his.[012].nc"),
+                                         ("wrf", "wrfout*_000[012]")])
+def test_a_lost_row_of_tiles_does_not_shrink_the_array(sh, data, case, tiles):
+    take(sh, data / case)
+    assert "missing" in sh.fails(f"muster array merge {tiles} -v {'T' if case == 'wrf' else 'temp'} -o out.npy")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_whole_file_reads_as_the_library_reads_it(sh, form):
+    types = ["i1", "i2", "i4", "f4", "f8"] + (["u1", "u2", "u4", "i8", "u8"] if form in FORMATS[2::2] else [])
+    with netCDF4.Dataset(sh.folder / "whole.nc", "w", format=form) as file:
+        for name, length in ("t", None), ("y", 3), ("x", 5):
+            file.createDimension(name, length)
+        file.setncatts({"title": "a run", "empty": "", "pair": np.int16([1, -2]), "one": 0.5})
+        for code in types:
+            file.createVariable(code, code, ("t", "y", "x"))[:] = (FIELD[:, :3, :5] * 100).astype(code)
+        file.createVariable("short", "f4", ("t", "x"), fill_value=-1)[0] = range(5)
+        file.createVariable("y", "S1", ("y", "x"))[:] = np.frombuffer(b"abcdefghijklmn\0", "S1").reshape(3, 5)
+        file.createVariable("x", "f8", "y")[:] = [7, 8, 9]
+        file.createVariable("scalar", "f8")[...] = 2.5
+    for name, values in stored(sh.folder / "whole.nc").items():
+        assert same(merged(sh, f"whole.nc -v {name}"), values), name
+    found, variables = listing(sh, "- < <(cat whole.nc)")
+    assert found["attributes"] == {"title": "a run", "empty": "", "pair": [1, -2], "one": 0.5, "muster_step_axis": "t"}
+    assert list(variables) == types + ["short", "y", "x", "scalar"]
+    assert (variables["short"]["attributes"], variables["short"]["min"]) == ({"_FillValue": -1}, 0)
+    assert merged(sh, "whole.nc -v 'y[y=1, x=2]'") == b"h"
+
+
+def test_the_only_record_variable_has_no_padding(sh):
+    with netCDF4.Dataset(sh.folder / "a.nc", "w", format="NETCDF3_CLASSIC") as file:
+        file.createDimension("t", None)
+        file.createDimension("x", 3)
+        file.createVariable("v", "i1", ("t", "x"))[:] = np.arange(12).reshape(4, 3)
+    assert merged(sh, "a.nc").ravel().tolist() == list(range(12))
+
+
+def test_groups_strings_and_marks(sh):
+    with netCDF4.Dataset(sh.folder / "a.nc", "w") as file:
+        file.createDimension("step", 2)
+        file.createDimension("x", 3)
+        group = file.createGroup("ocean")
+        group.model = "toy"
+        group.createVariable("names", str, "x")[:] = np.array(["a", "", "çde"], object)
+        group.createVariable("wet", "i1", ("step", "x"))[:] = [[1, 0, 1], [0, 0, 1]]
+        group["wet"].setncatts({"dtype": "bool", "muster_steps": "10,30"})
+    found, variables = listing(sh, "a.nc")
+    assert found["attributes"]["ocean/model"] == "toy" and variables["ocean/wet"]["attributes"] == {}
+    assert same(merged(sh, "a.nc -v wet --step 30"), np.array([False, False, True]))
+    assert [row["value"] for row in sh.rows("muster array cat a.nc -v /ocean/names")] == ["a", "", "çde"]
+
+
+def test_a_set_may_mix_formats_and_lie_in_several_folders(sh):
+    write_fms(sh.folder, formats=FORMATS[1:])
+    sh("mkdir a b && mv ocean.nc.000[03] a && mv ocean.nc.* b")
+    assert sh.run("muster array merge a b -o out.mar").stderr == ""
+    assert same(merged(sh, "out.mar -v T"), FIELD)
+
+
+def test_several_sets_at_once(sh):
+    write_fms(sh.folder / "jan")
+    write_fms(sh.folder / "feb", field=FIELD + 1, first_time=3)
+    assert same(merged(sh, "jan feb --concat -v T"), np.concatenate([FIELD, FIELD + 1]))
+    assert "--concat" in sh.fails("muster array merge jan feb -o both.mar")
+    write_fms(sh.folder / "jan", "ice.nc", FIELD * 2, "ice")
+    sh("muster array merge jan -o jan.mar")
+    assert same(merged(sh, "jan.mar -v ice"), FIELD * 2) and same(merged(sh, "jan.mar -v T"), FIELD)
+    for day in 5, 7:
+        write_fms(sh.folder, f"day{day}.nc", FIELD[:1] + day, first_time=day)
+    assert same(merged(sh, "day* --step-from 'day%s.*' -v T --step 7"), FIELD[0] + 7)
+    sh("rm jan/ice* jan/ocean*0 feb/*3")
+    expected = np.concatenate([FIELD, FIELD + 1])
+    expected[:3, :3, :4] = expected[3:, 3:, 4:] = 9
+    assert same(merged(sh, "jan feb --concat --fill 9 -v T"), expected)
+
+
+@pytest.mark.parametrize("options, value", [("", -5), ("--partial", -5), ("--fill 7", 7), ("--fill T=8", 8),
+                                            ("--fill x=1", -5)])
+def test_masked_tiles_are_filled(sh, options, value):
+    write_fms(sh.folder, masked=[0])
+    expected = FIELD.copy()
+    expected[:, :3, :4] = value
+    assert same(merged(sh, f"ocean.nc.* -v T {options}"), expected)
+
+
+def test_holes_in_a_set_of_unknown_size_are_not_filled(sh):
+    write_fms(sh.folder, masked=[0])
+    for path in sh.folder.glob("ocean*"):
+        with netCDF4.Dataset(path, "a") as file:
+            file.NumFilesInSet = np.int32(0)
+    assert "[0:3, 0:4]" in sh.fails("muster array merge ocean* -o out.mar")
+
+
+@pytest.mark.parametrize("form", FORMATS[::2])
+def test_a_truncated_tile_is_named(sh, form):
+    write_fms(sh.folder, formats=[form])
+    path = sh.folder / "ocean.nc.0002"
+    size = path.stat().st_size
+    for length in size - 1, size - 60, size // 2, 100:
+        os.truncate(path, length)
+        message = sh.fails("muster array merge ocean* -o out.mar")
+        assert "ocean.nc.0002" in message and "truncated" in message and "HDF5-DIAG" not in message
+
+
+def test_salvage_keeps_the_records_that_all_tiles_have(sh):
+    write_fms(sh.folder)
+    sh("truncate -s -1 ocean.nc.0002")
+    assert sh.run("muster array merge ocean* --salvage -v T -o out.npy", status=None).returncode not in (0, 2)
+    assert same(np.load(sh.folder / "out.npy"), FIELD[:2])
+
+
+@pytest.mark.parametrize("form", FORMATS[::4])
+@pytest.mark.parametrize("change, words", [
+    (lambda file: file["time"].__setitem__(1, 9), "disagree on 'time'"),
+    (lambda file: file["time"].setncattr("units", "days"), "disagree on 'time'"),
+    (lambda file: file["time"].__setitem__(3, 3), "records"),
+    (lambda file: file.renameVariable("T", "S"), "lacks"),
+    (lambda file: file.setncattr("NumFilesInSet", 6), "one of 6"),
+    (lambda file: file["x"].setncattr("domain_decomposition", [5, 12, 9, 12]), "same tile"),
+    (lambda file: file["x"].setncattr("domain_decomposition", [5, 12, 5, 9]), "attributes say"),
+    (lambda file: file["x"].setncattr("domain_decomposition", [5, 20, 5, 8]), "shape")])
+def test_a_tile_that_does_not_belong_is_named(sh, form, change, words):
+    write_fms(sh.folder, formats=[form])
+    with netCDF4.Dataset(sh.folder / "ocean.nc.0002", "a") as file:
+        change(file)
+    message = sh.fails("muster array merge ocean* -v T -o out.npy")
+    assert words in message and "ocean.nc.0002" in message
+
+
+def test_restarts_of_different_steps_do_not_mix(sh, data):
+    take(sh, data / "nemo")
+    with netCDF4.Dataset(sh.folder / "restart_0003.nc", "a") as file:
+        file["kt"][...] = 12345
+    assert "restart_0003.nc disagree on 'kt'" in sh.fails("muster array merge restart* -v tn -o out.npy")
+
+
+def test_old_xios_ids_do_not_swap_square_tiles(sh):
+    whole = FIELD[0, :4, :8]
+    for rank in range(2):
+        with netCDF4.Dataset(sh.folder / f"grid_T_{rank:04}.nc", "w") as file:
+            file.createDimension("y_grid_T", 4)
+            file.createDimension("x_grid_T", 4)
+            file.createVariable("T", "f4", ("y_grid_T", "x_grid_T"))[:] = whole[:, 4 * rank:4 * rank + 4]
+            file.setncatts({"DOMAIN_number_total": 2, "DOMAIN_number": rank, "DOMAIN_dimensions_ids": [1, 2],
+                            "DOMAIN_size_global": [8, 4], "DOMAIN_size_local": [4, 4],
+                            "DOMAIN_position_first": [4 * rank + 1, 1], "ibegin": 4 * rank, "uuid": str(rank)})
+    assert check_case(sh, "grid_T*", {"T": whole}) == ""
+
+
+def test_twelve_thousand_tiles_under_a_low_descriptor_limit(sh):
+    with netCDF4.Dataset(sh.folder / "model", "w", format="NETCDF3_CLASSIC") as file:
+        file.NumFilesInSet = np.int32(12000)
+        file.createDimension("x", 1)
+        file.createVariable("x", "i4", "x")[:] = 0
+        file["x"].domain_decomposition = np.int32([1, 12000, 77777, 77777])
+    model = (sh.folder / "model").read_bytes()[:-4]
+    for rank in range(12000):
+        tile = model.replace(struct.pack(">i", 77777), struct.pack(">i", rank + 1)) + struct.pack(">i", 3 * rank)
+        (sh.folder / f"o.nc.{rank:04}").write_bytes(tile)
+    sh("ulimit -n 1024; muster array merge o.nc.* -o out.npy")
+    assert same(np.load(sh.folder / "out.npy"), 3 * np.arange(12000, dtype="i4"))
+
+
+def test_a_variable_of_over_2_to_the_32_elements(sh):
+    with netCDF4.Dataset(sh.folder / "big.nc", "w", format="NETCDF3_64BIT_DATA") as file:
+        file.set_fill_off()
+        file.createDimension("y", 70000)
+        file.createDimension("x", 70000)
+        file.createVariable("v", "i1", ("y", "x"))[69999, 69997:] = [1, 2, 3]
+    assert merged(sh, "big.nc -v 'v[-1, -4:]'").tolist() == [0, 1, 2, 3]
+    (sh.folder / "big.nc").unlink()
