@@ -140,6 +140,26 @@ def test_a_whole_file_reads_as_the_library_reads_it(sh, form):
     assert merged(sh, "whole.nc -v 'y[y=1, x=2]'") == b"h"
 
 
+def test_a_file_too_large_to_keep_whose_records_are_not_aligned(sh):
+    values = np.random.default_rng(4).random((3, 50, 101))
+    with netCDF4.Dataset(sh.folder / "a.nc", "w", format="NETCDF3_64BIT_OFFSET") as file:
+        for name, length in ("t", None), ("y", 50), ("x", 101):
+            file.createDimension(name, length)
+        file.createVariable("flag", "i2", "t")[:] = [1, 2, 3]
+        file.createVariable("v", "f8", ("t", "y", "x"))[:] = values
+        file.createVariable("c", "f8", ("y", "x"))[:] = values[1]
+    assert same(merged(sh, "a.nc -v 'v[3:40, 7:]'"), values[:, 3:40, 7:]) and same(merged(sh, "a.nc -v c"), values[1])
+
+
+def test_the_times_of_large_tiles_are_compared(sh):
+    write_fms(sh.folder, field=np.zeros((2000, 6, 8), "f4"))
+    for path in sh.folder.glob("ocean*"):
+        with netCDF4.Dataset(path, "a") as file:
+            file.createVariable("flag", "i4", "time")[:] = 1
+            file["time"][1999] = path.name.endswith("3")
+    assert "0003 disagree on 'time': in record 1999" in sh.fails("muster array merge ocean* -v T -o out.npy")
+
+
 def test_the_only_record_variable_has_no_padding(sh):
     with netCDF4.Dataset(sh.folder / "a.nc", "w", format="NETCDF3_CLASSIC") as file:
         file.createDimension("t", None)

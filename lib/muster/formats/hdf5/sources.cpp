@@ -17,10 +17,11 @@ struct Surveyed {
     std::vector<std::string> omissions;
 };
 
-Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5) {
+Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5, std::size_t files) {
     const auto held = file->hold();
     if (!as_hdf5 && netcdf::is_classic(file->head(4))) {
-        return netcdf::read_classic(context, file);
+        constexpr std::uint64_t small_file = std::uint64_t{1} << 16U;
+        return netcdf::read_classic(context, file, std::min(small_file, context.memory / 8 / files));
     }
     static Survey* const survey = hdf5_module.find<Survey>("muster_hdf5_survey");
     Inventory inventory{.file = file};
@@ -35,7 +36,7 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     PartMaker maker;
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            Inventory inventory = read_inventory(context, files[i], as_hdf5);
+            Inventory inventory = read_inventory(context, files[i], as_hdf5, files.size());
             std::optional<netcdf::Tile> tile = inventory.is_netcdf ? netcdf::take_tile(inventory) : std::nullopt;
             FileParts file = maker.take_parts(inventory);
             surveyed[i] = {std::move(file), std::move(tile), std::move(inventory.omissions)};

@@ -43,6 +43,7 @@ public:
             return;
         }
         // One at a time, since they need not lie a whole number of elements apart.
+        const auto held = file_->hold();
         array::Box record = into.box;
         record.shape.front() = 1;
         for (std::int64_t& number = record.origin.front(); number < into.box.end(0); ++number) {
@@ -60,12 +61,40 @@ private:
     std::uint64_t record_size_;
 };
 
+// In a copy of a small file's data, whose byte order has been turned.
+class KeptElements final : public Elements {
+public:
+    KeptElements(std::shared_ptr<Bytes> data, const StoredArray& stored, std::uint64_t begin, std::uint64_t record_size)
+        : data_(std::move(data)),
+          cells_(
+              array::View::dense(data_->data() + begin, stored.variable.type.size, array::Box::whole(stored.shape))) {
+        std::int64_t records = 1;
+        std::size_t size = cells_.size_in_bytes();
+        if (record_size > 0) {
+            records = stored.shape.front();
+            size = std::exchange(cells_.strides.front(), static_cast<std::int64_t>(record_size));
+        }
+        for (std::int64_t record = 0; record < records; ++record) {
+            array::normalise({cells_.data + record * record_size, size},
+                             {.type = stored.variable.type, .big_endian = true});
+        }
+    }
+
+    void read(const array::View& into, const array::ReadAhead& /*ahead*/) const override {
+        copy(cells_.part(into.box), into);
+    }
+
+private:
+    std::shared_ptr<Bytes> data_;
+    array::View cells_;
+};
+
 class Parser {
 public:
     Parser(const Context& context, const InputPointer& file)
         : context_(&context), file_(file.get()), inventory_{.file = file, .is_netcdf = true} {}
 
-    Inventory parse() {
+    Inventory parse(std::uint64_t most_kept) {
         const ByteView magic = take(4);
         if (!is_classic(magic)) {
             fail(Fault::wrong_format, "{}: is not a netCDF file", file_->name());
@@ -79,7 +108,7 @@ public:
         for (std::uint64_t left = list_length(variable_tag); left > 0; --left) {
             read_variable();
         }
-        lay_out(records);
+        lay_out(records, most_kept);
         return std::move(inventory_);
     }
 
@@ -240,19 +269,28 @@ private:
         return whole;
     }
 
-    void lay_out(std::uint64_t stated_records) {
+    void lay_out(std::uint64_t stated_records, std::uint64_t most_kept) {
         const std::uint64_t stride = record_size();
         const auto records = static_cast<std::int64_t>(whole_records(stated_records, stride));
         for (Dimension& dimension : inventory_.dimensions) {
             dimension.length = dimension.unlimited ? records : dimension.length;
         }
+        const std::uint64_t header_size = position_;
+        const std::uint64_t rest = file_->size() - header_size;
+        const auto kept = rest <= most_kept ? std::make_shared<Bytes>(take(rest)) : nullptr;
         for (std::size_t i = 0; i < places_.size(); ++i) {
             StoredArray& stored = inventory_.arrays[i];
             if (places_[i].has_records) {
                 stored.shape.front() = records;
             }
-            stored.elements = std::make_shared<ClassicElements>(inventory_.file, stored, places_[i].begin,
-                                                                places_[i].has_records ? stride : 0);
+            const std::uint64_t own_stride = places_[i].has_records ? stride : 0;
+            if (kept && array::volume(stored.shape) > 0) {
+                stored.elements =
+                    std::make_shared<KeptElements>(kept, stored, places_[i].begin - header_size, own_stride);
+            } else {
+                stored.elements =
+                    std::make_shared<ClassicElements>(inventory_.file, stored, places_[i].begin, own_stride);
+            }
         }
     }
 
@@ -272,6 +310,8 @@ bool is_classic(ByteView head) {
     return head.size() >= 4 && as_text(head).starts_with("CDF") && (head[3] == 1 || head[3] == 2 || head[3] == 5);
 }
 
-Inventory read_classic(const Context& context, const InputPointer& file) { return Parser(context, file).parse(); }
+Inventory read_classic(const Context& context, const InputPointer& file, std::uint64_t most_kept) {
+    return Parser(context, file).parse(most_kept);
+}
 
 }  // namespace muster::formats::netcdf

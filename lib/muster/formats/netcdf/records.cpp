@@ -115,7 +115,6 @@ void check_times(const Context& context, const TileSet& set) {
     }
     parallel_for(context, times.empty() ? 0 : set.size() - 1, [&](std::size_t i) {
         const FileParts& file = set[i + 1].file;
-        const auto held = file.file->hold();
         for (const Part& part : file.parts) {
             const auto time = times.find(part.name());
             const std::string how =
