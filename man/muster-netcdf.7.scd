@@ -116,6 +116,9 @@ than the tile states, are left out with a note. Tiles of two runs with the same
 layout, names and times cannot be told apart, unless an attribute differs, which
 is noted.
 
+Classic files have no checksums, nor has the metadata of most plain HDF5 files.
+Damage there may go unnoticed, or crash the HDF5 library.
+
 # SEE ALSO
 
 *muster-arrays*(7), *muster-array-merge*(1)

@@ -128,7 +128,8 @@ def test_every_kind_of_storage(sh, opening):
         dict(compression="gzip", maxshape=(9, None, 31)), dict(compression="gzip", maxshape=(None, 50, 40))]]
     with h5py.File(sh.folder / "a.h5", "w", **opening) as file:
         for i, storage in enumerate([{}, *storages]):
-            file.create_dataset(f"v{i}", values.shape, **{"dtype": ">i4", **storage}, fillvalue=-7)[:, :12] = values[:, :12]
+            dataset = file.create_dataset(f"v{i}", values.shape, **{"dtype": ">i4", **storage}, fillvalue=-7)
+            dataset[:, :12] = values[:, :12]
         file.create_dataset("unwritten", (40, 40), "f8", fillvalue=2.5)
         file.create_dataset("skipped", (8,), "i2", chunks=(4,), compression="gzip", shuffle=True)
         file["skipped"].id.write_direct_chunk((0,), zlib.compress(np.int16([1, 2, 3, 4]).tobytes()), filter_mask=1)
