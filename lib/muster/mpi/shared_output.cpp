@@ -119,7 +119,8 @@ void SharedFrames::write(std::uint64_t offset, ByteView bytes, std::uint64_t mos
         MPI_Status status;
         int written = 0;
         const int code = (writing_ == Writing::collective ? MPI_File_write_at_all : MPI_File_write_at)(
-            file_, static_cast<MPI_Offset>(offset + at), rest.data(), count, MPI_BYTE, &status);
+            file_, static_cast<MPI_Offset>(offset) + static_cast<MPI_Offset>(at), rest.data(), count, MPI_BYTE,
+            &status);
         failure = code == MPI_SUCCESS ? failure : code;
         is_short = is_short ||
                    (code == MPI_SUCCESS && count > 0 && (MPI_Get_count(&status, MPI_BYTE, &written), written != count));
