@@ -168,7 +168,7 @@ private:
         }
         for (Chunk& chunk : field->chunks) {
             chunk.element_size = assembly.type().size;
-            chunk.grain = sink_->tile_shape(chunk.box.shape, chunk.element_size);
+            chunk.grain = sink_->tile_shape_of(*field, chunk);
             chunk.number = next_chunk++;
         }
         return field;
@@ -215,8 +215,11 @@ private:
 
 void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout,
           const Identity& identity) {
-    if (layout.kind != Layout::Kind::coalesce && sink.needs().holes != Sink::Holes::recorded) {
-        dataset.context().note("the output's format has no chunks to lay out");
+    const bool is_taken = layout.kind == Layout::Kind::grid && sink.set_chunks(layout.chunk);
+    if (layout.kind != Layout::Kind::coalesce && !is_taken && sink.needs().holes != Sink::Holes::recorded) {
+        dataset.context().note(layout.kind == Layout::Kind::grid
+                                   ? "the output's format has no chunks to lay out"
+                                   : "the output's format cannot keep the writers' chunks");
     }
     const auto has_its_axes = [&](const Choice& choice) { return choice.variable.axes == layout.chunk.size(); };
     if (layout.kind == Layout::Kind::grid) {

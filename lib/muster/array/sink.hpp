@@ -39,6 +39,12 @@ public:
 
     [[nodiscard]] virtual Needs needs() const = 0;
     [[nodiscard]] virtual Coords tile_shape(const Coords& chunk, std::size_t element_size) const = 0;
+    /// The same, for a sink whose tiles depend on the variable. Called after `begin`.
+    [[nodiscard]] virtual Coords tile_shape_of(const OutputField& /*field*/, const Chunk& chunk) const {
+        return tile_shape(chunk.box.shape, chunk.element_size);
+    }
+    /// Asks a sink that cuts chunks by itself for this shape, before `begin`. False if it has no chunks.
+    [[nodiscard]] virtual bool set_chunks(const Coords& /*shape*/) { return false; }
 
     /// Throws if the format cannot hold the selection. Both outlive the sink's use.
     virtual void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) = 0;
