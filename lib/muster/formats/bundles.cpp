@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 2> folder_markers{"md.idx", "zarr.json"};
+constexpr std::array<std::string_view, 4> folder_markers{"md.idx", "zarr.json", ".zgroup", ".zarray"};
 
 /// How the names of a main file and of a part beside it end.
 struct Endings {
