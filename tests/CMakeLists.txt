@@ -1,5 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(bench)
+add_subdirectory(interop)
 if(MPI_FOUND)
   add_subdirectory(mpi)
 endif()

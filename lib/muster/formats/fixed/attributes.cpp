@@ -1,0 +1,118 @@
+#include <muster/formats/fixed/attributes.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/marks.hpp>
+
+namespace muster::formats::fixed {
+namespace {
+
+using array::Attribute;
+using array::type_of;
+
+// A mark that its source did not understand would be believed in the output, where it means something else.
+bool drop_stale_mark(const Context& context, const Attribute& attribute) {
+    for (const std::string_view mark : {marks::steps, marks::offset, marks::shape, marks::rank, marks::ranks}) {
+        if (attribute.name == mark) {
+            context.omit(fmt::format("the attribute '{}' is muster's own, and is not copied", mark));
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_one_text(const Attribute& attribute) { return attribute.type.is_text() && attribute.count() == 1; }
+
+}  // namespace
+
+const Attribute* find_attribute(const std::vector<Attribute>& attributes, std::string_view name) {
+    const auto found = std::ranges::find(attributes, name, &Attribute::name);
+    return found == attributes.end() ? nullptr : &*found;
+}
+
+std::optional<Bytes> element_of(const Attribute& attribute, const array::ElementType& type) {
+    if (attribute.count() == 0) {
+        return std::nullopt;
+    }
+    const ByteView first = attribute.element(0);
+    if (attribute.type == type && type.kind != array::Kind::string) {
+        return Bytes(first);
+    }
+    if (attribute.type == type_of<float>() && type == type_of<double>()) {
+        return array::bytes_of<double>(load<float>(first.data()));
+    }
+    std::optional<Bytes> element = parse_element(
+        attribute.type.is_text() ? std::string(array::text_of(first)) : to_text(attribute.type, first), type);
+    while (element && element->size() < (type.kind == array::Kind::characters ? type.size : 1)) {
+        element->push_back(0);
+    }
+    return element;
+}
+
+std::vector<Attribute> attributes_of(const Context& context, const array::Variable& variable) {
+    std::vector<Attribute> attributes = variable.attributes;
+    std::erase_if(attributes, [&](const Attribute& attribute) { return drop_stale_mark(context, attribute); });
+    const Attribute fill{.name = std::string(fill_attribute),
+                         .type = {.kind = variable.type.kind, .size = variable.fill.size()},
+                         .elements = variable.fill};
+    const auto has_fill = [&](std::string_view name) {
+        const Attribute* attribute = find_attribute(attributes, name);
+        return attribute != nullptr && element_of(*attribute, variable.type) == element_of(fill, variable.type);
+    };
+    if (variable.fill.empty() || has_fill(fill_attribute) || has_fill(missing_attribute)) {
+        return attributes;
+    }
+    // Holes are given the fill value, so that is the one which readers must know.
+    if (std::erase_if(attributes, [](const Attribute& attribute) { return attribute.name == fill_attribute; }) > 0) {
+        context.omit(fmt::format("'{}': its fill value replaces the attribute {}, which says otherwise", variable.name,
+                                 fill_attribute));
+    }
+    attributes.insert(attributes.begin(), fill);
+    return attributes;
+}
+
+std::string step_axis_name(const std::vector<Attribute>& file_attributes) {
+    const Attribute* name = find_attribute(file_attributes, array::step_axis_attribute);
+    return name != nullptr && is_one_text(*name) ? std::string(array::text_of(name->elements)) : "";
+}
+
+void place_file_attributes(const Context& context, const std::vector<Attribute>& attributes, const PlanOptions& options,
+                           Plan& plan) {
+    std::vector<Attribute>& root = plan.groups.at("");
+    for (Attribute attribute : attributes) {
+        if (attribute.name == array::step_axis_attribute || drop_stale_mark(context, attribute)) {
+            continue;
+        }
+        if ((attribute.name == "filename" || attribute.name == "file_name") && is_one_text(attribute) &&
+            array::text_of(attribute.elements).empty()) {
+            attribute = Attribute::text(attribute.name, options.file_name);
+        }
+        const auto group = plan.groups.find(group_of(array::bare_name(attribute.name)));
+        if (group == plan.groups.end() || group->first.empty() ||
+            find_attribute(group->second, leaf_of(attribute.name)) != nullptr) {
+            root.push_back(std::move(attribute));
+        } else {
+            attribute.name = leaf_of(attribute.name);
+            group->second.push_back(std::move(attribute));
+        }
+    }
+    if (options.identity.writers > 0) {
+        root.push_back(Attribute::number(std::string(marks::rank), options.identity.rank));
+        root.push_back(Attribute::number(std::string(marks::ranks), options.identity.writers));
+    }
+}
+
+void LostAttributes::add(std::string_view owner, std::string_view name) {
+    if (count_++ == 0) {
+        first_ = fmt::format("'{}' of {}", name, owner.empty() ? "the file" : fmt::format("'{}'", owner));
+    }
+}
+
+void LostAttributes::report(const Context& context, std::string_view format) const {
+    if (count_ > 0) {
+        context.omit(fmt::format("{} has no place for the attribute {}{}", format, first_,
+                                 count_ > 1 ? fmt::format(", and {} more", count_ - 1) : ""));
+    }
+}
+
+}  // namespace muster::formats::fixed

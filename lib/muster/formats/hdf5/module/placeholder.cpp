@@ -1,1 +1,0 @@
-#include <muster/formats/hdf5/module/library.hpp>

@@ -1,0 +1,124 @@
+#include <muster/formats/zarr/chunk_reader.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/array/view.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/input_file.hpp>
+
+namespace muster::formats::zarr {
+namespace {
+
+using array::Box;
+using array::Coords;
+
+struct Span {
+    std::uint64_t offset;
+    std::uint64_t size;
+};
+
+// The cells of the file that holds `origin`.
+Box file_box(const StoredArray& array, const Coords& origin) {
+    Box box{.origin = origin, .shape = array.sharding ? array.sharding->shape : array.chunk};
+    for (std::size_t axis = 0; axis < box.axes(); ++axis) {
+        box.origin[axis] -= origin[axis] % box.shape[axis];
+    }
+    return box;
+}
+
+std::string path_of(const StoredArray& array, const Box& file) {
+    std::string key = array.has_old_keys ? "" : "c";
+    for (std::size_t axis = 0; axis < file.axes(); ++axis) {
+        key.append(key.empty() ? 0 : 1, array.separator) += std::to_string(file.origin[axis] / file.shape[axis]);
+    }
+    return array.folder + '/' + (key.empty() ? "0" : key);
+}
+
+Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFile& file, const Box& shard,
+                   const Coords& origin) {
+    const Sharding& sharding = *array.sharding;
+    const auto chunks = static_cast<std::uint64_t>(array::cell_count(shard.shape, array.chunk));
+    const std::size_t checksums = sharding.index_codecs.size() * crc32c_size;
+    if (file.size() < checksums || (file.size() - checksums) / index_entry_size < chunks) {
+        malformed("the shard is shorter than its index");
+    }
+    const std::size_t size = chunks * index_entry_size;
+    const std::int64_t number = array::cell_position(Box::whole(array.shape), shard.shape, shard.origin);
+    const auto index = indexes.take({&array, number}, {.size = size, .wanted = 1, .taken = 0}, [&](ByteSpan into) {
+        Bytes stored(size + checksums);
+        file.read(sharding.index_is_first ? 0 : file.size() - stored.size(), stored);
+        std::ranges::copy(decode(sharding.index_codecs, std::move(stored), size), into.begin());
+    });
+    return load<Span>(index->data() + array::cell_position(shard, array.chunk, origin) * index_entry_size);
+}
+
+}  // namespace
+
+bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, const std::function<void(Bytes&)>& use) {
+    constexpr std::size_t most_text = std::size_t{1} << 28U;
+    constexpr std::size_t framing = 4096;
+    const Box box = file_box(array, origin);
+    const std::string path = path_of(array, box);
+    if (status_of(path).type == FileStatus::Type::missing) {
+        return false;
+    }
+    const std::size_t size = array::volume(array.chunk) * array.stored.type.size;
+    const std::size_t most = array.stored.type.kind == array::Kind::string ? most_text : size + size / 8 + framing;
+    InputFile file(path);
+    Span span{0, file.size()};
+    try {
+        span = array.sharding ? span_in_shard(indexes_, array, file, box, origin) : span;
+        if (span.offset == absent_chunk && span.size == absent_chunk) {
+            return false;
+        }
+        if (span.size > std::min<std::uint64_t>(file.size(), most) || span.offset > file.size() - span.size) {
+            malformed("a chunk cannot have {} bytes at byte {}", span.size, span.offset);
+        }
+        Bytes bytes(span.size);
+        file.read(span.offset, bytes);
+        bytes = decode(array.codecs, std::move(bytes), most);
+        use(bytes);
+    } catch (const Malformed& cause) {
+        fail(Fault::damaged, "{}: damaged or truncated: {}", path, cause.what());
+    }
+    return true;
+}
+
+void ChunkReader::read(const StoredArray& array, const Coords& origin, std::size_t element_size, ByteSpan into) {
+    const bool is_string = array.stored.type.kind == array::Kind::string;
+    const bool is_there = decode_chunk(array, origin, [&](Bytes& bytes) {
+        if (!is_string) {
+            if (bytes.size() != into.size()) {
+                malformed("a chunk has {} bytes, not {}", bytes.size(), into.size());
+            }
+            normalise(bytes, array.stored);
+            std::ranges::copy(bytes, into.begin());
+            return;
+        }
+        std::ranges::fill(into, 0);
+        std::uint8_t* element = into.data();
+        for (const ByteView text : decode_strings(bytes, array::volume(array.chunk))) {
+            if (text.size() > element_size) {
+                malformed("it has changed since it was opened");
+            }
+            std::ranges::copy(text, std::exchange(element, element + element_size));
+        }
+    });
+    if (!is_there) {
+        fill(array::View::dense(into.data(), element_size, Box::whole(array.chunk)), array.fill);
+    }
+}
+
+std::size_t ChunkReader::longest_string(const StoredArray& array, const Coords& origin) {
+    std::size_t longest = 0;
+    decode_chunk(array, origin, [&](Bytes& bytes) {
+        for (const ByteView text : decode_strings(bytes, array::volume(array.chunk))) {
+            if (std::ranges::count(text, 0) > 0) {
+                fail(Fault::limit, "{}: a string holds a NUL, which muster's cannot", array.folder);
+            }
+            longest = std::max(longest, text.size());
+        }
+    });
+    return longest;
+}
+
+}  // namespace muster::formats::zarr

@@ -1,0 +1,30 @@
+#pragma once
+
+// Zarr's codecs from bytes to bytes. All are safe on any thread; those that decode throw `Malformed` on damage.
+
+#include <muster/base/bytes.hpp>
+
+#include <vector>
+
+namespace muster::formats::zarr {
+
+enum class Codec : std::uint8_t { zstd, blosc, crc32c };
+
+/// A shard's index has this offset and length for a chunk that it lacks.
+constexpr std::uint64_t absent_chunk = UINT64_MAX;
+constexpr std::size_t index_entry_size = 16;
+constexpr std::size_t crc32c_size = 4;
+
+[[nodiscard]] Bytes encode_zstd(ByteView bytes, int level);
+/// One block of shuffled bytes under zstd, in Blosc's frame.
+[[nodiscard]] Bytes encode_blosc(ByteView elements, std::size_t element_size, int level);
+void append_crc32c(Bytes& bytes);
+/// Lays out padded strings as the codec vlen-utf8 does.
+[[nodiscard]] Bytes encode_strings(ByteView elements, std::size_t element_size);
+
+/// Undoes `codecs`, from the last to the first. No stage may give more than `most` bytes.
+[[nodiscard]] Bytes decode(std::span<const Codec> codecs, Bytes bytes, std::size_t most);
+/// They point into `bytes`.
+[[nodiscard]] std::vector<ByteView> decode_strings(ByteView bytes, std::int64_t count);
+
+}  // namespace muster::formats::zarr

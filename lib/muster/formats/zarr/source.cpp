@@ -1,0 +1,256 @@
+#include <muster/formats/zarr/zarr.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/fixed/attributes.hpp>
+#include <muster/formats/marks.hpp>
+#include <muster/formats/zarr/chunk_reader.hpp>
+#include <muster/formats/zarr/values.hpp>
+
+namespace muster::formats::zarr {
+namespace {
+
+using array::Attribute;
+using array::Box;
+using array::Coords;
+using array::Step;
+using array::View;
+
+std::optional<Attribute> take(std::vector<Attribute>& attributes, std::string_view name) {
+    const auto found = std::ranges::find(attributes, name, &Attribute::name);
+    if (found == attributes.end()) {
+        return std::nullopt;
+    }
+    Attribute attribute = std::move(*found);
+    attributes.erase(found);
+    return attribute;
+}
+
+Coords take_numbers(std::vector<Attribute>& attributes, std::string_view name) {
+    const std::optional<Attribute> attribute = take(attributes, name);
+    Coords numbers;
+    for (std::size_t i = 0; attribute && attribute->type == array::type_of<std::int64_t>() && i < attribute->count();
+         ++i) {
+        numbers.push_back(load<std::int64_t>(attribute->element(i).data()));
+    }
+    return numbers;
+}
+
+// Zarr's own fill value is 0 unless the writer chose another, and so does not stand for "no value".
+Bytes fill_of(const StoredArray& array) {
+    const array::ElementType& type = array.stored.type;
+    for (const std::string_view name : {fixed::fill_attribute, fixed::missing_attribute}) {
+        const Attribute* attribute = fixed::find_attribute(array.attributes, name);
+        if (std::optional<Bytes> element = attribute != nullptr ? fixed::element_of(*attribute, type) : std::nullopt) {
+            return *element;
+        }
+    }
+    if (!type.is_text() || array.fill.empty()) {
+        return {};
+    }
+    return fixed::element_of(Attribute{.type = {type.kind, array.fill.size()}, .elements = array.fill}, type)
+        .value_or(Bytes());
+}
+
+class ZarrSource final : public array::Source {
+public:
+    ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory)
+        : context_(&context), name_(std::move(folder)), reader_(index_memory) {
+        StoreMetadata store = read_metadata(context, name_);
+        arrays_ = std::move(store.arrays);
+        contents_ = {.format = "zarr", .attributes = std::move(store.attributes)};
+        const Coords rank = take_numbers(contents_.attributes, marks::rank);
+        const Coords ranks = take_numbers(contents_.attributes, marks::ranks);
+        if (rank.size() == 1 && ranks.size() == 1) {
+            contents_.identity = {.rank = rank.front(), .writers = ranks.front()};
+        }
+        require_sound(flaw_in(contents_.identity));
+        require_sound(flaw_in(contents_.attributes));
+        std::set<Step> steps;
+        for (StoredArray& array : arrays_) {
+            add_variable(array);
+            steps.insert(places_.back().steps.begin(), places_.back().steps.end());
+        }
+        contents_.steps.assign(steps.begin(), steps.end());
+        name_step_axis();
+    }
+
+    [[nodiscard]] const std::string& name() const override { return name_; }
+    [[nodiscard]] const array::Contents& contents() const override { return contents_; }
+
+    [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
+        return contents_.variables[variable].constant ? std::vector{array::no_step} : places_[variable].steps;
+    }
+
+    [[nodiscard]] array::Field field(std::size_t variable, Step /*step*/) const override {
+        const Place& place = places_[variable];
+        array::Field field{.shape = place.whole, .window = Box::whole(place.whole)};
+        if (!place.chunk.box.empty()) {
+            field.chunks.push_back(place.chunk);
+        }
+        return field;
+    }
+
+    void read(const array::ChunkAddress& address, const View& into, const array::ReadAhead& ahead) const override {
+        const StoredArray& array = arrays_[address.variable];
+        const Place& place = places_[address.variable];
+        const std::size_t size = place.chunk.element_size;
+        View target{into.data, into.element_size, in_array(place, into.box), into.strides};
+        Box wanted = in_array(place, ahead.wanted != nullptr ? *ahead.wanted : into.box);
+        if (!place.steps.empty()) {
+            target.box.origin.front() = std::ranges::lower_bound(place.steps, address.step) - place.steps.begin();
+            target.box.shape.front() = 1;
+            target.strides.insert(target.strides.begin(), 0);
+        }
+        array::for_each_cell(
+            Box::whole(array.shape), array.chunk, target.box, [&](const Box& box, std::int64_t number) {
+                const Box part = intersection(box, target.box);
+                const array::TileCache::Use use{.size = array::volume(array.chunk) * size,
+                                                .wanted = array::volume(intersection(box, wanted).shape),
+                                                .taken = array::volume(part.shape)};
+                const auto decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); };
+                std::shared_ptr<Bytes> cells;
+                if (ahead.cache != nullptr && use.taken < use.wanted) {
+                    cells = ahead.cache->take({&array, number}, use, decode);
+                } else {
+                    cells = std::make_shared<Bytes>(use.size);
+                    decode(*cells);
+                }
+                copy(View::dense(cells->data(), size, {box.origin, array.chunk}).part(part), target.part(part));
+            });
+    }
+
+private:
+    // What the marks make of an array.
+    struct Place {
+        std::vector<Step> steps;
+        Coords whole;
+        array::Chunk chunk;
+    };
+
+    // At all steps.
+    static Box in_array(const Place& place, Box box) {
+        std::ranges::transform(box.origin, place.chunk.box.origin, box.origin.begin(), std::minus());
+        if (!place.steps.empty()) {
+            box.origin.insert(box.origin.begin(), 0);
+            box.shape.insert(box.shape.begin(), std::ssize(place.steps));
+        }
+        return box;
+    }
+
+    void require_sound(const std::string& flaw) const {
+        if (!flaw.empty()) {
+            fail(Fault::damaged, "{}: {}", name_, flaw);
+        }
+    }
+
+    std::vector<Step> take_steps(StoredArray& array) const {
+        constexpr std::int64_t most_steps = std::int64_t{1} << 26U;
+        const std::optional<Attribute> mark = take(array.attributes, marks::steps);
+        if (!mark) {
+            return {};
+        }
+        const bool may_fit = !array.shape.empty() && array.shape.front() <= most_steps;
+        const auto steps =
+            may_fit ? marks::parse_steps(array::text_of(mark->elements), array.shape.front()) : std::nullopt;
+        if (!steps) {
+            context_->note(fmt::format("{}: {} does not fit the first axis of '{}', which is read as an ordinary axis",
+                                       name_, marks::steps, array.path));
+        }
+        return steps.value_or(std::vector<Step>());
+    }
+
+    std::size_t longest_string(const StoredArray& array) const {
+        std::size_t longest = std::max<std::size_t>(array.fill.size(), 1);
+        const Box whole = Box::whole(array.shape);
+        array::for_each_cell(whole, array.chunk, whole, [&](const Box& box, std::int64_t /*position*/) {
+            longest = std::max(longest, reader_.longest_string(array, box.origin));
+        });
+        constexpr std::size_t largest_chunk = std::size_t{1} << 31U;
+        if (longest > std::min(array::max_element_size, largest_chunk / array::volume(array.chunk))) {
+            fail(Fault::limit, "{}: a string of {} bytes is too long for so large a chunk", array.folder, longest);
+        }
+        return longest;
+    }
+
+    void add_variable(StoredArray& array) {
+        Place& place = places_.emplace_back(Place{.steps = take_steps(array)});
+        const int first = place.steps.empty() ? 0 : 1;
+        const array::ElementType& type = array.stored.type;
+        const Coords shape(array.shape.begin() + first, array.shape.end());
+        place.chunk = {.box = {.origin = take_numbers(array.attributes, marks::offset), .shape = shape},
+                       .grain = {array.chunk.begin() + first, array.chunk.end()},
+                       .writer = contents_.identity.rank,
+                       .element_size = type.kind == array::Kind::string ? longest_string(array) : type.size};
+        place.whole = take_numbers(array.attributes, marks::shape);
+        if (place.whole.empty() && place.chunk.box.origin.empty()) {
+            place.whole = shape;
+            place.chunk.box = Box::whole(shape);
+        }
+        if (place.chunk.box.origin.size() != shape.size() || !array::fits(place.whole, type.size) ||
+            !place.chunk.box.lies_in(place.whole)) {
+            require_sound(fmt::format("'{}' does not fit its {} and {}", array.path, marks::offset, marks::shape));
+        }
+        array::Variable variable{.name = array.path,
+                                 .type = type,
+                                 .axes = shape.size(),
+                                 .axis_names = {array.axis_names.begin() + first, array.axis_names.end()},
+                                 .fill = fill_of(array),
+                                 .attributes = std::move(array.attributes),
+                                 .constant = place.steps.empty()};
+        if (std::ranges::all_of(variable.axis_names, &std::string::empty)) {
+            variable.axis_names.clear();
+        }
+        require_sound(flaw_in(variable));
+        contents_.variables.push_back(std::move(variable));
+    }
+
+    void name_step_axis() {
+        for (std::size_t i = 0; i < arrays_.size() && !contents_.steps.empty(); ++i) {
+            if (places_[i].steps == contents_.steps) {
+                const std::string& name = arrays_[i].axis_names.front();
+                if (!name.empty() && name != "step" && fixed::step_axis_name(contents_.attributes).empty()) {
+                    contents_.attributes.push_back(Attribute::text(std::string(array::step_axis_attribute), name));
+                }
+                return;
+            }
+        }
+    }
+
+    const Context* context_;
+    std::string name_;
+    mutable ChunkReader reader_;
+    std::vector<StoredArray> arrays_;
+    std::vector<Place> places_;
+    array::Contents contents_;
+};
+
+std::string folder_of(const InputFile& file) {
+    const std::string leaf = fixed::leaf_of(file.name());
+    if (leaf == ".zgroup" || leaf == ".zarray" || leaf == ".zmetadata") {
+        throw Error(Fault::wrong_format, file.name() + ": muster does not read Zarr 2",
+                    "'zarr migrate v3' or xarray converts it to Zarr 3");
+    }
+    if (leaf != metadata_name) {
+        fail(Fault::wrong_format, "{}: a Zarr store is read by the name of its folder", file.name());
+    }
+    return leaf == file.name() ? "." : file.name().substr(0, std::max<std::size_t>(file.name().rfind('/'), 1));
+}
+
+}  // namespace
+
+array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
+    array::Sources sources(files.size());
+    parallel_for(context, files.size(), [&](std::size_t i) {
+        try {
+            sources[i] =
+                std::make_unique<ZarrSource>(context, folder_of(*files[i]), context.memory / 16 / files.size());
+        } catch (const Error& error) {
+            context.salvage_or_throw(error, "left out");
+        }
+    });
+    std::erase(sources, nullptr);
+    return sources;
+}
+
+}  // namespace muster::formats::zarr
