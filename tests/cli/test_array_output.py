@@ -1,8 +1,7 @@
 """netCDF-4 and HDF5 output, read by the formats' own libraries."""
 
-import pytest
-
 import numpy as np
+import pytest
 import samples
 from conftest import BIN
 from samples import assert_same, pack
@@ -189,7 +188,8 @@ def test_holes(sh, out):
 def test_pipes_and_replacing(sh, to, out):
     sh(f"sample-dump ocean && mkdir spool && muster array merge ocean.mar --to {to} --tmpdir spool | cat > {out}")
     check(sh, out, samples.ocean())
-    assert sh(f"chmod 400 {out} && muster array merge ocean.mar -f -o {out} && stat -c %a {out} && ls -A spool") == "400\n"
+    sh(f"chmod 400 {out} && muster array merge ocean.mar -f -o {out}")
+    assert sh(f"stat -c %a {out} && ls -A spool") == "400\n"
 
 
 @pytest.mark.parametrize("out", ["out.nc", "out.h5", "out.zarr"])

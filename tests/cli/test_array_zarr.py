@@ -123,8 +123,8 @@ def test_only_a_store_is_replaced(sh):
     assert "harm the input" in sh.fails("muster array merge out.zarr -f -o out.zarr")
     sh("touch out.zarr/ice/notes.txt")
     assert "other things" in sh.fails("muster array merge ocean.mar -f -o out.zarr")
-    assert sh("rm out.zarr/ice/notes.txt; muster array merge ocean.mar -v g -f -o out.zarr/ && ls out.zarr").split() == [
-        "g", "zarr.json"]
+    sh("rm out.zarr/ice/notes.txt; muster array merge ocean.mar -v g -f -o out.zarr/")
+    assert sh("ls out.zarr").split() == ["g", "zarr.json"]
     assert "pipe" in sh.fails("muster array merge ocean.mar --to zarr")
 
 
@@ -137,3 +137,5 @@ def test_damage_is_named(sh):
             (sh.folder / file).write_bytes(damaged)
             assert file in sh.fails("muster array merge out.zarr -o out.mar")
         (sh.folder / file).write_bytes(whole)
+    assert "T/c/0/0: is not there" in sh.run("rm out.zarr/T/c/0/0; muster array merge out.zarr -o out.mar").stderr
+    assert "lists 'T', which is not there" in sh.run("rm -r out.zarr/T; muster array ls out.zarr").stderr

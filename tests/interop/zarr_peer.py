@@ -40,7 +40,8 @@ def write():
                 "first": dict(chunks=(8, 16, 32), shards={"shape": (16, 32, 64), "index_location": "start"}),
                 "checked": dict(compressors=[ZstdCodec(), Crc32cCodec()], serializer=BytesCodec(endian="big")),
                 "blosc": dict(chunks=values.shape, compressors=BloscCodec(shuffle="shuffle", blocksize=50000)),
-                "dotted": dict(chunks=(7, 33, 50), compressors=None, chunk_key_encoding={"name": "v2", "separator": "."})}
+                "dotted": dict(chunks=(7, 33, 50), compressors=None,
+                               chunk_key_encoding={"name": "v2", "separator": "."})}
     for name, options in settings.items():
         root.create_array(name, data=values, **options)
     root.create_array("sparse", shape=(9,), chunks=(2,), shards=(4,), dtype="i2", fill_value=7)[2:4] = 1

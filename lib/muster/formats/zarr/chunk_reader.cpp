@@ -59,6 +59,10 @@ bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, c
     const Box box = file_box(array, origin);
     const std::string path = path_of(array, box);
     if (status_of(path).type == FileStatus::Type::missing) {
+        if (!has_noted_absence_.exchange(true)) {
+            context_->note(
+                path + ": is not there; its cells, and those of any other such file, read as the array's fill_value");
+        }
         return false;
     }
     const std::size_t size = array::volume(array.chunk) * array.stored.type.size;

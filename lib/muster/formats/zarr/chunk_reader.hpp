@@ -3,12 +3,14 @@
 #include <muster/array/tile_cache.hpp>
 #include <muster/formats/zarr/metadata.hpp>
 
+#include <atomic>
+
 namespace muster::formats::zarr {
 
 /// Finds and decodes the chunks of a store's arrays, each by its first cell. Safe on several threads at once.
 class ChunkReader {
 public:
-    explicit ChunkReader(std::uint64_t index_memory) : indexes_(index_memory) {}
+    ChunkReader(const Context& context, std::uint64_t index_memory) : context_(&context), indexes_(index_memory) {}
 
     /// Fills `into` with a whole chunk's cells. Strings are padded to `element_size`.
     void read(const StoredArray& array, const array::Coords& origin, std::size_t element_size, ByteSpan into);
@@ -18,7 +20,9 @@ private:
     /// Passes the bytes under all compression to `use`. False if the store lacks the chunk.
     bool decode_chunk(const StoredArray& array, const array::Coords& origin, const std::function<void(Bytes&)>& use);
 
+    const Context* context_;
     array::TileCache indexes_;
+    std::atomic<bool> has_noted_absence_ = false;
 };
 
 }  // namespace muster::formats::zarr

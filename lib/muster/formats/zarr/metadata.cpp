@@ -193,6 +193,18 @@ public:
     StoreMetadata store;
 
 private:
+    void note_absent_members(Json group, const fs::path& folder) const {
+        simdjson::dom::object members;
+        if (group["consolidated_metadata"]["metadata"].get(members) != simdjson::SUCCESS) {
+            return;
+        }
+        for (const simdjson::dom::key_value_pair member : members) {
+            if (!is_node(folder / array::bare_name(member.key))) {
+                context_->omit(fmt::format("{}: lists '{}', which is not there", folder.native(), member.key));
+            }
+        }
+    }
+
     // True for a group.
     bool read_node(const fs::path& folder, const std::string& path) {
         InputFile file(folder / metadata_name);
@@ -206,6 +218,7 @@ private:
                     attribute.name = fixed::path_in(path, attribute.name);
                     store.attributes.push_back(std::move(attribute));
                 }
+                note_absent_members(node, folder);
                 return true;
             }
             StoredArray& array = store.arrays.emplace_back(read_array(node));

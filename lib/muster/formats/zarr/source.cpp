@@ -55,7 +55,7 @@ Bytes fill_of(const StoredArray& array) {
 class ZarrSource final : public array::Source {
 public:
     ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory)
-        : context_(&context), name_(std::move(folder)), reader_(index_memory) {
+        : context_(&context), name_(std::move(folder)), reader_(context, index_memory) {
         StoreMetadata store = read_metadata(context, name_);
         arrays_ = std::move(store.arrays);
         contents_ = {.format = "zarr", .attributes = std::move(store.attributes)};
@@ -161,6 +161,10 @@ private:
     }
 
     std::size_t longest_string(const StoredArray& array) const {
+        constexpr std::int64_t most_chunks = std::int64_t{1} << 22U;
+        if (array::cell_count(array.shape, array.chunk) > most_chunks) {
+            fail(Fault::limit, "{}: strings in more than {} chunks are past the limit", array.folder, most_chunks);
+        }
         std::size_t longest = std::max<std::size_t>(array.fill.size(), 1);
         const Box whole = Box::whole(array.shape);
         array::for_each_cell(whole, array.chunk, whole, [&](const Box& box, std::int64_t /*position*/) {

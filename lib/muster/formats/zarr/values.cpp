@@ -52,7 +52,10 @@ ElementType part_of(const ElementType& complex) { return {.kind = Kind::real, .s
 
 double real_value(const ElementType& type, ByteView element) {
     if (type.size == 2) {
-        return load<double>(array::parse_element(to_text(type, element), type_of<double>())->data());
+        // Its shortest digits, rounded to a half's 11 bits.
+        const auto near = load<double>(array::parse_element(to_text(type, element), type_of<double>())->data());
+        const int last_place = std::clamp(std::ilogb(near), -14, 15) - 10;
+        return std::ldexp(std::round(std::ldexp(near, -last_place)), last_place);
     }
     return type.size == 4 ? load<float>(element.data()) : load<double>(element.data());
 }

@@ -1,0 +1,144 @@
+muster-array-formats(7)
+
+# NAME
+
+muster-array-formats - arrays in netCDF-4, HDF5 and Zarr 3
+
+# DESCRIPTION
+
+An output named .nc, .h5 or .zarr holds arrays that each have one shape. The
+three formats get the same arrays, with the inputs' types, paths, axis names,
+fill values and attributes.
+
+Steps
+	They are a leading axis, also if there is only one. It has the name that it
+	had in the inputs, or else "step", and is unlimited in netCDF and HDF5. A
+	variable that lacks some steps has only its own, on an axis such as
+	"step_2". One that has none is left out, and reported.
+
+Selections
+	An integer index drops its axis. A region starts at 0.
+
+Local variables
+	The blocks are joined in rank order along their first axis, and NAME_counts
+	has each rank's length on it. Blocks that differ in another axis cannot be
+	joined.
+
+Changing shapes
+	Such a variable, or a local one whose total changes, becomes an array
+	NAME.stepN for each step N.
+
+Axis names
+	In netCDF and Zarr, an axis without a name gets NAME_dimN. Axes of one name
+	in one group that differ in length, or are different cuts, become "x", "x_2"
+	and so on. The one that has the coordinate variable keeps the name.
+
+Fill values
+	A fill value is written as \_FillValue, unless that attribute or
+	missing_value has it already. Holes get the value of *--fill*, or else the
+	fill value; with neither they are an error, unless *--lossy*.
+
+Attributes
+	A file attribute GROUP/NAME goes to that group. An empty "filename" or
+	"file_name" becomes the output's name. Those that the format has no place
+	for are counted on standard error.
+
+A variable whose type or name the format cannot hold is an error, and so is a
+path that would be both an array and a group. *--lossy* leaves such variables
+out.
+
+[[ *type*
+:[ *netCDF*
+:[ *HDF5*
+:[ *Zarr*
+|  bool
+:  byte, dtype="bool"
+:  enum FALSE, TRUE
+:  bool
+|  half
+:  no
+:  yes
+:  yes
+|  long double
+:  no
+:  x87 and IEEE
+:  no
+|  complex
+:  compound r, i
+:  compound r, i
+:  yes
+|  characters
+:  char
+:  fixed string
+:  null_terminated_bytes
+|  string
+:  string
+:  variable, UTF-8
+:  string, if UTF-8
+
+# CHUNKS AND COMPRESSION
+
+Chunks have up to 1 MiB and cut every axis into about as many parts, whatever
+the inputs' pieces were. Small steps share a chunk of up to 128 KiB. *--chunks*
+sets the shape, without the step axis, for the global variables that have so
+many axes. Such a chunk may have an eighth of *--memory*, and at most 512 MiB.
+
+Chunks are shuffled and compressed on all threads: with deflate in netCDF and
+HDF5, where *--level* counts up to 9, and with zstd in Zarr. *--level 0* stores
+them raw. At level 1, deflate skips the low bytes of numbers where they are
+noise. netCDF and HDF5 do not compress strings.
+
+# NETCDF AND HDF5
+
+Both need a library of HDF5 1.8 or later to read. Output to a pipe is first
+written to *--tmpdir*.
+
+In netCDF, characters wider than one byte get a last dimension such as
+"string8", and lose their fill value. A \_FillValue of another type than its
+variable's is converted. A name starts with a letter, a digit or an underscore,
+has no control character or trailing space, and has at most 240 bytes; it is
+stored in Unicode's composed form. An axis of length 0 is unlimited.
+
+In HDF5, axis names are the attribute DIMENSION_LABELS.
+
+# ZARR
+
+A store is a folder, with consolidated metadata and shards of up to 256 MiB
+before compression. Numbers are in Blosc frames. *--force* replaces a folder
+only if it holds a store and nothing else. A name cannot be "zarr.json", start
+with two underscores, be all dots, or hold a backslash or a control character.
+
+The JSON is strict: NaN and the infinities are strings, and bytes of an
+attribute that are not UTF-8 are taken for Latin-1. A float's \_FillValue is in
+base64, as xarray wants it.
+
+muster reads a store, a group in it or an array, by the name of its folder. It
+has the codecs bytes, vlen-utf8, zstd, crc32c, sharding_indexed, and blosc with
+zstd and no bit shuffle. Other codecs, other types and Zarr 2 are errors. The
+fill value of numbers is the attribute \_FillValue or missing_value, and not
+Zarr's fill_value. Zarr cannot tell a lost chunk file from one that was never
+written: both read as fill_value, with a note. Only shard indexes are written
+with a checksum.
+
+# MARKS
+
+These attributes keep what the formats have no place for. muster uses them when
+it reads the file, and does not show them.
+
+muster_steps
+	On an array whose first axis is its steps: their numbers, as *--step* takes
+	them. netCDF has none for the steps from 0 on along its unlimited axis.
+
+muster_offset, muster_shape
+	On a piece of *muster array split*: where it lies, and the whole array's
+	shape, without the step axis.
+
+muster_rank, muster_ranks
+	On the file of such a piece: its number, and how many there are.
+
+muster_types
+	In Zarr: NAME:TYPE for each attribute whose type JSON does not give.
+
+# SEE ALSO
+
+*muster-arrays*(7), *muster-array-merge*(1), *muster-array-extract*(1)
