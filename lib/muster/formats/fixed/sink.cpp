@@ -174,13 +174,14 @@ private:
         const std::shared_ptr<SharedChunk> chunk = entry;
         lock.unlock();
         copy(cells, View::dense(chunk->bytes.data(), array.type.size, {box.origin, array.chunk}).part(cells.box));
-        if ((chunk->cells_to_copy -= count) == 0) {
+        if (chunk->cells_to_copy.fetch_sub(count) == count) {
             chunk->bytes = store_->encode(number, chunk->bytes);
             lock.lock();
             unfinished_.erase({number, position});
         }
         return [this, number, box, chunk, count] {
-            if ((chunk->cells_to_commit -= count) == 0) {
+            chunk->cells_to_commit -= count;
+            if (chunk->cells_to_commit == 0) {
                 write(number, box, chunk->bytes);
             }
         };

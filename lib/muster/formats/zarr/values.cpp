@@ -41,8 +41,10 @@ std::optional<Bytes> from_base64(Json json) {
             return std::nullopt;
         }
         bits = (bits << 6U) | static_cast<unsigned>(value);
-        if ((count += 6) >= 8) {
-            bytes.push_back(static_cast<std::uint8_t>(bits >> (count -= 8)));
+        count += 6;
+        if (count >= 8) {
+            count -= 8;
+            bytes.push_back(static_cast<std::uint8_t>(bits >> count));
         }
     }
     return bytes;

@@ -43,7 +43,7 @@ Id FileStore::file_access() const {
     // Without these caches, closing a dataset writes nothing, and so cannot fail.
     check(H5Pset_cache(access, 0, 0, 0, 1));
     check(H5Pset_sieve_buf_size(access, 0));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
+#if H5_VERS_MAJOR > 1 || H5_VERS_MINOR > 12 || H5_VERS_RELEASE >= (H5_VERS_MINOR == 12 ? 1 : 7)
     // Nobody else knows the file's name, and some parallel file systems have no locks.
     check(H5Pset_file_locking(access, false, true));
 #endif
