@@ -1,6 +1,7 @@
 add_subdirectory(faults)
 add_subdirectory(unit)
 add_subdirectory(bench)
+add_subdirectory(interop)
 if(MPI_FOUND)
   add_subdirectory(mpi)
 endif()
