@@ -77,10 +77,25 @@ std::string Publication::path() const {
 }
 
 void Publication::sync_entries() const {
+    // Syncing the file system waits for other programs' data too, but beats a commit of its journal for each file.
+    constexpr std::size_t most_single_syncs = 256;
+    std::vector<fs::path> entries{temporary_.path()};
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(temporary_.path())) {
-        if (entry.is_regular_file()) {
-            Descriptor::open(entry.path(), O_RDONLY, target_).sync();
-            sync_folder_of(entry.path());
+        entries.push_back(entry);
+    }
+    if (entries.size() > most_single_syncs) {
+        const int number = ::open(temporary_.path().c_str(), O_RDONLY | O_CLOEXEC);
+        const Descriptor folder(number, target_);
+        if (number < 0 || ::syncfs(number) != 0) {
+            throw_system_error(target_, "sync", errno);
+        }
+        return;
+    }
+    for (const fs::path& entry : entries) {
+        if (fs::is_directory(entry)) {
+            sync_folder_of(entry / "");
+        } else {
+            Descriptor::open(entry, O_RDONLY, target_).sync();
         }
     }
 }
