@@ -170,6 +170,14 @@ Box Piece::padded_box(std::size_t element_size) const {
     return box;
 }
 
+void read_stored(InputFile& file, std::uint64_t offset, const array::StoredType& stored, const Box& box,
+                 const View& into) {
+    const View layout = View::dense(nullptr, stored.type.size, box);
+    const Extent extent{.offset = offset, .size = layout.size_in_bytes()};
+    const auto held = file.hold();
+    BoxReader(file, {&extent, 1}, stored, layout).read(into);
+}
+
 std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                            std::vector<StoredVariable> variables) {
     return std::make_unique<StoredSource>(piece, std::move(contents), std::move(variables));

@@ -20,6 +20,10 @@ struct StoredVariable {
     std::vector<std::vector<Extent>> extents;
 };
 
+/// Fills `into` from an array that lies in C order from `offset` on, and has the cells of `box`.
+MUSTER_API void read_stored(InputFile& file, std::uint64_t offset, const array::StoredType& stored,
+                            const array::Box& box, const array::View& into);
+
 /// `contents` needs only its format, its steps and whether they were cut short. Without steps, variables are constant.
 [[nodiscard]] MUSTER_API std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                                                     std::vector<StoredVariable> variables);
