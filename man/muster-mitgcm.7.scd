@@ -1,0 +1,45 @@
+muster-mitgcm(7)
+
+# NAME
+
+muster-mitgcm - how MITgcm's .meta and .data files are read
+
+# SYNOPSIS
+
+```
+muster array merge T.*.meta Depth.*.meta -o run.mar
+muster array cat run/ -v 'ETAN[y=4, x=10]'
+```
+
+# INPUTS
+
+A pair _PREFIX_[._ITERATION_][._XXX_._YYY_]*.meta* and *.data* is one input,
+and either name stands for it. Its *dimList* places it. The ten-digit iteration
+in its name is its step; without one, it is constant. The data must be
+big-endian, as the model's build options make it.
+
+# VARIABLES
+
+If *fldList* has a name for each record, each is a variable. A field that comes
+under several prefixes is called _PREFIX_/_FIELD_. Otherwise the variable is
+_PREFIX_, with a leading axis *record* if it has several: a pickup does not say
+how many levels each field has, so its *fldList* is only an attribute. The other
+axes are *z*, *y* and *x*.
+
+*missingValue* is the fill value, and *simulation* an attribute of the file.
+*timeInterval* and *timeStepDate* become attributes that list their values for
+all the iterations read, which the attribute *timeStepNumber* lists.
+
+# ERRORS
+
+A .data file that is missing or of the wrong size is an error that names it. So
+are tiles of one step that differ in time or in *fldList*. A missing tile is an
+error that names its box; for tiles left blank on purpose, give *--fill 0* or
+*--partial*.
+
+Tiles that *map2glob* folds, on cubed-sphere and LLC grids, are refused. Whole
+files of such grids can be read.
+
+# SEE ALSO
+
+*muster*(1), *muster-arrays*(7)
