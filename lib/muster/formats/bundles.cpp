@@ -30,8 +30,27 @@ std::string sibling(std::string_view path, std::string_view ending, std::string_
     return status_of(name).type == (is_folder ? FileStatus::Type::directory : FileStatus::Type::regular) ? name : "";
 }
 
+// For a file inside a BP set, or a set's folder that has lost its main file, which opening will then report.
+std::string main_file_of_bp(const fs::path& path, bool is_folder) {
+    const auto has = [](const fs::path& file) { return status_of(file).type == FileStatus::Type::regular; };
+    if (is_folder) {
+        return has(path / "md.0") ? path / "md.idx" : "";
+    }
+    const fs::path folder = path.parent_path();
+    if (folder.native().ends_with(".bp.dir") && path.stem() == folder.stem()) {
+        return fs::path(folder).replace_extension();
+    }
+    const bool is_numbered = path.extension().native().find_last_not_of("0123456789") == 0;
+    const bool is_part = (is_numbered && path.stem() == "data") || path.stem() == "md" || path.stem() == "mmd" ||
+                         path.filename() == "profiling.json";
+    return is_part && has(folder / "md.idx") ? folder / "md.idx" : "";
+}
+
 std::string main_file_of(const InputFile& file) {
     const std::string_view path = std::string_view(file.name()).substr(0, file.name().find_last_not_of('/') + 1);
+    if (std::string main = main_file_of_bp(path, file.is_directory()); !main.empty()) {
+        return main;
+    }
     for (const std::string_view marker : folder_markers) {
         if (std::string main = file.is_directory() ? sibling(path, "", fmt::format("/{}", marker), false) : "";
             !main.empty()) {

@@ -1,1 +1,21 @@
-# Placeholder
+# ADIOS2 may bring its own C++ runtime, zstd and HDF5, so its reader is a program that links nothing else of ours.
+find_package(ADIOS2 CONFIG QUIET COMPONENTS CXX)
+if(NOT ADIOS2_FOUND OR ADIOS2_VERSION VERSION_LESS 2.9)
+  message(STATUS "ADIOS2 2.9 or later was not found: muster will not read ADIOS files. Set ADIOS2_DIR to add it")
+  return()
+endif()
+if(TARGET adios2::cxx)
+  set(adios2 adios2::cxx)
+else()
+  set(adios2 adios2::cxx11)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS module/*.cpp)
+add_executable(muster_read_bp ${sources})
+target_include_directories(muster_read_bp PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+find_package(Threads REQUIRED)
+target_link_libraries(muster_read_bp PRIVATE ${adios2} Threads::Threads ${CMAKE_DL_LIBS})
+# The C++ runtime that lies beside the library is the one that it needs.
+target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
+set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp INSTALL_RPATH_USE_LINK_PATH ON
+                                                RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
