@@ -155,7 +155,7 @@ def test_a_full_disk(sh, heat, name):
 def test_outputs_harm_nothing(sh, heat):
     assert "already exists" in sh.fails("muster array merge s*.mar -o a.mar")
     assert "both an input and the output" in sh.fails("muster array merge a.mar -f -o a.mar")
-    assert "for raw, .npy and Fortran" in sh.fails("muster array merge a.mar --ghost 1 -o b.mar")
+    assert "for raw, .npy, Fortran" in sh.fails("muster array merge a.mar --ghost 1 -o b.mar")
 
 
 @pytest.mark.parametrize("options", ["", "--memory 64K -j 3", "--memory 3M"])

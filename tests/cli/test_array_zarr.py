@@ -1,6 +1,7 @@
 """Zarr 3: what zarr-python and xarray make of our stores, and we of theirs and of our own."""
 
 import json
+import os
 import pathlib
 
 import numpy as np
@@ -9,7 +10,7 @@ import samples
 from conftest import ROOT
 from samples import assert_same, pack
 
-PYTHON = pathlib.Path.home() / ".cache/muster/zarr/bin/python"
+PYTHON = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/zarr/bin/python"
 TYPES = [code for code in samples.TYPES if code != "f16"]
 
 

@@ -177,6 +177,11 @@ void read_stored(InputFile& file, std::uint64_t begin, const array::StoredType& 
     BoxReader(file, {&rest, 1}, stored, layout).read(into);
 }
 
+void read_stored(InputFile& file, std::uint64_t begin, const array::StoredType& stored, const Box& box,
+                 const View& into) {
+    read_stored(file, begin, stored, View::dense(nullptr, stored.type.size, box), into);
+}
+
 std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                            std::vector<StoredVariable> variables) {
     return std::make_unique<StoredSource>(piece, std::move(contents), std::move(variables));
