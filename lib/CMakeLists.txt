@@ -1,5 +1,7 @@
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
@@ -10,7 +12,9 @@ list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/")
 # The unit tests link these objects, to reach what the shared library hides.
 add_library(muster_objects OBJECT ${sources})
 target_include_directories(muster_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd PkgConfig::xxhash)
+target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd PkgConfig::xxhash
+                                            ZLIB::ZLIB)
+set_source_files_properties(muster/formats/perfetto/sink.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROTOZERO_INCLUDE_DIR})
 set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
 
 # Some builds of xxHash can choose their vector code at run time.
@@ -40,6 +44,7 @@ endfunction()
 
 add_subdirectory(muster/formats/bp)
 add_subdirectory(muster/formats/hdf5)
+add_subdirectory(muster/formats/otf2)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)
 endif()

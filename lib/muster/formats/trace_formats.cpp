@@ -16,6 +16,10 @@
 
 #include <algorithm>
 #include <map>
+#include <muster/formats/chrome/sink.hpp>
+#include <muster/formats/chrome/source.hpp>
+#include <muster/formats/otf2/otf2.hpp>
+#include <muster/formats/perfetto/sink.hpp>
 
 namespace muster::formats {
 namespace {
@@ -25,8 +29,8 @@ struct TraceFormat : Format {
     using Create = std::unique_ptr<trace::Sink> (*)(const Context&, const trace::Definitions&, OutputFile&);
 
     TraceFormat(std::string_view key, std::string_view description, std::string_view endings, bool (*test)(ByteView),
-                Open reader, Create writer)
-        : Format{key, description, Half::trace, endings, test, reader != nullptr, writer != nullptr},
+                Open reader, Create writer, const Module* code = nullptr, FolderTest is_own = nullptr)
+        : Format{key, description, Half::trace, endings, test, reader != nullptr, writer != nullptr, code, is_own},
           open(reader),
           create(writer) {}
 
@@ -75,6 +79,12 @@ std::span<const Format* const> trace_formats() {
         TraceFormat("alog", "Upshot log", ".alog", alog::recognise, alog::open, alog::create_sink),
         TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink),
         TraceFormat("irlog", "MPICH2 log, per-rank", ".irlog", rlog::recognise_per_rank, rlog::open_per_rank, nullptr),
+        TraceFormat("otf2", "OTF2 archive", ".otf2", otf2::recognise, otf2::open, otf2::create_sink, &otf2::otf2_module,
+                    otf2::is_archive_folder),
+        TraceFormat("chrome", "Chrome trace-event JSON", ".json .json.gz", chrome::recognise, chrome::open,
+                    chrome::create_sink),
+        TraceFormat("perfetto", "Perfetto protobuf", ".pftrace .perfetto-trace", nullptr, nullptr,
+                    perfetto::create_sink),
         TraceFormat("tsv", "event table, tab-separated", ".tsv", table::recognise_tsv, table::open_delimited,
                     create_table<TableStyle::tsv>),
         TraceFormat("csv", "event table, comma-separated", ".csv", table::recognise_csv, table::open_delimited,
