@@ -14,7 +14,7 @@ add_library(muster_objects OBJECT ${sources})
 target_include_directories(muster_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd PkgConfig::xxhash
                                             ZLIB::ZLIB)
-set_source_files_properties(muster/formats/perfetto/sink.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(muster_objects SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
 
 # Some builds of xxHash can choose their vector code at run time.
