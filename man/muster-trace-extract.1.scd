@@ -18,13 +18,20 @@ out.
 Messages keep their sequence numbers, so those that the window holds whole still
 pair rightly, and those that it cuts stay as lone ends. Ranks keep their numbers.
 
-The options are those of *muster*(1) and *muster-traces*(7).
+*--every* _TIME_
+	Write a file for each stretch of this length, from *--since* or the first
+	event. In _OUT_, *%n* stands for its number, from 0, and *%04n* for that with
+	four digits. A stretch in which nothing happens or is open gets no file. All
+	files get their names at the end; there may be 100,000.
+
+The other options are those of *muster*(1) and *muster-traces*(7).
 
 # EXAMPLES
 
 ```
 muster trace extract run.mtr --since start+1ms --until start+2ms -o part.mtr
 muster trace extract run.mtr --rank 0-1 -o two.mtr
+muster trace extract run.mtr --every 10s -o 'part-%n.json'
 ```
 
 # SEE ALSO

@@ -15,6 +15,8 @@ public:
     [[nodiscard]] const formats::Format& format() const { return *format_; }
     /// Throws if it is one of `inputs`.
     [[nodiscard]] OutputFile& open(std::int64_t number, std::span<const Input> inputs);
+    void discard_last() { files_.pop_back(); }
+    [[nodiscard]] bool empty() const { return files_.empty(); }
     void commit();
 
 private:

@@ -10,15 +10,6 @@
 namespace muster::trace {
 namespace {
 
-// Its names are sorted already, so the copy has the same ids.
-std::unique_ptr<const Trace> native_copy(const Trace& trace) {
-    const Context& context = trace.context();
-    OutputFile file = OutputFile::scratch(context.tmpdir);
-    pump(context, *trace.read(), *native::create_sink(context, trace.definitions(), file), trace.event_count());
-    return std::make_unique<const Trace>(
-        context, [&](const AddPart& add) { add(native::open(context, file.read_back(), false)); });
-}
-
 struct Probe {
     bool has_events = false;
     /// Where it gave up, if the window holds too many.
@@ -45,6 +36,15 @@ Probe probe(SliceScan scan, const Window& window, std::uint64_t most) {
 }
 
 }  // namespace
+
+// Its names are sorted already, so the copy has the same ids.
+std::unique_ptr<const Trace> native_copy(const Trace& trace) {
+    const Context& context = trace.context();
+    OutputFile file = OutputFile::scratch(context.tmpdir);
+    pump(context, *trace.read(), *native::create_sink(context, trace.definitions(), file), trace.event_count());
+    return std::make_unique<const Trace>(
+        context, [&](const AddPart& add) { add(native::open(context, file.read_back(), false)); });
+}
 
 SlicePointer SliceScan::next() {
     while (stream_) {

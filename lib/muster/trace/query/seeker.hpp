@@ -7,6 +7,9 @@
 
 namespace muster::trace {
 
+/// In a scratch file, with the same ids.
+[[nodiscard]] std::unique_ptr<const Trace> native_copy(const Trace& trace);
+
 /// A stream that is read on the calling thread, and only as far as a time.
 class SliceScan {
 public:
