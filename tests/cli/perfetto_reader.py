@@ -20,7 +20,7 @@ message Event { repeated uint64 category = 3; repeated Argument argument = 4; op
     optional uint64 name = 10; optional uint64 track = 11; optional int64 integer = 30; optional fixed64 real = 44;
     repeated fixed64 flow = 47; repeated fixed64 ending = 48; }
 message Argument { optional uint64 key = 1; optional int32 boolean = 2; optional uint64 integer = 3;
-    optional int64 signed = 4; optional fixed64 real = 5; optional bytes text = 6; optional bytes json = 9;
+    optional int64 signed = 4; optional fixed64 real = 5; optional bytes text = 6;
     repeated Argument entry = 11; repeated Argument item = 12; }
 """
 Slice = collections.namedtuple("Slice", "process track name start end depth arguments")
@@ -50,7 +50,7 @@ def value_of(message, keys):
         return struct.unpack("d", struct.pack("Q", message["real"][0]))[0]
     if message["entry"]:
         return {keys[entry["key"][0]]: value_of(entry, keys) for entry in message["entry"]}
-    plain = message["integer"] + message["signed"] + message["text"] + message["json"] + message["boolean"]
+    plain = message["integer"] + message["signed"] + message["text"] + message["boolean"]
     return plain[0] if plain else [value_of(item, keys) for item in message["item"]]
 
 

@@ -147,7 +147,12 @@ TableReader::TableReader(InputPointer file, const std::vector<std::string_view>&
 }
 
 std::optional<char> TableReader::recognise(ByteView head, const std::vector<std::string_view>& required) {
-    const Header header = find_header(without_byte_order_mark(as_text(head)), required);
+    // Every input is asked this, and most are no text.
+    const std::string_view text = as_text(head).substr(0, as_text(head).find('\0'));
+    if (lower_case(text).find(required.front()) == std::string::npos) {
+        return std::nullopt;
+    }
+    const Header header = find_header(without_byte_order_mark(text), required);
     return header.lacking.empty() ? std::optional(header.delimiter) : std::nullopt;
 }
 

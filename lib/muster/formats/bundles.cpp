@@ -101,9 +101,14 @@ void refuse_harm(std::span<const Input> inputs, const std::string& output) {
         return;
     }
     const fs::path target = fs::weakly_canonical(output);
+    const FileStatus existing = status_of(output);
     for (const Input& input : inputs) {
         for (const std::string& part :
              input.file->is_pipe() ? std::vector<std::string>() : parts_of(input.file->name())) {
+            if (existing.type == FileStatus::Type::regular && part == input.file->name() &&
+                input.file->identity() != existing.identity) {
+                continue;
+            }
             if (const fs::path own = fs::weakly_canonical(part); lies_in(target, own) || lies_in(own, target)) {
                 fail(Fault::usage, "{}: writing it would harm the input {}", output, part);
             }

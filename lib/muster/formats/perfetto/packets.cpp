@@ -26,8 +26,8 @@ constexpr unsigned category = 3, annotation = 4, type = 9, name = 10, track = 11
 }  // namespace event
 
 namespace annotation {
-constexpr unsigned key_id = 1, boolean = 2, unsigned_integer = 3, integer = 4, real = 5, text = 6, json = 9, key = 10,
-                   entry = 11, item = 12;
+constexpr unsigned key_id = 1, boolean = 2, unsigned_integer = 3, integer = 4, real = 5, text = 6, key = 10, entry = 11,
+                   item = 12;
 }  // namespace annotation
 
 void add_text(pbf_writer& message, unsigned field, std::string_view text) {
@@ -128,9 +128,9 @@ void Packets::add_annotations(pbf_writer& parent, unsigned field, ByteView attri
                 } else if constexpr (std::is_same_v<Value, std::string_view>) {
                     add_text(entry, annotation::text, value);
                 } else if constexpr (std::is_same_v<Value, std::monostate>) {
-                    add_text(entry, annotation::json, "null");
+                    add_text(entry, annotation::text, "null");
                 } else if (value.bytes.empty()) {
-                    add_text(entry, annotation::json, value.is_list ? "[]" : "{}");
+                    add_text(entry, annotation::text, value.is_list ? "[]" : "{}");
                 } else {
                     add_annotations(entry, value.is_list ? annotation::item : annotation::entry, value.bytes,
                                     !value.is_list);
