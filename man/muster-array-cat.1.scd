@@ -20,7 +20,7 @@ A complex number is written as 1.5-2j, and a boolean as true or false.
 *--coords*
 	Add columns for the time of the step, for the variables that are named after
 	the axes, and for those in the attribute "coordinates". One whose name is taken
-	by an index column ends in \_coord.
+	by an index column ends in \_coord. All values are as stored, and not unpacked.
 
 The other options are those of *muster*(1) and *muster-arrays*(7).
 

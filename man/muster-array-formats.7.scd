@@ -129,9 +129,9 @@ muster_steps
 	On an array whose first axis is its steps: their numbers, as *--step* takes
 	them. netCDF has none for the steps from 0 on along its unlimited axis.
 
-muster_offset, muster_shape
-	On a piece of *muster array split*: where it lies, and the whole array's
-	shape, without the step axis.
+muster_offset, muster_count, muster_shape
+	On a piece of *muster array split*: its box, and the whole array's shape,
+	without the step axis.
 
 muster_rank, muster_ranks
 	On the file of such a piece: its number, and how many there are.

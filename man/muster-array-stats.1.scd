@@ -16,8 +16,9 @@ weighted by area. A complex number counts by its magnitude.
 
 *fills*, *nans* and *holes* count the cells that are left out of those. A fill
 value is the variable's own, or one in its attributes \_FillValue and
-missing_value. Holes are an error unless *--partial* is given or the input
-records them.
+missing_value; for a float with none, netCDF's default. Holes are an error unless
+*--partial* is given or the input records them. Masked land counts as holes where
+*merge* would write zeros for want of a fill value.
 
 *--unpack*
 	Apply the attributes scale_factor and add_offset. Otherwise the figures are

@@ -26,7 +26,11 @@ The options below belong to every array command that reads.
 	May be repeated. A name is a full path, or a last part that is unique; a glob
 	picks several. A region follows in brackets, as in NumPy, by position or by
 	axis name. A list by position gives every axis or *...*, and never the step.
-	A range past the array's end is an error.
+	A range past the array's end is an error. A glob's variables are cut along
+	those of the named axes that they have.
+
+	netCDF and Zarr output gets the variables' coordinates and their bounds too,
+	cut in the same way, unless *--exclude* names them.
 
 ```
 -v T   -v 'T[0:64, 10, ::2]'   -v '/ocean/T[-1, ...]'   -v 'T[z=10, x=0:64]'
@@ -114,8 +118,8 @@ infers is reported.
 
 Overlapping cells must have the same bits. Cells that no piece covers, and ranks
 that a set says it has but lacks, are an error. Attributes that differ keep the
-first value, and are reported; but a scale_factor or add_offset that differs is
-an error.
+first value, and are reported; but a variable whose packing, fill value or origin
+of time differs is an error if it is selected.
 
 *--overlap* *first*|*last*
 	Which input wins where they disagree.

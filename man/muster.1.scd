@@ -93,11 +93,12 @@ Both *merge* commands, and *array extract*, take these:
 	It fails too if an input has changed its size meanwhile.
 
 *--remove-inputs*
-	Verify, and then delete the inputs with all their parts. Nothing is deleted,
-	and the exit status is 1, if anything was left out: by a selection, by
-	*--overlap* or *--salvage*, by the output's format, because the inputs'
-	attributes differ (their history aside), or because a folder held a file of no
-	known format.
+	Verify, and then delete the inputs with all their parts; other files in their
+	folders stay. Nothing is deleted, and the exit status is 1, if a rank is missing
+	or anything was left out: by a selection, by *--overlap*, *--partial* or
+	*--salvage*, by the output's format, because the inputs' attributes differ
+	(their history aside), or because a folder held a file of no known format.
+	Ghost cells, and what *--skip* and *--skip-records* pass over, do not count.
 
 # TEXT
 

@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import netCDF4
 import numpy as np
 import pytest
@@ -170,3 +171,57 @@ def test_a_split_that_fails_leaves_no_part(sh, options, words):
     pack(sh, "T", np.zeros((4, 4)), file="a3.mar")
     sh("touch b3.mar")
     assert words in sh.fails(f"muster array split a3.mar {options}")
+
+
+def write_month(path, units="days since 2000-01-01", fill=None, **attributes):
+    with netCDF4.Dataset(path, "w") as file:
+        file.createDimension("time", None)
+        file.createVariable("time", "f8", "time").units = units
+        file.createVariable("T", "f4", "time", fill_value=fill)[:3] = [1, 2, 3]
+        file["time"][:4] = range(4)
+        file["T"].setncatts(attributes)
+
+
+@pytest.mark.parametrize("second, name", [(dict(units="days since 2000-02-01"), "time"), (dict(fill=3), "T"),
+                                          (dict(scale_factor=0.1), "T"), (dict(missing_value=2), "T")])
+def test_values_that_mean_something_else_are_not_joined(sh, second, name):
+    write_month(sh.folder / "a.nc")
+    write_month(sh.folder / "b.nc", **second)
+    for inputs in ("a.nc b.nc", "b.nc a.nc"):
+        assert "mean something else" in sh.fails(f"muster array merge {inputs} --concat -o out.nc")
+    sh(f"muster array merge a.nc b.nc --concat --exclude {name} -o out.nc")
+
+
+def test_unwritten_cells_are_no_values(sh):
+    write_month(sh.folder / "a.nc")
+    with h5py.File(sh.folder / "b.h5", "w") as file:
+        file.create_dataset("T", (4,), "f4", fillvalue=-999)[:3] = [1, 2, 3]
+    sh("muster array merge a.nc -o a.mar && muster array merge b.h5 -o b.mar")
+    for name in ("a.nc", "a.mar", "b.h5", "b.mar"):
+        row, = sh.rows(f"muster array stats {name} -v T")
+        assert (row["mean"], row["fills"]) == ("2", "1")
+        assert [sh.rows(f"muster array ls {name} -v T")[0][end] for end in ("min", "max")] == ["1", "3"]
+
+
+def test_zeros_for_masked_land_are_no_values(sh, corpus):
+    expected = np.load(corpus / "made/nemo/expected/tn.npy")
+    row, = sh.rows("muster array stats {}/*.nc -v tn", corpus / "made/nemo")
+    assert float(row["mean"]) == pytest.approx(expected[expected != 0].mean())
+    assert int(row["holes"]) == (expected == 0).sum()
+
+
+@pytest.mark.parametrize("selection", ["'curved[y=1:3, x=::2]'", "'curved[1:3, ::2]' -v x", "'*[y=1:3, x=::2]'"])
+def test_coordinates_follow_an_extract(sh, selection):
+    write_ocean(sh.folder / "a.nc")
+    sh(f"muster array extract a.nc -v {selection} --step 1 -o out.nc")
+    with netCDF4.Dataset(sh.folder / "a.nc") as whole, netCDF4.Dataset(sh.folder / "out.nc") as part:
+        cuts = dict(time=slice(1, 2), y=slice(1, 3), x=slice(None, None, 2))
+        for name in ("time", "y", "x", "geolat", "geolon", "curved"):
+            assert part[name].dimensions == whole[name].dimensions
+            assert np.array_equal(part[name][:], whole[name][tuple(cuts[axis] for axis in whole[name].dimensions)])
+
+
+def test_a_part_that_another_program_has_cut_is_refused(sh):
+    write_ocean(sh.folder / "a.nc")
+    sh("muster array split a.nc --grid 2 -o p%r.nc && ncks -d x,1,2 p1.nc cut.nc")
+    assert "has been cut" in sh.fails("muster array cat cut.nc -v x --partial")

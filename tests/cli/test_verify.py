@@ -93,3 +93,15 @@ def test_real_sets_go_with_all_their_parts(sh, corpus, case, ending):
     sh("cp -r {} set && chmod -R u+w set && rm -rf set/expected set/*.md", corpus / case)
     sh(f"muster array merge set -o out.{ending} --remove-inputs")
     assert files_in(sh.folder / "set") == []
+
+
+def test_what_else_lies_in_a_store_is_kept(sh, dumps):
+    sh("muster array merge dumps -o a.zarr && echo notes > a.zarr/T/README")
+    assert "harm" in sh.fails("muster array merge a.zarr -o a.zarr/out.mar --remove-inputs")
+    sh("muster array merge a.zarr -o out.mar --remove-inputs")
+    assert [path.name for path in (sh.folder / "a.zarr").rglob("*")] == ["T", "README"]
+
+
+def test_logs_stay_while_a_rank_is_missing(sh, logs):
+    sh("rm logs/rank1.mtr; muster trace merge logs -o out.mtr --remove-inputs", status=1)
+    assert len(files_in(sh.folder / "logs")) == 3

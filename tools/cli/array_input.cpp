@@ -73,6 +73,12 @@ void ArrayInput::add_joining(Invocation& call) {
     call.repeated("--fill", "[NAME=]X", "Accept missing ranks, and give such cells this value", join.fills);
 }
 
+array::Request ArrayInput::request_for(const formats::Format& output) const {
+    array::Request request = request_;
+    request.with_coordinates = output.name == "netcdf" || output.name == "zarr";
+    return request;
+}
+
 formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) const {
     formats::ArrayInputOptions options = options_;
     options.from = inputs_.from();

@@ -24,6 +24,8 @@ public:
     [[nodiscard]] formats::ArrayInputOptions open_options(const std::string& output) const;
     [[nodiscard]] const InputOptions& options() const { return inputs_; }
     [[nodiscard]] const array::Request& request() const { return request_; }
+    /// With the coordinates, if the readers of this format expect them.
+    [[nodiscard]] array::Request request_for(const formats::Format& output) const;
 
     /// For a command that describes the inputs, however many are missing.
     void only_list() { options_.only_lists = true; }

@@ -19,7 +19,7 @@ bool VerifyOptions::is_wanted(const formats::Format& format, const OutputOptions
 
 bool VerifyOptions::may_remove_inputs() const {
     if (removes_ && (has_omissions_ || call_->lost_input())) {
-        call_->context().loss("the inputs are kept, since something of them was left out");
+        call_->context().loss("the inputs are kept, since something was missing or left out; the output is verified");
         return false;
     }
     return removes_;

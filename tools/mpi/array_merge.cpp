@@ -22,7 +22,7 @@ Exit run(Invocation& call) {
 
     const mpi::ArrayMerge merge{.inputs = input.options().arguments(),
                                 .options = input.open_options(job.output().path()),
-                                .request = input.request(),
+                                .request = input.request_for(job.output().format(formats::Half::array)),
                                 .layout = layout.layout(),
                                 .writing = writing};
     job.run(formats::Half::array, [&](const mpi::Output& output) {

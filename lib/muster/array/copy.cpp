@@ -139,7 +139,7 @@ private:
         if (!dataset_->options().accepts_missing()) {
             throw Error(Fault::conflict, missing, "a file may be lost or unfinished; --partial goes on without it");
         }
-        dataset_->context().note(missing);
+        dataset_->context().omit(missing);
         checks_ranks_ = false;
     }
 

@@ -1,10 +1,10 @@
 #include <muster/array/dataset.hpp>
 
+#include <muster/array/meaning.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/fail.hpp>
 
 #include <fmt/format.h>
-#include <muster/array/numbers.hpp>
 
 namespace muster::array {
 namespace {
@@ -114,11 +114,16 @@ void Dataset::add_variable(std::size_t source, std::size_t own_number) {
         fail(Fault::conflict, "{}: '{}' {} here, but {} in {}", file.name(), variable.name, here,
              clash(joined, variable), sources_[first_sources_[found->second]]->name());
     }
-    if (const Packing own = Packing::of(variable), first = Packing::of(joined);
-        !is_new && !variable.attributes.empty() && bytes_of(own) != bytes_of(first) && !joined.attributes.empty()) {
-        fail(Fault::conflict,
-             "{}: '{}' has another scale_factor or add_offset than in {}, so its stored values mean something else",
-             file.name(), variable.name, sources_[first_sources_[found->second]]->name());
+    const Source& first = *sources_[first_sources_[found->second]];
+    if (const std::string_view what =
+            variable.repeats_definition
+                ? ""
+                : other_meaning(variable, joined,
+                                file.contents().has_whole_definitions && first.contents().has_whole_definitions);
+        !what.empty()) {
+        ambiguities_.try_emplace(
+            found->second, fmt::format("{}: '{}' has another {} than in {}, so its stored values mean something else",
+                                       file.name(), variable.name, what, first.name()));
     }
     joined.local = joined.local || variable.local;
     if (joined.axis_names.empty()) {
@@ -133,6 +138,12 @@ void Dataset::add_variable(std::size_t source, std::size_t own_number) {
         add_attributes(joined.attributes, variable.attributes, "'" + variable.name + "'", file);
     }
     rosters_[found->second].add(labels_[source].label(file.steps_of(own_number)), {source, own_number});
+}
+
+void Dataset::require_one_meaning(std::size_t variable) const {
+    if (const auto found = ambiguities_.find(variable); found != ambiguities_.end()) {
+        throw Error(Fault::conflict, found->second, "--exclude leaves it out");
+    }
 }
 
 void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found,

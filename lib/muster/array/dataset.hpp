@@ -55,6 +55,9 @@ public:
     /// In the order of the sources.
     [[nodiscard]] std::vector<Holding> holdings(std::size_t variable, Step step) const;
 
+    /// Throws if the variable's stored values mean different things in different sources.
+    void require_one_meaning(std::size_t variable) const;
+
     /// A message that names the ranks which the inputs say there are, but which lack `step`; for `no_step`, which lack
     /// a file. Empty if there are none.
     [[nodiscard]] std::string missing_ranks(Step step) const;
@@ -79,6 +82,7 @@ private:
     std::vector<Roster> rosters_;
     Roster files_;
     std::set<std::string> reported_;
+    std::map<std::size_t, std::string> ambiguities_;
 };
 
 }  // namespace muster::array

@@ -31,6 +31,7 @@ public:
             index_.emplace(reader_);
         }
         look_up({file_table}, [&](ByteReader& value) { decode_file(value, contents_); });
+        contents_.has_whole_definitions = contents_.identity.rank == no_rank;
         index_->scan_prefix({variable_table}, [&](const IndexKey& /*key*/, ByteReader& value) {
             contents_.variables.push_back(decode_variable(value));
             return true;

@@ -95,6 +95,11 @@ std::vector<Bytes> fill_values(const Variable& variable) {
             }
         }
     }
+    constexpr double netcdf_default = 0x1.ep122;
+    if (fills.empty() && variable.type.kind == Kind::real && variable.type != half_type) {
+        fills.push_back(variable.type.size == 4 ? bytes_of(static_cast<float>(netcdf_default))
+                                                : bytes_of(netcdf_default));
+    }
     return fills;
 }
 

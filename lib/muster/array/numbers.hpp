@@ -30,7 +30,8 @@ bool with_number_type(const ElementType& type, const Body& body) {
 [[nodiscard]] MUSTER_API std::string_view text_attribute(const std::vector<Attribute>& attributes,
                                                          std::string_view name);
 
-/// The elements that stand for "no value": the fill value, and those of `_FillValue` and `missing_value`.
+/// The elements that stand for "no value": the fill value, and those of `_FillValue` and `missing_value`. For a float
+/// with none, what netCDF leaves in unwritten cells.
 [[nodiscard]] MUSTER_API std::vector<Bytes> fill_values(const Variable& variable);
 
 /// What netCDF's `scale_factor` and `add_offset` make of stored values.

@@ -6,6 +6,7 @@
 #include <muster/base/parse.hpp>
 
 #include <fnmatch.h>
+#include <muster/array/query/coordinates.hpp>
 #include <muster/array/query/nearest.hpp>
 
 namespace muster::array {
@@ -56,6 +57,22 @@ std::vector<std::size_t> require(const Dataset& dataset, std::string_view name) 
     return found;
 }
 
+// A pattern's variables are cut along those of the named axes that each has.
+std::string for_axes_of(const Dataset& dataset, const Variable& variable, const std::vector<std::size_t>& all,
+                        std::string_view subscripts) {
+    std::string kept;
+    for (const std::string_view item : split(subscripts, ",")) {
+        const auto has_axis = [name = trim(item.substr(0, item.find('=')))](const Variable& some) {
+            return std::ranges::count(some.axis_names, name) > 0;
+        };
+        if (has_axis(variable) ||
+            std::ranges::none_of(all, [&](std::size_t other) { return has_axis(dataset.variables()[other]); })) {
+            kept.append(item).push_back(',');
+        }
+    }
+    return kept.substr(0, kept.size() - 1);
+}
+
 void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choice>& choices) {
     std::string_view name = dataset.find(text) ? text : trim(text);
     std::optional<std::string_view> subscripts;
@@ -64,14 +81,15 @@ void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choi
         subscripts = name.substr(bracket + 1, name.size() - bracket - 2);
         name = trim(name.substr(0, bracket));
     }
-    for (const std::size_t number : require(dataset, name)) {
+    const std::vector<std::size_t> numbers = require(dataset, name);
+    for (const std::size_t number : numbers) {
         Choice choice{.number = number,
                       .variable = dataset.variables()[number],
                       .named = !is_glob(name) || dataset.find(name).has_value()};
-        if (subscripts) {
-            const bool by_coordinate = subscripts->find('~') != std::string_view::npos;
+        const std::string own = subscripts ? for_axes_of(dataset, choice.variable, numbers, *subscripts) : "";
+        if (subscripts && (!own.empty() || subscripts->empty())) {
             choice.subscripts = parse_subscripts(
-                by_coordinate ? resolve_nearest(dataset, number, *subscripts) : *subscripts, choice.variable);
+                own.find('~') != std::string::npos ? resolve_nearest(dataset, number, own) : own, choice.variable);
         }
         choices.push_back(std::move(choice));
     }
@@ -96,15 +114,19 @@ std::vector<Choice> choose_variables(const Dataset& dataset, const Request& requ
         }
     }
     std::vector<Choice> choices;
+    std::vector<bool> is_done = excluded;
     for (Choice& choice : found) {
-        if (!excluded[choice.number]) {
+        if (!is_done[choice.number]) {
             // Whatever else names it adds nothing to the whole of it.
-            excluded[choice.number] = choice.subscripts.empty();
+            is_done[choice.number] = choice.subscripts.empty();
             choices.push_back(std::move(choice));
         }
     }
     if (choices.empty() && !found.empty()) {
         fail(Fault::usage, "{}: --exclude leaves no variable", dataset.name());
+    }
+    if (request.with_coordinates && !request.variables.empty()) {
+        add_coordinates(dataset, excluded, choices);
     }
     return choices;
 }
@@ -246,6 +268,8 @@ Selection select(const Dataset& dataset, const Request& request) {
     Selection selection{.choices = choose_variables(dataset, request), .steps = dataset.steps()};
     set_fillers(dataset, selection.choices);
     for (Choice& choice : selection.choices) {
+        dataset.require_one_meaning(choice.number);
+        choice.only_real_values = request.only_real_values;
         choice.steps = dataset.steps_of(choice.number);
     }
     if (!request.steps.empty()) {

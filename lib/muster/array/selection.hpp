@@ -12,6 +12,10 @@ struct Request {
     std::vector<std::string> excluded;
     /// As in "30", "0:100:20" or "last", separated by commas. Empty: all.
     std::string steps;
+    /// Also the coordinates of those variables, cut as they are.
+    bool with_coordinates = false;
+    /// As `Choice::only_real_values`.
+    bool only_real_values = false;
 };
 
 /// One variable, or a region of it.
@@ -27,6 +31,8 @@ struct Choice {
     std::optional<Bytes> filler;
     /// By its own name, and not by a pattern.
     bool named = false;
+    /// Zeros that were made up count as holes.
+    bool only_real_values = false;
 
     [[nodiscard]] bool drops(std::size_t axis) const { return !subscripts.empty() && subscripts[axis].is_index; }
 };

@@ -19,6 +19,8 @@ struct Chunk {
     /// For the source's own use.
     std::int64_t number = 0;
     std::size_t element_size = 0;
+    /// No writer gave these cells, such as those of masked land. They read as the fill value, or else as zeros.
+    bool is_made_up = false;
 };
 
 /// What one source has of one variable at one step.
@@ -40,6 +42,8 @@ struct Contents {
     std::vector<Step> steps;
     /// Later steps were lost to damage.
     bool cut_short = false;
+    /// An attribute that a variable lacks here is not one that another rank may have given.
+    bool has_whole_definitions = false;
 };
 
 struct ChunkAddress {

@@ -33,9 +33,11 @@ private:
 
 void find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
     const Variable& variable = assembly.choice().variable;
-    const bool has_other_fills = fill_values(variable).size() > (variable.fill.empty() ? 0 : 1);
-    if (std::optional<Bytes> ranges = has_other_fills ? std::nullopt : assembly.stored_ranges()) {
-        widen(summary, variable, std::move(*ranges));
+    // Stored ranges know only the one fill value.
+    const std::optional<Bytes> ranges = assembly.stored_ranges();
+    if (ranges && range_without(fill_values(variable), variable.type, *ranges) ==
+                      value_range(variable.type, *ranges, variable.fill)) {
+        widen(summary, variable, *ranges);
         return;
     }
     const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});

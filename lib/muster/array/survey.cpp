@@ -56,7 +56,11 @@ Survey survey_global(const Choice& choice, Step step, const std::vector<Holding>
         }
         std::ranges::move(field.holes, std::back_inserter(survey->stated_holes));
         for (Chunk& chunk : field.chunks) {
-            add_piece(*survey, holding, std::move(chunk));
+            if (chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
+                survey->stated_holes.push_back(std::move(chunk.box));
+            } else {
+                add_piece(*survey, holding, std::move(chunk));
+            }
         }
     }
     if (windows.size() == holdings.size()) {

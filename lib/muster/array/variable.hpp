@@ -78,6 +78,8 @@ struct Variable {
     bool constant = false;
     /// A block for each rank, with no global shape.
     bool local = false;
+    /// From a source: it leaves out its attributes, which are those of an earlier source.
+    bool repeats_definition = false;
 };
 
 /// Which of a job's writers made a file.

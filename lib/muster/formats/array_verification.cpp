@@ -56,7 +56,7 @@ private:
 };
 
 bool is_everything(const array::Dataset& dataset, const Selection& selection) {
-    return selection.choices.size() == dataset.variables().size() &&
+    return selection.choices.size() == dataset.variables().size() && !dataset.options().partial &&
            dataset.options().overlap == array::Overlap::refuse &&
            std::ranges::all_of(selection.choices, [&](const Choice& choice) {
                return choice.subscripts.empty() && choice.steps == dataset.steps_of(choice.number);
@@ -116,7 +116,7 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
         }
     }
     if (!is_everything(dataset, selection)) {
-        dataset.context().omit("the output holds only some of the inputs' values");
+        dataset.context().omit("the output may lack some of the job's values");
     }
 }
 

@@ -97,15 +97,15 @@ std::vector<Input> find_inputs(const Context& context, std::span<const std::stri
 }
 
 void refuse_harm(std::span<const Input> inputs, const std::string& output) {
-    if (output.empty() || output == "-" || status_of(output).type == FileStatus::Type::missing) {
+    if (output.empty() || output == "-") {
         return;
     }
-    const fs::path target = fs::weakly_canonical(output);
     const FileStatus existing = status_of(output);
+    const fs::path target = fs::weakly_canonical(fs::absolute(output));
     for (const Input& input : inputs) {
-        for (const std::string& part :
-             input.file->is_pipe() ? std::vector<std::string>() : parts_of(input.file->name())) {
-            if (existing.type == FileStatus::Type::regular && part == input.file->name() &&
+        const std::string& name = input.file->name();
+        for (const std::string& part : input.file->is_pipe() ? std::vector<std::string>() : parts_of(name)) {
+            if (part == name && existing.type != FileStatus::Type::directory &&
                 input.file->identity() != existing.identity) {
                 continue;
             }
@@ -114,6 +114,17 @@ void refuse_harm(std::span<const Input> inputs, const std::string& output) {
             }
         }
     }
+}
+
+bool belongs_in_bundle(std::string_view name) {
+    // Such as data.3, run.bp.3, 3.evt, and the chunks c/0/3 and c.0.3.
+    if (name.ends_with(".evt") || name.ends_with(".def") || name.ends_with(".snap")) {
+        name = name.substr(0, name.rfind('.'));
+    }
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789.") + 1);
+    const bool is_numbered = stem != name;
+    return name == "zarr.json" || name == "md.idx" || name == "profiling.json" || stem == "c" ||
+           (is_numbered && (stem.empty() || stem == "data" || stem == "md" || stem == "mmd" || stem.ends_with(".bp")));
 }
 
 }  // namespace muster::formats

@@ -17,4 +17,7 @@ MUSTER_API void refuse_harm(std::span<const Input> inputs, const std::string& ou
 /// The files and folders that make up the input whose name is `path`.
 [[nodiscard]] MUSTER_API std::vector<std::string> parts_of(const std::string& path);
 
+/// Whether a file of this name, in a folder that is such a part, is the format's own and not its user's.
+[[nodiscard]] bool belongs_in_bundle(std::string_view name);
+
 }  // namespace muster::formats

@@ -4,7 +4,7 @@
 
 namespace muster::formats::marks {
 
-std::optional<std::vector<array::Step>> parse_steps(std::string_view text, std::int64_t count) {
+std::optional<std::vector<array::Step>> parse_steps(std::string_view text, std::int64_t length) {
     std::vector<array::Step> numbers;
     for (const std::string_view item : text.empty() ? std::vector<std::string_view>() : split(text, ",")) {
         const std::vector<std::string_view> parts = split(item, ":");
@@ -17,9 +17,9 @@ std::optional<std::vector<array::Step>> parse_steps(std::string_view text, std::
         array::Step step = *first;
         do {
             numbers.push_back(step);
-        } while (std::ssize(numbers) <= count && !__builtin_add_overflow(step, stride, &step) && step < *end);
+        } while (std::ssize(numbers) <= length && !__builtin_add_overflow(step, stride, &step) && step < *end);
     }
-    return std::ssize(numbers) == count ? std::optional(numbers) : std::nullopt;
+    return std::ssize(numbers) == length ? std::optional(numbers) : std::nullopt;
 }
 
 }  // namespace muster::formats::marks

@@ -13,13 +13,15 @@ namespace muster::formats::marks {
 constexpr std::string_view steps = "muster_steps";
 /// On a variable that is a box of a larger one, as `array split` writes it: lists without the step axis.
 constexpr std::string_view offset = "muster_offset";
+constexpr std::string_view count = "muster_count";
 constexpr std::string_view shape = "muster_shape";
 /// On such a file: its `array::Identity`.
 constexpr std::string_view rank = "muster_rank";
 constexpr std::string_view ranks = "muster_ranks";
 
-/// The numbers in a `steps` attribute. Nothing unless they ascend and there are `count`: another program may have cut
+/// The numbers in a `steps` attribute. Nothing unless they ascend and there are `length`: another program may have cut
 /// the axis.
-[[nodiscard]] MUSTER_API std::optional<std::vector<array::Step>> parse_steps(std::string_view text, std::int64_t count);
+[[nodiscard]] MUSTER_API std::optional<std::vector<array::Step>> parse_steps(std::string_view text,
+                                                                             std::int64_t length);
 
 }  // namespace muster::formats::marks

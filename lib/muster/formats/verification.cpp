@@ -26,6 +26,21 @@ bool is_named_file(const InputFile& file) {
            name != "/dev/stdin" && status_of(name).type != FileStatus::Type::other;
 }
 
+// A folder stays if it holds anything that is not its format's own.
+void remove_part(const fs::path& path) {
+    std::error_code error;
+    if (fs::is_directory(fs::symlink_status(path, error))) {
+        for (const fs::directory_entry& entry : std::vector<fs::directory_entry>(fs::directory_iterator(path), {})) {
+            if ((entry.is_directory() && !entry.is_symlink()) || belongs_in_bundle(entry.path().filename().native())) {
+                remove_part(entry);
+            }
+        }
+    }
+    if (fs::remove(path, error); error && error != std::errc::directory_not_empty) {
+        throw_system_error(path.native(), "remove this input, though the output is whole", error.value());
+    }
+}
+
 }  // namespace
 
 void require_readable(const Format& format, const std::string& path) {
@@ -86,9 +101,7 @@ void remove_inputs(std::span<const Input> inputs) {
     for (const Input& input : inputs) {
         for (const std::string& part :
              is_named_file(*input.file) ? parts_of(input.file->name()) : std::vector<std::string>()) {
-            if (std::error_code error; fs::remove_all(part, error), error) {
-                throw_system_error(part, "remove this input, though the output is whole", error.value());
-            }
+            remove_part(part);
         }
     }
 }

@@ -157,7 +157,7 @@ void Trace::check_ranks(std::optional<std::uint64_t> expected) const {
     const bool whole_by_intent = members_.size() == 1 && (members_[0].is_merged || ranks.size() == 1);
     if (const RankList missing = missing_ranks(ranks, definitions_.job_size);
         !expected && !whole_by_intent && !missing.empty()) {
-        context_->note(describe_missing(missing));
+        context_->omit(describe_missing(missing));
     }
 }
 

@@ -23,7 +23,7 @@ Exit run(Invocation& call) {
     const formats::ArrayInputOptions options = input.open_options(output.path());
     std::vector<Input> inputs = input.options().list(output.path());
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
-    const array::Selection selection = array::select(dataset, input.request());
+    const array::Selection selection = array::select(dataset, input.request_for(format));
     OutputFile file = output.open(format);
     array::copy(dataset, selection, *formats::create_array_sink(call.context(), format, file), layout.layout());
     if (verifies) {

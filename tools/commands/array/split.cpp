@@ -24,7 +24,7 @@ Exit run(Invocation& call) {
     NumberedOutputs parts(output, 'r', formats::Half::array);
     const std::vector<Input> inputs = input.options().list("");
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
-    const array::Selection selection = array::select(dataset, input.request());
+    const array::Selection selection = array::select(dataset, input.request_for(parts.format()));
     const array::Splitter splitter(dataset, selection, grid, order);
     const std::vector<Input> files = formats::with_listed_files(inputs, dataset, options.placing);
     for (std::int64_t rank = 0; rank < splitter.parts(); ++rank) {

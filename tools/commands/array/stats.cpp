@@ -15,7 +15,9 @@ Exit run(Invocation& call) {
     call.parse();
 
     const array::Dataset dataset = input.open(output);
-    const array::Selection selection = array::select(dataset, input.request());
+    array::Request request = input.request();
+    request.only_real_values = true;
+    const array::Selection selection = array::select(dataset, request);
     OutputFile file = output.open();
     const std::vector<array::Statistics> statistics = array::measure(dataset, selection, options);
     output.json() ? print_statistics_json(statistics, file)

@@ -87,6 +87,34 @@ std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t descr
     return coordinates;
 }
 
+void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices) {
+    const auto add = [&](std::size_t number, std::vector<Subscript> subscripts) {
+        const auto known = std::ranges::find(choices, number, &Choice::number);
+        if (known == choices.end() && !excluded[number]) {
+            choices.push_back(
+                {.number = number, .variable = dataset.variables()[number], .subscripts = std::move(subscripts)});
+        } else if (known != choices.end() && known->subscripts.empty()) {
+            known->subscripts = std::move(subscripts);
+        }
+    };
+    for (const Choice& described : std::vector(choices)) {
+        for (const Coordinate& coordinate : coordinates_of(dataset, described.number)) {
+            std::vector<Subscript> subscripts;
+            for (std::size_t i = 0; i < coordinate.axes.size() && !described.subscripts.empty(); ++i) {
+                subscripts.push_back(described.subscripts[coordinate.axes[i]]);
+            }
+            add(coordinate.number, subscripts);
+            const Variable& own = dataset.variables()[coordinate.number];
+            const std::optional<std::size_t> bounds =
+                find_near(dataset, own.name, text_attribute(own.attributes, "bounds"));
+            if (bounds && dataset.variables()[*bounds].axes == own.axes + 1) {
+                subscripts.resize(subscripts.empty() ? 0 : own.axes + 1);
+                add(*bounds, subscripts);
+            }
+        }
+    }
+}
+
 CoordinateReader::CoordinateReader(const Dataset& dataset, Coordinate coordinate)
     : dataset_(&dataset), coordinate_(std::move(coordinate)), cache_(dataset.context().memory / 32) {}
 
@@ -97,7 +125,9 @@ std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const A
     if (plan_ && key == key_) {
         return plan_;
     }
-    auto plan = std::make_shared<Plan>(Plan{.choice = {.number = coordinate_.number, .variable = variable}});
+    auto plan = std::make_shared<Plan>(
+        Plan{.choice = {.number = coordinate_.number, .variable = variable, .only_real_values = true}});
+    dataset_->require_one_meaning(coordinate_.number);
     const Region& region = described.region();
     Coords shape;
     for (const std::size_t axis : coordinate_.axes) {

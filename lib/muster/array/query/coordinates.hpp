@@ -22,6 +22,10 @@ struct Coordinate {
 /// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
 [[nodiscard]] MUSTER_API std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
 
+/// Adds the choices' coordinates and their bounds, cut along the same axes, unless they are `excluded`. One that has
+/// been chosen whole is cut too.
+void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices);
+
 /// Reads a coordinate for the cells of a region. Safe on several threads at once.
 class MUSTER_API CoordinateReader {
 public:

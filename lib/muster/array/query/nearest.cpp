@@ -77,7 +77,7 @@ Coordinate find_coordinate(const Dataset& dataset, std::size_t number, std::stri
             Fault::usage,
             fmt::format("{}: '{}' has no coordinate '{}'", dataset.name(), dataset.variables()[number].name, name),
             names.empty() ? "select by index, as in AXIS=3"
-                          : fmt::format("its coordinates are {}", fmt::join(names, ", ")));
+                          : fmt::format("--step chooses a time; its other coordinates are {}", fmt::join(names, ", ")));
     }
     return *found;
 }

@@ -95,7 +95,8 @@ public:
             field.holes = plan->holes;
         } else if (shared_->uncovered == Uncovered::filled) {
             for (const Box& hole : plan->holes) {
-                field.chunks.push_back({.box = hole, .grain = slab(hole), .number = zeros, .element_size = size});
+                field.chunks.push_back(
+                    {.box = hole, .grain = slab(hole), .number = zeros, .element_size = size, .is_made_up = true});
             }
         }
         return field;

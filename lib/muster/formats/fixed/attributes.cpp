@@ -12,7 +12,8 @@ using array::type_of;
 
 // A mark that its source did not understand would be believed in the output, where it means something else.
 bool drop_stale_mark(const Context& context, const Attribute& attribute) {
-    for (const std::string_view mark : {marks::steps, marks::offset, marks::shape, marks::rank, marks::ranks}) {
+    for (const std::string_view mark :
+         {marks::steps, marks::offset, marks::count, marks::shape, marks::rank, marks::ranks}) {
         if (attribute.name == mark) {
             context.omit(fmt::format("the attribute '{}' is muster's own, and is not copied", mark));
             return true;
@@ -24,11 +25,6 @@ bool drop_stale_mark(const Context& context, const Attribute& attribute) {
 bool is_one_text(const Attribute& attribute) { return attribute.type.is_text() && attribute.count() == 1; }
 
 }  // namespace
-
-const Attribute* find_attribute(const std::vector<Attribute>& attributes, std::string_view name) {
-    const auto found = std::ranges::find(attributes, name, &Attribute::name);
-    return found == attributes.end() ? nullptr : &*found;
-}
 
 std::optional<Bytes> element_of(const Attribute& attribute, const array::ElementType& type) {
     if (attribute.count() == 0) {

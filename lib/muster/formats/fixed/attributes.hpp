@@ -2,6 +2,7 @@
 
 // The attributes that the formats with fixed shapes write.
 
+#include <muster/array/numbers.hpp>
 #include <muster/formats/fixed/plan.hpp>
 
 namespace muster::formats::fixed {
@@ -9,9 +10,7 @@ namespace muster::formats::fixed {
 constexpr std::string_view fill_attribute = "_FillValue";
 constexpr std::string_view missing_attribute = "missing_value";
 
-/// Null if there is none.
-[[nodiscard]] MUSTER_API const array::Attribute* find_attribute(const std::vector<array::Attribute>& attributes,
-                                                                std::string_view name);
+using array::find_attribute;
 /// An attribute's first value as an element of `type`, if it can be one.
 [[nodiscard]] MUSTER_API std::optional<Bytes> element_of(const array::Attribute& attribute,
                                                          const array::ElementType& type);

@@ -234,6 +234,8 @@ private:
         }
         if (!extent.offset.empty()) {
             array.attributes.push_back(Attribute::numbers(std::string(marks::offset), extent.offset));
+            array.attributes.push_back(Attribute::numbers(
+                std::string(marks::count), Coords(array.shape.begin() + (steps.empty() ? 0 : 1), array.shape.end())));
             array.attributes.push_back(Attribute::numbers(std::string(marks::shape), extent.whole));
         }
         return array;

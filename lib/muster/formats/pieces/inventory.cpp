@@ -7,16 +7,6 @@ namespace muster::formats {
 
 using array::Attribute;
 
-const Attribute* find_attribute(const std::vector<Attribute>& attributes, std::string_view name) {
-    const auto found = std::ranges::find(attributes, name, &Attribute::name);
-    return found == attributes.end() ? nullptr : &*found;
-}
-
-std::string_view text_attribute(const std::vector<Attribute>& attributes, std::string_view name) {
-    const Attribute* found = find_attribute(attributes, name);
-    return found != nullptr && found->type.is_text() && found->count() == 1 ? array::text_of(found->elements) : "";
-}
-
 std::optional<array::Coords> integers_attribute(const std::vector<Attribute>& attributes, std::string_view name) {
     // Sums of a few of them must not overflow.
     constexpr std::int64_t largest = array::max_array_size / 4;

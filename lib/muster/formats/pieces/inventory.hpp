@@ -2,6 +2,7 @@
 
 // What a netCDF or HDF5 file holds, before any convention is applied to it.
 
+#include <muster/array/numbers.hpp>
 #include <muster/array/source.hpp>
 #include <muster/base/input_file.hpp>
 
@@ -47,12 +48,9 @@ struct Inventory {
     std::vector<std::string> omissions;
 };
 
-/// Null if there is none.
-[[nodiscard]] MUSTER_API const array::Attribute* find_attribute(const std::vector<array::Attribute>& attributes,
-                                                                std::string_view name);
-/// Empty if there is no such attribute, or it is not text.
-[[nodiscard]] MUSTER_API std::string_view text_attribute(const std::vector<array::Attribute>& attributes,
-                                                         std::string_view name);
+using array::find_attribute;
+using array::text_attribute;
+
 /// Nothing if there is no such attribute, or if it holds anything but whole numbers that an index could be.
 [[nodiscard]] MUSTER_API std::optional<array::Coords> integers_attribute(
     const std::vector<array::Attribute>& attributes, std::string_view name);

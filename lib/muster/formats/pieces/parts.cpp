@@ -92,6 +92,10 @@ void place_by_marks(const Inventory& inventory, const Variable& variable, Part& 
         fail(Fault::damaged, "{}: {} and {} of '{}' do not fit its {} axes", inventory.file->name(), marks::offset,
              marks::shape, variable.name, variable.axes);
     }
+    if (integers_attribute(variable.attributes, marks::count).value_or(part.shape) != part.shape) {
+        fail(Fault::conflict, "{}: '{}' has been cut since it was split, so its {} no longer holds",
+             inventory.file->name(), variable.name, marks::offset);
+    }
     part.box.origin = *offset;
     part.shape = *shape;
     part.is_placed = true;
@@ -132,9 +136,12 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
         variable.type = array::type_of<bool>();
         drop_attribute(variable.attributes, "dtype");
     }
-    variable.fill = fill_of(variable);
+    // libnetcdf gives every dataset a fill value, which its user never asked for.
+    if (Bytes stated = fill_of(variable); !stated.empty() || inventory.is_netcdf) {
+        variable.fill = std::move(stated);
+    }
     place_by_marks(inventory, variable, part);
-    for (const std::string_view mark : {marks::steps, marks::offset, marks::shape}) {
+    for (const std::string_view mark : {marks::steps, marks::offset, marks::count, marks::shape}) {
         drop_attribute(variable.attributes, mark);
     }
     if (const std::string flaw = flaw_in(variable); !flaw.empty()) {

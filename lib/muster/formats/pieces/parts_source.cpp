@@ -12,13 +12,12 @@ using array::Box;
 using array::Coords;
 using array::Step;
 
-constexpr std::int64_t masked_chunk = 1;
-
 class PartsSource final : public array::Source {
 public:
     // The dataset joins what its sources say, so only the first to have a definition passes on all of it.
     PartsSource(FileParts file, std::set<const void*>& told) : file_(std::move(file)) {
-        contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5", .identity = file_.identity};
+        contents_ = {
+            .format = file_.is_netcdf ? "netcdf" : "hdf5", .identity = file_.identity, .has_whole_definitions = true};
         if (told.insert(file_.attributes.get()).second) {
             contents_.attributes = *file_.attributes;
         }
@@ -27,10 +26,12 @@ public:
         for (const Part& part : file_.parts) {
             check(part);
             const array::Variable& known = *part.variable;
-            contents_.variables.push_back(
-                told.insert(&known).second
-                    ? known
-                    : array::Variable{.name = known.name, .type = known.type, .axes = known.axes, .fill = known.fill});
+            contents_.variables.push_back(told.insert(&known).second ? known
+                                                                     : array::Variable{.name = known.name,
+                                                                                       .type = known.type,
+                                                                                       .axes = known.axes,
+                                                                                       .fill = known.fill,
+                                                                                       .repeats_definition = true});
             contents_.variables.back().constant = !part.steps && file_.step == array::no_step;
             if (part.steps && part.steps.get() != last_steps) {
                 last_steps = part.steps.get();
@@ -69,7 +70,7 @@ public:
         field.chunks.push_back({.box = part.box, .grain = std::move(grain), .writer = writer, .element_size = size});
         if (part.masked) {
             for (const Box& box : *part.masked) {
-                field.chunks.push_back({.box = box, .grain = slab(box), .number = masked_chunk, .element_size = size});
+                field.chunks.push_back({.box = box, .grain = slab(box), .element_size = size, .is_made_up = true});
             }
         }
         return field;
@@ -78,7 +79,7 @@ public:
     void read(const array::ChunkAddress& address, const array::View& into,
               const array::ReadAhead& ahead) const override {
         const Part& part = file_.parts[address.variable];
-        if (address.chunk->number == masked_chunk) {
+        if (address.chunk->is_made_up) {
             fill(into, part.variable->fill);
         } else {
             part.read(part.steps ? std::ranges::lower_bound(*part.steps, address.step) - part.steps->begin() : 0, into,

@@ -59,6 +59,7 @@ public:
         StoreMetadata store = read_metadata(context, name_);
         arrays_ = std::move(store.arrays);
         contents_ = {.format = "zarr", .attributes = std::move(store.attributes)};
+        contents_.has_whole_definitions = true;
         const Coords rank = take_numbers(contents_.attributes, marks::rank);
         const Coords ranks = take_numbers(contents_.attributes, marks::ranks);
         if (rank.size() == 1 && ranks.size() == 1) {
@@ -187,12 +188,13 @@ private:
                        .writer = contents_.identity.rank,
                        .element_size = type.kind == array::Kind::string ? longest_string(array) : type.size};
         place.whole = take_numbers(array.attributes, marks::shape);
+        const Coords count = take_numbers(array.attributes, marks::count);
         if (place.whole.empty() && place.chunk.box.origin.empty()) {
             place.whole = shape;
             place.chunk.box = Box::whole(shape);
         }
-        if (place.chunk.box.origin.size() != shape.size() || !array::fits(place.whole, type.size) ||
-            !place.chunk.box.lies_in(place.whole)) {
+        if (place.chunk.box.origin.size() != shape.size() || (!count.empty() && count != shape) ||
+            !array::fits(place.whole, type.size) || !place.chunk.box.lies_in(place.whole)) {
             require_sound(fmt::format("'{}' does not fit its {} and {}", array.path, marks::offset, marks::shape));
         }
         array::Variable variable{.name = array.path,

@@ -41,6 +41,11 @@ public:
             H5O_info_t info{};
             checked(H5Oget_info2(root, &info, H5O_INFO_BASIC));
             groups_.insert(info.addr);
+            hsize_t user_block = 0;
+            checked(H5Pget_userblock(Handle(H5Fget_create_plist(file_->handle())), &user_block));
+            if (user_block > 0) {
+                inventory_->omissions.emplace_back("its user block is left out");
+            }
             add_group(root, "");
         } catch (const Malformed& cause) {
             fail(Fault::damaged, "{}: cannot read '/{}': {}", inventory_->file->name(), place_, cause.what());
@@ -113,6 +118,10 @@ private:
             found.array.variable = {.name = path,
                                     .type = info.stored.type,
                                     .attributes = read_attributes(dataset, "'" + path + "'", inventory_->omissions)};
+            // Zeros are what unwritten cells hold anyway.
+            if (std::ranges::any_of(info.blank, [](std::uint8_t byte) { return byte != 0; })) {
+                found.array.variable.fill = info.blank;
+            }
             datasets_.push_back(std::move(found));
         }
     }

@@ -185,6 +185,10 @@ std::vector<Attribute> read_attributes(hid_t object, const std::string& owner, s
             continue;
         }
         if (std::optional<Attribute> attribute = read_attribute(object, name)) {
+            if (attribute->count() > 3 && H5Sget_simple_extent_ndims(Handle(
+                                              H5Aget_space(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT))))) > 1) {
+                omissions.push_back(fmt::format("attribute '{}' of {} becomes a flat list", name, owner));
+            }
             attributes.push_back(std::move(*attribute));
         } else {
             omissions.push_back(

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <muster/array/variable.hpp>
+
+namespace muster::array {
+
+/// Names what makes equal stored values mean different things in two definitions of a variable: its packing, its fill
+/// values, or the origin of its times. Empty if nothing does. Unless `both_are_whole`, what one lacks does not count.
+[[nodiscard]] std::string_view other_meaning(const Variable& a, const Variable& b, bool both_are_whole);
+
+}  // namespace muster::array
