@@ -1,6 +1,7 @@
 #include <cli/output_options.hpp>
 
 #include <muster/base/parse.hpp>
+#include <muster/formats/bundles.hpp>
 
 namespace muster::cli {
 
@@ -28,6 +29,11 @@ const formats::Format& DataOutput::format(formats::Half half) const {
 
 OutputFile DataOutput::open(const formats::Format& format) const {
     OutputFile file = format.open_output(path(), overwrite());
+    if (format.is_own_folder != nullptr && overwrite() == Overwrite::no) {
+        if (const auto parts = formats::parts_of(path()); parts.size() > 1) {
+            throw Error(Fault::usage, parts.back() + ": already exists", "--force replaces it");
+        }
+    }
     if (file.is_terminal()) {
         throw Error(Fault::usage, "binary data is not written to a terminal",
                     "give -o FILE, or pipe it on; 'cat' and 'ls' print text");
