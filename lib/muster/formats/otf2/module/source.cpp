@@ -231,6 +231,10 @@ private:
                 survey_.context.omit(fmt::format("{}: {}: {}", name, what, count));
             }
         };
+        // No trace holds all that a recorder defines. That is worth no note, but the archive must not be removed.
+        if (!job_.is_own() && survey_.context.on_omission) {
+            survey_.context.on_omission();
+        }
         omit(job_.globals().unknown, "definitions that this libotf2 does not know are left out");
         omit(total_.unknown_records, "records that this libotf2 does not know are instants without their fields");
         omit(total_.unknown_peers, "peers and roots that their communicator does not define are unknown");
