@@ -170,6 +170,14 @@ def test_a_missing_or_cut_part_is_named(sh, name):
     assert f"{name}: is missing" in sh.fails("muster trace merge traces.otf2 -o out.mtr")
 
 
+def test_an_anchor_with_an_impossible_count_is_refused(sh):
+    sh("odd-otf2")
+    with open(sh.folder / "traces.otf2", "r+b") as file:
+        file.seek(49)
+        file.write(b"\0\0\0\x42")
+    assert "traces.otf2: damaged at byte 49" in sh.fails("muster trace ls traces.otf2")
+
+
 def test_the_library_does_not_print(sh):
     sh("odd-otf2")
     os.truncate(sh.folder / "traces.otf2", 20)

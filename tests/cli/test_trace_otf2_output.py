@@ -24,8 +24,8 @@ def convert(sh, source, options=""):
     assert sh("muster trace merge out.otf2 --to tsv") == sh("muster trace merge {} --to tsv", source)
 
 
-@pytest.mark.parametrize("source", ["clog2/comms6/merged.clog2", "clog2/threads4/merged.clog2", "rlog/halo4/merged.rlog",
-                                    "otf2/eztrace-halo8/eztrace_log.otf2"])
+@pytest.mark.parametrize("source", ["clog2/comms6/merged.clog2", "clog2/threads4/merged.clog2",
+                                    "rlog/halo4/merged.rlog", "otf2/eztrace-halo8/eztrace_log.otf2"])
 def test_other_formats_and_extracts_of_them_read_back(sh, data, source):
     sh("muster trace merge {} -o all.mtr", data / source)
     convert(sh, "all.mtr")
@@ -89,14 +89,16 @@ def test_any_reader_pairs_messages_that_were_cut_or_received_out_of_order(sh, se
     rows = []
     for size in range(200):
         both = dict(tag=size % 2, seq=size // 2, bytes=size, comm="world")
+        arrival = 1000 * (size + chance.randrange(20)) + size
         rows += [event(1000 * size, 0, "send", peer=2, thread=chance.randrange(2), **both),
-                 event(1000 * (size + chance.randrange(20)) + size, 2, "recv", peer=0, thread=chance.randrange(2), **both)]
+                 event(arrival, 2, "recv", peer=0, thread=chance.randrange(2), **both)]
     assert len(check_pairs(sh, table(sh, rows))) == 200
     sh("muster trace extract in.jsonl --since 50us --until 150us -o part.mtr")
     assert 70 < len(check_pairs(sh, "part.mtr")) < 100
 
 
-@pytest.mark.parametrize("choice", ["", "--since 2ns", "--since 4ns", "--since 11ns", "--until 33ns", "--kind send,recv"])
+@pytest.mark.parametrize("choice", ["", "--since 2ns", "--since 4ns", "--since 11ns", "--until 33ns",
+                                    "--kind send,recv"])
 def test_any_reader_pairs_messages_whose_requests_were_cut(sh, choice):
     sh(f"odd-otf2 && muster trace extract traces.otf2 {choice} -o part.mtr")
     convert(sh, "part.mtr")
@@ -104,9 +106,9 @@ def test_any_reader_pairs_messages_whose_requests_were_cut(sh, choice):
     assert len(check_pairs(sh, "two.mtr")) >= 4
 
 
-def test_a_small_budget_gives_the_same_archive(sh):
-    source = table(sh, [event(n, n % 50, "instant", name="x", attrs={"text": f"{n % 9000:0200}"}) for n in range(30000)])
-    convert(sh, source, "--memory 16M")
+def test_a_small_budget_loses_no_string(sh):
+    rows = [event(n, n % 50, "instant", name="x", attrs={"text": f"{n % 9000:0200}"}) for n in range(30000)]
+    convert(sh, table(sh, rows), "--memory 16M")
 
 
 def test_a_full_disk_leaves_nothing(sh):

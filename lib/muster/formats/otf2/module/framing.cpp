@@ -4,6 +4,8 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/input_file.hpp>
 
+#include <otf2/otf2.h>
+
 namespace muster::formats::otf2 {
 namespace {
 
@@ -149,6 +151,24 @@ Framing check_event_file(const std::string& path, std::uint64_t chunk_size) {
                 .fault = Error(error.fault(), error.what(), "--salvage keeps the other events")};
     }
     return {.events = walk.records()};
+}
+
+void check_anchor(const std::string& path) {
+    // The machine, the creator and the description come between these fields and the count.
+    constexpr std::size_t fixed_size = 46;
+    InputFile file(path);
+    const Bytes head = file.head(OTF2_CHUNK_SIZE_MIN);
+    const std::string_view text = as_text(head);
+    std::size_t at = fixed_size;
+    for (int string = 0; string < 3; ++string) {
+        at = std::min(text.find('\0', at), text.size()) + 1;
+    }
+    if (at + sizeof(std::uint32_t) <= head.size()) {
+        const auto count = load<std::uint32_t>(&head[at]);
+        if ((head[1] == big_endian ? byte_swapped(count) : count) > file.size()) {
+            fail(Fault::damaged, "{}: damaged at byte {}: it cannot hold that many properties", path, at);
+        }
+    }
 }
 
 bool check_definition_file(const std::string& path, std::uint64_t chunk_size) {

@@ -17,6 +17,9 @@ struct Framing {
 
 [[nodiscard]] Framing check_event_file(const std::string& path, std::uint64_t chunk_size);
 
+/// Throws if the anchor claims more properties than it could hold: libotf2 would make room for them all.
+void check_anchor(const std::string& path);
+
 /// Throws if the file is missing or not whole. False if it has no records.
 bool check_definition_file(const std::string& path, std::uint64_t chunk_size);
 

@@ -141,6 +141,7 @@ std::string Globals::describe(OTF2_Type type, std::uint64_t id) const {
 
 Globals read_globals(const std::string& stem) {
     const std::string path = stem + ".def";
+    check_anchor(stem + ".otf2");
     const Reader reader = open_reader(stem);
     Globals all;
     check(OTF2_Reader_GetChunkSize(reader.get(), &all.event_chunk_size, &all.definition_chunk_size), path);

@@ -41,7 +41,7 @@ std::string_view host_of(const Globals& all, OTF2_LocationGroupRef process) {
 
 void append_from_hex(Bytes& bytes, std::string_view hex) {
     for (; hex.size() >= 2; hex.remove_prefix(2)) {
-        if (std::from_chars(hex.data(), hex.data() + 2, *bytes.extend(1), 16).ptr != hex.data() + 2) {
+        if (std::from_chars(hex.begin(), hex.begin() + 2, *bytes.extend(1), 16).ptr != hex.begin() + 2) {
             malformed("the property {} is not in hex", catalogue_property);
         }
     }

@@ -19,7 +19,9 @@ OTF2_ErrorCode remember(void* /*data*/, const char* /*source*/, std::uint64_t /*
                         OTF2_ErrorCode code, const char* format, va_list arguments) {
     if (code > OTF2_SUCCESS && trouble.code == OTF2_SUCCESS) {
         std::array<char, 256> text{};
-        static_cast<void>(std::vsnprintf(text.data(), text.size(), format == nullptr ? "" : format, arguments));
+        if (format != nullptr) {
+            static_cast<void>(std::vsnprintf(text.data(), text.size(), format, arguments));
+        }
         trouble.code = code;
         trouble.message = text.data();
     }
