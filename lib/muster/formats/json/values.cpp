@@ -2,8 +2,8 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/number_text.hpp>
-#include <muster/base/parse.hpp>
 
+#include <array>
 #include <charconv>
 
 namespace muster::formats::json {
@@ -35,19 +35,33 @@ std::optional<trace::AttributeValue> number_in(std::string_view text) {
     return real;
 }
 
-std::string_view token_of(simdjson::ondemand::value& value) { return trim(value.raw_json_token()); }
-
 simdjson::ondemand::json_type type_of(simdjson::ondemand::value& value) {
     const std::string_view token = value.raw_json_token();
-    return token.starts_with("NaN") || token.starts_with("Infinity") ? simdjson::ondemand::json_type::number
-                                                                     : value.type().value();
+    return token.starts_with("NaN") || token.starts_with("Infinity") || token.starts_with("inf")
+               ? simdjson::ondemand::json_type::number
+               : value.type().value();
+}
+
+void throw_malformed(const simdjson::simdjson_error& error) {
+    switch (error.error()) {
+        case simdjson::MEMALLOC:
+            throw std::bad_alloc();
+        case simdjson::UTF8_ERROR:
+            malformed("a string is not UTF-8");
+        case simdjson::UNESCAPED_CHARS:
+            malformed("a string has a control character that is not escaped");
+        case simdjson::STRING_ERROR:
+            malformed("a string has a backslash that starts no valid escape");
+        default:
+            malformed("invalid JSON");
+    }
 }
 
 void add_value(trace::Attributes& attributes, std::string_view key, simdjson::ondemand::value value, unsigned depth) {
     using simdjson::ondemand::json_type;
     const json_type type = type_of(value);
     if (type == json_type::string) {
-        attributes.add(key, std::string_view(value.get_string()));
+        attributes.add(key, string_of(value));
     } else if (type == json_type::boolean) {
         attributes.add(key, bool(value.get_bool()));
     } else if (type == json_type::null && token_of(value) == "null") {
@@ -56,7 +70,10 @@ void add_value(trace::Attributes& attributes, std::string_view key, simdjson::on
         if (depth >= trace::max_attribute_depth) {
             malformed("attributes nest deeper than the limit of {}", trace::max_attribute_depth);
         }
-        trace::Attributes inner;
+        // Kept, since profiles have several short lists for each event.
+        thread_local std::array<trace::Attributes, trace::max_attribute_depth> at_depth;
+        trace::Attributes& inner = at_depth[depth];
+        inner.clear();
         if (type == json_type::object) {
             add_members(inner, value.get_object(), depth + 1);
         } else {
@@ -73,8 +90,9 @@ void add_value(trace::Attributes& attributes, std::string_view key, simdjson::on
 }
 
 void add_members(trace::Attributes& attributes, simdjson::ondemand::object object, unsigned depth) {
-    for (auto member : object) {
-        const std::string_view key = member.unescaped_key();
+    for (auto result : object) {
+        simdjson::ondemand::field member = std::move(result);
+        const std::string_view key = key_of(member);
         add_value(attributes, key, member.value(), depth);
     }
 }

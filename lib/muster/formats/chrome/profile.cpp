@@ -1,0 +1,119 @@
+#include <muster/formats/chrome/profile.hpp>
+
+#include <muster/base/parse.hpp>
+#include <muster/formats/chrome/fields.hpp>
+#include <muster/trace/time_text.hpp>
+
+namespace muster::formats::chrome {
+namespace {
+
+// The members of all files together must stay within the limit for a trace's attributes.
+constexpr std::size_t most_member_bytes = 1U << 20U;
+
+std::vector<std::uint32_t> adopt(PairTable& table, const PairTable& others) {
+    std::vector<std::uint32_t> ids;
+    ids.reserve(others.entries().size());
+    for (const PairTable::Entry& entry : others.entries()) {
+        ids.push_back(table.id_of(entry.first, entry.second));
+    }
+    return ids;
+}
+
+void add_label(Profile& profile, Label& label) {
+    const auto track = [&] { return profile.tracks.id_of(label.pid, label.tid); };
+    switch (label.topic) {
+        case Label::Topic::process_name:
+            profile.processes[label.pid].name = trim(label.text);
+            break;
+        case Label::Topic::process_labels:
+            profile.processes[label.pid].labels = trim(label.text);
+            break;
+        case Label::Topic::process_order:
+            profile.processes[label.pid].order = label.order;
+            break;
+        case Label::Topic::thread_name:
+            profile.threads[track()].name = trim(label.text);
+            break;
+        case Label::Topic::thread_order:
+            profile.threads[track()].order = label.order;
+            break;
+        case Label::Topic::location:
+            profile.own_tracks[track()] = {label.location, std::move(label.text), std::move(label.host)};
+            break;
+    }
+}
+
+trace::Attributes parse_member(std::string_view key, std::string_view value, unsigned depth) {
+    try {
+        const simdjson::padded_string text(fmt::format("{{\"{}\":{}}}", key, value));
+        simdjson::ondemand::parser parser;
+        simdjson::ondemand::document document = parser.iterate(text);
+        trace::Attributes member;
+        json::add_members(member, document.get_object(), depth);
+        return member;
+    } catch (const simdjson::simdjson_error& error) {
+        json::throw_malformed(error);
+    }
+}
+
+// A process outside any group has the rank -1.
+void add_job(Profile& profile, const Fields& job) {
+    if (const auto rank = job.integer<trace::Rank>("rank", -1, -1, trace::max_rank); rank >= 0) {
+        profile.rank = rank;
+    }
+    profile.job_size = std::max(0, job.integer<trace::Rank>("world_size", 0, -1));
+    trace::Attributes rest;
+    for (trace::AttributeReader reader(job.bytes()); reader.next();) {
+        if (reader.key() != "rank" && reader.key() != "world_size") {
+            rest.add(reader.key(), reader.value());
+        }
+    }
+    if (rest.bytes().size() > most_member_bytes) {
+        profile.skipped_members.emplace_back("distributedInfo");
+    } else if (!rest.bytes().empty()) {
+        profile.attributes.add("distributedInfo", trace::NestedAttributes{.bytes = rest});
+    }
+}
+
+}  // namespace
+
+void Profile::add(Batch batch) {
+    if (batch.run) {
+        batch.run->tracks = adopt(tracks, batch.tracks);
+        batch.run->names = adopt(names, batch.names);
+        runs.push_back(std::move(*batch.run));
+    }
+    for (const std::string& key : batch.communicators) {
+        communicators.try_emplace(key, static_cast<trace::CommunicatorId>(communicators.size()));
+    }
+    for (Label& label : batch.labels) {
+        add_label(*this, label);
+    }
+    other_metadata += batch.other_metadata;
+    negative_durations += batch.negative_durations;
+}
+
+void Profile::add_member(std::string_view key, std::string_view json) {
+    if (key == "baseTimeNanoseconds") {
+        const bool is_quoted = json.size() > 1 && json.starts_with('"') && json.ends_with('"');
+        base = trace::scaled_decimal(is_quoted ? json.substr(1, json.size() - 2) : json, 0);
+        if (!base && json != "null") {
+            malformed("it is not a number of nanoseconds within 292 years");
+        }
+    } else if (key == "distributedInfo") {
+        add_job(*this, Fields(parse_member(key, json, 1)).inner(key));
+    } else if (key == "muster") {
+        description = read_description(Fields(parse_member(key, json, 0)).inner(key).bytes());
+    } else if (key == "host_name") {
+        host = Fields(parse_member(key, json, 1)).text(key);
+    } else if (attributes.bytes().size() + json.size() > most_member_bytes) {
+        skipped_members.emplace_back(key);
+    } else if (key != "displayTimeUnit") {
+        const trace::Attributes member = parse_member(key, json, 1);
+        for (trace::AttributeReader reader(member); reader.next();) {
+            attributes.add(reader.key(), reader.value());
+        }
+    }
+}
+
+}  // namespace muster::formats::chrome

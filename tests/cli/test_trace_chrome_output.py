@@ -1,0 +1,96 @@
+"""Chrome trace-event JSON as output."""
+
+import collections
+import gzip
+import json
+import random
+
+import pytest
+
+COLUMNS = "--columns time,rank,thread,kind,name,peer,tag,bytes,comm,value,attrs,seq,op,begin"
+
+
+def strict(data):
+    return json.loads(data.decode(), parse_constant=lambda word: pytest.fail(f"{word} is no JSON"))
+
+
+def wild_table(seed, count):
+    """Events of every kind, many at one time, whose states nest only by chance."""
+    chance = random.Random(seed)
+    for number in range(count):
+        kind = chance.choice(["enter", "leave"] * 4 + ["instant", "send", "recv", "collective", "counter", "flow"])
+        row = dict(time=f"1712195495.{number // 7 * 333:09}", rank=chance.choice([0, 5, 2_000_000_000]),
+                   thread=chance.choice([0, 4_000_000_000]), kind=kind, name=chance.choice(["", "a", 'q"\\\n\x01é', "b"]))
+        if chance.random() < 0.3:
+            row["attrs"] = {"peer": [1, {"attrs": None}], "id": 0.1, "name": "x"}
+        if kind in ("send", "recv", "collective"):
+            row.update(peer=chance.choice([0, 5, None]), bytes=chance.choice([0, 2**60, None]),
+                       comm=chance.choice(["world", "half", ""]))
+            row.update(dict(op="scan", begin="1712195494.5") if kind == "collective" else dict(tag=chance.choice([1, None])))
+        elif kind == "counter":
+            row["value"] = chance.choice([-2**63, 2**64 - 1, 3, 3.0, -0.0, 1e300, 0.1, float("nan"), float("-inf")])
+        elif kind == "flow":
+            row.update(value=chance.choice([0, 7, 2**64 - 1]), tag=chance.randrange(3))
+        yield json.dumps(row) + "\n"
+
+
+def slices_as_a_viewer_sees_them(events):
+    stacks, slices = collections.defaultdict(list), []
+    for event in sorted((event for event in events if event["ph"] in "BE"), key=lambda event: event["ts"]):
+        stack = stacks[event["pid"], event["tid"]]
+        if event["ph"] == "B":
+            stack.append(event)
+        else:
+            slices.append((round(stack.pop()["ts"] * 1000), round(event["ts"] * 1000)))
+    return slices
+
+
+@pytest.mark.parametrize("seed, count, options", [(0, 40, ""), (1, 3000, ""), (2, 20_000, "--memory 1M")])
+def test_any_trace_reads_back_the_same_and_shows_true_durations(sh, seed, count, options):
+    (sh.folder / "in.jsonl").write_text("".join(wild_table(seed, count)))
+    sh(f"muster trace merge in.jsonl {options} -o out.json && muster trace merge in.jsonl {options} -o out.json.gz")
+    assert sh(f"muster trace cat out.json.gz {options} {COLUMNS}") == sh(f"muster trace cat in.jsonl {COLUMNS}")
+    text = (sh.folder / "out.json").read_bytes()
+    assert gzip.decompress((sh.folder / "out.json.gz").read_bytes()) == text
+    assert strict(text)["baseTimeNanoseconds"] == 1712195495 * 10**9
+
+    stacks, expected = collections.defaultdict(list), []
+    for number, row in enumerate(map(json.loads, wild_table(seed, count))):
+        stack = stacks[row["rank"], row["thread"], row["name"]]
+        if row["kind"] == "enter":
+            stack.append(number // 7 * 333)
+        elif row["kind"] == "leave" and stack:
+            expected.append((stack.pop(), number // 7 * 333))
+    assert sorted(slices_as_a_viewer_sees_them(strict(text)["traceEvents"])) == sorted(expected)
+
+
+def test_ranks_are_named_and_messages_are_arrows(sh):
+    sh("mkdir job && make-halo clog2 12 6000 job && muster trace merge job -o out.json && muster trace diff job out.json")
+    events = strict((sh.folder / "out.json").read_bytes())["traceEvents"]
+    def metadata(name, key):
+        return [(event["pid"], event["args"][key]) for event in events if event["ph"] == "M" and event["name"] == name]
+    assert metadata("process_name", "name") == [(rank + 1, f"rank {rank}") for rank in range(12)]
+    assert metadata("process_sort_index", "sort_index") == [(pid, pid) for pid in range(1, 13)]
+    anchors = {(event["tid"], event["ts"]) for event in events if event["ph"] == "X"}
+    starts, ends = ({event["id"]: event for event in events if event["ph"] == phase} for phase in "sf")
+    assert all((event["tid"], event["ts"]) in anchors for event in [*starts.values(), *ends.values()])
+    messages = sh.rows("muster trace cat job --messages")
+    assert messages and sorted((starts[id]["pid"] - 1, ends[id]["pid"] - 1) for id in starts.keys() & ends) == sorted(
+        (int(message["sender"]), int(message["receiver"])) for message in messages)
+    assert sh("muster trace ls out.json").replace("chrome", "clog2") == sh("muster trace ls job")
+
+
+def test_names_that_are_not_utf8_come_back(sh):
+    (sh.folder / "in.tsv").write_text("time\trank\tkind\tname\n1\t0\tinstant\ta\\xff\\x85\n")
+    sh("muster trace merge in.tsv -o out.json")
+    assert strict((sh.folder / "out.json").read_bytes())["traceEvents"][-1]["name"] == "a\xff\x85"
+    assert sh.rows("muster trace cat out.json")[0]["name"] == "a\\xff\\x85"
+
+
+def test_an_empty_trace_reads_back(sh):
+    sh("muster trace merge - -o out.json", stdin="time,rank,kind,name\n")
+    assert json.loads(sh("muster trace ls --json out.json"))["events"] == 0
+
+
+def test_a_full_disk_is_an_error(sh):
+    sh.run("muster trace merge - --to chrome -o /dev/full", stdin="time,rank,kind,name\n1,0,instant,a\n", status=2)
