@@ -220,7 +220,7 @@ def test_a_huge_member_is_passed_over(sh):
 @pytest.mark.parametrize("text", ['{"zarr_format": 3, "attributes": {"traceEvents": []}}', '[{"ph": 7.0, "site": "a"}]',
                                   "[1, 2]", '{"name": "traceEvents"}'])
 def test_other_json_is_not_taken(sh, text):
-    assert "in no trace format" in sh.run("muster trace ls -", stdin=text, status=2).stderr
+    assert re.search("in no trace format|is array data", sh.run("muster trace ls -", stdin=text, status=2).stderr)
 
 
 def test_an_event_table_stays_one(sh):

@@ -8,11 +8,11 @@ namespace {
 
 using simdjson::ondemand::json_type;
 
-std::string_view scalar_text(std::string_view key, simdjson::ondemand::value& value) {
-    const std::string_view token = json::token_of(value);
-    if (token.starts_with('"')) {
+[[gnu::always_inline]] inline std::string_view scalar_text(std::string_view key, simdjson::ondemand::value& value) {
+    if (value.raw_json_token().starts_with('"')) {
         return json::string_of(value);
     }
+    const std::string_view token = json::token_of(value);
     if (token == "null") {
         return {};
     }
@@ -57,14 +57,14 @@ inline std::string_view* Entry::text_for(std::string_view key) {
     return found;
 }
 
-void Entry::read_other(std::string_view key, simdjson::ondemand::value& value) {
+void Entry::read_other(std::string_view key, simdjson::ondemand::value value) {
     const json_type type = json::type_of(value);
     if (key == "args" && type == json_type::object) {
         // With a role, the attributes lie one level down.
         json::add_members(arguments, value.get_object(), is_given(text.role) ? 0 : 1);
     } else if (key == "id2" && type == json_type::object) {
         for (auto result : value.get_object()) {
-            simdjson::ondemand::field member = std::move(result);
+            simdjson::ondemand::field& member = json::member_in(result);
             text.id_is_local = json::key_of(member) == "local";
             text.id = scalar_text(key, member.value());
         }
@@ -79,7 +79,7 @@ bool Entry::read(simdjson::ondemand::object object) {
     extras.clear();
     bool has_fields = false;
     for (auto result : object) {
-        simdjson::ondemand::field member = std::move(result);
+        simdjson::ondemand::field& member = json::member_in(result);
         const std::string_view key = json::key_of(member);
         if (std::string_view* field = text_for(key)) {
             *field = scalar_text(key, member.value());

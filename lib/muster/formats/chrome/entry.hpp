@@ -25,7 +25,7 @@ struct Entry {
 
 private:
     std::string_view* text_for(std::string_view key);
-    void read_other(std::string_view key, simdjson::ondemand::value& value);
+    void read_other(std::string_view key, simdjson::ondemand::value value);
     void add_argument(std::string_view key, const trace::AttributeValue& value);
 };
 

@@ -38,7 +38,7 @@ bool is_trace(std::string_view text) {
     }
     // Some writers open with an empty entry.
     at = text.rfind('{', text.find_first_not_of("{}, \n\r\t", at + 1));
-    return at != std::string_view::npos && has_key(text, at, {"ph", "ts"}) && has_key(text, at, {"ph", "pid"});
+    return at != std::string_view::npos && has_key(text, at, {"ph"}) && has_key(text, at, {"pid", "ts", "args"});
 }
 
 }  // namespace

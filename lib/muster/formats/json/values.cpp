@@ -91,7 +91,7 @@ void add_value(trace::Attributes& attributes, std::string_view key, simdjson::on
 
 void add_members(trace::Attributes& attributes, simdjson::ondemand::object object, unsigned depth) {
     for (auto result : object) {
-        simdjson::ondemand::field member = std::move(result);
+        simdjson::ondemand::field& member = member_in(result);
         const std::string_view key = key_of(member);
         add_value(attributes, key, member.value(), depth);
     }

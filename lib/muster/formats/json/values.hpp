@@ -21,22 +21,41 @@ namespace muster::formats::json {
     return without_trailing_spaces(value.raw_json_token());
 }
 
-/// A string, which is copied only if it has escapes.
-[[nodiscard]] inline std::string_view string_of(simdjson::ondemand::value& value) {
-    const std::string_view token = token_of(value);
-    if (token.find('\\') != std::string_view::npos) {
-        return value.get_string();
+/// Within a string of a parser's padded text. It takes eight bytes at a time, which is all of most keys.
+[[nodiscard]] inline const char* find_quote_or_backslash(const char* at) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto first_zero = [](std::uint64_t word) { return (word - ones) & ~word & ones << 7U; };
+    for (;; at += sizeof ones) {
+        const auto word = load<std::uint64_t>(reinterpret_cast<const std::uint8_t*>(at));
+        if (const std::uint64_t found = first_zero(word ^ ones * '"') | first_zero(word ^ ones * '\\'); found != 0) {
+            return at + std::countr_zero(found) / 8;
+        }
     }
-    return {value.get_raw_json_string().value().raw(), token.size() - 2};
 }
 
-/// The same for a key. Call it before the value is read.
+/// Of a value that is a string. It is copied only if it has escapes.
+[[nodiscard]] inline std::string_view string_of(simdjson::ondemand::value& value) {
+    const char* const first = value.raw_json_token().data() + 1;
+    const char* const last = find_quote_or_backslash(first);
+    if (*last != '"') {
+        return value.get_string();
+    }
+    return {value.get_raw_json_string().value().raw(), last};
+}
+
+/// In place: the copy that a conversion makes stalls the processor for a fifth of a parse.
+[[nodiscard]] inline simdjson::ondemand::field& member_in(
+    simdjson::simdjson_result<simdjson::ondemand::field>& result) {
+    if (result.error() != simdjson::SUCCESS) {
+        throw simdjson::simdjson_error(result.error());
+    }
+    return result.value_unsafe();
+}
+
+/// Copied only if it has escapes. Call it before the value is read.
 [[nodiscard]] inline std::string_view key_of(simdjson::ondemand::field& member) {
     const char* const first = member.key().raw();
-    const char* last = first;
-    while (*last != '"' && *last != '\\') {
-        ++last;
-    }
+    const char* const last = find_quote_or_backslash(first);
     return *last == '"' ? std::string_view(first, last) : member.unescaped_key().value();
 }
 
