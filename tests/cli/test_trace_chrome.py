@@ -69,7 +69,8 @@ def test_any_slices_keep_their_durations(sh, seed):
         events += [at("B", start, name="a"), at("B", start, name="b"), at("E", start + 3), at("E", start + 7)]
     save(sh, "a.json", events)
     found = states(sh, "a.json", "--memory 1M")
-    assert sorted(state[:3] for state in found) == sorted((name, 1000 * start, 1000 * end) for name, start, end in spans)
+    expected = [(name, 1000 * start, 1000 * end) for name, start, end in spans]
+    assert sorted(state[:3] for state in found) == sorted(expected)
     open_ends = collections.defaultdict(list)
     for _, start, end, thread, _ in sorted(found, key=lambda state: (state[1], -state[2])):
         ends = open_ends[thread] = [other for other in open_ends[thread] if other > start]
@@ -80,7 +81,8 @@ def test_any_slices_keep_their_durations(sh, seed):
 
 def test_begins_and_ends_share_a_thread_with_slices_that_nest(sh):
     save(sh, "a.json", [at("E", 0, name="stray"), X("after", 10, 5), at("B", 1, name="outer", cat="c"), X("in", 2, 8),
-                        at("E", 10, name="outer", args={"k": 1}), at("X", 20, name="unfinished"), at("i", 30, name="i")])
+                        at("E", 10, name="outer", args={"k": 1}), at("X", 20, name="unfinished"),
+                        at("i", 30, name="i")])
     assert rows(sh, "a.json", "thread", "kind", "name", "attrs") == [
         ("0", "leave", "stray", ""), ("0", "enter", "outer", ""), ("0", "enter", "in", ""), ("0", "leave", "in", ""),
         ("0", "leave", "outer", '{"k":1}'), ("0", "enter", "after", ""), ("0", "leave", "after", ""),
@@ -91,7 +93,8 @@ def test_asynchronous_slices_pair_by_id(sh):
     save(sh, "a.json", [at("b", 0, name="r", cat="c", id=1), at("b", 1, name="r", cat="c", id="0x2"),
                         at("b", 2, name="in", cat="c", id=2), at("e", 3, cat="c", id=2),
                         at("e", 4, pid=2, tid=9, name="r", cat="c", id=1), at("e", 6, name="r", cat="c", id=2),
-                        at("b", 7, name="r", cat="c", id2={"local": 1}), at("e", 8, name="r", cat="c", id2={"local": 1})])
+                        at("b", 7, name="r", cat="c", id2={"local": 1}),
+                        at("e", 8, name="r", cat="c", id2={"local": 1})])
     assert sorted(states(sh, "a.json")) == [("in", 2000, 3000, 1, 1), ("r", 0, 4000, 0, 0), ("r", 1000, 6000, 1, 0),
                                             ("r", 7000, 8000, 0, 0)]
 
@@ -172,7 +175,8 @@ def test_an_invalid_string_costs_only_its_event(sh, bad, victims):
     for victim in victims:
         entries[victim] = entries[victim].replace(b"n%d" % victim, bad)
     (sh.folder / "a.json").write_bytes(text := document(entries))
-    assert f"a.json: damaged at byte {text.index(entries[victims[0]])}:" in sh.fails("muster trace merge a.json -o a.mtr")
+    place = text.index(entries[victims[0]])
+    assert f"a.json: damaged at byte {place}:" in sh.fails("muster trace merge a.json -o a.mtr")
     kept = sh.rows("muster trace cat --salvage --kind enter a.json", status=1)
     assert [(row["rank"], row["name"]) for row in kept] == [("3", f"n{n}") for n in range(2000) if n not in victims]
 
@@ -228,8 +232,8 @@ def test_an_event_table_stays_one(sh):
     assert json.loads(sh("muster trace ls --json -", stdin=table))["format"] == "jsonl"
 
 
-@pytest.mark.parametrize("case", ["rocprof-strings", "torch-alexnet", "torch-cpu-rank34", "torch-epoch-ns", "torch-nccl",
-                                  "torch-rocm", "torch-two-ranks"])
+@pytest.mark.parametrize("case", ["rocprof-strings", "torch-alexnet", "torch-cpu-rank34", "torch-epoch-ns",
+                                  "torch-nccl", "torch-rocm", "torch-two-ranks"])
 def test_real_profiles_give_their_listed_figures(sh, corpus, case):
     folder = corpus / "public" / "chrome"
     listed = re.findall(rf"^### ({case}/\S+)\n\n((?:- .*\n)+)", (folder / "SOURCES.md").read_text(), re.M)

@@ -20,13 +20,15 @@ def wild_table(seed, count):
     for number in range(count):
         kind = chance.choice(["enter", "leave"] * 4 + ["instant", "send", "recv", "collective", "counter", "flow"])
         row = dict(time=f"1712195495.{number // 7 * 333:09}", rank=chance.choice([0, 5, 2_000_000_000]),
-                   thread=chance.choice([0, 4_000_000_000]), kind=kind, name=chance.choice(["", "a", 'q"\\\n\x01é', "b"]))
+                   thread=chance.choice([0, 4_000_000_000]), kind=kind,
+                   name=chance.choice(["", "a", 'q"\\\n\x01é', "b"]))
         if chance.random() < 0.3:
             row["attrs"] = {"peer": [1, {"attrs": None}], "id": 0.1, "name": "x"}
         if kind in ("send", "recv", "collective"):
             row.update(peer=chance.choice([0, 5, None]), bytes=chance.choice([0, 2**60, None]),
                        comm=chance.choice(["world", "half", ""]))
-            row.update(dict(op="scan", begin="1712195494.5") if kind == "collective" else dict(tag=chance.choice([1, None])))
+            row.update(dict(op="scan", begin="1712195494.5") if kind == "collective"
+                       else dict(tag=chance.choice([1, None])))
         elif kind == "counter":
             row["value"] = chance.choice([-2**63, 2**64 - 1, 3, 3.0, -0.0, 1e300, 0.1, float("nan"), float("-inf")])
         elif kind == "flow":
@@ -65,10 +67,13 @@ def test_any_trace_reads_back_the_same_and_shows_true_durations(sh, seed, count,
 
 
 def test_ranks_are_named_and_messages_are_arrows(sh):
-    sh("mkdir job && make-halo clog2 12 6000 job && muster trace merge job -o out.json && muster trace diff job out.json")
+    sh("mkdir job && make-halo clog2 12 6000 job")
+    sh("muster trace merge job -o out.json && muster trace diff job out.json")
     events = strict((sh.folder / "out.json").read_bytes())["traceEvents"]
+
     def metadata(name, key):
         return [(event["pid"], event["args"][key]) for event in events if event["ph"] == "M" and event["name"] == name]
+
     assert metadata("process_name", "name") == [(rank + 1, f"rank {rank}") for rank in range(12)]
     assert metadata("process_sort_index", "sort_index") == [(pid, pid) for pid in range(1, 13)]
     anchors = {(event["tid"], event["ts"]) for event in events if event["ph"] == "X"}

@@ -202,7 +202,7 @@ private:
             begin('X').name().text(R"(,"dur":0,"muster":"arrow"})");
         }
         const char phase = flow_phases[detail_->variant];
-        // A viewer drops a flow that has no category.
+        // Viewers tie flows by their category too, so there is always one.
         const bool has_category = !writer_->definitions_->names[event_->name].category.empty();
         begin(phase).name().text(has_category ? "" : R"(,"cat":"")").text(phase == 'f' ? R"(,"bp":"e")" : "");
         flow_id(detail_->number).end_with("args");

@@ -24,7 +24,7 @@ public:
     struct OfLocation {
         trace::LocationInfo info;
         std::uint32_t pid = 0;
-        /// That of the side tracks follow it.
+        /// Those of the side tracks follow it.
         std::uint32_t tid = 0;
         /// For each side track, the tag of its latest leave.
         std::vector<std::uint64_t> sides;
