@@ -6,6 +6,9 @@ muster-trace-formats - what muster makes of other programs' event logs
 
 # DESCRIPTION
 
+This page is about MPE's and MPICH's logs. The formats of today's tools have
+pages of their own: *muster-otf2*(7), *muster-chrome*(7), *muster-perfetto*(7).
+
 A time that a format stores as a double is rounded once, to the nearest
 nanosecond, and to the even one on a tie.
 

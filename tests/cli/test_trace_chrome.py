@@ -263,3 +263,12 @@ def test_real_profiles_give_their_listed_figures(sh, corpus, case):
             phases[number].add(phase)
         assert sum({"0", "2"} <= own for own in phases.values()) == figure(r"(\d+) with both")
     sh("muster trace merge {} -o all.json.gz && muster trace diff {} all.json.gz", folder / case, folder / case)
+
+
+@pytest.mark.parametrize("program", ["muster", "mpirun -n 2 muster-mpi"])
+def test_a_file_that_is_no_trace_takes_no_rank(sh, program):
+    sh("mkdir profiles && echo notes > profiles/README")
+    for name in "ab":
+        (sh.folder / f"profiles/{name}.json").write_text(f'[{{"ph":"i","name":"{name}","ts":1,"pid":1,"tid":1}}]')
+    sh(f"{program} trace merge profiles -o out.mtr")
+    assert [(row["rank"], row["name"]) for row in sh.rows("muster trace cat out.mtr")] == [("0", "a"), ("1", "b")]

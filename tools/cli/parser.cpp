@@ -7,6 +7,30 @@
 #include <CLI/Formatter.hpp>
 
 namespace muster::cli {
+namespace {
+
+// CLI11 would take an operand such as "[ab]" for a list too, so operands are what it leaves over. Returns those before
+// the word `divider`, if there is one, and those after it.
+std::array<std::vector<std::string>, 2> operands_among(std::vector<std::string> words, const std::string& divider,
+                                                       const std::string& hint) {
+    std::array<std::vector<std::string>, 2> sides;
+    std::size_t side = 0;
+    bool has_options = true;
+    for (std::string& word : words) {
+        if (has_options && word == "--") {
+            has_options = false;
+        } else if (has_options && !divider.empty() && word == divider && side == 0) {
+            side = 1;
+        } else if (has_options && word.size() > 1 && word[0] == '-') {
+            throw Error(Fault::usage, fmt::format("there is no option '{}'", word), hint);
+        } else {
+            sides.at(side).push_back(std::move(word));
+        }
+    }
+    return sides;
+}
+
+}  // namespace
 
 void Parser::parse(const Page& page, std::span<const char* const> arguments) {
     CLI::App app;
@@ -31,24 +55,9 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
         throw Error(Fault::usage, error.what(), hint);
     }
 
-    // CLI11 would take an operand such as "[ab]" for a list too, so operands are what it leaves over.
-
     const auto divider = std::ranges::find(options_, Kind::later_operands, &Option::kind);
-    std::vector<std::string> operands;
-    std::vector<std::string> later;
-    std::vector<std::string>* side = &operands;
-    bool has_options = true;
-    for (std::string& word : app.remaining()) {
-        if (has_options && word == "--") {
-            has_options = false;
-        } else if (has_options && divider != options_.end() && word == divider->names && side != &later) {
-            side = &later;
-        } else if (has_options && word.size() > 1 && word[0] == '-') {
-            throw Error(Fault::usage, fmt::format("there is no option '{}'", word), hint);
-        } else {
-            side->push_back(std::move(word));
-        }
-    }
+    const auto [operands, later] =
+        operands_among(app.remaining(), divider == options_.end() ? "" : divider->names, hint);
     if (!operands.empty() && std::ranges::find(options_, Kind::operands, &Option::kind) == options_.end()) {
         throw Error(Fault::usage, fmt::format("'{}' was not expected", operands.front()), hint);
     }

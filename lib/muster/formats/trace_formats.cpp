@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <map>
+#include <muster/base/bytes.hpp>
 #include <muster/formats/chrome/sink.hpp>
 #include <muster/formats/chrome/source.hpp>
 #include <muster/formats/otf2/otf2.hpp>
@@ -68,6 +69,36 @@ std::map<std::string, trace::Rank> ranks_by_name(std::span<const Input> inputs, 
     return ranks;
 }
 
+// A file without a rank takes its position for one, which a README in its folder must not change.
+std::unordered_map<const InputFile*, std::size_t> positions_among_used(std::span<const Input> inputs,
+                                                                       std::span<const FormatGroup> groups,
+                                                                       const TraceOpenOptions& options) {
+    std::unordered_map<const InputFile*, std::size_t> positions;
+    for (const FormatGroup& group : groups) {
+        for (const InputPointer& file : group.files) {
+            positions[file.get()] = 0;
+        }
+    }
+    Bytes own;
+    for (const Input& input : inputs) {
+        if (!positions.contains(input.file.get()) && (input.file->is_pipe() || input.file->size() > 0)) {
+            put_varint(own, input.position);
+        }
+    }
+    std::vector<std::size_t> unused;
+    for (const Bytes& bytes : options.share ? options.share(own) : std::vector{own}) {
+        for (ByteReader reader(bytes); !reader.at_end();) {
+            unused.push_back(reader.varint());
+        }
+    }
+    std::ranges::sort(unused);
+    for (const Input& input : inputs) {
+        positions[input.file.get()] =
+            input.position - (std::ranges::lower_bound(unused, input.position) - unused.begin());
+    }
+    return positions;
+}
+
 }  // namespace
 
 std::span<const Format* const> trace_formats() {
@@ -114,10 +145,7 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
         }
         add(std::move(part));
     };
-    std::unordered_map<const InputFile*, std::size_t> position_of;
-    for (const Input& input : inputs) {
-        position_of[input.file.get()] = input.position;
-    }
+    auto position_of = positions_among_used(inputs, groups, options);
     for (const Format* format : trace_formats()) {
         const auto group = std::ranges::find(groups, format, &FormatGroup::format);
         const auto files = group == groups.end() ? std::span<const InputPointer>() : group->files;

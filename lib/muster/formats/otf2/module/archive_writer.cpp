@@ -30,7 +30,7 @@ constexpr std::uint64_t memory_per_writer = 6U << 20U;
 
 }  // namespace
 
-// After an error the archive is abandoned, not closed: libotf2 frees a file's buffer twice once a write has failed.
+// After an error the archive is abandoned, not closed: closing would only write again, from an unknown state.
 void write_archive(const Context& context, Draft& draft, const Roster& roster, const std::string& path) {
     const auto require = [&](auto result) { return check(result, draft.file, true); };
     const std::filesystem::path anchor = std::filesystem::absolute(path);
