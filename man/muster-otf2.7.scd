@@ -60,8 +60,9 @@ Attributes keep their values, and references become names. Where a key is taken,
 of a one-sided call stays a rank in its window. Units and modes of metrics are in
 the trace's attribute *metrics*.
 
-Regions' source files and roles, topologies, properties, snapshots and markers
-are not read. So *--remove-inputs* never removes another program's archive.
+Regions' source files and roles, the kinds of locations, topologies, properties,
+snapshots and markers are not read: written again, every location is a CPU
+thread. So *--remove-inputs* never removes another program's archive.
 
 ## Damage
 

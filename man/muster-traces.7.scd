@@ -49,7 +49,8 @@ are missing from a set of files are reported.
 
 *--as-rank* _FILE_=_N_
 	Take an input that holds one rank for rank _N_. The peers in its events stay
-	as they are. May be repeated.
+	as they are. Its flows get ids of their own, unless it is a log as a job wrote
+	it. May be repeated.
 
 # TIMES
 

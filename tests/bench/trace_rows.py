@@ -75,3 +75,14 @@ def shift_one_log(bench):
     ours, copy = bench.compare(f"muster trace shift {log} --by 1.5 -o out/log.mtr", f"cp {log} out/log.mtr")
     ratio = ours.seconds / copy.seconds
     return Result(f"{ratio:.2f}x the time, {ours.output_bytes / 1e6:.0f} MB", "2x", ratio <= 2, ours, copy, "cp")
+
+
+@row("T10", "sync halo, clocks 1 s and 50 ppm apart")
+def sync_halo(bench):
+    skews = " ".join(f"--by {n}={n * 37 % 64 / 64} --drift {n}={n * 11 % 101 - 50}ppm" for n in range(64))
+    skewed = bench.workload("skewed", f"muster trace shift {merged_halo(bench)} {skews} -o skewed/all.mtr")
+    ours, plain, merge = bench.compare(*(f"muster trace {job} -q -o out/all.mtr" for job in (
+        f"sync {skewed}", f"sync {halo(bench)}", f"merge {halo(bench)}")))
+    ratios = [timing.seconds / merge.seconds for timing in (ours, plain)]
+    return Result(f"{ratios[0]:.1f}x the time; as it is, {ratios[1]:.1f}x", "10x, 1 GB",
+                  max(ratios) <= 10 and ours.peak_mb <= 1000, ours, merge, "T1")

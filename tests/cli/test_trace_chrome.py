@@ -272,3 +272,24 @@ def test_a_file_that_is_no_trace_takes_no_rank(sh, program):
         (sh.folder / f"profiles/{name}.json").write_text(f'[{{"ph":"i","name":"{name}","ts":1,"pid":1,"tid":1}}]')
     sh(f"{program} trace merge profiles -o out.mtr")
     assert [(row["rank"], row["name"]) for row in sh.rows("muster trace cat out.mtr")] == [("0", "a"), ("1", "b")]
+
+
+def write_profile(path, start, pids=(100,)):
+    events = [dict(ph=phase, name=f"{path.stem}{pid}", cat="c", id=1, ts=start + at, dur=1, pid=pid, tid=1)
+              for pid in pids for at, phase in enumerate("Xsf")]
+    path.write_text(json.dumps(events))
+
+
+def test_assigned_ranks_count_before_threads_and_flows_are_numbered(sh):
+    write_profile(sh.folder / "a.json", 0)
+    write_profile(sh.folder / "b.json", 10, pids=(0, 100))
+
+    def places(inputs):
+        return {(row["name"], row["rank"], row["thread"]) for row in sh.rows(f"muster trace cat {inputs}")}
+    assert places("a.json b.json --as-rank b.json=0 --as-rank a.json=0") == {
+        ("a100", "0", "1"), ("b0", "0", "0"), ("b100", "0", "1")}
+    assert places("a.json b.json --as-rank a.json=1") == {("a100", "1", "0"), ("b0", "0", "0"), ("b100", "0", "1")}
+    assert "twice" in sh.fails("muster trace cat a.json ./a.json")
+    sh("muster trace merge a.json -o 0.mtr && cp 0.mtr 1.mtr")
+    rows = sh.rows("muster trace cat 0.mtr 1.mtr --as-rank 1.mtr=1 --kind flow")
+    assert len({row["value"] for row in rows}) == len({(row["value"], row["rank"]) for row in rows}) == 2

@@ -22,15 +22,22 @@ NumberedOutputs::NumberedOutputs(const DataOutput& output, char letter, formats:
         half, after_.empty() ? before_.substr(0, before_.find_last_not_of("._-") + 1) : path, output.to());
 }
 
+std::string NumberedOutputs::path_of(std::int64_t number) const {
+    return fmt::format("{}{:0{}}{}", before_, number, std::max<std::size_t>(width_, 1), after_);
+}
+
 OutputFile& NumberedOutputs::open(std::int64_t number, std::span<const Input> inputs) {
-    const std::string path = fmt::format("{}{:0{}}{}", before_, number, std::max<std::size_t>(width_, 1), after_);
+    const std::string path = path_of(last_number_ = number);
     formats::refuse_harm(inputs, path);
     return files_.emplace_back(format_->open_output(path, output_->overwrite()));
 }
 
-void NumberedOutputs::commit() {
+void NumberedOutputs::commit(const Context& context) {
     std::ranges::for_each(files_, &OutputFile::close);
     std::ranges::for_each(files_, &OutputFile::commit);
+    if (const std::string next = path_of(last_number_ + 1); status_of(next).type != FileStatus::Type::missing) {
+        context.note(next + ": is left from before, and is no part of this set");
+    }
 }
 
 }  // namespace muster::cli

@@ -17,9 +17,13 @@ public:
     [[nodiscard]] OutputFile& open(std::int64_t number, std::span<const Input> inputs);
     void discard_last() { files_.pop_back(); }
     [[nodiscard]] bool empty() const { return files_.empty(); }
-    void commit();
+    /// Notes a file that an earlier, longer series has left after the last.
+    void commit(const Context& context);
 
 private:
+    [[nodiscard]] std::string path_of(std::int64_t number) const;
+
+    std::int64_t last_number_ = -1;
     const DataOutput* output_;
     const formats::Format* format_;
     std::string before_;

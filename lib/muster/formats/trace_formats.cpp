@@ -160,7 +160,8 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
                  .spill = spill,
                  .add = add_assigned,
                  .share = options.share,
-                 .positions = positions});
+                 .positions = positions,
+                 .assigned_ranks = &assigned});
         }
     }
 }

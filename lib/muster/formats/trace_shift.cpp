@@ -35,10 +35,10 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
                 trace.leave_unnumbered();
             }
             if (!group.format->writes || trace.is_read_only()) {
-                throw Error(
-                    Fault::usage,
-                    fmt::format("{}: muster does not write this kind of {} file", file->name(), group.format->name),
-                    "give -o FILE");
+                throw Error(Fault::usage,
+                            fmt::format("{}: muster cannot rewrite this kind of {} file in its place", file->name(),
+                                        group.format->name),
+                            "give -o FILE");
             }
             OutputFile& output = outputs.emplace_back(OutputFile::atomic(file->name(), Overwrite::yes));
             write_shifted(trace, {&input, 1}, plan, *group.format, output);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <muster/base/input_file.hpp>
 #include <muster/trace/source.hpp>
 #include <muster/trace/spill.hpp>
@@ -20,6 +21,9 @@ struct MUSTER_API TraceSurvey {
     std::function<std::vector<Bytes>(Bytes)> share;
     /// Each file's place among all the inputs, on all processes.
     std::span<const std::size_t> positions;
+
+    /// By files' names: the ranks that the user has given them. The parts get those in any case.
+    const std::map<std::string, trace::Rank>* assigned_ranks = nullptr;
 
     /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
     /// a file for which it throws a loss is reported and left out.

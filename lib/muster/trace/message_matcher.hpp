@@ -66,6 +66,13 @@ public:
         return partner;
     }
 
+    template <class Test>
+    void forget(const Test& is_unwanted) {
+        for (Waiting* ends : {&sends_, &receives_}) {
+            std::erase_if(*ends, [&](const auto& entry) { return is_unwanted(entry.first); });
+        }
+    }
+
     [[nodiscard]] const Waiting& waiting(Kind kind) const { return kind == Kind::send ? sends_ : receives_; }
 
 private:

@@ -6,6 +6,7 @@
 #include <muster/trace/unifier.hpp>
 
 #include <algorithm>
+#include <map>
 #include <muster/trace/restarts.hpp>
 #include <set>
 
@@ -61,7 +62,15 @@ std::string describe_missing(const RankList& missing) {
 Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& survey) : context_(&context) {
     Unifier unifier;
     std::set<std::string> formats;
+    std::map<Location, std::string> location_names;
     survey([&](Part part) {
+        for (const LocationInfo& info : part.definitions.locations) {
+            if (!info.name.empty() && location_names.try_emplace(info.location, info.name).first->second != info.name) {
+                context.omit(fmt::format(
+                    "{}: rank {}, thread {} is '{}' here, and '{}' in another input; they become one", part.name,
+                    info.location.rank, info.location.thread, info.name, location_names[info.location]));
+            }
+        }
         formats.insert(part.format);
         is_seekable_ = is_seekable_ && part.is_seekable && !part.needs_numbering;
         needs_numbering_ = needs_numbering_ || part.needs_numbering;

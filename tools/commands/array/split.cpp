@@ -33,7 +33,7 @@ Exit run(Invocation& call) {
                     {.rank = rank, .writers = splitter.parts()});
         file.close();
     }
-    parts.commit();
+    parts.commit(call.context());
     return Exit::done;
 }
 

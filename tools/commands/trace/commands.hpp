@@ -12,11 +12,13 @@ extern const Command trace_cat;
 extern const Command trace_extract;
 extern const Command trace_find;
 extern const Command trace_shift;
+extern const Command trace_sync;
 extern const Command trace_stats;
 extern const Command trace_diff;
 
 [[nodiscard]] inline std::vector<Command> trace_commands() {
-    return {trace_ls, trace_merge, trace_cat, trace_extract, trace_find, trace_shift, trace_stats, trace_diff};
+    return {trace_ls,    trace_merge, trace_cat,   trace_extract, trace_find,
+            trace_shift, trace_sync,  trace_stats, trace_diff};
 }
 
 }  // namespace muster::cli

@@ -28,7 +28,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     if (pieces.empty()) {
         trace.context().note("no event was chosen");
     }
-    pieces.commit();
+    pieces.commit(trace.context());
 }
 
 Exit run(Invocation& call) {

@@ -4,6 +4,7 @@
 #include <muster/formats/chrome/document.hpp>
 #include <muster/formats/chrome/event_source.hpp>
 #include <muster/formats/chrome/gzip.hpp>
+#include <set>
 
 namespace muster::formats::chrome {
 namespace {
@@ -105,8 +106,13 @@ void open(const TraceSurvey& survey) {
     const unsigned threads = thread_count(context);
     const auto store = std::make_shared<BlockStore>(context);
     std::uint64_t total_size = 0;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
     for (const InputPointer& file : survey.files) {
         total_size += file->is_pipe() ? 0 : file->size();
+        // Without a rank of its own, it would pass for two.
+        if (!seen.emplace(file->identity().device, file->identity().inode).second) {
+            fail(Fault::conflict, "{}: is named twice among the inputs", file->name());
+        }
     }
     std::vector<std::pair<std::size_t, std::shared_ptr<Survey>>> files;
     Bytes claims;
@@ -114,6 +120,9 @@ void open(const TraceSurvey& survey) {
         auto file = std::make_shared<Survey>(Survey{.name = input->name(), .profile = Profile(store)});
         // Many small files keep the threads busy by themselves.
         read_profile(context, *input, input->is_pipe() || 4 * threads * input->size() > total_size, file->profile);
+        if (survey.assigned_ranks->contains(file->name) && file->profile.own_tracks.empty()) {
+            file->profile.rank = survey.assigned_ranks->at(file->name);
+        }
         file->memory = limit_overlap(*store, file->profile.runs, context.memory / 8 / threads);
         file->layout = lay_out(file->profile);
         return [&, file, position = survey.positions[static_cast<std::size_t>(&input - survey.files.data())]] {

@@ -1,0 +1,96 @@
+muster-trace-sync(1)
+
+# NAME
+
+muster-trace-sync - repair the clocks, so that nothing is received before it is sent
+
+# SYNOPSIS
+
+*muster trace sync* [_options_] _IN_... [*-o* _OUT_ | *--dry-run*]
+
+# DESCRIPTION
+
+Finds each rank's offset and drift from the trace's own communication, against
+the clock of the lowest rank. A trace in which nothing is too early comes out
+unchanged, and so does any rank whose clock could be right.
+
+The report is a row for each rank, on standard output unless the trace goes
+there:
+
+[[ *offset*
+:< seconds added at the rank's first event
+|  *drift_ppm*
+:  how that grows
+|  *uncertainty*
+:  how far the bounds would let the offset move; empty if it cannot be placed
+|  *basis*
+:  reference, traffic, kernel ends, one way or nothing
+
+*--dry-run*
+	Only report.
+
+*--json*
+	One document: *messages*, *backward_before*, *backward_after*,
+	*early_collectives_before*, the logical clock's *jumps*, *largest_delay_ns* and
+	*cycles*, the *unplaced* ranks, and *ranks* with *rank*, *offset_ns*,
+	*drift_ppm*, *uncertainty_ns* and *basis*.
+
+*--save-offsets* _TABLE_
+	Write the offsets and drifts for *muster trace shift --offsets*.
+
+The other options are those of *muster*(1) and *muster-traces*(7).
+
+# METHOD
+
+*Bounds.* A receive follows its send. In a barrier, all-reduce, all-gather or
+all-to-all nobody ends before all have begun; in a broadcast or scatter, before
+the root has; and the root of a reduce or gather ends after all have begun. Left
+out are calls that move no data or whose begin is unknown, the "v" and "w"
+variants, and collectives on intercommunicators.
+
+*The fit* takes the bounds of all pairs together, and picks the centre of the
+region in which they hold: with constants if those will do, and otherwise with
+drifts. Where they cannot all hold it breaks them least, so one wrong match does
+not spoil it. A latency that differs between the two ways cannot be seen, and
+gives an error of half the difference.
+
+Ranks whose traffic does not lead both to the reference and back cannot be
+placed. They are fitted among themselves, and moved only as far as their messages
+demand.
+
+*The logical clock* mends what remains. An event that is too early is put off,
+and its location's later events follow. That delay fades by 1 part in 100,000 of
+the time that passes, or 1 in 100 where delays pile up. Earlier events do not
+move, so the wait before such a receive grows. Messages that wait for each other
+in a circle are wrongly matched: the most backward one is left as it is.
+
+*PyTorch profiles* have no messages. Their ranks get a constant from the median
+gap between the ends of NCCL's all-reduce, all-gather and reduce-scatter kernels,
+matched by process group and *Seq*, or by count where the counts are equal. It is
+an estimate, whose uncertainty is the gaps' scatter; a smaller gap moves nothing.
+
+# EXIT STATUS
+
+0 when done; 1 if backward messages remain; 2 otherwise.
+
+# EXAMPLES
+
+```
+muster trace sync logs/ -o run.mtr
+muster trace sync traces.otf2 --dry-run --save-offsets offsets.csv
+```
+
+# LIMITS
+
+The trace is read at least twice. If the messages that wait for their other ends
+outgrow *--memory*, it is read again for each part of them. When the pairs of
+ranks outgrow a quarter of it, at 4 KiB each, only ranks with fewer than 8
+partners get more.
+
+Beside *--memory*, the logical clock holds each end that has no partner, and the
+events that follow one which is waiting: for a wrong match, all those until its
+send.
+
+# SEE ALSO
+
+*muster*(1), *muster-trace-shift*(1), *muster-trace-stats*(1)
