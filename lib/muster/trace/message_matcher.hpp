@@ -2,8 +2,11 @@
 
 #include <muster/trace/event.hpp>
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 namespace muster::trace {
 
@@ -41,43 +44,124 @@ struct MessageKeyHash {
 };
 
 /// Pairs sends with receives, in whichever order they come. It keeps an `End` for each that waits for its partner.
+/// Numbers mostly come in order, so each channel has a sorted queue, and a match touches only its ends.
 template <class End>
 class MessageMatcher {
 public:
-    using Waiting = std::unordered_multimap<MessageKey, End, MessageKeyHash>;
-
     /// Removes and returns the partner of an end of this kind, if it waits.
     [[nodiscard]] std::optional<End> take_partner(const MessageKey& key, Kind kind) {
-        Waiting& others = kind == Kind::send ? receives_ : sends_;
-        auto partner = others.extract(key);
-        return partner ? std::optional(std::move(partner.mapped())) : std::nullopt;
+        const auto channel = channels_.find(channel_of(key));
+        return channel == channels_.end() ? std::nullopt : take(channel->second[kind == Kind::send], key.sequence);
     }
 
     void add(const MessageKey& key, Kind kind, End end) {
-        (kind == Kind::send ? sends_ : receives_).emplace(key, std::move(end));
+        put(open(key)[kind != Kind::send], key.sequence, std::move(end));
     }
 
     /// Returns the partner; or else `end` waits for it.
     std::optional<End> match(const MessageKey& key, Kind kind, const End& end) {
-        std::optional<End> partner = take_partner(key, kind);
+        Channel& channel = open(key);
+        std::optional<End> partner = take(channel[kind == Kind::send], key.sequence);
         if (!partner) {
-            add(key, kind, end);
+            put(channel[kind != Kind::send], key.sequence, end);
         }
         return partner;
     }
 
-    template <class Test>
-    void forget(const Test& is_unwanted) {
-        for (Waiting* ends : {&sends_, &receives_}) {
-            std::erase_if(*ends, [&](const auto& entry) { return is_unwanted(entry.first); });
+    /// About how many bytes it takes.
+    [[nodiscard]] std::size_t memory() const {
+        return size_ * 3 * sizeof(Entry) + std::min(channels_.size(), size_) * 320;
+    }
+
+    /// Calls `visit` with the key and the end of each of this kind that waits.
+    template <class Visit>
+    void for_each_waiting(Kind kind, const Visit& visit) const {
+        for (const auto& [key, channel] : channels_) {
+            const Queue& queue = channel[kind != Kind::send];
+            for (std::size_t at = queue.first; at < queue.entries.size(); ++at) {
+                visit(MessageKey{key.sender, key.receiver, key.tag, key.communicator, queue.entries[at].sequence},
+                      queue.entries[at].end);
+            }
         }
     }
 
-    [[nodiscard]] const Waiting& waiting(Kind kind) const { return kind == Kind::send ? sends_ : receives_; }
+    template <class Test>
+    void forget(const Test& is_unwanted) {
+        MessageMatcher rest;
+        for (const Kind kind : {Kind::send, Kind::recv}) {
+            for_each_waiting(kind, [&](const MessageKey& key, const End& end) {
+                if (!is_unwanted(key)) {
+                    rest.add(key, kind, end);
+                }
+            });
+        }
+        *this = std::move(rest);
+    }
 
 private:
-    Waiting sends_;
-    Waiting receives_;
+    struct Entry {
+        std::uint64_t sequence;
+        End end;
+    };
+    struct Queue {
+        std::vector<Entry> entries;
+        /// Those before it have gone.
+        std::size_t first = 0;
+
+        [[nodiscard]] auto begin() { return entries.begin() + static_cast<std::ptrdiff_t>(first); }
+    };
+    /// Its sends, then its receives.
+    using Channel = std::array<Queue, 2>;
+
+    static MessageKey channel_of(MessageKey key) {
+        key.sequence = 0;
+        return key;
+    }
+
+    // Idle channels stay for their next message, until they are most.
+    Channel& open(const MessageKey& key) {
+        if (channels_.size() > 2 * size_ + (std::size_t{1} << 16U)) {
+            std::erase_if(channels_, [](const auto& entry) {
+                return entry.second[0].entries.empty() && entry.second[1].entries.empty();
+            });
+        }
+        return channels_[channel_of(key)];
+    }
+
+    void put(Queue& queue, std::uint64_t sequence, End end) {
+        const bool is_last = queue.entries.empty() || queue.entries.back().sequence <= sequence;
+        queue.entries.insert(
+            is_last ? queue.entries.end()
+                    : std::ranges::upper_bound(queue.begin(), queue.entries.end(), sequence, {}, &Entry::sequence),
+            {sequence, std::move(end)});
+        ++size_;
+    }
+
+    std::optional<End> take(Queue& queue, std::uint64_t sequence) {
+        auto found = queue.begin();
+        if (found != queue.entries.end() && found->sequence != sequence) {
+            found = std::ranges::lower_bound(found, queue.entries.end(), sequence, {}, &Entry::sequence);
+        }
+        if (found == queue.entries.end() || found->sequence != sequence) {
+            return std::nullopt;
+        }
+        End end = std::move(found->end);
+        if (found - queue.begin() < queue.entries.end() - found) {
+            std::move_backward(queue.begin(), found, found + 1);
+            ++queue.first;
+        } else {
+            queue.entries.erase(found);
+        }
+        if (2 * queue.first >= queue.entries.size()) {
+            queue.entries.erase(queue.entries.begin(), queue.begin());
+            queue.first = 0;
+        }
+        --size_;
+        return end;
+    }
+
+    std::unordered_map<MessageKey, Channel, MessageKeyHash> channels_;
+    std::size_t size_ = 0;
 };
 
 }  // namespace muster::trace

@@ -119,13 +119,13 @@ private:
                 earlier.match(key, event.kind(), end);
             });
         }
-        for (const auto& [kind, other] : {std::pair(Kind::send, Kind::recv), std::pair(Kind::recv, Kind::send)}) {
-            for (const auto& [key, end] : earlier.waiting(kind)) {
+        for (const Kind kind : {Kind::send, Kind::recv}) {
+            earlier.for_each_waiting(kind, [&](const MessageKey& key, const End& end) {
                 const std::optional<End> later = matcher_.match(key, kind, end);
                 if (Entry* entry = later ? settle(*later) : nullptr) {
-                    entry->row = join(key, other, *later, end);
+                    entry->row = join(key, kind == Kind::send ? Kind::recv : Kind::send, *later, end);
                 }
-            }
+            });
         }
     }
 

@@ -50,9 +50,8 @@ public:
             }
         }
         for (const Kind kind : {Kind::send, Kind::recv}) {
-            for (const auto& [key, waiting] : matcher_.waiting(kind)) {
-                add_unmatched(key, kind, waiting.counts);
-            }
+            matcher_.for_each_waiting(
+                kind, [&](const MessageKey& key, const End& waiting) { add_unmatched(key, kind, waiting.counts); });
         }
         sum_traffic();
         sum_ranks();

@@ -32,14 +32,16 @@ public:
           shares_(&shares),
           share_(shares.back()) {
         shares.pop_back();
+        for (const auto& [rank, span] : bounds.spans()) {
+            ranks_.insert(rank);
+        }
     }
 
     void run() {
         for_each_slice(
             trace_->context(), *trace_->read(), [&](const Slice& slice) { add(slice); }, trace_->event_count());
-        for (const auto& [key, end] : matcher_.waiting(Kind::recv)) {
-            evidence_->lone_receives.insert(key);
-        }
+        matcher_.for_each_waiting(Kind::recv,
+                                  [&](const MessageKey& key, const End&) { evidence_->lone_receives.insert(key); });
         for (const auto& [key, members] : instances_) {
             evidence_->incomplete_collectives.insert(key);
         }
@@ -75,11 +77,9 @@ private:
     }
 
     void shed_load() {
-        constexpr std::uint64_t bytes_each = 96;
         constexpr std::uint64_t most_shares = 256;
-        const std::uint64_t waiting =
-            matcher_.waiting(Kind::send).size() + matcher_.waiting(Kind::recv).size() + members_waiting_;
-        if (waiting * bytes_each <= trace_->context().memory / 2 || share_.mask == most_shares - 1) {
+        if (matcher_.memory() + members_waiting_ * 2 * sizeof(Member) <= trace_->context().memory / 2 ||
+            share_.mask == most_shares - 1) {
             return;
         }
         shares_->push_back({share_.mask * 2 + 1, share_.bits + share_.mask + 1, std::max(events_, share_.counted)});
@@ -101,8 +101,7 @@ private:
     }
 
     void add_end(const MessageKey& key, Kind kind, const End& end) {
-        if (!key.can_match() || !bounds_->spans().contains(kind == Kind::send ? key.receiver : key.sender) ||
-            !share_.has(MessageKeyHash()(key))) {
+        if (!ranks_.contains(kind == Kind::send ? key.receiver : key.sender) || !share_.has(MessageKeyHash()(key))) {
             return;
         }
         if (const std::optional<End> other = matcher_.match(key, kind, end); other && is_new_) {
@@ -173,6 +172,7 @@ private:
     Evidence* evidence_;
     std::vector<Share>* shares_;
     Share share_;
+    std::unordered_set<Rank> ranks_;
     std::uint64_t events_ = 0;
     bool is_new_ = true;
     MessageMatcher<End> matcher_;

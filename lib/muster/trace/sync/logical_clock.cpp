@@ -10,7 +10,7 @@ LogicalClock::LogicalClock(const Trace& trace, const Evidence& evidence)
     : evidence_(&evidence), rules_(trace.definitions()) {
     for (const auto& [location, extent] : trace.summary()->locations) {
         tracks_[location].location = location;
-        ranks_.push_back(location.rank);
+        ranks_.insert(location.rank);
     }
 }
 
@@ -104,7 +104,7 @@ std::optional<Time> LogicalClock::send(const MessageKey& key, Time time) {
     if (const auto gone = let_go_.empty() ? decltype(let_go_)::node_type() : let_go_.extract(key)) {
         backward += static_cast<std::uint64_t>(gone.mapped() < time);
     } else if (has_both_ranks(key)) {
-        sends_.emplace(key, time);
+        sends_.add(key, Kind::send, time);
         if (const auto receiver = receivers_.extract(key)) {
             wake(*receiver.mapped());
         }
@@ -113,13 +113,13 @@ std::optional<Time> LogicalClock::send(const MessageKey& key, Time time) {
 }
 
 bool LogicalClock::has_both_ranks(const MessageKey& key) const {
-    return std::ranges::binary_search(ranks_, key.sender) && std::ranges::binary_search(ranks_, key.receiver);
+    return ranks_.contains(key.sender) && ranks_.contains(key.receiver);
 }
 
 std::optional<Time> LogicalClock::receive(Track& track, const MessageKey& key, Time time) {
     const bool is_let_go = std::exchange(track.is_let_go, false);
-    if (const auto sent = sends_.extract(key)) {
-        return sent.mapped();
+    if (const std::optional<Time> sent = sends_.take_partner(key, Kind::recv)) {
+        return sent;
     }
     if (is_let_go) {
         receivers_.erase(key);

@@ -76,12 +76,12 @@ private:
 
     const Evidence* evidence_;
     CollectiveRules rules_;
-    std::vector<Rank> ranks_;
+    std::unordered_set<Rank> ranks_;
     std::map<Location, Track> tracks_;
     std::vector<Track*> ready_;
     std::uint64_t visits_ = 0;
     bool has_ended_ = false;
-    std::unordered_multimap<MessageKey, Time, MessageKeyHash> sends_;
+    MessageMatcher<Time> sends_;
     std::unordered_multimap<MessageKey, Track*, MessageKeyHash> receivers_;
     std::unordered_multimap<MessageKey, Time, MessageKeyHash> let_go_;
     std::map<InstanceKey, Instance> instances_;

@@ -279,9 +279,15 @@ void solve(std::span<const Bundle> bundles, std::span<const double> usual_tilts,
         }
     };
     double softness = std::max(4 * std::abs(least_slack()), 4.0);
+    // Where many bounds stay broken, there is no finer answer.
+    const auto is_hopeless = [&] {
+        return 4 * std::ranges::count_if(bundles,
+                                         [&](const Bundle& bundle) { return bundle.slack(lines) < -20 * softness; }) >
+               std::ssize(bundles);
+    };
     do {
         minimise(softness /= 4, 0);
-    } while (softness > hardest && least_slack() < 8 * softness);
+    } while (softness > hardest && least_slack() < 8 * softness && !is_hopeless());
     for (int squarings = 2; finely && squarings <= 5 && least_slack() > 1; ++squarings) {
         minimise(least_slack(), squarings);
     }
