@@ -164,7 +164,7 @@ void note_oddities(const Context& context, const Statistics& statistics) {
         }
     };
     note(statistics.traffic.unmatched, "sends and receives without a partner");
-    note(statistics.traffic.backward, "messages received before they were sent, which 'muster trace sync' repairs");
+    note(statistics.traffic.backward, "'muster trace sync' can repair the messages received before they were sent");
     note(statistics.unclosed, "states that end with the trace, for want of a leave");
     note(statistics.stray_leaves, "leaves that close nothing");
 }
