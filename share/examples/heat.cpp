@@ -1,8 +1,8 @@
 // Heat spreading from a warm spot on a plate with cold edges, on any number of MPI ranks.
 // Each rank writes its part of the field to dump.RANK.mar, and what it did to log.RANK.mtr. At the end, the
-// ranks merge their logs into heat.mtr.
+// ranks merge their logs into heat.mtr. If stagers run beside it, they get the field instead.
 //
-// Usage: mpirun -n 4 heat [CELLS_PER_SIDE [STEPS [STEPS_PER_DUMP]]]
+// Usage: mpirun -n 4 heat [CELLS_PER_SIDE [STEPS [STEPS_PER_DUMP]]] [: -n 2 muster-mpi array stage -o run.mar]
 
 #include <muster/array/writer.hpp>
 #include <muster/mpi/logs.hpp>
@@ -15,6 +15,7 @@
 #include <cmath>
 #include <iostream>
 #include <vector>
+#include <muster/mpi/staging.hpp>
 
 namespace {
 
@@ -61,7 +62,7 @@ public:
     [[nodiscard]] const array::Box& box() const { return box_; }
     [[nodiscard]] const std::vector<double>& cells() const { return cells_; }
 
-    void exchange(trace::LogWriter& log) {
+    void exchange(MPI_Comm job, trace::LogWriter& log) {
         const State state(log, "exchange");
         for (int side = 0; side < 4; ++side) {
             const int to = neighbours_[side];
@@ -75,7 +76,7 @@ public:
             if (to != MPI_PROC_NULL) {
                 log.thread().send(trace::now(), {to, side, bytes, trace::LogWriter::world()});
             }
-            MPI_Sendrecv_replace(edge.data(), length, MPI_DOUBLE, to, side, from, side, MPI_COMM_WORLD,
+            MPI_Sendrecv_replace(edge.data(), length, MPI_DOUBLE, to, side, from, side, job,
                                  MPI_STATUS_IGNORE);
             if (from != MPI_PROC_NULL) {
                 log.thread().recv(trace::now(), {from, side, bytes, trace::LogWriter::world()});
@@ -123,9 +124,9 @@ private:
     std::vector<double> cells_;
 };
 
-double largest_of_all(trace::LogWriter& log, double value) {
+double largest_of_all(MPI_Comm job, trace::LogWriter& log, double value) {
     const trace::Time begin = trace::now();
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, job);
     log.thread().collective(trace::now(), log.name("MPI_Allreduce"),
                             {.operation = trace::Operation::allreduce,
                              .begin = begin,
@@ -135,15 +136,17 @@ double largest_of_all(trace::LogWriter& log, double value) {
 }
 
 void simulate(int side, int steps, int steps_per_dump) {
+    const muster::mpi::Staging staging(muster::mpi::Staging::Role::writer);
+    MPI_Comm job = staging.communicator();
     int rank = 0;
     int ranks = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_rank(job, &rank);
+    MPI_Comm_size(job, &ranks);
     if (side < ranks || steps_per_dump < 1) {
         throw std::invalid_argument("a side needs a cell for each rank, and a dump at least one step");
     }
     trace::LogWriter log("log." + std::to_string(rank) + ".mtr", {.rank = rank, .job_size = ranks});
-    array::Writer dump("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks});
+    array::Writer dump = staging.has_partners() ? staging.open_writer() : array::Writer("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks});
     const array::VariableId temperature = dump.define({.name = "T",
                                                        .type = array::type_of<double>(),
                                                        .shape = {side, side},
@@ -151,14 +154,14 @@ void simulate(int side, int steps, int steps_per_dump) {
                                                        .attributes = {array::Attribute::text("units", "degC")}});
     const array::VariableId residual = dump.define({.name = "residual", .type = array::type_of<double>()});
 
-    muster::mpi::measure_clock(MPI_COMM_WORLD, log);
+    muster::mpi::measure_clock(job, log);
     Plate plate(side, rank, ranks);
     for (int step = 1; step <= steps; ++step) {
         const State whole_step(log, "step");
-        plate.exchange(log);
+        plate.exchange(job, log);
         const double change = plate.diffuse(log);
         if (step % steps_per_dump == 0) {
-            const double largest = largest_of_all(log, change);
+            const double largest = largest_of_all(job, log, change);
             log.thread().counter(trace::now(), log.name("residual"), largest);
             const State dumping(log, "dump");
             dump.begin_step(step);
@@ -168,8 +171,8 @@ void simulate(int side, int steps, int steps_per_dump) {
         }
     }
     dump.close();
-    muster::mpi::measure_clock(MPI_COMM_WORLD, log);
-    muster::mpi::merge_logs(MPI_COMM_WORLD, log, "heat.mtr");
+    muster::mpi::measure_clock(job, log);
+    muster::mpi::merge_logs(job, log, "heat.mtr");
 }
 
 }  // namespace

@@ -41,6 +41,10 @@ OutputFile DataOutput::open(const formats::Format& format) const {
     return file;
 }
 
+OutputFile DataOutput::open_live() const {
+ return path() == "-" ? open(format(formats::Half::array)) : OutputFile::live(path(), overwrite());
+}
+
 TextOutput::TextOutput(Invocation& call)
     : OutputOptions(call, "tsv, csv, jsonl or table (default: table on a terminal, otherwise tsv)"),
       context_(&call.context()) {

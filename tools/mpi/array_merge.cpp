@@ -4,7 +4,6 @@
 #include <cli/layout_options.hpp>
 #include <mpi/job_options.hpp>
 
-#include <muster/base/parse.hpp>
 
 namespace muster::cli {
 namespace {
@@ -14,10 +13,7 @@ Exit run(Invocation& call) {
     JobOptions job(call);
     const LayoutOptions layout(call);
     mpi::Writing writing = mpi::Writing::independent;
-    call.option("--write", "collective|independent", "How MPI-IO is called (default: independent)",
-                [&](const std::string& text) {
-                    writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
-                });
+    add_writing_option(call, writing);
     call.parse();
 
     const mpi::ArrayMerge merge{.inputs = input.options().arguments(),

@@ -6,18 +6,10 @@
 
 #include <ctime>
 #include <thread>
+#include <muster/base/parse.hpp>
 
 namespace muster::cli {
 namespace {
-
-unsigned fair_share_of_cpus() {
-    MPI_Comm node = MPI_COMM_NULL;
-    int neighbours = 1;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &neighbours);
-    MPI_Comm_free(&node);
-    return std::clamp(std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours), 1U, thread_count({}));
-}
 
 void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
     int rank = 0;
@@ -35,13 +27,29 @@ void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
 
 }  // namespace
 
+void add_writing_option(Invocation& call, mpi::Writing& writing) {
+    call.option("--write", "collective|independent", "How MPI-IO is called (default: independent)", [&writing](const std::string& text) {
+        writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
+    });
+}
+
+void share_cpus(Context& context, MPI_Comm communicator) {
+    MPI_Comm node = MPI_COMM_NULL;
+    int neighbours = 1;
+    MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_free(&node);
+    if (context.threads == 0) {
+        context.threads = std::clamp(std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours), 1U, thread_count({}));
+    }
+}
+
 JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(call), verify_(call) {
     call.flag("--usage", reports_usage_, "Print each process's CPU time and bytes sent to standard error");
 }
 
 void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work) {
-    const unsigned share = fair_share_of_cpus();
-    context_->threads = context_->threads == 0 ? share : context_->threads;
+    share_cpus(*context_, MPI_COMM_WORLD);
     const std::clock_t start = std::clock();
     const formats::Format& format = output_.format(half);
     const mpi::Traffic traffic = work({.format = &format,

@@ -7,6 +7,10 @@
 
 namespace muster::cli {
 
+void add_writing_option(Invocation& call, mpi::Writing& writing);
+/// Unless -j says otherwise, a node's CPUs are shared among the processes of `communicator` there. Collective.
+void share_cpus(Context& context, MPI_Comm communicator);
+
 /// What the commands under MPI share. Make it before `Invocation::parse`, and use it after.
 class JobOptions {
 public:

@@ -48,6 +48,9 @@ std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
     const bool filled = assembly.choice().filler && !window.empty();
     const std::vector<Box> boxes = filled ? std::vector{window} : assembly.partition().covered();
     std::vector<Chunk> chunks;
+ if (layout.kind == Layout::Kind::as_given) {
+ return writers_chunks(assembly);
+}
     if (layout.kind == Layout::Kind::keep) {
         chunks = writers_chunks(assembly);
     } else if (layout.kind == Layout::Kind::grid && layout.chunk.size() == window.axes()) {
@@ -92,7 +95,7 @@ public:
         if (reads_whole_ && variables.size() == dataset_->variables().size()) {
             std::vector<const Source*> sources;
             for (const auto& source : dataset_->sources()) {
-                if (sink_->takes(UINT32_MAX)) {
+                if (sink_->takes({.bytes = UINT32_MAX})) {
                     sources.push_back(source.get());
                 }
             }

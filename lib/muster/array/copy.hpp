@@ -8,7 +8,8 @@ namespace muster::array {
 
 /// How the output is cut into chunks, where its format has any.
 struct Layout {
-    enum class Kind : std::uint8_t { coalesce, keep, grid };
+    /// `as_given` is `keep` in the order of the sources, and not by offset.
+    enum class Kind : std::uint8_t { coalesce, keep, grid, as_given };
     Kind kind = Kind::coalesce;
     /// The chunks of `grid`. Variables with another number of axes are coalesced.
     Coords chunk;

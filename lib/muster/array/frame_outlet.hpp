@@ -6,6 +6,8 @@
 
 namespace muster::array {
 
+struct Work;
+
 /// Where the frames of a .mar file go, in order. From one thread at a time.
 class MUSTER_API FrameOutlet {
 public:
@@ -18,7 +20,7 @@ public:
     virtual void finish() = 0;
 
     /// As those of `Sink`.
-    [[nodiscard]] virtual bool takes(std::uint64_t /*bytes*/) { return true; }
+    [[nodiscard]] virtual bool takes(const Work& /*work*/) { return true; }
     virtual void passed(std::uint64_t /*bytes*/) {}
 };
 
@@ -26,8 +28,6 @@ public:
 class FileOutlet final : public FrameOutlet {
 public:
     FileOutlet(OutputFile& output, int level) : writer_(output, container::FileKind::array, 0), level_(level) {}
-
-    [[nodiscard]] const Catalog& catalog() const { return catalog_; }
 
     void append(container::SealedFrame frame) override {
         catalog_.add(frame.header.type, frame.payload, writer_.append(frame));
@@ -38,6 +38,30 @@ private:
     container::Writer writer_;
     Catalog catalog_;
     int level_;
+};
+
+/// For a file that others may follow: its record and each commit go to the operating system at once.
+class LiveOutlet final : public FrameOutlet {
+public:
+    LiveOutlet(OutputFile output, int level) : output_(std::move(output)), file_(output_, level) {}
+
+    [[nodiscard]] const std::string& name() const { return output_.name(); }
+
+    void append(container::SealedFrame frame) override {
+        const bool is_urgent = frame.header.type == commit_frame || frame.header.type == file_frame;
+        file_.append(std::move(frame));
+        if (is_urgent) {
+            output_.flush();
+        }
+    }
+    void finish() override {
+        file_.finish();
+        output_.commit();
+    }
+
+private:
+    OutputFile output_;
+    FileOutlet file_;
 };
 
 }  // namespace muster::array

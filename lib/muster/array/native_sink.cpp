@@ -10,7 +10,8 @@ namespace {
 
 class NativeSink final : public Sink {
 public:
-    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level) : outlet_(std::move(outlet)), level_(level) {}
+    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level) : owned_(std::move(outlet)), outlet_(owned_.get()), level_(level) {}
+ NativeSink(FrameOutlet& outlet, int level) : outlet_(&outlet), level_(level) {}
 
     [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
 
@@ -31,16 +32,23 @@ public:
                     fmt::format("'{}': an axis with a stride is numbered anew, from 0", choice.variable.name));
             }
         }
-        frames_.emplace(*outlet_, identity, dataset.attributes(), level_);
+        if (!frames_) {
+            frames_.emplace(*outlet_, identity, dataset.attributes(), level_);
+        }
+        numbers_.clear();
         for (const Choice& choice : selection.choices) {
-            frames_->define(choice.variable);
+            const auto [known, is_new] = defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size());
+            numbers_.push_back(known->second);
+            if (is_new) {
+                frames_->define(owned_ ? choice.variable : dataset.variables()[choice.number]);
+            }
         }
     }
 
     void begin_field(const OutputField& field) override {
         const Region& region = field.assembly.region();
         frames_->announce(
-            {.variable = field.choice,
+            {.variable = numbers_[field.choice],
              .step = field.assembly.survey().step,
              .field = {
                  .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
@@ -58,13 +66,17 @@ public:
     }
 
     void end_step(Step step) override { frames_->commit(step); }
-    void finish() override { outlet_->finish(); }
-    [[nodiscard]] bool takes(std::uint64_t bytes) override { return outlet_->takes(bytes); }
+    void finish() override {
+ if (owned_) {
+ owned_->finish();
+}
+}
+    [[nodiscard]] bool takes(const Work& work) override { return outlet_->takes(work); }
     void passed(std::uint64_t bytes) override { outlet_->passed(bytes); }
 
 private:
-    static Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) {
-        return encode_tile_address({.variable = field.choice,
+    [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
+        return encode_tile_address({.variable = numbers_[field.choice],
                                     .step = field.assembly.survey().step,
                                     .chunk = chunk.number,
                                     .tile = cell_position(chunk.box, chunk.grain, tile.origin)});
@@ -75,7 +87,12 @@ private:
             [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
     }
 
-    std::unique_ptr<FrameOutlet> outlet_;
+    /// Null if the outlet goes on after this selection.
+    std::unique_ptr<FrameOutlet> owned_;
+    FrameOutlet* outlet_;
+    std::map<std::string, std::size_t> defined_;
+    /// In the file, by choice.
+    std::vector<std::size_t> numbers_;
     int level_;
     std::optional<FrameWriter> frames_;
 };
@@ -84,6 +101,10 @@ private:
 
 std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) {
     return create_native_for(context, std::make_unique<FileOutlet>(output, context.level));
+}
+
+std::unique_ptr<Sink> create_native_by_steps(const Context& context, FrameOutlet& outlet) {
+ return std::make_unique<NativeSink>(outlet, context.level);
 }
 
 std::unique_ptr<Sink> create_native_for(const Context& context, std::unique_ptr<FrameOutlet> outlet) {

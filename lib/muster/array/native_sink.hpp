@@ -11,4 +11,8 @@ namespace muster::array {
 [[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_native_for(const Context& context,
                                                                  std::unique_ptr<FrameOutlet> outlet);
 
+/// For one `copy` after another, each of later steps. Variables are defined as their datasets have them. The caller
+/// finishes `outlet`.
+[[nodiscard]] std::unique_ptr<Sink> create_native_by_steps(const Context& context, FrameOutlet& outlet);
+
 }  // namespace muster::array

@@ -61,6 +61,9 @@ Reader::Reader(const std::vector<std::string>& paths, Context context)
     dataset_ = std::make_unique<const Dataset>(*context_, std::move(sources), JoinOptions());
 }
 
+Reader::Reader(Sources sources, Context context)
+    : context_(std::make_unique<const Context>(std::move(context))), dataset_(std::make_unique<const Dataset>(*context_, std::move(sources), JoinOptions())) {}
+
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;

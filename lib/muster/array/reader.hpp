@@ -8,6 +8,7 @@
 namespace muster::array {
 
 class Dataset;
+class Source;
 
 /// Elements in C order. Strings are as wide as the longest.
 struct MUSTER_API Values {
@@ -44,6 +45,7 @@ class MUSTER_API Reader {
 public:
     /// `paths` are as on the command line. By default it starts no thread.
     explicit Reader(const std::vector<std::string>& paths, Context context = {.threads = 1});
+    Reader(std::vector<std::unique_ptr<Source>> sources, Context context);
     Reader(Reader&&) noexcept;
     Reader& operator=(Reader&&) noexcept;
     Reader(const Reader&) = delete;

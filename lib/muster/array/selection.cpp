@@ -264,6 +264,10 @@ void choose_steps(const Dataset& dataset, const std::string& text, Selection& se
 
 }  // namespace
 
+bool names_any(const Dataset& dataset, std::string_view text) {
+    return !matching(dataset, trim(text)).empty() || !matching(dataset, trim(text.substr(0, text.rfind('[')))).empty();
+}
+
 Selection select(const Dataset& dataset, const Request& request) {
     Selection selection{.choices = choose_variables(dataset, request), .steps = dataset.steps()};
     set_fillers(dataset, selection.choices);

@@ -45,6 +45,9 @@ struct Selection {
     bool single_step = false;
 };
 
+/// Whether one of a request's `variables` matches anything.
+[[nodiscard]] bool names_any(const Dataset& dataset, std::string_view text);
+
 /// Throws if a name or a step is not there.
 [[nodiscard]] MUSTER_API Selection select(const Dataset& dataset, const Request& request);
 

@@ -18,6 +18,14 @@ struct OutputField {
     std::int64_t cells_before = 0;
 };
 
+/// A task that one of several processes has to do.
+struct Work {
+    std::uint64_t bytes = 0;
+    /// Both null if it moves no cells.
+    const OutputField* field = nullptr;
+    const Box* box = nullptr;
+};
+
 /// Where arrays go. Constants come first, then the steps in order. Only `encode` and `pass_on` run in parallel.
 class MUSTER_API Sink {
 public:
@@ -59,9 +67,9 @@ public:
     virtual void end_step(Step /*step*/) {}
     virtual void finish() {}
 
-    /// For a sink that several processes fill together. Each task of so many bytes is offered in order, and is done
+    /// For a sink that several processes fill together. Each task is offered in order, and is done
     /// only if it is taken. Either way it is `passed` in turn, after its commits.
-    [[nodiscard]] virtual bool takes(std::uint64_t /*bytes*/) { return true; }
+    [[nodiscard]] virtual bool takes(const Work& /*work*/) { return true; }
     virtual void passed(std::uint64_t /*bytes*/) {}
 };
 

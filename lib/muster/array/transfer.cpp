@@ -69,7 +69,7 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
             const double weight = weight_of_cell * static_cast<double>(cells);
             const std::uint64_t size = cells * assembly.type().size;
             add_task(
-                [this, field, &chunk, unit, weight, size, is_taken = sink_->takes(size)] {
+                [this, field, &chunk, unit, weight, size, is_taken = sink_->takes({size, field.get(), &unit})] {
                     std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
                     commits.emplace_back([this, size] { sink_->passed(size); });
                     return in_turn(std::move(commits), weight);

@@ -17,18 +17,25 @@ void refuse(const std::string& path, const std::string& flaw) {
     }
 }
 
+void check(const std::string& path, const WriterOptions& options) {
+    constexpr int highest_level = 19;
+    refuse(path, flaw_in(Identity{.rank = options.rank, .writers = options.writers}));
+    refuse(path, flaw_in(options.attributes));
+    if (options.level < 0 || options.level > highest_level) {
+        fail(Fault::usage, "{}: level {} is not from 0 to {}", path, options.level, highest_level);
+    }
+}
+
 }  // namespace
 
 class Writer::Open {
 public:
-    Open(const std::string& path, const WriterOptions& options)
+    Open(std::string name, std::unique_ptr<FrameOutlet> outlet, const WriterOptions& options)
         : context_{.threads = options.threads, .level = options.level},
           rank_(options.rank),
-          output_(OutputFile::live(path, options.overwrite)),
-          outlet_(output_, options.level),
-          frames_(outlet_, {.rank = options.rank, .writers = options.writers}, options.attributes, options.level) {
-        output_.flush();
-    }
+          name_(std::move(name)),
+          outlet_(std::move(outlet)),
+          frames_(*outlet_, {.rank = options.rank, .writers = options.writers}, options.attributes, options.level) {}
 
     VariableId define(const Definition& definition) {
         Variable variable{.name = definition.name,
@@ -39,7 +46,7 @@ public:
                           .attributes = definition.attributes,
                           .constant = definition.constant,
                           .local = definition.local};
-        refuse(output_.name(), flaw_in(variable));
+        refuse(name_, flaw_in(variable));
         check_shape(variable, definition.shape, variable.type);
         if (!names_.emplace(bare_name(variable.name)).second) {
             misuse("'{}' is defined twice", variable.name);
@@ -48,7 +55,8 @@ public:
         if (definition.order == Order::fortran) {
             std::ranges::reverse(variable.axis_names);
         }
-        frames_.define(variable);
+        write([&] { frames_.define(variable); });
+        variables_.push_back(std::move(variable));
         states_.push_back({.shape = definition.shape, .order = definition.order});
         return static_cast<VariableId>(states_.size() - 1);
     }
@@ -65,9 +73,8 @@ public:
 
     void begin_step(Step step) {
         refuse_open_step();
-        const std::vector<Step>& steps = outlet_.catalog().steps();
-        if (const Step last = steps.empty() ? no_step : steps.back(); step <= last) {
-            misuse("steps must ascend, and {} follows {}", step, last);
+        if (step <= last_step_) {
+            misuse("steps must ascend, and {} follows {}", step, last_step_);
         }
         step_ = step;
     }
@@ -77,14 +84,13 @@ public:
             misuse("no step has been begun");
         }
         commit();
-        step_ = no_step;
+        last_step_ = std::exchange(step_, no_step);
     }
 
     void close() {
         refuse_open_step();
         write([&] {
-            outlet_.finish();
-            output_.commit();
+outlet_->finish();
         });
     }
 
@@ -112,12 +118,13 @@ public:
                             .step = variable.constant ? no_step : step_,
                             .field = {.shape = whole.shape, .window = whole}};
         const Box box = in_c_order(given);
+        state.chunks = state.last_put == directory.step ? state.chunks : 0;
         if (variable.local || !box.empty()) {
             directory.field.chunks.push_back(
                 {.box = box,
                  .grain = tile_shape(box.shape, type.size),
                  .writer = rank_,
-                 .number = outlet_.catalog().next_chunk(directory.variable, directory.step),
+                 .number = state.chunks++,
                  .element_size = type.size});
         }
         state.last_put = directory.step;
@@ -138,18 +145,20 @@ private:
         Coords shape;
         Order order;
         std::optional<Step> last_put;
+        /// At that step.
+        std::int64_t chunks = 0;
     };
 
     template <class... Args>
     [[noreturn]] void misuse(fmt::format_string<Args...> format, Args&&... args) const {
-        fail(Fault::usage, "{}: {}", output_.name(), fmt::format(format, std::forward<Args>(args)...));
+        fail(Fault::usage, "{}: {}", name_, fmt::format(format, std::forward<Args>(args)...));
     }
 
     // After a failed write nobody knows what the file holds, so nothing more may be committed to it.
     template <class Body>
     void write(const Body& body) {
         if (std::exchange(failed_, true)) {
-            fail(Fault::io, "{}: an earlier write failed, so the file cannot go on", output_.name());
+            fail(Fault::io, "{}: an earlier write failed, so the file cannot go on", name_);
         }
         body();
         failed_ = false;
@@ -157,8 +166,7 @@ private:
 
     void commit() {
         write([&] {
-            frames_.commit(step_);
-            output_.flush();
+frames_.commit(step_);
         });
     }
 
@@ -172,7 +180,7 @@ private:
         if (static_cast<std::size_t>(id) >= states_.size()) {
             misuse("the variable was not defined by this writer");
         }
-        return outlet_.catalog().variables()[static_cast<std::size_t>(id)];
+        return variables_[static_cast<std::size_t>(id)];
     }
 
     void check_shape(const Variable& variable, const Coords& shape, const ElementType& type) const {
@@ -199,7 +207,7 @@ private:
 
     void put_tiles(const Directory& directory, const ElementType& type, const View& values) {
         const Chunk& chunk = directory.field.chunks.front();
-        const ByteView fill = outlet_.catalog().variables()[directory.variable].fill;
+        const ByteView fill = variables_[directory.variable].fill;
         const auto encode = [&](const Box& tile, std::int64_t position) -> Commit {
             View cells = values.part(tile);
             Bytes cleaned;
@@ -211,7 +219,7 @@ private:
             Bytes payload = encode_tile_address({directory.variable, directory.step, chunk.number, position});
             put_tile(payload, type, fill, cells, context_.level);
             return [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable {
-                outlet_.append(std::move(frame));
+                outlet_->append(std::move(frame));
             };
         };
         std::vector<Task> tasks;
@@ -225,23 +233,27 @@ private:
 
     Context context_;
     std::int64_t rank_;
-    OutputFile output_;
-    FileOutlet outlet_;
+    std::string name_;
+    std::unique_ptr<FrameOutlet> outlet_;
     FrameWriter frames_;
+    std::vector<Variable> variables_;
     std::vector<State> states_;
     std::set<std::string> names_;
     Step step_ = no_step;
+    Step last_step_ = no_step;
     bool failed_ = false;
 };
 
 Writer::Writer(const std::string& path, const WriterOptions& options) {
-    constexpr int highest_level = 19;
-    refuse(path, flaw_in(Identity{.rank = options.rank, .writers = options.writers}));
-    refuse(path, flaw_in(options.attributes));
-    if (options.level < 0 || options.level > highest_level) {
-        fail(Fault::usage, "{}: level {} is not from 0 to {}", path, options.level, highest_level);
-    }
-    open_ = std::make_unique<Open>(path, options);
+    check(path, options);
+    auto outlet = std::make_unique<LiveOutlet>(OutputFile::live(path, options.overwrite), options.level);
+    const std::string name = outlet->name();
+    open_ = std::make_unique<Open>(name, std::move(outlet), options);
+}
+
+Writer::Writer(const std::string& name, std::unique_ptr<FrameOutlet> outlet, const WriterOptions& options) {
+    check(name, options);
+    open_ = std::make_unique<Open>(name, std::move(outlet), options);
 }
 
 Writer::Writer(Writer&&) noexcept = default;

@@ -36,6 +36,8 @@ struct Definition {
     Order order = Order::c;
 };
 
+class FrameOutlet;
+
 enum class VariableId : std::uint32_t {};
 
 /// Writes one process's share of a job's arrays to a .mar file of its own, in place: a job that is killed leaves every
@@ -43,6 +45,8 @@ enum class VariableId : std::uint32_t {};
 class MUSTER_API Writer {
 public:
     explicit Writer(const std::string& path, const WriterOptions& options = {});
+    /// For frames that go elsewhere than to a file. `name` is for messages.
+    Writer(const std::string& name, std::unique_ptr<FrameOutlet> outlet, const WriterOptions& options);
     Writer(Writer&&) noexcept;
     Writer& operator=(Writer&&) noexcept;
     Writer(const Writer&) = delete;

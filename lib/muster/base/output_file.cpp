@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <cerrno>
 
 namespace muster {
 namespace {
@@ -58,7 +59,15 @@ OutputFile OutputFile::live(const std::string& path, Overwrite overwrite) {
         return atomic(path, overwrite);
     }
     const int flags = O_WRONLY | O_CREAT | (overwrite == Overwrite::yes ? O_TRUNC : O_EXCL);
-    return {Descriptor::open(path, flags, path), true, nullptr};
+    const int number = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+    if (number < 0) {
+        throw_system_error(path, "create", errno);
+    }
+    // Followers then notice when we die. Without locks, they wait for their timeout.
+    struct flock lock {};
+    lock.l_type = F_WRLCK;
+    ::fcntl(number, F_OFD_SETLK, &lock);
+    return {Descriptor(number, path), true, nullptr};
 }
 
 OutputFile OutputFile::scratch(const std::string& tmpdir, std::uint64_t in_memory) {

@@ -49,25 +49,26 @@ bool looks_like(FileKind kind, ByteView head) {
     return has_magic(head) && (!checksum_holds(head) || head[kind_at] == static_cast<std::uint8_t>(kind));
 }
 
-FileHeader read_header(InputFile& file, FileKind kind) {
-    const Bytes head = file.head(FileHeader::size);
+FileHeader read_header(InputFile& file, FileKind kind) { return decode_header(file.head(FileHeader::size), file.name(), kind); }
+
+FileHeader decode_header(ByteView head, const std::string& name, FileKind kind) {
     if (!head.empty() && !has_magic(head)) {
-        fail(Fault::wrong_format, "{}: is not a muster file", file.name());
+        fail(Fault::wrong_format, "{}: is not a muster file", name);
     }
     if (head.size() < FileHeader::size) {
-        throw_truncated(file.name(), head.size(), fmt::format("the header alone needs {} bytes", FileHeader::size));
+        throw_truncated(name, head.size(), fmt::format("the header alone needs {} bytes", FileHeader::size));
     }
     if (!checksum_holds(head)) {
-        throw_damaged(file.name(), 0, "the file's header fails its checksum");
+        throw_damaged(name, 0, "the file's header fails its checksum");
     }
     if (const auto version = load<std::uint16_t>(&head[version_at]); version > FileHeader::current_version) {
         throw Error(Fault::too_new,
-                    fmt::format("{}: has format version {}, and this muster reads up to {}", file.name(), version,
+                    fmt::format("{}: has format version {}, and this muster reads up to {}", name, version,
                                 FileHeader::current_version),
                     "install a later release of muster");
     }
     if (load<std::uint16_t>(&head[kind_at]) != static_cast<std::uint16_t>(kind)) {
-        fail(Fault::wrong_format, "{}: is a muster file, but not {}", file.name(), describe(kind));
+        fail(Fault::wrong_format, "{}: is a muster file, but not {}", name, describe(kind));
     }
     return {
         .kind = kind, .flags = load<std::uint32_t>(&head[flags_at]), .file_id = load<std::uint64_t>(&head[file_id_at])};

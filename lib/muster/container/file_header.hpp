@@ -25,4 +25,7 @@ struct FileHeader {
 /// A pipe can still be read from its start afterwards.
 [[nodiscard]] FileHeader read_header(InputFile& file, FileKind kind);
 
+/// The same for a file's first bytes.
+[[nodiscard]] FileHeader decode_header(ByteView head, const std::string& name, FileKind kind);
+
 }  // namespace muster::container

@@ -46,9 +46,9 @@ public:
           planned_(group.size(), std::min<std::uint64_t>(std::uint64_t{1} << 23U, group.context().memory / 8)),
           done_(planned_) {}
 
-    bool takes(std::uint64_t bytes) override {
+    bool takes(const array::Work& work) override {
         const bool is_ours = planned_.owner() == group_->rank();
-        planned_.add_task(bytes);
+        planned_.add_task(work.bytes);
         return is_ours;
     }
 
@@ -71,26 +71,7 @@ public:
     void finish() override { end_round(); }
 
 private:
-    void end_round() {
-        const std::vector<container::FrameRef> refs = file_->append(frames_);
-        Bytes report;
-        for (std::size_t i = 0; i < refs.size(); ++i) {
-            const ByteView payload = frames_[i].payload;
-            put(report, frames_[i].header.type);
-            container::put_frame_ref(report, refs[i]);
-            // A tile's address and summary are shorter than the smallest large tile.
-            put_blob(report,
-                     frames_[i].header.type == array::tile_frame ? payload.first(array::max_small_tile_size) : payload);
-        }
-        frames_.clear();
-        group_->gather(std::move(report), [this](int, ByteView bytes) {
-            for (ByteReader reader(bytes); !reader.at_end();) {
-                const auto type = reader.get<container::FrameType>();
-                const container::FrameRef ref = container::get_frame_ref(reader);
-                catalog_->add(type, reader.blob(), ref);
-            }
-        });
-    }
+    void end_round() { append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalog_); }
 
     Group* group_;
     SharedFrames* file_;

@@ -8,18 +8,19 @@
 
 namespace muster::mpi {
 
-SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open) : group_(&group) {
+SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open, Kind kind) : group_(&group) {
     Bytes names;
     if (group.is_root()) {
         file_.emplace(open());
         put_string(names, file_->name());
-        put_string(names, file_->temporary().empty() ? "" : std::filesystem::absolute(file_->temporary()).string());
+        const std::string path = kind == Kind::live ? file_->name() : file_->temporary();
+        put_string(names, path.empty() ? "" : std::filesystem::absolute(path).string());
     }
     names = group.broadcast(std::move(names));
     ByteReader reader(names);
     name_ = reader.string();
     temporary_ = reader.string();
-    if (!temporary_.empty()) {
+    if (!temporary_.empty() && kind == Kind::atomic) {
         guard_.emplace(temporary_);
     }
 }
@@ -139,5 +140,25 @@ void SharedFrames::check(int code, std::string_view action) const {
         fail(Fault::io, "{}: cannot {}: {}", name_, action, text.data());
     }
 }
+
+void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames, array::Catalog& catalog) {
+        const std::vector<container::FrameRef> refs = file.append(frames);
+        Bytes report;
+        for (std::size_t i = 0; i < refs.size(); ++i) {
+            const ByteView payload = frames[i].payload;
+            put(report, frames[i].header.type);
+            container::put_frame_ref(report, refs[i]);
+            // A tile's address and summary are shorter than the smallest large tile.
+            put_blob(report,
+                     frames[i].header.type == array::tile_frame ? payload.first(array::max_small_tile_size) : payload);
+        }
+        group.gather(std::move(report), [&](int, ByteView bytes) {
+            for (ByteReader reader(bytes); !reader.at_end();) {
+                const auto type = reader.get<container::FrameType>();
+                const container::FrameRef ref = container::get_frame_ref(reader);
+                catalog.add(type, reader.blob(), ref);
+            }
+        });
+    }
 
 }  // namespace muster::mpi

@@ -3,6 +3,7 @@
 #include <muster/container/writer.hpp>
 #include <muster/mpi/group.hpp>
 #include <muster/mpi/merge.hpp>
+#include <muster/array/catalog.hpp>
 
 namespace muster::mpi {
 
@@ -10,8 +11,11 @@ namespace muster::mpi {
 /// case the root was the one that was killed. All calls are collective.
 class SharedOutput {
 public:
+    /// A live file is its own `temporary`, and is never removed.
+    enum class Kind : bool { atomic, live };
+
     /// `open` is called on the root.
-    SharedOutput(Group& group, const std::function<OutputFile()>& open);
+    SharedOutput(Group& group, const std::function<OutputFile()>& open, Kind kind = Kind::atomic);
 
     /// On the root.
     [[nodiscard]] OutputFile& file() { return *file_; }
@@ -58,5 +62,8 @@ private:
     Bytes buffer_;
     std::uint64_t buffer_offset_ = 0;
 };
+
+/// Collective: `SharedFrames::append`, with entries in the root's `catalog`.
+void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames, array::Catalog& catalog);
 
 }  // namespace muster::mpi

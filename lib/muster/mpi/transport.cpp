@@ -7,6 +7,8 @@
 namespace muster::mpi {
 namespace {
 
+std::function<void()> idle_work;
+
 // A message is a series of full pieces, and then one that is not full.
 bool try_append_piece(MPI_Comm communicator, int sender, int tag, Bytes& message, std::size_t& size) {
     MPI_Message handle = MPI_MESSAGE_NULL;
@@ -34,10 +36,15 @@ std::unique_lock<std::mutex> lock_mpi() {
     return std::unique_lock(mutex);
 }
 
+void set_idle_work(std::function<void()> work) { idle_work = std::move(work); }
+
 void wait_until(const std::function<bool()>& is_done) {
     using namespace std::chrono_literals;
     using Clock = std::chrono::steady_clock;
     for (const Clock::time_point start = Clock::now(); !is_done();) {
+ if (idle_work) {
+ idle_work();
+}
         if (const Clock::duration waited = Clock::now() - start; waited < 300us) {
             std::this_thread::yield();
         } else {

@@ -7,19 +7,48 @@
 #include <cli/verify_options.hpp>
 #include <muster/array/copy.hpp>
 #include <muster/formats/verification.hpp>
+#include <cli/timeout_option.hpp>
+#include <muster/array/live/live_merge.hpp>
 
 namespace muster::cli {
 namespace {
+
+void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge) {
+    const formats::ArrayInputOptions options = input.open_options(output.path());
+    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() || !options.placing.grid.empty()) {
+        throw Error(Fault::usage, "--follow reads and writes only native files", "convert its output afterwards");
+    }
+    for (const std::string& path : expand_lists(context, input.options().arguments(), output.path())) {
+        if (path != "-" && status_of(path).type == FileStatus::Type::regular) {
+            refuse_as_output(InputFile(path), output.path());
+        }
+    }
+    merge.request = input.request();
+    merge.join = options.join;
+    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge, output.open_live());
+}
 
 Exit run(Invocation& call) {
     const ArrayInput input(call);
     const DataOutput output(call);
     const VerifyOptions verify(call);
     const LayoutOptions layout(call);
+    bool follows = false;
+    array::LiveMerge live;
+    call.flag("--follow", follows, "Merge step by step while the job is still writing");
+    add_timeout_option(call, live.timeout);
     call.parse();
 
     const formats::Format& format = output.format(formats::Half::array);
     const bool verifies = verify.is_wanted(format, output);
+    if (follows && verifies) {
+        throw Error(Fault::usage, "--follow does not go with --verify or --remove-inputs", "'muster array diff' compares afterwards");
+    }
+    if (follows) {
+        live.layout = layout.layout();
+        follow(call.context(), input, output, live);
+        return Exit::done;
+    }
     const formats::ArrayInputOptions options = input.open_options(output.path());
     std::vector<Input> inputs = input.options().list(output.path());
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);

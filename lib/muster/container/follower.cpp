@@ -1,0 +1,144 @@
+#include <muster/container/follower.hpp>
+
+#include <muster/base/fail.hpp>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace muster::container {
+namespace {
+
+// A live writer holds a lock for as long as it runs, where the file system has them.
+bool is_held(int number) {
+    struct flock lock {};
+    lock.l_type = F_RDLCK;
+    return ::fcntl(number, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool has_footer(const Descriptor& file) {
+    FrameHeaderBytes bytes{};
+    const std::uint64_t size = file.status().size;
+    try {
+        return size >= footer_size && file.read_at(size - footer_size, bytes) == bytes.size() && decode_frame_header(bytes).type == footer_frame;
+    } catch (const Malformed&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+Follower::Follower(const std::string& path, FileKind kind, FrameType last_known)
+    : name_(path == "-" ? "standard input" : path), kind_(kind), last_known_(last_known) {
+    if (path == "-") {
+        pipe_number_ = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+        pipe_ = Descriptor(pipe_number_, name_);
+    }
+}
+
+Follower::News Follower::poll(Frame& frame) {
+    if (has_ended_) {
+        return News::end;
+    }
+    if (!is_pipe()) {
+        return poll_file(frame);
+    }
+    const News news = decode_at(name_, offset_, [&] { return read_on(nullptr, frame); });
+    return news == News::nothing && pipe_has_closed_ ? News::writer_lost : news;
+}
+
+Follower::News Follower::poll_file(Frame& frame) {
+    const int number = ::open(name_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (number < 0 && errno == ENOENT && !header_) {
+        return News::nothing;
+    }
+    if (number < 0) {
+        throw_system_error(name_, "open", errno);
+    }
+    Descriptor file(number, name_);
+    const FileStatus status = file.status();
+    if (status.type == FileStatus::Type::other) {
+        pipe_number_ = number;
+        pipe_ = std::move(file);
+        return poll(frame);
+    }
+    if (header_ && (status.identity != identity_ || status.size < offset_)) {
+        fail(Fault::conflict, "{}: was replaced while it was being followed", name_);
+    }
+    identity_ = status.identity;
+    // Asked before reading, so that whatever a writer did before it went is seen.
+    const bool held = is_held(number);
+    const bool is_finished = !obstacle_.empty() && has_footer(file);
+    const bool is_gone = (was_held_ = was_held_ || held) && !held;
+    partial_.clear();
+    try {
+        const News news = read_on(&file, frame);
+        if (news == News::nothing && is_finished) {
+            malformed("frame {} runs past the end of the file", sequence_);
+        }
+        obstacle_ = news == News::nothing && !partial_.empty() ? fmt::format("frame {} is not whole", sequence_) : "";
+        return news == News::nothing && is_gone ? News::writer_lost : news;
+    } catch (const Malformed& cause) {
+        if (is_finished) {
+            throw_damaged(name_, offset_, cause.what());
+        }
+        obstacle_ = fmt::format("at byte {}: {}", offset_, cause.what());
+        return is_gone ? News::writer_lost : News::nothing;
+    }
+}
+
+bool Follower::fill(const Descriptor* file, std::size_t size) {
+    for (std::size_t count = 1; count > 0 && partial_.size() < size;) {
+        const std::size_t known = partial_.size();
+        const ByteSpan room(partial_.extend(size - known), size - known);
+        count = 0;
+        if (pollfd request{.fd = pipe_number_, .events = POLLIN}; file != nullptr) {
+            count = file->read_at(offset_ + known, room);
+        } else if (::poll(&request, 1, 0) > 0) {
+            const ssize_t result = ::read(pipe_number_, room.data(), room.size());
+            if (result < 0 && errno != EAGAIN && errno != EINTR) {
+                throw_system_error(name_, "read", errno);
+            }
+            pipe_has_closed_ = result == 0;
+            count = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
+        }
+        partial_.resize(known + count);
+    }
+    return partial_.size() >= size;
+}
+
+Follower::News Follower::read_on(const Descriptor* file, Frame& frame) {
+    if (!header_) {
+        if (!fill(file, FileHeader::size)) {
+            return News::nothing;
+        }
+        header_ = decode_header(partial_, name_, kind_);
+        offset_ = FileHeader::size;
+        partial_.clear();
+    }
+    while (fill(file, frame_header_size)) {
+        frame.header = decode_frame_header(partial_);
+        check_place(frame.header, header_->file_id, sequence_);
+        if (!fill(file, frame_header_size + frame.header.payload_size)) {
+            break;
+        }
+        check_payload(frame.header, ByteView(partial_).subspan(frame_header_size));
+        std::swap(frame.bytes, partial_);
+        partial_.clear();
+        frame.ref = {.offset = offset_, .sequence = sequence_++, .payload_size = frame.header.payload_size};
+        offset_ = frame.ref.end();
+        const FrameType type = frame.header.type;
+        has_ended_ = type == footer_frame;
+        if (has_ended_ || (type >= first_kind_frame && type <= last_known_)) {
+            return has_ended_ ? News::end : News::frame;
+        }
+        if (type != index_page_frame && !frame.header.skippable) {
+            fail(Fault::too_new, "{}: the frame at byte {} has type {}, which this muster does not know", name_, frame.ref.offset, type);
+        }
+    }
+    return News::nothing;
+}
+
+}  // namespace muster::container
