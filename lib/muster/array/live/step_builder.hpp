@@ -4,6 +4,7 @@
 #include <muster/base/descriptor.hpp>
 
 #include <deque>
+#include <functional>
 #include <map>
 
 namespace muster::array {
