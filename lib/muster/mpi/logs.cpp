@@ -2,7 +2,6 @@
 
 #include <muster/mpi/shared_output.hpp>
 #include <muster/mpi/tree.hpp>
-#include <muster/trace/clock_map.hpp>
 
 #include <numeric>
 
@@ -47,15 +46,18 @@ trace::ClockPoint make_trips(MPI_Comm communicator, const std::function<Time()>&
 
 }  // namespace
 
-void measure_clock(MPI_Comm communicator, trace::LogWriter& log, const std::function<Time()>& clock) {
+std::optional<trace::ClockPoint> clock_offset(MPI_Comm communicator, const std::function<Time()>& clock) {
     const Context context{.threads = 1};
     const Group group(communicator, context);
     for (int rank = 1; group.is_root() && rank < group.size(); ++rank) {
         answer_trips(group.communicator(), rank, clock);
     }
-    if (!group.is_root()) {
-        const trace::ClockPoint point = make_trips(group.communicator(), clock);
-        log.measure_clock(point.at, point.offset);
+    return group.is_root() ? std::nullopt : std::optional(make_trips(group.communicator(), clock));
+}
+
+void measure_clock(MPI_Comm communicator, trace::LogWriter& log, const std::function<Time()>& clock) {
+    if (const std::optional<trace::ClockPoint> point = clock_offset(communicator, clock)) {
+        log.measure_clock(point->at, point->offset);
     }
 }
 

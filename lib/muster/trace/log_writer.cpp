@@ -60,8 +60,8 @@ struct LogWriter::Shared {
         is_open = true;
     }
 
-    void check_communicator(CommunicatorId id) {
-        if (id >= file.definitions().communicators.size()) {
+    void check_communicator(CommunicatorId id) const {
+        if (id >= communicator_count.load(std::memory_order_relaxed)) {
             fail(Fault::usage, "{}: communicator {} has not been defined", path, id);
         }
     }
@@ -82,6 +82,7 @@ struct LogWriter::Shared {
     const LogOptions options;
     const int exceptions_at_start = std::uncaught_exceptions();
     std::atomic<std::size_t> name_count = 1;
+    std::atomic<std::size_t> communicator_count = 2;
     std::atomic<bool> is_closed = false;
 
     std::mutex mutex;
@@ -139,7 +140,13 @@ CommunicatorId LogWriter::define(Communicator communicator) {
     }
     std::vector<Communicator>& all = shared_->file.definitions().communicators;
     all.push_back(std::move(communicator));
+    shared_->communicator_count = all.size();
     return static_cast<CommunicatorId>(all.size() - 1);
+}
+
+CommunicatorId LogWriter::add_communicator(Communicator communicator) {
+    const std::scoped_lock lock(shared_->mutex);
+    return define(std::move(communicator));
 }
 
 CommunicatorId LogWriter::derive_communicator(CommunicatorId parent, const RankList& members, const std::string& name) {
@@ -273,6 +280,16 @@ void ThreadLog::collective(Time time, NameId name, const Collective& collective,
                   .variant = static_cast<std::uint8_t>(collective.operation)};
     writer_->shared_->number(Kind::collective, detail);
     add(time, Kind::collective, name, detail, attributes);
+}
+
+void ThreadLog::numbered(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes) {
+    const LogWriter::Shared& shared = *writer_->shared_;
+    shared.check_communicator(detail.communicator);
+    if (!is_communication(kind) || detail.number == unnumbered || detail.peer < unknown || detail.peer > max_rank ||
+        detail.tag < unknown) {
+        fail(Fault::usage, "{}: this is no numbered message or collective", shared.path);
+    }
+    add(time, kind, name, detail, attributes);
 }
 
 void ThreadLog::counter(Time time, NameId name, std::int64_t value) {

@@ -46,6 +46,8 @@ public:
     void send(Time time, const Message& message, ByteView attributes = {});
     void recv(Time time, const Message& message, ByteView attributes = {});
     void collective(Time time, NameId name, const Collective& collective, ByteView attributes = {});
+    /// A message or collective for a caller that numbers all of them itself. It takes no lock.
+    void numbered(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes = {});
     void counter(Time time, NameId name, std::int64_t value);
     void counter(Time time, NameId name, std::uint64_t value);
     void counter(Time time, NameId name, double value);
@@ -105,6 +107,8 @@ public:
     CommunicatorId derive_communicator(CommunicatorId parent, const RankList& members, const std::string& name = {});
     /// Every member of both groups calls this, with its own group first.
     CommunicatorId intercommunicator(const RankList& local, const RankList& remote, const std::string& name = {});
+    /// For a caller that makes its own keys.
+    CommunicatorId add_communicator(Communicator communicator);
 
     /// The log of a thread, made on first use. It lives as long as the writer.
     ThreadLog& thread(std::uint32_t number = 0, const std::string& name = {});
