@@ -4,6 +4,7 @@ add_subdirectory(bench)
 add_subdirectory(interop)
 if(MPI_FOUND)
   add_subdirectory(mpi)
+  add_subdirectory(record)
 endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the PATH.

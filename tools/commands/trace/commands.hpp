@@ -14,9 +14,11 @@ extern const Command trace_find;
 extern const Command trace_shift;
 extern const Command trace_stats;
 extern const Command trace_diff;
+extern const Command trace_record;
 
 [[nodiscard]] inline std::vector<Command> trace_commands() {
-    return {trace_ls, trace_merge, trace_cat, trace_extract, trace_find, trace_shift, trace_stats, trace_diff};
+    return {trace_ls,    trace_merge, trace_cat,  trace_extract, trace_find,
+            trace_shift, trace_stats, trace_diff, trace_record};
 }
 
 }  // namespace muster::cli

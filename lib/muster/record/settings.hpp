@@ -1,0 +1,39 @@
+#pragma once
+
+// What `muster trace record` and the library that it preloads agree on.
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace muster::record {
+
+constexpr const char* folder_variable = "MUSTER_RECORD_FOLDER";
+constexpr const char* merge_variable = "MUSTER_RECORD_MERGE";
+constexpr const char* force_variable = "MUSTER_RECORD_FORCE";
+
+/// Padded so that a job's names sort by rank.
+inline std::string log_name(int rank, int job_size) {
+    const std::string digits = std::to_string(rank);
+    return "rank-" + std::string(std::to_string(job_size - 1).size() - digits.size(), '0') + digits + ".mtr";
+}
+
+inline bool is_log_name(std::string_view name) {
+    return name.starts_with("rank-") && name.ends_with(".mtr") && name.size() > 9 &&
+           name.find_first_not_of("0123456789", 5) == name.size() - 4;
+}
+
+/// The logs of a run of any size.
+inline std::vector<std::filesystem::path> logs_in(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> logs;
+    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder)) {
+        if (is_log_name(entry.path().filename().native())) {
+            logs.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(logs);
+    return logs;
+}
+
+}  // namespace muster::record

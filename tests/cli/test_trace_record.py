@@ -1,0 +1,183 @@
+"""trace record, on programs whose traffic is known."""
+
+import collections
+import shutil
+
+import pytest
+from conftest import BIN, Shell
+
+PROGRAMS = BIN.parent / "tests"
+pytestmark = pytest.mark.skipif(not (PROGRAMS / "record-messages").exists(), reason="built without MPI")
+
+
+def record(sh, ranks, program, options="", **expected):
+    return sh.run(f"mpirun -n {ranks} muster trace record -o logs {options} -- {program}", **expected)
+
+
+def events(sh, options="", source="logs", **expected):
+    columns = "time,rank,thread,kind,name,peer,tag,bytes,comm,seq,op,begin,value,attrs"
+    return sh.rows(f"muster trace cat {source} --columns {columns} {options}", **expected)
+
+
+def calls(rows):
+    return collections.Counter(row["name"] for row in rows if row["kind"] == "enter")
+
+
+def messages(rows):
+    """Sorted (sender, receiver, tag, bytes), once each send is seen to have a later receive of its size."""
+    ends = {"send": {}, "recv": {}}
+    for row in rows:
+        if row["kind"] in ends:
+            pair = (row["rank"], row["peer"]) if row["kind"] == "send" else (row["peer"], row["rank"])
+            key = (*pair, row["tag"], row["comm"], row["seq"])
+            assert key not in ends[row["kind"]]
+            ends[row["kind"]][key] = row
+    assert ends["send"].keys() == ends["recv"].keys()
+    for key, send in ends["send"].items():
+        receive = ends["recv"][key]
+        assert send["bytes"] == receive["bytes"]
+        assert int(send["time"].replace(".", "")) <= int(receive["time"].replace(".", ""))
+    return sorted((*map(int, key[:3]), int(send["bytes"])) for key, send in ends["send"].items())
+
+
+def test_every_way_to_send_and_receive_is_logged_once(sh):
+    assert record(sh, 2, "record-messages every-way").stderr == ""
+    rows = events(sh)
+    sent = [(1, 1), (1, 2), (1, 3), (1, 4), (2, 5), (2, 5), (2, 5), (3, 6), (4, 7), (4, 8), (5, 9)]
+    assert messages(rows) == [(0, 1, 3, 10)] + [(1, 0, *message) for message in sent]
+    assert [row["name"] for row in rows if row["kind"] == "instant"] == ["cancelled receive"]
+    assert 0 < calls(rows)["MPI_Iprobe"] + calls(rows)["MPI_Test"] < 1000
+
+
+def test_wildcards_are_numbered_as_posted_however_they_complete(sh):
+    record(sh, 3, "record-messages wildcards")
+    rows = events(sh)
+    assert messages(rows) == sorted((sender, 0, step % 2, step * 12 + at + (0 if at % 2 else 100000))
+                                    for sender in (1, 2) for step in range(100) for at in range(6))
+
+
+def test_a_receive_behind_a_forgotten_wildcard_keeps_its_partner(sh):
+    record(sh, 2, "record-messages late")
+    assert messages(events(sh)) == [(1, 0, 0, 1), (1, 0, 0, 2)]
+
+
+def test_each_thread_has_its_own_events(sh):
+    record(sh, 2, "record-messages threads")
+    rows = events(sh)
+    assert messages(rows) == [(1, 0, tag, size) for tag in range(3) for size in range(200)]
+    assert collections.Counter(row["thread"] for row in rows if row["kind"] == "recv") == dict.fromkeys("123", 200)
+
+
+@pytest.mark.parametrize("binding", ["mpif", "mpi", "f08"])
+def test_fortran_is_logged_once(sh, binding):
+    if not (PROGRAMS / f"record-ring-{binding}").exists():
+        pytest.skip("built without Fortran")
+    record(sh, 3, f"record-ring-{binding}")
+    rows = events(sh)
+    assert messages(rows) == [(rank, (rank - 1) % 3, 7, 80) for rank in range(3) for _ in range(5)]
+    assert calls(rows) == dict(MPI_Init=3, MPI_Comm_split=3, MPI_Irecv=15, MPI_Isend=15, MPI_Waitall=15,
+                               MPI_Allreduce=3, MPI_Finalize=3)
+    assert [row["bytes"] for row in rows if row["kind"] == "collective"] == ["24"] * 3
+
+
+@pytest.fixture(scope="module")
+def four_ranks(tmp_path_factory):
+    sh = Shell(tmp_path_factory.mktemp("four"))
+    record(sh, 4, "record-collectives", "--merge run.mtr")
+    assert events(sh, source="run.mtr") == events(sh)
+    return sorted(events(sh), key=lambda row: row["rank"])
+
+
+def test_collectives_have_their_instance_root_and_bytes(four_ranks):
+    found = collections.defaultdict(list)
+    for row in four_ranks:
+        if row["kind"] == "collective":
+            assert row["begin"] < row["time"]
+            found[row["name"], row["op"], int(row["seq"])].append((row["peer"], int(row["bytes"])))
+    assert found == {
+        ("MPI_Bcast", "broadcast", 0): [("2", 12)] * 4,
+        ("MPI_Gatherv", "gather", 1): [("1", 4), ("1", 8), ("1", 12), ("1", 16)],
+        ("MPI_Scatter", "scatter", 2): [("3", 8)] * 4,
+        ("MPI_Alltoallv", "alltoall", 3): [("", 40)] * 4,
+        ("MPI_Iallreduce", "allreduce", 4): [("", 20)] * 4,
+        ("MPI_Ibarrier", "barrier", 5): [("", 0)] * 4,
+        ("MPI_Barrier", "barrier", 6): [("", 0)] * 4,
+        ("MPI_Reduce", "reduce", 0): [("", 0), ("2", 8), ("2", 0), ("2", 8)],
+        ("MPI_Neighbor_alltoall", "other", 0): [("", 16)] * 4}
+
+
+def test_members_agree_on_every_kind_of_communicator(four_ranks):
+    # For each tag, the receivers of ranks 0 to 3.
+    receivers = ["-3-1", "-3-1", "2301", "1032", "1032", "3201", "1230", "1032", "1230", "0123"]
+    assert messages(four_ranks) == sorted((sender, int(receiver), tag, 4) for tag, line in enumerate(receivers)
+                                          for sender, receiver in enumerate(line) if receiver != "-")
+    assert len({row["comm"] for row in four_ranks if row["kind"] == "send"}) == 15
+
+
+def test_file_calls_have_the_bytes_that_they_moved(four_ranks):
+    assert [(row["name"], row["attrs"]) for row in four_ranks if row["attrs"]] == [
+        ("MPI_File_write_at_all", '{"bytes":40}'), ("MPI_File_read_at", '{"bytes":8}'),
+        ("MPI_File_iread_at", '{"bytes":12}')] * 4
+
+
+def test_a_program_adds_states_and_counters_and_runs_without_them(sh, four_ranks):
+    assert [(row["kind"], row["name"], row["value"]) for row in four_ranks
+            if row["rank"] == "1" and row["name"][:4] not in ("", "MPI_")] == [
+        ("enter", "all", ""), ("enter", "collectives", ""), ("leave", "collectives", ""),
+        ("counter", "residual", "1.5"), ("leave", "all", "")]
+    sh("mpirun -n 4 record-collectives")
+
+
+@pytest.mark.parametrize("ending, status, last", [("hang", 137, "MPI_Recv"), ("abort", 7, "MPI_Abort"),
+                                                  ("exit", 7, "MPI_Barrier")])
+def test_a_rank_that_ends_badly_leaves_its_log(sh, ending, status, last):
+    record(sh, 1, f"record-endings {ending}", status=status)
+    assert "rank-0.mtr" in sh.fails("muster trace cat logs")
+    rows = events(sh, "--salvage", status=1)
+    assert (calls(rows)["MPI_Barrier"], rows[-1]["name"]) == (10, last)
+
+
+def test_a_forked_child_leaves_the_log_alone(sh):
+    record(sh, 2, "record-endings fork")
+    assert calls(events(sh)) == dict(MPI_Init=2, MPI_Barrier=20, MPI_Finalize=2)
+
+
+def test_a_failed_write_stops_the_log_and_not_the_job(sh):
+    result = record(sh, 2, "record-endings full", "--merge run.mtr")
+    assert result.stdout == "done\ndone\n"
+    assert result.stderr.count("rank 1 runs on without logging") == 1
+    assert "run.mtr is not written" in result.stderr and not (sh.folder / "run.mtr").exists()
+    assert calls(events(sh, "--salvage --rank 0", status=1))["MPI_Finalize"] == 1
+
+
+def test_an_earlier_run_is_kept_or_removed_whole(sh):
+    record(sh, 3, "record-calls 1")
+    assert "--force" in sh.fails("muster trace record -o logs -- record-calls 2")
+    (sh.folder / "logs" / "notes.txt").write_text("mine")
+    record(sh, 2, "record-calls 2", "--force")
+    assert sh("ls logs").split() == ["notes.txt", "rank-0.mtr", "rank-1.mtr"]
+    assert messages(events(sh, source="logs/*.mtr")) == [(0, 0, 0, 4)] * 2 + [(1, 1, 0, 4)] * 2
+
+
+def test_a_script_may_start_a_program_that_opens_mpi_late(sh):
+    record(sh, 1, f"sh -c 'cd /; record-loader {PROGRAMS}/record-plugin.so 5000; true'")
+    assert messages(events(sh)) == [(0, 0, 0, 4)] * 5000
+
+
+def test_the_program_keeps_its_arguments_and_status(sh):
+    line = """muster trace record -o logs -- sh -c 'printf "%s|" "$@"; exit 5' sh -o --help -- '' '[a,b]' @x ++"""
+    assert sh(line, status=5) == "-o|--help|--||[a,b]|@x|++|"
+    assert "absent: cannot run" in sh.fails("muster trace record -o logs -- ./absent")
+    assert "run.xyz" in sh.fails("muster trace record -o logs --merge run.xyz -- true")
+    assert "nowhere" in sh.fails("muster trace record -o logs --merge nowhere/run.mtr -- true")
+
+
+@pytest.mark.skipif(not shutil.which("lmp"), reason="LAMMPS is not installed")
+def test_lammps_has_no_unmatched_message(sh):
+    (sh.folder / "melt").write_text("\n".join([
+        "lattice fcc 0.85", "region box block 0 6 0 6 0 6", "create_box 1 box", "create_atoms 1 box", "mass 1 1",
+        "velocity all create 2 1", "pair_style lj/cut 2.5", "pair_coeff 1 1 1 1", "fix 1 all nve", "run 20", ""]))
+    record(sh, 4, "lmp -in melt", "--merge run.mtr")
+    assert len(messages(events(sh, source="run.mtr"))) > 500
+    rows = sh.rows("muster trace stats run.mtr --by rank")
+    assert [(row["unmatched"], row["backward"]) for row in rows] == [("0", "0")] * 4
