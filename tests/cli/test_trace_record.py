@@ -137,6 +137,11 @@ def test_a_rank_that_ends_badly_leaves_its_log(sh, ending, status, last):
     assert (calls(rows)["MPI_Barrier"], rows[-1]["name"]) == (10, last)
 
 
+def test_an_exit_handler_may_finalize(sh):
+    record(sh, 2, "record-endings atexit", "--merge run.mtr")
+    assert calls(events(sh, source="run.mtr")) == dict(MPI_Init=2, MPI_Barrier=20, MPI_Finalize=2)
+
+
 def test_a_forked_child_leaves_the_log_alone(sh):
     record(sh, 2, "record-endings fork")
     assert calls(events(sh)) == dict(MPI_Init=2, MPI_Barrier=20, MPI_Finalize=2)

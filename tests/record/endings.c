@@ -13,6 +13,8 @@ static void die(int number) {
     kill(getpid(), SIGKILL);
 }
 
+static void finalize(void) { MPI_Finalize(); }
+
 int main(int argc, char** argv) {
     int rank = 0;
     MPI_Init(&argc, &argv);
@@ -28,6 +30,8 @@ int main(int argc, char** argv) {
         MPI_Abort(MPI_COMM_WORLD, 7);
     } else if (strcmp(argv[1], "exit") == 0) {
         return 7;
+    } else if (strcmp(argv[1], "atexit") == 0) {
+        return atexit(finalize);
     } else if (strcmp(argv[1], "fork") == 0) {
         if (fork() == 0) {
             return 0;

@@ -1,6 +1,9 @@
 #include <muster/record/journal.hpp>
 
+#include <muster/record/thread_end.hpp>
+
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <bit>
 #include <csignal>
@@ -79,7 +82,7 @@ void Lane::make_room() {
 }
 
 Journal::Journal(const std::string& path, const trace::LogOptions& options, const Clock& clock, Time epoch)
-    : writer_(path, options), rank_(options.rank), epoch_(epoch), clock_(clock) {
+    : writer_(path, options), rank_(options.rank), epoch_(epoch), process_(::getpid()), clock_(clock) {
     ::pthread_key_create(&thread_end_, retire);
     // The program's signals are for its own threads.
     sigset_t all;
@@ -92,6 +95,7 @@ Journal::Journal(const std::string& path, const trace::LogOptions& options, cons
 }
 
 Lane& Journal::add_lane() {
+    watch_thread();
     const std::scoped_lock lock(mutex_);
     own_lane = lanes_.emplace_back(std::make_unique<Lane>(*this, clock_, writer_.thread(thread_count_++))).get();
     ::pthread_setspecific(thread_end_, own_lane);
@@ -101,6 +105,9 @@ Lane& Journal::add_lane() {
 void Journal::retire(void* lane) {
     Lane& ended = *static_cast<Lane*>(lane);
     Journal& journal = ended.journal();
+    if (::getpid() != journal.process_) {
+        return;
+    }
     const std::scoped_lock lock(journal.mutex_);
     journal.attempt([&] {
         journal.drain(ended, Patience::none);
@@ -123,9 +130,11 @@ void Journal::attempt(const std::function<void()>& work) {
     if (has_stopped_) {
         return;
     }
-    const QuietWrites quiet;
     try {
-        work();
+        with_live_thread([&] {
+            const QuietWrites quiet;
+            work();
+        });
     } catch (const std::exception& error) {
         has_stopped_ = true;
         say(fmt::format("{}; rank {} runs on without logging", error.what(), rank_));

@@ -153,6 +153,7 @@ private:
     trace::LogWriter writer_;
     const trace::Rank rank_;
     const Time epoch_;
+    const pid_t process_;
     pthread_key_t thread_end_{};
 
     std::timed_mutex mutex_;

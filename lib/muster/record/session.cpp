@@ -5,6 +5,7 @@
 #include <muster/mpi/logs.hpp>
 #include <muster/record/messages.hpp>
 #include <muster/record/settings.hpp>
+#include <muster/record/thread_end.hpp>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -166,9 +167,13 @@ int initialise(const char* call, const std::function<int()>& run) {
 void merge(Session* session, bool is_whole) {
     std::string failure = "a rank's log is incomplete";
     try {
-        if (const QuietWrites quiet; on_all_ranks(is_whole)) {
-            return mpi::merge_logs(MPI_COMM_WORLD, session->journal.writer(), job->merged, job->overwrite,
-                                   {.threads = 1, .on_note = say});
+        if (on_all_ranks(is_whole)) {
+            return with_live_thread([&] {
+                const Inside inside;
+                const QuietWrites quiet;
+                mpi::merge_logs(MPI_COMM_WORLD, session->journal.writer(), job->merged, job->overwrite,
+                                {.threads = 1, .on_note = say});
+            });
         }
     } catch (const std::exception& error) {
         failure = error.what();
