@@ -168,7 +168,7 @@ A closed pipe ends a command quietly.
 *muster-array-split*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),
 *muster-trace-find*(1), *muster-trace-shift*(1), *muster-trace-stats*(1),
-*muster-trace-diff*(1), *muster-recover*(1),
+*muster-trace-diff*(1), *muster-trace-record*(1), *muster-recover*(1),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
 *muster-netcdf*(7), *muster-adios*(7), *muster-mitgcm*(7),
