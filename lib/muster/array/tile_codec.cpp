@@ -6,6 +6,7 @@
 #include <muster/container/section.hpp>
 
 #include <array>
+#include <muster/base/per_thread.hpp>
 
 namespace muster::array {
 namespace {
@@ -66,8 +67,7 @@ void get_section(ByteReader& reader, ByteSpan into) {
 }  // namespace
 
 void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& cells, int level) {
-    thread_local Bytes gathered;
-    thread_local Bytes planes;
+    auto& [gathered, planes] = per_thread<std::array<Bytes, 2>, TileSummary>();
     const ByteView elements = cells.gather(gathered);
     constexpr std::size_t framing = 128;
     out.reserve(out.size() + elements.size() + framing);

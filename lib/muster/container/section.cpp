@@ -5,6 +5,7 @@
 
 #define ZSTD_STATIC_LINKING_ONLY  // For the name of one parameter.
 #include <zstd.h>
+#include <muster/base/per_thread.hpp>
 
 namespace muster::container {
 namespace {
@@ -12,8 +13,15 @@ namespace {
 // Below this, zstd's own framing eats what it could save.
 constexpr std::size_t least_worth_compressing = 48;
 
+struct Compressor {
+    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
+};
+struct Decompressor {
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
 ZSTD_CCtx* compressor() {
-    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    const auto& context = per_thread<Compressor, Compressor>().context;
     if (!context) {
         throw std::bad_alloc();
     }
@@ -21,7 +29,7 @@ ZSTD_CCtx* compressor() {
 }
 
 ZSTD_DCtx* decompressor() {
-    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    const auto& context = per_thread<Decompressor, Decompressor>().context;
     if (!context) {
         throw std::bad_alloc();
     }
@@ -33,7 +41,7 @@ template <class Compress>
 void put_smaller(Bytes& out, ByteView bytes, bool worth_trying, const Compress& compress) {
     put_varint(out, bytes.size());
     if (worth_trying && bytes.size() >= least_worth_compressing) {
-        thread_local Bytes compressed;
+        Bytes& compressed = per_thread<Bytes, Compressor>();
         compressed.resize(ZSTD_compressBound(bytes.size()));
         const std::size_t size = compress(compressed);
         if (ZSTD_isError(size) != 0) {

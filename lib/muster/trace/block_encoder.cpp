@@ -4,6 +4,7 @@
 #include <muster/trace/block_format.hpp>
 
 #include <algorithm>
+#include <muster/base/per_thread.hpp>
 
 namespace muster::trace {
 namespace {
@@ -157,9 +158,7 @@ private:
 }  // namespace
 
 EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level) {
-    // Behind a pointer, or the compiler asks for the thread's storage anew inside the loops.
-    thread_local const auto encoder = std::make_unique<Encoder>();
-    return encoder->encode(slice, runs, level);
+    return per_thread<Encoder, Encoder>().encode(slice, runs, level);
 }
 
 bool fits_one_block(const Slice& slice) {

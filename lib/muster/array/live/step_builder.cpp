@@ -35,28 +35,38 @@ public:
     [[nodiscard]] const std::string& name() const override { return name_; }
     [[nodiscard]] const Contents& contents() const override { return contents_; }
     [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
-        return batch_of(variable).fields.contains(variable) ? std::vector{batch_of(variable).step} : std::vector<Step>();
+        return batch_of(variable).fields.contains(variable) ? std::vector{batch_of(variable).step}
+                                                            : std::vector<Step>();
     }
-    [[nodiscard]] Field field(std::size_t variable, Step /*step*/) const override { return batch_of(variable).fields.at(variable); }
+    [[nodiscard]] Field field(std::size_t variable, Step /*step*/) const override {
+        return batch_of(variable).fields.at(variable);
+    }
 
     void read(const ChunkAddress& address, const View& into, const ReadAhead& ahead) const override {
         const Chunk& chunk = *address.chunk;
         const Chunk* const lasting = &batch_of(address.variable).fields.at(address.variable).chunks.at(chunk.number);
         for_each_cell(chunk.box, chunk.grain, into.box, [&](const Box& tile, std::int64_t position) {
-            const auto decode = [&](ByteSpan to) { decode_at(name_, 0, [&] { decode_tile(body_of(*payload_of(address, tile)), to); }); };
+            const auto decode = [&](ByteSpan to) {
+                decode_at(name_, 0, [&] { decode_tile(body_of(*payload_of(address, tile)), to); });
+            };
             const View target = into.part(intersection(tile, into.box));
-            const TileCache::Use use{.size = volume(tile.shape) * chunk.element_size, .wanted = volume(intersection(tile, *ahead.wanted).shape), .taken = volume(target.box.shape)};
+            const TileCache::Use use{.size = volume(tile.shape) * chunk.element_size,
+                                     .wanted = volume(intersection(tile, *ahead.wanted).shape),
+                                     .taken = volume(target.box.shape)};
             TileCache none(0);
-            const std::shared_ptr<Bytes> cells = (use.taken < use.wanted ? *ahead.cache : none).take({lasting, position}, use, decode);
+            const std::shared_ptr<Bytes> cells =
+                (use.taken < use.wanted ? *ahead.cache : none).take({lasting, position}, use, decode);
             copy(View::dense(cells->data(), chunk.element_size, tile).part(target.box), target);
         });
     }
 
     [[nodiscard]] bool copy_tile(const ChunkAddress& address, const Box& box, int level, Bytes& out) const override {
         bool is_a_tile = false;
-        for_each_cell(address.chunk->box, address.chunk->grain, box, [&](const Box& tile, std::int64_t) { is_a_tile = tile == box; });
+        for_each_cell(address.chunk->box, address.chunk->grain, box,
+                      [&](const Box& tile, std::int64_t) { is_a_tile = tile == box; });
         const std::shared_ptr<const Bytes> payload = is_a_tile ? payload_of(address, box) : nullptr;
-        if (ByteReader body(payload ? body_of(*payload) : ByteView()); !payload || get_tile_summary(body).level != level) {
+        if (ByteReader body(payload ? body_of(*payload) : ByteView());
+            !payload || get_tile_summary(body).level != level) {
             return false;
         }
         out.append(body_of(*payload));
@@ -64,16 +74,20 @@ public:
     }
 
 private:
-    [[nodiscard]] const Batch& batch_of(std::size_t variable) const { return contents_.variables[variable].constant ? *batch_->constants : *batch_; }
+    [[nodiscard]] const Batch& batch_of(std::size_t variable) const {
+        return contents_.variables[variable].constant ? *batch_->constants : *batch_;
+    }
 
     [[nodiscard]] std::shared_ptr<const Bytes> payload_of(const ChunkAddress& chunk, const Box& tile) const {
         const Batch& batch = batch_of(chunk.variable);
-        const TileAddress address{chunk.variable, chunk.step, chunk.chunk->number, cell_position(chunk.chunk->box, chunk.chunk->grain, tile.origin)};
+        const TileAddress address{chunk.variable, chunk.step, chunk.chunk->number,
+                                  cell_position(chunk.chunk->box, chunk.chunk->grain, tile.origin)};
         if (std::shared_ptr<const Bytes> payload = tile_in(batch, address)) {
             return payload;
         }
         if (!fetch_) {
-            fail(Fault::damaged, "{}: a tile of {} is missing", name_, describe(contents_.variables[chunk.variable], chunk.step));
+            fail(Fault::damaged, "{}: a tile of {} is missing", name_,
+                 describe(contents_.variables[chunk.variable], chunk.step));
         }
         return fetch_(address, contents_.variables[chunk.variable], batch.fields.at(chunk.variable), tile);
     }
@@ -108,7 +122,7 @@ void StepBuilder::add(container::FrameType type, ByteView payload, TileKeeper ke
 
 StepBuilder::Batch& StepBuilder::open_batch(Step step) {
     if (step == no_step) {
-        return open_constants_ ? *open_constants_ : open_constants_.emplace(*constants_);
+        return *(open_constants_ ? open_constants_ : open_constants_ = std::make_shared<Batch>(*constants_));
     }
     if (const Step open = std::exchange(open_step_.step, step); open != no_step && open != step) {
         malformed("step {} has no commit", open);
@@ -118,8 +132,10 @@ StepBuilder::Batch& StepBuilder::open_batch(Step step) {
 
 void StepBuilder::add_directory(Directory directory) {
     Field& part = directory.field;
-    Field& whole = open_batch(directory.step).fields.try_emplace(directory.variable, Field{part.shape, part.window}).first->second;
-    if ((!contents_.variables[directory.variable].local && (part.shape != whole.shape || part.window != whole.window)) ||
+    Field& whole =
+        open_batch(directory.step).fields.try_emplace(directory.variable, Field{part.shape, part.window}).first->second;
+    if ((!contents_.variables[directory.variable].local &&
+         (part.shape != whole.shape || part.window != whole.window)) ||
         (!part.chunks.empty() && part.chunks.front().number != std::ssize(whole.chunks))) {
         malformed("the directories of {} disagree", describe(contents_.variables[directory.variable], directory.step));
     }
@@ -129,7 +145,7 @@ void StepBuilder::add_directory(Directory directory) {
 
 void StepBuilder::commit(Step step) {
     if (open_constants_) {
-        constants_ = std::make_shared<Batch>(*std::exchange(open_constants_, {}));
+        constants_ = std::exchange(open_constants_, {});
     }
     if (step == no_step) {
         return;
@@ -145,7 +161,11 @@ void StepBuilder::commit(Step step) {
 Step StepBuilder::first_step() const { return whole_.front()->step; }
 
 std::unique_ptr<Source> StepBuilder::source(bool with_step) const {
-    return std::make_unique<StepSource>(name_, contents_, with_step ? whole_.front() : std::make_shared<Batch>(Batch{.variables = contents_.variables.size(), .constants = constants_}), fetch_);
+    return std::make_unique<StepSource>(
+        name_, contents_,
+        with_step ? whole_.front()
+                  : std::make_shared<Batch>(Batch{.variables = contents_.variables.size(), .constants = constants_}),
+        fetch_);
 }
 
 std::shared_ptr<const Bytes> StepBuilder::find_tile(const TileAddress& address) const {

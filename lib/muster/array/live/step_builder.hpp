@@ -16,7 +16,8 @@ using TileKeeper = std::function<std::shared_ptr<const Bytes>()>;
 class MUSTER_API StepBuilder {
 public:
     /// For a tile that was not added: `box` is the tile's, in `field`.
-    using Fetch = std::function<std::shared_ptr<const Bytes>(const TileAddress&, const Variable&, const Field& field, const Box& box)>;
+    using Fetch = std::function<std::shared_ptr<const Bytes>(const TileAddress&, const Variable&, const Field& field,
+                                                             const Box& box)>;
 
     explicit StepBuilder(std::string name, Fetch fetch = {}) : name_(std::move(name)), fetch_(std::move(fetch)) {}
 
@@ -56,7 +57,7 @@ private:
     Contents contents_{.format = "mar"};
     Step last_step_ = no_step;
     Batch open_step_;
-    std::optional<Batch> open_constants_;
+    std::shared_ptr<Batch> open_constants_;
     std::shared_ptr<const Batch> constants_ = std::make_shared<Batch>();
     std::deque<std::shared_ptr<const Batch>> whole_;
 };
