@@ -32,6 +32,6 @@ private:
 
 /// A payload that is one section.
 [[nodiscard]] MUSTER_API Bytes pack(ByteView bytes, int level);
-[[nodiscard]] Bytes unpack(ByteView payload);
+[[nodiscard]] MUSTER_API Bytes unpack(ByteView payload);
 
 }  // namespace muster::container
