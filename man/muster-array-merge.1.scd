@@ -29,6 +29,18 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 *--chunks* _N_,_N_...
 	A regular grid. Variables with another number of axes are coalesced.
 
+*--follow*
+	Merge native dumps step by step while the job writes them. A step is taken when
+	every writer has ended it. An _IN_ may be a FIFO, may not exist yet, or may be a
+	folder, whose .mar files count as they appear. The output is native, is written
+	in place, and can be followed in turn. Scalars keep each rank's value.
+
+*--timeout* _TIME_
+	How long to wait for a step: 30s, 10m, 2h. Default 10m. A writer that dies is
+	noticed at once where the file system has locks. Either is an error that leaves
+	the output unfinished, with its whole steps for *muster recover*; with
+	*--salvage* it is finished there.
+
 The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXIT STATUS
@@ -40,6 +52,7 @@ The other options are those of *muster*(1) and *muster-arrays*(7).
 ```
 muster array merge ocean.nc.* -o ocean.nc --remove-inputs
 muster array merge dump.*.mar -o run.mar
+muster array merge dumps/ --follow -o run.mar
 muster array merge T.*.npy --grid 4,4,2 -o T.npy
 muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar
 ```

@@ -55,6 +55,19 @@ const std::vector<double> row =
     reader.read("T", last, {.origin = {10, 0}, .shape = {1, nx}}).as<double>();
 ```
 
+A *StepReader*, from <muster/array/live/step_reader.hpp>, reads a job's growing
+files or FIFOs while it runs. *wait* answers *ready*, *not_yet*, *ended* or
+*writer_lost*. A step is ready when every writer has ended it, and its *arrays*
+are a *Reader* with the variables that any writer has defined so far.
+
+```
+StepReader steps({"dumps"});
+while (steps.wait(std::chrono::minutes(10)) == StepStatus::ready) {
+    const Values row = steps.arrays().read("T", steps.step(), box);
+    steps.release();
+}
+```
+
 For other formats, *formats::open_arrays* makes a *Dataset*, *select* chooses
 from it, and *copy* writes the choice to a *Sink*, as the commands do.
 

@@ -2,16 +2,17 @@ muster-mpi(1)
 
 # NAME
 
-muster-mpi - merge traces and arrays on many processes
+muster-mpi - merge traces and arrays on many processes, and stage a running job
 
 # SYNOPSIS
 
 *mpirun -n* _P_ *muster-mpi trace merge* [_options_] _IN_... *-o* _OUT_++
-*mpirun -n* _P_ *muster-mpi array merge* [_options_] _IN_... *-o* _OUT_
+*mpirun -n* _P_ *muster-mpi array merge* [_options_] _IN_... *-o* _OUT_++
+*mpirun -n* _M_ _PROGRAM_ *: -n* _N_ *muster-mpi array stage* [_options_] *-o* _OUT_
 
 # DESCRIPTION
 
-These take the options of *muster-trace-merge*(1) and *muster-array-merge*(1),
+The merges take the options of *muster-trace-merge*(1) and *muster-array-merge*(1),
 and give the same content on any number of processes. *--memory* and *-j* count
 for each process; by default a node's CPUs are shared among its processes.
 
@@ -54,6 +55,34 @@ the network. Output that is no native file is written by process 0 alone.
 	How MPI-IO is called. Each process writes runs of some MiB, so the default is
 	*independent*, which lets some compute while others write. Try *collective*
 	where many writers to one file contend for locks.
+
+# STAGING
+
+A program that writes through *Staging* of *muster-mpi*(3) hands each step to the
+stagers and goes on computing. Every tile goes, uncompressed, to the stager that
+owns its region. When all writers have ended the step, the stagers compress it and
+write it to one native file, in place. That can be followed while it grows, and
+keeps its whole steps for *muster recover* if the job is killed.
+
+*--mode pass*|*sort*|*aggregate*
+	The writers' chunks in the order of the writers, or sorted by offset, or
+	coalesced, which is the default.
+
+*--queue-size* _SIZE_, *--queue-steps* _N_
+	What each writer may have on its way: by default 256M and 2 steps. Beyond that
+	it waits, and nothing is dropped. A stager holds its share of two steps, and of
+	one compressed; *--memory* does not bound that, so large steps need more stagers.
+
+*--timeout* _TIME_
+	How long any process waits for another, or the stagers for a step, before the
+	job is ended. Default 10m.
+
+*-v*, *--exclude*, *--partial*, *--fill*, *--salvage*, *--level* and *--write*
+are as for *array merge --follow*. An error in a stager ends the whole job.
+
+The writer starts no thread. So a step travels while it computes only if MPI can
+move it alone, as with shared memory and RDMA; and even then a step of hundreds of
+tiles may stop partway. The rest goes when the writer next calls MPI or muster.
 
 # CHOOSING A PLAN
 

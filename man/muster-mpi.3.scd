@@ -2,13 +2,14 @@ muster-mpi(3)
 
 # NAME
 
-muster-mpi - merge a job's logs and dumps before it ends
+muster-mpi - merge a job's logs before it ends, and stage its steps
 
 # SYNOPSIS
 
 ```
 #include <muster/mpi/logs.hpp>
 #include <muster/mpi/merge.hpp>
+#include <muster/mpi/staging.hpp>
 ```
 
 Compile as C++20, and link with *-lmuster-mpi -lmuster*. It needs MPI 3.
@@ -40,6 +41,25 @@ MPI_Finalize();
 
 *merge_traces*, *merge_arrays*
 	The commands of *muster-mpi*(1), on files.
+
+# STAGING
+
+Every process of the job makes one *Staging*, as a writer or as a reader, and uses
+its *communicator* in the place of MPI_COMM_WORLD.
+
+```
+const muster::mpi::Staging staging(muster::mpi::Staging::Role::writer);
+Writer dump = staging.has_partners() ? staging.open_writer() : Writer(path, options);
+```
+
+That is the *Writer* of *muster-array*(3). Its calls copy the values and return,
+unless the queue is full; *close* waits until all has been taken. One that is
+destroyed without *close* counts as lost.
+
+*open_reader* gives a *StepReader*, for a program that analyses the steps in the
+place of *muster-mpi array stage*. All readers call *wait* and *release* together,
+and get the same answers. Each may read any box. Tiles of another's region come
+when that one is inside one of these calls, so read before you compute.
 
 # SEE ALSO
 

@@ -36,6 +36,15 @@ def load_of_each(plan):
     return measure
 
 
+@row("M7", "a writer's output step, staged")
+def staged_step(bench):
+    own, staged = (bench.shell(f"mkdir -p out; rm -f out/*; mpirun -n 1 output-steps {rest}").split()
+                   for rest in ("", "out/all.mar : -n 1 muster-mpi array stage -o out/all.mar"))
+    ratio = float(staged[0]) / float(own[0])
+    return Result(f"{float(staged[0]) * 1000:.0f} ms, {ratio:.2f}x the time; {staged[1]} of 5 steps arrived meanwhile",
+                  "0.5x", ratio <= 0.5, baseline_name=f"its own file: {float(own[0]) * 1000:.0f} ms")
+
+
 for number, (plan, limit) in enumerate([("tree", 2.5), ("slices", 1.5), ("array", 1.5)], 1):
     row(f"M{number}", f"{plan}, 2 processes")(beside_threads(plan, limit))
     row(f"M{number + 3}", f"{plan}, each of 16 processes")(load_of_each(plan))

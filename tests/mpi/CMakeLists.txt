@@ -6,3 +6,12 @@ target_link_libraries(skewed-job PRIVATE muster::mpi)
 
 add_executable(message-pieces message_pieces.cpp ${PROJECT_SOURCE_DIR}/lib/muster/mpi/transport.cpp)
 target_link_libraries(message-pieces PRIVATE muster::mpi)
+
+add_executable(staged-job staged_job.cpp)
+target_link_libraries(staged-job PRIVATE muster::mpi)
+
+add_executable(step-lister step_lister.cpp)
+target_link_libraries(step-lister PRIVATE muster::mpi)
+
+add_executable(output-steps ../bench/output_steps.cpp)
+target_link_libraries(output-steps PRIVATE muster::mpi)

@@ -1,8 +1,8 @@
 #include <muster/array/live/live_merge.hpp>
 
 #include <muster/array/native_sink.hpp>
-#include <muster/base/fail.hpp>
 #include <muster/array/tile_reader.hpp>
+#include <muster/base/fail.hpp>
 
 namespace muster::array {
 namespace {
@@ -10,20 +10,28 @@ namespace {
 class Merger {
 public:
     Merger(const Context& context, const LiveMerge& merge, FrameOutlet& outlet)
-        : context_(&context), merge_(&merge), sink_(create_native_by_steps(context, outlet)), unseen_(merge.request.variables.begin(), merge.request.variables.end()) {}
+        : context_(&context),
+          merge_(&merge),
+          sink_(create_native_by_steps(context, outlet)),
+          unseen_(merge.request.variables.begin(), merge.request.variables.end()) {}
 
     void add(Sources sources, bool is_last) {
         const Dataset dataset(*context_, std::move(sources), merge_->join);
         Selection selection = choose(dataset);
-        std::erase_if(selection.choices, [&](const Choice& choice) { return choice.variable.constant && !is_due(dataset, choice, is_last); });
+        std::erase_if(selection.choices, [&](const Choice& choice) {
+            return choice.variable.constant && !is_due(dataset, choice, is_last);
+        });
         for (Choice& choice : selection.choices) {
             // Whether the ranks will ever differ on it is for the reader to find, as it is in their own files.
-            if (choice.variable.axes == 0 && dataset.sources().size() > 1 && merge_->join.overlap == Overlap::refuse) {
+            if (choice.variable.axes == 0 && merge_->join.overlap == Overlap::refuse) {
                 choice.variable.local = true;
             }
         }
-        const auto has_its_axes = [&](const Choice& choice) { return choice.variable.axes == merge_->layout.chunk.size(); };
-        const bool fits_layout = merge_->layout.kind != Layout::Kind::grid || std::ranges::any_of(selection.choices, has_its_axes);
+        const auto has_its_axes = [&](const Choice& choice) {
+            return choice.variable.axes == merge_->layout.chunk.size();
+        };
+        const bool fits_layout =
+            merge_->layout.kind != Layout::Kind::grid || std::ranges::any_of(selection.choices, has_its_axes);
         copy(dataset, selection, *sink_, fits_layout ? merge_->layout : Layout());
     }
 
@@ -36,15 +44,19 @@ public:
 private:
     Selection choose(const Dataset& dataset) {
         Request request{.excluded = merge_->request.excluded};
-        std::ranges::copy_if(merge_->request.variables, std::back_inserter(request.variables), [&](const std::string& text) { return names_any(dataset, text); });
+        std::ranges::copy_if(merge_->request.variables, std::back_inserter(request.variables),
+                             [&](const std::string& text) { return names_any(dataset, text); });
         std::ranges::for_each(request.variables, [&](const std::string& text) { unseen_.erase(text); });
-        return request.variables.empty() && !merge_->request.variables.empty() ? Selection{.steps = dataset.steps()} : select(dataset, request);
+        return request.variables.empty() && !merge_->request.variables.empty() ? Selection{.steps = dataset.steps()}
+                                                                               : select(dataset, request);
     }
 
     // Ranks may put their parts of a constant at different times. It is written once, as soon as it is whole.
     bool is_due(const Dataset& dataset, const Choice& choice, bool is_last) {
         std::size_t pieces = 0;
-        bool is_whole = !choice.steps.empty() && (is_last || (choice.variable.axes > 0 && !choice.variable.local) || dataset.holdings(choice.number, no_step).size() == dataset.sources().size());
+        bool is_whole =
+            !choice.steps.empty() && (is_last || (choice.variable.axes > 0 && !choice.variable.local) ||
+                                      dataset.holdings(choice.number, no_step).size() == dataset.sources().size());
         for (Survey& part : choice.steps.empty() ? std::vector<Survey>() : survey(dataset, choice, no_step)) {
             pieces += part.pieces.size();
             is_whole = is_whole && (is_last || Assembly(dataset, choice, std::move(part)).partition().holes().empty());
@@ -65,10 +77,13 @@ private:
     // Later parts can only repeat what is there, and reading them together shows whether they do.
     static void check_again(const Dataset& dataset, const Choice& choice) {
         if (choice.variable.local || choice.variable.axes == 0) {
-            fail(Fault::conflict, "{}: the constant '{}' has got more values after it was written", dataset.name(), choice.variable.name);
+            fail(Fault::conflict, "{}: the constant '{}' has got more values after it was written", dataset.name(),
+                 choice.variable.name);
         }
         struct Idle final : TileReader {
-            Commit encode(const OutputField& /*field*/, const Chunk& /*chunk*/, const View& /*tile*/) override { return {}; }
+            Commit encode(const OutputField& /*field*/, const Chunk& /*chunk*/, const View& /*tile*/) override {
+                return {};
+            }
         } idle;
         copy(dataset, {.choices = {choice}}, idle);
     }
@@ -84,7 +99,8 @@ private:
 }  // namespace
 
 void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet) {
-    if (!merge.request.steps.empty() || merge.join.concat || !merge.join.step_pattern.empty() || merge.join.expected_ranks) {
+    if (!merge.request.steps.empty() || merge.join.concat || !merge.join.step_pattern.empty() ||
+        merge.join.expected_ranks) {
         fail(Fault::usage, "--step, --step-from, --concat and --expect are for files that are finished");
     }
     Merger merger(context, merge, outlet);
@@ -92,7 +108,10 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
     StepStatus status = supply.wait(merge.timeout);
     for (; status == StepStatus::ready; status = supply.wait(merge.timeout)) {
         Sources sources = supply.sources();
-        const Step step = (*std::ranges::find_if(sources, [](const auto& source) { return !source->contents().steps.empty(); }))->contents().steps.front();
+        const Step step =
+            (*std::ranges::find_if(sources, [](const auto& source) { return !source->contents().steps.empty(); }))
+                ->contents()
+                .steps.front();
         if (last && step <= *last) {
             fail(Fault::conflict, "a file with step {} has appeared after step {} was written", step, *last);
         }
@@ -105,9 +124,12 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
         supply.release();
         merger.check_all_were_seen();
     } else {
-        const Error error(Fault::truncated, fmt::format("{}{}{}", supply.holdup(), status == StepStatus::not_yet ? fmt::format(" after {} s", merge.timeout.count()) : "",
-                                                        last ? fmt::format("; the output has the steps up to {}", *last) : ""),
-                          last ? "--salvage reads them" : "");
+        const Error error(
+            Fault::truncated,
+            fmt::format("{}{}{}", supply.holdup(),
+                        status == StepStatus::not_yet ? fmt::format(" after {} s", merge.timeout.count()) : "",
+                        last ? fmt::format("; the output has the steps up to {}", *last) : ""),
+            last ? "--salvage reads them" : "");
         if (!last) {
             throw Error(error);
         }

@@ -1,0 +1,163 @@
+"""Steps of a running job: over MPI, from growing files and from FIFOs."""
+
+import json
+import os
+import pathlib
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+from conftest import Shell
+
+FIELD = np.arange(700)[:, None] + np.arange(700) / 1024
+SMALL = "muster array cat {} --exclude T --exclude F"
+
+
+def same_arrays(sh, ours, dumps):
+    sh(f"muster array diff {ours} --with {dumps}")
+    assert sorted(sh(SMALL.format(ours)).splitlines()) == sorted(sh(SMALL.format(dumps)).splitlines())
+
+
+def steps_of(sh, name):
+    return json.loads(sh(f"muster array ls --json --salvage {name}", status=None) or '{"steps": []}')["steps"]
+
+
+def start(sh, line):
+    return subprocess.Popen(["bash", "-c", "exec " + line], cwd=sh.folder, env=sh.env, text=True,
+                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def wait_until(is_done):
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture(scope="module")
+def dumps(tmp_path_factory):
+    """The folder of the files that so many writers leave."""
+    folders = {}
+
+    def folder_of(writers):
+        if writers not in folders:
+            folders[writers] = tmp_path_factory.mktemp("dumps")
+            Shell(folders[writers])(f"mpirun -n {writers} staged-job")
+        return folders[writers]
+    return folder_of
+
+
+@pytest.mark.parametrize("write", ["independent", "collective"])
+@pytest.mark.parametrize("mode", ["pass", "sort", "aggregate"])
+@pytest.mark.parametrize("writers, stagers", [(1, 1), (4, 1), (6, 4), (2, 3)])
+def test_every_mode_gives_the_arrays_of_the_dumps(sh, dumps, writers, stagers, mode, write):
+    sh(f"mpirun -n {writers} staged-job : -n {stagers} muster-mpi array stage -o run.mar --mode {mode} --write {write}"
+       + " --queue-size 300K --queue-steps 1 --level 0" * (write == "collective"))
+    same_arrays(sh, "run.mar", dumps(writers))
+    for name in "TF":
+        sh(f"cat run.mar | muster array extract - -v {name} -f -o out.npy")
+        assert np.array_equal(np.load(sh.folder / "out.npy"), [FIELD, FIELD + 2])
+    assert len(sh.rows("muster array ls run.mar --chunks -v T --step 0")) == (1 if mode == "aggregate" else writers)
+
+
+def test_the_example_solver_stages(sh):
+    sh("mkdir files && (cd files && mpirun -n 4 heat) && mpirun -n 4 heat : -n 2 muster-mpi array stage -o run.mar")
+    sh("muster array diff run.mar --with files/dump.*")
+
+
+def listing(rank, writers, steps=3):
+    sums = [f" {(FIELD + step)[3 + rank:693 + rank, 100:600].sum():.6f}" * (step != 1) for step in range(steps)]
+    return [f"reader {rank} {10 * step} {7 + (step >= 2)} {10 * writers - 10}{sums[step]}" for step in range(steps)]
+
+
+@pytest.mark.parametrize("writers, readers", [(1, 1), (6, 4), (2, 3)])
+def test_all_readers_see_the_same_steps_and_any_box(sh, writers, readers):
+    lines = sh(f"mpirun -n {writers} staged-job pause=150 : -n {readers} step-lister").splitlines()
+    for rank in range(readers):
+        assert [line for line in lines if line.startswith(f"reader {rank} ")] == [
+            *listing(rank, writers), f"reader {rank} ended waited"]
+
+
+def test_readers_hear_of_a_writer_that_gives_up(sh):
+    lines = sh("mpirun -n 1 staged-job quit=2 pause=150 : -n 2 step-lister").splitlines()
+    assert [line for line in lines if line.startswith("reader 1 ")] == [*listing(1, 1, 2), "reader 1 lost waited"]
+
+
+@pytest.mark.parametrize("fate, words", [("die=2", "signal 9"), ("stop=2", "writer 3: has no new step after 3 s"),
+                                         ("quit=2", "writer 3: its writer has gone")])
+def test_a_lost_writer_leaves_the_finished_steps(sh, dumps, fate, words):
+    result = sh.run(f"mpirun -n 4 staged-job pause=300 {fate} : -n 2 muster-mpi array stage -o run.mar --timeout 3s",
+                    status=None)
+    assert result.returncode != 0 and words in result.stderr
+    sh("muster recover run.mar -o saved.mar", status=1)
+    assert steps_of(sh, "saved.mar") == [0, 10]
+    sh(f"muster array diff saved.mar --with {dumps(4)} -v T --step 0")
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_lost_stager_ends_the_job_and_bounds_the_queue(sh, fate):
+    stager = "echo $$ > pid.$OMPI_COMM_WORLD_RANK; exec muster-mpi array stage -o run.mar --timeout 2s"
+    with start(sh, f"mpirun -n 2 staged-job steps=1000 pause=20 : -n 2 sh -c '{stager}'") as job:
+        wait_until(lambda: len(steps_of(sh, "run.mar")) >= 3)
+        os.kill(int(pathlib.Path(sh.folder / "pid.3").read_text()), fate)
+        output, _ = job.communicate(timeout=60)
+    steps = steps_of(sh, "run.mar")
+    assert job.returncode != 0 and steps == list(range(0, 10 * len(steps), 10))
+    # Two steps at the stagers, and two in the queue.
+    assert len(steps) <= output.count("ended") + 1 <= len(steps) + 6
+    sh("muster array extract run.mar --salvage -v T --step last -o out.npy", status=1)
+    assert np.array_equal(np.load(sh.folder / "out.npy"), FIELD + len(steps) - 1)
+
+
+@pytest.mark.parametrize("options, words", [("-o nowhere/run.mar", "cannot create"), ("-o run.nc", "native"),
+                                            ("--mode fast -o run.mar", "'fast'")])
+def test_a_stager_that_cannot_start_ends_the_job(sh, options, words):
+    assert words in sh.fails(f"mpirun -n 2 staged-job : -n 2 muster-mpi array stage {options}")
+
+
+def test_a_stager_needs_writers(sh):
+    assert "has no writers" in sh.fails("mpirun -n 2 muster-mpi array stage -o run.mar")
+
+
+def test_growing_files_are_merged_and_the_output_followed_in_turn(sh, dumps):
+    with (start(sh, "muster array merge job --follow -o live.mar") as merge,
+          start(sh, "mpirun -n 1 step-lister live.mar") as lister):
+        sh("mkdir job")
+        with start(sh, "mpirun -n 4 -wdir job staged-job pause=700") as job:
+            wait_until(lambda: steps_of(sh, "live.mar"))
+            assert job.poll() is None
+            job.communicate(timeout=60)
+        assert merge.wait(timeout=60) == 0
+        assert lister.communicate(timeout=60)[0].splitlines() == [*listing(0, 4), "reader 0 ended waited"]
+    same_arrays(sh, "live.mar", dumps(4))
+
+
+def test_fifos_and_pipes(sh, dumps):
+    sh("mkfifo dump.0.mar dump.1.mar; mpirun -n 2 staged-job > /dev/null & "
+       "muster array merge dump.?.mar --follow --memory 1M | muster array merge - --follow -o out.mar && wait $!")
+    same_arrays(sh, "out.mar", dumps(2))
+
+
+def test_a_selection_may_name_what_comes_later(sh, dumps):
+    sh(f"muster array merge {dumps(2)} --follow -v psi -v 'T[5, :]' -o out.mar")
+    assert [row["name"] for row in sh.rows("muster array ls out.mar")] == ["T", "psi"]
+    assert "'U'" in sh.run(f"muster array merge {dumps(2)} --follow -v U -fo out.mar", status=2).stderr
+
+
+def test_a_killed_writer_is_noticed_before_the_timeout(sh):
+    with start(sh, "muster array merge dump.0.mar --follow --salvage -o out.mar") as merge:
+        sh("mpirun -n 1 staged-job die=2", status=None)
+        assert "its writer has gone" in merge.communicate(timeout=60)[1] and merge.returncode == 1
+    assert json.loads(sh("muster array ls out.mar --json"))["steps"] == [0, 10]
+
+
+@pytest.mark.parametrize("harm, words", [
+    ("truncate -s $(($(stat -c %s dump.1.mar) * 3 / 4)) dump.1.mar", "dump.1.mar: has no new step after 0.2 s"),
+    ("rm dump.1.mar", "rank 1 has no file"), ("printf x | dd of=dump.1.mar bs=1 seek=900 conv=notrunc", "damaged at")])
+def test_a_step_that_some_writer_lacks_is_never_written(sh, dumps, harm, words):
+    sh(f"cp {dumps(2)}/* . && {harm}")
+    assert words in sh.run("muster array merge . --follow --timeout 0.2 -o out.mar", status=2).stderr
+    assert steps_of(sh, "out.mar") == ([0, 10] if "truncate" in harm else [])
