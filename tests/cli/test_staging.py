@@ -86,7 +86,7 @@ def test_readers_hear_of_a_writer_that_gives_up(sh):
     assert [line for line in lines if line.startswith("reader 1 ")] == [*listing(1, 1, 2), "reader 1 lost waited"]
 
 
-@pytest.mark.parametrize("fate, words", [("die=2", "signal 9"), ("stop=2", "writer 3: has no new step after 3 s"),
+@pytest.mark.parametrize("fate, words", [("die=2", "signal 9"), ("stop=2", "after 3 s: writer 3: has no new step"),
                                          ("quit=2", "writer 3: its writer has gone")])
 def test_a_lost_writer_leaves_the_finished_steps(sh, dumps, fate, words):
     result = sh.run(f"mpirun -n 4 staged-job pause=300 {fate} : -n 2 muster-mpi array stage -o run.mar --timeout 3s",
@@ -155,7 +155,7 @@ def test_a_killed_writer_is_noticed_before_the_timeout(sh):
 
 
 @pytest.mark.parametrize("harm, words", [
-    ("truncate -s $(($(stat -c %s dump.1.mar) * 3 / 4)) dump.1.mar", "dump.1.mar: has no new step after 0.2 s"),
+    ("truncate -s $(($(stat -c %s dump.1.mar) * 3 / 4)) dump.1.mar", "after 0.2 s: ./dump.1.mar: has no new step"),
     ("rm dump.1.mar", "rank 1 has no file"), ("printf x | dd of=dump.1.mar bs=1 seek=900 conv=notrunc", "damaged at")])
 def test_a_step_that_some_writer_lacks_is_never_written(sh, dumps, harm, words):
     sh(f"cp {dumps(2)}/* . && {harm}")
