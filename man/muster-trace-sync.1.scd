@@ -50,9 +50,11 @@ variants, and collectives on intercommunicators.
 
 *The fit* takes the bounds of all pairs together, and picks the centre of the
 region in which they hold: with constants if those will do, and otherwise with
-drifts. Where they cannot all hold it breaks them least, so one wrong match does
+drifts, which stay within 200 ppm unless the bounds demand more. Where they cannot all hold it breaks them least, so one wrong match does
 not spoil it. A latency that differs between the two ways cannot be seen, and
-gives an error of half the difference.
+gives an error of half the difference. Times are only as good as the tightest
+bounds: a few messages that were long awaited say little. If no drift was needed,
+the uncertainty assumes that there is none.
 
 Ranks whose traffic does not lead both to the reference and back cannot be
 placed. They are fitted among themselves, and moved only as far as their messages

@@ -161,3 +161,9 @@ def test_a_step_that_some_writer_lacks_is_never_written(sh, dumps, harm, words):
     sh(f"cp {dumps(2)}/* . && {harm}")
     assert words in sh.run("muster array merge . --follow --timeout 0.2 -o out.mar", status=2).stderr
     assert steps_of(sh, "out.mar") == ([0, 10] if "truncate" in harm else [])
+
+
+def test_a_rank_that_closes_early_is_not_waited_for(sh, dumps):
+    sh(f"mkdir job && mpirun -n 2 -wdir job staged-job steps=2 && cp {dumps(2)}/dump.0.mar job")
+    assert "rank 1 has not written step 20" in sh.run("muster array merge job --follow -o a.mar", status=2).stderr
+    sh("muster array merge job --follow --partial -o b.mar && muster array diff b.mar --with job --partial")

@@ -12,7 +12,7 @@ from clog2_listing import nanoseconds
 LATENCY = 2000
 
 
-def simulate(ranks, steps, partners, seed=0, collective_every=0):
+def simulate(ranks, steps, partners, seed=0, collective_every=0, latency=lambda sender, receiver: LATENCY):
     """Rows of (true time, rank, kind, peer, begin) in each rank's order. Each step takes some 10 ms."""
     rng, rows, now = random.Random(seed), [], [0] * ranks
     for step in range(steps):
@@ -23,7 +23,7 @@ def simulate(ranks, steps, partners, seed=0, collective_every=0):
             for peer in partners(rank):
                 now[rank] += rng.randrange(100, 500)
                 rows.append((now[rank], rank, "send", peer, None))
-                arrivals[peer].append((now[rank] + LATENCY + int(rng.expovariate(1 / 1000)), rank))
+                arrivals[peer].append((now[rank] + latency(rank, peer) + int(rng.expovariate(1 / 1000)), rank))
         for rank in range(ranks):
             for time, peer in sorted(arrivals[rank]):
                 now[rank] = max(now[rank] + 100, time)
@@ -75,6 +75,19 @@ def test_offsets_and_drifts_are_recovered_within_the_latency(sh, seed, partners,
     worst = errors(sh)
     assert max(worst.values()) < LATENCY
     assert all(worst[clock["rank"]] <= clock["uncertainty_ns"] for clock in report["ranks"])
+
+
+def test_quick_links_within_nodes_do_not_hide_the_slow_ones_between_them(sh):
+    rows = simulate(24, 600, lambda rank: [(rank + 1) % 24, (rank - 1) % 24],
+                    latency=lambda sender, receiver: 500 if sender // 8 == receiver // 8 else 20_000)
+    write(sh, rows, random_clocks(24, 1))
+    assert sync(sh)["backward_after"] == 0 and max(errors(sh).values()) < 500
+
+
+def test_sparse_evidence_gives_no_wild_drift_and_shows_its_doubt(sh):
+    write(sh, simulate(32, 100, lambda rank: [], collective_every=10), random_clocks(32, 1))
+    clocks, worst = sync(sh)["ranks"], errors(sh)
+    assert all(abs(clock["drift_ppm"]) < 200 and worst[clock["rank"]] <= clock["uncertainty_ns"] for clock in clocks)
 
 
 def test_a_small_budget_and_saved_offsets_give_the_same(sh):

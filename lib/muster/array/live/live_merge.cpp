@@ -103,6 +103,7 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
         merge.join.expected_ranks) {
         fail(Fault::usage, "--step, --step-from, --concat and --expect are for files that are finished");
     }
+    supply.accepts_gaps = merge.join.accepts_missing();
     Merger merger(context, merge, outlet);
     std::optional<Step> last;
     StepStatus status = supply.wait(merge.timeout);
@@ -124,12 +125,10 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
         supply.release();
         merger.check_all_were_seen();
     } else {
-        const Error error(
-            Fault::truncated,
-            fmt::format("{}{}{}", supply.holdup(),
-                        status == StepStatus::not_yet ? fmt::format(" after {} s", merge.timeout.count()) : "",
-                        last ? fmt::format("; the output has the steps up to {}", *last) : ""),
-            last ? "--salvage reads them" : "");
+        const std::string waited =
+            status == StepStatus::not_yet ? fmt::format("gave up after {} s: ", merge.timeout.count()) : "";
+        const std::string kept = last ? fmt::format("; the output has the steps up to {}", *last) : "";
+        const Error error(Fault::truncated, waited + supply.holdup() + kept, last ? "'muster recover' saves them" : "");
         if (!last) {
             throw Error(error);
         }

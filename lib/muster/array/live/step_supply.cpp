@@ -39,7 +39,8 @@ StepStatus StepSupply::status() {
         for (const Writer& writer : writers_) {
             if (writer.state == state && writer.steps.whole_steps() == 0) {
                 const bool is_lost = state == StepStatus::writer_lost;
-                holdup_ = fmt::format("{}: {}{}{}", writer.steps.name(), is_lost ? "its writer has gone without closing it" : "has no new step",
+                holdup_ = fmt::format("{}: {}{}{}", writer.steps.name(),
+                                      is_lost ? "its writer has gone without closing it" : "has no new step",
                                       writer.remark.empty() ? "" : "; ", writer.remark);
                 return is_lost ? state : StepStatus::not_yet;
             }
@@ -51,9 +52,13 @@ StepStatus StepSupply::status() {
     }
     const std::optional<Step> next = next_step();
     if (const std::optional<std::int64_t> rank = absent_rank()) {
-        const bool has_file = std::ranges::any_of(writers_, [&](const Writer& writer) { return writer.steps.identity().rank == *rank; });
-        holdup_ = has_file ? fmt::format("rank {} has not written step {}", *rank, next.value_or(0)) : fmt::format("rank {} has no file among the inputs", *rank);
-        return may_grow_ ? StepStatus::not_yet : StepStatus::writer_lost;
+        const bool has_file =
+            std::ranges::any_of(writers_, [&](const Writer& writer) { return writer.steps.identity().rank == *rank; });
+        holdup_ = has_file ? fmt::format("rank {} has not written step {}", *rank, next.value_or(0))
+                           : fmt::format("rank {} has no file among the inputs", *rank);
+        if (!has_file || !accepts_gaps) {
+            return may_grow_ && !has_file ? StepStatus::not_yet : StepStatus::writer_lost;
+        }
     }
     return next ? StepStatus::ready : StepStatus::ended;
 }

@@ -19,6 +19,9 @@ public:
     virtual void release();
     [[nodiscard]] const std::string& holdup() const { return holdup_; }
 
+    /// A step that some rank has passed over is ready all the same.
+    bool accepts_gaps = false;
+
 protected:
     struct Writer {
         StepBuilder steps;
@@ -40,7 +43,8 @@ private:
     [[nodiscard]] std::optional<std::int64_t> absent_rank() const;
 };
 
-[[nodiscard]] MUSTER_API std::unique_ptr<StepSupply> follow_files(const Context& context, const std::vector<std::string>& paths,
+[[nodiscard]] MUSTER_API std::unique_ptr<StepSupply> follow_files(const Context& context,
+                                                                  const std::vector<std::string>& paths,
                                                                   const std::string& output = {});
 
 }  // namespace muster::array

@@ -37,14 +37,14 @@ public:
         std::vector<Line> unmoved;
         std::ranges::transform(bases_, std::back_inserter(unmoved),
                                [](Wide base) { return Line{-static_cast<double>(base)}; });
-        std::vector<double> tilts(ranks_.size());
+        bool drifts = false;
         std::vector<Line> lines(ranks_.size());
-        solve(stretches_, tilts, lines);
+        solve(stretches_, lines);
         if (std::vector<Line> tilted = lines; misfit_of(lines).bundles > 0) {
-            solve(stretches_, usual_tilts(), tilted);
+            solve(with_tilts(stretches_, tilted), tilted);
             if (misfit_of(tilted).is_far_below(misfit_of(lines))) {
                 lines = std::move(tilted);
-                tilts = usual_tilts();
+                drifts = true;
             }
         }
         const Misfit rest = misfit_of(lines);
@@ -52,7 +52,8 @@ public:
             return false;
         }
         excuse_misfits(lines);
-        solve(wholes_, tilts, lines, true);
+        level_ends(lines);
+        solve(drifts ? with_tilts(wholes_, lines) : wholes_, lines, true);
         const std::vector<bool> stays = those_that_can_stay(lines, unmoved);
         for (std::size_t clock = 0; clock < ranks_.size(); ++clock) {
             if (!stays[clock]) {
@@ -118,9 +119,9 @@ private:
         }
     }
 
-    // A drift shows only over a time in which the clock is bounded from both sides.
-    [[nodiscard]] std::vector<double> usual_tilts() const {
-        constexpr double usual_drift = 1e-4;
+    // Lets clocks drift. Where the bounds leave that open, it is held to what real clocks do, as by one more bound. A
+    // drift shows only over a time in which the clock is bounded from both sides.
+    [[nodiscard]] std::vector<Bundle> with_tilts(std::vector<Bundle> bundles, std::span<const Line> lines) {
         std::vector<std::array<Extent, 2>> bounded(ranks_.size());
         for (const Link* link : links_) {
             for (const Bound& bound : {link->bounds().front(), link->bounds().back()}) {
@@ -128,13 +129,21 @@ private:
                 bounded[clock_of(link->receiver)][1].include({1, bound.received, bound.received});
             }
         }
-        std::vector<double> tilts;
-        for (const auto& [above, below] : bounded) {
+        // The tighter a bound looks, the further the centre stays from it.
+        constexpr double weight = 0.125;
+        tilt_limits_.resize(ranks_.size());
+        for (std::size_t clock = 1; clock < ranks_.size(); ++clock) {
+            const auto& [above, below] = bounded[clock];
             const Wide both = Wide{std::min(above.last, below.last)} - std::max(above.first, below.first);
             const Wide either = Wide{std::max(above.last, below.last)} - std::min(above.first, below.first);
-            tilts.push_back(8 * both > either ? usual_drift * half_span(tilts.size()) : 0);
+            if (8 * both > either) {
+                const double limit = std::max(
+                    {highest_usual_drift * half_span(clock), 1.5 * std::abs(lines[clock].tilt), 16 * tolerance});
+                tilt_limits_[clock] = {{{limit * weight, 0, weight}, {limit * weight, 0, -weight}}};
+                bundles.push_back({clock, clock, tilt_limits_[clock]});
+            }
         }
-        return tilts;
+        return bundles;
     }
 
     [[nodiscard]] Misfit misfit_of(std::span<const Line> lines) const {
@@ -168,6 +177,19 @@ private:
                 for (Constraint& constraint : (first++)->constraints) {
                     constraint.delay += slack < -tolerance ? (-slack > gross ? gross : usual) - slack : 0;
                 }
+            }
+        }
+    }
+
+    // Puts both ends of each bound at one instant. Otherwise a drift that many clocks share stretches the delays
+    // between them, and the centre would use up every loose bound for that gain of picoseconds.
+    void level_ends(std::span<const Line> lines) {
+        for (const Bundle& link : wholes_) {
+            for (Constraint& constraint : link.constraints) {
+                const double ahead =
+                    Bundle{link.sender, link.receiver, {&constraint, 1}}.slack(lines) / half_span(link.sender);
+                constraint.sent += ahead;
+                constraint.delay += ahead * lines[link.sender].tilt;
             }
         }
     }
@@ -222,7 +244,8 @@ private:
     std::vector<Extent> spans_;
     std::vector<Wide> bases_;
     std::vector<std::vector<Constraint>> constraints_;
-    /// The same constraints, bundled by link and by stretch.
+    std::vector<std::array<Constraint, 2>> tilt_limits_;
+    /// The links' constraints, bundled by link and by stretch.
     std::vector<Bundle> wholes_;
     std::vector<Bundle> stretches_;
 };

@@ -19,6 +19,24 @@ Time slack_of(const Link& link, ShiftPlan& plan) {
     return static_cast<Time>(std::max<Wide>(least, -latest_time));
 }
 
+// Where drifts were fitted, a bound says little of times far from it. What holds in the first and the last third of
+// the sender's span holds three times as loosely at its ends.
+double doubt_with_drift(const Link& link, const Extent& span, ShiftPlan& plan) {
+    const std::uint64_t length = distance(span.first, span.last);
+    double least = HUGE_VAL;
+    std::array<double, 2> at_ends{HUGE_VAL, HUGE_VAL};
+    for (const Bound& bound : link.bounds()) {
+        const double slack = std::abs(
+            static_cast<double>(Wide{plan[link.receiver].map(bound.received)} - plan[link.sender].map(bound.sent)));
+        least = std::min(least, slack);
+        if (const std::uint64_t third = distance(span.first, std::max(bound.sent, span.first)) / (length / 3 + 1);
+            third != 1) {
+            at_ends.at(third / 2) = std::min(at_ends.at(third / 2), slack);
+        }
+    }
+    return std::min(3 * std::ranges::max(at_ends), least + 2 * highest_usual_drift * static_cast<double>(length));
+}
+
 struct Circle {
     std::vector<Rank> ranks;
     std::vector<const Link*> links;
@@ -93,8 +111,10 @@ Fit fit_clocks(std::span<const Rank> ranks, Bounds& bounds) {
     part_circles(circles, numbers[reference], fit.plan);
 
     // A bound that stays broken leaves as much doubt as it is broken by.
+    const bool drifts = std::ranges::any_of(fit.plan, [](const auto& entry) { return !entry.second.is_constant(); });
     for (std::size_t i = 0; i < links.size(); ++i) {
-        arcs[i].length = std::abs(static_cast<double>(slack_of(links[i], fit.plan)));
+        arcs[i].length = drifts ? doubt_with_drift(links[i], bounds.spans().at(links[i].sender), fit.plan)
+                                : std::abs(static_cast<double>(slack_of(links[i], fit.plan)));
     }
     for (std::size_t node = 0; const double uncertainty : remoteness(ranks.size(), arcs, reference)) {
         if (ClockEstimate& clock = fit.clocks[node++]; uncertainty < 0x1p63) {

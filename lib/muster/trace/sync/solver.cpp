@@ -6,8 +6,11 @@
 
 #include <muster/trace/sync/solver.hpp>
 
+#include <muster/trace/sync/block_system.hpp>
+
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -33,32 +36,32 @@ Quad part_of(const Vector& all, const Bundle& bundle) {
     return part;
 }
 
-double dot(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
-
-void add_multiple(Vector& sum, double factor, const Vector& term) {
-    std::ranges::transform(sum, term, sum.begin(), [factor](double a, double b) { return a + factor * b; });
-}
-
 class Solver {
 public:
-    Solver(std::span<const Bundle> bundles, std::span<const double> usual_tilts)
-        : bundles_(bundles),
-          usual_tilts_(usual_tilts),
-          curvatures_(bundles.size()),
-          stiffness_(2 * usual_tilts.size()) {}
+    Solver(std::span<const Bundle> bundles, std::size_t clocks) : bundles_(bundles), free_(2 * clocks) {
+        std::map<std::pair<std::size_t, std::size_t>, std::size_t> known;
+        for (const Bundle& bundle : bundles) {
+            const auto [row, column] = std::minmax(bundle.sender, bundle.receiver);
+            const auto [edge, is_new] = known.try_emplace({row, column}, system_.edges.size());
+            if (is_new && row != column) {
+                system_.edges.push_back({row, column});
+            }
+            edges_of_bundles_.push_back(edge->second);
+            free_[2 * column + (row == column ? 1 : 0)] = column > 0;
+        }
+    }
 
     /// With `squarings`, a delay costs (scale / d) squared so many times. Otherwise `scale` is the softness.
     void minimise(double scale, int squarings, Vector& at) {
-        constexpr int most_steps = 40;
+        const int most_steps = squarings == 0 ? 20 : 12;
         softness_ = scale;
         squarings_ = squarings;
-        set_stiffness(at);
         double cost = cost_at(at);
         for (int steps = 0; steps < most_steps; ++steps) {
             const Vector downhill = expand(at);
-            const Vector direction = conjugate_gradients(downhill);
+            const Vector direction = system_.solve(downhill, free_);
             const double promise = dot(downhill, direction);
-            if (promise <= 1e-7 * cost || !descend(at, direction, promise, cost)) {
+            if (!(promise > 1e-9 * cost) || !descend(at, direction, promise, cost)) {
                 return;
             }
         }
@@ -106,26 +109,7 @@ private:
         for (const Bundle& bundle : bundles_) {
             cost += cost_of(bundle, part_of(at, bundle));
         }
-        for (std::size_t i = 0; i < at.size(); ++i) {
-            cost += stiffness_[i] * at[i] * at[i] / 2;
-        }
         return cost;
-    }
-
-    // A weak pull towards no drift, which decides only where the bounds hardly do.
-    void set_stiffness(const Vector& at) {
-        std::ranges::fill(stiffness_, 0);
-        for (const Bundle& bundle : bundles_) {
-            const double cost = std::min(softness_, cost_of(bundle, part_of(at, bundle)));
-            for (const std::size_t clock : {bundle.sender, bundle.receiver}) {
-                stiffness_[2 * clock + 1] +=
-                    is_free(2 * clock + 1) ? 0.01 * cost / std::pow(usual_tilts_[clock], 2) : 0;
-            }
-        }
-    }
-
-    [[nodiscard]] bool is_free(std::size_t place) const {
-        return place >= 2 && (place % 2 == 0 || usual_tilts_[place / 2] > 0);
     }
 
     struct Derivatives {
@@ -147,11 +131,13 @@ private:
         const double power = std::ldexp(1.0, squarings_);
         Derivatives sum;
         for (const Constraint& constraint : bundle.constraints) {
-            const Quad along{-1, -constraint.sent, 1, constraint.received};
+            const double apart = bundle.sender == bundle.receiver ? 0 : 1;
+            const Quad along{-apart, -constraint.sent, apart, constraint.received};
             const double delay = delay_of(constraint, at);
             if (squarings_ > 0) {
                 const double first = -power * steep_cost_of(delay) / delay;
-                sum.add(along, first, -(power + 1) * first / delay);
+                // Some curvature is kept where the cost vanishes, so that loose bounds stay centred.
+                sum.add(along, first, -(power + 1) * first / delay + 0.01 / (delay * delay));
                 continue;
             }
             const auto [cost, radius] = term_of(delay);
@@ -168,62 +154,27 @@ private:
         return sum;
     }
 
-    // Returns the negative gradient.
+    // Sets the second derivatives, and returns the negative gradient.
     Vector expand(const Vector& at) {
         Vector downhill(at.size());
-        diagonal_ = stiffness_;
-        std::ranges::transform(stiffness_, at, downhill.begin(),
-                               [](double stiffness, double value) { return -stiffness * value; });
+        system_.diagonal.assign(at.size() / 2, {});
+        for (BlockSystem::Edge& edge : system_.edges) {
+            edge.block = {};
+        }
         for (std::size_t b = 0; b < bundles_.size(); ++b) {
             const auto [slope, curvature] = derivatives_of(bundles_[b], part_of(at, bundles_[b]));
-            curvatures_[b] = curvature;
-            for (std::size_t i = 0; const std::size_t place : places_of(bundles_[b])) {
-                downhill[place] -= slope[i];
-                diagonal_[place] += curvatures_[b][i][i];
-                ++i;
+            const std::array<std::size_t, 4> places = places_of(bundles_[b]);
+            for (std::size_t i = 0; i < 4; ++i) {
+                downhill[places[i]] -= slope[i];
+                for (std::size_t j = 0; j < 4; ++j) {
+                    if (const std::size_t row = places[i] / 2, column = places[j] / 2; row <= column) {
+                        (row == column ? system_.diagonal[row]
+                                       : system_.edges[edges_of_bundles_[b]].block)[i % 2][j % 2] += curvature[i][j];
+                    }
+                }
             }
         }
         return downhill;
-    }
-
-    [[nodiscard]] Vector times_hessian(const Vector& vector) const {
-        Vector product(vector.size());
-        std::ranges::transform(stiffness_, vector, product.begin(), std::multiplies());
-        for (std::size_t b = 0; b < bundles_.size(); ++b) {
-            const Quad part = part_of(vector, bundles_[b]);
-            for (std::size_t i = 0; const std::size_t place : places_of(bundles_[b])) {
-                product[place] += std::inner_product(part.begin(), part.end(), curvatures_[b][i++].begin(), 0.0);
-            }
-        }
-        return product;
-    }
-
-    [[nodiscard]] Vector preconditioned(Vector vector) const {
-        for (std::size_t i = 0; i < vector.size(); ++i) {
-            vector[i] = is_free(i) && diagonal_[i] > 0 ? vector[i] / diagonal_[i] : 0;
-        }
-        return vector;
-    }
-
-    [[nodiscard]] Vector conjugate_gradients(Vector residual) const {
-        Vector solution(residual.size());
-        Vector direction = preconditioned(residual);
-        double size = dot(residual, direction);
-        const double enough = 1e-6 * size;
-        for (std::size_t left = std::min<std::size_t>(2 * residual.size(), 1000); left > 0 && size > enough; --left) {
-            const Vector product = times_hessian(direction);
-            const double curvature = dot(direction, product);
-            if (curvature <= 0) {
-                break;
-            }
-            add_multiple(solution, size / curvature, direction);
-            add_multiple(residual, -size / curvature, product);
-            Vector next = preconditioned(residual);
-            const double before = std::exchange(size, dot(residual, next));
-            add_multiple(next, size / before, direction);
-            direction = std::move(next);
-        }
-        return solution;
     }
 
     bool descend(Vector& at, const Vector& direction, double promise, double& cost) const {
@@ -241,12 +192,11 @@ private:
     }
 
     std::span<const Bundle> bundles_;
-    std::span<const double> usual_tilts_;
+    std::vector<bool> free_;
+    BlockSystem system_;
+    std::vector<std::size_t> edges_of_bundles_;
     double softness_ = 1;
     int squarings_ = 0;
-    std::vector<std::array<Quad, 4>> curvatures_;
-    Vector stiffness_;
-    Vector diagonal_;
 };
 
 }  // namespace
@@ -260,8 +210,7 @@ double Bundle::slack(std::span<const Line> lines) const {
     return least;
 }
 
-void solve(std::span<const Bundle> bundles, std::span<const double> usual_tilts, std::vector<Line>& lines,
-           bool finely) {
+void solve(std::span<const Bundle> bundles, std::vector<Line>& lines, bool finely) {
     constexpr double hardest = 0.2;
     const auto least_slack = [&] {
         return std::transform_reduce(bundles.begin(), bundles.end(), HUGE_VAL, std::ranges::min,
@@ -271,7 +220,7 @@ void solve(std::span<const Bundle> bundles, std::span<const double> usual_tilts,
     for (const Line& line : lines) {
         at.insert(at.end(), {line.offset, line.tilt});
     }
-    Solver solver(bundles, usual_tilts);
+    Solver solver(bundles, lines.size());
     const auto minimise = [&](double scale, int squarings) {
         solver.minimise(scale, squarings, at);
         for (std::size_t clock = 0; clock < lines.size(); ++clock) {

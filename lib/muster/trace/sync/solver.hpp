@@ -35,9 +35,7 @@ struct Bundle {
 
 /// Moves all lines but the first to where the sum of the bundles' negative slacks is least. If they can all be
 /// positive, it moves them to the centre of that region: `finely`, to where the least is largest. The bundles must lead
-/// from every clock to every other. `usual_tilts` has what would be no surprise for each clock; one with 0 keeps its
-/// tilt.
-void solve(std::span<const Bundle> bundles, std::span<const double> usual_tilts, std::vector<Line>& lines,
-           bool finely = false);
+/// from every clock to every other. Only a clock with a bundle from itself to itself changes its tilt.
+void solve(std::span<const Bundle> bundles, std::vector<Line>& lines, bool finely = false);
 
 }  // namespace muster::trace::sync
