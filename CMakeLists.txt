@@ -30,6 +30,18 @@ if(MUSTER_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+  # The options above are for C and C++.
+  get_directory_property(options COMPILE_OPTIONS)
+  list(TRANSFORM options REPLACE ".+" "$<$<COMPILE_LANGUAGE:C,CXX>:\\0>")
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+else()
+  message(STATUS "No Fortran compiler was found: the Fortran modules are not built")
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
