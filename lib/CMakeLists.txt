@@ -6,8 +6,9 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/")
+     muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
+     muster/bindings/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/|/muster/bindings/mpi/[^/]+$")
 
 # The unit tests link these objects, to reach what the shared library hides.
 add_library(muster_objects OBJECT ${sources})
@@ -48,4 +49,7 @@ add_subdirectory(muster/formats/otf2)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)
   add_subdirectory(muster/record)
+endif()
+if(CMAKE_Fortran_COMPILER)
+  add_subdirectory(muster/bindings/fortran)
 endif()

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../bindings/mpi/*.cpp)
 add_library(muster_mpi SHARED ${sources})
 add_library(muster::mpi ALIAS muster_mpi)
 target_link_libraries(muster_mpi PUBLIC muster::muster MPI::MPI_CXX PRIVATE fmt::fmt)
