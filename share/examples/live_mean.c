@@ -47,10 +47,13 @@ static void print_mean(muster_reader* reader, const char* name, MPI_Comm readers
         sum_and_count[0] += values[i];
     }
     free(values);
-    MPI_Allreduce(MPI_IN_PLACE, sum_and_count, 2, MPI_DOUBLE, MPI_SUM, readers);
 
     int64_t step;
     check(muster_step(reader, &step));
+    /* First, since other readers may still need cells that only this one holds. */
+    check(muster_release(reader));
+    MPI_Allreduce(MPI_IN_PLACE, sum_and_count, 2, MPI_DOUBLE, MPI_SUM, readers);
+
     if (rank == 0) {
         printf("%" PRId64 "\t%.15g\n", step, sum_and_count[0] / sum_and_count[1]);
         fflush(stdout);
