@@ -152,6 +152,7 @@ mpirun -n 4 wave : -n 2 muster-mpi array stage -o run.mar
 
 Unsigned integers, and reals of 2 or 16 bytes, need the C API, as does reading a
 fill value. A section that is not contiguous is copied.
+gfortran 12 crashes on compiling a put of *z%im*: write *aimag(z)*.
 
 # SEE ALSO
 

@@ -38,7 +38,8 @@ contains
         integer(int64) :: ids(2)
         integer :: step, x, y
         call muster_open_writer(writer, path, rank, 2, [muster_attribute('levels', [3_int64, 5_int64])])
-        call muster_define(writer, 'T', muster_real64, [3, 4], ['x', 'y'], -9.0_real64, [muster_attribute('units', 'K')])
+        call muster_define(writer, 'T', muster_real64, [3, 4], ['x', 'y'], -9.0_real64, &
+                           [muster_attribute('units', 'K')])
         call muster_define(writer, 'time', muster_real32)
         call muster_define(writer, 'words', muster_string, shape(words))
         call muster_define(writer, 'ids', muster_int64, [0], local=.true.)
@@ -98,7 +99,8 @@ contains
             call muster_variables(reader, names)
             if (names(1)%text /= 'T') error stop 'names'
             call muster_inquire(reader, 'T', t)
-            if (any(t%shape /= [3, 4]) .or. t%axis_names(1)%text /= 'x' .or. t%attributes(1)%name /= 'units') error stop 'T'
+            if (any(t%shape /= [3, 4]) .or. t%axis_names(1)%text /= 'x') error stop 'T'
+            if (t%attributes(1)%name /= 'units') error stop 'units'
             call muster_read(reader, 'T', box, [2, 1])
             if (any(nint(box) /= 100 * step + reshape([1, 2, 11, 12], [2, 2]))) error stop 'box'
             call muster_read(reader, 'T', box, stat=stat, errmsg=message)
@@ -127,6 +129,13 @@ contains
         call muster_put(writer, name, values)
     end subroutine
 
+    subroutine put_any_rank(writer, name, values)
+        type(muster_writer), intent(in) :: writer
+        character(*), intent(in) :: name
+        integer, intent(in) :: values(..)
+        call muster_put(writer, name, values)
+    end subroutine
+
     subroutine use_sections()
         type(muster_writer) :: writer
         type(muster_reader) :: reader
@@ -150,7 +159,15 @@ contains
         call muster_define(writer, 'z', muster_complex_real32, [1, 1, 1, 1, 1, 1, 2])
         call muster_define(writer, 'labels', muster_string, [2])
         call muster_define(writer, 'parts', muster_string, [3])
+        call muster_define(writer, 'turned', muster_int32, [3, 4])
+        call muster_define(writer, 'relayed', muster_int32, [2, 3, 2])
+        call muster_define(writer, 'aliased', muster_int32, [2, 3, 2])
         call muster_begin_step(writer, 1_int64)
+        call muster_put(writer, 'turned', transpose(cube(:, :, 1)))
+        call put_any_rank(writer, 'relayed', cube(::2, 3:1:-1, :))
+        associate (alias => cube(::2, 3:1:-1, :))
+            call muster_put(writer, 'aliased', alias)
+        end associate
         call muster_put(writer, 'strided', cube(::2, 3:1:-1, :), corners(1, :))
         call muster_put(writer, 'strided', cube(1:0, :, :))
         call muster_put(writer, 'mass', particles%mass)
@@ -170,8 +187,13 @@ contains
         particles%mass = 0
         call muster_read(reader, 'mass', particles%mass)
         if (any(particles%id /= [1, 2, 3]) .or. any(nint(2 * particles%mass) /= [3, 6, 9])) error stop 'mass'
-        call muster_read(reader, 'odd', odd(2:3))
-        if (.not. odd(2) .or. odd(3)) error stop 'odd'
+        masses = 0
+        call muster_read(reader, 'mass', masses)
+        if (any(particles%id /= [1, 2, 3]) .or. any(nint(2 * particles%mass) /= [3, 6, 9])) error stop 'pointer'
+        call muster_read(reader, 'labels', labels(3:1:-2))
+        if (any(labels /= ['ijkl', 'efgh', 'abcd'])) error stop 'labels'
+        call muster_read(reader, 'odd', odd(2:5:3))
+        if (.not. all(odd(2:3)) .or. odd(5)) error stop 'odd'
         call muster_close_reader(reader)
     end subroutine
 

@@ -68,6 +68,8 @@ def test_fortran_sections_need_not_be_contiguous(sh):
     section = np.arange(24, dtype=np.int32).reshape(2, 3, 4)[:, ::-1, ::2]
     masses = np.array([1.5, 3, 4.5])
     expected = dict(passed=section, strided=section, mass=masses, pointed=masses, odd=np.array([True, False]),
+                    relayed=section, aliased=section,
+                    turned=np.arange(12, dtype=np.int32).reshape(3, 4).T,
                     z=np.complex64([1 + 2j, 3 + 4j]).reshape(2, 1, 1, 1, 1, 1, 1))
     for name, values in expected.items():
         assert same(array(sh, "sections.mar", name, "--step 1"), values), name
@@ -104,3 +106,11 @@ def test_the_live_example_prints_each_mean(sh):
     staged = sh("rm *.mar *.mtr && mpirun -n 3 heat 32 60 20 : -n 2 live-mean T")
     for printed in followed, staged:
         np.testing.assert_allclose(np.loadtxt(printed.splitlines()), np.c_[[20, 40, 60], means], rtol=1e-12)
+
+
+def test_fortran_reads_staged_steps(sh):
+    need("wave", "fortran-stager")
+    printed = sh("mpirun -n 3 wave : -n 1 fortran-stager")
+    step, y, x = np.ogrid[1:6, 1:31, 1:49]
+    sums = np.sin(0.2 * x + 0.1 * y - 0.5 * step).sum(axis=(1, 2))
+    np.testing.assert_allclose(np.loadtxt(printed.splitlines()), np.c_[1:6, sums], atol=1e-9)

@@ -26,6 +26,8 @@ struct muster_reader {
     struct Description {
         std::optional<muster::array::Coords> shape;
         std::vector<const char*> axis_names;
+        /// A string's needs a NUL after it.
+        muster::Bytes fill;
         std::vector<muster_attribute> attributes;
     };
     /// What the caller may hold pointers to, until the step is released.

@@ -44,7 +44,8 @@ std::vector<muster_attribute> views_of(const std::vector<array::Attribute>& attr
 const muster_reader::Description& description_of(muster_reader* reader, const array::Variable& variable) {
     auto& known = reader->lent.descriptions;
     if (!known.contains(variable.name)) {
-        muster_reader::Description description{.attributes = views_of(variable.attributes)};
+        muster_reader::Description description{.fill = variable.fill, .attributes = views_of(variable.attributes)};
+        description.fill.push_back(0);
         if (!variable.local && is_in_step(reader, variable)) {
             description.shape = arrays(reader).shape(variable.name, reader->steps.step());
             description.shape->reserve(1);  // A scalar's is not null either.
@@ -167,7 +168,7 @@ muster_status muster_inquire(muster_reader* reader, const char* name, muster_var
             .axes = static_cast<int>(found.axes),
             .shape = lists.shape ? lists.shape->data() : nullptr,
             .axis_names = lists.axis_names.empty() ? nullptr : lists.axis_names.data(),
-            .fill = found.fill.empty() ? nullptr : found.fill.data(),
+            .fill = found.fill.empty() ? nullptr : lists.fill.data(),
             .attributes = lists.attributes.data(),
             .attribute_count = lists.attributes.size(),
             .constant = found.constant ? 1 : 0,

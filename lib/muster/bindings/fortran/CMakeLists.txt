@@ -1,11 +1,18 @@
 set(CMAKE_Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 
-add_library(muster_fortran SHARED c_api.f90 base.f90 elements.f90 typed.F90 dumps.f90 steps.f90 logs.f90 muster.f90)
+add_library(muster_fortran SHARED c_api.f90 base.f90 elements.f90 typed.F90 dumps.f90 steps.f90 logs.f90 muster.f90
+                                  strides.c)
 add_library(muster::fortran ALIAS muster_fortran)
 target_link_libraries(muster_fortran PRIVATE muster::muster)
 target_include_directories(muster_fortran PUBLIC ${CMAKE_Fortran_MODULE_DIRECTORY})
 set_target_properties(muster_fortran PROPERTIES OUTPUT_NAME muster-fortran VERSION ${PROJECT_VERSION}
                                                 SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Last in the search, since that folder also holds headers for another C compiler.
+find_path(FORTRAN_BINDING_DIR ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES})
+if(FORTRAN_BINDING_DIR)
+  set_source_files_properties(strides.c PROPERTIES COMPILE_OPTIONS -idirafter${FORTRAN_BINDING_DIR})
+endif()
 
 if(TARGET muster::mpi)
   add_library(muster_mpi_fortran SHARED c_mpi_api.f90 mpi.f90)

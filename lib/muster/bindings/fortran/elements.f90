@@ -3,19 +3,22 @@ module muster_elements
     use muster_base
     implicit none
 
-    ! A contiguous Fortran array.
+    ! A Fortran array, or a section of one.
     type :: cells
         type(c_ptr) :: address = c_null_ptr
         integer :: kind, width
         integer(int64), allocatable :: shape(:)
+        ! In bytes.
+        integer(int64) :: strides(15) = 0
     end type
 
-    ! Values as C has them. Only logicals and text differ from Fortran's, and need `copy`.
+    ! Values as C has them. Only logicals and text differ from Fortran's, and need `copy`. `plain` points to
+    ! Fortran's without gaps, which for a section are in `packed`.
     type :: c_cells
-        type(c_ptr) :: address
+        type(c_ptr) :: address, plain
         integer(c_int32_t) :: type
         integer(c_size_t) :: size
-        integer(int8), allocatable :: copy(:, :)
+        integer(int8), allocatable :: copy(:, :), packed(:)
     end type
 
     type :: muster_attribute
@@ -27,6 +30,21 @@ module muster_elements
     end type
 
     integer(int8), parameter, private :: blank = 32
+
+    interface
+        type(c_ptr) function locate(array, strides) bind(c, name='muster_fortran_strides')
+            import
+            type(*), target :: array(..)
+            integer(c_int64_t), intent(inout) :: strides(*)
+        end function
+        type(c_ptr) function c_pack(rank, shape, strides, width, section, dense, back) &
+                bind(c, name='muster_fortran_pack')
+            import
+            integer(c_int), value :: rank, width, back
+            integer(c_int64_t), intent(in) :: shape(*), strides(*)
+            type(c_ptr), value :: section, dense
+        end function
+    end interface
 
 contains
 
@@ -41,10 +59,32 @@ contains
         if (values%kind == string_kind) width = width + 1
         c%type = values%kind * per_kind + min(width, per_kind - 1)
         c%size = count * width
-        c%address = values%address
+        c%plain = values%address
+        if (c_associated(values%address) .and. has_gaps(values)) then
+            allocate (c%packed(count * values%width))
+            c%plain = c_loc(c%packed)
+        end if
+        c%address = c%plain
         if (count == 0 .or. all(values%kind /= [logical_kind, string_kind])) return
         allocate (c%copy(width, count), source=0_int8)
         c%address = c_loc(c%copy)
+    end subroutine
+
+    pure logical function has_gaps(values)
+        type(cells), intent(in) :: values
+        integer :: i
+        has_gaps = any([(values%shape(i) > 1 .and. values%strides(i) /= values%width * product(values%shape(:i - 1)), &
+                         i=1, size(values%shape))])
+    end function
+
+    subroutine move_section(values, c, back)
+        type(cells), intent(in) :: values
+        type(c_cells), intent(inout), target :: c
+        logical, intent(in) :: back
+        type(c_ptr) :: ignored
+        if (.not. allocated(c%packed)) return
+        ignored = c_pack(size(values%shape), values%shape, values%strides, values%width, values%address, c%plain, &
+                         flag(back))
     end subroutine
 
     subroutine to_c(values, c)
@@ -55,13 +95,14 @@ contains
         integer(int64) :: i
         integer :: last
         call make_room(values, c)
+        call move_section(values, c, back=.false.)
         if (.not. allocated(c%copy) .or. values%width == 0) return
         if (values%kind == logical_kind) then
-            call c_f_pointer(values%address, truths, [c%size])
+            call c_f_pointer(c%plain, truths, [c%size])
             c%copy(1, :) = merge(1_int8, 0_int8, truths)
             return
         end if
-        call c_f_pointer(values%address, letters, [int(values%width, int64), size(c%copy, 2, int64)])
+        call c_f_pointer(c%plain, letters, [int(values%width, int64), size(c%copy, 2, int64)])
         do i = 1, size(c%copy, 2, int64)
             last = findloc(letters(:, i) /= blank, .true., 1, back=.true.)
             c%copy(:last, i) = letters(:last, i)
@@ -69,18 +110,19 @@ contains
     end subroutine
 
     subroutine from_c(c, values)
-        type(c_cells), intent(in) :: c
+        type(c_cells), intent(inout), target :: c
         type(cells), intent(in) :: values
         logical, pointer :: truths(:)
         integer(int8), pointer :: letters(:, :)
-        if (.not. allocated(c%copy) .or. values%width == 0) return
+        if (c%size == 0 .or. values%width == 0) return
         if (values%kind == logical_kind) then
-            call c_f_pointer(values%address, truths, [c%size])
+            call c_f_pointer(c%plain, truths, [c%size])
             truths = c%copy(1, :) /= 0
-        else
-            call c_f_pointer(values%address, letters, [int(values%width, int64), size(c%copy, 2, int64)])
+        else if (values%kind == string_kind) then
+            call c_f_pointer(c%plain, letters, [int(values%width, int64), size(c%copy, 2, int64)])
             letters = merge(blank, c%copy(:values%width, :), c%copy(:values%width, :) == 0)
         end if
+        call move_section(values, c, back=.true.)
     end subroutine
 
     function attribute_of(name, values) result(attribute)

@@ -22,20 +22,19 @@
 
 contains
 
-    ! Not `contiguous`, which could make the address that of a copy; the callers see to that.
     function cells_of(values) result(found)
         ELEMENT, target :: values(..)
         type(cells) :: found
         found%kind = ELEMENT_KIND
         found%width = WIDTH
         allocate (found%shape, source=shape(values, int64))
-        if (all(found%shape > 0) .and. found%width > 0) found%address = c_loc(values)
+        if (all(found%shape > 0) .and. found%width > 0) found%address = locate(values, found%strides)
     end function
 
     subroutine put_values(writer, name, values, start, ghost, stat, errmsg)
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name
-        ELEMENT, intent(in), contiguous, target :: values(..)
+        ELEMENT, intent(in), target :: values(..)
         class(*), intent(in), optional :: start(:), ghost(:)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -45,7 +44,7 @@ contains
     subroutine read_values(reader, name, values, start, stat, errmsg)
         type(muster_reader), intent(in) :: reader
         character(*), intent(in) :: name
-        ELEMENT, intent(inout), contiguous, target :: values(..)
+        ELEMENT, intent(inout), target :: values(..)
         class(*), intent(in), optional :: start(:)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -56,7 +55,7 @@ contains
         type(muster_reader), intent(in) :: reader
         character(*), intent(in) :: name
         integer, intent(in) :: index
-        ELEMENT, intent(inout), contiguous, target :: values(..)
+        ELEMENT, intent(inout), target :: values(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         call read_block_cells(reader, name, index, cells_of(values), stat, errmsg)
@@ -65,7 +64,7 @@ contains
     subroutine read_attribute(reader, name, values, variable, stat, errmsg)
         type(muster_reader), intent(in) :: reader
         character(*), intent(in) :: name
-        ELEMENT, intent(inout), contiguous, target :: values(..)
+        ELEMENT, intent(inout), target :: values(..)
         character(*), intent(in), optional :: variable
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -74,7 +73,7 @@ contains
 
     function make_attribute(name, values) result(attribute)
         character(*), intent(in) :: name
-        ELEMENT, intent(in), contiguous, target :: values(..)
+        ELEMENT, intent(in), target :: values(..)
         type(muster_attribute) :: attribute
         attribute = attribute_of(name, cells_of(values))
     end function
