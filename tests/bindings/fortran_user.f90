@@ -140,6 +140,7 @@ contains
         type(muster_writer) :: writer
         type(muster_reader) :: reader
         type(particle), target :: particles(3)
+        type(particle) :: sizes(3)
         real(real64), pointer :: masses(:)
         integer :: cube(4, 3, 2), back(4, 3, 2), corners(2, 3), i, answer
         logical :: odd(6)
@@ -147,6 +148,7 @@ contains
         cube = reshape([(i, i=0, 23)], shape(cube))
         corners = reshape([1, 9, 1, 9, 1, 9], shape(corners))
         particles = [(particle(i, 1.5 * i), i=1, 3)]
+        sizes = [particle(2, 0), particle(3, 0), particle(2, 0)]
         masses => particles%mass
         odd = [(mod(i, 2) == 1, i=1, 6)]
         labels = ['abcd', 'efgh', 'ijkl']
@@ -160,7 +162,7 @@ contains
         call muster_define(writer, 'labels', muster_string, [2])
         call muster_define(writer, 'parts', muster_string, [3])
         call muster_define(writer, 'turned', muster_int32, [3, 4])
-        call muster_define(writer, 'relayed', muster_int32, [2, 3, 2])
+        call muster_define(writer, 'relayed', muster_int32, sizes%id)
         call muster_define(writer, 'aliased', muster_int32, [2, 3, 2])
         call muster_begin_step(writer, 1_int64)
         call muster_put(writer, 'turned', transpose(cube(:, :, 1)))

@@ -20,6 +20,8 @@ module muster_base
                           muster_complex_real32 = complex_kind * per_kind + 8, &
                           muster_complex_real64 = complex_kind * per_kind + 16
 
+    character(*), parameter :: not_integers = 'muster: steps, sizes and lists of them must be int32 or int64'
+
     type :: muster_writer
         type(c_ptr) :: handle = c_null_ptr
     end type
@@ -114,7 +116,7 @@ contains
     end function
 
     ! Anything but an integer is a mistake in the program's text, so no `stat` applies.
-    impure elemental integer(int64) function wide(number)
+    integer(int64) function wide(number)
         class(*), intent(in) :: number
         select type (number)
         type is (integer(int32))
@@ -122,22 +124,24 @@ contains
         type is (integer(int64))
             wide = number
         class default
-            error stop 'muster: steps, shapes, offsets and sizes must be integers of kind int32 or int64'
+            error stop not_integers
         end select
     end function
 
-    ! As `wide` of each, with the slowest axis first.
+    ! As `wide` of each, with the slowest axis first. Not class(*), to which gfortran 12 gives the wrong elements of
+    ! a section such as `boxes%first`.
     function c_list(list)
-        class(*), intent(in) :: list(:)
-        integer(int64) :: c_list(size(list))
-        select type (list)
-        type is (integer(int32))
-            c_list = list
-        type is (integer(int64))
-            c_list = list
-        class default
-            c_list = wide(.false.)
-        end select
+        type(*), intent(in) :: list(..)
+        integer(int64), allocatable :: c_list(:)
+        interface
+            integer(c_int) function widen(list, numbers) bind(c, name='muster_fortran_widen')
+                import
+                type(*), intent(in) :: list(..)
+                integer(c_int64_t), intent(out) :: numbers(*)
+            end function
+        end interface
+        allocate (c_list(size(list)))
+        if (widen(list, c_list) == 0) error stop not_integers
         c_list = reversed(c_list)
     end function
 

@@ -28,7 +28,8 @@ contains
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name
         integer, intent(in) :: type
-        class(*), intent(in), optional :: shape(:), fill
+        type(*), intent(in), optional :: shape(..)
+        class(*), intent(in), optional :: fill
         character(*), intent(in), optional :: axis_names(:)
         type(muster_attribute), intent(in), target, optional :: attributes(:)
         logical, intent(in), optional :: constant, local
@@ -105,7 +106,7 @@ contains
     subroutine muster_reshape(writer, name, shape, stat, errmsg)
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name
-        class(*), intent(in) :: shape(:)
+        type(*), intent(in) :: shape(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         call check(c_reshape(writer%handle, c_text(name), size(shape), c_list(shape)), stat, errmsg)

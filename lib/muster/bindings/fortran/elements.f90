@@ -167,7 +167,7 @@ contains
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name
         type(cells), intent(in) :: values
-        class(*), intent(in), optional :: start(:), ghost(:)
+        type(*), intent(in), optional :: start(..), ghost(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer(int64), dimension(size(values%shape)) :: origin, margin
@@ -183,7 +183,7 @@ contains
         type(muster_reader), intent(in) :: reader
         character(*), intent(in) :: name
         type(cells), intent(in) :: values
-        class(*), intent(in), optional :: start(:)
+        type(*), intent(in), optional :: start(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         integer(int64) :: origin(size(values%shape))
@@ -252,7 +252,7 @@ contains
     ! Sets `list` to what is given, reversed and less `base`; or to zeros.
     logical function bad_list(name, what, given, base, list, stat, errmsg)
         character(*), intent(in) :: name, what
-        class(*), intent(in), optional :: given(:)
+        type(*), intent(in), optional :: given(..)
         integer, intent(in) :: base
         integer(int64), intent(out) :: list(:)
         integer, intent(out), optional :: stat

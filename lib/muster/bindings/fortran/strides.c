@@ -27,3 +27,15 @@ char* muster_fortran_pack(int rank, const int64_t* shape, const int64_t* strides
     }
     return dense;
 }
+
+/* Returns 0 unless the list is of int32 or int64. */
+int muster_fortran_widen(const CFI_cdesc_t* list, int64_t* numbers) {
+    if (list->rank != 1 || (list->type != CFI_type_int32_t && list->type != CFI_type_int64_t)) {
+        return 0;
+    }
+    for (CFI_index_t i = 0; i < list->dim[0].extent; ++i) {
+        const void* number = (const char*)list->base_addr + i * list->dim[0].sm;
+        numbers[i] = list->type == CFI_type_int32_t ? *(const int32_t*)number : *(const int64_t*)number;
+    }
+    return 1;
+}

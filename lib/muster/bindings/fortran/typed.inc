@@ -35,7 +35,7 @@ contains
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name
         ELEMENT, intent(in), target :: values(..)
-        class(*), intent(in), optional :: start(:), ghost(:)
+        type(*), intent(in), optional :: start(..), ghost(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         call put_cells(writer, name, cells_of(values), start, ghost, stat, errmsg)
@@ -45,7 +45,7 @@ contains
         type(muster_reader), intent(in) :: reader
         character(*), intent(in) :: name
         ELEMENT, intent(inout), target :: values(..)
-        class(*), intent(in), optional :: start(:)
+        type(*), intent(in), optional :: start(..)
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         call read_cells(reader, name, cells_of(values), start, stat, errmsg)
