@@ -61,6 +61,14 @@ trace::Filter FilterOptions::filter_for(const trace::Trace& trace) const {
     return filter;
 }
 
+trace::live::Choice FilterOptions::choice() const {
+    return {.since = since_,
+            .until = until_,
+            .ranks = ranks_.empty() ? std::nullopt : std::optional(ranks_.substr(0, ranks_.size() - 1)),
+            .names = names_,
+            .kinds = kinds_.value_or(trace::Filter::all_kinds)};
+}
+
 RowOptions::RowOptions(Invocation& call) : filter_(call), output_(call) {
     call.flag("--relative", relative_, "Print times from the trace's first event");
     call.group("Rows");
@@ -91,6 +99,17 @@ trace::Question RowOptions::question_for(const trace::Trace& trace) const {
         fail(Fault::usage, "--kind chooses events, so it does not go with --states or --messages");
     }
     return question;
+}
+
+void RowOptions::apply_to(trace::live::FollowOptions& options) const {
+    if (states_ || messages_ || depth_) {
+        throw Error(Fault::usage,
+                    "--follow prints events, so it does not go with --states, --messages, --min-duration or --depth",
+                    "without --follow, --salvage reads what a running job has written so far");
+    }
+    options.choice = filter_.choice();
+    options.table = output_.table_options();
+    options.relative = relative_;
 }
 
 bool RowOptions::print(const trace::Trace& trace, const trace::Question& question) const {

@@ -5,6 +5,7 @@
 #include <cli/output_options.hpp>
 #include <cli/trace_input.hpp>
 
+#include <muster/trace/live/follow.hpp>
 #include <muster/trace/text/answer_printer.hpp>
 #include <muster/trace/time_text.hpp>
 
@@ -22,6 +23,7 @@ public:
     /// `clips`: the command has to know the states at the window's edges.
     [[nodiscard]] TraceInput::Passes passes(bool clips) const;
     [[nodiscard]] trace::Filter filter_for(const trace::Trace& trace) const;
+    [[nodiscard]] trace::live::Choice choice() const;
 
 private:
     std::optional<trace::Moment> since_;
@@ -41,6 +43,8 @@ public:
     [[nodiscard]] trace::Question question_for(const trace::Trace& trace) const;
     /// Says whether there was a row.
     bool print(const trace::Trace& trace, const trace::Question& question) const;
+    /// Sets which rows to print, and how. Throws for those that cannot be had live.
+    void apply_to(trace::live::FollowOptions& options) const;
     [[nodiscard]] const TextOutput& output() const { return output_; }
 
 private:

@@ -70,19 +70,14 @@ char* write_number(char* out, Number number) {
 class EventPrinter : public Sink {
 public:
     EventPrinter(const Definitions& definitions, OutputFile& output, const PrintOptions& options)
-        : table_(output, event_columns(), options.table),
+        : definitions_(&definitions),
+          table_(output, event_columns(), options.table),
           origin_(options.origin),
           as_stored_(options.as_stored),
           is_json_(table_.style() == TableStyle::jsonl),
           nothing_(is_json_ ? "null" : "") {
-        const Rows rows(table_);
-        const auto cell = [&](std::string_view text) { return text.empty() ? nothing_ : Fragment(rows.encode(text)); };
-        for (const Name& name : definitions.names) {
-            names_.push_back(cell(name.text));
-        }
-        for (const Communicator& communicator : definitions.communicators) {
-            communicators_.push_back(cell(communicator.key));
-        }
+        const auto cell = [this](std::string_view text) { return cell_for(text); };
+        learn_definitions();
         std::ranges::transform(kind_names, kinds_.begin(), cell);
         std::ranges::transform(operation_names, operations_.begin(), cell);
         plain_plan_ = plan(false);
@@ -90,6 +85,7 @@ public:
     }
 
     Commit prepare(SlicePointer slice) override {
+        learn_definitions();
         auto text = std::make_shared<Buffer<char>>();
         text->reserve(slice->events.size() * (is_json_ ? 192 : 64));
         Row row{.slice = slice.get()};
@@ -114,6 +110,19 @@ private:
         std::vector<std::pair<Fragment, Field>> cells;
         Fragment end;
     };
+
+    [[nodiscard]] Fragment cell_for(std::string_view text) const {
+        return text.empty() ? nothing_ : Fragment(Rows(table_).encode(text));
+    }
+
+    void learn_definitions() {
+        while (names_.size() < definitions_->names.size()) {
+            names_.push_back(cell_for(definitions_->names[names_.size()].text));
+        }
+        while (communicators_.size() < definitions_->communicators.size()) {
+            communicators_.push_back(cell_for(definitions_->communicators[communicators_.size()].key));
+        }
+    }
 
     [[nodiscard]] Plan plan(bool detailed) const {
         Plan result;
@@ -227,6 +236,7 @@ private:
         }
     }
 
+    const Definitions* definitions_;
     Table table_;
     Time origin_;
     bool as_stored_;

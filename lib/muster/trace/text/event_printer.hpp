@@ -18,6 +18,7 @@ struct PrintOptions {
 [[nodiscard]] std::vector<std::string> all_event_columns();
 
 /// Prints a row for each event. `definitions` and `output` must outlive the sink; the caller commits the output.
+/// The definitions may grow between slices, if those are prepared one at a time.
 [[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
                                                                     const PrintOptions& options);
 

@@ -1,0 +1,146 @@
+#include <muster/trace/live/follow.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/trace/live/job.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace muster::trace::live {
+namespace {
+
+// The ranks that `text` writes out may be still to come.
+RankSet ranks_among(const std::string& text, std::set<Rank> ranks) {
+    for (const std::string_view part : split(text, ",-:")) {
+        const std::string_view digits = trim(part);
+        Rank rank = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), rank);
+        ranks.insert(rank);
+    }
+    return parse_ranks(text, "--rank", std::vector(ranks.begin(), ranks.end()));
+}
+
+void set_times(Window& window, const Choice& choice, Time start) {
+    window.first = choice.since ? choice.since->resolve(start, start) : earliest_time;
+    if (choice.until) {
+        const Time until = choice.until->resolve(start, start);
+        if (choice.since && until < window.first) {
+            fail(Fault::usage, "{} lies before {}", choice.until->typed, choice.since->typed);
+        }
+        window.first = until == window.first ? latest_time : window.first;
+        window.last = std::max(until, earliest_time + 1) - 1;
+    }
+}
+
+void check(const FollowOptions& options) {
+    const Choice& choice = options.choice;
+    for (const std::optional<Moment>& edge : {choice.since, choice.until}) {
+        if (edge && edge->anchor == Moment::Anchor::end) {
+            fail(Fault::usage, "{}: the end is not known yet, so this does not go with --follow", edge->typed);
+        }
+    }
+    if (Window window; choice.since && choice.until && choice.since->anchor == choice.until->anchor) {
+        set_times(window, choice, 0);
+    }
+    if (choice.ranks) {
+        std::ignore = ranks_among(*choice.ranks, {});
+    }
+}
+
+// Filters and prints, with the definitions as they grow.
+class RowWriter {
+public:
+    RowWriter(const Context& context, const Glossary& glossary, const FollowOptions& options, OutputFile& output)
+        : context_(&context), glossary_(&glossary), options_(&options), output_(&output), printer_(printer_from(0)) {
+        filter_.kinds = options.choice.kinds;
+    }
+
+    void print(Slice slice) {
+        if (!std::exchange(has_started_, true)) {
+            set_times(filter_.window, options_->choice, slice.first_time());
+            printer_ = printer_from(options_->relative ? slice.first_time() : 0);
+        }
+        update_filter();
+        filter_.apply(slice);
+        if (slice.empty()) {
+            return;
+        }
+        if (slice.first_time() < printed_through_ && !std::exchange(has_noted_order_, true)) {
+            context_->note(
+                "some events came late, and are printed out of order; --hold sets how long to wait for them");
+        }
+        printed_through_ = std::max(printed_through_, slice.last_time());
+        printer_->prepare(std::make_shared<Slice>(std::move(slice)))();
+        output_->flush();
+    }
+
+    void finish() { printer_->finish(); }
+
+private:
+    [[nodiscard]] std::unique_ptr<Sink> printer_from(Time origin) const {
+        return create_event_printer(glossary_->definitions, *output_, {.table = options_->table, .origin = origin});
+    }
+
+    void update_filter() {
+        const Choice& choice = options_->choice;
+        if (!choice.names.empty() && filter_.names.size() != glossary_->definitions.names.size()) {
+            filter_.names = names_matching(Context(), glossary_->definitions, choice.names);
+        }
+        if (choice.ranks && std::exchange(rank_count_, glossary_->ranks.size()) != glossary_->ranks.size()) {
+            filter_.window.ranks = ranks_among(*choice.ranks, glossary_->ranks);
+        }
+    }
+
+    const Context* context_;
+    const Glossary* glossary_;
+    const FollowOptions* options_;
+    OutputFile* output_;
+    std::unique_ptr<Sink> printer_;
+    Filter filter_;
+    std::size_t rank_count_ = 0;
+    Time printed_through_ = earliest_time;
+    bool has_started_ = false;
+    bool has_noted_order_ = false;
+};
+
+}  // namespace
+
+void follow(const Context& context, std::vector<std::string> paths, const FollowOptions& options,
+            const std::function<OutputFile()>& open) {
+    check(options);
+    Job job(context, std::move(paths), options.expected_ranks);
+    OutputFile output = open();
+    RowWriter rows(context, job.glossary(), options, output);
+    const auto print_through = [&](Time horizon) {
+        for (Slice slice = job.take(horizon); !slice.empty(); slice = job.take(horizon)) {
+            rows.print(std::move(slice));
+        }
+    };
+    for (Patience patience(options.timeout); !job.awaited().empty(); patience.pause()) {
+        if (job.read_on()) {
+            // The ranks that outlive a lost one mostly hang, so they get only a moment for their last words.
+            const bool is_doomed = job.has_loss() && !context.salvage;
+            patience = Patience(is_doomed ? std::min(options.hold, options.timeout) : options.timeout);
+        } else if (patience.has_run_out()) {
+            break;
+        }
+        if (const std::optional<Time> horizon = job.horizon(options.hold)) {
+            print_through(*horizon);
+        }
+    }
+    print_through(latest_time);
+    rows.finish();
+    output.commit();
+    job.conclude(fmt::format("nothing has come for {:g} s", options.timeout.count()));
+
+    // Only now is it known whether the filter names something that the trace lacks.
+    const Glossary& glossary = job.glossary();
+    std::ignore = names_matching(context, glossary.definitions, options.choice.names);
+    if (options.choice.ranks && job.awaited().empty()) {
+        std::ignore =
+            parse_ranks(*options.choice.ranks, "--rank", std::vector(glossary.ranks.begin(), glossary.ranks.end()));
+    }
+}
+
+}  // namespace muster::trace::live

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <muster/base/patience.hpp>
+#include <muster/trace/query/filter.hpp>
+#include <muster/trace/text/event_printer.hpp>
+#include <muster/trace/time_text.hpp>
+
+namespace muster::trace::live {
+
+/// A filter as it was typed, since the names, the ranks and the start that it refers to are still to come.
+struct Choice {
+    /// Neither may count from the end.
+    std::optional<Moment> since;
+    std::optional<Moment> until;
+    /// As for `parse_ranks`. Unset: all.
+    std::optional<std::string> ranks;
+    std::vector<std::string> names;
+    std::uint8_t kinds = Filter::all_kinds;
+};
+
+struct FollowOptions {
+    Choice choice;
+    TableOptions table;
+    /// Times count from the first event.
+    bool relative = false;
+    std::optional<std::uint64_t> expected_ranks;
+    /// How long events wait for a log or thread that is silent.
+    Seconds hold = std::chrono::seconds(3);
+    /// How long to go on when nothing arrives at all.
+    Seconds timeout = std::chrono::minutes(10);
+};
+
+/// Prints the events of native logs while they are written, until all are closed. `paths` are files, folders or
+/// pipes, which need not exist yet. A loss or the timeout is thrown, or salvaged, after all that is whole is printed.
+/// `open` is called once the options have been checked, and the output is committed.
+MUSTER_API void follow(const Context& context, std::vector<std::string> paths, const FollowOptions& options,
+                       const std::function<OutputFile()>& open);
+
+}  // namespace muster::trace::live
