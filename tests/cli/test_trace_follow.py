@@ -19,9 +19,10 @@ def logs(sh):
 class Follow:
     def __init__(self, sh, arguments):
         self.output = sh.folder / "followed"
+        command = ["muster", "trace", "cat", "--follow", "--timeout", "30s", *arguments.split()]
         with self.output.open("w") as output:
-            self.process = subprocess.Popen(["muster", "trace", "cat", "--follow", "--timeout", "30s", *arguments.split()],
-                                            cwd=sh.folder, env=sh.env, stdout=output, stderr=subprocess.PIPE, text=True)
+            self.process = subprocess.Popen(command, cwd=sh.folder, env=sh.env, stdout=output, stderr=subprocess.PIPE,
+                                            text=True)
 
     def wait_for_rows(self, count):
         while self.output.read_text().count("\n") <= count:
@@ -53,8 +54,9 @@ def drip(parts):
         time.sleep(0.002)
 
 
-@pytest.mark.parametrize("options", ["", "--relative --to jsonl", "--rank 0-2:2 --kind send,recv --columns time,seq,comm",
-                                     "--name 'MPI_*' --to csv", "--since start+1ms --until start+2ms"])
+@pytest.mark.parametrize("options", ["", "--relative --to jsonl", "--name 'MPI_*' --to csv",
+                                     "--rank 0-2:2 --kind send,recv --columns time,seq,comm",
+                                     "--since start+1ms --until start+2ms"])
 def test_finished_logs(sh, logs, options):
     expected = cat(sh, f"done {options}")
     assert len(expected) > 10

@@ -15,7 +15,11 @@ constexpr Location last_location{.rank = max_rank, .thread = UINT32_MAX};
 
 Instant before(Instant now, Seconds span) { return now - std::chrono::duration_cast<Instant::duration>(span); }
 
-Cut end_of(const Slice& block) {
+// Where a block ends; or, for one location, its first `most` events.
+Cut end_of(const Slice& block, std::size_t most) {
+    if (const Run& run = block.runs[0]; block.runs.size() == 1 && run.end - run.begin > most) {
+        return {block.events[run.begin + most - 1].time, run.location};
+    }
     Cut end(earliest_time, {});
     for (const Run& run : block.runs) {
         end = std::max(end, Cut(block.events[run.end - 1].time, run.location));
@@ -79,6 +83,9 @@ bool Job::read_on() {
         for (Log& log : logs_) {
             const bool has_grown = log.read_on();
             has_news = has_news || has_grown;
+            if (!first_loss_) {
+                first_loss_ = log.loss();
+            }
             if (has_grown && log.loss() && std::ranges::any_of(logs_, &Log::is_open)) {
                 context_->note(log.name() + ": is lost from here on; reading on in the other logs");
             }
@@ -213,11 +220,13 @@ Slice Job::take(Time horizon) {
         }
     }
     std::ranges::stable_sort(candidates, {}, &Candidate::first);
+    constexpr std::size_t batch_events = std::size_t{1} << 17U;
+    const std::size_t share = std::max<std::size_t>(batch_events / (candidates.size() + 1), 64);
     // No further than the block that ends first, since its successor is not at hand.
     Cut cut(horizon, last_location);
     for (const auto& [first, log, location, series] : candidates) {
         if (first <= cut.first && (series->block || log->load(location, *series))) {
-            cut = std::min(cut, end_of(*series->block));
+            cut = std::min(cut, end_of(*series->block, share));
         }
     }
     std::erase_if(candidates, [&](const Candidate& some) { return some.first > cut.first || !some.series->block; });
@@ -243,6 +252,10 @@ Slice Job::take(Time horizon) {
 
 void Job::conclude(const std::string& why) const {
     const std::string kept = "what was whole has been printed";
+    // The first loss is likely to be the cause of the others.
+    if (first_loss_ && !context_->salvage) {
+        throw Error(*first_loss_);
+    }
     for (const Log& log : logs_) {
         if (const std::optional<Error>& loss = log.loss()) {
             context_->salvage_or_throw(*loss, kept);

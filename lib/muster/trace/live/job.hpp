@@ -51,6 +51,7 @@ private:
     Backlog backlog_;
     Glossary glossary_;
     std::deque<Log> logs_;
+    std::optional<Error> first_loss_;
     Instant last_found_ = Instant::clock::now();
     std::deque<Mark> marks_;
     /// The first and last times that each log has had for a location.
