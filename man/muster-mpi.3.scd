@@ -58,8 +58,9 @@ destroyed without *close* counts as lost.
 
 *open_reader* gives a *StepReader*, for a program that analyses the steps in the
 place of *muster-mpi array stage*. All readers call *wait* and *release* together,
-and get the same answers. Each may read any box. Tiles of another's region come
-when that one is inside one of these calls, so read before you compute.
+and get the same answers. Each may read any box. A thread of each serves its
+region to the others, so several readers must start MPI with
+MPI_THREAD_MULTIPLE. Release the last step before MPI_Finalize.
 
 # SEE ALSO
 

@@ -114,8 +114,8 @@ MPI_COMM_WORLD. If *muster_staging_has_partners*, then *muster_staging_writer*
 and *muster_staging_reader* give handles that work as above. Close all before
 MPI_Finalize.
 
-Readers fetch cells from each other, and answer only inside these calls. Release
-a step before any MPI call of your own that waits for another reader.
+Readers serve cells to each other from a thread. If there are several, they must
+start MPI with MPI_THREAD_MULTIPLE.
 
 # EXAMPLES
 

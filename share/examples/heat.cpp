@@ -14,8 +14,8 @@
 #include <array>
 #include <cmath>
 #include <iostream>
-#include <vector>
 #include <muster/mpi/staging.hpp>
+#include <vector>
 
 namespace {
 
@@ -76,8 +76,7 @@ public:
             if (to != MPI_PROC_NULL) {
                 log.thread().send(trace::now(), {to, side, bytes, trace::LogWriter::world()});
             }
-            MPI_Sendrecv_replace(edge.data(), length, MPI_DOUBLE, to, side, from, side, job,
-                                 MPI_STATUS_IGNORE);
+            MPI_Sendrecv_replace(edge.data(), length, MPI_DOUBLE, to, side, from, side, job, MPI_STATUS_IGNORE);
             if (from != MPI_PROC_NULL) {
                 log.thread().recv(trace::now(), {from, side, bytes, trace::LogWriter::world()});
                 for (int along = 0; along < length; ++along) {
@@ -146,7 +145,9 @@ void simulate(int side, int steps, int steps_per_dump) {
         throw std::invalid_argument("a side needs a cell for each rank, and a dump at least one step");
     }
     trace::LogWriter log("log." + std::to_string(rank) + ".mtr", {.rank = rank, .job_size = ranks});
-    array::Writer dump = staging.has_partners() ? staging.open_writer() : array::Writer("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks});
+    array::Writer dump = staging.has_partners()
+                             ? staging.open_writer()
+                             : array::Writer("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks});
     const array::VariableId temperature = dump.define({.name = "T",
                                                        .type = array::type_of<double>(),
                                                        .shape = {side, side},

@@ -50,8 +50,6 @@ static void print_mean(muster_reader* reader, const char* name, MPI_Comm readers
 
     int64_t step;
     check(muster_step(reader, &step));
-    /* First, since other readers may still need cells that only this one holds. */
-    check(muster_release(reader));
     MPI_Allreduce(MPI_IN_PLACE, sum_and_count, 2, MPI_DOUBLE, MPI_SUM, readers);
 
     if (rank == 0) {
@@ -61,7 +59,8 @@ static void print_mean(muster_reader* reader, const char* name, MPI_Comm readers
 }
 
 int main(int argc, char** argv) {
-    MPI_Init(&argc, &argv);
+    int threading;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading);
     if (argc < 2) {
         stop("usage: live-mean VARIABLE [FILE...]");
     }

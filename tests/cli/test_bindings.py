@@ -114,3 +114,8 @@ def test_fortran_reads_staged_steps(sh):
     step, y, x = np.ogrid[1:6, 1:31, 1:49]
     sums = np.sin(0.2 * x + 0.1 * y - 0.5 * step).sum(axis=(1, 2))
     np.testing.assert_allclose(np.loadtxt(printed.splitlines()), np.c_[1:6, sums], atol=1e-9)
+
+
+def test_several_readers_without_threads_are_refused_rather_than_left_to_hang(sh):
+    need("wave", "fortran-stager")
+    assert sh("mpirun -n 1 wave : -n 2 fortran-stager 2>&1 | grep -c MPI_THREAD_MULTIPLE; true").strip() in ("1", "2")

@@ -10,7 +10,8 @@
 int main(int argc, char** argv) {
     using namespace muster::array;
     using muster::mpi::Staging;
-    MPI_Init(&argc, &argv);
+    int threading = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading);
     {
         const Staging staging(Staging::Role::reader);
         int rank = 0;

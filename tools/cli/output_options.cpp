@@ -42,7 +42,7 @@ OutputFile DataOutput::open(const formats::Format& format) const {
 }
 
 OutputFile DataOutput::open_live() const {
- return path() == "-" ? open(format(formats::Half::array)) : OutputFile::live(path(), overwrite());
+    return path() == "-" ? open(format(formats::Half::array)) : OutputFile::live(path(), overwrite());
 }
 
 TextOutput::TextOutput(Invocation& call)

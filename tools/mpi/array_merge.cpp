@@ -4,7 +4,6 @@
 #include <cli/layout_options.hpp>
 #include <mpi/job_options.hpp>
 
-
 namespace muster::cli {
 namespace {
 

@@ -9,7 +9,6 @@
 #include <muster/base/parse.hpp>
 #include <muster/mpi/staging.hpp>
 
-
 namespace muster::cli {
 namespace {
 
@@ -26,15 +25,20 @@ Exit run(Invocation& call) {
     call.flag("--salvage", call.context().salvage, "If a writer is lost, finish the file with the steps before");
     const DataOutput output(call);
     call.group("Staging");
-    call.option("--mode", "pass|sort|aggregate", "The writers' chunks as they come, or by offset, or joined (default)", [&](Text text) {
-        stage.merge.layout.kind = std::array{Kind::as_given, Kind::keep, Kind::coalesce}.at(parse_choice(text, "--mode", {"pass", "sort", "aggregate"}));
-    });
+    call.option("--mode", "pass|sort|aggregate", "The writers' chunks as they come, or by offset, or joined (default)",
+                [&](Text text) {
+                    stage.merge.layout.kind = std::array{Kind::as_given, Kind::keep, Kind::coalesce}.at(
+                        parse_choice(text, "--mode", {"pass", "sort", "aggregate"}));
+                });
     add_writing_option(call, stage.writing);
-    call.option("--queue-size", "SIZE", "What a writer may have on its way (default 256M)", [&](Text text) { stage.limits.bytes = parse_size(text, "--queue-size"); });
-    call.option("--queue-steps", "N", "How many steps that may be (default 2)", [&](Text text) { stage.limits.steps = parse_integer(text, "--queue-steps", 1); });
+    call.option("--queue-size", "SIZE", "What a writer may have on its way (default 256M)",
+                [&](Text text) { stage.limits.bytes = parse_size(text, "--queue-size"); });
+    call.option("--queue-steps", "N", "How many steps that may be (default 2)",
+                [&](Text text) { stage.limits.steps = parse_integer(text, "--queue-steps", 1); });
     add_timeout_option(call, stage.merge.timeout);
     call.parse();
-    if (output.path() == "-" || output.format(formats::Half::array).name != "mar" || status_of(output.path()).type == FileStatus::Type::other) {
+    if (output.path() == "-" || output.format(formats::Half::array).name != "mar" ||
+        status_of(output.path()).type == FileStatus::Type::other) {
         throw Error(Fault::usage, "staging writes a native file", "give -o FILE.mar");
     }
 

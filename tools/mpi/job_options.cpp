@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <ctime>
-#include <thread>
 #include <muster/base/parse.hpp>
+#include <thread>
 
 namespace muster::cli {
 namespace {
@@ -28,9 +28,10 @@ void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
 }  // namespace
 
 void add_writing_option(Invocation& call, mpi::Writing& writing) {
-    call.option("--write", "collective|independent", "How MPI-IO is called (default: independent)", [&writing](const std::string& text) {
-        writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
-    });
+    call.option("--write", "collective|independent", "How MPI-IO is called (default: independent)",
+                [&writing](const std::string& text) {
+                    writing = static_cast<mpi::Writing>(parse_choice(text, "--write", {"collective", "independent"}));
+                });
 }
 
 void share_cpus(Context& context, MPI_Comm communicator) {
@@ -40,7 +41,8 @@ void share_cpus(Context& context, MPI_Comm communicator) {
     MPI_Comm_size(node, &neighbours);
     MPI_Comm_free(&node);
     if (context.threads == 0) {
-        context.threads = std::clamp(std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours), 1U, thread_count({}));
+        context.threads =
+            std::clamp(std::thread::hardware_concurrency() / static_cast<unsigned>(neighbours), 1U, thread_count({}));
     }
 }
 

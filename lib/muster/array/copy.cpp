@@ -48,9 +48,9 @@ std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
     const bool filled = assembly.choice().filler && !window.empty();
     const std::vector<Box> boxes = filled ? std::vector{window} : assembly.partition().covered();
     std::vector<Chunk> chunks;
- if (layout.kind == Layout::Kind::as_given) {
- return writers_chunks(assembly);
-}
+    if (layout.kind == Layout::Kind::as_given) {
+        return writers_chunks(assembly);
+    }
     if (layout.kind == Layout::Kind::keep) {
         chunks = writers_chunks(assembly);
     } else if (layout.kind == Layout::Kind::grid && layout.chunk.size() == window.axes()) {

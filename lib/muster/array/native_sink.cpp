@@ -10,8 +10,9 @@ namespace {
 
 class NativeSink final : public Sink {
 public:
-    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level) : owned_(std::move(outlet)), outlet_(owned_.get()), level_(level) {}
- NativeSink(FrameOutlet& outlet, int level) : outlet_(&outlet), level_(level) {}
+    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level)
+        : owned_(std::move(outlet)), outlet_(owned_.get()), level_(level) {}
+    NativeSink(FrameOutlet& outlet, int level) : outlet_(&outlet), level_(level) {}
 
     [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
 
@@ -37,7 +38,8 @@ public:
         }
         numbers_.clear();
         for (const Choice& choice : selection.choices) {
-            const auto [known, is_new] = defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size());
+            const auto [known, is_new] =
+                defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size());
             numbers_.push_back(known->second);
             if (is_new) {
                 frames_->define(owned_ ? choice.variable : dataset.variables()[choice.number]);
@@ -67,10 +69,10 @@ public:
 
     void end_step(Step step) override { frames_->commit(step); }
     void finish() override {
- if (owned_) {
- owned_->finish();
-}
-}
+        if (owned_) {
+            owned_->finish();
+        }
+    }
     [[nodiscard]] bool takes(const Work& work) override { return outlet_->takes(work); }
     void passed(std::uint64_t bytes) override { outlet_->passed(bytes); }
 
@@ -104,7 +106,7 @@ std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) 
 }
 
 std::unique_ptr<Sink> create_native_by_steps(const Context& context, FrameOutlet& outlet) {
- return std::make_unique<NativeSink>(outlet, context.level);
+    return std::make_unique<NativeSink>(outlet, context.level);
 }
 
 std::unique_ptr<Sink> create_native_for(const Context& context, std::unique_ptr<FrameOutlet> outlet) {

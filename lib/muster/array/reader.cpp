@@ -62,7 +62,8 @@ Reader::Reader(const std::vector<std::string>& paths, Context context)
 }
 
 Reader::Reader(Sources sources, Context context)
-    : context_(std::make_unique<const Context>(std::move(context))), dataset_(std::make_unique<const Dataset>(*context_, std::move(sources), JoinOptions())) {}
+    : context_(std::make_unique<const Context>(std::move(context))),
+      dataset_(std::make_unique<const Dataset>(*context_, std::move(sources), JoinOptions())) {}
 
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;

@@ -89,9 +89,7 @@ public:
 
     void close() {
         refuse_open_step();
-        write([&] {
-outlet_->finish();
-        });
+        write([&] { outlet_->finish(); });
     }
 
     void put(VariableId id, const Box& given, const ElementType& type, ByteView elements, const Coords& ghost) {
@@ -120,12 +118,11 @@ outlet_->finish();
         const Box box = in_c_order(given);
         state.chunks = state.last_put == directory.step ? state.chunks : 0;
         if (variable.local || !box.empty()) {
-            directory.field.chunks.push_back(
-                {.box = box,
-                 .grain = tile_shape(box.shape, type.size),
-                 .writer = rank_,
-                 .number = state.chunks++,
-                 .element_size = type.size});
+            directory.field.chunks.push_back({.box = box,
+                                              .grain = tile_shape(box.shape, type.size),
+                                              .writer = rank_,
+                                              .number = state.chunks++,
+                                              .element_size = type.size});
         }
         state.last_put = directory.step;
         write([&] {
@@ -165,9 +162,7 @@ private:
     }
 
     void commit() {
-        write([&] {
-frames_.commit(step_);
-        });
+        write([&] { frames_.commit(step_); });
     }
 
     void refuse_open_step() const {

@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <cerrno>
+#include <filesystem>
 
 namespace muster {
 namespace {
@@ -64,7 +64,7 @@ OutputFile OutputFile::live(const std::string& path, Overwrite overwrite) {
         throw_system_error(path, "create", errno);
     }
     // Followers then notice when we die. Without locks, they wait for their timeout.
-    struct flock lock {};
+    struct flock lock{};
     lock.l_type = F_WRLCK;
     ::fcntl(number, F_OFD_SETLK, &lock);
     return {Descriptor(number, path), true, nullptr};

@@ -49,7 +49,9 @@ bool looks_like(FileKind kind, ByteView head) {
     return has_magic(head) && (!checksum_holds(head) || head[kind_at] == static_cast<std::uint8_t>(kind));
 }
 
-FileHeader read_header(InputFile& file, FileKind kind) { return decode_header(file.head(FileHeader::size), file.name(), kind); }
+FileHeader read_header(InputFile& file, FileKind kind) {
+    return decode_header(file.head(FileHeader::size), file.name(), kind);
+}
 
 FileHeader decode_header(ByteView head, const std::string& name, FileKind kind) {
     if (!head.empty() && !has_magic(head)) {

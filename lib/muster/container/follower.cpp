@@ -13,7 +13,7 @@ namespace {
 
 // A live writer holds a lock for as long as it runs, where the file system has them.
 bool is_held(int number) {
-    struct flock lock {};
+    struct flock lock{};
     lock.l_type = F_RDLCK;
     return ::fcntl(number, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
@@ -22,7 +22,8 @@ bool has_footer(const Descriptor& file) {
     FrameHeaderBytes bytes{};
     const std::uint64_t size = file.status().size;
     try {
-        return size >= footer_size && file.read_at(size - footer_size, bytes) == bytes.size() && decode_frame_header(bytes).type == footer_frame;
+        return size >= footer_size && file.read_at(size - footer_size, bytes) == bytes.size() &&
+               decode_frame_header(bytes).type == footer_frame;
     } catch (const Malformed&) {
         return false;
     }
@@ -135,7 +136,8 @@ Follower::News Follower::read_on(const Descriptor* file, Frame& frame) {
             return has_ended_ ? News::end : News::frame;
         }
         if (type != index_page_frame && !frame.header.skippable) {
-            fail(Fault::too_new, "{}: the frame at byte {} has type {}, which this muster does not know", name_, frame.ref.offset, type);
+            fail(Fault::too_new, "{}: the frame at byte {} has type {}, which this muster does not know", name_,
+                 frame.ref.offset, type);
         }
     }
     return News::nothing;

@@ -141,24 +141,25 @@ void SharedFrames::check(int code, std::string_view action) const {
     }
 }
 
-void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames, array::Catalog& catalog) {
-        const std::vector<container::FrameRef> refs = file.append(frames);
-        Bytes report;
-        for (std::size_t i = 0; i < refs.size(); ++i) {
-            const ByteView payload = frames[i].payload;
-            put(report, frames[i].header.type);
-            container::put_frame_ref(report, refs[i]);
-            // A tile's address and summary are shorter than the smallest large tile.
-            put_blob(report,
-                     frames[i].header.type == array::tile_frame ? payload.first(array::max_small_tile_size) : payload);
-        }
-        group.gather(std::move(report), [&](int, ByteView bytes) {
-            for (ByteReader reader(bytes); !reader.at_end();) {
-                const auto type = reader.get<container::FrameType>();
-                const container::FrameRef ref = container::get_frame_ref(reader);
-                catalog.add(type, reader.blob(), ref);
-            }
-        });
+void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames,
+                         array::Catalog& catalog) {
+    const std::vector<container::FrameRef> refs = file.append(frames);
+    Bytes report;
+    for (std::size_t i = 0; i < refs.size(); ++i) {
+        const ByteView payload = frames[i].payload;
+        put(report, frames[i].header.type);
+        container::put_frame_ref(report, refs[i]);
+        // A tile's address and summary are shorter than the smallest large tile.
+        put_blob(report,
+                 frames[i].header.type == array::tile_frame ? payload.first(array::max_small_tile_size) : payload);
     }
+    group.gather(std::move(report), [&](int, ByteView bytes) {
+        for (ByteReader reader(bytes); !reader.at_end();) {
+            const auto type = reader.get<container::FrameType>();
+            const container::FrameRef ref = container::get_frame_ref(reader);
+            catalog.add(type, reader.blob(), ref);
+        }
+    });
+}
 
 }  // namespace muster::mpi

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <muster/array/catalog.hpp>
 #include <muster/container/writer.hpp>
 #include <muster/mpi/group.hpp>
 #include <muster/mpi/merge.hpp>
-#include <muster/array/catalog.hpp>
 
 namespace muster::mpi {
 
@@ -64,6 +64,7 @@ private:
 };
 
 /// Collective: `SharedFrames::append`, with entries in the root's `catalog`.
-void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames, array::Catalog& catalog);
+void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames,
+                         array::Catalog& catalog);
 
 }  // namespace muster::mpi

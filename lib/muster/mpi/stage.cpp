@@ -12,8 +12,10 @@ public:
         : group_(&group), supply_(&supply), file_(&file), catalog_(&catalog) {}
 
     bool takes(const array::Work& work) override {
-        return work.field != nullptr && std::cmp_equal(group_->rank(), wire::owner_of(work.field->assembly.choice().variable, work.field->assembly.region().shape(),
-                                                                                       work.box->origin, work.field->assembly.survey().writer, group_->size()));
+        return work.field != nullptr &&
+               std::cmp_equal(group_->rank(), wire::owner_of(work.field->assembly.choice().variable,
+                                                             work.field->assembly.region().shape(), work.box->origin,
+                                                             work.field->assembly.survey().writer, group_->size()));
     }
 
     void passed(std::uint64_t /*bytes*/) override {
@@ -60,7 +62,8 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
     Group group(staging.communicator(), context);
     std::optional<StageSupply> supply;
     group.together([&] {
-        SharedOutput output(group, [&] { return OutputFile::live(options.path, options.overwrite); }, SharedOutput::Kind::live);
+        SharedOutput output(
+            group, [&] { return OutputFile::live(options.path, options.overwrite); }, SharedOutput::Kind::live);
         supply.emplace(staging, options.limits, options.on_stall, [&] { group.check(); });
         array::Catalog catalog;
         std::optional<container::Writer> writer;

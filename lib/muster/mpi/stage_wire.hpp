@@ -4,9 +4,9 @@
 // every reader, and a tile to the one that owns its place.
 
 #include <muster/array/grid.hpp>
+#include <muster/base/wide.hpp>
 #include <muster/mpi/staging.hpp>
 #include <muster/mpi/transport.hpp>
-#include <muster/base/wide.hpp>
 
 namespace muster::mpi::wire {
 
@@ -16,19 +16,23 @@ enum Tag : std::uint8_t { limits_tag, frame_tag, request_tag, reply_tag };
 constexpr std::uint8_t closed = 0;
 constexpr std::uint8_t abandoned = 1;
 
-/// Each reader owns a slab of whole tiles along the slowest axis that has enough. Blocks with no place go by their writer.
-[[nodiscard]] inline std::size_t owner_of(const array::Variable& variable, const array::Coords& shape, const array::Coords& cell,
-                                          std::int64_t writer, std::size_t readers) {
+/// Each reader owns a slab of whole tiles along the slowest axis that has enough. Blocks with no place go by their
+/// writer.
+[[nodiscard]] inline std::size_t owner_of(const array::Variable& variable, const array::Coords& shape,
+                                          const array::Coords& cell, std::int64_t writer, std::size_t readers) {
     if (variable.local || shape.empty()) {
         return static_cast<std::size_t>(std::max<std::int64_t>(writer, 0)) % readers;
     }
     const array::Coords tile = array::tile_shape(shape, variable.type.size);
-    const auto tiles = [&](std::size_t axis) { return static_cast<std::size_t>(array::divide_up(shape[axis], tile[axis])); };
+    const auto tiles = [&](std::size_t axis) {
+        return static_cast<std::size_t>(array::divide_up(shape[axis], tile[axis]));
+    };
     std::size_t best = 0;
     for (std::size_t axis = 1; axis < shape.size() && tiles(best) < readers; ++axis) {
         best = tiles(axis) > tiles(best) ? axis : best;
     }
-    return static_cast<std::size_t>(UnsignedWide{static_cast<std::uint64_t>(cell[best] / tile[best])} * readers / tiles(best));
+    return static_cast<std::size_t>(UnsignedWide{static_cast<std::uint64_t>(cell[best] / tile[best])} * readers /
+                                    tiles(best));
 }
 
 }  // namespace muster::mpi::wire

@@ -7,9 +7,12 @@ namespace {
 
 class StageOutlet final : public array::FrameOutlet {
 public:
-    explicit StageOutlet(Staging::Network network) : network_(network), outbox_(std::make_unique<Outbox>(network.communicator, wire::frame_tag)) {
+    explicit StageOutlet(Staging::Network network)
+        : network_(network), outbox_(std::make_unique<Outbox>(network.communicator, wire::frame_tag)) {
         std::optional<Bytes> limits;
-        wait_for([&] { return (limits = try_receive(network.communicator, network.readers.front(), wire::limits_tag)).has_value(); });
+        wait_for([&] {
+            return (limits = try_receive(network.communicator, network.readers.front(), wire::limits_tag)).has_value();
+        });
         limits_ = load<QueueLimits>(limits->data());
     }
 
@@ -27,7 +30,8 @@ public:
         const auto type = static_cast<std::uint8_t>(frame.header.type);
         wait_for([&] {
             forget_delivered();
-            return sizes_.empty() || (queued_bytes_ + frame.payload.size() <= limits_.bytes && queued_steps_ < limits_.steps);
+            return sizes_.empty() ||
+                   (queued_bytes_ + frame.payload.size() <= limits_.bytes && queued_steps_ < limits_.steps);
         });
         ByteReader reader(frame.payload);
         if (type == array::tile_frame || type == array::small_tile_frame) {
@@ -57,7 +61,8 @@ private:
         owners_.clear();
         for (const array::Chunk& chunk : directory.field.chunks) {
             for_each_cell(chunk.box, chunk.grain, chunk.box, [&](const array::Box& tile, std::int64_t) {
-                owners_.push_back(wire::owner_of(variables_[directory.variable], directory.field.shape, tile.origin, network_.rank, network_.readers.size()));
+                owners_.push_back(wire::owner_of(variables_[directory.variable], directory.field.shape, tile.origin,
+                                                 network_.rank, network_.readers.size()));
             });
         }
     }
@@ -89,7 +94,8 @@ private:
                 return true;
             }
             if (patience.has_run_out()) {
-                fail(Fault::io, "staging: the readers have taken nothing from writer {} for {} s", network_.rank, limits_.timeout.count());
+                fail(Fault::io, "staging: the readers have taken nothing from writer {} for {} s", network_.rank,
+                     limits_.timeout.count());
             }
             return false;
         });

@@ -38,7 +38,9 @@ Staging::Network Staging::network(Role role) const {
 }
 
 array::StepReader Staging::open_reader(const QueueLimits& limits, const Context& context) const {
-    return {std::make_unique<StageSupply>(*this, limits), context};
+    auto supply = std::make_unique<StageSupply>(*this, limits);
+    supply->answer_in_background();
+    return {std::move(supply), context};
 }
 
 }  // namespace muster::mpi

@@ -36,7 +36,8 @@ public:
     /// Once on every writer. The options' rank and count are set for it, and their level and threads do not apply.
     [[nodiscard]] array::Writer open_writer(array::WriterOptions options = {}) const;
     /// Once on every reader. They all make the same calls of `wait` and `release`, and see the same steps.
-    [[nodiscard]] array::StepReader open_reader(const QueueLimits& limits = {}, const Context& context = {.threads = 1}) const;
+    [[nodiscard]] array::StepReader open_reader(const QueueLimits& limits = {},
+                                                const Context& context = {.threads = 1}) const;
 
     /// Between all processes of the job, and the ranks in it of each role.
     struct Network {

@@ -42,9 +42,9 @@ void wait_until(const std::function<bool()>& is_done) {
     using namespace std::chrono_literals;
     using Clock = std::chrono::steady_clock;
     for (const Clock::time_point start = Clock::now(); !is_done();) {
- if (idle_work) {
- idle_work();
-}
+        if (idle_work) {
+            idle_work();
+        }
         if (const Clock::duration waited = Clock::now() - start; waited < 300us) {
             std::this_thread::yield();
         } else {

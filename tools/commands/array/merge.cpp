@@ -4,18 +4,19 @@
 #include <cli/layout_options.hpp>
 #include <commands/array/commands.hpp>
 
+#include <cli/timeout_option.hpp>
 #include <cli/verify_options.hpp>
 #include <muster/array/copy.hpp>
-#include <muster/formats/verification.hpp>
-#include <cli/timeout_option.hpp>
 #include <muster/array/live/live_merge.hpp>
+#include <muster/formats/verification.hpp>
 
 namespace muster::cli {
 namespace {
 
 void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge) {
     const formats::ArrayInputOptions options = input.open_options(output.path());
-    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() || !options.placing.grid.empty()) {
+    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() ||
+        !options.placing.grid.empty()) {
         throw Error(Fault::usage, "--follow reads and writes only native files", "convert its output afterwards");
     }
     for (const std::string& path : expand_lists(context, input.options().arguments(), output.path())) {
@@ -25,7 +26,8 @@ void follow(const Context& context, const ArrayInput& input, const DataOutput& o
     }
     merge.request = input.request();
     merge.join = options.join;
-    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge, output.open_live());
+    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge,
+                      output.open_live());
 }
 
 Exit run(Invocation& call) {
@@ -42,7 +44,8 @@ Exit run(Invocation& call) {
     const formats::Format& format = output.format(formats::Half::array);
     const bool verifies = verify.is_wanted(format, output);
     if (follows && verifies) {
-        throw Error(Fault::usage, "--follow does not go with --verify or --remove-inputs", "'muster array diff' compares afterwards");
+        throw Error(Fault::usage, "--follow does not go with --verify or --remove-inputs",
+                    "'muster array diff' compares afterwards");
     }
     if (follows) {
         live.layout = layout.layout();

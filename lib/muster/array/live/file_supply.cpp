@@ -32,7 +32,10 @@ Bytes read_part(const Descriptor& file, std::uint64_t offset, std::size_t size) 
 class FileSupply final : public StepSupply {
 public:
     FileSupply(const Context& context, const std::vector<std::string>& paths, std::string output)
-        : tmpdir_(context.tmpdir), memory_(context.memory / 4), output_(std::move(output)), undecided_(expand_lists(context, paths, output_)) {}
+        : tmpdir_(context.tmpdir),
+          memory_(context.memory / 4),
+          output_(std::move(output)),
+          undecided_(expand_lists(context, paths, output_)) {}
 
     StepStatus wait(Seconds timeout) override {
         for (Patience patience(timeout);; patience.pause()) {
@@ -79,7 +82,8 @@ private:
         for (const std::string& folder : folders_) {
             std::vector<std::string> fresh;
             for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder)) {
-                if (entry.path().extension() == ".mar" && !known_.contains(entry.path()) && !entry.path().filename().native().starts_with('.')) {
+                if (entry.path().extension() == ".mar" && !known_.contains(entry.path()) &&
+                    !entry.path().filename().native().starts_with('.')) {
                     fresh.push_back(entry.path());
                 }
             }
@@ -113,7 +117,8 @@ private:
                 writer.state = news == Follower::News::end ? StepStatus::ended : StepStatus::writer_lost;
                 break;
             }
-            decode_at(feed.follower.name(), frame_.ref.offset, [&] { writer.steps.add(frame_.header.type, frame_.payload(), keeper_for(feed)); });
+            decode_at(feed.follower.name(), frame_.ref.offset,
+                      [&] { writer.steps.add(frame_.header.type, frame_.payload(), keeper_for(feed)); });
             if (frame_.header.type == commit_frame) {
                 feed.spool.reset();
                 feed.step_bytes = feed.spooled = 0;
@@ -127,7 +132,11 @@ private:
         const std::size_t size = frame_.ref.payload_size;
         const bool is_large = frame_.header.type == tile_frame;
         if (is_large && !feed.follower.is_pipe()) {
-            return keep_in([name, size, at = frame_.ref.end() - size] { return read_part(Descriptor::open(name, O_RDONLY, name), at, size); }, name, frame_);
+            return keep_in(
+                [name, size, at = frame_.ref.end() - size] {
+                    return read_part(Descriptor::open(name, O_RDONLY, name), at, size);
+                },
+                name, frame_);
         }
         if (!is_large || (feed.step_bytes += size) <= memory_ / feeds_.size()) {
             return [payload = std::make_shared<const Bytes>(frame_.payload())] { return payload; };
@@ -136,7 +145,9 @@ private:
             feed.spool = std::make_shared<Descriptor>(Descriptor::scratch(tmpdir_));
         }
         feed.spool->write(frame_.payload());
-        return keep_in([spool = feed.spool, size, at = std::exchange(feed.spooled, feed.spooled + size)] { return read_part(*spool, at, size); }, name, frame_);
+        return keep_in([spool = feed.spool, size,
+                        at = std::exchange(feed.spooled, feed.spooled + size)] { return read_part(*spool, at, size); },
+                       name, frame_);
     }
 
     std::string tmpdir_;
@@ -152,7 +163,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<StepSupply> follow_files(const Context& context, const std::vector<std::string>& paths, const std::string& output) {
+std::unique_ptr<StepSupply> follow_files(const Context& context, const std::vector<std::string>& paths,
+                                         const std::string& output) {
     return std::make_unique<FileSupply>(context, paths, output);
 }
 

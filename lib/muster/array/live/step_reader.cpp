@@ -5,8 +5,10 @@
 
 namespace muster::array {
 
-StepReader::StepReader(const std::vector<std::string>& paths, Context context) : supply_(follow_files(context, paths)), context_(std::move(context)) {}
-StepReader::StepReader(std::unique_ptr<StepSupply> supply, Context context) : supply_(std::move(supply)), context_(std::move(context)) {}
+StepReader::StepReader(const std::vector<std::string>& paths, Context context)
+    : supply_(follow_files(context, paths)), context_(std::move(context)) {}
+StepReader::StepReader(std::unique_ptr<StepSupply> supply, Context context)
+    : supply_(std::move(supply)), context_(std::move(context)) {}
 StepReader::StepReader(StepReader&&) noexcept = default;
 StepReader& StepReader::operator=(StepReader&&) noexcept = default;
 StepReader::~StepReader() = default;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <muster/base/export.hpp>
+#include <thread>
+
+namespace muster {
+
+/// Does `work` again and again on a thread of its own, until destroyed. `work` must not throw.
+class MUSTER_API Chore {
+public:
+    Chore(std::chrono::microseconds pause, std::function<void()> work);
+
+private:
+    std::jthread thread_;
+};
+
+}  // namespace muster
