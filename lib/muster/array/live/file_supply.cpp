@@ -45,11 +45,11 @@ public:
             }
             const StepStatus found = status();
             // Before any answer, or a file that has come meanwhile would be missed.
-            if (find_files()) {
-                patience.stir();
-            } else if (found != StepStatus::not_yet && undecided_.empty()) {
+            const bool has_new_files = find_files();
+            if (!has_new_files && found != StepStatus::not_yet && undecided_.empty()) {
                 return found;
-            } else if (has_news) {
+            }
+            if (has_new_files || has_news) {
                 patience.stir();
             } else if (patience.has_run_out()) {
                 holdup_ = undecided_.empty() ? holdup_ : undecided_.front() + ": has not appeared";
@@ -138,7 +138,8 @@ private:
                 },
                 name, frame_);
         }
-        if (!is_large || (feed.step_bytes += size) <= memory_ / feeds_.size()) {
+        feed.step_bytes += is_large ? size : 0;
+        if (!is_large || feed.step_bytes <= memory_ / feeds_.size()) {
             return [payload = std::make_shared<const Bytes>(frame_.payload())] { return payload; };
         }
         if (!feed.spool) {
