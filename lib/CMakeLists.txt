@@ -9,6 +9,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
      muster/bindings/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/|/muster/bindings/mpi/[^/]+$")
+if(MUSTER_SANITIZE STREQUAL thread)
+  list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/scheduler_plain.cpp$")
+endif()
 
 # The unit tests link these objects, to reach what the shared library hides.
 add_library(muster_objects OBJECT ${sources})

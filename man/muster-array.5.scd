@@ -7,8 +7,8 @@ muster-array - the .mar file format
 # DESCRIPTION
 
 An array file is a *muster-container*(5) of kind 0x41 with no flags, and uses
-that page's encodings. *muster-arrays*(7) says what its variables mean. Every
-frame's base is 0.
+that page's encodings. *muster-arrays*(7) says what its variables mean. A variable
+frame's base is the variable's number, and every other frame's is 0.
 
 [[ *type*
 :< *frame*

@@ -2,7 +2,7 @@ muster-recover(1)
 
 # NAME
 
-muster-recover - save what lies before the first damage in a file
+muster-recover - save everything that is whole in a cut or damaged file
 
 # SYNOPSIS
 
@@ -10,31 +10,58 @@ muster-recover - save what lies before the first damage in a file
 
 # DESCRIPTION
 
-Reads a cut, unfinished or damaged file from its start, and writes what is whole
-as a finished file: a trace's events, or an array dump's committed steps. It says
-where it stopped and what it kept. The options are those for output in
-*muster*(1).
+Writes what is whole in _IN_ as a finished file with a new index. It says which
+bytes are lost, and which times, steps or boxes went with them. In a native file
+it goes on past the damage; other formats' pages say what is kept of them.
+
+*--salvage* makes any other command read its inputs in the same way, so a whole
+job's files need no copies.
+
+# ARRAYS
+
+A step is kept only if all of it is whole, and so is a constant. The output is a
+.mar file, and stays one rank's dump.
+
+If the index is lost too, a step that directly follows lost frame headers is left
+out, since it may have begun among them.
+
+*--partial*
+	Also keep the sound tiles of the other steps and constants. Such a step may
+	lack whole variables or local blocks. Reading a variable with lost cells then
+	needs *--partial* or *--fill*.
+
+# TRACES
+
+Every whole block of events is kept. The states that are open where events are
+lost end at their location's last event before that, so that no later leave can
+close them by mistake. These leaves have the attribute _recovered_. Their true
+leaves, if kept, close nothing.
+
+*recover* closes the states that are open at the end in the same way. *--salvage*
+leaves those open, so that *muster trace find --at end* shows where each rank was.
+
+Names and clock measurements are stored twice. If both copies of a name are lost,
+its events are called "(lost name _N_)". If those of a measurement may be, that
+is reported, and *muster-trace-sync*(1) can repair the times.
+
+# OPTIONS
+
+*--from* mar|mtr
+	Needed if the start of the file is gone.
+
+The other options are those of *muster*(1).
 
 # EXIT STATUS
 
-0 if nothing was lost; 1 if something was; 2 if nothing was written.
+0 if the file was sound; 1 if it was not; 2 if nothing was written.
 
 # EXAMPLES
 
 ```
-muster recover log.7.mtr -o saved.7.mtr
+muster recover log.3.mtr -o saved.3.mtr
+muster trace merge --salvage log.*.mtr -o all.mtr
 ```
-
-A whole job's files need no copies:
-
-```
-muster trace merge --salvage log.*.mtr -o run.mtr
-```
-
-# LIMITS
-
-Nothing after the first damage is read. States that were open stay open.
 
 # SEE ALSO
 
-*muster*(1)
+*muster*(1), *muster-check*(1), *muster-promises*(7)

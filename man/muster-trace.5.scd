@@ -28,7 +28,7 @@ In a series, no block starts before the previous one ends.
 :< *payload*
 |  16
 :  definitions
-:  0
+:  see below
 :  a section of records
 |  17
 :  block
@@ -51,7 +51,10 @@ In a series, no block starts before the previous one ends.
 
 A record is a type byte and its fields. Names are numbered from 1 in the order of
 their records, and so are communicators; 0 is the empty name, and no
-communicator. Both are defined before a block uses them.
+communicator. Both are defined before a block uses them. The frame's base is the
+number of the next name, plus 2^32 times that of the next communicator, so that it
+can be used when an earlier one is lost. It may be 0 if none of either precede or
+it defines none.
 
 1, name
 	Four strings: text, colour, category, and the layout that the source gave

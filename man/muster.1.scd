@@ -8,6 +8,7 @@ muster - merge and query the per-rank files that parallel jobs leave behind
 
 *muster array* _COMMAND_ [_options_] _IN_...++
 *muster trace* _COMMAND_ [_options_] _IN_...++
+*muster check* _IN_...++
 *muster recover* _IN_ *-o* _OUT_++
 *muster formats*
 
@@ -55,9 +56,9 @@ names that come as a shell sorts them. Any other order is kept.
 	Fail unless there are _N_ ranks.
 
 *--salvage*
-	Use what lies before the first damage in each input, report what was lost,
-	and exit 1. Without it, a damaged or unfinished input is an error that names
-	the file and the offset.
+	Use what is whole in each input, report what was lost, and exit 1; see
+	*muster-recover*(1). Without it, a damaged or unfinished input is an error that
+	names the file and the offset.
 
 # OUTPUT
 
@@ -168,7 +169,8 @@ A closed pipe ends a command quietly.
 *muster-array-split*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),
 *muster-trace-find*(1), *muster-trace-shift*(1), *muster-trace-stats*(1),
-*muster-trace-sync*(1), *muster-trace-record*(1), *muster-trace-diff*(1), *muster-recover*(1),
+*muster-trace-sync*(1), *muster-trace-record*(1), *muster-trace-diff*(1),
+*muster-check*(1), *muster-recover*(1), *muster-promises*(7),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
 *muster-netcdf*(7), *muster-adios*(7), *muster-mitgcm*(7),

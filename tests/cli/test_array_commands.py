@@ -134,7 +134,7 @@ def test_damaged_files(sh, heat):
         (sh.folder / "bad.mar").write_bytes(content)
         assert f"bad.mar: {cause} at byte" in sh.fails("muster array merge bad.mar -o b.mar")
         assert f"standard input: {cause}" in sh.fails("cat bad.mar | muster array merge - -o b.mar")
-        assert "steps up to 0" in sh.run("muster array merge bad.mar --salvage -f -o out.npy", status=1).stderr
+        assert "kept steps 0" in sh.run("muster array merge bad.mar --salvage -f -o out.npy", status=1).stderr
         assert np.array_equal(np.load(sh.folder / "out.npy"), heat[:1])
 
 

@@ -4,6 +4,7 @@
 
 namespace muster::cli {
 
+extern const Command check_command;
 extern const Command recover_command;
 extern const Command formats_command;
 

@@ -16,6 +16,6 @@ int main(int argc, char** argv) {
     for (const Command& command : trace_commands()) {
         program.commands.push_back(command);
     }
-    program.commands.insert(program.commands.end(), {recover_command, formats_command});
+    program.commands.insert(program.commands.end(), {check_command, recover_command, formats_command});
     return static_cast<int>(run_program(program, {argv + 1, argv + argc}));
 }

@@ -1,38 +1,62 @@
 #include <commands/commands.hpp>
 
+#include <cli/input_options.hpp>
 #include <cli/output_options.hpp>
 
 #include <muster/array/copy.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array_formats.hpp>
-#include <muster/formats/bundles.hpp>
 #include <muster/formats/trace_formats.hpp>
+#include <muster/trace/recovery.hpp>
 
 namespace muster::cli {
 namespace {
 
+void recover_trace(Invocation& call, const trace::Trace& trace, const formats::Format& format, OutputFile& file) {
+    const Context& context = call.context();
+    std::size_t closed = 0;
+    const trace::StreamPointer events = call.lost_input() ? trace::with_states_closed(trace, closed) : trace.read();
+    trace::pump(context, *events, *formats::create_trace_sink(context, format, trace.definitions(), file),
+                trace.event_count());
+    if (closed > 0) {
+        context.note(fmt::format("closed {} states that were left open", closed));
+    }
+}
+
 Exit run(Invocation& call) {
-    std::vector<std::string> arguments;
-    call.operands("IN", "a cut or damaged file, or - for standard input", arguments);
+    const InputOptions input(call);
+    bool is_partial = false;
+    call.flag("--partial", is_partial, "Also keep the sound tiles of steps that are not whole");
     const DataOutput output(call);
     call.parse();
 
     Context& context = call.context();
     context.salvage = true;
-    const std::vector<Input> inputs = formats::find_inputs(context, arguments, output.path());
+    const std::vector<Input> inputs = input.list(output.path());
     if (inputs.size() != 1) {
         throw Error(Fault::usage, "one file is recovered at a time", "'merge --salvage' takes many");
     }
-    const formats::Format* found = formats::recognise(*inputs[0].file);
+    InputFile& damaged = *inputs[0].file;
+    const formats::Format* found =
+        input.from().empty() ? formats::recognise(damaged) : &formats::input_format(input.from());
     if (found == nullptr) {
-        fail(Fault::wrong_format, "{}: is in no format that muster recognises", inputs[0].file->name());
+        throw Error(
+            Fault::wrong_format,
+            damaged.name() + (damaged.head(1).empty() ? ": is empty" : ": is in no format that muster recognises"),
+            "if only its start is lost, give --from mar or --from mtr");
     }
     const formats::Format& format = output.format(found->half);
     OutputFile file = output.open(format);
     if (found->half == formats::Half::trace) {
-        formats::write_trace(formats::open_trace(context, inputs), format, file);
+        recover_trace(
+            call,
+            formats::open_trace(context, inputs, {.from = input.from(), .expected_ranks = input.expected_ranks()}),
+            format, file);
     } else {
-        array::copy_as_is(formats::open_arrays(context, inputs), *formats::create_array_sink(context, format, file));
+        const formats::ArrayInputOptions options{
+            .from = input.from(), .join = {.partial = is_partial, .expected_ranks = input.expected_ranks()}};
+        array::copy_as_is(formats::open_arrays(context, inputs, options),
+                          *formats::create_array_sink(context, format, file));
     }
     file.commit();
     return Exit::done;
@@ -41,10 +65,10 @@ Exit run(Invocation& call) {
 }  // namespace
 
 const Command recover_command{.name = "recover",
-                              .summary = "Save what lies before the first damage in a file",
+                              .summary = "Save everything that is whole in a cut or damaged file",
                               .examples =
                                   "muster recover log.7.mtr -o saved.7.mtr\n"
-                                  "muster recover dump.7.mar -o saved.7.mar",
+                                  "muster recover dump.7.mar --partial -o saved.7.mar",
                               .run = run};
 
 }  // namespace muster::cli

@@ -11,6 +11,21 @@ container::IndexKey key_of(const TileAddress& address) {
     return {field_table, static_cast<std::int64_t>(address.variable), address.step, address.chunk, address.tile};
 }
 
+Bytes tile_entry(container::FrameType type, ByteReader reader, const container::FrameRef& ref) {
+    const ByteView body = ByteReader(reader).bytes(reader.remaining());
+    static_cast<void>(get_tile_summary(reader));
+    Bytes value;
+    if (type == small_tile_frame) {
+        value.push_back(0);
+        value.append(body);
+    } else {
+        value.push_back(1);
+        value.append(body.first(body.size() - reader.remaining()));
+        container::put_frame_ref(value, ref);
+    }
+    return value;
+}
+
 void Catalog::add(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
     if (has_file_record_ == (type == file_frame)) {
         malformed("the file's record must come first, and once");
@@ -65,18 +80,7 @@ void Catalog::add_tile(container::FrameType type, ByteView payload, const contai
         malformed("a tile comes before its directory");
     }
     --tiles_due_;
-    const ByteView body = payload.last(reader.remaining());
-    static_cast<void>(get_tile_summary(reader));
-    Bytes value;
-    if (type == small_tile_frame) {
-        value.push_back(0);
-        value.append(body);
-    } else {
-        value.push_back(1);
-        value.append(body.first(body.size() - reader.remaining()));
-        container::put_frame_ref(value, ref);
-    }
-    pending_.add(key_of(address), value);
+    pending_.add(key_of(address), tile_entry(type, reader, ref));
 }
 
 void Catalog::commit(Step step) {

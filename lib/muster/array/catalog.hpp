@@ -15,15 +15,15 @@ constexpr std::int64_t whole_file = -1;
 constexpr std::int64_t directory_part = -1;
 
 [[nodiscard]] container::IndexKey key_of(const TileAddress& address);
+/// The index's value for a tile, from a reader of its body.
+[[nodiscard]] Bytes tile_entry(container::FrameType type, ByteReader reader, const container::FrameRef& ref);
 
-/// Makes the index of a .mar file from its frames. The writer and the reader of an unfinished file both use it, so
-/// that a rebuilt index is the one that would have been stored.
+/// Makes the index of a .mar file from its frames: as they are written, or to check the stored one.
 class MUSTER_API Catalog {
 public:
     /// Throws `Malformed` if the frame breaks the format's rules.
     void add(container::FrameType type, ByteView payload, const container::FrameRef& ref);
 
-    [[nodiscard]] bool has_file_record() const { return has_file_record_; }
     [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
     [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
     /// The number that the field's next chunk must have.

@@ -10,7 +10,10 @@ FrameWriter::FrameWriter(FrameOutlet& outlet, const Identity& identity, const st
     append_record(file_frame, encode_file(identity, attributes));
 }
 
-void FrameWriter::define(const Variable& variable) { append_record(variable_frame, encode_variable(variable)); }
+void FrameWriter::define(const Variable& variable) {
+    // The number lets it be used when an earlier one is lost.
+    append_record(variable_frame, encode_variable(variable), variables_++);
+}
 
 void FrameWriter::announce(const Directory& directory) {
     // Short records keep frames and index pages small, however many boxes there are.
@@ -45,8 +48,8 @@ container::SealedFrame FrameWriter::seal_tile(Bytes payload) {
     return container::seal(type, std::move(payload));
 }
 
-void FrameWriter::append_record(container::FrameType type, ByteView record) {
-    outlet_->append(container::seal(type, container::pack(record, level_)));
+void FrameWriter::append_record(container::FrameType type, ByteView record, std::int64_t base) {
+    outlet_->append(container::seal(type, container::pack(record, level_), base));
 }
 
 }  // namespace muster::array

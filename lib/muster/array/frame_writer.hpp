@@ -21,10 +21,11 @@ public:
     [[nodiscard]] static container::SealedFrame seal_tile(Bytes payload);
 
 private:
-    void append_record(container::FrameType type, ByteView record);
+    void append_record(container::FrameType type, ByteView record, std::int64_t base = 0);
 
     FrameOutlet* outlet_;
     int level_;
+    std::int64_t variables_ = 0;
 };
 
 }  // namespace muster::array

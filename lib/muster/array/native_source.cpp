@@ -2,11 +2,12 @@
 
 #include <muster/array/catalog.hpp>
 #include <muster/array/grid.hpp>
+#include <muster/array/salvage.hpp>
 #include <muster/array/tile_cache.hpp>
 #include <muster/array/tile_codec.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/container/index.hpp>
-#include <muster/container/scanner.hpp>
+#include <muster/container/reader.hpp>
 
 namespace muster::array {
 namespace {
@@ -22,11 +23,12 @@ struct TileEntry {
 
 class NativeSource final : public Source {
 public:
-    NativeSource(const Context& context, const InputPointer& file)
-        : reader_(file, container::FileKind::array, commit_frame) {
-        if (context.salvage) {
-            index_.emplace(reader_, scan_frames(context));
-            scanned_ = true;
+    NativeSource(const Context& context, const InputPointer& file, bool keeps_parts)
+        : reader_(file, container::FileKind::array, commit_frame, context.salvage), is_salvaged_(context.salvage) {
+        if (is_salvaged_) {
+            Salvage kept = salvage(context, reader_, keeps_parts);
+            contents_.cut_short = kept.is_damaged;
+            index_.emplace(reader_, std::move(kept.entries));
         } else {
             index_.emplace(reader_);
         }
@@ -132,31 +134,12 @@ public:
     }
 
     void verify_rest() const override {
-        if (!scanned_) {
+        if (!is_salvaged_) {
             reader_.verify_all_but(tile_frame);
         }
     }
 
 private:
-    container::IndexEntries scan_frames(const Context& context) {
-        Catalog catalog;
-        try {
-            container::Scanner scanner(reader_);
-            for (container::Frame frame; scanner.next(frame);) {
-                reader_.decode(frame, [&] { catalog.add(frame.header.type, frame.payload(), frame.ref); });
-            }
-        } catch (const Error& error) {
-            if (!catalog.has_file_record()) {
-                throw;
-            }
-            const std::vector<Step>& steps = catalog.steps();
-            context.salvage_or_throw(
-                error, steps.empty() ? "no step is whole" : fmt::format("kept the steps up to {}", steps.back()));
-            contents_.cut_short = true;
-        }
-        return catalog.finish();
-    }
-
     [[noreturn]] void throw_incomplete_index() const {
         throw_damaged(name(), reader_.file().size(), "the index lacks an entry");
     }
@@ -196,7 +179,7 @@ private:
         reader_.read(*entry.frame, tile_frame, frame);
         return reader_.decode(frame, [&] {
             ByteReader payload(frame.payload());
-            if (decode_tile_address(payload) != entry.address) {
+            if (decode_tile_address(payload) != entry.address && !is_salvaged_) {
                 malformed("the index points to the wrong tile");
             }
             return payload.bytes(payload.remaining());
@@ -211,16 +194,16 @@ private:
 
     container::Reader reader_;
     std::optional<container::Index> index_;
+    bool is_salvaged_;
     Contents contents_{.format = "mar"};
-    bool scanned_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file) {
+std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file, bool keeps_parts) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
-    return std::make_unique<NativeSource>(context, file);
+    return std::make_unique<NativeSource>(context, file, keeps_parts);
 }
 
 }  // namespace muster::array

@@ -6,8 +6,9 @@
 
 namespace muster::array {
 
-/// Opens a .mar file by its index; a pipe is spooled first. When salvaging, it reads every frame instead, and keeps the
-/// steps that were committed before the first damage.
-[[nodiscard]] std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file);
+/// Opens a .mar file by its index; a pipe is spooled first. When salvaging, it reads every frame instead;
+/// `keeps_parts` is as for `salvage`.
+[[nodiscard]] std::unique_ptr<Source> open_native(const Context& context, const InputPointer& file,
+                                                  bool keeps_parts = false);
 
 }  // namespace muster::array

@@ -40,7 +40,7 @@ struct Contents {
     std::vector<Variable> variables;
     /// Ascending, with those in which nothing was written.
     std::vector<Step> steps;
-    /// Later steps were lost to damage.
+    /// Steps may have been lost to damage.
     bool cut_short = false;
     /// An attribute that a variable lacks here is not one that another rank may have given.
     bool has_whole_definitions = false;

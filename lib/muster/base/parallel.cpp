@@ -1,55 +1,14 @@
 #include <muster/base/parallel.hpp>
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
-#include <sched.h>
+#include <muster/base/scheduler.hpp>
 
 #include <atomic>
 #include <exception>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <thread>
-
-// No exception may pass through oneTBB: it would cancel nested loops, which then return with their work undone.
 
 namespace muster {
 namespace {
-
-// Asking oneTBB would start it, which costs a small query a third of its time.
-unsigned usable_cpus() {
-    cpu_set_t mask;
-    if (sched_getaffinity(0, sizeof mask, &mask) == 0) {
-        return static_cast<unsigned>(CPU_COUNT(&mask));
-    }
-    return std::max(1U, std::thread::hardware_concurrency());
-}
-
-class Arenas {
-public:
-    tbb::task_arena& of(unsigned threads) {
-        const std::scoped_lock lock(mutex_);
-        if (threads > allowed_) {
-            allowed_ = threads;
-            oversubscription_ =
-                std::make_unique<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads);
-        }
-        return arenas_.try_emplace(threads, static_cast<int>(threads)).first->second;
-    }
-
-private:
-    std::mutex mutex_;
-    unsigned allowed_ = usable_cpus();
-    std::unique_ptr<tbb::global_control> oversubscription_;
-    std::map<unsigned, tbb::task_arena> arenas_;
-};
-
-tbb::task_arena& arena(unsigned threads) {
-    static Arenas arenas;
-    return arenas.of(threads);
-}
 
 struct Item {
     Task task;
@@ -80,25 +39,17 @@ public:
     explicit Pipeline(const std::function<Task()>& next) : next_(&next) {}
 
     void run(unsigned threads, std::size_t in_flight) {
-        using Token = std::shared_ptr<Item>;
-        using tbb::filter_mode;
-        const auto stages =
-            tbb::make_filter<void, Token>(filter_mode::serial_in_order,
-                                          [this](tbb::flow_control& flow) { return begin(flow); }) &
-            tbb::make_filter<Token, Token>(filter_mode::parallel,
-                                           [](Token item) {
-                                               work(*item);
-                                               return item;
-                                           }) &
-            tbb::make_filter<Token, void>(filter_mode::serial_in_order, [this](const Token& item) { commit(*item); });
-        arena(threads).execute([&] { tbb::parallel_pipeline(in_flight, stages); });
+        scheduler::run_stages(threads, in_flight,
+                              {.begin = [this] { return begin(); },
+                               .work = [](void* item) { work(*static_cast<Item*>(item)); },
+                               .commit = [this](void* item) { commit(*static_cast<Item*>(item)); }});
         if (first_error_) {
             std::rethrow_exception(first_error_);
         }
     }
 
 private:
-    std::shared_ptr<Item> begin(tbb::flow_control& flow) {
+    std::shared_ptr<Item> begin() {
         auto item = std::make_shared<Item>();
         if (!stopping_) {
             item->error = error_of([&] { item->task = (*next_)(); });
@@ -106,7 +57,7 @@ private:
         if (item->error) {
             stopping_ = true;
         } else if (!item->task) {
-            flow.stop();
+            return nullptr;
         }
         return item;
     }
@@ -137,7 +88,7 @@ private:
 }  // namespace
 
 unsigned thread_count(const Context& context) {
-    static const unsigned cpus = usable_cpus();
+    static const unsigned cpus = scheduler::usable_cpus();
     return context.threads == 0 ? cpus : context.threads;
 }
 
@@ -164,9 +115,7 @@ void parallel_for(const Context& context, std::size_t count, const std::function
             }
         }
     };
-    // Isolated, so that a caller who waits here never starts a task of an outer loop on top of its own.
-    arena(threads).execute(
-        [&] { tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, guarded); }); });
+    scheduler::run_loop(threads, count, guarded);
     if (error) {
         std::rethrow_exception(error);
     }

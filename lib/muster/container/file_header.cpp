@@ -14,11 +14,6 @@ constexpr std::size_t flags_at = 12;
 constexpr std::size_t file_id_at = 16;
 constexpr std::size_t checksum_at = 24;
 
-bool checksum_holds(ByteView head) {
-    return head.size() >= FileHeader::size &&
-           checksum(head.first(checksum_at)) == load<std::uint64_t>(&head[checksum_at]);
-}
-
 // One wrong byte still shows whose file it was, so that the user hears of damage, and a directory's file is not
 // passed over as foreign.
 bool has_magic(ByteView head) {
@@ -35,6 +30,11 @@ const char* describe(FileKind kind) { return kind == FileKind::array ? "an array
 
 }  // namespace
 
+bool is_sound_header(ByteView head) {
+    return head.size() >= FileHeader::size &&
+           checksum(head.first(checksum_at)) == load<std::uint64_t>(&head[checksum_at]);
+}
+
 Bytes encode(const FileHeader& header) {
     Bytes bytes(as_bytes(magic));
     put(bytes, static_cast<std::uint16_t>(header.kind));
@@ -46,7 +46,16 @@ Bytes encode(const FileHeader& header) {
 }
 
 bool looks_like(FileKind kind, ByteView head) {
-    return has_magic(head) && (!checksum_holds(head) || head[kind_at] == static_cast<std::uint8_t>(kind));
+    if (!has_magic(head) || head.size() <= kind_at) {
+        return has_magic(head);
+    }
+    // The kind may be the very byte that is damaged.
+    Bytes tried(head.first(std::min(head.size(), FileHeader::size)));
+    const auto other = static_cast<std::uint8_t>(kind == FileKind::array ? FileKind::trace : FileKind::array);
+    tried[kind_at] = other;
+    const bool is_other = is_sound_header(tried);
+    tried[kind_at] = static_cast<std::uint8_t>(kind);
+    return is_sound_header(tried) || (!is_other && head[kind_at] != other);
 }
 
 FileHeader read_header(InputFile& file, FileKind kind) {
@@ -60,7 +69,7 @@ FileHeader decode_header(ByteView head, const std::string& name, FileKind kind) 
     if (head.size() < FileHeader::size) {
         throw_truncated(name, head.size(), fmt::format("the header alone needs {} bytes", FileHeader::size));
     }
-    if (!checksum_holds(head)) {
+    if (!is_sound_header(head)) {
         throw_damaged(name, 0, "the file's header fails its checksum");
     }
     if (const auto version = load<std::uint16_t>(&head[version_at]); version > FileHeader::current_version) {

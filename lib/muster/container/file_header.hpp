@@ -18,6 +18,9 @@ struct FileHeader {
 
 [[nodiscard]] Bytes encode(const FileHeader& header);
 
+/// Whether `head` starts with a header that passes its checksum.
+[[nodiscard]] bool is_sound_header(ByteView head);
+
 /// Whether a file that starts with `head` is of this kind, or was before it was cut or damaged.
 [[nodiscard]] bool looks_like(FileKind kind, ByteView head);
 

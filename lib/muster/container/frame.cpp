@@ -68,6 +68,19 @@ FrameHeader decode_frame_header(ByteView bytes) {
     return header;
 }
 
+std::size_t distance_to_frame(ByteView bytes) {
+    const std::string_view mark(reinterpret_cast<const char*>(&sync_mark), sizeof sync_mark);
+    for (std::size_t at = 0; (at = as_text(bytes).find(mark, at)) != std::string_view::npos; ++at) {
+        if (const ByteView rest = bytes.subspan(at); rest.size() >= frame_header_size &&
+                                                     load<std::uint32_t>(&rest[checksum_at]) == header_checksum(rest) &&
+                                                     load<std::uint32_t>(&rest[payload_size_at]) <= max_payload_size &&
+                                                     load<std::uint16_t>(&rest[flags_at]) <= skippable_flag) {
+            return at;
+        }
+    }
+    return bytes.size();
+}
+
 void check_place(const FrameHeader& header, std::uint64_t file_id, std::uint64_t sequence) {
     if (header.file_id != file_id) {
         malformed("the frame here belongs to another file");

@@ -47,6 +47,8 @@ using FrameHeaderBytes = std::array<std::uint8_t, frame_header_size>;
 [[nodiscard]] MUSTER_API FrameHeaderBytes encode(const FrameHeader& header);
 /// Throws `Malformed` unless `bytes` start with a sound header.
 [[nodiscard]] FrameHeader decode_frame_header(ByteView bytes);
+/// How far into `bytes` the first whole header with a sound checksum lies; their size if there is none.
+[[nodiscard]] std::size_t distance_to_frame(ByteView bytes);
 /// Throws `Malformed` unless the frame has this place in this file.
 void check_place(const FrameHeader& header, std::uint64_t file_id, std::uint64_t sequence);
 /// Throws `Malformed` unless `payload` is the one that `header` was written for.

@@ -86,6 +86,22 @@ void Index::scan_backward(const IndexKey& first, const IndexKey& last, const Vis
     walk(*root_, {.first = first, .last = last, .backward = true, .visit = &visit});
 }
 
+void Index::require_exactly(IndexEntries entries) const {
+    entries.sort();
+    std::size_t position = 0;
+    scan_prefix({}, [&](const IndexKey& key, ByteReader& value) {
+        if (position == entries.size() || entries.key(position) != key ||
+            !std::ranges::equal(entries.value(position), value.bytes(value.remaining()))) {
+            malformed("the index disagrees with the frames");
+        }
+        ++position;
+        return true;
+    });
+    if (position != entries.size()) {
+        throw_damaged(reader_->name(), root_->offset, "the index lacks an entry");
+    }
+}
+
 void Index::scan_prefix(std::initializer_list<std::int64_t> prefix, const Visitor& visit) const {
     IndexKey first;
     IndexKey last;

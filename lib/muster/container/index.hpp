@@ -30,6 +30,9 @@ public:
     /// Visits the entries whose keys start with `prefix`, in ascending order.
     void scan_prefix(std::initializer_list<std::int64_t> prefix, const Visitor& visit) const;
 
+    /// Throws unless it holds these entries and no others.
+    void require_exactly(IndexEntries entries) const;
+
 private:
     struct StoredPage {
         std::uint64_t offset = 0;

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/scanner.hpp>
+#include <muster/container/sifter.hpp>
 
 namespace muster::container {
 namespace {
@@ -23,8 +24,22 @@ FrameRef parse_footer(ByteView bytes, std::uint64_t file_id, std::uint64_t file_
 
 }  // namespace
 
-Reader::Reader(InputPointer file, FileKind kind, FrameType last_known)
-    : file_(std::move(file)), header_(read_header(*file_, kind)), last_known_(last_known) {}
+Reader::Reader(InputPointer file, FileKind kind, FrameType last_known, bool may_mend)
+    : file_(std::move(file)), last_known_(last_known) {
+    try {
+        header_ = read_header(*file_, kind);
+    } catch (const Error& error) {
+        const bool is_mendable = may_mend && !is_sound_header(file_->head(FileHeader::size));
+        const auto first =
+            is_mendable ? find_frame(*file_, 0, [](std::uint64_t, const FrameHeader&) { return true; }) : std::nullopt;
+        if (!first) {
+            throw;
+        }
+        header_ = {.kind = kind, .file_id = first->second.file_id};
+        header_fault_ =
+            error.is_loss() ? error : Error(Fault::damaged, name() + ": damaged at byte 0: the file's header is gone");
+    }
+}
 
 bool Reader::knows(FrameType type) const {
     return type == footer_frame || type == index_page_frame || (type >= first_kind_frame && type <= last_known_);

@@ -3,6 +3,7 @@
 #include <muster/base/input_file.hpp>
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
+#include <optional>
 
 namespace muster::container {
 
@@ -10,12 +11,14 @@ namespace muster::container {
 /// Safe on several threads at once, unless the file is a pipe.
 class Reader {
 public:
-    /// `last_known` is the highest frame type that the caller understands.
-    Reader(InputPointer file, FileKind kind, FrameType last_known);
+    /// `last_known` is the highest frame type that the caller understands. With `may_mend`, a damaged header is no
+    /// error if a frame can tell the file's id; its flags are then 0.
+    Reader(InputPointer file, FileKind kind, FrameType last_known, bool may_mend = false);
 
     [[nodiscard]] InputFile& file() const { return *file_; }
     [[nodiscard]] const std::string& name() const { return file_->name(); }
     [[nodiscard]] const FileHeader& header() const { return header_; }
+    [[nodiscard]] const std::optional<Error>& header_fault() const { return header_fault_; }
     [[nodiscard]] bool knows(FrameType type) const;
 
     /// Reads and verifies the frame at `ref`, which must be of this `type`. Not for pipes.
@@ -35,6 +38,7 @@ public:
 private:
     InputPointer file_;
     FileHeader header_;
+    std::optional<Error> header_fault_;
     FrameType last_known_;
 };
 

@@ -8,7 +8,16 @@ namespace muster::container {
 /// Throws at the first damage, and at an end that is not a footer. `reader` must outlive the scanner.
 class Scanner {
 public:
-    explicit Scanner(const Reader& reader) : reader_(&reader) {}
+    struct Position {
+        std::uint64_t offset;
+        std::uint64_t sequence;
+    };
+
+    explicit Scanner(const Reader& reader, Position start = {.offset = FileHeader::size, .sequence = 0})
+        : reader_(&reader), offset_(start.offset), sequence_(start.sequence) {}
+
+    /// Of the frame whose header comes next.
+    [[nodiscard]] Position position() const { return {offset_, sequence_}; }
 
     /// The next frame of the file's own kind, verified. False after the footer.
     [[nodiscard]] bool next(Frame& frame);
@@ -23,8 +32,8 @@ private:
     [[noreturn]] void throw_cut(const FrameRef& ref, std::uint64_t remaining) const;
 
     const Reader* reader_;
-    std::uint64_t offset_ = FileHeader::size;
-    std::uint64_t sequence_ = 0;
+    std::uint64_t offset_;
+    std::uint64_t sequence_;
     bool finished_ = false;
 };
 

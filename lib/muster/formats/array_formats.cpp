@@ -23,7 +23,7 @@ namespace {
 
 // A format's files are opened one by one, or are pieces that have to be placed, or are opened as a set.
 struct ArrayFormat : Format {
-    std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&);
+    std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&, bool keeps_parts);
     const PieceFormat* pieces;
     CreateArraySink* create;
     OpenArraySet* open_set = nullptr;
@@ -142,7 +142,8 @@ public:
                     sources[pieces_[i].position].push_back(pieces_[i].format->open(*context_, pieces_[i], *placing_));
                 } else {
                     const WholeFile& whole = whole_files_[i - pieces_.size()];
-                    sources[whole.position].push_back(whole.format->open(*context_, whole.file));
+                    sources[whole.position].push_back(
+                        whole.format->open(*context_, whole.file, options_->join.accepts_missing()));
                 }
             } catch (const Error& error) {
                 context_->salvage_or_throw(error, "left out");

@@ -125,6 +125,18 @@ void require_any(const std::vector<FormatGroup>& groups, Half half) {
     }
 }
 
+const Format& input_format(std::string_view from) {
+    for (const Half half : {Half::array, Half::trace}) {
+        for (const Format* format : formats_of(half)) {
+            if (format->reads && format->name == lower_case(from)) {
+                return *format;
+            }
+        }
+    }
+    throw Error(Fault::usage, fmt::format("'{}' is not among the formats that can be read", from),
+                "'muster formats' lists them");
+}
+
 const Format& output_format(Half half, const std::string& path, std::string_view to) {
     if (!to.empty()) {
         return named(half, to, &Format::writes);

@@ -61,6 +61,9 @@ struct FormatGroup {
 /// Throws if there is no group.
 void require_any(const std::vector<FormatGroup>& groups, Half half);
 
+/// The format of either half that `--from` names.
+[[nodiscard]] MUSTER_API const Format& input_format(std::string_view from);
+
 /// The format named by `to`, else by the extension of `path`. Standard output, devices and pipes default to native.
 [[nodiscard]] MUSTER_API const Format& output_format(Half half, const std::string& path, std::string_view to);
 

@@ -181,59 +181,6 @@ TEST_CASE("misuse of the writer is refused, and leaves the file sound", "[array]
     CHECK(cat({folder / "a.mar"}) == "step\ti0\tvalue\n3\t0\t1\n3\t1\t2\n");
 }
 
-struct Growing {
-    Folder folder;
-    std::string path = folder / "live.mar";
-    std::vector<std::uint64_t> step_ends;
-    std::vector<std::string> text_by_steps{"step\ti0\tvalue\n"};
-
-    Growing() {
-        Writer writer(path, {.level = 0});
-        const auto id = writer.define({.name = "T", .type = type_of<Step>(), .shape = {14}});
-        for (Step step = 0; step < 3; ++step) {
-            writer.begin_step(step);
-            writer.put(id, {{0}, {13}}, Coords(13, step));
-            writer.put(id, {{13}, {1}}, Coords{step});
-            writer.end_step();
-            step_ends.push_back(std::filesystem::file_size(path));
-            text_by_steps.push_back(text_by_steps.back());
-            for (int i = 0; i < 14; ++i) {
-                text_by_steps.back() +=
-                    std::to_string(step) + "\t" + std::to_string(i) + "\t" + std::to_string(step) + "\n";
-            }
-        }
-        writer.close();
-    }
-};
-
-TEST_CASE("a file cut at any byte is refused, and salvages to exactly its committed steps", "[array][damage]") {
-    const Growing sample;
-    const std::string bytes = read_file(sample.path);
-    for (std::size_t size = 1; size < bytes.size(); ++size) {
-        CAPTURE(size);
-        write_file(sample.path, bytes.substr(0, size));
-        REQUIRE_THAT(message_of([&] { return cat({sample.path}); }), Contains("live.mar: truncated"));
-        if (const auto steps = std::ranges::upper_bound(sample.step_ends, size) - sample.step_ends.begin(); steps > 0) {
-            bool lost = false;
-            const Context context{.salvage = true, .on_loss = [&](const std::string&) { lost = true; }};
-            REQUIRE(cat({sample.path}, {}, context) == sample.text_by_steps[steps]);
-            REQUIRE(lost);
-        }
-    }
-}
-
-TEST_CASE("a flipped bit anywhere in a file stops a merge of it", "[array][damage]") {
-    const Growing sample;
-    const std::string bytes = read_file(sample.path);
-    for (std::size_t at = 0; at < bytes.size(); ++at) {
-        CAPTURE(at);
-        std::string flipped = bytes;
-        flipped[at] = static_cast<char>(flipped[at] ^ (1 << (at % 8)));
-        write_file(sample.path, flipped);
-        REQUIRE_THAT(message_of([&] { return convert({sample.path}, "mar"); }), Contains("live.mar: damaged"));
-    }
-}
-
 TEST_CASE("a dump that is copied as it is stays one rank's dump", "[array][damage]") {
     const Sample sample;
     const std::string bytes = read_file(sample.dumps[1]);

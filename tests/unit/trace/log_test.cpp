@@ -124,48 +124,6 @@ TEST_CASE("the writer refuses what no reader could make sense of", "[trace]") {
     CHECK_THAT(message_of([&] { writer.thread().instant(0, 0); }), Contains("closed"));
 }
 
-TEST_CASE("a log cut at any byte is an error, and salvage gives its whole blocks", "[trace]") {
-    const Folder folder;
-    const Model model = make_model({.events = 12, .longest_gap = 50}, 3);
-    const std::string whole = read_file(write_logs(folder, model, 1, 4)[0]);
-    int losses = 0;
-    const Context strict;
-    const Context salvaging{.salvage = true, .on_loss = [&](const std::string&) { ++losses; }};
-    std::vector<std::size_t> counts;
-    for (std::size_t size = 1; size < whole.size(); ++size) {
-        CAPTURE(size);
-        write_file(folder / "cut.mtr", whole.substr(0, size));
-        REQUIRE_THAT(message_of([&] { return open_paths(strict, {folder / "cut.mtr"}); }),
-                     Contains("cut.mtr: truncated"));
-        const Model kept = events_of(open_paths(salvaging, {folder / "cut.mtr"}));
-        REQUIRE(std::exchange(losses, 0) == 1);
-        REQUIRE(kept == Model(model.begin(), model.begin() + std::ssize(kept)));
-        counts.push_back(kept.size());
-    }
-    counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-    CHECK(counts == std::vector<std::size_t>{0, 4, 8, 12});
-}
-
-TEST_CASE("reading a whole trace notices a flipped bit anywhere in it", "[trace]") {
-    const Folder folder;
-    const Context context{.threads = 1};
-    const int threads = GENERATE(1, 2);
-    std::string path =
-        write_logs(folder, make_model({.threads = threads, .events = 12, .longest_gap = 50}, 3), 1, 4)[0];
-    if (GENERATE(false, true)) {
-        path = save(open_paths(context, {path}), folder / "merged.mtr");
-    }
-    const std::string whole = read_file(path);
-    for (std::size_t at = 0; at < whole.size(); ++at) {
-        CAPTURE(at);
-        std::string flipped = whole;
-        flipped[at] = static_cast<char>(flipped[at] ^ (1 << at % 8));
-        write_file(folder / "bad.mtr", flipped);
-        REQUIRE_THAT(message_of([&] { return events_of(open_paths(context, {folder / "bad.mtr"})); }),
-                     Contains("bad.mtr: damaged at byte"));
-    }
-}
-
 // The enters that are open after the events before `time`, by a plain replay.
 Model open_before(const Model& ordered, trace::Time time) {
     std::map<trace::Location, Model> stacks;

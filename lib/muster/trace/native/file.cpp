@@ -1,43 +1,23 @@
 #include <muster/trace/native/file.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/container/scanner.hpp>
 #include <muster/container/section.hpp>
-#include <muster/trace/native/indexer.hpp>
+#include <muster/trace/native/layout.hpp>
 
 namespace muster::trace::native {
-namespace {
 
-void index_frame(File& file, const container::Frame& frame, Indexer& indexer) {
-    if (frame.header.type == definitions_frame) {
-        decode_definitions(container::unpack(frame.payload()), indexer.catalogue.definitions);
-        file.set_limits(indexer.catalogue.definitions);
-    } else if (frame.header.type == clock_frame) {
-        decode_clock(frame.payload(), frame.header.base, indexer.catalogue);
-    } else if (frame.header.type != catalogue_frame) {
-        const SlicePointer slice = file.decode(frame);
-        const Location series = file.is_ordered() ? whole_file : slice->runs[0].location;
-        if (frame.header.type == block_frame) {
-            indexer.add_block(series, frame.ref, facts_of(*slice));
-        } else {
-            indexer.add_checkpoint(series, frame.ref, slice->last_time());
-        }
-    }
-}
-
-}  // namespace
-
-File::File(InputPointer input) : reader_(std::move(input), container::FileKind::trace, catalogue_frame) {
+File::File(InputPointer input, bool may_mend)
+    : reader_(std::move(input), container::FileKind::trace, catalogue_frame, may_mend),
+      is_ordered_((reader_.header().flags & ordered_flag) != 0) {
     if ((reader_.header().flags & ~ordered_flag) != 0) {
         fail(Fault::too_new, "{}: uses features that this muster does not know", reader_.name());
     }
     set_limits({});
 }
 
-bool File::is_ordered() const { return (reader_.header().flags & ordered_flag) != 0; }
-
-void File::set_limits(const Definitions& definitions) {
-    limits_ = {.names = definitions.names.size(), .communicators = definitions.communicators.size()};
+void File::set_limits(const Definitions& definitions, std::size_t undefined) {
+    limits_ = {.names = definitions.names.size() + undefined,
+               .communicators = definitions.communicators.size() + undefined};
 }
 
 Catalogue File::read_catalogue() {
@@ -56,21 +36,8 @@ Catalogue File::read_catalogue() {
     return catalogue;
 }
 
-Catalogue File::rebuild_catalogue(const Context& context) {
-    Indexer indexer;
-    try {
-        container::Scanner scanner(reader_);
-        for (container::Frame frame; scanner.next(frame);) {
-            reader_.decode(frame, [&] { index_frame(*this, frame, indexer); });
-        }
-    } catch (const Error& error) {
-        const Extent kept = indexer.catalogue.summary.total();
-        context.salvage_or_throw(error, kept.events == 0 ? "no events were kept"
-                                                         : fmt::format("kept the {} events before that, up to time {}",
-                                                                       kept.events, seconds_text(kept.last)));
-    }
-    rebuilt_ = std::make_shared<container::Index>(reader_, std::move(indexer.entries));
-    return std::move(indexer.catalogue);
+void File::use_index(container::IndexEntries entries) {
+    rebuilt_ = std::make_shared<container::Index>(reader_, std::move(entries));
 }
 
 std::shared_ptr<const container::Index> File::index() const {

@@ -8,24 +8,27 @@
 
 namespace muster::trace::native {
 
-/// An open trace file. After `read_catalogue` or `rebuild_catalogue`, it is safe on several threads at once.
+/// An open trace file. After `read_catalogue` or `use_index`, it is safe on several threads at once.
 class File {
 public:
-    explicit File(InputPointer input);
+    /// `may_mend` is as for `container::Reader`.
+    explicit File(InputPointer input, bool may_mend = false);
     File(const File&) = delete;
     File& operator=(const File&) = delete;
 
     [[nodiscard]] const container::Reader& reader() const { return reader_; }
-    [[nodiscard]] bool is_ordered() const;
-    /// Whether only the frames that `rebuild_catalogue` found can be trusted.
+    [[nodiscard]] bool is_ordered() const { return is_ordered_; }
+    /// For a file whose header is lost.
+    void set_ordered(bool is_ordered) { is_ordered_ = is_ordered; }
+    /// Whether only the frames that `use_index` listed can be trusted.
     [[nodiscard]] bool is_rebuilt() const { return rebuilt_ != nullptr; }
 
     /// From beside the index.
     [[nodiscard]] Catalogue read_catalogue();
-    /// From the frames, all of which it verifies. Under salvage it stops at the first damage, and reports the loss.
-    [[nodiscard]] Catalogue rebuild_catalogue(const Context& context);
-    /// For a reader that has found the definitions by itself.
-    void set_limits(const Definitions& definitions);
+    /// In the place of the stored one.
+    void use_index(container::IndexEntries entries);
+    /// For a reader that has found the definitions by itself. Events may use so many `undefined` ids beyond them.
+    void set_limits(const Definitions& definitions, std::size_t undefined = 0);
 
     /// Opened anew for each caller, so that thousands of files do not each keep pages.
     [[nodiscard]] std::shared_ptr<const container::Index> index() const;
@@ -35,6 +38,7 @@ public:
 
 private:
     container::Reader reader_;
+    bool is_ordered_;
     IdLimits limits_;
     std::shared_ptr<const container::Index> rebuilt_;
 };

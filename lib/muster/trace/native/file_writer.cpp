@@ -34,8 +34,9 @@ FileWriter::FileWriter(OutputFile& output, bool ordered, int level)
     : writer_(output, container::FileKind::trace, ordered ? ordered_flag : 0), ordered_(ordered), level_(level) {}
 
 void FileWriter::write_definitions() {
+    const std::int64_t base = definitions_base({written_.names, written_.communicators});
     if (const Bytes records = encode_definitions(definitions(), written_); !records.empty()) {
-        writer_.append(container::seal(definitions_frame, container::pack(records, level_)));
+        writer_.append(container::seal(definitions_frame, container::pack(records, level_), base));
     }
 }
 

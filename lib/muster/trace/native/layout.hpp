@@ -4,6 +4,7 @@
 
 #include <muster/container/frame.hpp>
 #include <muster/container/index_entries.hpp>
+#include <muster/trace/block_decoder.hpp>
 #include <muster/trace/event.hpp>
 
 namespace muster::trace::native {
@@ -16,6 +17,14 @@ constexpr container::FrameType block_frame = definitions_frame + 1;
 constexpr container::FrameType checkpoint_frame = definitions_frame + 2;
 constexpr container::FrameType clock_frame = definitions_frame + 3;
 constexpr container::FrameType catalogue_frame = definitions_frame + 4;
+
+/// The base of a definitions frame, by which it can be used when an earlier one is lost.
+constexpr std::int64_t definitions_base(IdLimits before) {
+    return static_cast<std::int64_t>(before.communicators << 32U | before.names);
+}
+constexpr IdLimits defined_before(std::int64_t base) {
+    return {.names = static_cast<std::uint32_t>(base), .communicators = static_cast<std::uint64_t>(base) >> 32U};
+}
 
 enum class Table : std::uint8_t { catalogue, blocks, checkpoints };
 

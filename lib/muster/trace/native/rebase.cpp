@@ -43,7 +43,7 @@ void rebase(const Context& context, const InputPointer& input, Time offset, std:
                 container::seal(definitions_frame, container::pack(std::exchange(record, {}), context.level)));
         }
         if (type != catalogue_frame) {
-            frame.header.base = type == definitions_frame ? 0 : shifted_time(frame.header.base, offset);
+            frame.header.base = type == definitions_frame ? frame.header.base : shifted_time(frame.header.base, offset);
             places.resize(frame.ref.sequence + 1);
             places.back() = writer.append(frame.header, frame.payload());
         }

@@ -6,6 +6,8 @@
 #include <muster/trace/native/layout.hpp>
 
 #include <algorithm>
+#include <muster/trace/native/salvage.hpp>
+#include <muster/trace/recovery.hpp>
 
 namespace muster::trace::native {
 namespace {
@@ -111,6 +113,14 @@ public:
         return lanes;
     }
 
+    void correct(Slice& slice) const {
+        for (const Run& run : slice.runs) {
+            if (Time floor = earliest_time; const ClockMap* clock = clock_of(run.location)) {
+                clock->apply(slice, run, floor);
+            }
+        }
+    }
+
 private:
     [[nodiscard]] const ClockMap* clock_of(Location location) const {
         const auto found = clocks_.find(location.rank);
@@ -156,25 +166,50 @@ private:
     std::vector<Summary::OfLocation> locations_;
 };
 
+class PatchedSource : public Source {
+public:
+    PatchedSource(std::unique_ptr<Source> source, Slice leaves)
+        : source_(std::move(source)), leaves_(std::move(leaves)) {}
+
+    std::vector<Lane> lanes(const Window& window) override {
+        std::vector<Lane> lanes = source_->lanes(window);
+        lanes.push_back(lane_of(leaves_));
+        return lanes;
+    }
+
+private:
+    std::unique_ptr<Source> source_;
+    Slice leaves_;
+};
+
 }  // namespace
 
 bool recognise(ByteView head) { return container::looks_like(container::FileKind::trace, head); }
 
 Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
     const auto held = input->hold();
-    auto file = std::make_unique<File>(input);
+    if (context.salvage) {
+        input->spool(context.tmpdir);
+    }
+    auto file = std::make_unique<File>(input, context.salvage);
     Part part{.name = input->name(), .format = "mtr", .is_merged = file->is_ordered()};
-    if (input->is_pipe() && as_it_comes && file->is_ordered() && !context.salvage) {
+    if (input->is_pipe() && as_it_comes && file->is_ordered()) {
         part.source = std::make_unique<PipeSource>(std::move(file), part.definitions);
         return part;
     }
     input->spool(context.tmpdir);
     part.is_seekable = true;
-    Catalogue catalogue = context.salvage ? file->rebuild_catalogue(context) : file->read_catalogue();
+    auto [catalogue, leaves] = context.salvage ? salvage(context, *file) : Salvage{.catalogue = file->read_catalogue()};
+    part.is_merged = file->is_ordered();
     if (file->is_ordered()) {
         part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);
     } else {
-        part.source = std::make_unique<RawSource>(std::move(file), catalogue);
+        auto raw = std::make_unique<RawSource>(std::move(file), catalogue);
+        raw->correct(leaves);
+        part.source = std::move(raw);
+    }
+    if (!leaves.empty()) {
+        part.source = std::make_unique<PatchedSource>(std::move(part.source), std::move(leaves));
     }
     part.definitions = std::move(catalogue.definitions);
     part.summary = std::move(catalogue.summary);

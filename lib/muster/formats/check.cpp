@@ -1,0 +1,117 @@
+#include <muster/formats/check.hpp>
+
+#include <atomic>
+#include <muster/array/verify.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/parallel.hpp>
+#include <muster/formats/array_formats.hpp>
+#include <muster/formats/trace_formats.hpp>
+#include <muster/trace/native/verify.hpp>
+
+namespace muster::formats {
+namespace {
+
+// Throws at the first fault, or under salvage reports them all.
+std::set<std::int64_t> examine(const Context& context, const Input& input, const Format& format, Depth depth) {
+    const bool verifies = depth == Depth::full && !context.salvage;
+    const bool is_native = &format == formats_of(format.half).front();
+    std::set<std::int64_t> ranks;
+    if (format.half == Half::trace) {
+        if (verifies && is_native) {
+            trace::native::verify(context, input.file);
+        }
+        const trace::Trace trace =
+            open_trace(context, {&input, 1}, {.from = std::string(format.name), .notes_gaps = false});
+        if (depth == Depth::full && !is_native) {
+            trace::for_each_slice(context, *trace.read(), [](const trace::Slice&) {});
+        }
+        std::ranges::copy(ranks_of(trace.definitions()), std::inserter(ranks, ranks.end()));
+        return ranks;
+    }
+    if (verifies && is_native) {
+        array::verify_native(context, input.file);
+    }
+    const array::Dataset dataset =
+        open_arrays(context, {&input, 1}, {.from = std::string(format.name), .only_lists = true});
+    for (const auto& source : dataset.sources()) {
+        if (verifies) {
+            array::verify_cells(context, *source);
+        }
+        if (const std::int64_t rank = source->contents().identity.rank; rank != array::no_rank) {
+            ranks.insert(rank);
+        }
+    }
+    return ranks;
+}
+
+std::vector<std::string> losses_of(Context context, const Input& input, const Format& format) {
+    std::vector<std::string> losses;
+    context.salvage = true;
+    context.on_loss = [&](const std::string& message) { losses.push_back(message); };
+    try {
+        examine(context, input, format, Depth::full);
+    } catch (const Error& error) {
+        if (losses.empty() && error.is_loss()) {
+            losses.emplace_back(error.what());
+        }
+    }
+    return losses;
+}
+
+std::optional<Finding> check_one(const Context& context, const Input& input, const Format* format, Depth depth) {
+    Finding finding{.name = input.file->name()};
+    const Context quiet{
+        .threads = context.threads, .memory = context.memory / thread_count(context), .tmpdir = context.tmpdir};
+    try {
+        input.file->spool(context.tmpdir);
+        if (input.file->size() == 0) {
+            fail(Fault::truncated, "{}: is empty", finding.name);
+        }
+        format = format != nullptr ? format : recognise(*input.file);
+        if (format == nullptr) {
+            const std::string message = finding.name + ": is in no format that muster recognises";
+            if (input.from_directory) {
+                context.note(message + "; left out");
+                return std::nullopt;
+            }
+            throw Error(Fault::wrong_format, message);
+        }
+        finding.format = format->name;
+        finding.ranks = examine(quiet, input, *format, depth);
+    } catch (const Error& error) {
+        using enum Finding::State;
+        finding.state = !error.is_loss() ? unreadable : error.fault() == Fault::truncated ? unfinished : damaged;
+        if (error.is_loss() && format != nullptr && depth == Depth::full) {
+            finding.problems = losses_of(quiet, input, *format);
+        }
+        if (finding.problems.empty()) {
+            finding.problems.emplace_back(error.what());
+        }
+    }
+    return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> check(const Context& context, std::span<const Input> inputs, const std::string& from,
+                           Depth depth) {
+    const Format* format = from.empty() ? nullptr : &input_format(from);
+    std::vector<std::optional<Finding>> all(inputs.size());
+    std::atomic<std::uint64_t> done = 0;
+    parallel_for(context, inputs.size(), [&](std::size_t i) {
+        all[i] = check_one(context, inputs[i], format, depth);
+        context.progress(++done, inputs.size());
+    });
+    std::vector<Finding> findings;
+    for (std::optional<Finding>& finding : all) {
+        if (finding) {
+            findings.push_back(std::move(*finding));
+        }
+    }
+    if (findings.empty()) {
+        fail(Fault::wrong_format, "none of the inputs is in a format that muster recognises");
+    }
+    return findings;
+}
+
+}  // namespace muster::formats

@@ -1,0 +1,51 @@
+muster-check(1)
+
+# NAME
+
+muster-check - verify that files are finished and sound
+
+# SYNOPSIS
+
+*muster check* [_options_] _IN_...
+
+# DESCRIPTION
+
+Checks each input by itself, arrays and traces alike, and prints a row for each:
+its _file_, _format_ and _state_. The state is *ok*, *unfinished* (cut short, or
+its writer was killed), *damaged* or *unreadable*. Standard error says where each
+fault is, and what *muster-recover*(1) would keep.
+
+In a native file it verifies every checksum, decodes every tile and block, and
+compares the index, the catalogue, the checkpoints and the stored ranges with
+what the frames say. A file of another format is read in full. Most of those have
+no checksums, so a changed value that is still possible goes unnoticed.
+
+# OPTIONS
+
+*--quick*
+	Only ask whether each file was finished. Of a native file it reads the header,
+	the footer and a few pages of the index.
+
+*--expect* _N_
+	Also exit 1 unless the inputs hold _N_ ranks. One that names no rank counts as
+	one. Without this, a missing file is not noticed.
+
+*--json*
+	Print {"ok", "files": [{"file", "format", "state", "problems"}]}.
+
+The other options are those of *muster*(1).
+
+# EXIT STATUS
+
+0 if all are sound; 1 if any is unfinished or damaged; 2 if any is unreadable.
+
+# EXAMPLES
+
+```
+muster check run.mar run.mtr
+muster check --quick --expect 4 log.*.mtr
+```
+
+# SEE ALSO
+
+*muster*(1), *muster-recover*(1), *muster-promises*(7)
