@@ -27,12 +27,17 @@ bool is_named_file(const InputFile& file) {
 }
 
 // A folder stays if it holds anything that is not its format's own.
-void remove_part(const fs::path& path) {
+// Only a Zarr store has folders of its own, and a hidden one in it is not, unless it is a node.
+void remove_part(const fs::path& path, bool is_in_store = false) {
+    is_in_store = is_in_store || fs::exists(fs::symlink_status(path / "zarr.json"));
     std::error_code error;
     if (fs::is_directory(fs::symlink_status(path, error))) {
         for (const fs::directory_entry& entry : std::vector<fs::directory_entry>(fs::directory_iterator(path), {})) {
-            if ((entry.is_directory() && !entry.is_symlink()) || belongs_in_bundle(entry.path().filename().native())) {
-                remove_part(entry);
+            const std::string name = entry.path().filename();
+            if (entry.is_directory() && !entry.is_symlink()
+                    ? is_in_store && (!name.starts_with('.') || fs::exists(entry.path() / "zarr.json"))
+                    : belongs_in_bundle(name)) {
+                remove_part(entry, is_in_store);
             }
         }
     }
