@@ -20,8 +20,8 @@ void Reporter::say(std::string_view message, std::string_view hint) {
         return;
     }
     clear_bar();
-    write_to_stderr(
-        printable(fmt::format("{}: {}\n", command_, message) + (hint.empty() ? "" : fmt::format("hint: {}\n", hint))));
+    write_to_stderr(fmt::format("{}: {}\n", command_, printable_line(message)) +
+                    (hint.empty() ? "" : fmt::format("hint: {}\n", printable_line(hint))));
 }
 
 void Reporter::progress(std::uint64_t done, std::uint64_t total) {

@@ -5,6 +5,7 @@
 #include <cli/output_options.hpp>
 #include <cli/timeout_option.hpp>
 
+#include <muster/base/escape.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/mpi/staging.hpp>
@@ -47,7 +48,7 @@ Exit run(Invocation& call) {
     stage.path = output.path();
     stage.overwrite = output.overwrite();
     stage.on_stall = [](const Error& error) {
-        fmt::print(stderr, "muster-mpi array stage: {}\n", error.what());
+        fmt::print(stderr, "muster-mpi array stage: {}\n", printable_line(error.what()));
         MPI_Abort(MPI_COMM_WORLD, static_cast<int>(Exit::failed));
     };
     mpi::stage(job_staging(), call.context(), stage);

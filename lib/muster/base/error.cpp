@@ -11,10 +11,18 @@ namespace {
 
 constexpr const char* recovery_hint = "--salvage uses what is whole; 'muster recover FILE -o OUT' saves it";
 
+// A NUL in a name would end what() before the cause.
+std::string without_nuls(std::string message) {
+    for (std::size_t at = 0; (at = message.find('\0', at)) != std::string::npos;) {
+        message.replace(at, 1, "\\x00");
+    }
+    return message;
+}
+
 }  // namespace
 
 Error::Error(Fault fault, const std::string& message, std::string hint)
-    : std::runtime_error(message), fault_(fault), hint_(std::move(hint)) {}
+    : std::runtime_error(without_nuls(message)), fault_(fault), hint_(std::move(hint)) {}
 
 void throw_system_error(std::string_view file, std::string_view action, int code) {
     throw Error(code == EPIPE ? Fault::closed_pipe : Fault::io,

@@ -32,6 +32,12 @@ void append_hex(std::string& out, std::string_view prefix, std::uint8_t byte) {
     out += digits[byte & 0xFU];
 }
 
+// Whether a UTF-8 sequence overrides the direction of the text after it, or is a line or paragraph separator.
+bool reorders(std::string_view sequence) {
+    return (sequence >= "\xE2\x80\xA8" && sequence <= "\xE2\x80\xAE") ||  // NOLINT(misc-misleading-bidirectional)
+           (sequence >= "\xE2\x81\xA6" && sequence <= "\xE2\x81\xA9");    // NOLINT(misc-misleading-bidirectional)
+}
+
 struct Rules {
     std::string_view specials;    // characters with an escape of their own
     std::string_view letters;     // what follows the backslash for each
@@ -60,6 +66,13 @@ void append_escaped(std::string& out, std::string_view text, const Rules& rules)
                 append_hex(out, rules.hex_prefix, byte);
             }
             append_hex(out, rules.hex_prefix, static_cast<std::uint8_t>(text[1]));
+        } else if (reorders(text.substr(0, length)) && rules.escapes_characters) {
+            const auto bits = [&](std::size_t at) { return static_cast<std::uint8_t>(text[at]) & 0x3FU; };
+            append_hex(out, "\\u20", static_cast<std::uint8_t>(bits(1) << 6U | bits(2)));
+        } else if (reorders(text.substr(0, length))) {
+            for (const char c : text.substr(0, length)) {
+                append_hex(out, rules.hex_prefix, static_cast<std::uint8_t>(c));
+            }
         } else if (length > 0 || byte == '\\' || byte == '"' || byte == '\n') {
             out += text.substr(0, std::max<std::size_t>(length, 1));
         } else if (rules.escapes_characters && byte >= 0xA0) {
@@ -110,9 +123,15 @@ std::string printable(std::string_view text) {
     return out;
 }
 
+std::string printable_line(std::string_view text) {
+    std::string out;
+    append_escaped(out, text, {.specials = "\n", .letters = "n", .hex_prefix = "\\x", .escapes_characters = false});
+    return out;
+}
+
 void append_csv_text(std::string& out, std::string_view text) {
     const std::size_t first = text.find_first_not_of('\'');
-    const bool formula = first != std::string_view::npos && text.substr(first, 1).find_first_of("=+-@\t\r") == 0;
+    const bool formula = first != std::string_view::npos && text.substr(first, 1).find_first_of("=+-@\t\r\n") == 0;
     // Semicolons and tabs too, since spreadsheets in some countries split on them.
     const bool quoted =
         text.find_first_of(",;\"\t\r\n") != std::string_view::npos || text.starts_with(' ') || text.ends_with(' ');

@@ -1,6 +1,7 @@
 #pragma once
 
-// Text from users' files, made to stay text wherever it is written.
+// Text from users' files, made to stay text wherever it is written. The characters that override the direction
+// of text, and the line and paragraph separators, count as control characters.
 
 #include <muster/base/export.hpp>
 
@@ -26,5 +27,7 @@ MUSTER_API void append_json_string(std::string& out, std::string_view text);
 
 /// For messages: control characters other than newline, and bytes that are not UTF-8, become \xNN.
 [[nodiscard]] MUSTER_API std::string printable(std::string_view text);
+/// The same, and newline becomes \n.
+[[nodiscard]] MUSTER_API std::string printable_line(std::string_view text);
 
 }  // namespace muster
