@@ -1,6 +1,7 @@
 #include <muster/formats/bundles.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/otf2/otf2.hpp>
 
 #include <array>
 #include <filesystem>
@@ -67,7 +68,8 @@ std::string main_file_of(const InputFile& file) {
             return main;
         }
     }
-    return "";
+    // A killed job leaves the folder of an OTF2 archive alone, which opening will then report.
+    return file.is_directory() ? otf2::event_file_in(file.name()) : "";
 }
 
 bool lies_in(const fs::path& inner, const fs::path& outer) {
@@ -78,7 +80,10 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 
 std::vector<std::string> parts_of(const std::string& path) {
     if (const fs::path file(path); std::ranges::count(folder_markers, file.filename().native()) > 0) {
-        return {fs::absolute(file).lexically_normal().parent_path()};
+        // After a link, ".." does not lead back.
+        const bool climbs = std::ranges::count(file, "..") > 0;
+        return {climbs ? fs::weakly_canonical(file.parent_path())
+                       : fs::absolute(file).lexically_normal().parent_path()};
     }
     std::vector<std::string> parts{path};
     for (const Endings& endings : siblings) {

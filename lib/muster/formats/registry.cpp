@@ -1,5 +1,6 @@
 #include <muster/formats/registry.hpp>
 
+#include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/base/parse.hpp>
@@ -47,6 +48,7 @@ const Format* recognise_in(Half half, ByteView head) {
 struct Verdict {
     const Format* format = nullptr;
     bool empty = false;
+    bool zeros = false;
 };
 
 Verdict judge(InputFile& file, Half likely) {
@@ -54,7 +56,8 @@ Verdict judge(InputFile& file, Half likely) {
     const Format* format = recognise_in(likely, head);
     return {
         .format = format != nullptr ? format : recognise_in(likely == Half::array ? Half::trace : Half::array, head),
-        .empty = head.empty()};
+        .empty = head.empty(),
+        .zeros = as_text(head).find_first_not_of('\0') == std::string_view::npos};
 }
 
 Error unusable(const InputFile& file, Half half, const Format* found) {
@@ -81,6 +84,11 @@ const Format* accept(const Context& context, Half half, const Input& input, Verd
         context.salvage_or_throw(Error(Fault::truncated, input.file->name() + ": is empty",
                                        "its writer may have been killed; --salvage goes on without it"),
                                  "left out");
+    } else if (verdict.zeros && half == Half::trace) {
+        context.salvage_or_throw(
+            Error(Fault::damaged, input.file->name() + ": damaged at byte 0: it starts with zeros only",
+                  "its machine may have crashed; --salvage goes on without it"),
+            "left out");
     } else if (input.from_directory) {
         context.omit(std::string(unusable(*input.file, half, verdict.format).what()) + "; left out");
     } else {

@@ -1,8 +1,10 @@
 #include <muster/formats/otf2/otf2.hpp>
 
+#include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/json/values.hpp>
 #include <muster/formats/otf2/entry_points.hpp>
+#include <muster/formats/registry.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -27,7 +29,37 @@ bool is_location_file(const fs::directory_entry& entry) {
 
 // Empty unless `anchor` is named as one.
 std::string stem_of(const std::string& anchor) {
-    return fs::path(anchor).extension() == anchor_ending ? anchor.substr(0, anchor.size() - anchor_ending.size()) : "";
+    // The folder of such an archive would be the one that it lies in, or the one above.
+    const fs::path path(anchor);
+    const bool is_named = path.extension() == anchor_ending && path.stem() != "." && path.stem() != "..";
+    return is_named ? anchor.substr(0, anchor.size() - anchor_ending.size()) : "";
+}
+
+bool is_anchor(ByteView head) {
+    return starts_a_chunk(head) && as_text(head.subspan(2)).starts_with(std::string_view("OTF2\0", 5));
+}
+
+// The first chunk of any other file starts with record 1.
+bool is_member(ByteView head) {
+    if (head.size() < 10 || !starts_a_chunk(head)) {
+        return false;
+    }
+    const auto first = load<std::uint64_t>(&head[2]);
+    return first == 1 || byte_swapped(first) == 1;
+}
+
+[[noreturn]] void refuse_member(const std::string& name) {
+    const fs::path path(name);
+    const bool is_numbered = path.stem().native().find_first_not_of("0123456789") == std::string::npos;
+    const std::string stem =
+        is_numbered ? fs::absolute(path).lexically_normal().parent_path() : path.parent_path() / path.stem();
+    if (status_of(stem + ".otf2").type != FileStatus::Type::missing) {
+        fail(Fault::usage, "{}: is part of an OTF2 archive, which is read through {}.otf2", name, stem);
+    }
+    throw Error(Fault::conflict,
+                fmt::format("{}: is part of an OTF2 archive that was never finished: there is no {}.otf2", name, stem),
+                "a job writes that file last, with the names, ranks and clock rate that its events refer to, so "
+                "nothing can be salvaged if it was killed before");
 }
 
 // NAME is often the traced program itself, which --force must not cost.
@@ -52,8 +84,19 @@ void refuse_strangers(const std::string& stem) {
 
 }  // namespace
 
-bool recognise(ByteView head) {
-    return starts_a_chunk(head) && as_text(head.subspan(2)).starts_with(std::string_view("OTF2\0", 5));
+bool recognise(ByteView head) { return is_anchor(head) || is_member(head); }
+
+std::string event_file_in(const std::string& folder) {
+    std::string first;
+    if (is_archive_folder(folder)) {
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+            if (entry.path().extension() == ".evt" && entry.file_size() > 0 &&
+                (first.empty() || entry.path() < first)) {
+                first = entry.path();
+            }
+        }
+    }
+    return first;
 }
 
 bool is_archive_folder(const std::string& path) {
@@ -65,6 +108,9 @@ bool is_archive_folder(const std::string& path) {
 void open(const TraceSurvey& survey) {
     // One after the other, since each is read on all threads.
     for (const InputPointer& file : survey.files) {
+        if (!file->is_pipe() && is_member(file->head(Format::head_size))) {
+            refuse_member(file->name());
+        }
         const std::string stem = stem_of(file->name());
         if (file->is_pipe() || stem.empty()) {
             fail(Fault::usage,
