@@ -68,11 +68,13 @@ thread. So *--remove-inputs* never removes another program's archive.
 
 A file that is cut or missing, a stretch of zeros and a time that goes backward
 are errors. *--salvage* keeps the events before the fault in each location. It
-cannot do without _NAME_.otf2 and _NAME_.def, which a killed job does not write.
+cannot do without _NAME_.otf2 and _NAME_.def, which a killed job does not write;
+the event files that such a job leaves are refused with that reason. A location
+whose own .def file is cut or lost is left out.
 
 OTF2 has no checksums, so a changed value that is still possible goes unnoticed.
-A location need not have a .def file; the loss of one is noticed only if another
-location has definitions of its own.
+A location need not have a .def file; the loss of one is noticed only if Score-P
+wrote the archive, or if another location has definitions of its own.
 
 # WRITING
 

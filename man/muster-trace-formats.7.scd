@@ -35,6 +35,23 @@ None of these has checksums. A cut, an impossible record or a stretch of zeros
 is noticed; a changed value that is still possible is not. With *--salvage*, a
 bad value in CLOG, RLOG, IRLOG or ALOG costs only its own record.
 
+# CUT LOGS
+
+A log that is cut, or whose tail a crash has turned to zeros, is an error that
+names the file and the byte. *--salvage* keeps the events of the records that
+are whole, says how many those are and up to what time, and exits 1. This holds
+for Chrome JSON, OTF2 event files and event tables too, with these limits:
+
+- A record that ends in zeros just where a zeroed tail starts is left out, since
+  nothing tells whether the zeros are its own.
+- Names that were defined after the cut are lost, and such events go by their
+  numbers. MPE's own MPI states keep their names.
+- A cut that leaves a valid file is not noticed: between the events of a Chrome
+  array, at the end of a table's row or within its last cell, or in an ALOG file
+  after the time at which its header ends the run.
+- Zeros within the last 64 bytes of an RLOG file, and no others, may go unnoticed.
+- A file that is cut within its first few bytes is in no known format.
+
 # CLOG2
 
 The log of MPE2, versions 02.30 to 02.44, in either byte order: the merged

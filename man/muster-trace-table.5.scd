@@ -50,8 +50,8 @@ This holds for every table that muster reads, *--offsets* and *--manifest* too.
 
 Text is UTF-8, with or without a byte order mark. Lines end in LF, CRLF or CR.
 Cells are separated by tabs, commas or semicolons, and may be quoted as in RFC
-4180. Column names may have any letter case. Titles above the header, empty rows
-and repeats of the header are passed over.
+4180. Column names may have any letter case. Titles above the header, empty
+rows, Markdown fences and repeats of the header are passed over.
 
 With tabs, the escapes of *muster*(1) are decoded. If such a file also starts
 with its header and has LF line ends, quotes and spaces in it are plain text,
@@ -63,10 +63,11 @@ refused unless the cells are separated by semicolons. There, 1.234 is refused if
 other cells have decimal commas.
 
 A last row that lacks its line end, and cells that all the others have, counts as
-cut off.
+cut off. So does one that ends in NULs or within quotes.
 
-In JSON Lines, each line is an object whose keys are the columns. A trace without
-events is then an empty file, which is no valid input.
+In JSON Lines, each line is an object whose keys are the columns; lines that
+start with # or // are passed over. A trace without events is then
+an empty file, which is no valid input.
 
 A row may take 64 MiB.
 

@@ -126,6 +126,12 @@ Text that comes from files stays text:
   "Infinity" and "-Infinity". Integers are exact, though some readers round
   those above 2^53; so times are also given as strings. A byte that is not UTF-8
   is taken for Latin-1.
+- The characters that override the direction of text, U+2028 and U+2029 count
+  as control characters.
+- Messages escape control characters and newlines. CSV has no escapes, so it
+  keeps them as they are, except on a terminal.
+- No name becomes a path outside a Zarr store. *--remove-inputs* follows no link
+  within a store or an archive.
 
 # RESOURCES
 

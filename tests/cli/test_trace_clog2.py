@@ -114,7 +114,7 @@ def test_an_unfinished_job_is_an_error_that_salvage_gets_past(sh, data):
     assert "taskID=000000: truncated" in message and "unfinished" in message and "muster recover" in message
 
     result = sh.run("muster trace merge --salvage {} -o all.mtr", case / "ranks", status=1)
-    assert result.stderr.count("kept the records") == 4
+    assert result.stderr.count(" events, up to time ") == 4
     rows = sh.rows("muster trace cat all.mtr")
     check_against_listing(rows, read_listing(case / "expected"))
     # No rank lived to define the MPI states, so their names are the built-in ones.

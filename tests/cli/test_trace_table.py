@@ -109,3 +109,15 @@ def test_a_table_that_is_cut_within_a_row_is_damaged(sh):
     (sh.folder / "t.csv").write_text("time,rank,kind,name,peer,bytes\n1,0,send,,12,8\n2,0,send,,1")
     assert "line 3: is cut off" in sh.fails("muster trace cat t.csv")
     assert [row["peer"] for row in sh.rows("muster trace cat t.csv --salvage", status=1)] == ["12"]
+
+
+def test_json_lines_may_have_titles_and_comments(sh):
+    rows = '{"time":1.5,"rank":0,"kind":"instant","name":"a"}\n# 2\n{"time":2,"rank":0,"kind":"instant","name":"b"}\n'
+    found = sh.rows("muster trace cat -", stdin="// run 7\n\n" + rows)
+    assert [(row["time"], row["name"]) for row in found] == [("1.500000000", "a"), ("2.000000000", "b")]
+
+
+def test_a_table_may_stand_in_a_markdown_fence(sh):
+    for text in ["time,rank,kind,name\n1.5,0,instant,a\n", '{"time":1.5,"rank":0,"kind":"instant","name":"a"}\n']:
+        found = sh.rows("muster trace cat -", stdin=f"```text\n{text}```\n")
+        assert [(row["time"], row["name"]) for row in found] == [("1.500000000", "a")]

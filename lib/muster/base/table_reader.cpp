@@ -98,7 +98,7 @@ std::string_view unescaped(std::string_view cell) {
 std::string_view unguarded(std::string_view cell) {
     const std::size_t first = cell.find_first_not_of('\'');
     const bool guarded =
-        first != 0 && first != std::string_view::npos && cell.substr(first, 1).find_first_of("=+-@\t\r") == 0;
+        first != 0 && first != std::string_view::npos && cell.substr(first, 1).find_first_of("=+-@\t\r\n") == 0;
     return cell.substr(guarded ? 1 : 0);
 }
 
@@ -163,8 +163,19 @@ std::optional<std::size_t> TableReader::column(std::string_view name) const {
 
 std::string TableReader::place() const { return fmt::format("{}: line {}", file_->name(), line_); }
 
+// No row follows.
+void TableReader::throw_cut(std::string_view cause) {
+    position_ = text_.size();
+    at_end_of_file_ = true;
+    has_line_end_ = false;
+    fail(Fault::truncated, "{}: {}", place(), cause);
+}
+
 void TableReader::refill() {
     const std::size_t kept = text_.size() - position_;
+    if (kept > max_row_size && text_[text_.size() - 1] == 0) {
+        throw_cut("ends in zeros");
+    }
     if (kept > max_row_size) {
         fail(Fault::limit, "{}: the row is longer than {} bytes; a quote may be left open", place(), max_row_size);
     }
@@ -180,11 +191,11 @@ void TableReader::refill() {
 }
 
 // Just past the closing quote, or `end` if more text must be read to find it.
-const char* TableReader::end_of_quoted(const char* quote, const char* end) const {
+const char* TableReader::end_of_quoted(const char* quote, const char* end) {
     for (const char* at = quote + 1;; at += 2) {
         at = std::find(at, end, '"');
         if (at == end && at_end_of_file_) {
-            fail(Fault::wrong_format, "{}: a quote is never closed", place());
+            throw_cut("a quote is never closed");
         }
         if (end - at < 2 || at[1] != '"') {
             return at == end ? end : at + 1;
@@ -209,6 +220,8 @@ TableReader::Scan TableReader::scan_row(bool plain) {
             cells_.emplace_back(begin, end_of_quoted(begin, end));
             lines += line_ends_in(cells_.back());
             at = std::find_if_not(begin + cells_.back().size(), end, is_space);
+            // Zeros up to the end are a cut, which is found below.
+            at = std::all_of(at, end, [](char c) { return c == 0; }) ? end : at;
             if (at != end && !ends_cell(*at)) {
                 fail(Fault::wrong_format, "{}: text follows the closing quote of cell {}", place(), cells_.size());
             }
@@ -223,6 +236,9 @@ TableReader::Scan TableReader::scan_row(bool plain) {
     }
     if (end - at < 2 && !at_end_of_file_) {
         return Scan::needs_more;
+    }
+    if (at == end && end[-1] == 0) {
+        throw_cut("ends in zeros");
     }
     // Ours have every cell, so this one comes from a script that quotes tabs and line ends.
     const auto is_opened = [](std::string_view cell) {
@@ -257,6 +273,7 @@ void TableReader::decode_cells() {
 
 bool TableReader::read_row() {
     line_ = next_line_;
+    row_offset_ = file_offset_ - (text_.size() - position_);
     Scan scan = scan_row(is_plain_);
     for (; scan == Scan::needs_more; scan = scan_row(is_plain_)) {
         refill();
@@ -283,9 +300,10 @@ bool TableReader::next() {
                         fmt::format("{}: has {} cells, and the header has {}", place(), filled, names_.size()),
                         "a cell that holds the separator needs quotes");
         }
-        if (filled > 0 && !is_header()) {
+        const bool is_fence = filled == 1 && cells_.front() == "```";
+        if (filled > 0 && !is_fence && !is_header()) {
             const bool is_full = cells_.size() >= names_.size();
-            if (!is_full && !has_line_end_ && rows_are_full_.value_or(false)) {
+            if (!is_full && !has_line_end_ && rows_are_full_.value_or(is_plain_)) {
                 fail(Fault::truncated, "{}: is cut off after {} of {} cells", place(), cells_.size(), names_.size());
             }
             rows_are_full_ = is_full && rows_are_full_.value_or(true);

@@ -36,6 +36,10 @@ public:
     }
     /// The line on which the row starts, from 1.
     [[nodiscard]] std::uint64_t line() const { return line_; }
+    /// The byte at which the row starts, if the file ends within it or right after it, with no line end.
+    [[nodiscard]] std::optional<std::uint64_t> unended_row() const {
+        return has_line_end_ ? std::nullopt : std::optional(row_offset_);
+    }
     /// "FILE: line N", for messages.
     [[nodiscard]] std::string place() const;
 
@@ -43,8 +47,9 @@ private:
     enum class Scan : std::uint8_t { row, needs_more, end };
 
     void refill();
+    [[noreturn]] void throw_cut(std::string_view cause);
     [[nodiscard]] Scan scan_row(bool plain);
-    [[nodiscard]] const char* end_of_quoted(const char* quote, const char* end) const;
+    [[nodiscard]] const char* end_of_quoted(const char* quote, const char* end);
     void decode_cells();
     [[nodiscard]] bool read_row();
     [[nodiscard]] bool is_header() const;
@@ -54,6 +59,7 @@ private:
     bool at_end_of_file_ = false;
     Buffer<char> text_;
     std::size_t position_ = 0;
+    std::uint64_t row_offset_ = 0;
     std::uint64_t line_ = 0;
     std::uint64_t next_line_ = 1;
     char delimiter_ = ',';

@@ -4,6 +4,7 @@
 #include <muster/formats/alog/lines.hpp>
 #include <muster/formats/legacy/bad_records.hpp>
 #include <muster/formats/legacy/parts.hpp>
+#include <muster/formats/losses.hpp>
 
 namespace muster::formats::alog {
 namespace {
@@ -72,7 +73,8 @@ public:
         : survey_(&survey), file_(file), cursor_(file), bad_(survey.context, file->name()) {}
 
     trace::Part survey() {
-        const bool is_whole = legacy::salvaging(survey_->context, "kept the whole lines before it", [&] {
+        Losses losses;
+        const bool is_whole = losses.attempt(survey_->context, [&] {
             while (cursor_.advance([&](std::string_view line, bool is_ended) { visit(line, is_ended); })) {
             }
             check_length();
@@ -83,6 +85,7 @@ public:
                 fmt::format("{}: its header counts {} events, and it has {}", file_->name(), *promised, events_));
         }
         trace::Part part = census_.part(*survey_, file_->name(), parser_.header().table, second_pass());
+        losses.report(survey_->context, part.summary->total());
         part.format = "alog";
         describe(part.definitions);
         return part;
@@ -90,6 +93,9 @@ public:
 
 private:
     void visit(std::string_view line, bool is_ended) {
+        if (!is_ended && line.ends_with('\0')) {
+            throw_cut("it ends in zeros");
+        }
         std::optional<legacy::Entry> entry;
         bad_.attempt(cursor_.offset(), [&] {
             try {
@@ -107,6 +113,10 @@ private:
         if (!is_ended && !reaches_end(std::max(last_, entry->time))) {
             throw_cut("it has no line end, and comes before the time at which the header ends the run");
         }
+        if (!is_ended && (entry->time < previous_ || events_ + 1 < parser_.header().events.value_or(0))) {
+            throw_cut("it has no line end, and its time or the header's count shows that more should follow");
+        }
+        previous_ = entry->time;
         census_.count(*entry);
         last_ = std::max(last_, entry->time);
         ++events_;
@@ -170,6 +180,7 @@ private:
     Parser parser_;
     legacy::Census census_;
     std::int64_t events_ = 0;
+    trace::Time previous_ = trace::earliest_time;
     trace::Time last_ = trace::earliest_time;
 };
 

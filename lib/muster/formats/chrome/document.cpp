@@ -33,7 +33,7 @@ std::optional<std::string> fault_in(std::string_view entry) {
 std::string excerpt(std::string_view text) {
     constexpr std::size_t longest = 100;
     std::string line;
-    for (const char c : text.substr(0, longest)) {
+    for (const char c : text.substr(0, std::min(longest, text.find_last_not_of('\0') + 2))) {
         if (!json::is_space(c) || !line.ends_with(' ')) {
             line += json::is_space(c) ? ' ' : c;
         }
@@ -82,9 +82,9 @@ void Document::finish(const std::optional<Error>& failure) {
     read_pending();
     const bool is_whole = state_ == State::end || state_ == State::ignoring ||
                           (is_array_ && state_ == State::entries && pending_.empty());
-    const char* kept = is_whole || is_array_ || (profile_->rank && profile_->base)
-                           ? "the whole events are kept"
-                           : "the whole events are kept, but not a rank or a base time that stood after them";
+    const char* remark = is_whole || is_array_ || (profile_->rank && profile_->base)
+                             ? ""
+                             : "a rank or a base time that stood after it is lost";
     try {
         if (failure) {
             throw Error(*failure);
@@ -95,10 +95,11 @@ void Document::finish(const std::optional<Error>& failure) {
                                                                           : "the JSON has no end");
         }
     } catch (const Error& error) {
-        context_->salvage_or_throw(error, kept);
+        profile_->losses.add(*context_, error, remark);
     }
     if (faults_ > 1) {
-        context_->loss(fmt::format("{}: damaged places left out: {}", name_, faults_));
+        profile_->losses.add(*context_,
+                             {Fault::damaged, fmt::format("{}: damaged places left out: {}", name_, faults_)});
     }
     if (is_whole && !has_entries_ && faults_ == 0) {
         fail(Fault::wrong_format, "{}: has no \"traceEvents\"", name_);
@@ -144,7 +145,7 @@ void Document::report(std::size_t at, std::string_view cause) {
         throw_damaged(name_, offset_ + at,
                       fmt::format("{}: {}", cause, excerpt(std::string_view(pending_).substr(at))));
     } catch (const Error& error) {
-        context_->salvage_or_throw(error, "that is left out");
+        profile_->losses.add(*context_, error, "that is left out");
     }
 }
 
@@ -257,6 +258,10 @@ bool Document::read_entries() {
         state_ = is_array_ ? State::end : State::members;
     } else if (pending_[at_] != '{') {
         lose_way(State::lost_in_entries, "an event should start here");
+    } else if (const std::size_t zero = pending_.find('\0', at_); zero <= scan.end) {
+        // The objects between its start and the zeros are its own, and no events.
+        lose_way(State::lost_in_entries, "zeros interrupt an event");
+        at_ = zero;
     } else {
         lose_way(State::lost_in_entries, scan.is_unfinished() ? "an event takes more than 32 MiB" : stray_quote);
     }

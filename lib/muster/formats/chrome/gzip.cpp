@@ -7,11 +7,13 @@
 #include <zlib.h>
 
 #include <array>
+#include <utility>
 
 namespace muster::formats::chrome {
 namespace {
 
 constexpr int with_gzip_header = 16;
+constexpr std::array<std::uint8_t, 256> some_zeros{};
 
 template <int (*end)(z_streamp)>
 std::shared_ptr<z_stream> make_stream() {
@@ -69,21 +71,55 @@ TextReader::TextReader(InputFile& file) : file_(&file) {
     }
 }
 
+// The zeros that a crash leaves at a file's end would unpack to text, so zeros wait until something follows them.
+bool TextReader::refill() {
+    while (ahead_.empty()) {
+        const std::size_t count = file_->read_some(position_, buffer_);
+        if (count == 0) {
+            return false;
+        }
+        position_ += count;
+        ahead_ = {buffer_.data(), as_text(buffer_).substr(0, count).find_last_not_of('\0') + 1};
+        (ahead_.empty() ? zeros_ : later_zeros_) += count - ahead_.size();
+    }
+    if (zeros_ > 0) {
+        packed_ = ByteView(some_zeros).first(std::min<std::uint64_t>(zeros_, some_zeros.size()));
+        zeros_ -= packed_.size();
+    } else {
+        packed_ = std::exchange(ahead_, {});
+        zeros_ = std::exchange(later_zeros_, 0);
+    }
+    return true;
+}
+
+// The last zeros of a sound stream are in its trailer, and yield no text.
+void TextReader::finish() {
+    ByteView rest = ByteView(some_zeros).first(std::min<std::uint64_t>(zeros_, some_zeros.size()));
+    std::array<std::uint8_t, 1> text{};
+    ByteSpan into = text;
+    try {
+        inflater_->inflate(rest, into);
+        if (inflater_->is_between_members() && !into.empty()) {
+            return;
+        }
+    } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): reported below.
+    }
+    constexpr std::uint64_t trailer_size = 8;
+    if (zeros_ < trailer_size) {
+        throw_truncated(file_->name(), position_, "the gzip stream has no end");
+    }
+    throw_damaged(file_->name(), position_ - zeros_, "only zeros follow");
+}
+
 void TextReader::unpack(ByteSpan& into) {
-    while (true) {
-        decode_at(file_->name(), position_ - packed_.size(), [&] { inflater_->inflate(packed_, into); });
+    do {
+        decode_at(file_->name(), position_ - later_zeros_ - ahead_.size() - zeros_ - packed_.size(),
+                  [&] { inflater_->inflate(packed_, into); });
         if (into.empty()) {
             return;
         }
-        packed_ = {buffer_.data(), file_->read_some(position_, buffer_)};
-        position_ += packed_.size();
-        if (packed_.empty() && inflater_->is_between_members()) {
-            return;
-        }
-        if (packed_.empty()) {
-            throw_truncated(file_->name(), position_, "the gzip stream has no end");
-        }
-    }
+    } while (refill());
+    finish();
 }
 
 std::size_t TextReader::read(ByteSpan into) {

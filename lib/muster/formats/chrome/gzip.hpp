@@ -40,12 +40,18 @@ public:
 
 private:
     void unpack(ByteSpan& into);
+    [[nodiscard]] bool refill();
+    void finish();
 
     InputFile* file_;
     std::uint64_t position_ = 0;
     std::optional<Inflater> inflater_;
     Bytes buffer_;
+    /// The file goes on with `packed_`, `zeros_` zeros, `ahead_` and `later_zeros_` zeros, up to `position_`.
     ByteView packed_;
+    std::uint64_t zeros_ = 0;
+    ByteView ahead_;
+    std::uint64_t later_zeros_ = 0;
     std::optional<Error> failure_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <muster/formats/chrome/batch.hpp>
 #include <muster/formats/chrome/description.hpp>
+#include <muster/formats/losses.hpp>
 #include <muster/trace/attributes.hpp>
 
 namespace muster::formats::chrome {
@@ -45,6 +46,7 @@ struct Profile {
     std::uint64_t negative_durations = 0;
     /// The keys of the members that are too large to keep.
     std::vector<std::string> skipped_members;
+    Losses losses;
 };
 
 }  // namespace muster::formats::chrome

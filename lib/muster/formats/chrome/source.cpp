@@ -135,7 +135,10 @@ void open(const TraceSurvey& survey) {
     for (auto& [position, file] : files) {
         file->placement = std::move(placements.at(position));
         tell_of(context, *file, position);
-        survey.add(make_part(std::move(file)));
+        const Losses losses = std::move(file->profile.losses);
+        trace::Part part = make_part(std::move(file));
+        losses.report(context, part.summary->total());
+        survey.add(std::move(part));
     }
 }
 

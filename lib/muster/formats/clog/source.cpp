@@ -5,6 +5,7 @@
 #include <muster/formats/legacy/fields.hpp>
 #include <muster/formats/legacy/numbered_log.hpp>
 #include <muster/formats/legacy/parts.hpp>
+#include <muster/formats/losses.hpp>
 
 namespace muster::formats::clog {
 namespace {
@@ -190,7 +191,9 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     legacy::BadRecords bad(survey.context, file->name());
     legacy::EventTable table;
     legacy::Census census;
+    const ZeroTail zeros(*file);
     const auto visit = [&](const Fields& record) {
+        zeros.check_record(cursor.offset() + size_of(record), header_size);
         define(table, record);
         bad.attempt(cursor.offset(), [&] {
             if (const std::optional<legacy::Entry> entry = entry_of(record)) {
@@ -198,7 +201,8 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
             }
         });
     };
-    legacy::salvaging(survey.context, "kept the whole records before it", [&] {
+    Losses losses;
+    losses.attempt(survey.context, [&] {
         while (cursor.advance(visit)) {
         }
         cursor.check_end();
@@ -206,6 +210,7 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     bad.report();
     define_built_in(table, census);
     trace::Part part = census.part(survey, file->name(), table, second_pass(file, cursor.offset(), bad.any()));
+    losses.report(survey.context, part.summary->total());
     part.format = "clog";
     part.is_read_only = true;
     return part;

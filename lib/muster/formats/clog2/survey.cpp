@@ -2,6 +2,7 @@
 
 #include <muster/formats/clog2/record_cursor.hpp>
 #include <muster/formats/clog2/timeline.hpp>
+#include <muster/formats/losses.hpp>
 
 namespace muster::formats::clog2 {
 namespace {
@@ -140,25 +141,31 @@ FileSurvey survey_file(const Context& context, const InputPointer& file) {
     FileSurvey survey{.file = file, .preamble = read_preamble(*file)};
     Surveyor surveyor(survey);
     RecordCursor cursor(*file, survey.preamble);
-    try {
+    const ZeroTail zeros(*file);
+    const auto visit = [&](const Record& record) {
+        zeros.check_record(cursor.offset() + record_sizes[static_cast<std::size_t>(record.type())], header_size);
+        surveyor.visit(record);
+    };
+    Losses losses;
+    survey.finished = losses.attempt(context, [&] {
         // Without salvage there is no need to read an unfinished file to find that out.
         if (!context.salvage) {
             check_finished(*file, survey.preamble);
         }
-        while (cursor.advance(bytes_at_a_time, [&](const Record& record) { surveyor.visit(record); })) {
+        while (cursor.advance(bytes_at_a_time, visit)) {
+        }
+        if (cursor.offset() >= zeros.start()) {
+            zeros.throw_damage();
         }
         check_finished(*file, survey.preamble);
         // Zeros read as an end record, so a hole in the file looks like an early end.
         if (cursor.block_end() < survey.preamble.table_offset.value_or(file->size())) {
             throw_damaged(file->name(), cursor.offset(), "the log ends here, and more blocks follow");
         }
-    } catch (const Error& error) {
-        context.salvage_or_throw(
-            error, fmt::format("kept the records before byte {}", std::min(cursor.offset(), file->size())));
-        survey.finished = false;
-    }
+    });
     survey.stop = cursor.offset();
     surveyor.finish();
+    losses.report(context, survey.summary.total());
     return survey;
 }
 

@@ -66,16 +66,4 @@ void reread(std::string_view file, std::uint64_t offset, bool reported, const De
     }
 }
 
-/// Runs `read`. Under salvage a loss that it throws is reported with `kept`, and the result is false.
-template <class Read>
-bool salvaging(const Context& context, const std::string& kept, const Read& read) {
-    try {
-        read();
-        return true;
-    } catch (const Error& error) {
-        context.salvage_or_throw(error, kept);
-        return false;
-    }
-}
-
 }  // namespace muster::formats::legacy

@@ -2,6 +2,7 @@
 
 // What the survey of an RLOG or an IRLOG leaves: from there on, the two are read alike.
 
+#include <muster/formats/losses.hpp>
 #include <muster/formats/rlog/chains.hpp>
 #include <muster/trace/source.hpp>
 
@@ -50,6 +51,7 @@ struct Log {
     std::map<std::int32_t, trace::Name> states;
     std::vector<RankStates> ranks;
     std::vector<Halves> halves;
+    Losses losses;
     std::unordered_map<trace::Rank, trace::Extent> message_extents;
 
     /// For each half that `batch` will load.

@@ -44,6 +44,9 @@ bool check_events(const Log& log, const Sections& sections, trace::Rank rank, le
             bad.attempt(offset, [&] {
                 const Interval interval = interval_of(event);
                 refuse_hole(event, event_size, interval.end, previous_end);
+                if (offset + event_size >= sections.zero_tail + sizeof(double) && interval.end < previous_end) {
+                    malformed("a record's times are among the zeros that end the file");
+                }
                 if (event.integer(0) != rank || interval.level != level) [[unlikely]] {
                     malformed("an event of rank {}, level {} lies among those of rank {}, level {}", event.integer(0),
                               interval.level, rank, level);
@@ -166,6 +169,7 @@ trace::Part survey_file(const Context& context, const InputPointer& file, std::s
         }
     });
     trace::Part part = part_of(std::move(log));
+    sections.losses.report(context, part.summary->total());
     part.format = "rlog";
     part.is_merged = true;
     return part;

@@ -1,6 +1,7 @@
 #include <muster/formats/rlog/source.hpp>
 
 #include <muster/formats/legacy/bad_records.hpp>
+#include <muster/formats/losses.hpp>
 #include <muster/formats/rlog/log.hpp>
 #include <muster/trace/sequencer.hpp>
 
@@ -25,6 +26,7 @@ class Surveyor {
 public:
     Surveyor(const Context& context, Log& log)
         : log_(&log),
+          zeros_(*log.file),
           bad_(context, log.file->name()),
           builder_(context, *log.shelf),
           halves_at_a_time_(halves_at_a_time(context)) {}
@@ -73,6 +75,9 @@ private:
             }
             if (size > rest.size()) {
                 return;
+            }
+            if (static_cast<Type>(type) != Type::end) {
+                zeros_.check_record(offset_ + size, prefix_size);
             }
             bad_.attempt(offset_, [&] { add(static_cast<Type>(type), record.from(prefix_size)); });
             rest = rest.subspan(size);
@@ -145,6 +150,7 @@ private:
     }
 
     Log* log_;
+    ZeroTail zeros_;
     legacy::BadRecords bad_;
     ChainBuilder builder_;
     std::size_t halves_at_a_time_;
@@ -166,7 +172,7 @@ Log survey_file(const Context& context, const InputPointer& file, std::shared_pt
     }
     Log log{.file = file, .big_endian = *big_endian, .shelf = std::move(shelf)};
     Surveyor surveyor(context, log);
-    legacy::salvaging(context, "kept the whole records before it", [&] { surveyor.read(); });
+    log.losses.attempt(context, [&] { surveyor.read(); });
     surveyor.finish();
     return log;
 }
@@ -251,7 +257,9 @@ void open_per_rank(const TraceSurvey& survey) {
     }
     for (; !logs.empty(); logs.pop_front()) {
         job.complete(logs.front());
+        const Losses losses = std::move(logs.front().losses);
         trace::Part part = part_of(std::move(logs.front()));
+        losses.report(survey.context, part.summary->total());
         part.format = "irlog";
         part.is_read_only = true;
         part.definitions.job_size = job.size();

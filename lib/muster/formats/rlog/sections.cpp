@@ -1,6 +1,6 @@
 #include <muster/formats/rlog/sections.hpp>
 
-#include <muster/formats/legacy/bad_records.hpp>
+#include <muster/base/fail.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -8,45 +8,69 @@ namespace {
 class SectionFinder {
 public:
     SectionFinder(const Context& context, InputFile& file, Sections& found)
-        : context_(&context), file_(&file), found_(&found) {}
+        : context_(&context),
+          file_(&file),
+          found_(&found),
+          zeros_(file),
+          // A sound file ends with an event, whose fields may all be 0.
+          size_(file.size() - zeros_.start() >= 2 * event_size ? zeros_.start() : file.size()) {
+        found.zero_tail = zeros_.start();
+    }
 
     void find_all() {
         const auto [lowest, highest] = read_pair(prefix_size);
         found_->lowest_rank = lowest;
         found_->highest_rank = highest;
         bool is_whole = true;
-        for (std::uint64_t offset = prefix_size + header_size; offset < file_->size();) {
+        for (std::uint64_t offset = prefix_size + header_size; offset < size_;) {
             const auto [type, length] = read_pair(offset);
             if (length < 0 || static_cast<Section>(type) == Section::header) {
                 throw_damaged(file_->name(), offset, fmt::format("a section has type {} and length {}", type, length));
             }
             const std::uint64_t body = offset + prefix_size;
-            is_whole &= legacy::salvaging(*context_, "left out that section", [&] {
+            try {
                 decode_at(file_->name(), offset, [&] { add(static_cast<Section>(type), body, length); });
-            });
-            if (body + length > file_->size()) {
-                throw_truncated(file_->name(), file_->size(),
-                                fmt::format("the section at byte {} should end at byte {}", offset, body + length));
+            } catch (const Error& error) {
+                if (error.fault() == Fault::truncated) {
+                    throw;
+                }
+                found_->losses.add(*context_, error, "left out that section");
+                is_whole = false;
+            }
+            if (body + length > size_) {
+                throw_cut(fmt::format("the section at byte {} should end at byte {}", offset, body + length));
             }
             offset = body + length;
         }
+        if (size_ < file_->size()) {
+            zeros_.throw_damage();
+        }
         // There is no end marker, but the header's ranks are those of the first and the last section of events.
         if (is_whole && lowest <= highest && !found_->levels.contains(highest)) {
-            throw_truncated(file_->name(), file_->size(),
-                            fmt::format("the header promises ranks up to {}, which has no section", highest));
+            throw_cut(fmt::format("the header promises ranks up to {}, which has no section", highest));
         }
     }
 
 private:
+    [[noreturn]] void throw_cut(std::string_view cause) const {
+        if (size_ < file_->size()) {
+            zeros_.throw_damage();
+        }
+        throw_truncated(file_->name(), size_, cause);
+    }
+
     std::pair<std::int32_t, std::int32_t> read_pair(std::uint64_t offset) {
         std::array<std::uint8_t, 8> bytes{};
+        if (offset + bytes.size() > size_) {
+            throw_cut("the head of a section is not whole");
+        }
         file_->read(offset, bytes);
         const Fields pair(bytes.data(), found_->big_endian);
         return {pair.integer(0), pair.integer(4)};
     }
 
     [[nodiscard]] Records within_file(std::uint64_t offset, std::uint64_t count, std::size_t size) const {
-        return {.offset = offset, .count = std::min(count, (file_->size() - std::min(offset, file_->size())) / size)};
+        return {.offset = offset, .count = std::min(count, (size_ - std::min(offset, size_)) / size)};
     }
 
     void add(Section type, std::uint64_t body, std::uint64_t length) {
@@ -83,7 +107,7 @@ private:
         if (offset > body + length) {
             malformed("rank {} has {} levels in a section of {} bytes", rank, level_count, length);
         }
-        if (offset > file_->size()) {
+        if (offset > size_) {
             return;  // The caller reports the cut.
         }
         Bytes counts(offset - body - 8);
@@ -105,6 +129,9 @@ private:
     const Context* context_;
     InputFile* file_;
     Sections* found_;
+    ZeroTail zeros_;
+    /// Without a tail that was never written.
+    std::uint64_t size_;
 };
 
 }  // namespace
@@ -115,8 +142,7 @@ Sections find_sections(const Context& context, InputFile& file) {
         fail(Fault::wrong_format, "{}: is not an RLOG file", file.name());
     }
     Sections sections{.big_endian = *big_endian};
-    legacy::salvaging(context, "kept the whole records before it",
-                      [&] { SectionFinder(context, file, sections).find_all(); });
+    sections.losses.attempt(context, [&] { SectionFinder(context, file, sections).find_all(); });
     return sections;
 }
 

@@ -2,6 +2,7 @@
 
 #include <muster/base/context.hpp>
 #include <muster/base/input_file.hpp>
+#include <muster/formats/losses.hpp>
 #include <muster/formats/rlog/records.hpp>
 
 #include <map>
@@ -23,9 +24,12 @@ struct Sections {
     std::optional<Records> arrows;
     /// Each rank's levels that have events, by their numbers.
     std::map<trace::Rank, std::map<std::int32_t, Records>> levels;
+    /// Where the zeros start that end the file.
+    std::uint64_t zero_tail = 0;
+    Losses losses;
 };
 
-/// Under salvage it reports damage, and keeps what it can still find.
+/// Under salvage it notes damage in `losses`, and keeps what it can still find.
 [[nodiscard]] Sections find_sections(const Context& context, InputFile& file);
 
 }  // namespace muster::formats::rlog

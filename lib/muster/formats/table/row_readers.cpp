@@ -56,6 +56,7 @@ public:
     }
 
     [[nodiscard]] std::string place() const override { return table_.place(); }
+    [[nodiscard]] std::optional<std::uint64_t> unended_row() const override { return table_.unended_row(); }
     [[nodiscard]] char delimiter() const override { return table_.delimiter(); }
 
 private:
@@ -75,7 +76,7 @@ public:
                 return false;
             }
             line_ = trim(without_byte_order_mark(line_));
-        } while (line_.empty());
+        } while (holds_no_row(line_));
         return true;
     }
 
@@ -89,6 +90,7 @@ public:
     }
 
     [[nodiscard]] std::string place() const override { return fmt::format("{}: line {}", file_->name(), line_number_); }
+    [[nodiscard]] std::optional<std::uint64_t> unended_row() const override { return unended_row_; }
     [[nodiscard]] char delimiter() const override { return ','; }
 
 private:
@@ -113,9 +115,16 @@ private:
     bool read_line() {
         constexpr std::size_t block_size = std::size_t{1} << 18U;
         constexpr std::size_t longest_line = std::size_t{1} << 26U;
+        if (unended_row_) {
+            return false;
+        }
         std::size_t end = text_.find_first_of("\r\n", position_);
         while (end == std::string::npos || end + 1 == text_.size()) {
             text_.erase(0, std::exchange(position_, 0));
+            // So many zeros are the tail that a crash has left.
+            if (text_.size() > longest_line && text_.ends_with('\0')) {
+                break;
+            }
             if (text_.size() > longest_line) {
                 fail(Fault::limit, "{}: the row is longer than {} bytes", place(), longest_line);
             }
@@ -129,6 +138,9 @@ private:
         }
         const std::string_view rest = std::string_view(text_).substr(position_);
         line_ = rest.substr(0, end - std::min(end, position_));
+        if (end == std::string::npos) {
+            unended_row_ = offset_ - rest.size();
+        }
         position_ =
             std::min(text_.size(), position_ + line_.size() + (rest.substr(line_.size()).starts_with("\r\n") ? 2 : 1));
         return !rest.empty();
@@ -140,10 +152,15 @@ private:
     std::size_t position_ = 0;
     std::string_view line_;
     std::uint64_t line_number_ = 0;
+    std::optional<std::uint64_t> unended_row_;
     ObjectParser parser_;
 };
 
 }  // namespace
+
+bool holds_no_row(std::string_view line) {
+    return line.empty() || line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
 
 std::unique_ptr<RowReader> read_delimited(InputPointer file) { return std::make_unique<Delimited>(std::move(file)); }
 std::unique_ptr<RowReader> read_json_lines(InputPointer file) { return std::make_unique<JsonLines>(std::move(file)); }

@@ -18,8 +18,13 @@ public:
     virtual void read(Row& row) = 0;
     /// "FILE: line N".
     [[nodiscard]] virtual std::string place() const = 0;
+    /// The byte at which the row starts, if it is the last and has no line end.
+    [[nodiscard]] virtual std::optional<std::uint64_t> unended_row() const = 0;
     [[nodiscard]] virtual char delimiter() const = 0;
 };
+
+/// Whether a trimmed line of JSON Lines is empty, a comment or a Markdown fence.
+[[nodiscard]] bool holds_no_row(std::string_view line);
 
 [[nodiscard]] std::unique_ptr<RowReader> read_delimited(InputPointer file);
 [[nodiscard]] std::unique_ptr<RowReader> read_json_lines(InputPointer file);

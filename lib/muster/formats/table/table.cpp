@@ -3,6 +3,7 @@
 #include <muster/base/parse.hpp>
 #include <muster/base/table_numbers.hpp>
 #include <muster/base/table_reader.hpp>
+#include <muster/formats/losses.hpp>
 #include <muster/formats/table/row_readers.hpp>
 #include <muster/trace/sorter.hpp>
 #include <muster/trace/text/event_printer.hpp>
@@ -24,6 +25,7 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
     Row row;
     std::uint64_t rows = 0;
     std::uint64_t left_out = 0;
+    Losses losses;
     sorter->read([&](trace::Slice& slice, std::size_t bytes) {
         survey.context.progress(rows, 0);
         for (; slice.size_in_bytes() < bytes; ++rows) {
@@ -38,16 +40,23 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
                     builder.add(row, slice);
                 });
             } catch (const Error& error) {
-                if (left_out++ == 0 || !error.is_loss()) {
-                    survey.context.salvage_or_throw(error, "the row is left out");
+                if (const auto offset = reader.unended_row(); offset && error.is_loss()) {
+                    losses.add(survey.context,
+                               {Fault::truncated,
+                                fmt::format("{}; the file ends within this row, which starts at byte {}", error.what(),
+                                            *offset),
+                                "--salvage keeps the rows before it"});
+                } else if (left_out++ == 0 || !error.is_loss()) {
+                    losses.add(survey.context, error, "the row is left out");
                 }
             }
         }
         return true;
     });
     if (left_out > 1) {
-        survey.context.loss(fmt::format("{}: bad rows left out: {}", file.name(), left_out));
+        losses.add(survey.context, {Fault::damaged, fmt::format("{}: bad rows left out: {}", file.name(), left_out)});
     }
+    losses.report(survey.context, sorter->summary().total());
     return {.name = file.name(),
             .format = std::move(format),
             .definitions = std::move(builder.definitions),
@@ -63,7 +72,10 @@ bool recognise_tsv(ByteView head) { return delimiter_of(head) == '\t'; }
 bool recognise_csv(ByteView head) { return delimiter_of(head).value_or('\t') != '\t' && !recognise_json_lines(head); }
 
 bool recognise_json_lines(ByteView head) {
-    const std::string_view text = trim(without_byte_order_mark(as_text(head)));
+    std::string_view text = trim(without_byte_order_mark(as_text(head)));
+    while (!text.empty() && holds_no_row(text)) {
+        text = trim(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
+    }
     const std::string line = lower_case(text.substr(0, text.find('\n')));
     const auto has = [&](std::string_view key) { return line.find(key) != std::string::npos; };
     return line.starts_with('{') && has("\"time\"") && has("\"kind\"") && !has("\"traceevents\"");
@@ -72,7 +84,13 @@ bool recognise_json_lines(ByteView head) {
 // One file at a time, since each sort may use all of the budget.
 void open_delimited(const TraceSurvey& survey) {
     for (const InputPointer& file : survey.files) {
-        const std::unique_ptr<RowReader> reader = read_delimited(file);
+        std::unique_ptr<RowReader> reader;
+        try {
+            reader = read_delimited(file);
+        } catch (const Error& error) {
+            survey.context.salvage_or_throw(error, "left out");
+            continue;
+        }
         survey.add(read_part(survey, *file, *reader, reader->delimiter() == '\t' ? "tsv" : "csv"));
     }
 }

@@ -3,6 +3,7 @@
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/input_file.hpp>
+#include <muster/formats/losses.hpp>
 
 #include <otf2/otf2.h>
 
@@ -20,6 +21,8 @@ enum Byte : std::uint8_t {
     long_length = 0xFF
 };
 constexpr std::size_t header_size = 18;
+// The machine, the creator, the description and the count of properties follow them.
+constexpr std::size_t anchor_fields_size = 46;
 
 // These events are one compressed number, whose first byte serves as their length; 0xFF there means "undefined".
 constexpr bool is_one_number(unsigned type) {
@@ -36,6 +39,8 @@ public:
             throw Error(Fault::truncated, path_ + ": is missing from its archive");
         }
         InputFile file(path_);
+        zero_tail_ = ZeroTail(file).start();
+        size_ = file.size();
         Bytes chunk;
         for (bool ended = false; !ended; offset_ += chunk_size) {
             chunk.resize(std::min(chunk_size, file.size() - std::min(offset_, file.size())));
@@ -53,8 +58,22 @@ private:
         return is_swapped_ ? byte_swapped(load<std::uint64_t>(at)) : load<std::uint64_t>(at);
     }
 
-    // The damage may have begun within the last record.
+    [[noreturn]] void throw_zeros() const {
+        fail(Fault::damaged, "{}: damaged at byte {}: only zeros follow", path_, zero_tail_);
+    }
+
+    // If the zeros that end the file start within a record and go on after it, those within may not be its own.
+    void check_written(std::size_t end) const {
+        if (offset_ + end > zero_tail_ && offset_ + end < size_) {
+            throw_zeros();
+        }
+    }
+
     [[noreturn]] void damaged(std::size_t at, std::string_view cause) {
+        if (offset_ + at >= zero_tail_) {
+            throw_zeros();
+        }
+        // The damage may have begun within the last record.
         records_ -= static_cast<std::uint64_t>(at > header_size && records_ > 0);
         fail(Fault::damaged, "{}: damaged at byte {}: {}", path_, offset_ + at, cause);
     }
@@ -74,6 +93,7 @@ private:
             if (left < 9) {
                 past_end(chunk, at);
             }
+            check_written(at + 9);
             if (const std::uint64_t time = number_at(&chunk[at + 1]); time < std::exchange(time_, time)) {
                 damaged(at, "time goes backward");
             }
@@ -93,6 +113,7 @@ private:
         if (left < head || length > left - head) {
             past_end(chunk, at);
         }
+        check_written(at + head + length);
         records_ += static_cast<std::uint64_t>(!has_events_ || type != attribute_list);
         return at + head + length;
     }
@@ -132,6 +153,8 @@ private:
     bool has_events_;
     bool is_swapped_ = false;
     bool is_short_ = false;
+    std::uint64_t size_ = 0;
+    std::uint64_t zero_tail_ = 0;
     std::uint64_t offset_ = 0;
     std::uint64_t records_ = 0;
     std::uint64_t time_ = 0;
@@ -154,12 +177,10 @@ Framing check_event_file(const std::string& path, std::uint64_t chunk_size) {
 }
 
 void check_anchor(const std::string& path) {
-    // The machine, the creator and the description come between these fields and the count.
-    constexpr std::size_t fixed_size = 46;
     InputFile file(path);
     const Bytes head = file.head(OTF2_CHUNK_SIZE_MIN);
     const std::string_view text = as_text(head);
-    std::size_t at = fixed_size;
+    std::size_t at = anchor_fields_size;
     for (int string = 0; string < 3; ++string) {
         at = std::min(text.find('\0', at), text.size()) + 1;
     }
@@ -169,6 +190,12 @@ void check_anchor(const std::string& path) {
             fail(Fault::damaged, "{}: damaged at byte {}: it cannot hold that many properties", path, at);
         }
     }
+}
+
+bool is_by_score_p(const std::string& anchor) {
+    const Bytes head = InputFile(anchor).head(OTF2_CHUNK_SIZE_MIN);
+    const std::size_t end_of_machine = as_text(head).find('\0', anchor_fields_size);
+    return end_of_machine != std::string_view::npos && as_text(head).substr(end_of_machine + 1).starts_with("Score-P");
 }
 
 bool check_definition_file(const std::string& path, std::uint64_t chunk_size) {

@@ -23,4 +23,7 @@ void check_anchor(const std::string& path);
 /// Throws if the file is missing or not whole. False if it has no records.
 bool check_definition_file(const std::string& path, std::uint64_t chunk_size);
 
+/// Whether the anchor file names Score-P as its creator.
+[[nodiscard]] bool is_by_score_p(const std::string& anchor);
+
 }  // namespace muster::formats::otf2

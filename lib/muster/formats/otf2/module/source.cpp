@@ -2,7 +2,9 @@
 // locations side by side would take a descriptor and a chunk for each.
 
 #include <muster/base/wide.hpp>
+#include <muster/formats/losses.hpp>
 #include <muster/formats/otf2/entry_points.hpp>
+#include <muster/formats/otf2/module/framing.hpp>
 #include <muster/formats/otf2/module/location_reader.hpp>
 #include <muster/formats/otf2/module/postings.hpp>
 #include <muster/trace/slice_merger.hpp>
@@ -103,7 +105,8 @@ private:
         Context context = survey_.context;
         context.threads = static_cast<unsigned>(
             std::clamp<std::uint64_t>(context.memory / 2 / per_reader, 1, std::min(thread_count(context), 64U)));
-        const bool needs_definitions = has_local_definitions();
+        // Score-P's events have ids and times of their own location, which only those files translate.
+        const bool needs_definitions = is_by_score_p(stem_ + ".otf2") || has_local_definitions();
         const std::vector<Job::Place>& places = job_.places();
         std::size_t next = 0;
         run_pipeline(context, std::size_t{16} * context.threads, [&]() -> Task {
@@ -148,8 +151,9 @@ private:
         return
             [this, piece = std::move(piece), fault = reader.fault(), clock = reader.clock(), tally = reader.tally()] {
                 if (fault) {
-                    survey_.context.salvage_or_throw(*fault,
-                                                     fmt::format("{} events of it kept", piece.stored->extent.events));
+                    Losses losses;
+                    losses.add(survey_.context, *fault);
+                    losses.report(survey_.context, piece.stored->extent);
                 }
                 pieces_.push_back(piece);
                 account_for(piece.rank, clock, tally);
