@@ -110,7 +110,7 @@ def alog(sh):
     lines = [f"-101 0 0 1 0 {1000 * step} 17 4096\n" for step in range(1, 13)]
     content = (header + "".join(lines)).encode()
     rows = [[row(step / 1000, 0, "send", "", 1, 17, 4096)] for step in range(1, 13)]
-    return Log(content, list(zip(ends_of(lines, len(header)), rows)), 12,
+    return Log(content, list(zip(ends_of(lines, len(header)), rows)), 13,
                is_valid=lambda cut: content.startswith(cut) and len(cut) > len(content) - len("4096\n"))
 
 

@@ -181,7 +181,7 @@ EVENTS = RANK_0 + 16 + 5 * 4
 
 
 @pytest.mark.parametrize("source, damage, cause", [
-    ("merged.rlog", lambda log: log[:12], "truncated at byte 8"),
+    ("merged.rlog", lambda log: log[:12], "truncated at byte 12"),
     ("merged.rlog", lambda log: log[:9000], "truncated at byte 9000"),
     ("merged.rlog", lambda log: log[:RANK_0], f"truncated at byte {RANK_0}: the header promises ranks up to 3"),
     ("merged.rlog", lambda log: log + log, "damaged at byte 36856"),
