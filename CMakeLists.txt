@@ -3,6 +3,7 @@ project(muster VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Merge and query the pe
 
 option(MUSTER_TESTS "Build the tests and the benchmark" OFF)
 option(MUSTER_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+set(MUSTER_SANITIZE "" CACHE STRING "Build with sanitizers: address (ASan and UBSan), thread, or fuzz (needs Clang)")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -25,9 +26,14 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 gives it for any "literal" + std::string.
+elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  add_compile_options(-Wno-deprecated-declarations)  # Clang gives it for std::stable_sort in libstdc++ 12.
 endif()
 if(MUSTER_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
+endif()
+if(MUSTER_SANITIZE)
+  include(share/cmake/Sanitize.cmake)
 endif()
 
 include(CheckLanguage)

@@ -17,6 +17,11 @@ target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb
                                             ZLIB::ZLIB)
 target_include_directories(muster_objects SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+if(MUSTER_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Halves the time of a build that no compiler cache is likely to hold.
+  target_precompile_headers(muster_objects PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex>
+                            <optional> <ranges> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+endif()
 
 # Some builds of xxHash can choose their vector code at run time.
 include(CheckSymbolExists)
