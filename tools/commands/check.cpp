@@ -3,6 +3,7 @@
 #include <cli/input_options.hpp>
 #include <cli/output_options.hpp>
 
+#include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/check.hpp>
 
