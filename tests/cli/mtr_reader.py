@@ -53,7 +53,8 @@ def frame_at(data, offset):
 
 
 def frames(data):
-    assert data[:12] == b"\x89MUSTER\nT\0\1\0" and struct.unpack_from("<Q", data, 24)[0] == checksum(data[:24])
+    assert data[:12] in (b"\x89MUSTER\nT\0\1\0", b"\x89MUSTER\nA\0\1\0")
+    assert struct.unpack_from("<Q", data, 24)[0] == checksum(data[:24])
     offset = 32
     while offset < len(data):
         frame = frame_at(data, offset)

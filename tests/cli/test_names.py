@@ -208,7 +208,7 @@ def test_no_name_of_a_trace_becomes_a_path(sh, trace, ending):
 @pytest.mark.parametrize("command", ["merge -o a/b/out/0.", "split --grid 2 -o a/b/out/%r."])
 def test_no_name_of_an_array_leaves_its_file(sh, arrays, command, ending):
     run(sh, f"array {command.replace('a/b/out/', '')}{ending} {arrays}", status=(2,))
-    paths = written_by(sh, f"array {command}{ending} {arrays} --lossy" + " --exclude strings" * ("split" in command))
+    paths = written_by(sh, f"array {command}{ending} {arrays} --lossy")
     assert all(re.match(rf"[01]\.{ending}(/|$)", path) for path in paths), paths
     for path in sh.folder.rglob("zarr.json"):
         assert_text(path.read_bytes())

@@ -114,7 +114,7 @@ def test_recovery_goes_on_past_a_lost_block_and_pairs_no_state_wrongly(sh, trace
     message = sh.run(f"muster recover {name} -o saved.mtr", status=1).stderr
     assert f"lost bytes {blocks[1][0]} to" in message and "came from time" in message and "closed" in message
 
-    sizes = [mtr_reader.Fields(payload).varint() for _, _, _, payload in blocks]
+    sizes = [payload.varint() for _, _, _, payload in blocks]
     del true_events[sum(sizes[:-1]):], true_events[sizes[0]:sizes[0] + sizes[1]]
     rows = sh("muster check saved.mtr >&2 && muster trace cat saved.mtr --no-header").splitlines()
     assert [row for row in rows if "recovered" not in row] == true_events

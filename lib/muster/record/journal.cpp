@@ -8,6 +8,7 @@
 #include <bit>
 #include <csignal>
 #include <cstdio>
+#include <muster/base/escape.hpp>
 
 namespace muster::record {
 namespace {
@@ -31,7 +32,7 @@ trace::Detail detail_of(const Entry& entry) {
 
 void say(const std::string& message) {
     const QuietWrites quiet;
-    static_cast<void>(std::fputs(fmt::format("muster trace record: {}\n", message).c_str(), stderr));
+    static_cast<void>(std::fputs(fmt::format("muster trace record: {}\n", printable_line(message)).c_str(), stderr));
 }
 
 QuietWrites::QuietWrites() : errno_(errno) {

@@ -45,7 +45,8 @@ std::vector<Step> steps_in(const std::string& path, const Context& context) {
     for (const Step step : reader.steps()) {
         Coords expected(13, step);
         expected.push_back(-step);
-        REQUIRE(std::ranges::equal(reader.read("T", step).as<Step>(), expected));
+        const Values found = reader.read("T", step);
+        REQUIRE(std::ranges::equal(found.as<Step>(), expected));
     }
     return reader.steps();
 }

@@ -189,7 +189,9 @@ Model events_of(const trace::Slice& slice, const trace::Definitions& definitions
         model.push_back({event.time, slice.runs[at.run].location, event.kind(), definitions.names.at(event.name).text,
                          detail.peer, detail.tag, detail.bytes, definitions.communicators.at(detail.communicator).key,
                          detail.number, detail.lead, detail.variant,
-                         attributes.next() ? std::string(std::get<std::string_view>(attributes.value())) : ""});
+                         attributes.next() && attributes.key() == "note"
+                             ? std::string(std::get<std::string_view>(attributes.value()))
+                             : ""});
     }
     return model;
 }

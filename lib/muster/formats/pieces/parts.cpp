@@ -86,13 +86,21 @@ void place_by_marks(const Inventory& inventory, const Variable& variable, Part& 
     if (find_attribute(variable.attributes, marks::offset) == nullptr) {
         return;
     }
-    const std::optional<Coords> offset = integers_attribute(variable.attributes, marks::offset);
-    const std::optional<Coords> shape = integers_attribute(variable.attributes, marks::shape);
+    // netCDF spells texts out along one more axis, which the marks do not count.
+    const auto mark = [&](std::string_view name, bool is_length) {
+        std::optional<Coords> numbers = integers_attribute(variable.attributes, name);
+        if (numbers && variable.type.kind == array::Kind::characters && numbers->size() + 1 == variable.axes) {
+            numbers->push_back(is_length ? part.shape.back() : 0);
+        }
+        return numbers;
+    };
+    const std::optional<Coords> offset = mark(marks::offset, false);
+    const std::optional<Coords> shape = mark(marks::shape, true);
     if (!offset || !shape || offset->size() != variable.axes || shape->size() != variable.axes) {
         fail(Fault::damaged, "{}: {} and {} of '{}' do not fit its {} axes", inventory.file->name(), marks::offset,
              marks::shape, variable.name, variable.axes);
     }
-    if (integers_attribute(variable.attributes, marks::count).value_or(part.shape) != part.shape) {
+    if (mark(marks::count, true).value_or(part.shape) != part.shape) {
         fail(Fault::conflict, "{}: '{}' has been cut since it was split, so its {} no longer holds",
              inventory.file->name(), variable.name, marks::offset);
     }
