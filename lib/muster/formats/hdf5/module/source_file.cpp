@@ -81,6 +81,13 @@ void throw_library_error() {
     };
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &cause);
     H5Eclear2(H5E_DEFAULT);
+    // A disk that fails is no damage for --salvage to pass over. The text has "filename = 'NAME', ... errno = N".
+    const std::size_t code = cause.rfind(", errno = ");
+    if (const std::size_t name = cause.find('\'') + 1;
+        cause.starts_with("file read failed") && code != std::string::npos) {
+        throw_system_error(cause.substr(name, cause.rfind("', file descriptor") - name), "read",
+                           static_cast<int>(std::strtol(&cause[cause.find('=', code) + 1], nullptr, 10)));
+    }
     throw Malformed(cause.empty() ? "the HDF5 library gives no cause" : cause.substr(0, cause.find('\n')));
 }
 

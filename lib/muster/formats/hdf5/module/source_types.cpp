@@ -206,7 +206,13 @@ std::vector<haddr_t> read_scales(hid_t dataset, std::size_t axes) {
     const Handle space(H5Aget_space(list));
     const Handle type(H5Tvlen_create(H5T_STD_REF_OBJ));
     std::vector<hvl_t> references(axes);
-    if (H5Sget_simple_extent_npoints(space) != std::ssize(references) || H5Aread(list, type, references.data()) < 0) {
+    if (H5Sget_simple_extent_npoints(space) != std::ssize(references)) {
+        return {};
+    }
+    try {
+        checked(H5Aread(list, type, references.data()));
+    } catch (const Malformed&) {
+        // Another kind of attribute by that name. A disk that fails is no `Malformed`.
         return {};
     }
     std::vector<haddr_t> addresses;
