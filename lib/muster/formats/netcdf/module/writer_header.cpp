@@ -2,6 +2,7 @@
 
 #include <muster/base/escape.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/interruption.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/hdf5/module/writer_store.hpp>
 
@@ -35,6 +36,20 @@ bool allows_name(std::string_view name) {
 
 bool is_wide_text(const ElementType& type) { return type.kind == Kind::characters && type.size > 1; }
 
+// One more reference to the file that libnetcdf has open. There is none if it has a libhdf5 of its own.
+hid_t share_open_file(const std::string& path) {
+    std::vector<hid_t> files(
+        static_cast<std::size_t>(std::max<ssize_t>(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE), 0)));
+    if (files.empty() || H5Fget_obj_ids(H5F_OBJ_ALL, H5F_OBJ_FILE, files.size(), files.data()) < 0) {
+        return H5I_INVALID_HID;
+    }
+    std::string name(path.size(), '\0');
+    const auto found = std::ranges::find_if(files, [&](hid_t file) {
+        return H5Fget_name(file, name.data(), name.size() + 1) == std::ssize(path) && name == path;
+    });
+    return found != files.end() && H5Iinc_ref(*found) >= 0 ? *found : H5I_INVALID_HID;
+}
+
 class Header {
 public:
     Header(const fixed::Plan& plan, const HeaderOptions& options) : plan_(&plan), options_(&options) {
@@ -45,7 +60,10 @@ public:
 
     // After a failure the file stays open: libnetcdf prints or crashes when it cannot close one.
     std::vector<Defined> write(const Context& context) {
-        check(nc_create(options_->path.c_str(), NC_NETCDF4 | NC_CLOBBER, &root_));
+        {
+            const Uninterrupted until_created;
+            check(nc_create(options_->path.c_str(), NC_NETCDF4 | NC_CLOBBER, &root_));
+        }
         for (const auto& [path, attributes] : plan_->groups) {
             int& group = groups_[path] = root_;
             if (!path.empty()) {
@@ -64,7 +82,10 @@ public:
         }
         check(nc_enddef(root_));
         check(nc_sync(root_));
+        // The last write and the close itself are left to libhdf5, which can fail without crashing.
+        const hid_t file = share_open_file(options_->path);
         check(nc_close(root_));
+        check(file == H5I_INVALID_HID || H5Fclose(file) >= 0 ? NC_NOERR : NC_EHDFERR);
         lost_.report(context, rules().title);
         return defined;
     }
