@@ -40,7 +40,8 @@ base times in its frames. A per-rank file then stays one.
 
 *--in-place*
 	Replace each input, in its own format. All are written and synced before the
-	first is renamed, so a failure leaves every one as it was. OTF2 archives,
+	first is renamed, and a failure leaves every one as it was; if a rename cannot
+	be undone, the message names each file that is new. OTF2 archives,
 	other programs' Chrome JSON, and per-rank CLOG2, IRLOG and CLOG files need *-o*. A foreign
 	file is written anew from its events: a table gets muster's columns and loses
 	its title, and what else is left out is counted.

@@ -33,8 +33,9 @@ OutputFile& NumberedOutputs::open(std::int64_t number, std::span<const Input> in
 }
 
 void NumberedOutputs::commit(const Context& context) {
-    std::ranges::for_each(files_, &OutputFile::close);
-    std::ranges::for_each(files_, &OutputFile::commit);
+    std::vector<OutputFile*> all;
+    std::ranges::transform(files_, std::back_inserter(all), [](OutputFile& file) { return &file; });
+    OutputFile::commit_together(all);
     if (const std::string next = path_of(last_number_ + 1); status_of(next).type != FileStatus::Type::missing) {
         context.note(next + ": is left from before, and is no part of this set");
     }

@@ -1,8 +1,10 @@
 #include <cli/process.hpp>
 
-#include <muster/base/output_file.hpp>
+#include <muster/base/interruption.hpp>
+#include <muster/base/temporary.hpp>
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <initializer_list>
@@ -10,7 +12,16 @@
 namespace muster::cli {
 namespace {
 
-void clean_up_and_die(int number) {
+// The kernel sends this one in our own name. The write then fails, which makes a better message than a signal.
+bool is_file_size_limit(const siginfo_t& info) {
+    return info.si_signo == SIGXFSZ &&
+           (info.si_code == SI_KERNEL || (info.si_code == SI_USER && (info.si_pid == ::getpid() || info.si_pid == 0)));
+}
+
+void clean_up_and_die(int number, siginfo_t* info, void* /*context*/) {
+    if (is_file_size_limit(*info) || !may_end_by(number)) {
+        return;
+    }
     remove_temporaries();
     static_cast<void>(std::signal(number, SIG_DFL));
     static_cast<void>(std::raise(number));
@@ -19,13 +30,14 @@ void clean_up_and_die(int number) {
 }  // namespace
 
 void prepare_process() {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
-        if (std::signal(number, clean_up_and_die) == SIG_IGN) {
-            static_cast<void>(std::signal(number, SIG_IGN));
+    struct sigaction action{};
+    action.sa_sigaction = clean_up_and_die;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGXFSZ}) {
+        if (struct sigaction before{}; ::sigaction(number, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) {
+            ::sigaction(number, &action, nullptr);
         }
     }
-    // A file size limit then shows as a failed write, with a message.
-    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 
 #ifdef M_MMAP_THRESHOLD
     // Buffers of a few MiB come and go all the time. Handed back to the kernel, each would be faulted in anew.

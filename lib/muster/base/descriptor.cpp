@@ -1,6 +1,7 @@
 #include <muster/base/descriptor.hpp>
 
 #include <muster/base/error.hpp>
+#include <muster/base/interruption.hpp>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -128,6 +129,7 @@ Descriptor Descriptor::scratch(const std::string& directory) {
     }
     std::string name = "a temporary file in " + place;
     std::string path = place + "/.muster-XXXXXX";
+    const Uninterrupted until_unlinked;
     const int number = ::mkostemp(path.data(), O_CLOEXEC);
     if (number < 0) {
         throw_system_error(name, "create", errno);

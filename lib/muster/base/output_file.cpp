@@ -1,13 +1,16 @@
 #include <muster/base/output_file.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/interruption.hpp>
 #include <muster/base/publication.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <filesystem>
+#include <vector>
 
 namespace muster {
 namespace {
@@ -32,8 +35,9 @@ OutputFile OutputFile::atomic(const std::string& path, Overwrite overwrite) {
     }
     // Replacing goes through a symbolic link, and leaves the file no more public than it was.
     const bool replaces = existing.type == FileStatus::Type::regular;
+    const Uninterrupted until_created;
     auto publication =
-        std::make_unique<Publication>(replaces ? std::filesystem::canonical(path).string() : path, overwrite);
+        std::make_unique<Publication>(path, replaces ? std::filesystem::canonical(path).string() : path, overwrite);
     Descriptor descriptor = Descriptor::open(publication->path(), O_RDWR | O_CREAT | O_EXCL, path);
     if (replaces) {
         descriptor.set_permissions(existing.permissions);
@@ -48,7 +52,7 @@ OutputFile OutputFile::several(const std::string& path, Overwrite overwrite, Fol
     }
     const bool replaces = check_target(target, overwrite, is_replaceable).type == FileStatus::Type::directory;
     OutputFile file(Descriptor(-1, path), false,
-                    std::make_unique<Publication>(replaces ? std::filesystem::canonical(target).string() : target,
+                    std::make_unique<Publication>(path, replaces ? std::filesystem::canonical(target).string() : target,
                                                   overwrite, is_replaceable));
     file.needs_syncing_entries_ = true;
     return file;
@@ -131,11 +135,19 @@ void OutputFile::close() {
     buffer_ = {};
 }
 
-void OutputFile::commit() {
-    close();
-    if (publication_) {
-        publication_->publish(name());
-        publication_.reset();
+void OutputFile::commit() { commit_together(std::array{this}); }
+
+void OutputFile::commit_together(std::span<OutputFile* const> files) {
+    std::vector<Publication*> publications;
+    for (OutputFile* file : files) {
+        file->close();
+        if (file->publication_) {
+            publications.push_back(file->publication_.get());
+        }
+    }
+    Publication::publish_all(publications);
+    for (OutputFile* file : files) {
+        file->publication_.reset();
     }
 }
 

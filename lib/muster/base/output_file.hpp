@@ -1,8 +1,9 @@
 #pragma once
 
 #include <muster/base/input_file.hpp>
-
 #include <muster/base/temporary.hpp>
+
+#include <span>
 #include <string>
 
 namespace muster {
@@ -55,6 +56,8 @@ public:
     void close();
     /// Ends the output and makes it durable under its name.
     void commit();
+    /// Commits all or none. If a failure cannot be undone either, the error names the files that are new.
+    static void commit_together(std::span<OutputFile* const> files);
     /// Ends a scratch file and opens it for reading.
     [[nodiscard]] InputPointer read_back();
 

@@ -1,5 +1,6 @@
 #include <muster/base/temporary.hpp>
 
+#include <muster/base/interruption.hpp>
 #include <muster/base/random_id.hpp>
 
 #include <dirent.h>
@@ -9,6 +10,7 @@
 
 #include <array>
 #include <filesystem>
+#include <utility>
 
 namespace muster {
 namespace {
@@ -66,9 +68,19 @@ std::string Temporary::name_beside(const std::string& target) {
     return std::filesystem::path(target).parent_path() / fmt::format(".muster-{:016x}.tmp", random_id());
 }
 
+void Temporary::keep() noexcept {
+    if (slot_ != nullptr) {
+        *std::exchange(slot_, nullptr) = nullptr;
+    }
+}
+
 Temporary::~Temporary() {
-    remove_tree(AT_FDCWD, path_.c_str());
-    *slot_ = nullptr;
+    if (slot_ != nullptr) {
+        // A handler on another thread may be reading the path.
+        const Uninterrupted whole;
+        remove_tree(AT_FDCWD, path_.c_str());
+        *slot_ = nullptr;
+    }
 }
 
 void remove_temporaries() noexcept {

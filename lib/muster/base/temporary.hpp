@@ -18,13 +18,15 @@ public:
     ~Temporary();
 
     [[nodiscard]] const std::string& path() const { return path_; }
+    /// Leaves it where it is after all.
+    void keep() noexcept;
 
 private:
     std::string path_;
     std::atomic<const char*>* slot_;
 };
 
-/// For signal handlers, in which it is safe.
+/// For signal handlers, in which it is safe once `may_end_by` has agreed.
 MUSTER_API void remove_temporaries() noexcept;
 
 }  // namespace muster

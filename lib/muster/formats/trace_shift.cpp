@@ -45,9 +45,9 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
             output.close();
         }
     }
-    for (OutputFile& output : outputs) {
-        output.commit();
-    }
+    std::vector<OutputFile*> all;
+    std::ranges::transform(outputs, std::back_inserter(all), [](OutputFile& output) { return &output; });
+    OutputFile::commit_together(all);
 }
 
 }  // namespace muster::formats

@@ -11,7 +11,7 @@ namespace muster::formats {
 MUSTER_API void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, const trace::ShiftPlan& plan,
                               const Format& format, OutputFile& output);
 
-/// Replaces each input with its shifted form, in its own format. None is replaced before all are written and synced.
+/// Replaces each input with its shifted form, in its own format. All are replaced, or none.
 MUSTER_API void shift_in_place(const Context& context, std::span<const Input> inputs, const std::string& from,
                                const trace::ShiftPlan& plan);
 

@@ -3,6 +3,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/escape.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/interruption.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/fixed/sink.hpp>
@@ -226,6 +227,8 @@ private:
     }
 
     void make_folder(const std::string& key) const {
+        // This would make the temporary anew behind a signal handler.
+        const Uninterrupted until_created;
         std::error_code error;
         std::filesystem::create_directories(root_ / key, error);
         if (error) {

@@ -2,6 +2,7 @@
 
 #include <muster/formats/hdf5/module/sink.hpp>
 
+#include <muster/base/interruption.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/hdf5/module/writer_store.hpp>
 
@@ -27,8 +28,11 @@ public:
 
 private:
     [[nodiscard]] std::vector<Dataset> create(const fixed::Plan& plan) override {
-        file =
-            check.own(H5Fcreate(target.path().c_str(), H5F_ACC_TRUNC, group_creation(H5P_FILE_CREATE), file_access()));
+        {
+            const Uninterrupted until_created;
+            file = check.own(
+                H5Fcreate(target.path().c_str(), H5F_ACC_TRUNC, group_creation(H5P_FILE_CREATE), file_access()));
+        }
         const Id links = check.own(H5Pcreate(H5P_LINK_CREATE));
         check(H5Pset_char_encoding(links, H5T_CSET_UTF8));
         for (const auto& [path, attributes] : plan.groups) {

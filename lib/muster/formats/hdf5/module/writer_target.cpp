@@ -1,5 +1,7 @@
 #include <muster/formats/hdf5/module/writer_target.hpp>
 
+#include <muster/base/interruption.hpp>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -24,6 +26,7 @@ std::string spool_folder(const Context& context) {
 Target::Target(const Context& context, OutputFile& output) : output_(&output) {
     if (output.temporary().empty()) {
         const std::string folder = spool_folder(context);
+        const Uninterrupted until_created;
         path_ = std::filesystem::absolute(spool_.emplace(Temporary::name_beside(folder + "/")).path());
         file_ = Descriptor::open(path_, O_RDWR | O_CREAT | O_EXCL, "a temporary file in " + folder);
         file_.set_permissions(read_and_write);

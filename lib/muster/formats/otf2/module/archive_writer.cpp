@@ -1,5 +1,6 @@
 #include <muster/formats/otf2/module/archive_writer.hpp>
 
+#include <muster/base/interruption.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/base/version.hpp>
 #include <muster/formats/otf2/module/definition_writer.hpp>
@@ -39,7 +40,11 @@ void write_archive(const Context& context, Draft& draft, const Roster& roster, c
                                                       OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
     require(OTF2_Archive_SetFlushCallbacks(archive, &always_flush, nullptr));
     require(OTF2_Archive_SetMemoryCallbacks(archive, &one_chunk, nullptr));
-    require(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
+    {
+        // This makes the archive's folders, and would make the temporary anew behind a signal handler.
+        const Uninterrupted until_created;
+        require(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
+    }
     require(OTF2_Pthread_Archive_SetLockingCallbacks(archive, nullptr));
     require(OTF2_Archive_SetCreator(archive, fmt::format("muster {}", version()).c_str()));
 
