@@ -140,3 +140,9 @@ def test_damage_is_named(sh):
         (sh.folder / file).write_bytes(whole)
     assert "T/c/0/0: is not there" in sh.run("rm out.zarr/T/c/0/0; muster array merge out.zarr -o out.mar").stderr
     assert "lists 'T', which is not there" in sh.run("rm -r out.zarr/T; muster array ls out.zarr").stderr
+
+
+def test_force_spares_a_store_with_a_users_file_among_its_chunks(sh):
+    np.save(sh.folder / "T.npy", np.ones((4, 4)))
+    sh("muster array merge T.npy -o out.zarr && echo mine > out.zarr/T/c/0/notes.txt")
+    sh.fails("muster array merge T.npy -fo out.zarr")

@@ -41,11 +41,13 @@ Exit run(Invocation& call) {
                       {.style = lower_case(table).ends_with(".tsv") ? TableStyle::tsv : TableStyle::csv});
         offsets->close();
     }
+    std::vector<OutputFile*> files;
     for (std::optional<OutputFile>* written : {&file, &offsets}) {
         if (*written) {
-            (*written)->commit();
+            files.push_back(&**written);
         }
     }
+    OutputFile::commit_together(files);
     if (has_stdout && table != "-") {
         OutputFile text = OutputFile::atomic("-", Overwrite::no);
         as_json ? print_sync_json(report, text) : print_clocks(report, text, {});

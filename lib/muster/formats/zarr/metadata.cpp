@@ -240,6 +240,13 @@ private:
     std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
 };
 
+bool holds_only_chunks(const fs::path& path) {
+    return !fs::is_directory(fs::symlink_status(path)) ||
+           std::ranges::all_of(entries_of(path), [&](const std::string& name) {
+               return name.find_first_not_of("0123456789") == std::string::npos && holds_only_chunks(path / name);
+           });
+}
+
 }  // namespace
 
 StoreMetadata read_metadata(const Context& context, const std::string& folder) {
@@ -261,7 +268,8 @@ bool is_store(const std::string& path) {
     const fs::path folder(path);
     return std::ranges::all_of(entries_of(folder), [&](const std::string& name) {
         const bool is_chunks =
-            name == "c" || (name.starts_with("c.") && name.find_first_not_of(".0123456789", 1) == std::string::npos);
+            (name == "c" && holds_only_chunks(folder / name)) ||
+            (name.starts_with("c.") && name.find_first_not_of(".0123456789", 1) == std::string::npos);
         return is_node(folder) && (name == metadata_name || is_chunks ||
                                    (fs::is_directory(fs::symlink_status(folder / name)) && is_store(folder / name)));
     });
