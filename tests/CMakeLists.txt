@@ -1,6 +1,7 @@
 add_subdirectory(faults)
 add_subdirectory(unit)
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 add_subdirectory(interop)
 add_subdirectory(bindings)
 if(MPI_FOUND)

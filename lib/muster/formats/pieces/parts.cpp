@@ -3,6 +3,7 @@
 #include <muster/array/element_text.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/marks.hpp>
+#include <muster/formats/record_limit.hpp>
 
 #include <numeric>
 
@@ -12,8 +13,6 @@ namespace {
 using array::Attribute;
 using array::Coords;
 using array::Variable;
-
-constexpr std::int64_t max_records = std::int64_t{1} << 26U;
 
 template <class T>
 bool are_alike(const T& a, const T& b) {
@@ -66,10 +65,6 @@ Bytes fill_of(const Variable& variable) {
 
 std::vector<array::Step> steps_along_first_axis(Inventory& inventory, const StoredArray& stored) {
     const std::int64_t count = stored.shape.front();
-    if (count > max_records) {
-        fail(Fault::limit, "{}: '{}' has {} records, past the limit of {}", inventory.file->name(),
-             stored.variable.name, count, max_records);
-    }
     if (has_step_mark(stored)) {
         if (auto steps = marks::parse_steps(text_attribute(stored.variable.attributes, marks::steps), count)) {
             return std::move(*steps);
@@ -167,12 +162,19 @@ FileParts PartMaker::take_parts(Inventory& inventory) {
     const std::string records = record_axis(inventory);
     std::string step_axis = records;
     file.parts.reserve(inventory.arrays.size());
+    std::int64_t records_left = most_records_in(inventory.file->size());
     for (StoredArray& stored : inventory.arrays) {
         const bool is_marked = has_step_mark(stored);
+        const bool has_records = is_marked || starts_with_axis(stored, records);
+        if (has_records && stored.shape.front() > std::min(records_left, max_records)) {
+            fail(Fault::limit, "{}: '{}' has {} records, past the limit for a file of {} bytes", file.name(),
+                 stored.variable.name, stored.shape.front(), inventory.file->size());
+        }
+        records_left -= has_records ? stored.shape.front() : 0;
         if (is_marked && step_axis.empty() && !stored.variable.axis_names.empty()) {
             step_axis = stored.variable.axis_names.front();
         }
-        file.parts.push_back(take_part(inventory, stored, is_marked || starts_with_axis(stored, records)));
+        file.parts.push_back(take_part(inventory, stored, has_records));
         file.is_marked = file.is_marked || is_marked || file.parts.back().is_placed;
     }
     if (!step_axis.empty()) {

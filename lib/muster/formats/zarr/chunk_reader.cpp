@@ -16,6 +16,9 @@ struct Span {
     std::uint64_t size;
 };
 
+// It is held twice while it is decoded.
+std::size_t largest_chunk(const Context& context) { return std::max<std::size_t>(context.memory / 2, 1U << 26U); }
+
 // The cells of the file that holds `origin`.
 Box file_box(const StoredArray& array, const Coords& origin) {
     Box box{.origin = origin, .shape = array.sharding ? array.sharding->shape : array.chunk};
@@ -53,20 +56,36 @@ Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFil
 
 }  // namespace
 
+bool ChunkReader::has_file(const StoredArray& array, const Coords& origin) {
+    const std::string path = path_of(array, file_box(array, origin));
+    const bool is_there = status_of(path).type != FileStatus::Type::missing;
+    if (!is_there && !has_noted_absence_.exchange(true)) {
+        context_->note(path +
+                       ": is not there; its cells, and those of any other such file, read as the array's fill_value");
+    }
+    return is_there;
+}
+
+std::size_t ChunkReader::chunk_size(const StoredArray& array, std::size_t element_size) const {
+    const std::size_t size = array::volume(array.chunk) * element_size;
+    if (size > largest_chunk(*context_)) {
+        throw Error(Fault::limit,
+                    fmt::format("{}: a chunk of {} bytes is past the limit of half of --memory", array.folder, size),
+                    "raise --memory");
+    }
+    return size;
+}
+
 bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, const std::function<void(Bytes&)>& use) {
-    constexpr std::size_t most_text = std::size_t{1} << 28U;
     constexpr std::size_t framing = 4096;
-    const Box box = file_box(array, origin);
-    const std::string path = path_of(array, box);
-    if (status_of(path).type == FileStatus::Type::missing) {
-        if (!has_noted_absence_.exchange(true)) {
-            context_->note(
-                path + ": is not there; its cells, and those of any other such file, read as the array's fill_value");
-        }
+    if (!has_file(array, origin)) {
         return false;
     }
-    const std::size_t size = array::volume(array.chunk) * array.stored.type.size;
-    const std::size_t most = array.stored.type.kind == array::Kind::string ? most_text : size + size / 8 + framing;
+    const Box box = file_box(array, origin);
+    const std::string path = path_of(array, box);
+    const bool is_string = array.stored.type.kind == array::Kind::string;
+    const std::size_t size = chunk_size(array, is_string ? sizeof(ByteView) : array.stored.type.size);
+    const std::size_t most = is_string ? largest_chunk(*context_) / 2 : size + size / 8 + framing;
     InputFile file(path);
     Span span{0, file.size()};
     try {

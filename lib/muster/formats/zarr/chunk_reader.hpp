@@ -12,6 +12,10 @@ class ChunkReader {
 public:
     ChunkReader(const Context& context, std::uint64_t index_memory) : context_(&context), indexes_(index_memory) {}
 
+    /// Whether the file that would hold the chunk is there.
+    [[nodiscard]] bool has_file(const StoredArray& array, const array::Coords& origin);
+    /// Of a whole chunk's cells. Throws if that is too much to hold.
+    [[nodiscard]] std::size_t chunk_size(const StoredArray& array, std::size_t element_size) const;
     /// Fills `into` with a whole chunk's cells. Strings are padded to `element_size`.
     void read(const StoredArray& array, const array::Coords& origin, std::size_t element_size, ByteSpan into);
     [[nodiscard]] std::size_t longest_string(const StoredArray& array, const array::Coords& origin);

@@ -159,7 +159,8 @@ Bytes decode(std::span<const Codec> codecs, Bytes bytes, std::size_t most) {
         if (codec == Codec::blosc) {
             bytes = decode_blosc(bytes, most);
         } else if (codec == Codec::zstd) {
-            Bytes plain(most);
+            // No zstd block takes under 4 bytes or gives over 128 KiB.
+            Bytes plain(std::min(most, bytes.size() * (ZSTD_BLOCKSIZE_MAX / 4)));
             plain.resize(decompress(bytes, plain));
             bytes = std::move(plain);
         } else {

@@ -199,7 +199,8 @@ private:
             return;
         }
         for (const simdjson::dom::key_value_pair member : members) {
-            if (!is_node(folder / array::bare_name(member.key))) {
+            const fs::path inner = fs::path(member.key).relative_path();
+            if (std::ranges::count(inner, "..") > 0 || !is_node(folder / inner)) {
                 context_->omit(fmt::format("{}: lists '{}', which is not there", folder.native(), member.key));
             }
         }

@@ -4,8 +4,11 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/marks.hpp>
+#include <muster/formats/record_limit.hpp>
 #include <muster/formats/zarr/chunk_reader.hpp>
 #include <muster/formats/zarr/values.hpp>
+
+#include <filesystem>
 
 namespace muster::formats::zarr {
 namespace {
@@ -106,7 +109,11 @@ public:
         array::for_each_cell(
             Box::whole(array.shape), array.chunk, target.box, [&](const Box& box, std::int64_t number) {
                 const Box part = intersection(box, target.box);
-                const array::TileCache::Use use{.size = array::volume(array.chunk) * size,
+                if (!reader_.has_file(array, box.origin)) {
+                    fill(target.part(part), array.fill);
+                    return;
+                }
+                const array::TileCache::Use use{.size = reader_.chunk_size(array, size),
                                                 .wanted = array::volume(intersection(box, wanted).shape),
                                                 .taken = array::volume(part.shape)};
                 const auto decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); };
@@ -119,6 +126,20 @@ public:
                 }
                 copy(View::dense(cells->data(), size, {box.origin, array.chunk}).part(part), target.part(part));
             });
+    }
+
+    [[nodiscard]] std::uint64_t size_on_disk() const {
+        std::call_once(measured_, [&] {
+            for (const StoredArray& array : arrays_) {
+                std::error_code error;
+                using Entries = std::filesystem::recursive_directory_iterator;
+                for (Entries entry(array.folder, error), end; entry != end; entry.increment(error)) {
+                    const FileStatus status = status_of(entry->path());
+                    size_on_disk_ += status.type == FileStatus::Type::regular ? status.size : 0;
+                }
+            }
+        });
+        return size_on_disk_;
     }
 
 private:
@@ -145,15 +166,25 @@ private:
         }
     }
 
-    std::vector<Step> take_steps(StoredArray& array) const {
-        constexpr std::int64_t most_steps = std::int64_t{1} << 26U;
+    // For what opening the store goes through one by one.
+    void count_items(std::int64_t count, const StoredArray& array, std::string_view what) {
+        items_ += std::min(count, max_records + 1);
+        if (count > max_records || (items_ > free_records && items_ > most_records_in(size_on_disk()))) {
+            fail(Fault::limit, "{}: {} {} are past the limit for a store of {} bytes", array.folder, count, what,
+                 size_on_disk());
+        }
+    }
+
+    std::vector<Step> take_steps(StoredArray& array) {
         const std::optional<Attribute> mark = take(array.attributes, marks::steps);
         if (!mark) {
             return {};
         }
-        const bool may_fit = !array.shape.empty() && array.shape.front() <= most_steps;
-        const auto steps =
-            may_fit ? marks::parse_steps(array::text_of(mark->elements), array.shape.front()) : std::nullopt;
+        std::optional<std::vector<Step>> steps;
+        if (!array.shape.empty()) {
+            count_items(array.shape.front(), array, "steps");
+            steps = marks::parse_steps(array::text_of(mark->elements), array.shape.front());
+        }
         if (!steps) {
             context_->note(fmt::format("{}: {} does not fit the first axis of '{}', which is read as an ordinary axis",
                                        name_, marks::steps, array.path));
@@ -161,11 +192,8 @@ private:
         return steps.value_or(std::vector<Step>());
     }
 
-    std::size_t longest_string(const StoredArray& array) const {
-        constexpr std::int64_t most_chunks = std::int64_t{1} << 22U;
-        if (array::cell_count(array.shape, array.chunk) > most_chunks) {
-            fail(Fault::limit, "{}: strings in more than {} chunks are past the limit", array.folder, most_chunks);
-        }
+    std::size_t longest_string(const StoredArray& array) {
+        count_items(array::cell_count(array.shape, array.chunk), array, "chunks of strings");
         std::size_t longest = std::max<std::size_t>(array.fill.size(), 1);
         const Box whole = Box::whole(array.shape);
         array::for_each_cell(whole, array.chunk, whole, [&](const Box& box, std::int64_t /*position*/) {
@@ -229,6 +257,9 @@ private:
     std::vector<StoredArray> arrays_;
     std::vector<Place> places_;
     array::Contents contents_;
+    std::int64_t items_ = 0;
+    mutable std::once_flag measured_;
+    mutable std::uint64_t size_on_disk_ = 0;
 };
 
 std::string folder_of(const InputFile& file) {
