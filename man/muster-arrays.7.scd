@@ -140,10 +140,6 @@ These hold one variable, little-endian and in C order. An integer index drops
 its axis. Steps are a leading axis, unless *--step* names one. A local
 variable's blocks are joined along their first axis, in rank order.
 
-# LIMITS
-
-An array may take 2^61 bytes, an element 16 MiB, and a name 4096 bytes.
-
 # SEE ALSO
 
 *muster*(1), *muster-array*(3), *muster-array*(5)

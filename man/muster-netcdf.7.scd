@@ -111,10 +111,9 @@ the HDF5 library, one chunk at a time, and so does the opening of files.
 Beyond *--memory*, a compressed chunk is held whole by each thread that reads it,
 and each variable of each file takes under a kilobyte.
 
-A file may have 2^26 records. WRF's fire subgrid, and a NEMO grid of another size
-than the tile states, are left out with a note. Tiles of two runs with the same
-layout, names and times cannot be told apart, unless an attribute differs, which
-is noted.
+WRF's fire subgrid, and a NEMO grid of another size than the tile states, are
+left out with a note. Tiles of two runs with the same layout, names and times
+cannot be told apart, unless an attribute differs, which is noted.
 
 Classic files have no checksums, nor has the metadata of most plain HDF5 files.
 Damage there may go unnoticed, or crash the HDF5 library.

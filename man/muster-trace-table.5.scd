@@ -69,8 +69,6 @@ In JSON Lines, each line is an object whose keys are the columns; lines that
 start with # or // are passed over. A trace without events is then
 an empty file, which is no valid input.
 
-A row may take 64 MiB.
-
 # SEE ALSO
 
 *muster-traces*(7), *muster-trace-cat*(1)

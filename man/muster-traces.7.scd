@@ -124,9 +124,6 @@ These are printed only when *--columns* names them:
 
 # LIMITS
 
-Times reach 292 years to either side of 0. Ranks go up to 2147483646. One
-event's attributes may take 16 MiB, and nest 64 deep.
-
 These take memory beside *--memory*: a counter for each channel where messages
 are numbered on reading, each message that waits for its other end, and, in
 *extract* and *stats*, the events at the very time of *--since*.

@@ -155,6 +155,59 @@ Text that comes from files stays text:
 Any number of inputs fits any descriptor limit: half of the limit stays open,
 and the other files are opened for each read.
 
+# LIMITS
+
+Input past a limit is refused with a message that names it. Each length and
+count in a file is checked against these, and against the file's size, before
+it is used. Limits of one format or command are on its own page.
+
+[[ *what*
+:< *most*
+|  axes of a variable
+:  16
+|  an array at one step
+:  2^61 bytes
+|  an element or a string
+:  16 MiB
+|  a name of a variable, axis or array attribute
+:  4096 bytes
+|  a name of an event
+:  1 MiB
+|  a rank
+:  2^31 - 1 in arrays, 2^31 - 2 in traces
+|  a thread's number
+:  2^32 - 1
+|  a time
+:  292 years to either side of 0
+|  an event's attributes
+:  16 MiB, nested 64 deep
+|  a native frame, packed or unpacked
+:  256 MiB
+|  a native tile
+:  64 MiB
+|  a chunk of Zarr, unpacked
+:  half of *--memory*, or 64 MiB if that is more
+|  a row of a table
+:  64 MiB
+
+Three limits keep a small file that claims a great deal from taking long:
+
+Cells that are not stored
+	Holes, masked land and chunks that were never written take no room in a file.
+	A command goes through at most 65536 bytes of cells for each byte that is
+	stored, plus 1 GiB or *--memory*, whichever is more. A chunk counts as 4 KiB
+	at least. Past that, regions can still be read, and *array ls* leaves out the
+	range.
+
+Steps
+	In netCDF, HDF5 and Zarr, a variable may have 2^26 steps, and all variables
+	together 2^18 plus 64 for each byte of the file. Zarr's chunks of strings
+	count as steps do.
+
+States that cross
+	States may nest to any depth. A state may end while later ones on its thread
+	are open: 4096 of them on average, and 2^28 in all beyond that.
+
 # EXIT STATUS
 
 *0*

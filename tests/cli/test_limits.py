@@ -122,6 +122,8 @@ def test_no_command_runs_away_on_a_tiny_file_with_a_vast_array(sh, guard, kind):
     for command in ["ls T", "ls T --chunks", "stats T -v T", "cat T -v T", "diff T T -v T",
                     *(f"merge T -v T -f -o out.{sink}" for sink in ARRAY_SINKS), "merge T -v T --fill 0 -f -o out.mar"]:
         ends_in_order(sh, guard, f"array {command}")
+    for command in ("check T", "recover T -o saved.mar"):
+        ends_in_order(sh, guard, command)
 
 
 @pytest.mark.parametrize("kind, value", [("zarr", "5"), ("hdf5", "0")])

@@ -8,6 +8,7 @@
 #include <muster/base/table_reader.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/bundles.hpp>
+#include <muster/formats/check.hpp>
 
 namespace muster::fuzz {
 namespace {
@@ -168,6 +169,11 @@ void read_native_arrays(Case& input) {
     read_arrays(input);
     if (input.takes(0, 3)) {
         with_and_without_salvage([&](const Context& context) { open_and_use(input, context, {input.pipe()}); });
+    }
+    if (input.takes(2, 3)) {
+        with_and_without_salvage([&](const Context& context) {
+            std::ignore = check(context, formats::find_inputs(context, input.arguments()), "", formats::Depth::full);
+        });
     }
     if (input.takes(1, 3)) {
         with_and_without_salvage([&](const Context& context) {

@@ -44,6 +44,7 @@ void inspect_otf2([[maybe_unused]] Case& input) {
         std::max<std::int64_t>(to_integer(input.option("chunk").value_or("")).value_or(256), 1));
     for (const std::string& path : input.arguments()) {
         attempt([&] { formats::otf2::check_anchor(path); });
+        attempt([&] { std::ignore = formats::otf2::is_by_score_p(path); });
         attempt([&] { formats::otf2::check_definition_file(path, chunk_size); });
         attempt([&] { std::ignore = formats::otf2::check_event_file(path, chunk_size); });
     }

@@ -1,11 +1,13 @@
 #include "targets.hpp"
 
 #include <muster/formats/bundles.hpp>
+#include <muster/formats/check.hpp>
 #include <muster/formats/trace_shift.hpp>
 #include <muster/trace/clocks/offsets_table.hpp>
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/search.hpp>
+#include <muster/trace/recovery.hpp>
 #include <muster/trace/sync/sync.hpp>
 #include <muster/trace/text/listing.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
@@ -50,14 +52,23 @@ void search(const Trace& trace, trace::Search::Side side) {
     std::ignore = states_at(seeker, {}, query.time, trace::Ends::found);
 }
 
+void write_stream(const Trace& trace, trace::Stream& events) {
+    OutputFile output = scratch_output();
+    pump(trace.context(), events,
+         *create_trace_sink(trace.context(), format_named("mtr"), trace.definitions(), output));
+    check_native(output);
+}
+
+void recover(const Trace& trace) {
+    std::size_t closed = 0;
+    write_stream(trace, *with_states_closed(trace, closed));
+}
+
 void extract_window(const Trace& trace) {
     const trace::Time middle = middle_of(trace);
     const trace::Filter filter{
         .window = {.first = middle, .last = std::midpoint(middle, trace.summary()->total().last)}};
-    OutputFile output = scratch_output();
-    pump(trace.context(), *extract(trace, filter),
-         *create_trace_sink(trace.context(), format_named("mtr"), trace.definitions(), output));
-    check_native(output);
+    write_stream(trace, *extract(trace, filter));
 }
 
 void shift(const Case& input, const Trace& trace, std::span<const Input> inputs) {
@@ -80,6 +91,8 @@ void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {
         [&] { search(trace, trace::Search::Side::before); },
         [&] { search(trace, trace::Search::Side::after); },
         [&] { extract_window(trace); },
+        [&] { std::ignore = formats::check(trace.context(), inputs, "", formats::Depth::full); },
+        [&] { recover(trace); },
         [&] { print_sync_json(synchronise(trace, write_natively), output); }};
     for (const char* name : {"clog2", "alog", "rlog", "chrome", "perfetto", "tsv", "jsonl"}) {
         commands.emplace_back([&, name] {

@@ -12,6 +12,7 @@ public:
     /// `dataset` and `choice` must outlive the assembly.
     Assembly(const Dataset& dataset, const Choice& choice, Survey survey);
 
+    [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
     [[nodiscard]] const Choice& choice() const { return *choice_; }
     /// Its pieces are those that have cells in the region.
     [[nodiscard]] const Survey& survey() const { return survey_; }

@@ -85,6 +85,8 @@ public:
                                          Bytes& /*out*/) const {
         return false;
     }
+    /// From a format that leaves out the chunks that were never written: the bytes that its files take.
+    [[nodiscard]] virtual std::uint64_t size_on_disk() const { return UINT64_MAX; }
     /// Checks whatever reading every chunk would not.
     virtual void verify_rest() const {}
 };

@@ -6,6 +6,8 @@
 #include <muster/array/transfer.hpp>
 #include <muster/array/value_range.hpp>
 
+#include <fmt/core.h>
+
 namespace muster::array {
 namespace {
 
@@ -31,14 +33,15 @@ private:
     std::vector<Summary>* summaries_;
 };
 
-void find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
+// False if too little of it is stored.
+bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
     const Variable& variable = assembly.choice().variable;
     // Stored ranges know only the one fill value.
     const std::optional<Bytes> ranges = assembly.stored_ranges();
     if (ranges && range_without(fill_values(variable), variable.type, *ranges) ==
                       value_range(variable.type, *ranges, variable.fill)) {
         widen(summary, variable, *ranges);
-        return;
+        return true;
     }
     const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});
     const Assembly& placed = field->assembly;
@@ -46,7 +49,7 @@ void find_range(std::size_t number, Assembly assembly, Summary& summary, Transfe
          placed.choice().filler ? std::vector{placed.region().window()} : placed.partition().covered()) {
         field->chunks.push_back({.box = box, .grain = tile_shape(box.shape, placed.type().size)});
     }
-    transfer.add_field(field, weight);
+    return transfer.try_adding(field, weight);
 }
 
 void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
@@ -64,6 +67,7 @@ void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
 std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection) {
     note_missing_ranks(dataset, selection);
     std::vector<Summary> summaries(selection.choices.size());
+    std::set<std::size_t> unranged;
     RangeSink sink(summaries);
     Transfer transfer(dataset.context(), sink, static_cast<double>(summaries.size()));
     for (std::size_t number = 0; number < summaries.size(); ++number) {
@@ -86,12 +90,19 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                     covered += static_cast<double>(volume(box.shape));
                 }
                 const double weight = 1 / static_cast<double>(choice.steps.size() * surveys.size());
-                find_range(number, std::move(assembly), summary, transfer, weight);
+                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, transfer, weight)) {
+                    unranged.insert(number);
+                }
             }
         }
         summary.coverage = cells > 0 ? covered / cells : 1;
     }
     transfer.flush();
+    for (const std::size_t number : unranged) {
+        summaries[number].range.clear();
+        dataset.context().note(fmt::format("{}: so little of '{}' is stored that its range is not looked for",
+                                           dataset.name(), selection.choices[number].variable.name));
+    }
     return summaries;
 }
 

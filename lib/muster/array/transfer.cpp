@@ -36,14 +36,25 @@ Coords ordered_unit_shape(const Context& context, const Assembly& assembly, cons
 }  // namespace
 
 Transfer::Transfer(const Context& context, Sink& sink, double total_weight)
-    : context_(&context), sink_(&sink), cache_(context.memory / 4), total_weight_(total_weight) {}
+    : context_(&context), sink_(&sink), cache_(context.memory / 4), allowance_(context), total_weight_(total_weight) {}
 
 void Transfer::add_field(const FieldPointer& field, double weight) {
-    add_call([this, field] { sink_->begin_field(*field); });
+    if (!try_adding(field, weight)) {
+        const Assembly& assembly = field->assembly;
+        throw Allowance::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.survey().step,
+                                 assembly.survey().shape);
+    }
+}
+
+bool Transfer::try_adding(const FieldPointer& field, double weight) {
     double cells = 0;
     for (const Chunk& chunk : field->chunks) {
         cells += static_cast<double>(volume(chunk.box.shape));
     }
+    if (!allowance_.take(field->assembly, cells)) {
+        return false;
+    }
+    add_call([this, field] { sink_->begin_field(*field); });
     for (const Chunk& chunk : field->chunks) {
         add_chunk(field, chunk, weight / std::max(cells, 1.0));
     }
@@ -53,6 +64,7 @@ void Transfer::add_field(const FieldPointer& field, double weight) {
     if (queued_boxes_ > most_boxes) {
         flush();
     }
+    return true;
 }
 
 void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/array/allowance.hpp>
 #include <muster/array/sink.hpp>
 #include <muster/array/tile_cache.hpp>
 
@@ -12,7 +13,10 @@ public:
     /// Progress is reported as a share of `total_weight`.
     Transfer(const Context& context, Sink& sink, double total_weight);
 
+    /// Throws if the field is past the `Allowance`.
     void add_field(const std::shared_ptr<const OutputField>& field, double weight);
+    /// The same, but it returns false.
+    [[nodiscard]] bool try_adding(const std::shared_ptr<const OutputField>& field, double weight);
     void add_call(Commit call);
     /// Does all that has been added.
     void flush();
@@ -29,6 +33,7 @@ private:
     const Context* context_;
     Sink* sink_;
     TileCache cache_;
+    Allowance allowance_;
     double total_weight_;
     double done_weight_ = 0;
     std::vector<Task> tasks_;

@@ -64,6 +64,9 @@ std::string flaw_in(const Variable& variable) {
         return fmt::format("'{}' has {} axes and {} axis names", variable.name, variable.axes,
                            variable.axis_names.size());
     }
+    if (std::ranges::any_of(variable.axis_names, [](const std::string& name) { return name.size() > max_name_size; })) {
+        return fmt::format("the name of an axis of '{}' is past the limit of {} bytes", variable.name, max_name_size);
+    }
     if (!variable.fill.empty() && !variable.type.matches({.kind = variable.type.kind, .size = variable.fill.size()})) {
         return fmt::format("the fill value of '{}' is not one {}", variable.name, variable.type.name());
     }
@@ -73,6 +76,9 @@ std::string flaw_in(const Variable& variable) {
 std::string flaw_in(const std::vector<Attribute>& attributes) {
     std::set<std::string_view> names;
     for (const Attribute& attribute : attributes) {
+        if (attribute.name.size() > max_name_size) {
+            return fmt::format("an attribute's name is past the limit of {} bytes", max_name_size);
+        }
         if (!attribute.type.is_valid() || attribute.elements.size() % attribute.type.size != 0 ||
             (!attribute.is_list && attribute.count() != 1)) {
             return fmt::format("the value of attribute '{}' does not fit its type", attribute.name);

@@ -1,5 +1,6 @@
 #include <muster/array/verify.hpp>
 
+#include <muster/array/allowance.hpp>
 #include <muster/array/catalog.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/native_source.hpp>
@@ -51,14 +52,16 @@ void verify_native(const Context& context, const InputPointer& file) {
 }
 
 void verify_cells(const Context& context, const Source& source) {
+    Allowance allowance(context);
     for (std::size_t variable = 0; variable < source.contents().variables.size(); ++variable) {
         for (const Step step : source.steps_of(variable)) {
-            const std::vector<Chunk> chunks = source.field(variable, step).chunks;
-            parallel_for(context, chunks.size(), [&](std::size_t i) {
-                if (!chunks[i].is_made_up && !chunks[i].box.empty()) {
-                    verify_chunk(context, source, {variable, step, &chunks[i]});
-                }
-            });
+            Field field = source.field(variable, step);
+            std::erase_if(field.chunks, [](const Chunk& chunk) { return chunk.is_made_up || chunk.box.empty(); });
+            if (!std::ranges::all_of(field.chunks, [&](const Chunk& chunk) { return allowance.take(source, chunk); })) {
+                throw Allowance::refusal(source.name(), source.contents().variables[variable], step, field.shape);
+            }
+            parallel_for(context, field.chunks.size(),
+                         [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });
         }
     }
 }

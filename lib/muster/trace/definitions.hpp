@@ -10,6 +10,8 @@ namespace muster::trace {
 
 /// Two names are the same if their texts and categories are.
 struct Name {
+    static constexpr std::size_t max_size = std::size_t{1} << 20U;
+
     std::string text;
     /// An X11 colour name, "#rrggbb", or whatever else the source had.
     std::string colour;

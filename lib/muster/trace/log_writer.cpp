@@ -121,6 +121,10 @@ LogWriter::~LogWriter() {
 }
 
 NameId LogWriter::name(const std::string& text, const std::string& colour, const std::string& category) {
+    if (text.size() > Name::max_size) {
+        fail(Fault::limit, "{}: a name of {} bytes is past the limit of {}", shared_->path, text.size(),
+             Name::max_size);
+    }
     const std::scoped_lock lock(shared_->mutex);
     std::vector<Name>& names = shared_->file.definitions().names;
     const auto [entry, added] = shared_->name_ids.try_emplace({text, category}, static_cast<NameId>(names.size()));

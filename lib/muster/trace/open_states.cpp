@@ -1,10 +1,19 @@
 #include <muster/trace/open_states.hpp>
 
+#include <muster/base/fail.hpp>
+
 #include <algorithm>
 
 namespace muster::trace {
+namespace {
+
+// For each state, on average.
+constexpr std::int64_t most_crossings = 4096;
+
+}  // namespace
 
 void StateStack::enter(OpenState state) {
+    crossings_left_ += most_crossings;
     if (counts_) {
         ++(*counts_)[state.name];
     }
@@ -18,6 +27,13 @@ std::optional<std::size_t> StateStack::find(NameId name) {
     }
     for (std::size_t position = states_.size(); position-- > 0;) {
         if (states_[position].name == name) {
+            crossings_left_ -= static_cast<std::int64_t>(states_.size() - 1 - position);
+            if (crossings_left_ < 0) {
+                fail(Fault::limit,
+                     "the state that begins at time {} ends inside {} later ones; so many such crossings on one "
+                     "thread are past the limit of {} for each state",
+                     seconds_text(states_[position].start), states_.size() - 1 - position, most_crossings);
+            }
             return position;
         }
     }

@@ -25,6 +25,7 @@ public:
 
     void enter(OpenState state);
     /// Where the state lies that a leave of this name closes: the innermost of that name, if there is one.
+    /// Throws if leaves keep passing over so many states that the time would grow with the square of the events.
     [[nodiscard]] std::optional<std::size_t> find(NameId name);
     OpenState remove(std::size_t position);
     /// Enters and leaves as these events of `slice` do.
@@ -34,6 +35,8 @@ private:
     std::vector<OpenState> states_;
     /// Only for a deep stack, so that leaves which close nothing do not each search all of it.
     std::unique_ptr<std::unordered_map<NameId, std::size_t>> counts_;
+    /// How many more states the leaves may pass over.
+    std::int64_t crossings_left_ = std::int64_t{1} << 28U;
 };
 
 /// The states that are open on every location.

@@ -3,6 +3,8 @@
 #include <muster/base/fail.hpp>
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 
 namespace muster::trace {
 namespace {
@@ -70,6 +72,27 @@ Rank RankList::lowest() const {
         lowest = std::min({lowest, std::int64_t{range.first}, last_of(range)});
     }
     return static_cast<Rank>(lowest);
+}
+
+std::vector<Rank> RankList::among(std::span<const Rank> ranks) const {
+    std::vector<Rank> members;
+    std::unordered_set<Rank> seen;
+    for (const Range& range : ranges_) {
+        const auto last = static_cast<Rank>(last_of(range));
+        const std::span<const Rank> between(std::ranges::lower_bound(ranks, std::min(range.first, last)),
+                                            std::ranges::upper_bound(ranks, std::max(range.first, last)));
+        const bool is_shorter = std::cmp_less(range.count, between.size());
+        for (std::size_t i = 0; i < std::min<std::size_t>(range.count, between.size()); ++i) {
+            const Rank rank = is_shorter ? range.first + static_cast<Rank>(i) * range.stride
+                                         : between[range.stride < 0 ? between.size() - 1 - i : i];
+            const bool is_in_both = is_shorter ? std::ranges::binary_search(between, rank)
+                                               : range.stride == 0 || (rank - range.first) % range.stride == 0;
+            if (is_in_both && seen.insert(rank).second) {
+                members.push_back(rank);
+            }
+        }
+    }
+    return members;
 }
 
 std::string RankList::text() const {

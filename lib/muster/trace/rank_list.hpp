@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::uint64_t size() const;
     /// Of a list that is not empty.
     [[nodiscard]] Rank lowest() const;
+    /// Those of its members that are among `ranks`, which ascend. It takes no longer for a vast list.
+    [[nodiscard]] std::vector<Rank> among(std::span<const Rank> ranks) const;
     /// As in "0-3,8,15-9:-2".
     [[nodiscard]] std::string text() const;
 

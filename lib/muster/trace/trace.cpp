@@ -71,6 +71,12 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
                     info.location.rank, info.location.thread, info.name, location_names[info.location]));
             }
         }
+        for (const Name& name : part.definitions.names) {
+            if (name.text.size() > Name::max_size) {
+                fail(Fault::limit, "{}: a name of {} bytes is past the limit of {}", part.name, name.text.size(),
+                     Name::max_size);
+            }
+        }
         formats.insert(part.format);
         is_seekable_ = is_seekable_ && part.is_seekable && !part.needs_numbering;
         needs_numbering_ = needs_numbering_ || part.needs_numbering;

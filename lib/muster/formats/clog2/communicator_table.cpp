@@ -23,16 +23,6 @@ void store_gid(std::uint8_t* at, const Gid& gid) {
     std::ranges::copy(gid.host, at + 12);
 }
 
-std::vector<trace::Rank> ranks_in(const trace::RankList& list) {
-    std::vector<trace::Rank> ranks;
-    for (const trace::RankList::Range& range : list.ranges()) {
-        for (std::int32_t step = 0; step < range.count; ++step) {
-            ranks.push_back(range.first + step * range.stride);
-        }
-    }
-    return ranks;
-}
-
 }  // namespace
 
 CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, Omissions& omissions)
@@ -40,6 +30,7 @@ CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, Bloc
       blocks_(&blocks),
       omissions_(&omissions),
       world_size_(definitions.job_size),
+      present_(ranks_of(definitions)),
       known_(definitions.communicators.size()) {
     add_row(plain_gid(0, definitions.locations.empty() ? "" : definitions.locations[0].host), intra_row);
 }
@@ -54,6 +45,24 @@ void CommunicatorTable::write_record(double seconds, CommAction action, Address 
     record.numbers({static_cast<std::int32_t>(action), subject.comm, subject.rank, world_rank});
     store_gid(record.at(40), rows_[subject.comm].gid);
     world_size_ = std::max(world_size_, world_rank + 1);
+}
+
+// Each takes a record, so a vast communicator of a trace with few ranks keeps only those.
+std::vector<trace::Rank> CommunicatorTable::ranks_in(const trace::RankList& list) {
+    std::vector<trace::Rank> ranks = list.among(present_);
+    const std::uint64_t absent = list.size() - ranks.size();
+    if (absent > absent_members_left_) {
+        omissions_->drop("members of communicators that are not in the trace", absent);
+        return ranks;
+    }
+    absent_members_left_ -= absent;
+    ranks.clear();
+    for (const trace::RankList::Range& range : list.ranges()) {
+        for (std::int32_t step = 0; step < range.count; ++step) {
+            ranks.push_back(range.first + step * range.stride);
+        }
+    }
+    return ranks;
 }
 
 void CommunicatorTable::start(double seconds) {

@@ -47,6 +47,7 @@ private:
 
     std::int32_t add_row(Gid gid, std::int32_t kind);
     void write_record(double seconds, CommAction action, Address subject, trace::Rank world_rank);
+    std::vector<trace::Rank> ranks_in(const trace::RankList& list);
     Groups introduce(const trace::Communicator& communicator, trace::Rank user, double seconds);
     Groups introduce_inter(const trace::Communicator& communicator, Gid gid, double seconds);
     Address address_in(Group& group, trace::Rank rank, double seconds);
@@ -55,6 +56,8 @@ private:
     BlockWriter* blocks_;
     Omissions* omissions_;
     trace::Rank world_size_;
+    std::vector<trace::Rank> present_;
+    std::uint64_t absent_members_left_ = 1U << 16U;
     std::vector<Row> rows_;
     /// The id of each rank's MPI_COMM_SELF.
     std::unordered_map<trace::Rank, std::int32_t> selves_;

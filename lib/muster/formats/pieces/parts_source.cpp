@@ -87,6 +87,8 @@ public:
         }
     }
 
+    [[nodiscard]] std::uint64_t size_on_disk() const override { return file_.file->size(); }
+
 private:
     void check(const Part& part) const {
         if (!array::fits(part.shape, part.variable->type.size)) {

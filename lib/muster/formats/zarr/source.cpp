@@ -128,7 +128,7 @@ public:
             });
     }
 
-    [[nodiscard]] std::uint64_t size_on_disk() const {
+    [[nodiscard]] std::uint64_t size_on_disk() const override {
         std::call_once(measured_, [&] {
             for (const StoredArray& array : arrays_) {
                 std::error_code error;

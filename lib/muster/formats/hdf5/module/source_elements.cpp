@@ -168,7 +168,10 @@ private:
     }
 
     void read_inside(const View& into, const ReadAhead& ahead) const override {
-        if (filters_.are_none() && index_.empty() && array::volume(into.box.shape) < array::volume(chunk_) / 2) {
+        // No such chunk can have been written, so none is given room.
+        const bool is_vast = chunk_size() >> 16U > info_.file->input().size();
+        if (is_vast ||
+            (filters_.are_none() && index_.empty() && array::volume(into.box.shape) < array::volume(chunk_) / 2)) {
             DatasetElements::read_inside(into, ahead);
             return;
         }

@@ -63,14 +63,9 @@ std::uint32_t Roster::add_group(const trace::RankList& members) {
         return entry->second;
     }
     Group& group = groups_.emplace_back();
-    for (const trace::RankList::Range& range : members.ranges()) {
-        for (std::int64_t index = 0; index < range.count; ++index) {
-            const auto rank = static_cast<Rank>(range.first + index * range.stride);
-            if (const auto found = std::ranges::lower_bound(ranks_, rank); found != ranks_.end() && *found == rank) {
-                group.places.emplace_back(rank, static_cast<std::uint32_t>(group.members.size()));
-                group.members.push_back(static_cast<std::uint64_t>(found - ranks_.begin()));
-            }
-        }
+    for (const Rank rank : members.among(ranks_)) {
+        group.places.emplace_back(rank, static_cast<std::uint32_t>(group.members.size()));
+        group.members.push_back(static_cast<std::uint64_t>(std::ranges::lower_bound(ranks_, rank) - ranks_.begin()));
     }
     std::ranges::sort(group.places);
     return entry->second;
