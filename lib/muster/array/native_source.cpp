@@ -133,6 +133,8 @@ public:
         return true;
     }
 
+    [[nodiscard]] std::uint64_t size_on_disk() const override { return reader_.file().size(); }
+
     void verify_rest() const override {
         if (!is_salvaged_) {
             reader_.verify_all_but(tile_frame);

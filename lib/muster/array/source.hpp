@@ -85,7 +85,7 @@ public:
                                          Bytes& /*out*/) const {
         return false;
     }
-    /// From a format that leaves out the chunks that were never written: the bytes that its files take.
+    /// From a format that can tell of cells without storing them: the bytes that its files take.
     [[nodiscard]] virtual std::uint64_t size_on_disk() const { return UINT64_MAX; }
     /// Checks whatever reading every chunk would not.
     virtual void verify_rest() const {}

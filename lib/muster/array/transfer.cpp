@@ -41,8 +41,7 @@ Transfer::Transfer(const Context& context, Sink& sink, double total_weight)
 void Transfer::add_field(const FieldPointer& field, double weight) {
     if (!try_adding(field, weight)) {
         const Assembly& assembly = field->assembly;
-        throw Allowance::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.survey().step,
-                                 assembly.survey().shape);
+        throw Allowance::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.survey().shape);
     }
 }
 

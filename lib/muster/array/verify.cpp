@@ -58,7 +58,7 @@ void verify_cells(const Context& context, const Source& source) {
             Field field = source.field(variable, step);
             std::erase_if(field.chunks, [](const Chunk& chunk) { return chunk.is_made_up || chunk.box.empty(); });
             if (!std::ranges::all_of(field.chunks, [&](const Chunk& chunk) { return allowance.take(source, chunk); })) {
-                throw Allowance::refusal(source.name(), source.contents().variables[variable], step, field.shape);
+                throw Allowance::refusal(source.name(), source.contents().variables[variable], field.shape);
             }
             parallel_for(context, field.chunks.size(),
                          [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });
