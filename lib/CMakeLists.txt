@@ -7,8 +7,8 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
-     muster/bindings/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/formats/[^/]+/module/|/muster/bindings/mpi/[^/]+$")
+     muster/plot/*.cpp muster/bindings/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(formats/[^/]+|muster/plot)/module/|/muster/bindings/mpi/[^/]+$")
 if(MUSTER_SANITIZE STREQUAL thread)
   list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")
 else()
@@ -39,10 +39,22 @@ endif()
 add_library(muster SHARED)
 add_library(muster::muster ALIAS muster)
 target_link_libraries(muster PRIVATE muster_objects)
-target_include_directories(muster PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(muster PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(muster PUBLIC cxx_std_20)
 target_link_options(muster PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
-set_target_properties(muster PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+muster_install_library(muster "Write, merge and query the per-rank files of parallel jobs")
+
+include(${PROJECT_SOURCE_DIR}/share/cmake/PublicApi.cmake)
+muster_install_headers(muster.h muster/record/annotate.h muster/base/version.hpp
+                       muster/array/writer.hpp muster/array/reader.hpp muster/array/live/step_reader.hpp
+                       muster/array/copy.hpp muster/formats/array_formats.hpp
+                       muster/trace/log_writer.hpp muster/formats/trace_formats.hpp muster/trace/clocks/shift.hpp
+                       muster/trace/query/cursor.hpp muster/trace/query/extract.hpp muster/trace/query/messages.hpp
+                       muster/trace/query/search.hpp muster/trace/query/states.hpp muster/trace/query/statistics.hpp)
+if(MPI_FOUND)
+  muster_install_headers(muster_mpi.h muster/mpi/logs.hpp muster/mpi/merge.hpp muster/mpi/staging.hpp)
+endif()
+muster_limit_exports(muster)
 
 # Loaded when a file needs it, from the folder "muster" beside the library.
 function(muster_add_module name)
@@ -50,12 +62,15 @@ function(muster_add_module name)
   target_link_libraries(muster_${name} PRIVATE muster::muster fmt::fmt)
   target_link_options(muster_${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(muster_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-                                                  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
+                                                  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster
+                                                  INSTALL_RPATH $ORIGIN/..)
+  install(TARGETS muster_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)
 endfunction()
 
 add_subdirectory(muster/formats/bp)
 add_subdirectory(muster/formats/hdf5)
 add_subdirectory(muster/formats/otf2)
+add_subdirectory(muster/plot)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)
   add_subdirectory(muster/record)

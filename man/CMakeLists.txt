@@ -13,6 +13,7 @@ foreach(source ${sources})
   add_custom_command(OUTPUT ${output} DEPENDS ${source}
                      COMMAND ${CMAKE_COMMAND} -E make_directory man${section}
                      COMMAND ${SCDOC} < ${source} > ${output})
+  install(FILES ${output} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
   list(APPEND pages ${output})
 endforeach()
 add_custom_target(man_pages ALL DEPENDS ${pages})

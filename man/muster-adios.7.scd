@@ -8,7 +8,7 @@ muster-adios - how ADIOS sets (BP3, BP4, BP5) are read
 
 ```
 muster array merge run.bp -o run.mar
-muster array extract run.bp -v 'T[0:64, 10, :]' --step last -o T.npy
+muster array extract run.bp -v 'T[0:2, ...]' --step last -o T.npy
 ```
 
 # INPUTS

@@ -36,7 +36,7 @@ The other options are those of *muster*(1) and *muster-arrays*(7).
 
 ```
 muster array stats ocean.nc.* -v sst --unpack
-muster array stats run.mar -v 'T[z=0]' --each-step --columns step,max
+muster array stats run.mar -v 'T[y=0]' --each-step --columns step,max
 ```
 
 # SEE ALSO

@@ -43,7 +43,7 @@ The other options are those of *muster*(1).
 
 ```
 muster check run.mar run.mtr
-muster check --quick --expect 4 log.*.mtr
+muster check --quick --expect 8 log.*.mtr
 ```
 
 # SEE ALSO

@@ -116,7 +116,7 @@ system, and the *tree* for node-local output, pipes and foreign formats.
 ```
 mpirun -n 64 muster-mpi array merge dumps/ -o run.mar
 mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr
-srun --ntasks-per-node 1 muster-mpi trace merge --local /tmp/logs -o run.mtr
+srun --ntasks-per-node 1 muster-mpi trace merge --local $TMPDIR/logs -o run.mtr
 ```
 
 share/examples/merge.sbatch does this after a Slurm job.

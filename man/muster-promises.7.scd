@@ -3,3 +3,74 @@ muster-promises(7)
 # NAME
 
 muster-promises - what muster guarantees of your data, and how that is tested
+
+# DESCRIPTION
+
+Each promise names its tests, which are in the source tree under _tests_.
+
+## Damage is noticed
+
+Every byte of a native file is under a checksum, which is verified before the
+byte is used. A read gives the true data or an error that names the file and the
+offset. *muster-recover*(1) and *--salvage* give exactly what is whole.
+
+_unit/\*/damage_test.cpp_ cut small files of each kind at every byte, flip every
+byte, zero stretches, drop frames, and replace tails with zeros and garbage.
+
+Other formats mostly have no checksums, so a changed value in one cannot be seen.
+Their logs are known to be cut, except within a table's last cell, and where
+zeros replace the last 64 bytes of an RLOG. _cli/test_cut_logs.py_ cuts each kind
+at seeded places, or at every byte if MUSTER_EVERY_BYTE is set.
+
+## Output is whole or absent
+
+After a failure the status is 2, the inputs and any earlier output are as they
+were, and no temporary is left. That holds for folders, and for sets of files,
+which are all new or all old. A pipe gets a beginning of the true output. Short
+and interrupted reads and writes change nothing.
+
+_cli/test_faults.py_ fails the Nth read, write, sync, rename and close of
+*merge*, *extract*, *split* and *shift --in-place*; MUSTER_THOROUGH adds the slow
+cases. ADIOS input and *muster-mpi* are not swept so; _cli/test_mpi_faults.py_
+damages inputs and kills processes.
+
+SIGINT, SIGTERM, SIGHUP and SIGXCPU leave no temporary either. SIGKILL may leave
+one, whose name starts with .muster-, or a set that is partly replaced; but never
+a part of a file under its final name. _cli/test_signals.py_ sends each signal
+at each system call that matters.
+
+The library, *record*, *stage* and *--follow* write in place instead, so that a
+killed job leaves what it had written.
+
+## Inputs go only after a check
+
+*--remove-inputs* deletes nothing until the synced output has been read back and
+compared, and nothing if anything was left out. See _cli/test_verify.py_.
+
+## No file takes muster down
+
+Input past the limits of *muster*(1) is refused quickly, and no false header
+makes a command run away in time or memory. _cli/test_limits.py_ goes to each
+limit and past it.
+
+_fuzz/run_ feeds each of muster's own parsers from libFuzzer under ASan and UBSan,
+also with checksums made right. The inputs that broke one are replayed by
+_cli/test_fuzz.py_. _sanitize_ runs the suite under those, and under TSan.
+
+This does not cover libhdf5, libotf2 and ADIOS2, which parse their own formats.
+A damaged HDF5 file can crash the first.
+
+## Names stay text
+
+No name in a file steers a terminal, breaks JSON or SVG, becomes a formula in
+CSV, or leads to a path outside its store. _cli/test_names.py_ puts such names
+through each command and format.
+
+## Files stay readable
+
+Each release reads what earlier ones wrote. _data/native_ has a file of each
+kind and version, with its content, which _cli/test_recovery.py_ compares.
+
+# SEE ALSO
+
+*muster*(1), *muster-check*(1), *muster-recover*(1), *muster-container*(5)

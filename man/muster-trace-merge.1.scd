@@ -28,7 +28,7 @@ The options are those of *muster*(1).
 ```
 muster trace merge log.*.mtr -o run.mtr
 muster trace merge log.*.mtr | muster trace cat - | head
-find logs -name '*.mtr' | muster trace merge @- --expect 10000 -o run.mtr
+find logs -name '*.mtr' | muster trace merge @- --expect 8 -o run.mtr
 ```
 
 # LIMITS

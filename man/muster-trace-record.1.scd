@@ -63,9 +63,9 @@ Polls
 ```
 #include <muster/record/annotate.h>
 
-muster_enter("solve");
-muster_counter("residual", residual);
-muster_leave();
+muster_record_enter("solve");
+muster_record_counter("residual", residual);
+muster_record_leave();
 ```
 
 The header works from C and C++, and needs no muster library (before glibc 2.34,

@@ -225,7 +225,8 @@ A closed pipe ends a command quietly.
 
 *muster-array-ls*(1), *muster-array-merge*(1), *muster-array-extract*(1),
 *muster-array-cat*(1), *muster-array-stats*(1), *muster-array-diff*(1),
-*muster-array-split*(1), *muster-array-pack*(1), *muster-trace-ls*(1),
+*muster-array-plot*(1), *muster-array-split*(1), *muster-array-pack*(1),
+*muster-trace-ls*(1), *muster-trace-plot*(1),
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),
 *muster-trace-find*(1), *muster-trace-shift*(1), *muster-trace-stats*(1),
 *muster-trace-sync*(1), *muster-trace-record*(1), *muster-trace-diff*(1),

@@ -6,6 +6,7 @@
 
 #include <muster/array/writer.hpp>
 #include <muster/mpi/logs.hpp>
+#include <muster/mpi/staging.hpp>
 #include <muster/trace/log_writer.hpp>
 
 #include <mpi.h>
@@ -14,7 +15,6 @@
 #include <array>
 #include <cmath>
 #include <iostream>
-#include <muster/mpi/staging.hpp>
 #include <vector>
 
 namespace {

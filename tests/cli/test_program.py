@@ -9,9 +9,7 @@ import time
 
 import pytest
 
-from conftest import BIN
-
-from conftest import ROOT
+from conftest import BIN, ROOT
 
 
 @pytest.fixture

@@ -89,15 +89,15 @@ static void files(void) {
 }
 
 int main(int argc, char** argv) {
-    muster_enter("too early");
+    muster_record_enter("too early");
     MPI_Init(&argc, &argv);
-    muster_leave();
+    muster_record_leave();
     MPI_Comm_rank(WORLD, &rank);
-    muster_enter("all");
-    muster_enter("collectives");
+    muster_record_enter("all");
+    muster_record_enter("collectives");
     collectives();
-    muster_leave();
-    muster_counter("residual", rank + 0.5);
+    muster_record_leave();
+    muster_record_counter("residual", rank + 0.5);
     communicators();
     files();
     return MPI_Finalize();

@@ -29,6 +29,8 @@ public:
 
     /// For a command that describes the inputs, however many are missing.
     void only_list() { options_.only_lists = true; }
+    /// As --partial does.
+    void accept_holes() { options_.join.partial = true; }
 
 private:
     void add_placing(Invocation& call, Grid grid);

@@ -4,6 +4,7 @@
 #include <muster/base/parse.hpp>
 
 #include <unistd.h>
+
 #include <set>
 
 namespace muster::cli {

@@ -17,6 +17,8 @@ public:
     void parse();
 
     [[nodiscard]] Context& context() { return context_; }
+    /// Before printing where the progress bar may be.
+    void end_progress() { reporter_->clear_bar(); }
     /// Whether part of an input was given up, which the exit status has to show.
     [[nodiscard]] bool lost_input() const { return lost_input_; }
 

@@ -5,15 +5,15 @@
 
 namespace muster::cli {
 
-OutputOptions::OutputOptions(Invocation& call, const std::string& formats_help) {
+OutputOptions::OutputOptions(Invocation& call, const std::string& formats, const std::string& formats_help) {
     call.group("Output");
     call.option("-o,--output", "FILE", "Where to write (default: standard output)", path_);
-    call.option("--to", "FORMAT", formats_help, to_);
+    call.option("--to", formats, formats_help, to_);
     call.flag("-f,--force", force_, "Replace FILE if it exists");
 }
 
 DataOutput::DataOutput(Invocation& call)
-    : OutputOptions(call, "Format of the output (default: by FILE's extension, or native)") {
+    : OutputOptions(call, "FORMAT", "Format of the output (default: by FILE's extension, or native)") {
     constexpr std::int64_t highest_level = 19;
     Context& context = call.context();
     call.option("--level", "N", "Level of compression, up to 19; 0 stores raw (default 1)",
@@ -46,7 +46,7 @@ OutputFile DataOutput::open_live() const {
 }
 
 TextOutput::TextOutput(Invocation& call)
-    : OutputOptions(call, "tsv, csv, jsonl or table (default: table on a terminal, otherwise tsv)"),
+    : OutputOptions(call, "tsv|csv|jsonl|table", "Default: table on a terminal, otherwise tsv"),
       context_(&call.context()) {
     call.repeated("--columns", "A,B", "The columns to print, in order", [this](const std::string& text) {
         for (const std::string_view name : split(text, ",")) {

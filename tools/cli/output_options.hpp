@@ -22,7 +22,7 @@ public:
     [[nodiscard]] Overwrite overwrite() const { return force_ ? Overwrite::yes : Overwrite::no; }
 
 protected:
-    OutputOptions(Invocation& call, const std::string& formats_help);
+    OutputOptions(Invocation& call, const std::string& formats, const std::string& formats_help);
     ~OutputOptions() = default;
 
 private:

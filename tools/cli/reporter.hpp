@@ -20,10 +20,10 @@ public:
     void say(std::string_view message, std::string_view hint = {});
     /// Draws the bar once the command has run for a second. `total` is 0 when unknown.
     void progress(std::uint64_t done, std::uint64_t total);
+    void clear_bar();
 
 private:
     using Clock = std::chrono::steady_clock;
-    void clear_bar();
 
     std::string command_;
     bool is_silent_;

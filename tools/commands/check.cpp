@@ -90,7 +90,7 @@ const Command check_command{.name = "check",
                             .summary = "Verify that files are finished and sound",
                             .examples =
                                 "muster check run.mar run.mtr\n"
-                                "muster check --quick --expect 64 logs/",
+                                "muster check --quick --expect 8 logs/",
                             .run = run};
 
 }  // namespace muster::cli

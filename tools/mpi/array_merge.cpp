@@ -1,7 +1,6 @@
-#include <mpi/commands.hpp>
-
 #include <cli/array_input.hpp>
 #include <cli/layout_options.hpp>
+#include <mpi/commands.hpp>
 #include <mpi/job_options.hpp>
 
 namespace muster::cli {

@@ -1,11 +1,11 @@
 #include <mpi/job_options.hpp>
 
 #include <muster/base/parallel.hpp>
+#include <muster/base/parse.hpp>
 
 #include <fmt/format.h>
 
 #include <ctime>
-#include <muster/base/parse.hpp>
 #include <thread>
 
 namespace muster::cli {

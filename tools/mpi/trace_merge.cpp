@@ -1,6 +1,5 @@
-#include <mpi/commands.hpp>
-
 #include <cli/trace_input.hpp>
+#include <mpi/commands.hpp>
 #include <mpi/job_options.hpp>
 
 #include <muster/base/fail.hpp>
@@ -40,7 +39,7 @@ const Command mpi_trace_merge{.name = "trace merge",
                               .summary = "Merge event logs into one trace, on many processes",
                               .examples =
                                   "mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr\n"
-                                  "srun --ntasks-per-node 1 muster-mpi trace merge --local /tmp/logs -o run.mtr",
+                                  "srun --ntasks-per-node 1 muster-mpi trace merge --local $TMPDIR/logs -o run.mtr",
                               .run = run};
 
 }  // namespace muster::cli

@@ -1,12 +1,12 @@
 #include <muster/array/element_text.hpp>
 
+#include <muster/array/numbers.hpp>
 #include <muster/array/view.hpp>
 #include <muster/base/parse.hpp>
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <muster/array/numbers.hpp>
 
 namespace muster::array {
 namespace {

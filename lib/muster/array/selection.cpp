@@ -1,13 +1,13 @@
 #include <muster/array/selection.hpp>
 
 #include <muster/array/element_text.hpp>
+#include <muster/array/query/coordinates.hpp>
+#include <muster/array/query/nearest.hpp>
 #include <muster/array/survey.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 
 #include <fnmatch.h>
-#include <muster/array/query/coordinates.hpp>
-#include <muster/array/query/nearest.hpp>
 
 namespace muster::array {
 namespace {

@@ -3,10 +3,10 @@
 #include <muster/array/tile_filter.hpp>
 #include <muster/array/value_range.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/per_thread.hpp>
 #include <muster/container/section.hpp>
 
 #include <array>
-#include <muster/base/per_thread.hpp>
 
 namespace muster::array {
 namespace {

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <muster/base/export.hpp>
+
 #include <chrono>
 #include <functional>
-#include <muster/base/export.hpp>
 #include <thread>
 
 namespace muster {

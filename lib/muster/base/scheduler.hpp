@@ -4,6 +4,7 @@
 // loops, which then return with their work undone.
 
 #include <sched.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <functional>

@@ -3,6 +3,7 @@
 #include <muster/base/input_file.hpp>
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
+
 #include <optional>
 
 namespace muster::container {

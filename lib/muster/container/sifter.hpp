@@ -2,9 +2,10 @@
 
 // Reading on past damage.
 
-#include <functional>
 #include <muster/base/context.hpp>
 #include <muster/container/reader.hpp>
+
+#include <functional>
 #include <optional>
 
 namespace muster::container {

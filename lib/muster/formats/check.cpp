@@ -1,12 +1,13 @@
 #include <muster/formats/check.hpp>
 
-#include <atomic>
 #include <muster/array/verify.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 #include <muster/trace/native/verify.hpp>
+
+#include <atomic>
 
 namespace muster::formats {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <muster/base/context.hpp>
+#include <muster/base/parallel.hpp>
 #include <muster/trace/definitions.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <map>
-#include <muster/base/parallel.hpp>
 
 namespace muster::formats {
 

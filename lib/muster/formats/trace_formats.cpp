@@ -1,11 +1,16 @@
 #include <muster/formats/trace_formats.hpp>
 
+#include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/alog/sink.hpp>
 #include <muster/formats/alog/source.hpp>
+#include <muster/formats/chrome/sink.hpp>
+#include <muster/formats/chrome/source.hpp>
 #include <muster/formats/clog/source.hpp>
 #include <muster/formats/clog2/sink.hpp>
 #include <muster/formats/clog2/source.hpp>
+#include <muster/formats/otf2/otf2.hpp>
+#include <muster/formats/perfetto/sink.hpp>
 #include <muster/formats/rlog/sink.hpp>
 #include <muster/formats/rlog/source.hpp>
 #include <muster/formats/table/table.hpp>
@@ -16,11 +21,6 @@
 
 #include <algorithm>
 #include <map>
-#include <muster/base/bytes.hpp>
-#include <muster/formats/chrome/sink.hpp>
-#include <muster/formats/chrome/source.hpp>
-#include <muster/formats/otf2/otf2.hpp>
-#include <muster/formats/perfetto/sink.hpp>
 
 namespace muster::formats {
 namespace {

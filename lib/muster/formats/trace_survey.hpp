@@ -1,9 +1,10 @@
 #pragma once
 
-#include <map>
 #include <muster/base/input_file.hpp>
 #include <muster/trace/source.hpp>
 #include <muster/trace/spill.hpp>
+
+#include <map>
 
 namespace muster::formats {
 

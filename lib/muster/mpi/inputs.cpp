@@ -1,10 +1,10 @@
 #include <muster/mpi/inputs.hpp>
 
 #include <muster/base/fail.hpp>
-
-#include <map>
 #include <muster/formats/bundles.hpp>
 #include <muster/formats/verification.hpp>
+
+#include <map>
 
 namespace muster::mpi {
 namespace {

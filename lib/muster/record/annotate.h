@@ -25,20 +25,20 @@ static inline const struct muster_annotations* muster_find_annotations(void) {
 }
 
 /* Begins a state on this thread. States nest. */
-static inline void muster_enter(const char* name) {
+static inline void muster_record_enter(const char* name) {
     if (muster_find_annotations()) {
         muster_find_annotations()->enter(name);
     }
 }
 
 /* Ends the state that this thread began last. */
-static inline void muster_leave(void) {
+static inline void muster_record_leave(void) {
     if (muster_find_annotations()) {
         muster_find_annotations()->leave();
     }
 }
 
-static inline void muster_counter(const char* name, double value) {
+static inline void muster_record_counter(const char* name, double value) {
     if (muster_find_annotations()) {
         muster_find_annotations()->counter(name, value);
     }

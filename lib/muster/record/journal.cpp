@@ -1,14 +1,15 @@
 #include <muster/record/journal.hpp>
 
+#include <muster/base/escape.hpp>
 #include <muster/record/thread_end.hpp>
 
 #include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <bit>
 #include <csignal>
 #include <cstdio>
-#include <muster/base/escape.hpp>
 
 namespace muster::record {
 namespace {

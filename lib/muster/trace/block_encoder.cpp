@@ -1,10 +1,10 @@
 #include <muster/trace/block_encoder.hpp>
 
+#include <muster/base/per_thread.hpp>
 #include <muster/container/section.hpp>
 #include <muster/trace/block_format.hpp>
 
 #include <algorithm>
-#include <muster/base/per_thread.hpp>
 
 namespace muster::trace {
 namespace {

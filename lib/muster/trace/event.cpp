@@ -1,7 +1,8 @@
 #include <muster/trace/event.hpp>
 
-#include <algorithm>
 #include <muster/base/parse.hpp>
+
+#include <algorithm>
 
 namespace muster::trace {
 

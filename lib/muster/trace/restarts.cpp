@@ -1,8 +1,8 @@
 #include <muster/trace/restarts.hpp>
 
 #include <muster/trace/message_matcher.hpp>
-
 #include <muster/trace/numbering.hpp>
+
 #include <set>
 
 namespace muster::trace {

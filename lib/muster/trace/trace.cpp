@@ -3,11 +3,11 @@
 #include <muster/base/fail.hpp>
 #include <muster/trace/merge.hpp>
 #include <muster/trace/numbering.hpp>
+#include <muster/trace/restarts.hpp>
 #include <muster/trace/unifier.hpp>
 
 #include <algorithm>
 #include <map>
-#include <muster/trace/restarts.hpp>
 #include <set>
 
 namespace muster::trace {

@@ -1,10 +1,11 @@
 #include <array/model.hpp>
+#include <support/folder.hpp>
+#include <support/test.hpp>
+
 #include <muster/array/copy.hpp>
 #include <muster/array/reader.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/formats/array_formats.hpp>
-#include <support/folder.hpp>
-#include <support/test.hpp>
 
 #include <numeric>
 

@@ -2,8 +2,9 @@
 
 // A dense array, cell by cell, to hold the library against; and random ways to cut one up.
 
-#include <muster/array/box.hpp>
 #include <support/property.hpp>
+
+#include <muster/array/box.hpp>
 
 #include <vector>
 

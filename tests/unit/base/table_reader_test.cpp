@@ -1,8 +1,9 @@
-#include <muster/base/table_reader.hpp>
-#include <muster/base/text_table.hpp>
 #include <support/folder.hpp>
 #include <support/property.hpp>
 #include <support/test.hpp>
+
+#include <muster/base/table_reader.hpp>
+#include <muster/base/text_table.hpp>
 
 namespace muster::test {
 namespace {

@@ -80,15 +80,15 @@ const Command array_merge_command{
         "muster array merge ocean.nc.* -o ocean.nc --remove-inputs\n"
         "muster array merge dump.*.mar -o run.mar\n"
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
-        "muster array merge T.*.bin --name T --dtype f4 --shape 512,512,512 --grid 4,4,4 -o T.mar\n"
+        "muster array merge T.*.bin --name T --dtype f4 --shape 64,64,64 --grid 4,4,4 -o T.mar\n"
         "muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar",
     .run = run};
 
 const Command array_extract_command{.name = "array extract",
                                     .summary = "Write regions of variables",
                                     .examples =
-                                        "muster array extract run.mar -v 'T[0:64, 10, ::2]' --step last -o T.npy\n"
-                                        "muster array extract dump.*.mar -v 'T[z=10]' -v time -o level.mar\n"
+                                        "muster array extract run.mar -v 'T[0:64, ::2]' --step last -o T.npy\n"
+                                        "muster array extract dump.*.mar -v 'T[y=10]' -v residual -o row.mar\n"
                                         "muster array extract run.mar -v 'T[0:8, ...]' | muster array cat - -v T",
                                     .run = run};
 

@@ -32,7 +32,7 @@ const Command array_stats_command{.name = "array stats",
                                   .summary = "Count, range, mean and deviation, without fill values",
                                   .examples =
                                       "muster array stats ocean.nc.* -v sst --unpack\n"
-                                      "muster array stats run.mar -v 'T[z=0]' --each-step --columns step,max",
+                                      "muster array stats run.mar -v 'T[y=0]' --each-step --columns step,max",
                                   .run = run};
 
 }  // namespace muster::cli

@@ -39,7 +39,7 @@ const Command trace_merge{.name = "trace merge",
                           .summary = "Merge event logs into one trace, ordered by time",
                           .examples =
                               "muster trace merge log.*.mtr -o run.mtr\n"
-                              "muster trace merge logs/ --expect 4096 -o run.mtr\n"
+                              "muster trace merge logs/ --expect 8 -o run.mtr\n"
                               "muster trace merge clog2_*_taskID=* | muster trace cat - | head",
                           .run = run};
 

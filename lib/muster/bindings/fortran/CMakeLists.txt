@@ -4,9 +4,9 @@ add_library(muster_fortran SHARED c_api.f90 base.f90 elements.f90 typed.F90 dump
                                   strides.c)
 add_library(muster::fortran ALIAS muster_fortran)
 target_link_libraries(muster_fortran PRIVATE muster::muster)
-target_include_directories(muster_fortran PUBLIC ${CMAKE_Fortran_MODULE_DIRECTORY})
-set_target_properties(muster_fortran PROPERTIES OUTPUT_NAME muster-fortran VERSION ${PROJECT_VERSION}
-                                                SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(muster_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}>)
+muster_install_library(muster_fortran "The Fortran module muster")
+install(DIRECTORY ${CMAKE_Fortran_MODULE_DIRECTORY}/ TYPE INCLUDE)
 
 # Last in the search, since that folder also holds headers for another C compiler.
 find_path(FORTRAN_BINDING_DIR ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES})
@@ -18,6 +18,5 @@ if(TARGET muster::mpi)
   add_library(muster_mpi_fortran SHARED c_mpi_api.f90 mpi.f90)
   add_library(muster::mpi_fortran ALIAS muster_mpi_fortran)
   target_link_libraries(muster_mpi_fortran PUBLIC muster::fortran PRIVATE muster::mpi)
-  set_target_properties(muster_mpi_fortran PROPERTIES OUTPUT_NAME muster-mpi-fortran VERSION ${PROJECT_VERSION}
-                                                      SOVERSION ${PROJECT_VERSION_MAJOR})
+  muster_install_library(muster_mpi_fortran "The Fortran module muster_mpi" muster-fortran)
 endif()

@@ -17,5 +17,11 @@ find_package(Threads REQUIRED)
 target_link_libraries(muster_read_bp PRIVATE ${adios2} Threads::Threads ${CMAKE_DL_LIBS})
 # The C++ runtime that lies beside the library is the one that it needs.
 target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
-set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp INSTALL_RPATH_USE_LINK_PATH ON
+set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp
                                                 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
+
+# A package goes to other machines, which have ADIOS2 only where the system puts it.
+if(NOT ADIOS2_DIR MATCHES "^/usr/lib")
+  set(component COMPONENT this_machine)
+endif()
+install(TARGETS muster_read_bp DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster ${component})

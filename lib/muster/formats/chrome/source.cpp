@@ -4,6 +4,7 @@
 #include <muster/formats/chrome/document.hpp>
 #include <muster/formats/chrome/event_source.hpp>
 #include <muster/formats/chrome/gzip.hpp>
+
 #include <set>
 
 namespace muster::formats::chrome {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <muster/base/table_numbers.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/definitions.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <array>
-#include <muster/base/table_numbers.hpp>
 #include <unordered_map>
 
 namespace muster::formats::table {

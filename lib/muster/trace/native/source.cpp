@@ -4,10 +4,10 @@
 #include <muster/container/section.hpp>
 #include <muster/trace/native/block_streams.hpp>
 #include <muster/trace/native/layout.hpp>
-
-#include <algorithm>
 #include <muster/trace/native/salvage.hpp>
 #include <muster/trace/recovery.hpp>
+
+#include <algorithm>
 
 namespace muster::trace::native {
 namespace {

@@ -1,0 +1,8 @@
+pkg_check_modules(cairo IMPORTED_TARGET cairo)
+if(NOT cairo_FOUND)
+  message(STATUS "Cairo was not found: muster will plot only as text")
+  return()
+endif()
+
+muster_add_module(plot module/painter.cpp module/surface.cpp)
+target_link_libraries(muster_plot PRIVATE PkgConfig::cairo)

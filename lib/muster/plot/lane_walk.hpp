@@ -1,0 +1,77 @@
+#pragma once
+
+#include <muster/trace/open_states.hpp>
+#include <muster/trace/query/extract.hpp>
+
+namespace muster::plot {
+
+/// The part of a trace that a timeline shows: a lane for each location, from one time to another.
+class LaneWalk {
+public:
+    /// Throws if the filter leaves no time. With a depth, states that lie deeper count as the one around them.
+    LaneWalk(const trace::Trace& trace, trace::Filter filter);
+
+    [[nodiscard]] const std::vector<trace::Location>& lanes() const { return lanes_; }
+    [[nodiscard]] trace::Time first() const { return first_; }
+    /// In nanoseconds; at least 1.
+    [[nodiscard]] double length() const { return std::max(since_first(last_), 1.0); }
+    [[nodiscard]] double since_first(trace::Time time) const {
+        return static_cast<double>(trace::distance(first_, time));
+    }
+
+    /// Calls `on_stretch(lane, name, from, to)` for each time in which one state is the innermost, and
+    /// `on_event(lane, event, detail)` for each event that neither begins nor ends a state.
+    template <class OnStretch, class OnEvent>
+    void run(const OnStretch& on_stretch, const OnEvent& on_event) const {
+        std::vector<Track> tracks(lanes_.size());
+        const auto advance = [&](std::size_t lane, trace::Time time) {
+            Track& track = tracks[lane];
+            if (const auto open = track.open.states(); !open.empty() && time > track.reached) {
+                on_stretch(lane, open[std::min(open.size() - 1, depth_)].name, track.reached, time);
+            }
+            track.reached = time;
+        };
+        const auto visit = [&](const trace::Slice& slice) {
+            for (const trace::Run& run : slice.runs) {
+                const auto lane =
+                    static_cast<std::size_t>(std::ranges::lower_bound(lanes_, run.location) - lanes_.begin());
+                for (const trace::Event& event : slice.events_of(run)) {
+                    if (event.kind() > trace::Kind::leave) {
+                        on_event(lane, event, slice.detail(event));
+                    } else {
+                        advance(lane, event.time);
+                        tracks.at(lane).take(event);
+                    }
+                }
+            }
+        };
+        for_each_slice(trace_->context(), *extract(*trace_, filter_), visit,
+                       filter_.is_everything() ? trace_->event_count() : 0);
+        for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+            advance(lane, last_);
+        }
+    }
+
+private:
+    struct Track {
+        trace::StateStack open;
+        trace::Time reached = 0;
+
+        void take(const trace::Event& event) {
+            if (event.kind() == trace::Kind::enter) {
+                open.enter({.start = event.time, .name = event.name});
+            } else if (const std::optional<std::size_t> position = open.find(event.name)) {
+                open.remove(*position);
+            }
+        }
+    };
+
+    const trace::Trace* trace_;
+    trace::Filter filter_;
+    std::size_t depth_;
+    std::vector<trace::Location> lanes_;
+    trace::Time first_ = 0;
+    trace::Time last_ = 0;
+};
+
+}  // namespace muster::plot

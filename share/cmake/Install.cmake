@@ -1,0 +1,42 @@
+# What `cmake --install` puts where. Every path from one part to another is relative, so that the prefix can move.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME muster)
+# Keeps the places of dependencies that are not the system's.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# The target muster_x_y becomes libmuster-x-y.so, muster::x_y and muster-x-y.pc, which requires the other arguments.
+function(muster_install_library target description)
+  string(REPLACE _ - name ${target})
+  string(REGEX REPLACE "^muster_" "" export_name ${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${export_name} INSTALL_RPATH $ORIGIN
+                                             VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  install(TARGETS ${target} EXPORT muster INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+  set(requires ${ARGN})
+  file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/library.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+function(muster_install_program target)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  install(TARGETS ${target})
+  get_target_property(name ${target} OUTPUT_NAME)
+  install(FILES ${PROJECT_SOURCE_DIR}/share/completions/muster.bash RENAME ${name}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endfunction()
+
+install(EXPORT muster NAMESPACE muster:: FILE muster-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/muster)
+write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/muster-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/muster)
+
+# Under /usr, Debian's zsh looks only in the second.
+foreach(folder site-functions vendor-completions)
+  install(FILES share/completions/muster.zsh RENAME _muster DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+endforeach()
+install(FILES README.md TYPE DOC)
+install(DIRECTORY share/doc/ TYPE DOC)
+install(DIRECTORY share/examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
