@@ -12,7 +12,7 @@ muster-array-plot - draw a line or a heat map, in the terminal or as a picture
 
 Draws one variable: a line if the selection has one axis longer than a cell, and
 a heat map if it has two, the last of them across. *-v* may be left out if one
-variable has more axes than all the others.
+variable has more axes than all the others, or as many and steps too.
 
 The last step is drawn, unless the selection is one cell, which is drawn over all
 steps. A range of steps, given with *--step*, is one more axis.

@@ -9,7 +9,7 @@ muster-netcdf - how netCDF tiles and HDF5 pieces are read
 ```
 muster array merge ocean.nc.* -o ocean.nc
 muster array merge jan/ feb/ --concat -o winter.mar
-muster array merge step*.h5 --offset-attr offset --shape-attr dims \\
+muster array merge step*.h5 --offset-attr offset --shape-attr global_shape \\
     --step-from 'step%s.*' -o run.mar
 ```
 

@@ -31,7 +31,7 @@ def main():
     print("| row | job | muster | baseline | result | target | met |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="muster-bench-", dir=options.folder) as folder:
         bench = Bench(folder, options.build.resolve(), options.runs)
-        for name in map(str.upper, options.rows or sorted(ROWS, key=lambda name: (name[0] != "T", name))):
+        for name in map(str.upper, options.rows or sorted(ROWS, key=lambda name: ("TAGUM".index(name[0]), int(name[1:].rstrip("N"))))):
             job, measure = ROWS[name]
             result = measure(bench)
             baseline = ": ".join(filter(None, [result.baseline_name, describe(result.baseline)]))

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <map>
 
 int main(int argc, char** argv) {
@@ -11,5 +12,6 @@ int main(int argc, char** argv) {
         fmt::print(stderr, "usage: make-halo mtr|clog2|otf2 RANKS EVENTS FOLDER\n");
         return 2;
     }
+    std::filesystem::create_directories(argv[4]);
     writers.at(argv[1])(bench::Halo::sized(std::stoi(argv[2]), std::stoll(argv[3])), argv[4]);
 }

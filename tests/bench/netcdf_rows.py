@@ -28,8 +28,12 @@ def whole_netcdf(bench):
                                    "nccopy -k 64-bit-offset whole/4.nc whole/T.nc && rm whole/4.nc") + "/T.nc"
 
 
+def merged_field(bench):
+    return bench.workload("merged-field", f"muster array merge {field(bench)} {GRID} -o merged-field/T.mar")
+
+
 def beside_ncks(bench, regions):
-    merged = bench.workload("merged-field", f"muster array merge {field(bench)} {GRID} -o merged-field/T.mar")
+    merged = merged_field(bench)
     deflated = bench.workload("deflated", f"nccopy -k nc4 -d1 -s {whole_netcdf(bench)} deflated/T.nc")
     pairs = []
     for region in regions:

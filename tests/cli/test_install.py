@@ -42,7 +42,7 @@ def test_a_moved_prefix_runs_the_main_job(sh, prefix, data):
     run_main_job(sh, prefix, data)
     assert (prefix / "share/man/man1/muster-array-merge.1").read_text().count(".SH") > 3
     if (BIN.parent / "lib/muster/read-bp").exists():
-        assert "T" in {row["name"] for row in sh.rows("muster array ls {}", data / "adios/adios2-bp5/run.bp")}
+        assert "fields/T" in {row["name"] for row in sh.rows("muster array ls {}", data / "adios/adios2-bp5/run.bp")}
 
 
 @pytest.mark.parametrize("generator, unpack, folder", [
@@ -62,9 +62,9 @@ def test_only_what_the_headers_declare_is_public(sh, prefix):
         symbols = re.findall(r"^\w+ \w (?:.* for )?(.*)@@(.*)", sh("nm -DC --defined-only {}", library), re.MULTILINE)
         assert len(symbols) > 10
         for symbol, version in symbols:
-            assert symbol.startswith(("muster::", "muster_")), symbol
+            assert re.match(r"([a-z ]+ )?muster(::|_)", symbol), symbol
             if not version.startswith("MUSTER_PRIVATE"):
-                assert all(word in headers for word in re.findall(r"\w+", re.split(r"[(\[]", symbol)[0])), symbol
+                assert all(word in headers for word in re.findall(r"\w+", re.split(r"[(<\[]", symbol)[0])), symbol
 
 
 def fragments(page):

@@ -31,12 +31,13 @@ def write_ocean(path):
 
 
 def write_events(path):
-    rows = ["time,rank,kind,name,peer,tag,bytes"]
+    rows = ["time,rank,kind,name,peer,tag,bytes,comm"]
     for start in range(0, 20_000, 100):
         for rank in range(8):
             rows += [f"{(start + late) / 1000},{rank},{rest}" for late, rest in (
-                (0, "enter,solve,,,"), (70, "leave,solve,,,"), (70, "enter,MPI_Sendrecv,,,"),
-                (71, f"send,,{(rank + 1) % 8},1,64"), (72, f"recv,,{(rank - 1) % 8},1,64"), (90, "leave,MPI_Sendrecv,,,"))]
+                (0, "enter,solve,,,,"), (70, "leave,solve,,,,"), (70, "enter,MPI_Sendrecv,,,,"),
+                (71, f"send,,{(rank + 1) % 8},1,64,world"), (72, f"recv,,{(rank - 1) % 8},1,64,world"),
+                (90, "leave,MPI_Sendrecv,,,,"))]
     path.write_text("\n".join(rows) + "\n")
 
 
@@ -61,7 +62,7 @@ def files(tmp_path_factory):
         for output in run.mtr run.clog2 run.rlog traces.otf2; do muster trace merge events.csv -o $output; done
         for rank in 0 1 2 3 4 5 6 7; do muster trace extract run.mtr --rank $rank -o log.$rank.mtr; done
         for rank in 0 1; do muster trace extract run.mtr --rank $rank -o profiles/$rank.json; done
-        cp log.*.mtr logs; cp $(command -v heat) sim; printf '#!/bin/sh\\nexec record-calls 10\\n' >app; chmod +x app
+        cp log.*.mtr logs; ln -s $(command -v heat) sim; printf '#!/bin/sh\\nexec record-calls 10\\n' >app; chmod +x app
         cp -r $data/clog2/comms6/ranks/* $data/hdf5/*.h5 $data/adios/adios2-bp5/run.bp $data/mitgcm/{{T,Depth}}.* .
         cp $data/mitgcm/diag.* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs""")
     return sh.folder
@@ -75,7 +76,7 @@ def run_example(sh, files, script):
     if re.search(r"\b(heat|sim|wave)\b", script):
         outputs += ["dump.*.mar", "log.*.mtr"]
     shutil.rmtree(sh.folder)
-    shutil.copytree(files, sh.folder, ignore=shutil.ignore_patterns(*outputs))
+    shutil.copytree(files, sh.folder, symlinks=True, ignore=shutil.ignore_patterns(*outputs))
     sh.run(f"set -e\n{PRELUDE}\n{script}\nwait")
 
 

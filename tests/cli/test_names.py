@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import xml.etree.ElementTree
 
 import h5py
 import numpy as np
@@ -160,6 +161,13 @@ def test_reports_on_arrays(sh, arrays):
     check_outputs(sh, f"array ls {arrays}", tables=False, report=True)
     check_outputs(sh, f"array diff p0.mar --with {arrays}", tables=False, status=(1,))
     run(sh, f"array cat {arrays} -v absent", status=(2,))
+
+
+def test_plots(sh, trace, arrays):
+    for number, line in enumerate([f"trace plot {trace}", f"array plot {arrays} -v field"]):
+        assert_text(run(sh, line))
+        run(sh, f"{line} -o {number}.svg")
+        assert xml.etree.ElementTree.parse(sh.folder / f"{number}.svg").getroot().tag.endswith("svg")
 
 
 def test_a_message_is_one_line_and_reaches_its_cause(sh):

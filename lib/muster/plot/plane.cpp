@@ -8,14 +8,19 @@
 namespace muster::plot {
 namespace {
 
-// Of several, one that has more axes than all the others is what a user means: the rest tend to describe it.
+std::pair<std::size_t, bool> extent_of(const array::Choice& choice) {
+    return {choice.variable.axes, !choice.variable.constant};
+}
+
+// Of several, one that has more axes than the others, or as many and steps too, is what a user means: the rest tend
+// to describe it.
 std::string variable_to_plot(const array::Dataset& dataset, const array::Request& request) {
     std::vector<array::Choice> choices = select(dataset, request).choices;
     if (choices.empty()) {
         fail(Fault::usage, "{}: there is no variable to plot", dataset.name());
     }
-    std::ranges::stable_sort(choices, std::greater(), [](const array::Choice& choice) { return choice.variable.axes; });
-    if (choices.size() == 1 || (request.variables.empty() && choices[0].variable.axes > choices[1].variable.axes)) {
+    std::ranges::stable_sort(choices, std::greater(), extent_of);
+    if (choices.size() == 1 || (request.variables.empty() && extent_of(choices[0]) > extent_of(choices[1]))) {
         return choices[0].variable.name;
     }
     constexpr std::size_t most_named = 20;

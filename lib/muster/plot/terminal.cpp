@@ -172,7 +172,7 @@ private:
         int used = 0;
         for (std::size_t shade = 0; shade < figure_.palette.size(); ++shade) {
             const std::string meaning = fitted(figure_.palette[shade].meaning, std::min(columns_ - 5, 35));
-            if (meaning.empty()) {
+            if (meaning.empty() || (!has_colour_ && figure_.palette[shade].mark == ' ')) {
                 continue;
             }
             if (used > 0 && used + length_of(meaning) + 2 >= columns_) {

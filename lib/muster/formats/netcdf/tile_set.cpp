@@ -253,11 +253,14 @@ private:
         if (!filled.empty()) {
             const auto zeroed =
                 std::ranges::count_if(filled, [](const Part* part) { return part->variable->fill.empty(); });
+            const std::string filling = zeroed == 0 ? "the fill value"
+                                        : zeroed == std::ssize(filled)
+                                            ? "0, for want of a fill value"
+                                            : fmt::format("the fill value, or 0 in the {} without one", zeroed);
             context_->note(fmt::format(
-                "{}: all {} tiles are here, so what they leave out is masked, such as {} of '{}'; filled in {} "
-                "variable{}: {} with a fill value, {} with 0",
-                name(), set_->size(), to_text(filled.front()->masked->front()), filled.front()->name(), filled.size(),
-                filled.size() > 1 ? "s" : "", std::ssize(filled) - zeroed, zeroed));
+                "{}: all {} tiles are here, so the gaps in {} variable{}, such as {} of '{}', are masked and get {}",
+                name(), set_->size(), filled.size(), filled.size() > 1 ? "s" : "",
+                to_text(filled.front()->masked->front()), filled.front()->name(), filling));
         }
     }
 
