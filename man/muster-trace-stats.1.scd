@@ -25,7 +25,8 @@ from those around them.
 *--by* *rank*
 	*events*, *calls*, the exclusive *time* of the chosen names over all its
 	threads, the messages *sent* and *received*, *bytes_sent*, *bytes_received*,
-	*unmatched* and *backward*.
+	*unmatched* and *backward*. The rank with the least time in MPI calls is the
+	slowest, since the others wait for it there.
 
 *--by* *pair*
 	For each *sender* and *receiver*: the *messages* and *bytes* sent, how many

@@ -107,6 +107,10 @@ Text is an aligned table on a terminal, and tab-separated values under a header
 line anywhere else. *--to* chooses *tsv*, *csv*, *jsonl* or *table*. Floats have
 the fewest digits that read back exactly.
 
+A terminal's table is fitted to its width: empty columns are left out, summaries
+and coordinates are rounded, long texts lose their middles, and then minor columns
+go, which a last line names. With *--to* or *--columns*, every cell is whole.
+
 *--columns* _A_,_B_
 	The columns to print, in that order.
 

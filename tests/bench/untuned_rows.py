@@ -51,7 +51,7 @@ def real(number, job, folder, baseline_name):
 
 @real("U3", "merge two PyTorch profiles", "chrome/torch-two-ranks", "Python")
 def pytorch(bench, folder):
-    bench.shell(f"mkdir {folder}/plain; for rank in 0 1; do zcat {folder}/*-$rank.json.gz >{folder}/plain/$rank.json; done")
+    bench.shell(f"cd {folder}; mkdir plain; for rank in 0 1; do zcat *-$rank.json.gz >plain/$rank.json; done")
     return (f"muster trace merge {folder}/plain -q -o out/all.mtr",
             shlex.join([sys.executable, str(SCRIPT), f"{folder}/plain", "out/all.json"]))
 
@@ -61,8 +61,7 @@ def score_p(bench, folder):
     return f"muster trace merge {folder}/*.otf2 -q -o out/all.mtr", f"otf2-print {folder}/*.otf2 > out/all"
 
 
-@real("U5", "join 79 MOM5 tiles", "fms-mom5-1deg", "nccopy of the result")
+@real("U5", "join 79 MOM5 tiles", "fms-mom5-1deg", "Python")
 def mom5(bench, folder):
-    join = f"muster array merge {folder}/ocean_month.nc.* -q"
-    bench.shell(f"{join} --level 0 -o {folder}/whole.nc")
-    return f"{join} -o out/ocean.nc", f"nccopy -d1 -s {folder}/whole.nc out/ocean.nc"
+    tiles, script = f"{folder}/ocean_month.nc.*", shlex.join([sys.executable, str(SCRIPT.with_name("netcdf_join.py"))])
+    return f"muster array merge {tiles} -q -o out/ocean.nc", f"{script} out/ocean.nc {tiles}"

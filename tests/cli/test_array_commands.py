@@ -181,3 +181,19 @@ def test_text_is_exact_and_stays_text(sh):
     rows = [json.loads(line) for line in sh("muster array cat f.npy s.npy --exclude s --to jsonl").splitlines()]
     assert rows[2] == {"step": None, "i0": 2, "value": "NaN"}
     assert "choose one with -v" in sh.fails("muster array merge f.npy i.npy -o both.npy")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f8", "c16"])
+def test_a_scalar_over_many_steps_is_the_same_from_one_file_as_from_many(sh, dtype):
+    values = np.arange(3, 15).astype(dtype)
+    for step, value in enumerate(values):
+        np.save(sh.folder / "value.npy", value)
+        sh(f"muster array pack value.npy --name dt --step {10 * step} -o {step}.part.mar")
+    sh("muster array merge *.part.mar -o run.mar")
+    for steps, expected in (("", values), ("--step 20:70", values[2:7]), ("--step 0:120:30", values[::3])):
+        extract = f"muster array extract run.mar {steps}"
+        sh(f"{extract} -fo dt.npy && {extract} --to npy | cat >b.npy")
+        for name in ("dt.npy", "b.npy"):
+            np.testing.assert_array_equal(np.load(sh.folder / name), expected, strict=True)
+        columns = f"{steps} --columns value,rank,variable,step"
+        assert sh(f"muster array cat run.mar {columns}") == sh(f"muster array cat *.part.mar {columns}")

@@ -51,9 +51,11 @@ def test_each_help_ends_with_examples_and_its_man_page_has_every_option(sh):
 @pytest.mark.parametrize("line, words", [
     ("muster", "a command is needed"),
     ("muster merge log.mtr", "try 'muster array merge' or 'muster trace merge'"),
-    ("muster trace mrege", "no command 'trace mrege'"),
+    ("muster trace mrege", "no command 'trace mrege'\nhint: did you mean 'merge'?"),
+    ("muster trace paint", "'muster trace --help' lists the commands"),
+    ("muster array ls log.mtr sst", "put -v before it"),
     ("muster trace ls", "IN... is missing"),
-    ("muster trace ls log.mtr --jsno", "no option '--jsno'"),
+    ("muster trace ls log.mtr --jsno", "no option '--jsno'\nhint: did you mean '--json'?"),
     ("muster trace ls log.mtr -j many", "'many'"),
     ("muster trace ls log.mtr --memory 512", "give a unit"),
     ("muster trace ls absent.mtr", "absent.mtr: cannot open: No such file"),
@@ -101,6 +103,35 @@ def test_a_terminal_gets_a_table_and_never_binary(sh, log):
     assert status == 2 and "not written to a terminal" in shown
     status, shown = on_terminal(sh, "muster trace cat -")
     assert status == 2 and "standard input is a terminal" in shown
+
+
+@pytest.mark.parametrize("command", [
+    "formats", "array ls ocean.mar", "array ls ocean.mar --chunks", "array stats ocean.mar", "trace ls log.mtr",
+    "trace cat log.mtr", "trace cat log.mtr --states", "trace cat log.mtr --messages", "trace stats log.mtr",
+    "trace stats log.mtr --by rank", "trace find log.mtr --before end -n 3"])
+def test_a_table_fits_the_terminal_and_names_what_it_lacks(sh, log, data, command):
+    sh("muster array merge {}/fms/ocean.nc.* -o ocean.mar; muster trace shift log.mtr --by 1700000000 --in-place", data)
+    status, shown = on_terminal(sh, f"stty cols 80; muster {command} 2>/dev/null")
+    lines, rows = shown.splitlines(), sh.rows(f"muster {command}")
+    assert status == 0 and max(map(len, lines)) <= 80 and len(lines) > len(rows)
+    named = set(re.findall(r"\w+", shown))
+    assert all(column in named for row in rows for column, cell in row.items() if cell)
+    whole = on_terminal(sh, f"stty cols 80; muster {command} --to table")[1]
+    assert all(cell in whole for cell in rows[-1].values() if "\\" not in cell)
+
+
+def test_a_narrow_terminal_gets_rounded_summaries_and_the_ends_of_names(sh):
+    name = "the_" + 9 * "very_" + "long_name"
+    sh(f"printf '\\1\\1\\2' | muster array pack - --name {name} --dtype u1 --shape 3 -o a.mar")
+    row = on_terminal(sh, "stty cols 80; muster array stats a.mar")[1].splitlines()[1].split()
+    assert re.fullmatch(r"the_very_.*\.\.\..*_name", row[0]) and row[1:6] == ["3", "1", "2", "1.33333", "0.471405"]
+    assert "1.3333333333333333" in on_terminal(sh, "stty cols 200; muster array stats a.mar")[1]
+
+
+@pytest.mark.parametrize("typed, hint", [("SALT", "did you mean 'salt'?"), ("tmep", "did you mean 'temp'?"),
+                                         ("density", "the variables are ")])
+def test_a_mistyped_variable_draws_a_hint(sh, data, typed, hint):
+    assert hint in sh.fails(f"muster array cat {{}}/fms/ocean.nc.* -v {typed}", data)
 
 
 def test_slow_work_shows_progress_on_a_terminal_only(sh, log):

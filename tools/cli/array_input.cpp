@@ -88,6 +88,13 @@ formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) c
 }
 
 array::Dataset ArrayInput::open(const OutputOptions& output) const {
+    // Other tools take a variable's name after the file's.
+    if (const std::vector<std::string>& words = inputs_.arguments();
+        words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
+        status_of(words.back()).type == FileStatus::Type::missing) {
+        throw Error(Fault::io, words.back() + ": cannot open: No such file or directory",
+                    "if it is a variable, put -v before it");
+    }
     return formats::open_arrays(*context_, inputs_.list(output.path()), open_options(output.path()));
 }
 

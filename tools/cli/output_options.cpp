@@ -1,5 +1,7 @@
 #include <cli/output_options.hpp>
 
+#include <cli/screen.hpp>
+
 #include <muster/base/parse.hpp>
 #include <muster/formats/bundles.hpp>
 
@@ -58,6 +60,9 @@ TextOutput::TextOutput(Invocation& call)
 
 TableOptions TextOutput::table_options() const {
     TableOptions options{.columns = columns_, .header = !no_header_};
+    if (!is_given() && columns_.empty()) {
+        options.screen = screen_size().ws_col;
+    }
     for (const std::string_view extension : {".csv", ".jsonl"}) {
         if (lower_case(path()).ends_with(extension)) {
             options.style = parse_table_style(extension.substr(1));

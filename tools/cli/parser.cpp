@@ -1,6 +1,7 @@
 #include <cli/parser.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/spelling.hpp>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -12,7 +13,7 @@ namespace {
 // CLI11 would take an operand such as "[ab]" for a list too, so operands are what it leaves over. Returns those before
 // the word `divider`, if there is one, and those after it.
 std::array<std::vector<std::string>, 2> operands_among(std::vector<std::string> words, const std::string& divider,
-                                                       const std::string& hint) {
+                                                       const CLI::App& app, const std::string& hint) {
     std::array<std::vector<std::string>, 2> sides;
     std::size_t side = 0;
     bool has_options = true;
@@ -22,7 +23,12 @@ std::array<std::vector<std::string>, 2> operands_among(std::vector<std::string> 
         } else if (has_options && !divider.empty() && word == divider && side == 0) {
             side = 1;
         } else if (has_options && word.size() > 1 && word[0] == '-') {
-            throw Error(Fault::usage, fmt::format("there is no option '{}'", word), hint);
+            std::vector<std::string> names;
+            for (const CLI::Option* option : app.get_options()) {
+                names.push_back(option->get_name());
+            }
+            throw Error(Fault::usage, fmt::format("there is no option '{}'", word),
+                        suggest(word.substr(0, word.find('=')), names, hint));
         } else {
             sides.at(side).push_back(std::move(word));
         }
@@ -57,7 +63,7 @@ void Parser::parse(const Page& page, std::span<const char* const> arguments) {
 
     const auto divider = std::ranges::find(options_, Kind::later_operands, &Option::kind);
     const auto [operands, later] =
-        operands_among(app.remaining(), divider == options_.end() ? "" : divider->names, hint);
+        operands_among(app.remaining(), divider == options_.end() ? "" : divider->names, app, hint);
     if (!operands.empty() && std::ranges::find(options_, Kind::operands, &Option::kind) == options_.end()) {
         throw Error(Fault::usage, fmt::format("'{}' was not expected", operands.front()), hint);
     }

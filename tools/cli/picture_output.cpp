@@ -1,10 +1,9 @@
 #include <cli/picture_output.hpp>
 
+#include <cli/screen.hpp>
+
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
-
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -22,8 +21,8 @@ std::string_view from_environment(const char* name) {
 }
 
 plot::Size text_size(const OutputFile& file, plot::Size least) {
-    winsize window{};
-    if (!file.is_terminal() || ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0) {
+    const winsize window = screen_size();
+    if (!file.is_terminal() || window.ws_col == 0) {
         return {80, 24};
     }
     return {std::clamp<int>(window.ws_col, least.width, largest_side),

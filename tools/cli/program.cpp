@@ -7,6 +7,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/output_file.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/base/spelling.hpp>
 #include <muster/base/version.hpp>
 
 #include <algorithm>
@@ -70,14 +71,18 @@ Exit run_without_command(const Program& program, Arguments arguments) {
     }
     std::string hint = fmt::format("'{} {}--help' lists the commands", program.name, prefix);
     std::string alike;
+    std::vector<std::string> words;
     for (const Command& command : program.commands) {
+        if (command.name.starts_with(prefix)) {
+            words.emplace_back(split(command.name.substr(prefix.size()), " ").front());
+        }
         if (prefix.empty() && command.name.ends_with(fmt::format(" {}", word))) {
             alike += fmt::format("{}'{} {}'", alike.empty() ? "try " : " or ", program.name, command.name);
         }
     }
     throw Error(Fault::usage,
                 word.empty() ? "a command is needed" : fmt::format("there is no command '{}{}'", prefix, word),
-                alike.empty() ? hint : alike);
+                alike.empty() ? suggest(word, words, hint) : alike);
 }
 
 Exit run_command(const Program& program, const Command& command, Reporter& reporter, Arguments arguments) {

@@ -34,7 +34,7 @@ void print_json(const std::vector<Finding>& findings, bool is_ok, OutputFile& fi
 }
 
 void print_table(const std::vector<Finding>& findings, const TableOptions& options, OutputFile& file) {
-    Table table(file, {{"file"}, {"format"}, {"state"}}, options);
+    Table table(file, {Column::of_text("file"), {"format"}, {"state"}}, options);
     Rows rows(table);
     for (const Finding& finding : findings) {
         for (const std::size_t column : table.chosen()) {

@@ -12,8 +12,9 @@ Exit run(Invocation& call) {
     call.parse();
 
     OutputFile file = output.open();
-    Table table(file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, {"description"}, {"needs"}},
-                output.table_options());
+    Table table(
+        file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, Column::of_text("description"), {"needs"}},
+        output.table_options());
     Rows rows(table);
     for (const formats::Half half : {formats::Half::array, formats::Half::trace}) {
         for (const formats::Format* format : formats::formats_of(half)) {

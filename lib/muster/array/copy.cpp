@@ -85,9 +85,11 @@ public:
         };
         checks_ranks_ = !as_is_ && std::ranges::any_of(choices, could_hide_a_loss);
         sink_->begin(*dataset_, *selection_, identity_);
-        copy_step(no_step);
-        for (const Step step : selection_->steps) {
-            copy_step(step);
+        if (!copy_series()) {
+            copy_step(no_step);
+            for (const Step step : selection_->steps) {
+                copy_step(step);
+            }
         }
         transfer_.flush();
         std::set<std::size_t> variables;
@@ -111,6 +113,13 @@ private:
             count += static_cast<double>(choice.steps.size());
         }
         return count;
+    }
+
+    // One rank's own dump goes step by step, to be told which ranks are missing.
+    bool copy_series() {
+        const std::vector<Choice>& choices = selection_->choices;
+        return choices.size() == 1 && !choices[0].series.empty() && dataset_->missing_ranks(no_step).empty() &&
+               sink_->put_series(choices[0]);
     }
 
     void copy_step(Step step) {

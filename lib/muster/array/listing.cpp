@@ -131,16 +131,16 @@ void write_box(JsonWriter& json, Step step, const Piece& piece) {
 void print_variables(const Dataset& dataset, const Selection& selection, OutputFile& output,
                      const TableOptions& options) {
     Table table(output,
-                {{"name"},
+                {Column::of_text("name"),
                  {"dtype"},
                  {"shape"},
-                 {"axes"},
-                 {"steps"},
-                 {"chunks", right},
+                 Column::of_text("axes"),
+                 Column::of_text("steps"),
+                 Column::of_numbers("chunks", 2),
                  {"coverage", right},
-                 {"min", right},
-                 {"max", right},
-                 {"attributes"}},
+                 Column::of_floats("min", 1),
+                 Column::of_floats("max", 1),
+                 Column::of_text("attributes", 3)},
                 options);
     const std::vector<Summary> summaries = summarise(dataset, selection);
     Rows rows(table);
@@ -167,7 +167,8 @@ void print_variables(const Dataset& dataset, const Selection& selection, OutputF
 
 void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile& output, const TableOptions& options) {
     constexpr std::size_t batch_size = std::size_t{1} << 16U;
-    Table table(output, {{"name"}, {"step", right}, {"offset"}, {"count"}, {"rank", right}, {"file"}}, options);
+    Table table(output, {{"name"}, {"step", right}, {"offset"}, {"count"}, {"rank", right}, Column::of_text("file")},
+                options);
     Rows rows(table);
     const auto number = [&](std::int64_t value, std::int64_t none) {
         value == none ? rows.empty() : rows.number(value);

@@ -17,7 +17,9 @@ void Roster::finish(const std::vector<Step>& left_out) {
             }
         }
     }
-    std::ranges::sort(groups_by_step_);
+    if (!std::ranges::is_sorted(groups_by_step_)) {
+        std::ranges::sort(groups_by_step_);
+    }
 }
 
 std::vector<Step> Roster::steps() const {

@@ -6,6 +6,7 @@
 #include <muster/array/survey.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/base/spelling.hpp>
 
 #include <fnmatch.h>
 
@@ -48,8 +49,13 @@ std::vector<std::size_t> matching(const Dataset& dataset, std::string_view name)
 std::vector<std::size_t> require(const Dataset& dataset, std::string_view name) {
     std::vector<std::size_t> found = matching(dataset, name);
     if (found.empty()) {
+        std::vector<std::string> names;
+        for (const Variable& variable : dataset.variables()) {
+            names.push_back(variable.name);
+            names.push_back(variable.name.substr(variable.name.rfind('/') + 1));
+        }
         throw Error(Fault::usage, fmt::format("{}: there is no variable '{}'", dataset.name(), name),
-                    "the variables are " + names_of(dataset, matching(dataset, "*")));
+                    suggest(name, names, "the variables are " + names_of(dataset, matching(dataset, "*"))));
     }
     if (found.size() > 1 && !is_glob(name)) {
         fail(Fault::usage, "{}: '{}' could be any of {}", dataset.name(), name, names_of(dataset, found));
@@ -262,6 +268,18 @@ void choose_steps(const Dataset& dataset, const std::string& text, Selection& se
     }
 }
 
+// Empty unless one file has a plain value at each step, under the step's own number.
+Bytes series_of(const Dataset& dataset, const Choice& choice) {
+    const Variable& variable = choice.variable;
+    if (variable.axes > 0 || variable.local || variable.type.is_text() || choice.steps.size() < 2 ||
+        dataset.sources().size() > 1 || dataset.options().concat || !dataset.options().step_pattern.empty()) {
+        return {};
+    }
+    const Holding holding = dataset.holdings(choice.number, choice.steps.front()).front();
+    Series series = holding.source->series(holding.variable, choice.steps.front(), choice.steps.back());
+    return series.steps == choice.steps ? std::move(series.values) : Bytes();
+}
+
 }  // namespace
 
 bool names_any(const Dataset& dataset, std::string_view text) {
@@ -280,7 +298,11 @@ Selection select(const Dataset& dataset, const Request& request) {
         choose_steps(dataset, request.steps, selection);
     }
     for (Choice& choice : selection.choices) {
-        if (dataset.options().overlap == Overlap::refuse && is_scalar_that_differs(dataset, choice)) {
+        if (selection.choices.size() == 1) {
+            choice.series = series_of(dataset, choice);
+        }
+        if (choice.series.empty() && dataset.options().overlap == Overlap::refuse &&
+            is_scalar_that_differs(dataset, choice)) {
             choice.variable.local = true;
             dataset.context().note(
                 fmt::format("'{}' differs between ranks, so it is local, with a value for each", choice.variable.name));

@@ -27,6 +27,8 @@ struct Choice {
     /// Empty, or one for each axis.
     std::vector<Subscript> subscripts;
     std::vector<Step> steps;
+    /// A scalar's value at each of the steps, if they could be read at once. Otherwise empty.
+    Bytes series;
     /// The value for cells that no input covers.
     std::optional<Bytes> filler;
     /// By its own name, and not by a pattern.

@@ -56,6 +56,8 @@ public:
 
     /// Throws if the format cannot hold the selection. Both outlive the sink's use.
     virtual void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) = 0;
+    /// Offers the only choice's `series`, after `begin`. If it is taken, `finish` is the next call.
+    [[nodiscard]] virtual bool put_series(const Choice& /*choice*/) { return false; }
     virtual void begin_field(const OutputField& /*field*/) {}
     /// `tile` is valid only during the call. What it returns is called in turn, between the other calls.
     [[nodiscard]] virtual Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) = 0;

@@ -60,6 +60,12 @@ struct ReadAhead {
     const Box* wanted;
 };
 
+/// A scalar's values, laid end to end, and their steps in ascending order.
+struct Series {
+    std::vector<Step> steps;
+    Bytes values;
+};
+
 /// One file's arrays. Every call is safe on several threads at once.
 class MUSTER_API Source {
 public:
@@ -85,6 +91,9 @@ public:
                                          Bytes& /*out*/) const {
         return false;
     }
+    /// Of a global scalar that is no text, from step `first` to step `last`. It may leave out any step, such as one
+    /// that has no value or several, and all of them if it is no quicker than `field` and `read`.
+    [[nodiscard]] virtual Series series(std::size_t /*variable*/, Step /*first*/, Step /*last*/) const { return {}; }
     /// From a format that can tell of cells without storing them: the bytes that its files take.
     [[nodiscard]] virtual std::uint64_t size_on_disk() const { return UINT64_MAX; }
     /// Checks whatever reading every chunk would not.

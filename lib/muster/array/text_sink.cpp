@@ -11,6 +11,18 @@ namespace {
 // The index columns lie between the rank and the value.
 enum Heading : std::uint8_t { variable_column, step_column, rank_column, first_index_column };
 
+void add_heading(Rows& rows, std::size_t column, const std::string& name, Step step, std::int64_t writer) {
+    if (column == step_column && step != no_step) {
+        rows.number(step);
+    } else if (column == rank_column && writer != no_rank) {
+        rows.number(writer);
+    } else if (column == variable_column) {
+        rows.literal(name);
+    } else {
+        rows.empty();
+    }
+}
+
 // The axes' own names if every variable agrees on them and none is taken; otherwise i0, i1 and so on.
 std::vector<std::string> index_names(const std::vector<Choice>& choices) {
     std::vector<std::string> names;
@@ -67,6 +79,27 @@ public:
         table_.emplace(*output_, std::move(columns), options_);
     }
 
+    [[nodiscard]] bool put_series(const Choice& choice) override {
+        if (with_coordinates_) {
+            return false;
+        }
+        const ElementType& type = choice.variable.type;
+        Rows rows(*table_);
+        const std::string name = rows.encode(choice.variable.name);
+        for (std::size_t i = 0; i < choice.steps.size(); ++i) {
+            for (const std::size_t column : table_->chosen()) {
+                if (column == value_column_) {
+                    write_element(rows, type, ByteView(choice.series).subspan(i * type.size, type.size));
+                } else {
+                    add_heading(rows, column, name, choice.steps[i], no_rank);
+                }
+            }
+            rows.end_row();
+        }
+        table_->print(rows);
+        return true;
+    }
+
     [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
         const Assembly& assembly = field.assembly;
         const Bytes present = presence(assembly, tile.box);
@@ -98,7 +131,7 @@ private:
                 const auto [place, is_new] = places.try_emplace(coordinate.number, places.size());
                 if (std::string name(bare_name(dataset.variables()[coordinate.number].name)); is_new) {
                     name += name == "value" || std::ranges::count(columns, name, &Column::name) > 0 ? "_coord" : "";
-                    columns.push_back({.name = std::move(name), .align = Column::Align::right});
+                    columns.push_back(Column::of_floats(std::move(name)));
                 }
                 coordinates_[i].try_emplace(place->second, dataset, coordinate);
             }
@@ -120,14 +153,8 @@ private:
                 values ? write_element(rows, values->type, {values->view.at(index), values->type.size}) : rows.empty();
             } else if (column >= first_index_column && axis < index.size()) {
                 rows.number(assembly.region().source_index(axis, index[axis]));
-            } else if (column == step_column && survey.step != no_step) {
-                rows.number(survey.step);
-            } else if (column == rank_column && survey.writer != no_rank) {
-                rows.number(survey.writer);
-            } else if (column == variable_column) {
-                rows.literal(name);
             } else {
-                rows.empty();
+                add_heading(rows, column, name, survey.step, survey.writer);
             }
         }
         rows.end_row();

@@ -2,6 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/parallel.hpp>
 #include <muster/base/parse.hpp>
 
 #include <unistd.h>
@@ -19,7 +20,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Removes the leading digits from `text`, and returns them without leading zeros.
 std::string_view take_number(std::string_view& text) {
-    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    std::string_view digits{text.begin(), std::ranges::find_if_not(text, is_digit)};
     text.remove_prefix(digits.size());
     digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
     return digits;
@@ -92,8 +93,8 @@ std::vector<std::string> visible_entries(const std::string& directory) {
     std::vector<std::string> paths;
     std::error_code error;
     for (std::filesystem::directory_iterator entry(directory, error), end; entry != end; entry.increment(error)) {
-        if (!entry->path().filename().native().starts_with('.')) {
-            paths.push_back(entry->path());
+        if (const std::string& path = entry->path().native(); path[path.rfind('/') + 1] != '.') {
+            paths.push_back(path);
         }
     }
     if (error) {
@@ -125,33 +126,53 @@ public:
     Lister(const Context& context, const std::string& output, MainFile main_file)
         : context_(&context), output_(identity_of_output(output)), main_file_(main_file) {}
 
-    void add(const std::string& name) {
-        const InputPointer file = open(name);
-        if (file && file->is_directory()) {
-            add_directory(name);
-        } else if (file) {
-            refuse_same(*file, output_);
-            inputs.push_back({.file = file, .position = inputs.size()});
+    void add(const std::vector<std::string>& names) {
+        for (Found& found : look_at(names)) {
+            const InputPointer file = open(std::move(found));
+            if (file && file->is_directory()) {
+                add_directory(file->name());
+            } else if (file) {
+                refuse_same(*file, output_);
+                inputs.push_back({.file = file, .position = inputs.size()});
+            }
         }
     }
 
     std::vector<Input> inputs;
 
 private:
+    struct Found {
+        InputPointer file;
+        /// Empty unless the file is one of the parts of an input.
+        std::string main;
+    };
+
+    // On a parallel file system, each look waits for a server.
+    [[nodiscard]] std::vector<Found> look_at(const std::vector<std::string>& names) const {
+        constexpr std::size_t at_a_time = 256;
+        std::vector<Found> found(names.size());
+        parallel_for(*context_, (names.size() + at_a_time - 1) / at_a_time, [&](std::size_t batch) {
+            for (std::size_t i = batch * at_a_time; i < std::min(names.size(), (batch + 1) * at_a_time); ++i) {
+                found[i].file = std::make_shared<InputFile>(names[i]);
+                found[i].main = main_file_ == nullptr || names[i] == "-" ? "" : main_file_(*found[i].file);
+            }
+        });
+        return found;
+    }
+
     // Null for another part of an input that is listed already.
-    InputPointer open(const std::string& name) {
-        auto file = std::make_shared<InputFile>(name);
-        const std::string main = main_file_ == nullptr || name == "-" ? "" : main_file_(*file);
-        if (main.empty()) {
-            return file;
+    InputPointer open(Found found) {
+        if (found.main.empty()) {
+            return std::move(found.file);
         }
-        return mains_.insert(main).second ? std::make_shared<InputFile>(main) : nullptr;
+        return mains_.insert(found.main).second ? std::make_shared<InputFile>(found.main) : nullptr;
     }
 
     void add_directory(const std::string& directory) {
         const std::size_t before = inputs.size();
-        for (const std::string& path : visible_entries(directory)) {
-            const InputPointer file = open(path);
+        for (Found& found : look_at(visible_entries(directory))) {
+            const std::string path = found.file->name();
+            const InputPointer file = open(std::move(found));
             if (file && (file->is_directory() || file->is_pipe())) {
                 context_->note(path + ": left out: not a regular file");
             } else if (file && file->identity() != output_ &&
@@ -215,9 +236,7 @@ std::vector<std::string> expand_lists(const Context& context, std::span<const st
 std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
                                const std::string& output, MainFile main_file) {
     Lister lister(context, output, main_file);
-    for (const std::string& name : expand_lists(context, arguments, output)) {
-        lister.add(name);
-    }
+    lister.add(expand_lists(context, arguments, output));
     expect_input_files(lister.inputs.size());
     return std::move(lister.inputs);
 }

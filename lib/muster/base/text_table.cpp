@@ -49,10 +49,6 @@ void append_text(std::string& out, TableStyle style, std::string_view text) {
     }
 }
 
-std::size_t character_count(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; }));
-}
-
 }  // namespace
 
 TableStyle parse_table_style(std::string_view name) {
@@ -76,8 +72,7 @@ Table::Table(OutputFile& output, std::vector<Column> columns, const TableOptions
     : output_(&output),
       columns_(std::move(columns)),
       style_(options.style.value_or(output.is_terminal() ? TableStyle::aligned : TableStyle::tsv)),
-      chosen_(choose_columns(columns_, options.columns)),
-      widths_(chosen_.size()) {
+      chosen_(choose_columns(columns_, options.columns)) {
     for (const std::size_t column : chosen_) {
         const bool first = cell_prefixes_.empty();
         std::string& prefix = cell_prefixes_.emplace_back();
@@ -89,7 +84,14 @@ Table::Table(OutputFile& output, std::vector<Column> columns, const TableOptions
             prefix = style_ == TableStyle::csv ? "," : "\t";
         }
     }
-    if (style_ != TableStyle::jsonl && options.header) {
+    if (style_ == TableStyle::aligned) {
+        std::vector<Column> shown;
+        for (const std::size_t column : chosen_) {
+            shown.push_back(columns_[column]);
+            shown.back().name = Rows(*this).encode(columns_[column].name);
+        }
+        aligner_.emplace(std::move(shown), options.header, options.screen);
+    } else if (style_ != TableStyle::jsonl && options.header) {
         Rows header(*this);
         for (const std::size_t column : chosen_) {
             header.text(columns_[column].name);
@@ -114,42 +116,20 @@ void Table::print(std::string_view rows) {
 
 void Table::finish() {
     print_text(std::exchange(pending_header_, {}));
+    if (aligner_) {
+        output_->write(as_bytes(aligner_->footer()));
+    }
     output_->flush();
 }
 
 void Table::print_text(std::string_view text) {
-    if (style_ == TableStyle::aligned) {
-        print_aligned(text);
+    if (aligner_) {
+        output_->write(as_bytes(aligner_->lines(text)));
     } else if (style_ == TableStyle::csv && output_->is_terminal()) {
         // CSV has no escapes of its own for what would steer the terminal.
         output_->write(as_bytes(printable(text)));
     } else {
         output_->write(as_bytes(text));
-    }
-}
-
-// `text` is TSV, in which every tab and newline ends a cell.
-void Table::print_aligned(std::string_view text) {
-    // One long cell should not push every other row off the screen.
-    constexpr std::size_t widest = 48;
-    std::vector<std::string_view> cells = split(text, "\t\n");
-    cells.pop_back();
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        std::size_t& width = widths_[cell % widths_.size()];
-        width = std::clamp(character_count(cells[cell]), width, widest);
-    }
-    std::string line;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        const std::size_t column = cell % widths_.size();
-        const std::size_t padding = widths_[column] - std::min(widths_[column], character_count(cells[cell]));
-        const bool right = columns_[chosen_[column]].align == Column::Align::right;
-        line.append(right ? padding : 0, ' ').append(cells[cell]).append(right ? 2 : padding + 2, ' ');
-        if (column + 1 == widths_.size()) {
-            line.resize(line.find_last_not_of(' ') + 1);
-            line += '\n';
-            output_->write(as_bytes(line));
-            line.clear();
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/aligner.hpp>
 #include <muster/base/json_writer.hpp>
 #include <muster/base/output_file.hpp>
 
@@ -21,14 +22,8 @@ struct TableOptions {
     /// The columns to print, in order. Empty: the usual ones.
     std::vector<std::string> columns;
     bool header = true;
-};
-
-struct Column {
-    enum class Align : bool { left, right };
-    std::string name;
-    Align align = Align::left;
-    /// Printed only when asked for by name.
-    bool on_request = false;
+    /// The characters that an aligned table should fit; 0 for any number.
+    int screen = 0;
 };
 
 class Rows;
@@ -54,7 +49,6 @@ public:
 
 private:
     void print_text(std::string_view text);
-    void print_aligned(std::string_view text);
 
     OutputFile* output_;
     std::vector<Column> columns_;
@@ -62,7 +56,7 @@ private:
     std::vector<std::size_t> chosen_;
     std::vector<std::string> cell_prefixes_;
     std::string pending_header_;
-    std::vector<std::size_t> widths_;
+    std::optional<Aligner> aligner_;
 };
 
 /// Rows for a table. Give each row one cell for each of `Table::chosen`, then call `end_row`.

@@ -31,12 +31,20 @@ std::string sibling(std::string_view path, std::string_view ending, std::string_
     return status_of(name).type == (is_folder ? FileStatus::Type::directory : FileStatus::Type::regular) ? name : "";
 }
 
+// What follows the last slash.
+std::string_view leaf_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 // For a file inside a BP set, or a set's folder that has lost its main file, which opening will then report.
-std::string main_file_of_bp(const fs::path& path, bool is_folder) {
+std::string main_file_of_bp(std::string_view name, bool is_folder) {
     const auto has = [](const fs::path& file) { return status_of(file).type == FileStatus::Type::regular; };
     if (is_folder) {
-        return has(path / "md.0") ? path / "md.idx" : "";
+        return has(fs::path(name) / "md.0") ? fs::path(name) / "md.idx" : "";
     }
+    // Taking a path apart costs as much as looking at its file.
+    if (!belongs_in_bundle(leaf_of(name)) && name.find(".bp.dir/") == std::string_view::npos) {
+        return "";
+    }
+    const fs::path path(name);
     const fs::path folder = path.parent_path();
     if (folder.native().ends_with(".bp.dir") && path.stem() == folder.stem()) {
         return fs::path(folder).replace_extension();
@@ -79,7 +87,8 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 }  // namespace
 
 std::vector<std::string> parts_of(const std::string& path) {
-    if (const fs::path file(path); std::ranges::count(folder_markers, file.filename().native()) > 0) {
+    if (std::ranges::count(folder_markers, leaf_of(path)) > 0) {
+        const fs::path file(path);
         // After a link, ".." does not lead back.
         const bool climbs = std::ranges::count(file, "..") > 0;
         return {climbs ? fs::weakly_canonical(file.parent_path())

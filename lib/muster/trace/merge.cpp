@@ -42,10 +42,12 @@ Peak peak_of(std::span<const Lane> lanes) {
     return peak;
 }
 
-// Long reads cost less for each event, until those of all lanes together outgrow the cache.
+// Long reads cost less for each event, until those of all lanes together outgrow the cache. Thousands of lanes do that
+// in any case.
 std::size_t lane_events(const Context& context, std::size_t open_lanes) {
-    const std::size_t all_lanes = std::min<std::uint64_t>(1U << 17U, context.memory / 16 / typical_event_bytes);
-    return std::clamp<std::size_t>(all_lanes / std::max<std::size_t>(open_lanes, 1), Lane::least_events, 8192);
+    const std::size_t lanes = std::max<std::size_t>(open_lanes, 1);
+    const std::size_t best = std::clamp<std::size_t>((1U << 17U) / lanes, 512, 8192);
+    return std::clamp<std::size_t>(context.memory / 16 / typical_event_bytes / lanes, Lane::least_events, best);
 }
 
 // Groups are consecutive, so that ties between lanes still go the same way.

@@ -60,7 +60,9 @@ Exit run(Invocation& call) {
     OutputFile file = output.open();
     if (difference) {
         call.context().note(describe(*difference));
-        print(*difference, file, output.table_options());
+        TableOptions whole = output.table_options();
+        whole.screen = 0;  // The difference may lie in any cell.
+        print(*difference, file, whole);
     }
     file.commit();
     return difference ? Exit::answer_is_no : Exit::done;

@@ -45,7 +45,13 @@ Exit run(Invocation& call) {
     if (side) {
         question.place = trace::Search{.side = *side, .time = time, .count = count.value_or(1), .each_rank = each_rank};
     }
-    return rows.print(trace, question) ? Exit::done : Exit::answer_is_no;
+    if (rows.print(trace, question)) {
+        return Exit::done;
+    }
+    if (!side) {
+        call.context().note("nothing is open then; --before and --after show the nearest events");
+    }
+    return Exit::answer_is_no;
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ void print_statistics(std::span<const Statistics> statistics, OutputFile& output
     for (const std::string_view key : keys) {
         columns.push_back({.name = std::string(key),
                            .align = key == "name" ? Column::Align::left : Column::Align::right,
-                           .on_request = key == "step" && !has_steps(statistics)});
+                           .on_request = key == "step" && !has_steps(statistics),
+                           .slack = key == "name" ? Column::Slack::text : Column::Slack::digits});
     }
     Table table(output, std::move(columns), options);
     Rows rows(table);

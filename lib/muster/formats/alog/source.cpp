@@ -13,7 +13,8 @@ constexpr std::size_t longest_line = std::size_t{1} << 16U;
 
 std::optional<Line> first_line(ByteView head) {
     const std::string_view text = trim(without_byte_order_mark(as_text(head)));
-    return split_line(text.substr(0, text.find_first_of("\r\n")));
+    // A log starts with a record of negative type.
+    return text.starts_with('-') ? split_line(text.substr(0, text.find_first_of("\r\n"))) : std::nullopt;
 }
 
 class LineCursor {

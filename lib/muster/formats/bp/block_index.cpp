@@ -61,13 +61,16 @@ std::optional<std::uint32_t> step_of_group(ByteView bytes) {
     try {
         ByteReader reader(bytes);
         const auto size = reader.get<std::uint64_t>();
+        if (size >> 48U != 0) {
+            return std::nullopt;  // Spares most raw data the cost of an exception.
+        }
         skip_order(reader);
         const std::string_view name = get_name(reader);
         reader.bytes(4);
         get_name(reader);
         const auto step = reader.get<std::uint32_t>();
         const bool is_text = !name.empty() && std::ranges::none_of(as_bytes(name), [](auto c) { return c < ' '; });
-        const bool fits = size >= bytes.size() - reader.remaining() && size >> 48U == 0;
+        const bool fits = size >= bytes.size() - reader.remaining();
         return is_text && fits ? std::optional(step) : std::nullopt;
     } catch (const Malformed&) {
         return std::nullopt;

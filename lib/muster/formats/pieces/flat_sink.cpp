@@ -89,7 +89,8 @@ public:
         const Choice& choice = only_choice(dataset, selection);
         type_ = choice.variable.type;
         Coords shape = shape_at(dataset, choice, choice.steps.front(), type_);
-        for (const array::Step step : std::span(choice.steps).subspan(1)) {
+        for (const array::Step step :
+             std::span(choice.steps).subspan(choice.series.empty() ? 1 : choice.steps.size())) {
             if (const Coords later = shape_at(dataset, choice, step, type_); later != shape) {
                 throw Error(
                     Fault::limit,
@@ -112,6 +113,11 @@ public:
         if (output_->is_seekable()) {
             output_->flush();
         }
+    }
+
+    [[nodiscard]] bool put_series(const Choice& choice) override {
+        output_->write(choice.series);
+        return true;
     }
 
     [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& chunk,

@@ -76,9 +76,9 @@ bool recognise_json_lines(ByteView head) {
     while (!text.empty() && holds_no_row(text)) {
         text = trim(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
     }
-    const std::string line = lower_case(text.substr(0, text.find('\n')));
+    const std::string line = text.starts_with('{') ? lower_case(text.substr(0, text.find('\n'))) : "";
     const auto has = [&](std::string_view key) { return line.find(key) != std::string::npos; };
-    return line.starts_with('{') && has("\"time\"") && has("\"kind\"") && !has("\"traceevents\"");
+    return has("\"time\"") && has("\"kind\"") && !has("\"traceevents\"");
 }
 
 // One file at a time, since each sort may use all of the budget.

@@ -2,8 +2,10 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/base/spelling.hpp>
 
 #include <fmt/format.h>
+
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -94,7 +96,10 @@ std::vector<bool> names_matching(const Context& context, const Definitions& defi
             }
         }
         if (!found) {
-            context.note(fmt::format("no name matches '{}'; 'muster trace ls' lists them", glob));
+            std::vector<std::string> texts(names.size());
+            std::ranges::transform(names, texts.begin(), &Name::text);
+            context.note(
+                fmt::format("no name matches '{}'; {}", glob, suggest(glob, texts, "'muster trace ls' lists them")));
         }
     }
     return flags;

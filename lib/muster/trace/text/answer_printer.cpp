@@ -44,13 +44,13 @@ bool print_states(Seeker& seeker, const Question& question, OutputFile& output, 
     enum : std::uint8_t { start, end, duration, rank, thread, depth, name, attrs };
     BatchedTable table(output,
                        {{"start", right},
-                        {"end", right},
+                        Column::of_numbers("end", 1),
                         {"duration", right},
                         {"rank", right},
                         {"thread", right},
                         {"depth", right},
-                        {"name"},
-                        {"attrs"}},
+                        Column::of_text("name"),
+                        Column::of_text("attrs", 2)},
                        options);
     const Time trace_end = seeker.extent().last;
     const auto print = [&](const StateRow& state) {
@@ -99,7 +99,7 @@ bool print_messages(Seeker& seeker, const Question& question, OutputFile& output
                         {"receiver", right},
                         {"tag", right},
                         {"bytes", right},
-                        {"comm"},
+                        Column::of_text("comm", 1),
                         {"seq", right, true}},
                        options);
     const auto print = [&](const MessageRow& message) {

@@ -28,10 +28,20 @@ enum class Field : std::uint8_t {
 std::vector<Column> event_columns() {
     constexpr auto right = Column::Align::right;
     constexpr auto left = Column::Align::left;
-    return {{"time", right},    {"rank", right},       {"thread", right}, {"kind"},
-            {"name"},           {"peer", right},       {"tag", right},    {"bytes", right},
-            {"comm"},           {"value", right},      {"attrs"},         {"seq", right, true},
-            {"op", left, true}, {"begin", right, true}};
+    return {{"time", right},
+            {"rank", right},
+            Column::of_numbers("thread", 1),
+            {"kind"},
+            Column::of_text("name"),
+            {"peer", right},
+            {"tag", right},
+            {"bytes", right},
+            Column::of_text("comm", 2),
+            Column::of_floats("value"),
+            Column::of_text("attrs", 3),
+            {"seq", right, true},
+            {"op", left, true},
+            {"begin", right, true}};
 }
 
 // Text that is copied many times. Copying a fixed size takes one instruction, where a varying one takes a call.

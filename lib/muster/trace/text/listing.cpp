@@ -92,7 +92,7 @@ void write_definitions(JsonWriter& json, const Definitions& definitions) {
 }  // namespace
 
 void print_listing(const Trace& trace, OutputFile& output, const TableOptions& options) {
-    Table table(output, {{"item"}, {"name"}, {"value"}}, options);
+    Table table(output, {{"item"}, Column::of_text("name"), Column::of_text("value")}, options);
     Rows rows(table);
     const auto add = [&](std::string_view item, std::string_view name, std::string_view value) {
         const std::array cells{item, name, value};

@@ -34,7 +34,9 @@ Cell rank_cell(Rank rank) { return rank == unknown ? Cell() : count(rank); }
 Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
     Sheet sheet{"names", numeric_columns({"name", "calls", "inclusive", "exclusive", "imbalance", "busiest", "events",
                                           "min", "max", "category"})};
-    sheet.columns.front().align = sheet.columns.back().align = Column::Align::left;
+    sheet.columns.front() = Column::of_text("name");
+    sheet.columns.back().align = Column::Align::left;
+    std::ranges::find(sheet.columns, "events", &Column::name)->spare = 1;
     for (Column& column : std::span(sheet.columns).last(3)) {
         column.on_request = true;
     }
@@ -60,6 +62,9 @@ Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
 Sheet by_rank(const Statistics& statistics) {
     Sheet sheet{"ranks", numeric_columns({"rank", "events", "calls", "time", "sent", "received", "bytes_sent",
                                           "bytes_received", "unmatched", "backward"})};
+    // Standard error tells of the last two.
+    sheet.columns.back().spare = sheet.columns.end()[-2].spare = 2;
+    std::ranges::find(sheet.columns, "events", &Column::name)->spare = 1;
     for (const auto& [rank, own] : statistics.ranks) {
         const Traffic& traffic = own.traffic;
         sheet.rows.push_back({count(rank), count(own.events), count(own.calls), Duration{own.time}, count(traffic.sent),

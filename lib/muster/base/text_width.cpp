@@ -1,10 +1,10 @@
-#include <muster/plot/label.hpp>
+#include <muster/base/text_width.hpp>
 
 #include <muster/base/escape.hpp>
 
 #include <algorithm>
 
-namespace muster::plot {
+namespace muster {
 namespace {
 
 bool starts_character(unsigned char byte) { return (byte & 0xC0U) != 0x80; }
@@ -31,4 +31,4 @@ std::string fitted(std::string_view text, int most) {
     return line.substr(0, offset_of(line, kept - kept / 3)) + "..." + line.substr(offset_of(line, length - kept / 3));
 }
 
-}  // namespace muster::plot
+}  // namespace muster
