@@ -37,6 +37,5 @@ install(FILES ${PROJECT_BINARY_DIR}/muster-config-version.cmake DESTINATION ${CM
 foreach(folder site-functions vendor-completions)
   install(FILES share/completions/muster.zsh RENAME _muster DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
 endforeach()
-install(FILES README.md TYPE DOC)
 install(DIRECTORY share/doc/ TYPE DOC)
 install(DIRECTORY share/examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)

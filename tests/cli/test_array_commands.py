@@ -129,13 +129,13 @@ def test_inputs_that_clash(sh, heat):
 def test_damaged_files(sh, heat):
     whole = (sh.folder / "a.mar").read_bytes()
     middle = len(whole) // 2
-    for cause, content in (("truncated", whole[:middle]),
-                           ("damaged", whole[:middle] + bytes([whole[middle] ^ 4]) + whole[middle + 1:])):
+    flipped = whole[:middle] + bytes([whole[middle] ^ 4]) + whole[middle + 1:]
+    for cause, content, kept in (("truncated", whole[:middle], [0]), ("damaged", flipped, [0, 2])):
         (sh.folder / "bad.mar").write_bytes(content)
         assert f"bad.mar: {cause} at byte" in sh.fails("muster array merge bad.mar -o b.mar")
         assert f"standard input: {cause}" in sh.fails("cat bad.mar | muster array merge - -o b.mar")
         assert "kept steps 0" in sh.run("muster array merge bad.mar --salvage -f -o out.npy", status=1).stderr
-        assert np.array_equal(np.load(sh.folder / "out.npy"), heat[:1])
+        assert np.array_equal(np.load(sh.folder / "out.npy"), heat[kept])
 
 
 @pytest.mark.parametrize("size", [400, 40, 0])

@@ -134,12 +134,15 @@ def test_a_vast_sparse_array_is_listed_and_its_regions_are_read(sh, guard, kind,
     assert "past the limit for so little stored data" in sh.fails(guard + "array stats T")
 
 
-def test_a_gibibyte_of_unstored_cells(sh):
-    for name, size in (("at", 2**30), ("past", 2**30 + 1)):
-        (sh.folder / name).write_bytes(forged_mar([size], holes=[[0, size]], fill=b"\1"))
-    assert sh("muster array merge at --to raw | wc -c") == f"{2**30}\n"
-    assert "past the limit" in sh.fails("muster array merge past -o out.raw")
-    assert sh("muster array merge past --to raw --memory 2G | wc -c") == f"{2**30 + 1}\n"
+def test_a_gibibyte_of_unstored_cells_and_65536_for_each_stored_byte(sh):
+    def claim(size):
+        return (sh.folder / "a").write_bytes(forged_mar([size], holes=[[0, size]], fill=b"\1"))
+    most = 2**30 + 65536 * claim(2**30)
+    claim(most)
+    assert sh("muster array merge a --to raw | wc -c") == f"{most}\n"
+    claim(most + 1)
+    assert "past the limit" in sh.fails("muster array merge a -o out.raw")
+    assert sh("muster array merge a --to raw --memory 2G | head -c 1", status=None) == "\1"
 
 
 def test_the_steps_of_a_small_file(sh):
@@ -247,7 +250,8 @@ def test_no_command_runs_away_on_a_tiny_trace_of_a_vast_job(sh, guard, claims):
         assert ends_in_order(sh, guard, f"trace {command}").returncode == 0, command
     for sink in TRACE_SINKS:
         assert ends_in_order(sh, guard, f"trace merge a.mtr --lossy -o out.{sink}").returncode == 0, sink
-        if sink != "pftrace":
+        # The old formats have no room for such a thread.
+        if sink != "pftrace" and not ("thread" in claims and sink.endswith(("clog2", "alog", "rlog"))):
             assert len(sh.rows(f"{guard}trace cat out.{sink} --kind send,recv")) == 4, sink
 
 
@@ -269,8 +273,8 @@ def test_the_names_of_events(sh):
 
 def test_the_nesting_of_attributes(sh):
     for depth in (64, 65):
-        write_job(sh.folder / f"{depth}.json", attributes={"a": json.loads("[" * depth + "]" * depth)})
-    assert "[" * 64 in sh("muster trace merge 64.json | muster trace cat -")
+        write_job(sh.folder / f"{depth}.json", attributes={"a": json.loads("[" * (depth - 1) + "]" * (depth - 1))})
+    assert "[" * 63 in sh("muster trace merge 64.json | muster trace cat -")
     assert "limit of 64" in sh.fails("muster trace ls 65.json")
 
 

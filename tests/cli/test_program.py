@@ -128,7 +128,7 @@ def test_a_narrow_terminal_gets_rounded_summaries_and_the_ends_of_names(sh):
     assert "1.3333333333333333" in on_terminal(sh, "stty cols 200; muster array stats a.mar")[1]
 
 
-@pytest.mark.parametrize("typed, hint", [("SALT", "did you mean 'salt'?"), ("tmep", "did you mean 'temp'?"),
+@pytest.mark.parametrize("typed, hint", [("Temp", "did you mean 'temp'?"), ("tmep", "did you mean 'temp'?"),
                                          ("density", "the variables are ")])
 def test_a_mistyped_variable_draws_a_hint(sh, data, typed, hint):
     assert hint in sh.fails(f"muster array cat {{}}/fms/ocean.nc.* -v {typed}", data)

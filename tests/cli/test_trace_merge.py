@@ -103,9 +103,11 @@ def test_salvage_and_recover_keep_what_is_whole_and_exit_1(sh, logs):
     whole = sh("muster trace cat logs/rank1.mtr").splitlines()
     sh("head -c 12000 logs/rank1.mtr > cut.mtr")
     result = sh.run("muster trace cat --salvage -q cut.mtr", status=1)
-    assert result.stdout.splitlines() == whole[:4097] and "kept the 4096 events" in result.stderr
+    assert result.stdout.splitlines() == whole[:4097] and "kept 4096 events" in result.stderr
     sh.run("muster recover cut.mtr -o saved.mtr", status=1)
-    assert sh("muster trace cat saved.mtr") == result.stdout
+    saved = sh("muster trace cat saved.mtr").splitlines()
+    assert saved[:4097] == whole[:4097] and [row.split("\t")[3:5] for row in saved[4097:]] == [
+        ["leave", "MPI_Recv"], ["leave", "step"]]
 
 
 def test_a_full_disk_gives_no_output(sh, logs):
