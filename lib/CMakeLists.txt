@@ -13,6 +13,9 @@ if(MUSTER_SANITIZE STREQUAL thread)
   list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")
 else()
   list(FILTER sources EXCLUDE REGEX "/scheduler_plain.cpp$")
+  # Only so that the linter finds its command.
+  add_library(muster_plain_scheduler OBJECT EXCLUDE_FROM_ALL muster/base/scheduler_plain.cpp)
+  target_include_directories(muster_plain_scheduler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endif()
 
 # The unit tests link these objects, to reach what the shared library hides.

@@ -16,6 +16,10 @@ def describe(timing):
     return f"{timing.seconds * 1000:,.{1 if timing.seconds < 0.1 else 0}f} ms, {timing.peak_mb:.0f} MB"
 
 
+def place_of(name):
+    return "TAGUM".index(name[0]), int(name[1:].rstrip("N"))
+
+
 def main():
     for module in sorted(HERE.glob("*_rows.py"), reverse=True):
         importlib.import_module(module.stem)
@@ -31,7 +35,7 @@ def main():
     print("| row | job | muster | baseline | result | target | met |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="muster-bench-", dir=options.folder) as folder:
         bench = Bench(folder, options.build.resolve(), options.runs)
-        for name in map(str.upper, options.rows or sorted(ROWS, key=lambda name: ("TAGUM".index(name[0]), int(name[1:].rstrip("N"))))):
+        for name in map(str.upper, options.rows or sorted(ROWS, key=place_of)):
             job, measure = ROWS[name]
             result = measure(bench)
             baseline = ": ".join(filter(None, [result.baseline_name, describe(result.baseline)]))

@@ -19,8 +19,8 @@ Hit = collections.namedtuple("Hit", "function mode path")
 Run = collections.namedtuple("Run", "status errors output files hits")
 
 
-@pytest.fixture(scope="module")
-def stock(tmp_path_factory):
+@pytest.fixture(name="stock", scope="module")
+def make_stock(tmp_path_factory):
     """Small inputs, and earlier outputs, for jobs to take copies of."""
     sh = Shell(tmp_path_factory.mktemp("stock"))
     values = np.random.default_rng(0).standard_normal((2, 80, 120))
@@ -35,7 +35,8 @@ def stock(tmp_path_factory):
         sh(f"muster trace merge logs --lossy -o in.{ending}")
     (sh.folder / "in.clog").write_bytes(encode_clog([(time, 0, "raw", 600, 0, 0, "") for time in range(99)], 1024))
     times = np.random.default_rng(1).permutation(12000)
-    (sh.folder / "shuffled.csv").write_text("time,rank,kind,name\n" + "".join(f"{t},{t % 2},instant,a\n" for t in times))
+    rows = "".join(f"{time},{time % 2},instant,a\n" for time in times)
+    (sh.folder / "shuffled.csv").write_text("time,rank,kind,name\n" + rows)
     return sh.folder
 
 

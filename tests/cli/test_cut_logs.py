@@ -6,6 +6,7 @@ Each format is damaged at seeded places and around the ends of its records; with
 import collections
 import dataclasses
 import gzip
+import itertools
 import json
 import os
 import random
@@ -44,7 +45,7 @@ def row(time, rank, kind, name="", peer="", tag="", size=""):
 
 
 def ends_of(parts, start=0):
-    return [start := start + len(part) for part in parts]
+    return list(itertools.accumulate(map(len, parts), initial=start))[1:]
 
 
 def clog2(sh, source="ranks/clog2_nzgtIU_taskID=000001"):

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from faulty import THOROUGH, Job, files_in, stock  # noqa: F401 (a fixture)
+from faulty import THOROUGH, Job, files_in, make_stock  # noqa: F401 (a fixture)
 
 ARRAY_OUTPUTS = ["mar", "npy", "zarr", "raw", "nc", "h5"]
 TRACE_OUTPUTS = ["mtr", "otf2", "json", "json.gz", "pftrace", "clog2", "rlog", "alog", "tsv", "csv", "jsonl"]
@@ -79,9 +79,10 @@ def test_a_pipe_gets_a_beginning_of_the_output_and_exit_2(sh, stock, line):
     "array merge pieces --grid 2,1", "array merge 0.raw 1.raw --name T --dtype f8 --shape 160,120 --grid 2,1",
     "array merge in.zarr", "array merge roms-ucla", "array merge mitgcm -v Depth", "array merge nemo",
     "array merge hdf5 --offset-attr offset --shape-attr global_shape --step-from 'step%s.*'",
-    "array merge " + "".join(f"fortran-unformatted/dump.000{rank}.dat " for rank in range(6)) + "--order F --shape 17,12,7"
+    "array merge " + "".join(f"fortran-unformatted/dump.000{rank}.dat " for rank in range(6))
+    + "--order F --shape 17,12,7"
     " --grid 3,1,2 --ghost 2 --skip-records 1 --records 'time:>f8:scalar,rho:>f8,u:>f4'",
-    *(f"trace merge in.{ending}" for ending in ("json", "json.gz", "tsv", "csv", "jsonl", "clog2", "rlog", "alog", "clog")),
+    *(f"trace merge in.{ending}" for ending in "json json.gz tsv csv jsonl clog2 rlog alog clog".split()),
     "trace merge clog2/threads4/ranks", "trace merge rlog/halo4/ranks", "trace merge otf2/eztrace-halo8",
     "trace merge logs --salvage", "array merge dumps --salvage"])
 def test_an_input_that_cannot_be_read_is_an_error(sh, stock, inputs):

@@ -128,7 +128,8 @@ def test_an_outside_project_builds_the_manual_s_examples(sh, prefix):
         target_link_libraries(job muster::mpi MPI::MPI_CXX)
         add_executable(wave wave.f90)
         target_link_libraries(wave muster::mpi_fortran MPI::MPI_Fortran)""")
-    sh("cmake -B build -DCMAKE_PREFIX_PATH={} && cmake --build build && mkdir dumps && ln -s dumps/0.mar run.mar", prefix)
+    sh("cmake -B build -DCMAKE_PREFIX_PATH={} && cmake --build build", prefix)
+    sh("mkdir dumps && ln -s dumps/0.mar run.mar")
     assert sh("build/manual") == "45 46\n3 solve\n3 \n3 solve\n"
     sh("mpirun -n 2 build/job && mpirun -n 2 build/wave && muster check run.mtr empty.*.mar")
 

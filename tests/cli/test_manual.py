@@ -58,7 +58,8 @@ def files(tmp_path_factory):
         mpirun -n 8 heat; rm log.*.mtr heat.mtr; mkdir dumps logs profiles jan feb run; cp dump.*.mar dumps
         muster array merge dumps -o run.mar; cp run.mar old.mar; cp run.mar new.mar
         muster array split restart.nc --grid 2,2 -o ocean.nc.%04r --to netcdf; cp restart.nc ocean.nc
-        muster array extract restart.nc --step 0 -o jan/ocean.nc; muster array extract restart.nc --step 1 -o feb/ocean.nc
+        muster array extract restart.nc --step 0 -o jan/ocean.nc
+        muster array extract restart.nc --step 1 -o feb/ocean.nc
         for output in run.mtr run.clog2 run.rlog traces.otf2; do muster trace merge events.csv -o $output; done
         for rank in 0 1 2 3 4 5 6 7; do muster trace extract run.mtr --rank $rank -o log.$rank.mtr; done
         for rank in 0 1; do muster trace extract run.mtr --rank $rank -o profiles/$rank.json; done
@@ -87,7 +88,8 @@ def test_the_examples_of_a_page(sh, files, page):
             run_example(sh, files, line)
 
 
-@pytest.mark.parametrize("program, half", [("muster", "array"), ("muster", "trace"), ("muster", ""), ("muster-mpi", "")])
+@pytest.mark.parametrize("program, half", [
+    ("muster", "array"), ("muster", "trace"), ("muster", ""), ("muster-mpi", "")])
 def test_the_examples_of_each_help(sh, files, program, half):
     listing, examples = sh(f"{program} {half} --help").split("Examples:\n")
     commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)  ", listing, re.MULTILINE)

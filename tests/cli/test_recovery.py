@@ -55,7 +55,8 @@ def test_check_tells_sound_unfinished_damaged_and_unreadable_apart(sh, field, tr
 
 
 def test_check_reads_other_formats(sh, field, data):
-    sh("for to in npy nc h5 zarr; do muster array merge run.mar -o out.$to; done; cp {} log", data / "clog2/comms6/merged.clog2")
+    sh("for to in npy nc h5 zarr; do muster array merge run.mar -o out.$to; done")
+    sh("cp {} log", data / "clog2/comms6/merged.clog2")
     sh("for to in json otf2 csv; do muster trace merge log --lossy -o out.$to; done")
     assert set(states(sh, "out.* log", 0).values()) == {"ok"}
     sh("truncate -s -100 out.npy out.nc out.json log")
@@ -108,7 +109,8 @@ def test_recovery_goes_on_past_a_lost_block_and_pairs_no_state_wrongly(sh, trace
     content = path.read_bytes()
     blocks = [frame for frame in mtr_reader.frames(content) if frame[1] == mtr_reader.BLOCK]
     true_events = sh(f"muster trace cat {name} --no-header").splitlines()
-    true_states = {(row["start"], row["rank"], row["name"], row["end"]) for row in sh.rows(f"muster trace cat {name} --states")}
+    true_states = {(row["start"], row["rank"], row["name"], row["end"])
+                   for row in sh.rows(f"muster trace cat {name} --states")}
     damage(path, mtr_reader.BLOCK, 1)
     path.write_bytes(path.read_bytes()[:blocks[-1][0] + 60])
     message = sh.run(f"muster recover {name} -o saved.mtr", status=1).stderr
@@ -120,10 +122,12 @@ def test_recovery_goes_on_past_a_lost_block_and_pairs_no_state_wrongly(sh, trace
     assert [row for row in rows if "recovered" not in row] == true_events
     made_up = {tuple(row.split("\t")[i] for i in (0, 1, 4)) for row in rows if "recovered" in row}
     for row in sh.rows("muster trace cat saved.mtr --states"):
-        assert (row["start"], row["rank"], row["name"], row["end"]) in true_states or (row["end"], row["rank"], row["name"]) in made_up
+        assert ((row["start"], row["rank"], row["name"], row["end"]) in true_states
+                or (row["end"], row["rank"], row["name"]) in made_up)
     assert sh("muster trace find saved.mtr --at end --no-header", status=1) == ""
     late = true_events[-500].split("\t")[0]
-    assert sh(f"muster trace find {name} --salvage --at {late}", status=1) == sh(f"muster trace find saved.mtr --at {late}")
+    salvaged = sh(f"muster trace find {name} --salvage --at {late}", status=1)
+    assert salvaged == sh(f"muster trace find saved.mtr --at {late}")
 
 
 def test_recovering_a_sound_file_changes_nothing(sh, field, trace):

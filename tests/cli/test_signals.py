@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from faulty import THOROUGH, Job, stock, without_ids  # noqa: F401 (a fixture)
+from faulty import THOROUGH, Job, make_stock, without_ids  # noqa: F401 (a fixture)
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU, signal.SIGXFSZ]
 OLD_ARRAY, OLD_TRACE = "array extract dumps -v 'T[:2, :]' -o ", "trace extract logs --rank 0 -o "

@@ -4,7 +4,9 @@ find_package(rapidcheck REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(muster_unit_tests ${sources})
 target_include_directories(muster_unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster_unit_tests PRIVATE muster_objects Catch2::Catch2 rapidcheck)
+target_link_libraries(muster_unit_tests PRIVATE muster_objects Catch2::Catch2 rapidcheck
+                                                $<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:Catch2::Catch2WithMain>)
+target_compile_definitions(muster_unit_tests PRIVATE MUSTER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # Optimising the tests' own code takes far longer than it saves.
 target_compile_options(muster_unit_tests PRIVATE -O0)
 set_target_properties(muster_unit_tests PROPERTIES OUTPUT_NAME unit-tests

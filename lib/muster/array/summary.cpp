@@ -62,6 +62,14 @@ void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
     }
 }
 
+double cells_in(const std::vector<Box>& boxes) {
+    double cells = 0;
+    for (const Box& box : boxes) {
+        cells += static_cast<double>(volume(box.shape));
+    }
+    return cells;
+}
+
 }  // namespace
 
 std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection) {
@@ -86,9 +94,7 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                 const Region& region = assembly.region();
                 cells +=
                     static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
-                for (const Box& box : assembly.partition().covered()) {
-                    covered += static_cast<double>(volume(box.shape));
-                }
+                covered += cells_in(assembly.partition().covered());
                 const double weight = 1 / static_cast<double>(choice.steps.size() * surveys.size());
                 if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, transfer, weight)) {
                     unranged.insert(number);

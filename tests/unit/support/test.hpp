@@ -2,7 +2,11 @@
 
 #include <muster/base/error.hpp>
 
+#if MUSTER_CATCH_VERSION >= 3
+#include <catch2/catch_all.hpp>
+#else
 #include <catch2/catch.hpp>
+#endif
 
 #include <optional>
 
@@ -26,6 +30,10 @@ std::string message_of(const Action& action) {
     return error ? error->what() : "";
 }
 
+#if MUSTER_CATCH_VERSION >= 3
+inline auto Contains(const std::string& part) { return Catch::Matchers::ContainsSubstring(part); }
+#else
 using Catch::Contains;
+#endif
 
 }  // namespace muster::test

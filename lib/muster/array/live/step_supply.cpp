@@ -36,14 +36,14 @@ std::optional<std::int64_t> StepSupply::absent_rank() const {
 
 StepStatus StepSupply::status() {
     for (const StepStatus state : {StepStatus::writer_lost, StepStatus::ready}) {
-        for (const Writer& writer : writers_) {
-            if (writer.state == state && writer.steps.whole_steps() == 0) {
-                const bool is_lost = state == StepStatus::writer_lost;
-                holdup_ = fmt::format("{}: {}{}{}", writer.steps.name(),
-                                      is_lost ? "its writer has gone without closing it" : "has no new step",
-                                      writer.remark.empty() ? "" : "; ", writer.remark);
-                return is_lost ? state : StepStatus::not_yet;
-            }
+        const auto late = std::ranges::find_if(
+            writers_, [&](const Writer& writer) { return writer.state == state && writer.steps.whole_steps() == 0; });
+        if (late != writers_.end()) {
+            const bool is_lost = state == StepStatus::writer_lost;
+            holdup_ = fmt::format("{}: {}{}{}", late->steps.name(),
+                                  is_lost ? "its writer has gone without closing it" : "has no new step",
+                                  late->remark.empty() ? "" : "; ", late->remark);
+            return is_lost ? state : StepStatus::not_yet;
         }
     }
     if (writers_.empty()) {
