@@ -10,8 +10,8 @@ namespace muster::plot {
 /// The cells that share a pixel, or one cell that has several.
 struct Bin {
     long double sum = 0;
-    double least = INFINITY;
-    double most = -INFINITY;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
     /// Finite ones, other than fill values.
     std::int64_t values = 0;
     /// Not all of it is a hole.

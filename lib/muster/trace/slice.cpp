@@ -42,7 +42,7 @@ bool copy_with_consecutive_details(const Slice& from, std::span<const Event> som
         *out++ = event;
     }
     if (strays == 0) {
-        details.append({from.details.data() + first - 1, next - first});
+        details.append({from.details.data() + (first - 1), next - first});
     }
     return strays == 0;
 }

@@ -15,7 +15,10 @@ namespace {
 using container::Frame;
 using container::Gap;
 
-constexpr std::size_t most_stand_ins = std::size_t{1} << 18U;
+// However well the lost definitions were compressed, they took some room in the file.
+std::size_t most_stand_ins(const File& file) {
+    return std::min<std::uint64_t>(4 * file.reader().file().size(), std::uint64_t{1} << 18U);
+}
 
 class Salvager {
 public:
@@ -30,7 +33,7 @@ public:
         lacks_definitions_ = !stored_ && std::ranges::any_of(gaps_, [](const Gap& gap) {
             return gap.frames && gap.may_hold(definitions_frame);
         });
-        file_->set_limits(catalogue().definitions, lacks_definitions_ ? most_stand_ins : 0);
+        file_->set_limits(catalogue().definitions, lacks_definitions_ ? most_stand_ins(*file_) : 0);
         if (file_->reader().header_fault()) {
             file_->set_ordered(has_block_of_several_locations());
         }
@@ -87,7 +90,7 @@ private:
         Definitions& definitions = catalogue().definitions;
         const std::string origin = fmt::format("lost-{:x}", file_->reader().header().file_id);
         while (definitions.names.size() < needed.names || definitions.communicators.size() < needed.communicators) {
-            if (++stand_ins_ > 2 * most_stand_ins) {
+            if (++stand_ins_ > 2 * most_stand_ins(*file_)) {
                 malformed("too many definitions are lost");
             }
             if (definitions.names.size() < needed.names) {

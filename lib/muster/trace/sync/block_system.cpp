@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <queue>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -91,12 +92,12 @@ void BlockSystem::grow_tree() {
         }
     }
     inverse_pivots_ = diagonal;
-    for (auto branch = tree_.rbegin(); branch != tree_.rend(); ++branch) {
-        inverse_pivots_[branch->node] = inverse_of(inverse_pivots_[branch->node]);
+    for (const Branch& branch : std::views::reverse(tree_)) {
+        inverse_pivots_[branch.node] = inverse_of(inverse_pivots_[branch.node]);
         const Block share =
-            product_of(transposed(branch->coupling), product_of(inverse_pivots_[branch->node], branch->coupling));
+            product_of(transposed(branch.coupling), product_of(inverse_pivots_[branch.node], branch.coupling));
         for (std::size_t i = 0; i < 4; ++i) {
-            inverse_pivots_[branch->parent][i / 2][i % 2] -= share[i / 2][i % 2];
+            inverse_pivots_[branch.parent][i / 2][i % 2] -= share[i / 2][i % 2];
         }
     }
 }
@@ -115,9 +116,9 @@ Vector BlockSystem::times(const Vector& vector) const {
 
 Vector BlockSystem::solve_on_tree(Vector vector) const {
     Vector solution(vector.size());
-    for (auto branch = tree_.rbegin(); branch != tree_.rend(); ++branch) {
-        add_product(solution, branch->node, 1, inverse_pivots_[branch->node], vector, branch->node);
-        add_product(vector, branch->parent, -1, transposed(branch->coupling), solution, branch->node);
+    for (const Branch& branch : std::views::reverse(tree_)) {
+        add_product(solution, branch.node, 1, inverse_pivots_[branch.node], vector, branch.node);
+        add_product(vector, branch.parent, -1, transposed(branch.coupling), solution, branch.node);
     }
     for (const Branch& branch : tree_) {
         add_product(solution, branch.node, -1, product_of(inverse_pivots_[branch.node], branch.coupling), solution,
