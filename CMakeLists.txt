@@ -50,6 +50,10 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # <fmt/core.h> is the quickest way to fmt::format in older releases, and has it in newer ones only on request.
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
 find_package(MPI COMPONENTS CXX)
 if(NOT MPI_FOUND)

@@ -35,4 +35,5 @@ if(NOT EXISTS ${runtime_library})
 endif()
 cmake_path(GET runtime_library PARENT_PATH runtime_folder)
 add_link_options("$<$<LINK_LANGUAGE:C,CXX>:${sanitizer}>" $<$<LINK_LANGUAGE:C,CXX>:-shared-libsan>
-                 $<$<LINK_LANGUAGE:Fortran>:${runtime_library}> LINKER:-rpath,${runtime_folder})
+                 "$<$<LINK_LANGUAGE:Fortran>:LINKER:--no-as-needed,${runtime_library}>"
+                 LINKER:-rpath,${runtime_folder})

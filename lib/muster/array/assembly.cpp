@@ -4,7 +4,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::array {
 namespace {

@@ -4,7 +4,7 @@
 #include <muster/array/view.hpp>
 #include <muster/base/parse.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include <muster/array/region.hpp>
 #include <muster/array/summary.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::array {
 namespace {

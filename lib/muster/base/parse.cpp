@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -69,7 +69,7 @@ std::size_t parse_choice(std::string_view text, std::string_view what,
                          std::initializer_list<std::string_view> choices) {
     const auto* found = std::ranges::find(choices, lower_case(trim(text)));
     if (found == choices.end()) {
-        fail(Fault::usage, "{}: '{}' is none of {}", what, text, fmt::join(choices, ", "));
+        fail(Fault::usage, "{}: '{}' is none of {}", what, text, fmt::join(choices.begin(), choices.end(), ", "));
     }
     return static_cast<std::size_t>(found - choices.begin());
 }

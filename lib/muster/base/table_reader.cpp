@@ -5,7 +5,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

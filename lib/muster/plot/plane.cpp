@@ -3,7 +3,7 @@
 #include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::plot {
 namespace {

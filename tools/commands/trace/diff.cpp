@@ -6,7 +6,7 @@
 
 #include <muster/trace/query/difference.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::cli {
 namespace {

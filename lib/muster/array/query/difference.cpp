@@ -3,7 +3,7 @@
 #include <muster/array/query/cell_comparison.hpp>
 #include <muster/base/fail.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 

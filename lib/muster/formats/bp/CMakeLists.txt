@@ -15,6 +15,10 @@ add_executable(muster_read_bp ${sources})
 target_include_directories(muster_read_bp PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 find_package(Threads REQUIRED)
 target_link_libraries(muster_read_bp PRIVATE ${adios2} Threads::Threads ${CMAKE_DL_LIBS})
+if(MUSTER_SANITIZE)
+  # Sanitizers reserve terabytes of addresses, so it cannot limit its memory.
+  set_source_files_properties(module/watch.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_SANITIZED)
+endif()
 # The C++ runtime that lies beside the library is the one that it needs.
 target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
 set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp

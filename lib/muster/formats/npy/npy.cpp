@@ -5,7 +5,7 @@
 #include <muster/formats/pieces/flat_sink.hpp>
 #include <muster/formats/pieces/stored_source.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::formats::npy {
 namespace {

@@ -7,7 +7,7 @@
 #include <muster/formats/json/values.hpp>
 #include <muster/trace/time_cell.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

@@ -4,7 +4,7 @@
 #include <muster/base/parse.hpp>
 #include <muster/base/spelling.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fnmatch.h>
 

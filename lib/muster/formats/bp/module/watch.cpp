@@ -67,7 +67,7 @@ void set_limits(const protocol::Request& request) {
     const itimerval timer{.it_value = {.tv_sec = seconds}};
     static_cast<void>(std::signal(SIGVTALRM, SIG_DFL));
     ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
-#ifndef __SANITIZE_ADDRESS__
+#ifndef MUSTER_SANITIZED
     // It never falls, since the library keeps its buffers.
     static std::uint64_t bytes = 0;
     bytes = std::max(bytes, 1024 * mebibyte + 256 * request.metadata_size + 8 * request.block_size);
