@@ -65,8 +65,8 @@ function(muster_add_module name)
   target_link_libraries(muster_${name} PRIVATE muster::muster fmt::fmt)
   target_link_options(muster_${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(muster_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-                                                  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster
-                                                  INSTALL_RPATH $ORIGIN/..)
+                                                  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
+  muster_set_search_path(muster_${name} $ORIGIN/..)
   install(TARGETS muster_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)
 endfunction()
 

@@ -6,12 +6,19 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME muster)
 # Keeps the places of dependencies that are not the system's.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# Otherwise CMake pads the build's search path with an empty entry, which stands for the current folder.
+function(muster_set_search_path target)
+  list(REMOVE_DUPLICATES ARGN)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${ARGN}" BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # The target muster_x_y becomes libmuster-x-y.so, muster::x_y and muster-x-y.pc, which requires the other arguments.
 function(muster_install_library target description)
   string(REPLACE _ - name ${target})
   string(REGEX REPLACE "^muster_" "" export_name ${target})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${export_name} INSTALL_RPATH $ORIGIN
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${export_name}
                                              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  muster_set_search_path(${target} $ORIGIN)
   install(TARGETS ${target} EXPORT muster INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
   set(requires ${ARGN})
@@ -22,7 +29,7 @@ endfunction()
 
 function(muster_install_program target)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  muster_set_search_path(${target} $ORIGIN/${libraries} $ORIGIN/../lib)
   install(TARGETS ${target})
   get_target_property(name ${target} OUTPUT_NAME)
   install(FILES ${PROJECT_SOURCE_DIR}/share/completions/muster.bash RENAME ${name}

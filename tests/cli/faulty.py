@@ -68,7 +68,7 @@ class Job:
                     (self.folder / word).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy(source, self.folder / word)
         # Libraries that cannot write are abandoned with their memory.
-        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0:detect_leaks=0"
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
         self.env = dict(sh.env, LD_PRELOAD=str(BIN.parent / "tests" / "libfaults.so"), ASAN_OPTIONS=sanitizer,
                         TMPDIR=str(self.folder / "tmp"), FAULT_FOLDER=str(self.folder), FAULT_LOG=str(self.log))
         if earlier:

@@ -54,6 +54,11 @@ def test_a_package_runs_the_main_job(sh, data, generator, unpack, folder):
         assert "libnetcdf" in sh("dpkg-deb -f *.deb Depends")
 
 
+def test_no_library_is_looked_for_in_the_current_folder(sh):
+    paths = re.findall(r"PATH.*\[(.*)\]", sh("cd {}; readelf -d bin/muster* lib/*.so lib/muster/*", BIN.parent))
+    assert len(paths) > 5 and all(part.startswith(("/", "$ORIGIN")) for path in paths for part in path.split(":"))
+
+
 def test_only_what_the_headers_declare_is_public(sh, prefix):
     headers = "".join(path.read_text() for path in (prefix / "include").rglob("*.h*"))
     for name in ("libmuster", "libmuster-mpi"):

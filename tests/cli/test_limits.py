@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import struct
 import subprocess
 
@@ -289,6 +290,7 @@ def test_json_that_only_nests_or_only_unpacks(sh, guard):
         assert ends_in_order(sh, guard, command).returncode == 2
 
 
+@pytest.mark.skipif("MUSTER_SANITIZE" in os.environ, reason="reaching the limit takes minutes under a sanitizer")
 def test_states_nest_to_any_depth_but_do_not_cross_without_end(sh, guard):
     def write(name, *runs):
         rows = (f"0,0,{row}\n" * count for row, count in runs)

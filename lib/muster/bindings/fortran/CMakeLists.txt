@@ -8,11 +8,11 @@ target_include_directories(muster_fortran PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortr
 muster_install_library(muster_fortran "The Fortran module muster")
 install(DIRECTORY ${CMAKE_Fortran_MODULE_DIRECTORY}/ TYPE INCLUDE)
 
-# Last in the search, since that folder also holds headers for another C compiler.
-find_path(FORTRAN_BINDING_DIR ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES})
-if(FORTRAN_BINDING_DIR)
-  set_source_files_properties(strides.c PROPERTIES COMPILE_OPTIONS -idirafter${FORTRAN_BINDING_DIR})
-endif()
+# Clang has a header of that name too, with another Fortran compiler's codes. This one is copied away from its
+# neighbours, which are for another C compiler.
+find_file(FORTRAN_BINDING ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
+configure_file(${FORTRAN_BINDING} binding/ISO_Fortran_binding.h COPYONLY)
+target_include_directories(muster_fortran SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/binding)
 
 if(TARGET muster::mpi)
   add_library(muster_mpi_fortran SHARED c_mpi_api.f90 mpi.f90)

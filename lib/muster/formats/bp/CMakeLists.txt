@@ -23,6 +23,7 @@ endif()
 target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
 set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp
                                                 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
+muster_set_search_path(muster_read_bp)
 
 # A package goes to other machines, which have ADIOS2 only where the system puts it.
 if(NOT ADIOS2_DIR MATCHES "^/usr/lib")
