@@ -55,7 +55,7 @@ def test_a_package_runs_the_main_job(sh, data, generator, unpack, folder):
 
 
 def test_no_library_is_looked_for_in_the_current_folder(sh):
-    paths = re.findall(r"PATH.*\[(.*)\]", sh("cd {}; readelf -d bin/muster* lib/*.so lib/muster/*", BIN.parent))
+    paths = re.findall(r"PATH.*\[(.*)\]", sh("cd {}; readelf -d bin/muster* lib/*.so lib/muster/*.so", BIN.parent))
     assert len(paths) > 5 and all(part.startswith(("/", "$ORIGIN")) for path in paths for part in path.split(":"))
 
 
