@@ -1,14 +1,24 @@
 #include <muster/array/tile_filter.hpp>
 
+#include <muster/array/word_group.hpp>
 #include <muster/base/bytes.hpp>
-
-#include <array>
 
 namespace muster::array {
 namespace {
 
-// Words are filtered in blocks that stay in the first-level cache.
-constexpr std::size_t block_words = 1024;
+// How far back the three words of a prediction lie. One that is not used lies before the start of any tile.
+struct Lags {
+    static constexpr std::size_t unused = SIZE_MAX / 2;
+
+    explicit Lags(const Filter& filter)
+        : near(filter.near_lag > 0 ? filter.near_lag : unused),
+          far(filter.far_lag > 0 ? filter.far_lag : unused),
+          both(near + far) {}
+
+    std::size_t near;
+    std::size_t far;
+    std::size_t both;
+};
 
 template <class Word>
 Word word_at(const std::uint8_t* data, std::size_t index) {
@@ -26,99 +36,103 @@ Word unzigzag_word(Word value) {
     return static_cast<Word>((value >> 1U) ^ static_cast<Word>(0 - (value & Word{1})));
 }
 
-// Adds to `block`, which holds the words from `first` on, `sign` times the words that lie `lag` earlier.
-template <class Word, int sign>
-void add_lagged(Word* __restrict block, const std::uint8_t* data, std::size_t first, std::size_t count,
-                std::size_t lag) {
-    for (std::size_t i = lag > first ? lag - first : 0; i < count; ++i) {
-        const Word earlier = word_at<Word>(data, first + i - lag);
-        block[i] = static_cast<Word>(sign > 0 ? block[i] + earlier : block[i] - earlier);
-    }
+template <class Word>
+Word difference_at(const Filter& filter, const std::uint8_t* data, std::size_t index) {
+    const auto earlier = [&](std::size_t lag) { return lag <= index ? word_at<Word>(data, index - lag) : Word{0}; };
+    const Lags lags(filter);
+    return static_cast<Word>(earlier(0) - earlier(lags.near) - earlier(lags.far) + earlier(lags.both));
 }
 
-template <class Word>
-void differences(const Filter& filter, const std::uint8_t* data, std::size_t first, std::size_t count, Word* block) {
-    std::memcpy(block, data + first * sizeof(Word), count * sizeof(Word));
-    for (const std::size_t lag : {filter.near_lag, filter.far_lag}) {
-        if (lag > 0) {
-            add_lagged<Word, -1>(block, data, first, count, lag);
-        }
-    }
-    if (filter.near_lag > 0 && filter.far_lag > 0) {
-        add_lagged<Word, 1>(block, data, first, count, filter.near_lag + filter.far_lag);
-    }
-}
-
-template <class Word>
+template <class Word, std::size_t width>
 void filter_words(Filter filter, const std::uint8_t* data, std::uint8_t* planes, std::size_t words) {
-    std::array<Word, block_words> block;
-    std::array<std::array<std::uint8_t, block_words>, sizeof(Word)> bytes;
-    for (std::size_t first = 0; first < words; first += block_words) {
-        const std::size_t count = std::min(block_words, words - first);
-        differences(filter, data, first, count, block.data());
-        for (std::size_t i = 0; i < count; ++i) {
-            const Word coded = zigzag_word(block[i]);
-            for (std::size_t plane = 0; plane < sizeof(Word); ++plane) {
-                bytes[plane][i] = static_cast<std::uint8_t>(coded >> (8 * plane));
+    const Lags lags(filter);
+    WordGroup<Word, width> group;
+    for (std::size_t first = 0; first < words; first += width) {
+        const auto starts_inside = [&](std::size_t lag) { return lag - first - 1 < width - 1; };
+        if (words - first < width || starts_inside(lags.near) || starts_inside(lags.far) || starts_inside(lags.both)) {
+            for (std::size_t index = first; index < std::min(words, first + width); ++index) {
+                const Word coded = zigzag_word(difference_at<Word>(filter, data, index));
+                for (std::size_t plane = 0; plane < sizeof(Word); ++plane) {
+                    planes[plane * words + index] = static_cast<std::uint8_t>(coded >> (8 * plane));
+                }
             }
+            continue;
         }
-        for (std::size_t plane = 0; plane < sizeof(Word); ++plane) {
-            std::memcpy(planes + plane * words + first, bytes[plane].data(), count);
+        const auto earlier = [&](std::size_t lag) { return data + (first - lag) * sizeof(Word); };
+        group.load(earlier(0));
+        if (lags.near <= first) {
+            group.template add<-1>(earlier(lags.near));
         }
+        if (lags.far <= first) {
+            group.template add<-1>(earlier(lags.far));
+        }
+        if (lags.both <= first) {
+            group.template add<1>(earlier(lags.both));
+        }
+        group.zigzag();
+        group.to_planes();
+        group.store(planes + first, words);
     }
 }
 
-template <class Word>
-void add_words(std::uint8_t* __restrict to, const std::uint8_t* __restrict from, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
-        store(to + i * sizeof(Word), static_cast<Word>(word_at<Word>(to, i) + word_at<Word>(from, i)));
-    }
-}
-
-template <class Word>
-void accumulate(std::uint8_t* data, std::size_t words, std::size_t lag) {
-    if (lag == 1) {
-        Word sum = 0;
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < words; ++i) {
-            sum = static_cast<Word>(sum + word_at<Word>(data, i));
-            store(data + i * sizeof(Word), sum);
-        }
+// Adds to each word from `first` on the one that lies `lag` earlier.
+template <class Word, std::size_t width>
+void accumulate(std::uint8_t* data, std::size_t words, std::size_t lag, std::size_t first = 0) {
+    if (lag == 0) {
         return;
     }
-    for (std::size_t first = lag; lag > 0 && first < words; first += lag) {
-        add_words<Word>(data + first * sizeof(Word), data + (first - lag) * sizeof(Word), std::min(lag, words - first));
+    std::size_t index = std::max(first, lag);
+    for (WordGroup<Word, width> group; lag >= width && index + width <= words; index += width) {
+        group.load(data + index * sizeof(Word));
+        group.template add<1>(data + (index - lag) * sizeof(Word));
+        group.store(data + index * sizeof(Word));
+    }
+    for (; index < words; ++index) {
+        store(data + index * sizeof(Word),
+              static_cast<Word>(word_at<Word>(data, index) + word_at<Word>(data, index - lag)));
     }
 }
 
-template <class Word>
-void unfilter_words(Filter filter, const std::uint8_t* __restrict planes, std::uint8_t* __restrict data,
-                    std::size_t words) {
-    for (std::size_t i = 0; i < words; ++i) {
+// The lags may be undone in either order, and one of 1 is undone on the way.
+template <class Word, std::size_t width>
+void unfilter_words(Filter filter, const std::uint8_t* planes, std::uint8_t* data, std::size_t words) {
+    const auto [first_lag, second_lag] =
+        filter.far_lag == 1 ? std::pair(filter.far_lag, filter.near_lag) : std::pair(filter.near_lag, filter.far_lag);
+    std::size_t grouped = 0;
+    for (WordGroup<Word, width> group; grouped + width <= words; grouped += width) {
+        group.load(planes + grouped, words);
+        group.from_planes();
+        group.unzigzag();
+        if (first_lag == 1) {
+            group.accumulate();
+        }
+        group.store(data + grouped * sizeof(Word));
+    }
+    for (std::size_t index = grouped; index < words; ++index) {
         Word coded = 0;
         for (std::size_t plane = 0; plane < sizeof(Word); ++plane) {
-            coded |= static_cast<Word>(static_cast<Word>(planes[plane * words + i]) << (8 * plane));
+            coded |= static_cast<Word>(static_cast<Word>(planes[plane * words + index]) << (8 * plane));
         }
-        store(data + i * sizeof(Word), unzigzag_word(coded));
+        store(data + index * sizeof(Word), unzigzag_word(coded));
     }
-    accumulate<Word>(data, words, filter.near_lag);
-    accumulate<Word>(data, words, filter.far_lag);
+    accumulate<Word, width>(data, words, first_lag, first_lag == 1 ? grouped : 0);
+    accumulate<Word, width>(data, words, second_lag);
 }
 
 // The bits in which the filtered words of a sample vary.
 template <class Word>
 std::size_t cost_of(const Filter& filter, ByteView elements) {
     constexpr std::size_t runs = 16;
+    constexpr std::size_t run_size = 8;
     const std::size_t words = elements.size() / sizeof(Word);
-    std::array<Word, 8> run{};
+    const bool differenced = filter.near_lag + filter.far_lag > 0;
+    const Word usual = differenced ? Word{0} : word_at<Word>(elements.data(), words / 2);
     std::size_t bits = 0;
     for (std::size_t number = 1; number <= runs; ++number) {
         // Steps of the golden ratio fall in with no tile's rows.
-        const std::size_t first = (number * 40503 % 65536) * (words - run.size()) / 65536;
-        differences(filter, elements.data(), first, run.size(), run.data());
-        const bool differenced = filter.near_lag + filter.far_lag > 0;
-        const Word usual = differenced ? Word{0} : word_at<Word>(elements.data(), words / 2);
-        for (const Word word : run) {
+        const std::size_t first = (number * 40503 % 65536) * (words - run_size) / 65536;
+        for (std::size_t index = first; index < first + run_size; ++index) {
+            const Word word = difference_at<Word>(filter, elements.data(), index);
             bits += std::bit_width(zigzag_word(static_cast<Word>(word - usual)));
         }
     }
@@ -173,15 +187,17 @@ Filter choose_filter(const ElementType& type, const Coords& shape, ByteView elem
 
 void apply_filter(const Filter& filter, ByteView elements, ByteSpan planes, VectorCode code) {
     with_word(filter.word_size, [&](auto word) {
-        run_as<filter_words<decltype(word)>>(code, filter, elements.data(), planes.data(),
-                                             elements.size() / sizeof word);
+        using Word = decltype(word);
+        run_as<filter_words<Word, 16>, filter_words<Word, 32>>(code, filter, elements.data(), planes.data(),
+                                                               elements.size() / sizeof word);
     });
 }
 
 void undo_filter(const Filter& filter, ByteView planes, ByteSpan elements, VectorCode code) {
     with_word(filter.word_size, [&](auto word) {
-        run_as<unfilter_words<decltype(word)>>(code, filter, planes.data(), elements.data(),
-                                               elements.size() / sizeof word);
+        using Word = decltype(word);
+        run_as<unfilter_words<Word, 16>, unfilter_words<Word, 32>>(code, filter, planes.data(), elements.data(),
+                                                                   elements.size() / sizeof word);
     });
 }
 

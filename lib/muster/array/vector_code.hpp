@@ -22,10 +22,10 @@ MUSTER_AVX2 [[gnu::flatten]] auto run_with_avx2(Args... args) {
     return loop(args...);
 }
 
-/// Calls `loop`, compiled for `code`.
-template <auto loop, class... Args>
+/// Calls `loop`, or for AVX2 `wide_loop`, compiled for `code`.
+template <auto loop, auto wide_loop = loop, class... Args>
 auto run_as(VectorCode code, Args... args) {
-    return code == VectorCode::avx2 ? run_with_avx2<loop>(args...) : loop(args...);
+    return code == VectorCode::avx2 ? run_with_avx2<wide_loop>(args...) : loop(args...);
 }
 
 }  // namespace muster::array

@@ -123,10 +123,10 @@ Bytes random_bytes(std::size_t count) {
 }
 
 TEST_CASE("vector and portable filters both follow the specification", "[array][tile]") {
-    check_property(200, [] {
+    check_property(600, [] {
         const Filter filter{.word_size = pick::one_of<std::size_t>({1, 2, 4, 8}),
                             .near_lag = pick::one_of<std::size_t>({0, 1, 2}),
-                            .far_lag = pick::one_of<std::size_t>({0, 1, 3, 64, 1500})};
+                            .far_lag = pick::one_of<std::size_t>({0, 1, 3, 16, 31, 32, 37, 64, 1500})};
         const Bytes elements = random_bytes(filter.word_size * pick::between(1, 3000));
         const Bytes expected = filtered_by_the_book(filter, elements);
         for (const VectorCode code : {VectorCode::portable, best_vector_code()}) {
