@@ -83,7 +83,8 @@ a chunk with its origin at 0, in a directory of its own shape.
 
 A chunk is cut into tiles from its origin on; those at its far edges are
 smaller. They are numbered in C order, may come in any order, and hold at most
-64 MiB each. muster writes near-cubic tiles of up to 256 KiB.
+64 MiB each. muster writes near-cubic tiles of up to 128 KiB, or 256 KiB for
+elements of over 4 bytes.
 
 A tile's address is its variable, step, chunk and number. Its body is:
 
@@ -93,7 +94,7 @@ A tile's address is its variable, step, chunk and number. Its body is:
 . A byte for the codec: 1, sections.
 . A byte for the filter. With 0, one section follows: the elements in C order.
   With 1, a word size of 1, 2, 4 or 8 follows, then two lags, and then a section
-  for each byte of a word, lowest first.
+  for each byte of a word, lowest first. These may stop short; the rest is zeros.
 
 To undo filter 1, put each word together from its bytes and undo the zigzag
 code. Then, for each lag that is not 0, go through the words in order and add to

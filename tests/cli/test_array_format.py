@@ -49,12 +49,12 @@ def frames(content):
         at += 48 + size
 
 
-def elements(body):
+def elements(body, length):
     assert body.read(1) == b"\1"
     if body.read(1) == b"\0":
         return body.section()
     size, *lags = body.varints(3)
-    planes = [np.frombuffer(body.section(), "u1") for _ in range(size)]
+    planes = [np.frombuffer(body.section().ljust(length // size, b"\0"), "u1") for _ in range(size)]
     coded = np.stack(planes, axis=1).view(f"<u{size}").ravel()
     words = (coded >> 1) ^ -(coded & 1)
     for lag in filter(None, lags):
@@ -89,7 +89,7 @@ def read(path):
         elif kind in (19, 20):
             tile = chunks[payload.varint(), payload.step(), payload.varint()][payload.varint()]
             _, extremes = payload.varint(), payload.blob()
-            tile[...] = np.frombuffer(elements(payload), tile.dtype).reshape(tile.shape)
+            tile[...] = np.frombuffer(elements(payload, tile.nbytes), tile.dtype).reshape(tile.shape)
             assert extremes == (b"" if tile.dtype.kind in "cS" else tile.min().tobytes() + tile.max().tobytes())
     return arrays
 
@@ -99,6 +99,7 @@ def test_the_manual_is_enough_to_read_a_file(sh, level):
     z, y, x = np.ogrid[:40, :50, :70]
     wave = np.sin(x / 9) * np.cos(y / 7) + z + np.random.default_rng(0).normal(0, 0.01, (40, 50, 70))
     arrays = {"single": wave.astype("f4"), "double": wave, "short": (wave * 99).astype("i2"), "flag": wave > 9,
+              "ramp": (z + y + x).astype("i8"),
               "complex": (wave + 1j / wave).astype("c8"), "scalar": np.uint8(7), "text": np.array([b"ab", b"c"])}
     for name, array in arrays.items():
         np.save(sh.folder / f"{name}.npy", array)

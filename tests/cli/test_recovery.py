@@ -26,7 +26,7 @@ def states(sh, inputs, status):
 @pytest.fixture
 def field(sh):
     """Three steps of four tiles in run.mar."""
-    values = np.random.default_rng(0).random((3, 512, 512), "f4")
+    values = np.random.default_rng(0).random((3, 256, 512), "f4")
     for step, plane in enumerate(values):
         np.save(sh.folder / f"T{step}.npy", plane)
     sh("muster array merge T?.npy --name T --step-from 'T%s.npy' -o run.mar && rm T?.npy")
@@ -72,13 +72,13 @@ def test_whatever_muster_writes_passes_check(sh, trace):
 def test_a_step_with_a_lost_tile_is_left_out_or_shows_its_hole(sh, field):
     offset = damage(sh.folder / "run.mar", TILE, 5)
     message = sh.run("muster recover run.mar -o saved.mar", status=1).stderr
-    assert f"lost bytes {offset} to" in message and "step 1 lacks T[0:256, 256:512]" in message
+    assert f"lost bytes {offset} to" in message and "step 1 lacks T[0:128, 256:512]" in message
     sh("muster check saved.mar && muster array extract saved.mar -o kept.npy")
     assert np.array_equal(np.load(sh.folder / "kept.npy"), field[[0, 2]])
 
     sh("muster recover run.mar --partial -o parts.mar", status=1)
-    assert "0:256, 256:512" in sh.fails("muster array extract parts.mar -o all.npy")
-    field[1, :256, 256:] = -1
+    assert "0:128, 256:512" in sh.fails("muster array extract parts.mar -o all.npy")
+    field[1, :128, 256:] = -1
     for source, status in ("parts.mar", 0), ("run.mar --salvage", 1):
         sh(f"muster array extract {source} --fill -1 -fo all.npy", status=status)
         assert np.array_equal(np.load(sh.folder / "all.npy"), field)

@@ -53,7 +53,8 @@ std::int64_t cell_position(const Box& box, const Coords& cell, const Coords& ind
 }
 
 Coords tile_shape(const Coords& chunk, std::size_t element_size) {
-    constexpr std::int64_t tile_size = std::int64_t{1} << 18U;
+    // Small tiles make thin regions quick, but each byte plane should be long enough to repay its Huffman table.
+    const std::int64_t tile_size = std::int64_t{1} << (element_size <= 4 ? 17U : 18U);
     const std::int64_t most_cells = tile_size / static_cast<std::int64_t>(element_size);
     Coords tile(chunk.size(), 1);
     for (bool grew = true; grew;) {

@@ -46,6 +46,15 @@ Texture texture_of(ByteView plane) {
     return equal_pairs * 210 < pairs ? Texture::noise : Texture::skewed;
 }
 
+// The high planes of smooth data are zeros after the first row, and zstd is slow to make long runs again.
+ByteView without_final_zeros(ByteView plane) {
+    static constexpr std::array<std::uint8_t, 512> zeros{};
+    while (plane.size() >= zeros.size() && std::ranges::equal(plane.last(zeros.size()), zeros)) {
+        plane = plane.first(plane.size() - zeros.size());
+    }
+    return plane;
+}
+
 // Higher levels ask for size before speed, so zstd sees all of every plane.
 void put_plane(Bytes& out, ByteView plane, int level) {
     const Texture texture = level == 1 ? texture_of(plane) : Texture::repetitive;
@@ -56,7 +65,13 @@ void put_plane(Bytes& out, ByteView plane, int level) {
     }
 }
 
-void get_section(ByteReader& reader, ByteSpan into) {
+void get_plane(ByteReader& reader, ByteSpan into) {
+    const container::Section section(reader, into.size());
+    section.copy_to(into.first(section.size()));
+    std::ranges::fill(into.subspan(section.size()), 0);
+}
+
+void get_elements(ByteReader& reader, ByteSpan into) {
     const container::Section section(reader, into.size());
     if (section.size() != into.size()) {
         malformed("a tile has {} bytes where its box needs {}", section.size(), into.size());
@@ -88,7 +103,7 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
     apply_filter(filter, elements, planes);
     const std::size_t words = elements.size() / filter.word_size;
     for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
-        put_plane(out, ByteView(planes).subspan(plane * words, words), level);
+        put_plane(out, without_final_zeros(ByteView(planes).subspan(plane * words, words)), level);
     }
 }
 
@@ -105,7 +120,7 @@ void decode_tile(ByteView body, ByteSpan elements) {
         malformed("a tile has codec {} and filter {}, which this muster does not know", codec, filter_number);
     }
     if (filter_number == no_filter) {
-        get_section(reader, elements);
+        get_elements(reader, elements);
     } else {
         const Filter filter{.word_size = reader.varint_up_to(8, "a word's size"),
                             .near_lag = reader.varint_up_to(elements.size(), "a lag"),
@@ -117,7 +132,7 @@ void decode_tile(ByteView body, ByteSpan elements) {
         planes.resize(elements.size());
         const std::size_t words = elements.size() / filter.word_size;
         for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
-            get_section(reader, ByteSpan(planes).subspan(plane * words, words));
+            get_plane(reader, ByteSpan(planes).subspan(plane * words, words));
         }
         undo_filter(filter, planes, elements);
     }
