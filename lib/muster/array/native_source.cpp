@@ -136,13 +136,12 @@ public:
     // Small tiles lie in the index, each after its step's directories.
     [[nodiscard]] Series series(std::size_t variable, Step first, Step last) const override {
         const std::size_t size = contents_.variables[variable].type.size;
-        const auto number = static_cast<std::int64_t>(variable);
         Series series;
         std::optional<IndexKey> expected;
         index_->scan(key_of({variable, first, directory_part, 0}), key_of({variable, last, 0, 0}),
                      [&](const IndexKey& key, ByteReader& value) {
                          const Step step = key[2];
-                         if (key == IndexKey{field_table, number, step, directory_part, 0}) {
+                         if (key == key_of({variable, step, directory_part, 0})) {
                              const Directory directory = decode_directory(value, contents_.variables);
                              const bool is_plain = directory.variable == variable && directory.step == step &&
                                                    directory.field.holes.empty() && directory.field.chunks.size() == 1;

@@ -23,6 +23,15 @@ Coords unit_shape(const Context& context, const Assembly& assembly, Coords tile)
     return tile;
 }
 
+// A thin unit has whole grains decoded for it.
+std::uint64_t work_for(const Assembly& assembly, const Box& unit) {
+    double bytes = static_cast<double>(assembly.type().size);
+    for (std::size_t axis = 0; axis < unit.axes(); ++axis) {
+        bytes *= static_cast<double>(std::max(unit.shape[axis], assembly.grain()[axis]));
+    }
+    return static_cast<std::uint64_t>(std::min<double>(bytes, least_for_threads));
+}
+
 // The thinnest slab that holds whole grains, so that reading in C order decodes nothing twice.
 Coords ordered_unit_shape(const Context& context, const Assembly& assembly, const Chunk& chunk) {
     std::int64_t cells = 1;
@@ -79,6 +88,7 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
         } else {
             const double weight = weight_of_cell * static_cast<double>(cells);
             const std::uint64_t size = cells * assembly.type().size;
+            queued_work_ += work_for(assembly, unit);
             add_task(
                 [this, field, &chunk, unit, weight, size, is_taken = sink_->takes({size, field.get(), &unit})] {
                     std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
@@ -97,6 +107,7 @@ void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box&
     read_in_parallel(*context_, field.assembly, cells, cache_);
     for_each_cell(slab, chunk.grain, slab, [&](const Box& tile, std::int64_t /*position*/) {
         const double weight = weight_of_cell * static_cast<double>(volume(tile.shape));
+        queued_work_ += volume(tile.shape) * cells.element_size;
         add_task([&, tile, weight] { return in_turn({sink_->encode(field, chunk, cells.part(tile))}, weight); },
                  volume(tile.shape) * cells.element_size);
     });
@@ -138,7 +149,6 @@ void Transfer::add_call(Commit call) {
 void Transfer::add_task(Task task, std::uint64_t size) {
     constexpr std::size_t most_tasks = 1024;
     tasks_.push_back(std::move(task));
-    queued_size_ += size;
     largest_task_ = std::max(largest_task_, size);
     if (tasks_.size() >= most_tasks) {
         flush();
@@ -152,12 +162,12 @@ void Transfer::flush() {
     const std::uint64_t affordable = context_->memory / 8 / std::max(largest_task_, least_result);
     const std::uint64_t threads = thread_count(*context_);
     const std::uint64_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 4 * threads);
-    const bool is_small = queued_size_ < least_for_threads && queued_boxes_ < many_boxes;
+    const bool is_small = queued_work_ < least_for_threads && queued_boxes_ < many_boxes;
     std::vector<Task> tasks = std::exchange(tasks_, {});
     std::size_t next = 0;
     run_pipeline(*context_, is_small || largest_task_ < many_boxes ? 1 : in_flight,
                  [&] { return next < tasks.size() ? std::move(tasks[next++]) : Task(); });
-    queued_size_ = 0;
+    queued_work_ = 0;
     largest_task_ = 0;
     queued_boxes_ = 0;
 }

@@ -37,7 +37,7 @@ private:
     double total_weight_;
     double done_weight_ = 0;
     std::vector<Task> tasks_;
-    std::uint64_t queued_size_ = 0;
+    std::uint64_t queued_work_ = 0;
     std::uint64_t largest_task_ = 0;
     std::size_t queued_boxes_ = 0;
     Bytes slab_;
