@@ -115,9 +115,7 @@ def test_a_lost_stager_ends_the_job_and_bounds_the_queue(sh, fate):
 @pytest.mark.parametrize("options, words", [("-o nowhere/run.mar", "cannot create"), ("-o run.nc", "native"),
                                             ("--mode fast -o run.mar", "'fast'")])
 def test_a_stager_that_cannot_start_ends_the_job(sh, options, words):
-    # After MPI_Abort, Open MPI's launcher sometimes crashes instead of passing on the status.
-    result = sh.run(f"mpirun -n 2 staged-job : -n 2 muster-mpi array stage {options}", status=None)
-    assert result.returncode != 0 and words in result.stderr and not list(sh.folder.glob("run.*"))
+    assert words in sh.fails(f"mpirun -n 2 staged-job : -n 2 muster-mpi array stage {options}")
 
 
 def test_a_stager_needs_writers(sh):

@@ -22,6 +22,10 @@ int main(int argc, char** argv) {
     if (stages && status != Exit::done && rank == 0 && job_staging().has_partners()) {
         MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
     }
+    // Open MPI's launcher may crash or hang if one process aborts while another finalises.
+    if (stages) {
+        MPI_Barrier(job_staging().communicator());
+    }
     MPI_Finalize();
     return static_cast<int>(status);
 }
