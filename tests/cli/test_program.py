@@ -54,6 +54,7 @@ def test_each_help_ends_with_examples_and_its_man_page_has_every_option(sh):
     ("muster trace mrege", "no command 'trace mrege'\nhint: did you mean 'merge'?"),
     ("muster trace paint", "'muster trace --help' lists the commands"),
     ("muster array ls log.mtr sst", "put -v before it"),
+    ("muster array extract log.mtr sst -o sst.npy", "put -v before it"),
     ("muster trace ls", "IN... is missing"),
     ("muster trace ls log.mtr --jsno", "no option '--jsno'\nhint: did you mean '--json'?"),
     ("muster trace ls log.mtr -j many", "'many'"),

@@ -87,15 +87,22 @@ formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) c
     return options;
 }
 
-array::Dataset ArrayInput::open(const OutputOptions& output) const {
-    // Other tools take a variable's name after the file's.
-    if (const std::vector<std::string>& words = inputs_.arguments();
-        words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
-        status_of(words.back()).type == FileStatus::Type::missing) {
-        throw Error(Fault::io, words.back() + ": cannot open: No such file or directory",
-                    "if it is a variable, put -v before it");
+std::vector<Input> ArrayInput::list(const std::string& output) const {
+    try {
+        return inputs_.list(output);
+    } catch (const Error& error) {
+        // Other tools take a variable's name after the file's.
+        const std::vector<std::string>& words = inputs_.arguments();
+        if (words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
+            std::string_view(error.what()).starts_with(words.back() + ": ")) {
+            throw Error(error.fault(), error.what(), "if it is a variable, put -v before it");
+        }
+        throw;
     }
-    return formats::open_arrays(*context_, inputs_.list(output.path()), open_options(output.path()));
+}
+
+array::Dataset ArrayInput::open(const OutputOptions& output) const {
+    return formats::open_arrays(*context_, list(output.path()), open_options(output.path()));
 }
 
 }  // namespace muster::cli

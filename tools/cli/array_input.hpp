@@ -20,6 +20,7 @@ public:
     explicit ArrayInput(Invocation& call, Grid grid = Grid::for_input);
 
     /// `output` is where the command will write, which no input may be.
+    [[nodiscard]] std::vector<Input> list(const std::string& output) const;
     [[nodiscard]] array::Dataset open(const OutputOptions& output) const;
     [[nodiscard]] formats::ArrayInputOptions open_options(const std::string& output) const;
     [[nodiscard]] const InputOptions& options() const { return inputs_; }

@@ -53,7 +53,7 @@ Exit run(Invocation& call) {
         return Exit::done;
     }
     const formats::ArrayInputOptions options = input.open_options(output.path());
-    std::vector<Input> inputs = input.options().list(output.path());
+    std::vector<Input> inputs = input.list(output.path());
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     const array::Selection selection = array::select(dataset, input.request_for(format));
     OutputFile file = output.open(format);

@@ -22,7 +22,7 @@ Exit run(Invocation& call) {
         throw Error(Fault::usage, "--grid is missing", "as in --grid 2,4");
     }
     NumberedOutputs parts(output, 'r', formats::Half::array);
-    const std::vector<Input> inputs = input.options().list("");
+    const std::vector<Input> inputs = input.list("");
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     const array::Selection selection = array::select(dataset, input.request_for(parts.format()));
     const array::Splitter splitter(dataset, selection, grid, order);
