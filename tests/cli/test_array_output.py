@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import samples
-from conftest import BIN
+from conftest import BIN, UNDER_TSAN
 from samples import assert_same, pack
 
 h5py = pytest.importorskip("h5py")
@@ -193,6 +193,7 @@ def test_pipes_and_replacing(sh, to, out):
 
 
 @pytest.mark.parametrize("out", ["out.nc", "out.h5", "out.zarr"])
+@pytest.mark.skipif(UNDER_TSAN, reason="TSan's runtime writes a file at start, and dies of the limit")
 def test_a_full_disk_gives_one_message_and_no_output(sh, out):
     pack(sh, "T", samples.noisy_field((40, 100, 100)))
     sh(f"sample-dump ocean && muster array merge ocean.mar T.mar -o {out}")

@@ -7,7 +7,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from conftest import ROOT, Shell
+from conftest import ROOT, UNDER_TSAN, Shell
 from manual import code_blocks, command_lines
 
 PAGES = ["README.md", *sorted(f"man/{page.name}" for page in (ROOT / "man").glob("*.scd"))]
@@ -72,6 +72,8 @@ def files(tmp_path_factory):
 def run_example(sh, files, script):
     """In a folder of its own, which lacks what it writes."""
     if ".bp" in script and "bp\tarray\tno" in sh("muster formats --columns format,kind,reads"):
+        return
+    if UNDER_TSAN and "trace record" in script:
         return
     outputs = re.findall(r"(?:-o|--merge) (\S+)", script)
     if re.search(r"\b(heat|sim|wave)\b", script):

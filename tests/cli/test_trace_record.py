@@ -4,7 +4,7 @@ import collections
 import shutil
 
 import pytest
-from conftest import BIN, Shell
+from conftest import BIN, Shell, records_plain_programs
 
 PROGRAMS = BIN.parent / "tests"
 pytestmark = pytest.mark.skipif(not (PROGRAMS / "record-messages").exists(), reason="built without MPI")
@@ -69,6 +69,7 @@ def test_each_thread_has_its_own_events(sh):
 
 
 @pytest.mark.parametrize("binding", ["mpif", "mpi", "f08"])
+@records_plain_programs
 def test_fortran_is_logged_once(sh, binding):
     if not (PROGRAMS / f"record-ring-{binding}").exists():
         pytest.skip("built without Fortran")
@@ -164,11 +165,13 @@ def test_an_earlier_run_is_kept_or_removed_whole(sh):
     assert messages(events(sh, source="logs/*.mtr")) == [(0, 0, 0, 4)] * 2 + [(1, 1, 0, 4)] * 2
 
 
+@records_plain_programs
 def test_a_script_may_start_a_program_that_opens_mpi_late(sh):
     record(sh, 1, f"sh -c 'cd /; record-loader {PROGRAMS}/record-plugin.so 5000; true'")
     assert messages(events(sh)) == [(0, 0, 0, 4)] * 5000
 
 
+@records_plain_programs
 def test_the_program_keeps_its_arguments_and_status(sh):
     line = """muster trace record -o logs -- sh -c 'printf "%s|" "$@"; exit 5' sh -o --help -- '' '[a,b]' @x ++"""
     assert sh(line, status=5) == "-o|--help|--||[a,b]|@x|++|"
@@ -178,6 +181,7 @@ def test_the_program_keeps_its_arguments_and_status(sh):
 
 
 @pytest.mark.skipif(not shutil.which("lmp"), reason="LAMMPS is not installed")
+@records_plain_programs
 def test_lammps_has_no_unmatched_message(sh):
     (sh.folder / "melt").write_text("\n".join([
         "lattice fcc 0.85", "region box block 0 6 0 6 0 6", "create_box 1 box", "create_atoms 1 box", "mass 1 1",
