@@ -30,9 +30,9 @@ def load_of_each(plan):
     def measure(bench):
         lines = bench.shell(f"mkdir -p out; {under_mpi(bench, 16, plan)} -f --usage 2>&1").splitlines()
         cells = [line.split("\t") for line in lines[-16:]]
-        seconds = " ".join(f"{float(cpu):.2f}" for _, cpu, _ in cells)
-        sent = " ".join(f"{int(count) / 1e6:.3g}" for _, _, count in cells)
-        return Result(f"CPU s: {seconds}; MB sent: {sent}", "", None)
+        seconds, sent = ([float(line[column]) for line in cells] for column in (1, 2))
+        return Result(f"CPU {min(seconds):.2f} to {max(seconds):.2f} s; {min(sent) / 1e6:.2f} to "
+                      f"{max(sent) / 1e6:.2f} MB sent", "", None)
     return measure
 
 

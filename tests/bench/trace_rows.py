@@ -86,3 +86,12 @@ def sync_halo(bench):
     ratios = [timing.seconds / merge.seconds for timing in (ours, plain)]
     return Result(f"{ratios[0]:.1f}x the time; as it is, {ratios[1]:.1f}x", "10x, 1 GB",
                   max(ratios) <= 10 and ours.peak_mb <= 1000, ours, merge, "T1")
+
+
+@row("T11", "plot merged halo-4k as a PNG")
+def plot_many_ranks(bench):
+    merged = bench.workload("merged-4k", f"muster trace merge {halo(bench, ranks=4096)} -o merged-4k/all.mtr")
+    ours, merge = bench.compare(f"muster trace plot {merged} -o out/all.png",
+                                f"muster trace merge {halo(bench, ranks=4096)} -o out/all.mtr")
+    ratio = ours.seconds / merge.seconds
+    return Result(f"{ratio:.2f}x the time", "2x", ratio <= 2, ours, merge, "T2")
