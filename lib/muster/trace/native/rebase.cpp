@@ -1,5 +1,6 @@
 #include <muster/trace/native/rebase.hpp>
 
+#include <muster/base/parallel.hpp>
 #include <muster/container/scanner.hpp>
 #include <muster/container/section.hpp>
 #include <muster/trace/native/file.hpp>
@@ -19,6 +20,22 @@ Catalogue shifted_catalogue(Catalogue catalogue, Time offset) {
     return catalogue;
 }
 
+// In order, while another thread reads and verifies the next ones.
+void for_each_frame(const Context& context, const File& file, const std::function<void(container::Frame&)>& visit) {
+    constexpr std::size_t batch_bytes = std::size_t{1} << 19U;
+    constexpr std::size_t in_flight = 4;
+    container::Scanner scanner(file.reader());
+    run_pipeline(context, file.reader().file().size() > in_flight * batch_bytes ? in_flight : 1, [&]() -> Task {
+        const auto frames = std::make_shared<std::vector<container::Frame>>();
+        std::size_t bytes = 0;
+        for (container::Frame frame; bytes < batch_bytes && scanner.next(frame);) {
+            bytes += frames->emplace_back(std::exchange(frame, {})).bytes.size();
+        }
+        const Commit commit = [&visit, frames] { std::ranges::for_each(*frames, visit); };
+        return frames->empty() ? Task() : [commit] { return commit; };
+    });
+}
+
 }  // namespace
 
 void rebase(const Context& context, const InputPointer& input, Time offset, std::span<const Correction> corrections,
@@ -35,8 +52,7 @@ void rebase(const Context& context, const InputPointer& input, Time offset, std:
     DefinitionsMark nothing;
     Bytes record = encode_definitions({.corrections = {corrections.begin(), corrections.end()}}, nothing);
     std::vector<container::FrameRef> places;
-    container::Scanner scanner(file.reader());
-    for (container::Frame frame; scanner.next(frame);) {
+    for_each_frame(context, file, [&](container::Frame& frame) {
         const container::FrameType type = frame.header.type;
         if (!record.empty() && (type == catalogue_frame || (file.is_ordered() && type == block_frame))) {
             writer.append(
@@ -48,7 +64,7 @@ void rebase(const Context& context, const InputPointer& input, Time offset, std:
             places.back() = writer.append(frame.header, frame.payload());
         }
         context.progress(frame.ref.end(), input->size());
-    }
+    });
 
     file.index()->scan(
         index_key(Table::blocks, whole_file, earliest_time, 0),
