@@ -22,7 +22,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string_view take_number(std::string_view& text) {
     std::string_view digits{text.begin(), std::ranges::find_if_not(text, is_digit)};
     text.remove_prefix(digits.size());
-    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    digits.remove_prefix(std::ranges::find_if(digits, [](char c) { return c != '0'; }) - digits.begin());
     return digits;
 }
 
@@ -194,7 +194,14 @@ private:
 }  // namespace
 
 bool naturally_before(std::string_view a, std::string_view b) {
-    const bool bytewise = a < b;
+    // Most of a name is shared, and only the number in which the two part matters.
+    auto shared = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+    const bool bytewise = a.substr(shared, 1) < b.substr(shared, 1);
+    while (shared > 0 && is_digit(a[shared - 1])) {
+        --shared;
+    }
+    a.remove_prefix(shared);
+    b.remove_prefix(shared);
     while (!a.empty() && !b.empty()) {
         if (is_digit(a[0]) && is_digit(b[0])) {
             const std::string_view x = take_number(a);

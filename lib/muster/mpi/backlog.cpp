@@ -10,6 +10,9 @@ namespace {
 Cut cut_at(const trace::Piece& piece, const trace::Event& event) { return {event.time, piece.location.key() + 1}; }
 
 std::span<const trace::Event> up_to(const trace::Piece& piece, const Cut& through) {
+    if (piece.events.empty() || cut_at(piece, piece.events.back()) <= through) {
+        return piece.events;
+    }
     return {piece.events.begin(), std::ranges::partition_point(piece.events, [&](const trace::Event& event) {
                 return cut_at(piece, event) <= through;
             })};
