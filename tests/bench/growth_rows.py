@@ -58,8 +58,10 @@ def scalar_of_many_steps(bench):
 
 @row("G6", "T1 and A1 on two threads")
 def two_threads(bench):
-    pairs = [bench.compare(f"{line} -j 2", f"{line} -j 1") for line in (
-        f"muster trace merge {halo(bench)} -o out/all.mtr", f"muster array merge {field(bench)} {GRID} -o out/T.mar")]
-    gains = [one.seconds / two.seconds for two, one in pairs]
-    return Result(", ".join(f"{gain:.2f}x" for gain in gains) + " faster", "1.5x", min(gains) >= 1.5,
-                  *pairs[gains.index(min(gains))], "one thread")
+    jobs = f"muster trace merge {halo(bench)} -o out/$$.mtr", f"muster array merge {field(bench)} {GRID} -o out/$$.mar"
+    # Two separate runs at once show what the second core is worth on this machine.
+    runs = [bench.compare(f"{job} -j 2", f"{job} -j 1", f"sh -c '{job} -j 1' & {job} -j 1; wait $!") for job in jobs]
+    gains = [one.seconds / two.seconds for two, one, _ in runs]
+    limits = [2 * one.seconds / both.seconds for _, one, both in runs]
+    return Result("{:.2f}x, {:.2f}x faster; separate runs gain {:.2f}x, {:.2f}x".format(*gains, *limits), "1.5x",
+                  min(gains) >= 1.5, *runs[gains.index(min(gains))][:2], "one thread")
