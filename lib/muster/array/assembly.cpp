@@ -123,7 +123,7 @@ void Assembly::read(const View& into, TileCache& cache) const {
 
 void Assembly::read_piece(const Piece& piece, const View& into, TileCache& cache) const {
     if (region_.is_strided()) {
-        read_strided(piece, into);
+        read_strided(piece, into, cache);
     } else {
         piece.source().read(piece.address(), {into.data, into.element_size, region_.to_source(into.box), into.strides},
                             {.cache = &cache, .wanted = &wanted_});
@@ -131,7 +131,7 @@ void Assembly::read_piece(const Piece& piece, const View& into, TileCache& cache
 }
 
 // Reads, from each of the piece's grains that has chosen cells, the box that holds them.
-void Assembly::read_strided(const Piece& piece, const View& into) const {
+void Assembly::read_strided(const Piece& piece, const View& into, TileCache& cache) const {
     const Chunk& chunk = piece.chunk;
     const std::size_t axes = into.box.axes();
     std::vector<Coords> cuts(axes);
@@ -157,7 +157,7 @@ void Assembly::read_strided(const Piece& piece, const View& into) const {
             first[axis] = region_.source_index(axis, box.origin[axis]);
         }
         View cells = View::in(storage, into.element_size, region_.to_source(box));
-        piece.source().read(piece.address(), cells, {.wanted = &cells.box});
+        piece.source().read(piece.address(), cells, {.cache = &cache, .wanted = &cells.box});
         cells.data = cells.at(first);
         cells.box = box;
         for (std::size_t axis = 0; axis < axes; ++axis) {

@@ -40,7 +40,7 @@ public:
 private:
     [[nodiscard]] bool stores_as_output(const Piece& piece) const;
     void read_piece(const Piece& piece, const View& into, TileCache& cache) const;
-    void read_strided(const Piece& piece, const View& into) const;
+    void read_strided(const Piece& piece, const View& into, TileCache& cache) const;
     void read_comparing(const std::vector<std::size_t>& pieces, const View& into, TileCache& cache) const;
     [[noreturn]] void throw_disagreement(std::size_t piece, const Coords& index, const View& earlier,
                                          const View& later) const;

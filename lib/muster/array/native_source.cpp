@@ -80,23 +80,12 @@ public:
         const Chunk& chunk = *address.chunk;
         for_each_cell(chunk.box, chunk.grain, into.box, [&](const Box& tile, std::int64_t position) {
             const TileEntry entry = entry_of(address, position);
-            const View target = into.part(intersection(tile, into.box));
-            if (target.box == tile && target.is_dense() && target.element_size == chunk.element_size) {
-                decode(entry, {target.data, target.size_in_bytes()});
-                return;
-            }
-            const TileCache::Use use{.size = volume(tile.shape) * chunk.element_size,
-                                     .wanted = volume(intersection(tile, *ahead.wanted).shape),
-                                     .taken = volume(target.box.shape)};
-            thread_local Bytes passing;
-            std::shared_ptr<Bytes> kept;
-            if (entry.frame && use.taken < use.wanted) {
-                kept = ahead.cache->take({this, entry.frame->offset}, use, [&](ByteSpan to) { decode(entry, to); });
-            } else {
-                passing.resize(use.size);
-                decode(entry, passing);
-            }
-            copy(View::dense((kept ? *kept : passing).data(), chunk.element_size, tile).part(target.box), target);
+            read_tile({.key = {this, entry.frame ? entry.frame->offset : 0},
+                       .box = tile,
+                       .element_size = chunk.element_size,
+                       .wanted = entry.frame ? volume(intersection(tile, *ahead.wanted).shape) : 0,
+                       .decode = [&](ByteSpan to) { decode(entry, to); }},
+                      into.part(intersection(tile, into.box)), ahead.cache);
         });
     }
 

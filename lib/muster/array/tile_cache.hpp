@@ -1,7 +1,6 @@
 #pragma once
 
-#include <muster/base/buffer.hpp>
-#include <muster/base/export.hpp>
+#include <muster/array/view.hpp>
 
 #include <functional>
 #include <list>
@@ -11,47 +10,70 @@
 
 namespace muster::array {
 
-/// Decoded tiles that several reads share. A tile goes once all that is wanted of it has been taken, or when it is the
-/// least recently used and room is short. Safe on several threads at once.
-class MUSTER_API TileCache {
-public:
+class TileCache;
+
+/// A box of cells that can only be decoded whole, in C order.
+struct CodedTile {
     /// An owner, and its own number for the tile.
     using Key = std::pair<const void*, std::uint64_t>;
-    struct Use {
-        std::size_t size;
-        /// The cells that all reads will take, and those that this one does.
-        std::int64_t wanted;
-        std::int64_t taken;
-    };
 
+    Key key;
+    Box box;
+    std::size_t element_size = 1;
+    /// The cells that all reads together will take.
+    std::int64_t wanted = 0;
+    std::function<void(ByteSpan)> decode;
+
+    [[nodiscard]] std::size_t size() const { return volume(box.shape) * element_size; }
+};
+
+/// Fills `into`, which lies in the tile, and keeps the tile in `cache` if later reads want more. `cache` may be null.
+MUSTER_API void read_tile(const CodedTile& tile, const View& into, TileCache* cache);
+
+/// Decoded tiles that several reads share. A tile goes once all that is wanted of it has been taken, or when it is the
+/// least recently used and room is short. Safe on several threads at once.
+///
+/// Tiles that span many steps are read in turn at each, and would all be gone by the next if they do not fit together.
+/// So one that comes back keeps only its share of the room, for the steps that come next.
+class MUSTER_API TileCache {
+public:
     explicit TileCache(std::uint64_t capacity) : capacity_(capacity) {}
 
-    /// Calls `decode` to fill the tile unless it is here.
-    [[nodiscard]] std::shared_ptr<Bytes> take(const Key& key, const Use& use,
-                                              const std::function<void(ByteSpan)>& decode);
+    void read(const CodedTile& tile, const View& into);
 
 private:
-    struct Tile {
+    /// A tile's bytes from `start` on.
+    struct Stretch {
+        std::size_t start = 0;
+        Bytes bytes;
+    };
+    struct Slot {
         std::mutex decoding;
-        bool decoded = false;
-        Bytes elements;
+        std::shared_ptr<Stretch> kept;
     };
     struct Entry {
-        Key key;
-        std::size_t size;
+        CodedTile::Key key;
+        std::size_t room;
         std::int64_t cells_left;
-        std::shared_ptr<Tile> tile;
+        /// `admitted_` at its last read.
+        std::uint64_t read_at = 0;
+        std::shared_ptr<Slot> slot;
     };
     using Position = std::list<Entry>::iterator;
 
-    [[nodiscard]] std::shared_ptr<Tile> claim(const Key& key, const Use& use);
+    [[nodiscard]] Entry claim(const CodedTile& tile, std::int64_t taken);
+    [[nodiscard]] Entry admit(const CodedTile& tile);
     void drop(Position entry);
 
     std::uint64_t capacity_;
     std::mutex mutex_;
     std::uint64_t held_ = 0;
+    /// The whole sizes of all tiles that have come in.
+    std::uint64_t admitted_ = 0;
     std::list<Entry> by_age_;
-    std::map<Key, Position> by_key_;
+    std::map<CodedTile::Key, Position> by_key_;
+    /// Those that went too early, without their slots.
+    std::map<CodedTile::Key, Entry> displaced_;
 };
 
 }  // namespace muster::array

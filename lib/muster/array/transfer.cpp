@@ -159,13 +159,16 @@ void Transfer::flush() {
     // Rows of text are far larger than their cells.
     constexpr std::uint64_t least_result = std::uint64_t{1} << 20U;
     constexpr std::size_t many_boxes = 1024;
+    // A smaller task is done sooner than it is handed to another thread.
+    constexpr std::uint64_t least_work = 1024;
     const std::uint64_t affordable = context_->memory / 8 / std::max(largest_task_, least_result);
     const std::uint64_t threads = thread_count(*context_);
     const std::uint64_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 4 * threads);
     const bool is_small = queued_work_ < least_for_threads && queued_boxes_ < many_boxes;
+    const bool is_crumbs = queued_work_ < tasks_.size() * least_work && largest_task_ < least_work;
     std::vector<Task> tasks = std::exchange(tasks_, {});
     std::size_t next = 0;
-    run_pipeline(*context_, is_small || largest_task_ < many_boxes ? 1 : in_flight,
+    run_pipeline(*context_, is_small || is_crumbs ? 1 : in_flight,
                  [&] { return next < tasks.size() ? std::move(tasks[next++]) : Task(); });
     queued_work_ = 0;
     largest_task_ = 0;

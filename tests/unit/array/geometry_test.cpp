@@ -9,6 +9,7 @@
 #include <muster/array/value_range.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 namespace muster::test {
@@ -199,16 +200,36 @@ TEST_CASE("a tile gives back its bits, and shrinks if it has any order", "[array
     CHECK(stored_share([&](std::size_t i) { return noise[i] % 16; }) < 0.15);
 }
 
+// Tile n holds the bytes n, n + 1 and so on. Returns how often it was decoded.
+int take_cell(TileCache& cache, std::uint64_t tile, std::int64_t cell, std::int64_t wanted) {
+    int decoded = 0;
+    std::uint8_t value = 0;
+    const auto decode = [&](ByteSpan to) {
+        std::iota(to.begin(), to.end(), static_cast<std::uint8_t>(tile));
+        ++decoded;
+    };
+    read_tile({{nullptr, tile}, Box::whole({100}), 1, wanted, decode}, View::dense(&value, 1, {{cell}, {1}}), &cache);
+    CHECK(value == tile + cell);
+    return decoded;
+}
+
 TEST_CASE("the cache decodes a shared tile once, and keeps nothing that is used up", "[array][tile]") {
     TileCache cache(250);
-    int decoded = 0;
-    const auto take = [&](std::uint64_t tile) {
-        static_cast<void>(
-            cache.take({nullptr, tile}, {.size = 100, .wanted = 3, .taken = 1}, [&](ByteSpan) { ++decoded; }));
-        return std::exchange(decoded, 0);
-    };
+    const auto take = [&](std::uint64_t tile) { return take_cell(cache, tile, 7, 3); };
     CHECK(std::vector{take(1), take(1), take(1), take(1)} == std::vector{1, 0, 0, 1});
     CHECK(std::vector{take(2), take(3), take(2), take(1)} == std::vector{1, 1, 0, 1});
+}
+
+TEST_CASE("tiles that span all steps and take four times the cache are not decoded for each step", "[array][tile]") {
+    constexpr int tiles = 10;
+    TileCache cache(250);
+    int decoded = 0;
+    for (std::int64_t step = 0; step < 100; ++step) {
+        for (std::uint64_t tile = 0; tile < tiles; ++tile) {
+            decoded += take_cell(cache, tile, step, 100);
+        }
+    }
+    CHECK(decoded <= 7 * tiles);
 }
 
 TEST_CASE("every half prints as text that reads back to it", "[array][text]") {

@@ -49,14 +49,9 @@ public:
             const auto decode = [&](ByteSpan to) {
                 decode_at(name_, 0, [&] { decode_tile(body_of(*payload_of(address, tile)), to); });
             };
-            const View target = into.part(intersection(tile, into.box));
-            const TileCache::Use use{.size = volume(tile.shape) * chunk.element_size,
-                                     .wanted = volume(intersection(tile, *ahead.wanted).shape),
-                                     .taken = volume(target.box.shape)};
-            TileCache none(0);
-            const std::shared_ptr<Bytes> cells =
-                (use.taken < use.wanted ? *ahead.cache : none).take({lasting, position}, use, decode);
-            copy(View::dense(cells->data(), chunk.element_size, tile).part(target.box), target);
+            const std::int64_t wanted = volume(intersection(tile, *ahead.wanted).shape);
+            read_tile({{lasting, position}, tile, chunk.element_size, wanted, decode},
+                      into.part(intersection(tile, into.box)), ahead.cache);
         });
     }
 

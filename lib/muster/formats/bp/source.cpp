@@ -367,18 +367,12 @@ private:
             shared_->readers.decode(asked, elements);
             array::normalise(elements, {.type = type});
         };
-        const std::size_t size = array::volume(box.shape) * type.size;
-        const std::int64_t wanted = array::volume(intersection(box, *ahead.wanted).shape);
-        const std::int64_t taken = array::volume(into.box.shape);
-        std::shared_ptr<Bytes> elements;
-        if (ahead.cache != nullptr && taken < wanted) {
-            const array::TileCache::Key key{&survey_.variables[plan.variable].steps[asked.step_position], number};
-            elements = ahead.cache->take(key, {.size = size, .wanted = wanted, .taken = taken}, decode);
-        } else {
-            elements = std::make_shared<Bytes>(size);
-            decode(*elements);
-        }
-        copy(View::dense(elements->data(), type.size, box).part(into.box), into);
+        array::read_tile({.key = {&survey_.variables[plan.variable].steps[asked.step_position], number},
+                          .box = box,
+                          .element_size = type.size,
+                          .wanted = array::volume(intersection(box, *ahead.wanted).shape),
+                          .decode = decode},
+                         into, ahead.cache);
     }
 
     void note_zeros(const ChunkAddress& address) const {

@@ -46,12 +46,16 @@ Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFil
     }
     const std::size_t size = chunks * index_entry_size;
     const std::int64_t number = array::cell_position(Box::whole(array.shape), shard.shape, shard.origin);
-    const auto index = indexes.take({&array, number}, {.size = size, .wanted = 1, .taken = 0}, [&](ByteSpan into) {
+    const auto read_index = [&](ByteSpan into) {
         Bytes stored(size + checksums);
         file.read(sharding.index_is_first ? 0 : file.size() - stored.size(), stored);
         std::ranges::copy(decode(sharding.index_codecs, std::move(stored), size), into.begin());
-    });
-    return load<Span>(index->data() + array::cell_position(shard, array.chunk, origin) * index_entry_size);
+    };
+    Span span{};
+    indexes.read(
+        {{&array, number}, Box::whole({static_cast<std::int64_t>(chunks)}), index_entry_size, INT64_MAX, read_index},
+        array::View::dense(&span, index_entry_size, {{array::cell_position(shard, array.chunk, origin)}, {1}}));
+    return span;
 }
 
 }  // namespace

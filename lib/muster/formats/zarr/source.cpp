@@ -113,18 +113,13 @@ public:
                     fill(target.part(part), array.fill);
                     return;
                 }
-                const array::TileCache::Use use{.size = reader_.chunk_size(array, size),
-                                                .wanted = array::volume(intersection(box, wanted).shape),
-                                                .taken = array::volume(part.shape)};
-                const auto decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); };
-                std::shared_ptr<Bytes> cells;
-                if (ahead.cache != nullptr && use.taken < use.wanted) {
-                    cells = ahead.cache->take({&array, number}, use, decode);
-                } else {
-                    cells = std::make_shared<Bytes>(use.size);
-                    decode(*cells);
-                }
-                copy(View::dense(cells->data(), size, {box.origin, array.chunk}).part(part), target.part(part));
+                static_cast<void>(reader_.chunk_size(array, size));  // Refuses one that is too large.
+                array::read_tile({.key = {&array, number},
+                                  .box = {box.origin, array.chunk},
+                                  .element_size = size,
+                                  .wanted = array::volume(intersection(box, wanted).shape),
+                                  .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
+                                 target.part(part), ahead.cache);
             });
     }
 

@@ -191,21 +191,12 @@ private:
             read_plain(index_[position].address, box, into);
             return;
         }
-        const array::TileCache::Use use{.size = chunk_size(),
-                                        .wanted = array::volume(intersection(cell, *ahead.wanted).shape),
-                                        .taken = array::volume(into.box.shape)};
-        if (into.box == box && into.is_dense()) {
-            decode(cell, position, {into.data, use.size});
-            return;
-        }
-        std::shared_ptr<Bytes> cells;
-        if (ahead.cache != nullptr && use.taken < use.wanted) {
-            cells = ahead.cache->take({this, position}, use, [&](ByteSpan to) { decode(cell, position, to); });
-        } else {
-            cells = std::make_shared<Bytes>(use.size);
-            decode(cell, position, *cells);
-        }
-        copy(View::dense(cells->data(), info_.stored.type.size, box).part(into.box), into);
+        array::read_tile({.key = {this, position},
+                          .box = box,
+                          .element_size = info_.stored.type.size,
+                          .wanted = array::volume(intersection(cell, *ahead.wanted).shape),
+                          .decode = [&](ByteSpan to) { decode(cell, position, to); }},
+                         into, ahead.cache);
     }
 
     void decode(const Box& cell, std::int64_t position, ByteSpan to) const {
