@@ -31,7 +31,8 @@ else to both. The others are those of *muster*(1) and *muster-arrays*(7).
 
 # EXIT STATUS
 
-0 if the sides agree; 1 if they differ; 2 otherwise.
+0 if the sides agree; 1 if they differ; 2 otherwise, as when a side has
+arrays that muster cannot read and no *-v* is given.
 
 # EXAMPLES
 

@@ -30,7 +30,7 @@ The options below belong to every array command that reads.
 	those of the named axes that they have.
 
 	netCDF and Zarr output gets the variables' coordinates and their bounds too,
-	cut in the same way, unless *--exclude* names them.
+	cut in the same way even if *-v* names them whole, unless *--exclude* does.
 
 ```
 -v T   -v 'T[0:64, 10, ::2]'   -v '/ocean/T[-1, ...]'   -v 'T[z=10, x=0:64]'
@@ -39,8 +39,8 @@ The options below belong to every array command that reads.
 _NAME_~_VALUE_, in the place of _AXIS_=_INDEX_, picks the cell at which the
 variable _NAME_ is nearest to _VALUE_, and reports it. *lat* and *lon* also find
 coordinates by their units; given together, they work on curved grids.
-Longitudes wrap. A point more than a cell outside the grid is an error. A grid
-that moves is taken as it is at the first step.
+Longitudes wrap. A point more than a cell outside the grid is an error, unless
+the grid has only one. A grid that moves is taken as it is at the first step.
 
 ```
 -v 'sst[lat~-30, lon~150]'   -v 'T[depth~500, y=3]'
@@ -51,7 +51,8 @@ that moves is taken as it is at the first step.
 
 *--step* _STEPS_
 	*30*, *0:100:20*, *first* or *last*, or several with commas between them.
-	Default: all. A step that is absent is an error.
+	Default: all. A step that is absent is an error. Numbers do not count from the
+	end.
 
 # PLACING PIECES
 
@@ -113,6 +114,7 @@ infers is reported.
 *--concat*
 	Put sets that each start at step 0 one after the other. A new set begins
 	where a rank's variable comes again, and goes on at the last one's spacing.
+	So the files must come step by step, and not variable by variable.
 
 # OVERLAPS AND HOLES
 

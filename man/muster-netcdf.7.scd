@@ -21,10 +21,13 @@ needs the HDF5 module. *--from hdf5* shows a netCDF-4 file as plain HDF5.
 The records become steps 0, 1, 2..., and the file attribute *muster_step_axis*
 names their dimension. Other variables are constant. Groups become paths, and a
 group's attributes become the file's, as _group_/_name_. A char variable keeps
-all its dimensions.
+all its dimensions. If any variable has the unlimited dimension in another place
+than the first, it is an axis like the others. A dimension that no variable uses
+becomes the file attribute *muster_dimension_*_NAME_, and a dimension again in
+netCDF output.
 
 Values are copied as stored, without scale or offset. The fill value is
-*\_FillValue*, or else *missing_value*.
+*\_FillValue*, or else *missing_value*. *stats* and *plot* heed *\_Unsigned*.
 
 # NETCDF TILES
 
@@ -107,6 +110,9 @@ second name, and virtual or externally stored datasets.
 
 Shuffled and deflated chunks are decoded on all threads. Other filters go through
 the HDF5 library, one chunk at a time, and so does the opening of files.
+
+Steps are read one after the other. If the chunks that span them are together N
+times a quarter of *--memory*, each is decoded about N times.
 
 Beyond *--memory*, a compressed chunk is held whole by each thread that reads it,
 and each variable of each file takes under a kilobyte.

@@ -180,3 +180,19 @@ def test_many_files_under_a_low_descriptor_limit(sh):
             file.create_dataset("v", data=np.arange(3) + 3 * rank, fletcher32=True)
     sh("ulimit -n 40; muster array merge p.* --grid 100 -o out.npy")
     assert same(np.load(sh.folder / "out.npy"), np.arange(300))
+
+
+def test_datasets_with_other_fill_values_are_not_joined(sh):
+    for number, fill in enumerate((-1, -9999)):
+        with h5py.File(sh.folder / f"{number}.h5", "w") as file:
+            file.create_dataset("T", (4,), "f4", fillvalue=fill)[:2] = [1, 2]
+    assert "fill value" in sh.fails("muster array stats 0.h5 1.h5 --concat")
+
+
+def test_diff_does_not_vouch_for_datasets_that_it_cannot_read(sh):
+    for number in range(2):
+        with h5py.File(sh.folder / f"{number}.h5", "w") as file:
+            file["particles"] = np.full(3, number, [("x", "f8"), ("id", "i8")])
+            file["time"] = 1.0
+    assert "not compared" in sh.fails("muster array diff 0.h5 1.h5")
+    assert sh("muster array diff 0.h5 1.h5 -v '*'") == ""

@@ -302,3 +302,74 @@ def test_a_variable_of_over_2_to_the_32_elements(sh):
         file.createVariable("v", "i1", ("y", "x"))[69999, 69997:] = [1, 2, 3]
     assert merged(sh, "big.nc -v 'v[-1, -4:]'").tolist() == [0, 1, 2, 3]
     (sh.folder / "big.nc").unlink()
+
+
+def test_an_incomplete_set_is_not_removed_though_its_holes_are_filled(sh):
+    write_fms(sh.folder)
+    sh("rm ocean.nc.0003")
+    assert "inputs are kept" in sh.run("muster array merge ocean.nc.* --fill 0 --remove-inputs -o o.nc", status=1).stderr
+    assert len(list(sh.folder.glob("ocean.nc.*"))) == 3
+
+
+def write_line(path, dtype, values, **attributes):
+    with netCDF4.Dataset(path, "w", format="NETCDF3_CLASSIC") as file:
+        file.createDimension("x", len(values))
+        file.createVariable("T", dtype, ("x",))[:] = values
+        file["T"].setncatts(attributes)
+
+
+@pytest.mark.parametrize("missing", [np.float32(1e20), 1e20])
+def test_a_float_marks_the_missing_values_of_a_double(sh, missing):
+    write_line(sh.folder / "in.nc", "f8", [1, 3, missing], missing_value=np.float32(1e20))
+    sh("muster array merge in.nc -o out.nc")
+    assert sh("muster array stats out.nc --no-header --columns count,mean") == "2\t2\n"
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert file["T"].ncattrs() == ["missing_value"]
+
+
+def test_unsigned_values_in_a_signed_type(sh):
+    counts = np.array([30000, 40000, 50000], "u2")
+    write_line(sh.folder / "in.nc", "i2", counts.view("i2"), _Unsigned="true", scale_factor=0.5, add_offset=1.0)
+    with netCDF4.Dataset(sh.folder / "in.nc") as file:
+        values = file["T"][:]
+    row, = sh.rows("muster array stats in.nc --unpack")
+    assert [float(row[key]) for key in ("min", "mean", "max")] == [values.min(), values.mean(), values.max()]
+
+
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF4"])
+def test_a_dimension_that_no_variable_uses_is_kept(sh, kind):
+    with netCDF4.Dataset(sh.folder / "in.nc", "w", format=kind) as file:
+        for name, length in ("x", 3), ("levels", 55), ("time", None):
+            file.createDimension(name, length)
+        file.createVariable("T", "f4", ("x",))[:] = 1
+    sh("muster array merge in.nc -o mid.mar --remove-inputs && muster array merge mid.mar -o out.nc")
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert {name: len(axis) for name, axis in file.dimensions.items()} == {"x": 3, "levels": 55, "time": 0}
+        assert file.ncattrs() == []
+
+
+def test_an_unlimited_dimension_in_second_place_keeps_its_coordinate(sh):
+    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
+        file.createDimension("station", 2)
+        file.createDimension("time", None)
+        file.createVariable("time", "f8", ("time",))[:] = [5, 6, 7, 8]
+        file.createVariable("T", "f4", ("station", "time"))[:] = np.arange(8).reshape(2, 4)
+    sh("muster array extract in.nc -v 'T[time=1:3]' -o out.nc")
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert file["T"].dimensions == ("station", "time")
+        assert file["time"][:].tolist() == [6, 7] and file["T"][:].tolist() == [[1, 2], [5, 6]]
+
+
+@pytest.mark.parametrize("region, cut", [("...", np.s_[:]), ("::3, 5::2", np.s_[:, ::3, 5::2])])
+def test_chunks_that_span_all_steps_and_outgrow_the_memory(sh, region, cut):
+    values = np.random.default_rng(3).random((60, 50, 70), "f4")
+    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
+        for name, length in ("time", None), ("y", 50), ("x", 70):
+            file.createDimension(name, length)
+        file.createVariable("T", "f4", ("time", "y", "x"), zlib=True, chunksizes=(45, 16, 16))[:] = values
+    assert same(merged(sh, f"in.nc -v 'T[{region}]' --memory 1M"), values[cut])
+
+
+def test_steps_do_not_count_from_the_end(sh):
+    write_fms(sh.folder)
+    assert "'last' is the last" in sh.fails("muster array cat ocean.nc.* -v T --step=-2:")

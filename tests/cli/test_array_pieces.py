@@ -197,3 +197,11 @@ def test_fortran_pieces_that_are_one_cell_thick(sh):
         np.save(sh.folder / f"T.{rank}.npy", np.asfortranarray(whole[:, rank:rank + 1]))
     sh("muster array merge T.?.npy --order F --grid 1,3 -o out.npy")
     assert np.array_equal(np.load(sh.folder / "out.npy"), whole.T)
+
+
+def test_concat_refuses_files_that_come_variable_by_variable(sh):
+    for name in "TU":
+        for step in range(3):
+            np.save(sh.folder / f"{name}.{step}.npy", [step])
+    assert "variable by variable" in sh.fails("muster array cat [TU].?.npy --concat")
+    assert merged(sh, "{T,U}.0.npy {T,U}.1.npy {T,U}.2.npy --concat -v U").tolist() == [[0], [1], [2]]

@@ -2,6 +2,7 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/array/view.hpp>
+#include <muster/base/parse.hpp>
 
 #include <cmath>
 
@@ -29,15 +30,11 @@ std::size_t convert_all(ByteView elements, auto size, const std::vector<Bytes>& 
     return filled;
 }
 
-// An attribute may well be a double where its variable is a float.
-std::optional<Bytes> as_element_of(const ElementType& type, const Attribute& attribute, std::size_t index) {
-    if (attribute.type == type) {
-        return Bytes(attribute.element(index));
-    }
-    if (attribute.type.is_text()) {
-        return parse_element(text_of(attribute.element(index)), type);
-    }
-    return type.is_text() ? std::nullopt : parse_element(to_text(attribute.type, attribute.element(index)), type);
+// By its digits, so that a float 1e20 becomes the double 1e20.
+std::optional<Bytes> spelled_as(const ElementType& type, const Attribute& attribute, std::size_t index) {
+    const ByteView element = attribute.element(index);
+    return parse_element(attribute.type.is_text() ? std::string(text_of(element)) : to_text(attribute.type, element),
+                         type);
 }
 
 }  // namespace
@@ -81,6 +78,29 @@ std::string_view text_attribute(const std::vector<Attribute>& attributes, std::s
     return found != nullptr && found->type.is_text() && found->count() == 1 ? text_of(found->element(0)) : "";
 }
 
+std::optional<Bytes> element_of(const Attribute& attribute, const ElementType& type, std::size_t index) {
+    if (index >= attribute.count()) {
+        return std::nullopt;
+    }
+    if (attribute.type == type && type.kind != Kind::string) {
+        return Bytes(attribute.element(index));
+    }
+    if (attribute.type == type_of<float>() && type == type_of<double>()) {
+        return bytes_of<double>(load<float>(attribute.element(index).data()));
+    }
+    std::optional<Bytes> element = spelled_as(type, attribute, index);
+    while (element && element->size() < (type.kind == Kind::characters ? type.size : 1)) {
+        element->push_back(0);
+    }
+    return element;
+}
+
+ElementType number_type_of(const Variable& variable) {
+    const bool is_unsigned = variable.type.kind == Kind::signed_integer &&
+                             lower_case(text_attribute(variable.attributes, "_Unsigned")) == "true";
+    return is_unsigned ? ElementType{.kind = Kind::unsigned_integer, .size = variable.type.size} : variable.type;
+}
+
 std::vector<Bytes> fill_values(const Variable& variable) {
     std::vector<Bytes> fills;
     if (!variable.fill.empty()) {
@@ -89,9 +109,14 @@ std::vector<Bytes> fill_values(const Variable& variable) {
     for (const std::string_view name : {"_FillValue", "missing_value"}) {
         const Attribute* attribute = find_attribute(variable.attributes, name);
         for (std::size_t i = 0; attribute != nullptr && !variable.type.is_text() && i < attribute->count(); ++i) {
-            if (auto fill = as_element_of(variable.type, *attribute, i);
-                fill && std::ranges::count(fills, *fill) == 0) {
-                fills.push_back(std::move(*fill));
+            // Writers of doubles with a float attribute fill in either.
+            const std::optional<Bytes> exact = element_of(*attribute, variable.type, i);
+            const bool is_float = attribute->type == type_of<float>() && variable.type == type_of<double>();
+            for (const std::optional<Bytes>& fill :
+                 {exact, is_float ? spelled_as(variable.type, *attribute, i) : exact}) {
+                if (fill && std::ranges::count(fills, *fill) == 0) {
+                    fills.push_back(*fill);
+                }
             }
         }
     }

@@ -30,6 +30,12 @@ bool with_number_type(const ElementType& type, const Body& body) {
 [[nodiscard]] MUSTER_API std::string_view text_attribute(const std::vector<Attribute>& attributes,
                                                          std::string_view name);
 
+/// One of an attribute's values as an element of `type`, if it can be one.
+[[nodiscard]] MUSTER_API std::optional<Bytes> element_of(const Attribute& attribute, const ElementType& type,
+                                                         std::size_t index = 0);
+/// Its own type, or the unsigned one that netCDF's `_Unsigned` asks for.
+[[nodiscard]] MUSTER_API ElementType number_type_of(const Variable& variable);
+
 /// The elements that stand for "no value": the fill value, and those of `_FillValue` and `missing_value`. For a float
 /// with none, what netCDF leaves in unwritten cells.
 [[nodiscard]] MUSTER_API std::vector<Bytes> fill_values(const Variable& variable);

@@ -192,6 +192,10 @@ public:
             return;
         }
         const Subscript range = parse_subscript(item, "--step");
+        if (all_.front() >= 0 && std::min(range.start.value_or(0), range.stop.value_or(0)) < 0) {
+            throw Error(Fault::usage, fmt::format("--step: '{}' is negative, and steps go by their own numbers", item),
+                        "'last' is the last; the steps are " + shortened(steps_text(all_)));
+        }
         if (range.is_index) {
             add_required(*range.start);
         } else if (range.stride) {

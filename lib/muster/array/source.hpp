@@ -44,6 +44,8 @@ struct Contents {
     bool cut_short = false;
     /// An attribute that a variable lacks here is not one that another rank may have given.
     bool has_whole_definitions = false;
+    /// The file has arrays that muster cannot read.
+    bool lacks_arrays = false;
 };
 
 struct ChunkAddress {

@@ -33,6 +33,7 @@ public:
     // The sources up to `end` are the next set.
     void add_set(std::size_t end) {
         const std::size_t begin = labels.size();
+        check_variables(begin, end);
         std::set<Step> steps;
         for (std::size_t i = begin; i < end; ++i) {
             const std::vector<Step>& own = (*sources_)[i]->contents().steps;
@@ -58,7 +59,32 @@ public:
     std::vector<StepLabels> labels;
 
 private:
+    using Names = std::set<std::string_view>;
+
+    // With T.0 T.1 U.0 U.1, the last T and the first U would make one step.
+    void check_variables(std::size_t begin, std::size_t end) {
+        Names names;
+        for (std::size_t i = begin; i < end; ++i) {
+            for (const Variable& variable : (*sources_)[i]->contents().variables) {
+                names.insert(bare_name(variable.name));
+            }
+        }
+        const auto meet = [](const Names& a, const Names& b) {
+            return std::ranges::any_of(a, [&](std::string_view name) { return b.contains(name); });
+        };
+        if (meet(before_last_, last_) && meet(last_, names) && !meet(before_last_, names)) {
+            throw Error(Fault::usage,
+                        fmt::format("{}: --concat needs the files step by step, and they come variable by variable",
+                                    (*sources_)[begin]->name()),
+                        "--step-from takes each file's step from its name");
+        }
+        before_last_ = std::exchange(last_, std::move(names));
+    }
+
     const Sources* sources_;
+    /// The variables of the two latest sets.
+    Names before_last_;
+    Names last_;
     Step next_ = 0;
     std::int64_t spacing_ = 1;
 };

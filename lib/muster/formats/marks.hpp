@@ -18,6 +18,9 @@ constexpr std::string_view shape = "muster_shape";
 /// On such a file: its `array::Identity`.
 constexpr std::string_view rank = "muster_rank";
 constexpr std::string_view ranks = "muster_ranks";
+/// The start of a file attribute that has the length of a netCDF dimension which no variable uses. The dimension's
+/// name follows. Unlike the others it is shown, and netCDF output makes a dimension of it again.
+constexpr std::string_view dimension = "muster_dimension_";
 
 /// The numbers in a `steps` attribute. Nothing unless they ascend and there are `length`: another program may have cut
 /// the axis.

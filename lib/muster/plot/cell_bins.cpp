@@ -43,7 +43,7 @@ public:
                                 const array::View& tile) override {
         Bytes gathered;
         Buffer<double> numbers;
-        append_numbers(field.assembly.type(), tile.gather(gathered), fills_, numbers);
+        append_numbers(number_type_of(field.assembly.choice().variable), tile.gather(gathered), fills_, numbers);
         const auto [across, up] = parts_of(tile.box, field.assembly);
         const std::vector<std::size_t> columns = bins_of(across, plane_->across(), result.size.width);
         const std::vector<std::size_t> rows = bins_of(up, plane_->up(), result.size.height);

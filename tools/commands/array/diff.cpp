@@ -40,6 +40,15 @@ bool is_bare(const array::Dataset& dataset) {
     return (format == "npy" || format == "raw") && dataset.variables().size() == 1 && dataset.variables()[0].constant;
 }
 
+void require_all_arrays(const array::Dataset& dataset) {
+    for (const auto& source : dataset.sources()) {
+        if (source->contents().lacks_arrays) {
+            throw Error(Fault::limit, source->name() + ": has arrays that cannot be read, and so not compared",
+                        "the others agree; -v '*' asks about those alone");
+        }
+    }
+}
+
 Exit run(Invocation& call) {
     const ArrayInput input(call);
     const TwoSides sides(call);
@@ -66,6 +75,10 @@ Exit run(Invocation& call) {
                                : std::nullopt;
     const std::vector<array::Difference> found =
         array::differences({a, is_bare(a)}, {b, is_bare(b)}, input.request(), tolerance);
+    if (found.empty() && input.request().variables.empty()) {
+        require_all_arrays(a);
+        require_all_arrays(b);
+    }
     OutputFile file = output.open();
     if (!found.empty()) {
         print_differences(found, file, output.table_options());

@@ -84,7 +84,7 @@ public:
             const Choice& choice = selection.choices[number];
             fills_.push_back(fill_values(choice.variable));
             const ElementType type =
-                choice.variable.type.kind == Kind::complex ? type_of<double>() : choice.variable.type;
+                choice.variable.type.kind == Kind::complex ? type_of<double>() : number_type_of(choice.variable);
             for (const Step step : each_step ? choice.steps : std::vector{no_step}) {
                 results[{number, step}] = {.choice = &choice, .step = step, .range_type = type};
             }
@@ -99,8 +99,8 @@ public:
 
     [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
         thread_local Bytes gathered;
-        return [&all = result_of(field),
-                part = measure_tile(field.assembly.type(), tile.gather(gathered), fills_[field.choice])] {
+        return [&all = result_of(field), part = measure_tile(number_type_of(field.assembly.choice().variable),
+                                                             tile.gather(gathered), fills_[field.choice])] {
             all.values.include(part.values);
             all.fills += part.fills;
             all.nans += part.nans;

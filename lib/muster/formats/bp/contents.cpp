@@ -96,6 +96,7 @@ array::Contents contents_of(const Context& context, const Layout& layout, protoc
     }
     for (const std::string& name : survey.unreadable) {
         context.omit(fmt::format("{}: '{}' is of a type that muster lacks; left out", layout.path, name));
+        contents.lacks_arrays = true;
     }
     return contents;
 }

@@ -26,25 +26,6 @@ bool is_one_text(const Attribute& attribute) { return attribute.type.is_text() &
 
 }  // namespace
 
-std::optional<Bytes> element_of(const Attribute& attribute, const array::ElementType& type) {
-    if (attribute.count() == 0) {
-        return std::nullopt;
-    }
-    const ByteView first = attribute.element(0);
-    if (attribute.type == type && type.kind != array::Kind::string) {
-        return Bytes(first);
-    }
-    if (attribute.type == type_of<float>() && type == type_of<double>()) {
-        return array::bytes_of<double>(load<float>(first.data()));
-    }
-    std::optional<Bytes> element = parse_element(
-        attribute.type.is_text() ? std::string(array::text_of(first)) : to_text(attribute.type, first), type);
-    while (element && element->size() < (type.kind == array::Kind::characters ? type.size : 1)) {
-        element->push_back(0);
-    }
-    return element;
-}
-
 std::vector<Attribute> attributes_of(const Context& context, const array::Variable& variable) {
     std::vector<Attribute> attributes = variable.attributes;
     std::erase_if(attributes, [&](const Attribute& attribute) { return drop_stale_mark(context, attribute); });

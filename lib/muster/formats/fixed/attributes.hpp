@@ -10,10 +10,8 @@ namespace muster::formats::fixed {
 constexpr std::string_view fill_attribute = "_FillValue";
 constexpr std::string_view missing_attribute = "missing_value";
 
+using array::element_of;
 using array::find_attribute;
-/// An attribute's first value as an element of `type`, if it can be one.
-[[nodiscard]] MUSTER_API std::optional<Bytes> element_of(const array::Attribute& attribute,
-                                                         const array::ElementType& type);
 
 /// Its own, and `_FillValue` unless one of them has the fill value.
 [[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Variable& variable);

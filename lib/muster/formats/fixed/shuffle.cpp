@@ -61,7 +61,9 @@ ByteView shuffle(ByteView elements, std::size_t element_size, Bytes& storage) {
 
 void unshuffle(ByteView planes, std::size_t element_size, ByteSpan elements) {
     const std::size_t count = planes.size() / element_size;
-    if (element_size == 4) {
+    if (element_size == 2) {
+        unshuffle_as(planes.data(), elements.data(), count, std::integral_constant<std::size_t, 2>());
+    } else if (element_size == 4) {
         unshuffle_as(planes.data(), elements.data(), count, std::integral_constant<std::size_t, 4>());
     } else if (element_size == 8) {
         unshuffle_as(planes.data(), elements.data(), count, std::integral_constant<std::size_t, 8>());

@@ -4,6 +4,7 @@
 #include <muster/base/parallel.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/formats/hdf5/placement.hpp>
+#include <muster/formats/marks.hpp>
 #include <muster/formats/netcdf/classic.hpp>
 #include <muster/formats/netcdf/tile_set.hpp>
 
@@ -29,6 +30,30 @@ Inventory read_inventory(const Context& context, const InputPointer& file, bool 
     return inventory;
 }
 
+std::vector<Dimension> unused_dimensions(const Inventory& inventory) {
+    std::vector<Dimension> unused = inventory.dimensions;
+    for (auto stored = inventory.arrays.begin(); !unused.empty() && stored != inventory.arrays.end(); ++stored) {
+        std::erase_if(unused, [&](const Dimension& dimension) {
+            return std::ranges::count(stored->variable.axis_names, dimension.name) > 0;
+        });
+    }
+    return unused;
+}
+
+// A model may look one up in a restart file. A ROMS tile does not know how long a divided one is.
+void mark_dimensions(std::span<const Dimension> unused, const std::optional<netcdf::Tile>& tile, Inventory& inventory) {
+    for (const Dimension& dimension : unused) {
+        const netcdf::Span* span = tile ? tile->span_of(dimension.name) : nullptr;
+        const std::string name = std::string(marks::dimension) + dimension.name;
+        if ((span == nullptr || span->length > 0) && find_attribute(inventory.attributes, name) == nullptr) {
+            inventory.attributes.push_back(
+                {.name = name,
+                 .type = array::type_of<std::int64_t>(),
+                 .elements = array::bytes_of(span == nullptr ? dimension.length : span->length)});
+        }
+    }
+}
+
 std::vector<Surveyed> survey_files(const Context& context, std::span<const InputPointer> files,
                                    const ArrayInputOptions& options) {
     const bool as_hdf5 = lower_case(options.from) == "hdf5";
@@ -37,7 +62,9 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
             Inventory inventory = read_inventory(context, files[i], as_hdf5, files.size());
+            const std::vector<Dimension> unused = unused_dimensions(inventory);
             std::optional<netcdf::Tile> tile = inventory.is_netcdf ? netcdf::take_tile(inventory) : std::nullopt;
+            mark_dimensions(unused, tile, inventory);
             FileParts file = maker.take_parts(inventory);
             surveyed[i] = {std::move(file), std::move(tile), std::move(inventory.omissions)};
         } catch (const Error& error) {

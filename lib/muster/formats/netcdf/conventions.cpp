@@ -41,6 +41,7 @@ void leave_out_variables_on(Inventory& inventory, const std::string& dimension) 
         }
         inventory.omissions.push_back(fmt::format("'{}' is left out: the tiles do not say how they divide '{}'",
                                                   stored.variable.name, dimension));
+        inventory.lacks_arrays = true;
         return true;
     });
 }

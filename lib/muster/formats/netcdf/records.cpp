@@ -40,7 +40,7 @@ void check_counts(const Context& context, TileSet& set, const ArrayInputOptions&
         return;
     }
     if (options.join.accepts_missing() || options.only_lists) {
-        context.note(message);
+        context.omit(message);
         return;
     }
     context.salvage_or_throw(Error(*common > 0 ? Fault::truncated : Fault::conflict, message,

@@ -154,7 +154,7 @@ private:
         if (!options_->join.accepts_missing() && !options_->only_lists) {
             throw Error(Fault::conflict, shortage, "--partial keeps the holes, and --fill X fills them");
         }
-        context_->note(shortage);
+        context_->omit(shortage);
     }
 
     [[nodiscard]] std::string describe_shortage() const {

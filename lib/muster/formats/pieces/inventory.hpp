@@ -46,6 +46,8 @@ struct Inventory {
     std::vector<StoredArray> arrays;
     /// What was left out and why, without the file's name.
     std::vector<std::string> omissions;
+    /// Some of those are arrays.
+    bool lacks_arrays = false;
 };
 
 using array::find_attribute;

@@ -1,6 +1,5 @@
 #include <muster/formats/pieces/parts.hpp>
 
-#include <muster/array/element_text.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/marks.hpp>
 #include <muster/formats/record_limit.hpp>
@@ -21,7 +20,7 @@ bool are_alike(const T& a, const T& b) {
 
 bool are_alike(const Variable& a, const Variable& b) {
     return a.type == b.type && a.axes == b.axes && a.constant == b.constant && a.axis_names == b.axis_names &&
-           a.attributes == b.attributes;
+           a.fill == b.fill && a.attributes == b.attributes;
 }
 
 bool starts_with_axis(const StoredArray& stored, std::string_view name) {
@@ -32,11 +31,16 @@ bool has_step_mark(const StoredArray& stored) {
     return !stored.shape.empty() && find_attribute(stored.variable.attributes, marks::steps) != nullptr;
 }
 
-// netCDF-4 may have several unlimited dimensions. The first that some variable begins with is taken.
+// netCDF-4 may have several unlimited dimensions. The first that variables begin with is taken, unless one has it
+// further in, and would lose its coordinate.
 std::string record_axis(const Inventory& inventory) {
     for (const Dimension& dimension : inventory.dimensions) {
         const auto begins_with_it = [&](const StoredArray& stored) { return starts_with_axis(stored, dimension.name); };
-        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it)) {
+        const auto has_it_later = [&](const StoredArray& stored) {
+            return std::ranges::count(stored.variable.axis_names, dimension.name) > (begins_with_it(stored) ? 1 : 0);
+        };
+        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it) &&
+            std::ranges::none_of(inventory.arrays, has_it_later)) {
             return dimension.name;
         }
     }
@@ -50,13 +54,11 @@ Bytes fill_of(const Variable& variable) {
             continue;
         }
         const ByteView element = given->element(0);
-        if (given->type.matches(variable.type)) {
+        const bool is_flag = variable.type.kind == array::Kind::boolean && element.size() == 1 && element[0] <= 1;
+        if (given->type.matches(variable.type) || is_flag) {
             return Bytes(element);
         }
-        const bool is_flag = variable.type.kind == array::Kind::boolean && element.size() == 1 && element[0] <= 1;
-        const std::string text =
-            given->type.is_text() ? std::string(array::text_of(element)) : to_text(given->type, element);
-        if (const std::optional<Bytes> fill = is_flag ? Bytes(element) : array::parse_element(text, variable.type)) {
+        if (const std::optional<Bytes> fill = array::element_of(*given, variable.type)) {
             return *fill;
         }
     }
@@ -158,7 +160,7 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
 }
 
 FileParts PartMaker::take_parts(Inventory& inventory) {
-    FileParts file{.file = inventory.file, .is_netcdf = inventory.is_netcdf};
+    FileParts file{.file = inventory.file, .is_netcdf = inventory.is_netcdf, .lacks_arrays = inventory.lacks_arrays};
     std::vector<Attribute>& attributes = inventory.attributes;
     file.identity = {.rank = integer_attribute(attributes, marks::rank).value_or(array::no_rank),
                      .writers = integer_attribute(attributes, marks::ranks).value_or(0)};

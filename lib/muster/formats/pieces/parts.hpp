@@ -36,6 +36,7 @@ struct Part {
 struct FileParts {
     InputPointer file;
     bool is_netcdf = false;
+    bool lacks_arrays = false;
     /// It has some of the attributes of marks.hpp.
     bool is_marked = false;
     array::Identity identity;

@@ -16,8 +16,10 @@ class PartsSource final : public array::Source {
 public:
     // The dataset joins what its sources say, so only the first to have a definition passes on all of it.
     PartsSource(FileParts file, std::set<const void*>& told) : file_(std::move(file)) {
-        contents_ = {
-            .format = file_.is_netcdf ? "netcdf" : "hdf5", .identity = file_.identity, .has_whole_definitions = true};
+        contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5",
+                     .identity = file_.identity,
+                     .has_whole_definitions = true,
+                     .lacks_arrays = file_.lacks_arrays};
         if (told.insert(file_.attributes.get()).second) {
             contents_.attributes = *file_.attributes;
         }

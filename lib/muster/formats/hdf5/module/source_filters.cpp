@@ -1,6 +1,7 @@
 #include <muster/formats/hdf5/module/source_filters.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/fixed/shuffle.hpp>
 
 #include <libdeflate.h>
 
@@ -16,29 +17,6 @@ void inflate(ByteView raw, ByteSpan to) {
     if (libdeflate_zlib_decompress(inflater.get(), raw.data(), raw.size(), to.data(), to.size(), nullptr) !=
         LIBDEFLATE_SUCCESS) {
         malformed("a deflated chunk is damaged");
-    }
-}
-
-// With a `size` that is known at compile time, this becomes vector code.
-template <class Size>
-void interleave(const std::uint8_t* __restrict planes, std::uint8_t* __restrict to, std::size_t count, Size size) {
-    for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t plane = 0; plane < size; ++plane) {
-            to[i * size + plane] = planes[plane * count + i];
-        }
-    }
-}
-
-void unshuffle(ByteView planes, ByteSpan to, std::size_t size) {
-    const auto with = [&](auto known) { interleave(planes.data(), to.data(), to.size() / size, known); };
-    if (size == 2) {
-        with(std::integral_constant<std::size_t, 2>());
-    } else if (size == 4) {
-        with(std::integral_constant<std::size_t, 4>());
-    } else if (size == 8) {
-        with(std::integral_constant<std::size_t, 8>());
-    } else {
-        with(size);
     }
 }
 
@@ -79,7 +57,7 @@ void Filters::undo(Bytes raw, std::uint32_t skipped, ByteSpan chunk) const {
         malformed("a chunk has {} bytes, and should have {}", raw.size(), chunk.size());
     }
     if (is_shuffled) {
-        unshuffle(raw, chunk, element_size_);
+        fixed::unshuffle(raw, element_size_, chunk);
     } else {
         std::ranges::copy(raw, chunk.begin());
     }

@@ -58,6 +58,7 @@ public:
 private:
     void leave_out(const std::string& path, std::string_view cause) {
         inventory_->omissions.push_back(fmt::format("'{}' is left out: {}", path, cause));
+        inventory_->lacks_arrays = true;
     }
 
     // `prefix` is empty, or ends in a slash.

@@ -5,6 +5,8 @@
 #include <muster/base/interruption.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/hdf5/module/writer_store.hpp>
+#include <muster/formats/marks.hpp>
+#include <muster/formats/pieces/inventory.hpp>
 
 #include <netcdf.h>
 
@@ -77,7 +79,9 @@ public:
         }
         for (const auto& [path, attributes] : plan_->groups) {
             for (const Attribute& attribute : attributes) {
-                put_attribute(groups_.at(path), NC_GLOBAL, path, attribute);
+                if (!define_unused_dimension(attribute)) {
+                    put_attribute(groups_.at(path), NC_GLOBAL, path, attribute);
+                }
             }
         }
         check(nc_enddef(root_));
@@ -127,6 +131,23 @@ private:
             }
         }
         return ids;
+    }
+
+    // False if the attribute stands for none, or its name has another meaning here.
+    bool define_unused_dimension(const Attribute& attribute) {
+        if (!attribute.name.starts_with(marks::dimension)) {
+            return false;
+        }
+        const std::string name = attribute.name.substr(marks::dimension.size());
+        const std::int64_t length = integer_attribute({attribute}, attribute.name).value_or(-1);
+        if (const Dimension* known = visible("", name)) {
+            return known->axis.length == length || length == 0;
+        }
+        if (length < 0 || !allows_name(name) || paths_.contains(name) || groups_.contains(name)) {
+            return false;
+        }
+        dimension("", {.name = name, .length = length, .whole = length}, length == 0);
+        return true;
     }
 
     // The one of this name that is seen from `group`.
