@@ -53,6 +53,7 @@ Overlaps
 |  s, t, f
 :  a flow. Each file's categories, names and ids get numbers of their own, from
    the rank times 10^12, or from 2^63 where the ids are texts or far apart.
+   An f without *bp* binds to the next slice, and gets the attribute *bp*: next.
 |  M
 :  the names and the order of threads
 |  other

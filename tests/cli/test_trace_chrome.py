@@ -293,3 +293,26 @@ def test_assigned_ranks_count_before_threads_and_flows_are_numbered(sh):
     sh("muster trace merge a.json -o 0.mtr && cp 0.mtr 1.mtr")
     rows = sh.rows("muster trace cat 0.mtr 1.mtr --as-rank 1.mtr=1 --kind flow")
     assert len({row["value"] for row in rows}) == len({(row["value"], row["rank"]) for row in rows}) == 2
+
+
+def test_a_slice_that_starts_with_the_begin_around_it_is_its_child(sh):
+    save(sh, "in.json", [at("B", 0, name="outer"), X("first", 0, 4), X("second", 5, 4), at("E", 10)])
+    assert sorted(states(sh, "in.json")) == [
+        ("first", 0, 4000, 0, 1), ("outer", 0, 10000, 0, 0), ("second", 5000, 9000, 0, 1)]
+
+
+@pytest.mark.parametrize("binding", [{}, {"bp": "e"}])
+def test_the_end_of_a_flow_keeps_its_binding(sh, binding):
+    save(sh, "in.json", [X("a", 0, 5), at("s", 1, id=1, name="f"), X("b", 0, 8, tid=2),
+                         at("f", 6, tid=2, id=1, name="f", **binding), X("c", 10, 5, tid=2)])
+    sh("muster trace merge in.json -o out.json --verify")
+    end, = (event for event in json.loads((sh.folder / "out.json").read_text())["traceEvents"] if event["ph"] == "f")
+    assert end.get("bp") == binding.get("bp")
+
+
+@pytest.mark.parametrize("seeds, status", [((7, 7), 0), ((7, 8), 1)])
+def test_profiles_whose_attributes_differ_are_not_removed(sh, seeds, status):
+    for rank, seed in enumerate(seeds):
+        save(sh, f"{rank}.json", [X("a", 1, 2)], seed=seed)
+    notes = sh.run("muster trace merge 0.json 1.json -o all.mtr --remove-inputs", status=status).stderr
+    assert ("attribute 'seed'" in notes) == (sh.folder / "1.json").exists() == bool(status)

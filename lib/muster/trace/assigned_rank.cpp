@@ -58,7 +58,6 @@ void assign_rank(Part& part, Rank rank) {
         entry.location.rank = rank;
     }
     // A converted profile's flows are its own, and count from its rank. A job's own log shares them with other ranks.
-    constexpr std::uint64_t flows_of_a_rank = 1'000'000'000'000;
     const std::int64_t step = part.is_merged && !ranks.empty() ? rank - ranks.front() : 0;
     part.source =
         std::make_unique<Renumbered>(std::move(part.source), rank, static_cast<std::uint64_t>(step) * flows_of_a_rank);

@@ -94,6 +94,10 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
                             .source = std::move(part.source)});
     });
     const IdMap sorted = unifier.finish(definitions_);
+    if (const std::set<std::string>& keys = unifier.disputed_attributes(); !keys.empty()) {
+        context.omit(fmt::format("the inputs differ in the attribute '{}'{}; one value is kept", *keys.begin(),
+                                 keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));
+    }
     for (Member& member : members_) {
         member.ids.follow_with(sorted);
     }

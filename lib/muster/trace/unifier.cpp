@@ -95,8 +95,12 @@ CommunicatorId Unifier::add_communicator(Communicator communicator) {
 
 void Unifier::add_attributes(ByteView attributes) {
     for (AttributeReader reader(attributes); reader.next();) {
-        choose(attributes_[std::string(reader.key())],
-               std::string(as_text(Attributes().add(reader.key(), reader.value()).bytes())));
+        std::string& kept = attributes_[std::string(reader.key())];
+        std::string offered(as_text(Attributes().add(reader.key(), reader.value()).bytes()));
+        if (!kept.empty() && kept != offered) {
+            disputed_attributes_.emplace(reader.key());
+        }
+        choose(kept, std::move(offered));
     }
 }
 

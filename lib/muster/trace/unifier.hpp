@@ -4,6 +4,7 @@
 #include <muster/trace/slice.hpp>
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace muster::trace {
@@ -26,6 +27,8 @@ public:
     /// The map holds once it has been followed with the one from `finish`.
     [[nodiscard]] IdMap add(Definitions definitions);
     [[nodiscard]] IdMap finish(Definitions& result);
+    /// The trace's attributes that had several values, of which one is kept.
+    [[nodiscard]] const std::set<std::string>& disputed_attributes() const { return disputed_attributes_; }
 
 private:
     NameId add_name(Name name);
@@ -38,6 +41,7 @@ private:
     std::unordered_map<std::string, CommunicatorId> communicator_ids_{{"", 0}};
     std::map<Location, LocationInfo> locations_;
     std::map<std::string, std::string> attributes_;
+    std::set<std::string> disputed_attributes_;
     std::map<Correction, std::size_t> correction_counts_;
 };
 

@@ -146,6 +146,9 @@ private:
             case 's':
             case 't':
             case 'f':
+                if (phase == 'f' && is_given(text.id) && !is_given(text.binding) && !binds_to_next(entry_.arguments)) {
+                    entry_.keep(binding_key, next_slice);
+                }
                 return is_given(text.id)
                            ? add(Type::flow, scoped_id(), static_cast<std::uint8_t>(flow_phases.find(phase)))
                            : add_unknown();

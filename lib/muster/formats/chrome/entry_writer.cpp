@@ -204,7 +204,10 @@ private:
         const char phase = flow_phases[detail_->variant];
         // Viewers tie flows by their category too, so there is always one.
         const bool has_category = !writer_->definitions_->names[event_->name].category.empty();
-        begin(phase).name().text(has_category ? "" : R"(,"cat":"")").text(phase == 'f' ? R"(,"bp":"e")" : "");
+        begin(phase)
+            .name()
+            .text(has_category ? "" : R"(,"cat":"")")
+            .text(phase == 'f' && !binds_to_next(attributes_) ? R"(,"bp":"e")" : "");
         flow_id(detail_->number).end_with("args");
     }
 

@@ -51,7 +51,7 @@ public:
           last_(last),
           bytes_(bytes),
           merger_(*survey.profile.store, survey.profile.runs),
-          nester_(survey.profile, survey.layout.divided, &output_),
+          nester_(survey.profile, survey.layout.remedies, &output_),
           record_(merger_.next()) {}
 
     // Slices end between two times, since the records of one time are not in the order of their locations.

@@ -21,6 +21,18 @@ void count_flow_ids(Layout& layout) {
     }
 }
 
+// False if none is left to try.
+bool try_next_remedies(const std::set<std::uint32_t>& tangled, Nester::Remedies& remedies) {
+    using enum Nester::Remedy;
+    bool has_changed = false;
+    for (const std::uint32_t track : tangled) {
+        Nester::Remedy& remedy = remedies[track];
+        has_changed = has_changed || remedy != divided;
+        remedy = remedy == none ? begins_first : divided;
+    }
+    return has_changed;
+}
+
 std::string id_text(std::string_view word, const std::string& id) {
     return to_integer(id) ? fmt::format("{} {}", word, id) : id;
 }
@@ -30,7 +42,7 @@ std::string id_text(std::string_view word, const std::string& id) {
 Layout lay_out(const Profile& profile) {
     Layout layout;
     while (true) {
-        Nester nester(profile, layout.divided, nullptr);
+        Nester nester(profile, layout.remedies, nullptr);
         for (RunMerger merger(*profile.store, profile.runs); const Record* record = merger.next();) {
             nester.add(*record);
             if (record->type == Record::Type::flow && !profile.own_tracks.contains(record->track)) {
@@ -40,13 +52,12 @@ Layout lay_out(const Profile& profile) {
             }
         }
         nester.finish();
-        if (std::ranges::includes(layout.divided, nester.tangled())) {
+        if (!try_next_remedies(nester.tangled(), layout.remedies)) {
             layout.rows = nester.rows();
             layout.kinds = nester.kinds();
             count_flow_ids(layout);
             return layout;
         }
-        layout.divided.insert(nester.tangled().begin(), nester.tangled().end());
     }
 }
 

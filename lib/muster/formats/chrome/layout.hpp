@@ -13,7 +13,7 @@ struct Layout {
         std::optional<std::uint64_t> start;
     };
 
-    std::set<std::uint32_t> divided;
+    Nester::Remedies remedies;
     std::vector<Nester::Row> rows;
     decltype(trace::Summary::kinds) kinds{};
     /// By name. Those on our own tracks are not among them.

@@ -16,15 +16,15 @@ constexpr std::size_t nesting_rows = 16;
 
 }  // namespace
 
-Nester::Nester(const Profile& profile, const std::set<std::uint32_t>& divided, Output* output)
+Nester::Nester(const Profile& profile, const Remedies& remedies, Output* output)
     : profile_(&profile), output_(output), homes_(profile.tracks.entries().size()), tracks_(homes_.size()) {
     std::iota(homes_.begin(), homes_.end(), 0U);
     std::map<trace::Location, std::uint32_t> first_tracks;
     for (const auto& [track, info] : profile.own_tracks) {
         homes_[track] = first_tracks.try_emplace(info.location, track).first->second;
     }
-    for (const std::uint32_t track : divided) {
-        tracks_[track].is_divided = true;
+    for (const auto& [track, remedy] : remedies) {
+        tracks_[track].remedy = remedy;
     }
 }
 
@@ -68,7 +68,7 @@ inline void Nester::close_slices(std::uint32_t row, Time time, bool at_that_time
 }
 
 std::uint32_t Nester::row_for_slice(std::uint32_t track, Time start, Time end) {
-    for (std::size_t level = tracks_[track].is_divided ? 1 : 0; level < nesting_rows; ++level) {
+    for (std::size_t level = tracks_[track].remedy == Remedy::divided ? 1 : 0; level < nesting_rows; ++level) {
         const std::uint32_t row = row_at(track, level);
         close_slices(row, start, true);
         if (stacks_[row].open.empty() || end <= stacks_[row].open.back().limit) {
@@ -218,7 +218,8 @@ void Nester::add(const Record& record) {
     if (std::exchange(now_, record.time) != record.time && !tracks_waiting_.empty()) {
         release_all();
     }
-    if (record.type == Type::slice && tracks_[record.track].open_begins == 0) {
+    const Track& track = tracks_[record.track];
+    if (record.type == Type::slice && track.open_begins == 0 && track.remedy != Remedy::begins_first) {
         add_slice(record);
     } else if (record.type == Type::slice) {
         tracks_[record.track].waiting.emplace_back(record, Bytes(record.payload));

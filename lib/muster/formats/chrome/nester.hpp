@@ -24,8 +24,13 @@ public:
         Buffer<std::uint32_t> rows;
     };
 
-    /// On the tracks in `divided`, "B" and "E" have a row apart from "X". Without an output, events are only counted.
-    Nester(const Profile& profile, const std::set<std::uint32_t>& divided, Output* output);
+    /// For a track on which "B" and "E" did not nest with "X", in the order in which they are tried: an "X" lies inside
+    /// any "B" that starts with it; or "B" and "E" have a row apart.
+    enum class Remedy : std::uint8_t { none, begins_first, divided };
+    using Remedies = std::map<std::uint32_t, Remedy>;
+
+    /// Without an output, events are only counted.
+    Nester(const Profile& profile, const Remedies& remedies, Output* output);
 
     void add(const Record& record);
     /// Gives all events before `time`, which must be later than those of the records so far.
@@ -34,7 +39,7 @@ public:
 
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
     [[nodiscard]] const auto& kinds() const { return kinds_; }
-    /// The tracks on which "B" and "E" did not nest with "X". If there are any, start again with them divided.
+    /// The tracks on which "B" and "E" did not nest with "X". If there are any, start again with their next remedy.
     [[nodiscard]] const std::set<std::uint32_t>& tangled() const { return tangled_; }
 
 private:
@@ -58,7 +63,7 @@ private:
         /// The slices that start now, and wait for the begins and ends at this time.
         std::vector<std::pair<Record, Bytes>> waiting;
         std::size_t open_begins = 0;
-        bool is_divided = false;
+        Remedy remedy = Remedy::none;
     };
 
     std::uint32_t row_at(std::uint32_t track, std::size_t level);

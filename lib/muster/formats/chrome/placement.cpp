@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/container/checksum.hpp>
+#include <muster/trace/assigned_rank.hpp>
 
 namespace muster::formats::chrome {
 namespace {
@@ -141,12 +142,12 @@ std::int64_t order_in(const std::map<Key, Caption>& captions, const Key& key) {
 
 // The rank is part of the id, so that ranks which were converted one by one can still be merged.
 std::uint64_t Placement::flow_id(const Layout& layout, trace::NameId name, std::uint64_t id) const {
-    constexpr std::uint64_t ids_of_a_rank = 1'000'000'000'000;
+    using trace::flows_of_a_rank;
     constexpr std::uint64_t hashed = std::uint64_t{1} << 63U;
     const Layout::FlowIds& ids = layout.flows.at(name);
     const auto own_rank = static_cast<std::uint64_t>(rank);
-    if (ids.start && first_flow_id + layout.flow_id_count <= ids_of_a_rank && own_rank < hashed / ids_of_a_rank) {
-        return own_rank * ids_of_a_rank + first_flow_id + *ids.start + (id - ids.least);
+    if (ids.start && first_flow_id + layout.flow_id_count <= flows_of_a_rank && own_rank < hashed / flows_of_a_rank) {
+        return own_rank * flows_of_a_rank + first_flow_id + *ids.start + (id - ids.least);
     }
     const std::array<std::uint64_t, 4> key{own_rank, ordinal, name, id};
     return hashed | container::checksum({reinterpret_cast<const std::uint8_t*>(key.data()), sizeof key});

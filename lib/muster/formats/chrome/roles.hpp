@@ -2,6 +2,8 @@
 
 // What the source and the sink agree on. muster-chrome(7) describes it.
 
+#include <muster/trace/attributes.hpp>
+
 #include <array>
 #include <string_view>
 
@@ -9,6 +11,20 @@ namespace muster::formats::chrome {
 
 /// By `FlowPhase`.
 constexpr std::string_view flow_phases = "stf";
+
+/// The attribute of a flow's end that binds to the next slice, and not to the one around it.
+constexpr std::string_view binding_key = "bp";
+constexpr std::string_view next_slice = "next";
+
+inline bool binds_to_next(ByteView attributes) {
+    for (trace::AttributeReader reader(attributes); reader.next();) {
+        const auto* text = std::get_if<std::string_view>(&reader.value());
+        if (reader.key() == binding_key && text != nullptr && *text == next_slice) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /// Values of an entry's field "muster", beside the names of the kinds that the format lacks.
 namespace role {
