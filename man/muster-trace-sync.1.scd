@@ -46,7 +46,8 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 all-to-all nobody ends before all have begun; in a broadcast or scatter, before
 the root has; and the root of a reduce or gather ends after all have begun. Left
 out are calls that move no data or whose begin is unknown, the "v" and "w"
-variants, and collectives on intercommunicators.
+variants, and collectives on intercommunicators or on ones whose members are
+unknown. A table knows only those of the *comm* "world".
 
 *The fit* takes the bounds of all pairs together, and picks the centre of the
 region in which they hold: with constants if those will do, and otherwise with

@@ -190,3 +190,17 @@ def test_profiles_are_aligned_on_the_ends_of_all_reduces(sh, corpus, skew_us, mo
             event["ts"] += skew_us + rng.uniform(-4, 4) + 5000 * ("Broadcast" in event["name"])
     clock = sync(sh, "0.json 1.json")["ranks"][1]
     assert clock["basis"] == "kernel ends" and abs(clock["offset_ns"] - 1000 * moved_us) <= 4000 * (skew_us != 0)
+
+
+def test_a_rank_that_only_receives_a_broadcast_waits_for_its_root(sh):
+    rows = [dict(time="1.1", begin="1", rank=0, bytes=16), dict(time="0.6", begin="0.5", rank=1, bytes=0,
+                                                                attrs={"received": 16})]
+    table = "\n".join(json.dumps(dict(row, kind="collective", name="MPI_Bcast", peer=0, comm="world")) for row in rows)
+    sh("muster trace sync - -o out.mtr", stdin=table)
+    root, other = sorted(sh.rows("muster trace cat out.mtr --columns rank,time,begin"), key=lambda row: row["rank"])
+    assert float(other["time"]) >= float(root["begin"])
+
+
+def test_collectives_of_unknown_members_are_said_to_be_left_out(sh):
+    table = "time,rank,kind,name,begin\n1.1,0,collective,MPI_Barrier,1\n0.6,1,collective,MPI_Barrier,0.5\n"
+    assert "comm is 'world'" in sh.run("muster trace sync - --dry-run", stdin=table, status=None).stderr

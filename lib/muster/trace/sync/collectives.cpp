@@ -2,23 +2,34 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/trace/attributes.hpp>
 
 #include <algorithm>
 
 namespace muster::trace::sync {
+namespace {
+
+// In OTF2 the size is what was sent, which is nothing for those whom a root sends to.
+bool has_received(ByteView attributes) {
+    for (AttributeReader reader(attributes); reader.next();) {
+        if (reader.key() == "received") {
+            const auto* large = std::get_if<std::uint64_t>(&reader.value());
+            const auto* small = std::get_if<std::int64_t>(&reader.value());
+            return (large != nullptr && *large > 0) || (small != nullptr && *small > 0);
+        }
+    }
+    return false;
+}
+
+}  // namespace
 
 CollectiveRules::CollectiveRules(const Definitions& definitions) {
     const std::vector<Rank> ranks = ranks_of(definitions);
     for (const Communicator& communicator : definitions.communicators) {
-        std::size_t present = 0;
-        for (const RankList::Range& range : communicator.members.ranges()) {
-            const Rank last = range.first + range.stride * (range.count - 1);
-            present += std::count_if(std::ranges::lower_bound(ranks, std::min(range.first, last)),
-                                     std::ranges::upper_bound(ranks, std::max(range.first, last)), [&](Rank rank) {
-                                         return range.stride == 0 || (rank - range.first) % range.stride == 0;
-                                     });
-        }
-        members_.push_back(communicator.key == "world" ? ranks.size() : (communicator.remote.empty() ? present : 0));
+        const bool is_world = communicator.key == "world";
+        const std::size_t present = communicator.remote.empty() ? communicator.members.among(ranks).size() : 0;
+        members_.push_back(is_world ? ranks.size() : present);
+        lacks_members_.push_back(!is_world && communicator.members.empty());
     }
     for (const Name& name : definitions.names) {
         const std::string text = lower_case(name.text);
@@ -28,8 +39,9 @@ CollectiveRules::CollectiveRules(const Definitions& definitions) {
     }
 }
 
-std::optional<Participation> CollectiveRules::of(Rank rank, const Event& event, const Detail& detail) const {
+std::optional<Participation> CollectiveRules::of(Rank rank, const Slice& slice, const Event& event) const {
     using enum Operation;
+    const Detail& detail = slice.detail(event);
     const auto operation = static_cast<Operation>(detail.variant);
     const bool from_root = operation == broadcast || operation == scatter;
     const bool to_root = operation == reduce || operation == gather;
@@ -38,7 +50,7 @@ std::optional<Participation> CollectiveRules::of(Rank rank, const Event& event, 
     if (!(from_root || to_root || all_to_all) || members_[detail.communicator] < 2 || is_irregular_[event.name]) {
         return std::nullopt;
     }
-    const bool binds = detail.bytes != 0 || operation == barrier;
+    const bool binds = detail.bytes != 0 || operation == barrier || has_received(slice.attributes(event));
     const bool is_root = detail.peer == rank;
     const bool has_begin = detail.lead > 0;
     return Participation{.instance = {detail.communicator, detail.number},

@@ -28,11 +28,13 @@ public:
 
     /// Nothing for a call that need not make anyone wait. A member that moves no data, or whose begin is unknown,
     /// neither waits nor is awaited.
-    [[nodiscard]] std::optional<Participation> of(Rank rank, const Event& event, const Detail& detail) const;
+    [[nodiscard]] std::optional<Participation> of(Rank rank, const Slice& slice, const Event& event) const;
+    [[nodiscard]] bool lacks_members(CommunicatorId communicator) const { return lacks_members_[communicator]; }
 
 private:
     /// By communicator; 0 if unknown.
     std::vector<std::size_t> members_;
+    std::vector<bool> lacks_members_;
     /// By name: some of its pairs may exchange nothing.
     std::vector<bool> is_irregular_;
 };

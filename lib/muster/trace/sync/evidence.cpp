@@ -40,6 +40,11 @@ public:
     void run() {
         for_each_slice(
             trace_->context(), *trace_->read(), [&](const Slice& slice) { add(slice); }, trace_->event_count());
+        if (lacks_members_) {
+            trace_->context().note(
+                "collectives are left out where the members of their communicator are unknown; "
+                "in a table, only those whose comm is 'world' are known");
+        }
         matcher_.for_each_waiting(Kind::recv,
                                   [&](const MessageKey& key, const End&) { evidence_->lone_receives.insert(key); });
         for (const auto& [key, members] : instances_) {
@@ -65,10 +70,12 @@ private:
                     add_end(MessageKey::of(run.location.rank, event.kind(), slice.detail(event)), event.kind(),
                             {event.time, map(event.time)});
                 } else if (const auto part = event.kind() == Kind::collective
-                                                 ? rules_.of(run.location.rank, event, slice.detail(event))
+                                                 ? rules_.of(run.location.rank, slice, event)
                                                  : std::nullopt) {
                     const Time begin = begin_of(event, slice.detail(event));
                     add_member({run.location.rank, *part, {begin, event.time}, {map(begin), map(event.time)}});
+                } else if (event.kind() == Kind::collective) {
+                    lacks_members_ = lacks_members_ || rules_.lacks_members(slice.detail(event).communicator);
                 }
             }
         }
@@ -175,6 +182,7 @@ private:
     std::unordered_set<Rank> ranks_;
     std::uint64_t events_ = 0;
     bool is_new_ = true;
+    bool lacks_members_ = false;
     MessageMatcher<End> matcher_;
     std::map<InstanceKey, std::vector<Member>> instances_;
     std::uint64_t members_waiting_ = 0;

@@ -132,7 +132,7 @@ std::optional<Time> LogicalClock::receive(Track& track, const MessageKey& key, T
 }
 
 std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, Detail& detail) {
-    const std::optional<Participation> part = rules_.of(track.location.rank, event, detail);
+    const std::optional<Participation> part = rules_.of(track.location.rank, *track.pending.front().slice, event);
     const Time begin = track.map(begin_of(event, detail));
     Time end = track.map(event.time);
     if (part && !evidence_->incomplete_collectives.contains(part->instance)) {
@@ -169,7 +169,7 @@ LogicalClock::Awaited LogicalClock::awaited_by(const Track& track) {
     const Detail& wanted = track.pending.front().slice->detail(own);
     const bool is_receive = own.kind() == Kind::recv;
     const MessageKey key = MessageKey::of(track.location.rank, own.kind(), wanted);
-    const bool knows_rank = is_receive || rules_.of(track.location.rank, own, wanted)->is_rooted;
+    const bool knows_rank = is_receive || rules_.of(track.location.rank, *track.pending.front().slice, own)->is_rooted;
     const auto is_it = [&](Rank rank, const Event& event, const Detail& detail) {
         return is_receive ? event.kind() == Kind::send && MessageKey::of(rank, Kind::send, detail) == key
                           : event.kind() == Kind::collective && detail.communicator == wanted.communicator &&
