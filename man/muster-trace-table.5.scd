@@ -42,7 +42,8 @@ with a bad cell.
 	Without it, the name says what a collective does.
 
 Other columns, and cells that do not apply to their row's kind, become
-attributes.
+attributes. Such a cell is a number if muster would print that number in the same
+way, and otherwise text: 3.1 is a number, and 3.10 is not.
 
 # SYNTAX
 

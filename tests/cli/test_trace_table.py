@@ -121,3 +121,11 @@ def test_a_table_may_stand_in_a_markdown_fence(sh):
     for text in ["time,rank,kind,name\n1.5,0,instant,a\n", '{"time":1.5,"rank":0,"kind":"instant","name":"a"}\n']:
         found = sh.rows("muster trace cat -", stdin=f"```text\n{text}```\n")
         assert [(row["time"], row["name"]) for row in found] == [("1.500000000", "a")]
+
+
+def test_a_cell_that_only_looks_like_a_number_stays_text(sh):
+    cells = {"3.10": "3.10", "3.1": 3.1, "1234e56": "1234e56", "-007": "-007", "-7": -7, "inf": "inf",
+             "12345678901234567.25": "12345678901234567.25", str(2 ** 64 - 1): 2 ** 64 - 1}
+    table = "time,rank,kind,name,extra\n" + "".join(f"1,0,instant,a,{cell}\n" for cell in cells)
+    lines = sh("muster trace cat - --to jsonl", stdin=table).splitlines()
+    assert [json.loads(line)["attrs"]["extra"] for line in lines] == list(cells.values())

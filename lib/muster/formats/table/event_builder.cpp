@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
+#include <cmath>
 
 namespace muster::formats::table {
 namespace {
@@ -51,9 +52,16 @@ std::optional<Field> field_named(std::string_view column) {
 
 void keep_as_attribute(Row& row, std::string_view column, std::string_view cell) {
     const std::optional<trace::AttributeValue> number = json::number_in(cell);
-    const bool is_plain = cell.find_first_not_of("-.0123456789e+") == std::string_view::npos &&
-                          !(cell.size() > 1 && cell[0] == '0' && cell[1] != '.') && !cell.starts_with('+');
-    row.attributes.add(column, number && is_plain ? *number : cell);
+    // A version 3.10, a commit 1234e56 and a code 007 are no numbers.
+    std::string printed;
+    if (const auto* real = number ? std::get_if<double>(&*number) : nullptr; real != nullptr && std::isfinite(*real)) {
+        append_number(printed, *real);
+    } else if (const auto* whole = number ? std::get_if<std::int64_t>(&*number) : nullptr) {
+        append_number(printed, *whole);
+    } else if (const auto* large = number ? std::get_if<std::uint64_t>(&*number) : nullptr) {
+        append_number(printed, *large);
+    }
+    row.attributes.add(column, number && printed == cell ? *number : cell);
 }
 
 // MPI's wildcards are negative.
