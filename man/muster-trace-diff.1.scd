@@ -18,8 +18,8 @@ differ, it prints the first such row of each side, and names the columns.
 *--with*
 	The inputs after this word are the other side.
 
-The other options are those of *muster*(1) and *muster-traces*(7), and hold for
-both sides.
+The other options are those of *muster*(1), which hold for both sides, and
+*--as-rank* of *muster-traces*(7).
 
 # EXIT STATUS
 

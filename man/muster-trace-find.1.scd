@@ -44,7 +44,7 @@ A state lies at its start, and a message at its later end. The other options,
 
 ```
 muster trace find run.mtr --at start+1.5ms --rank 3
-muster trace find run.mtr --before end -n 3 --each-rank
+muster trace find run.mtr --before end+1ns -n 3 --each-rank
 muster trace find run.mtr --after start --states --min-duration 10us
 ```
 

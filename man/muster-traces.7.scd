@@ -44,8 +44,12 @@ shows them, and how many events were held.
 Several files may hold one location, as those of a restarted job do, if each
 ends before the next begins. Two that hold it over the same time are an error.
 Where a channel's numbers start from 0 again, 10^12 is added to them, so that a
-message which a killed run left open finds no partner in the next. Ranks that
-are missing from a set of files are reported.
+message which a killed run left open finds no partner in the next. States go on
+from one file into the next, since pieces of a log do; *muster recover* closes
+those of a killed job.
+
+Ranks that are missing from a set of files are reported. So are attributes of the
+trace on which the files differ; the merge keeps one value.
 
 *--as-rank* _FILE_=_N_
 	Take an input that holds one rank for rank _N_. The peers in its events stay
@@ -111,8 +115,9 @@ These are printed only when *--columns* names them:
 
 *--depth* _D_
 	Only the states, or their enters and leaves, that have _D_ others open around
-	them. That is counted at the state's start, or at the time asked about if it
-	began earlier.
+	them. For a state that is counted at its start, or at the time asked about if it
+	began earlier. For an enter or a leave it is counted at that event, so a state
+	that outlasts one around it is left at a lower depth than it was entered.
 
 *--messages*
 	A row for each matched pair instead: *sent*, *received*, *sender*,

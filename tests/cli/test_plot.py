@@ -158,3 +158,10 @@ def test_what_cannot_be_drawn_says_why(sh, options, words):
 def test_the_sea_surface_needs_no_option(sh, corpus):
     text = sh("muster array plot {}/ocean_month.nc.*", corpus / "public/fms-mom5-1deg")
     assert text.startswith("sst (degrees C)") and "@@@" in cells(text)[8] and "@" not in cells(text)[0]
+
+
+def test_depth_counts_the_states_that_are_not_drawn_too(sh):
+    table = "time,rank,kind,name\n0,0,enter,main\n1,0,enter,solve\n2,0,enter,wait\n3,0,leave,wait\n" \
+            "9,0,leave,solve\n10,0,leave,main\n"
+    text = sh("muster trace plot - --name solve --name wait --depth 1", stdin=table)
+    assert "80% solve" in text and "wait" not in text and "main" not in text

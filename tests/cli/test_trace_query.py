@@ -164,3 +164,11 @@ def test_what_a_killed_run_left_open_finds_no_partner_in_the_next(sh, sends, rec
                 pair for pair in expected if pair[1] >= since]
         pair, = sh.rows(f"muster trace stats {inputs} --by pair")
         assert (int(pair["unmatched"]), int(pair["backward"])) == (abs(sends - receives), 0)
+
+
+def test_diff_gives_a_rank_to_one_side(sh):
+    for rank in 0, 3:
+        (sh.folder / f"{rank}.csv").write_text(f"time,rank,kind,name\n1,{rank},instant,a\n")
+    sh("muster trace diff 0.csv 3.csv", status=1)
+    assert sh("muster trace diff 0.csv 3.csv --as-rank 0.csv=3") == ""
+    assert "not an input" in sh.fails("muster trace diff 0.csv 3.csv --as-rank other.csv=3")

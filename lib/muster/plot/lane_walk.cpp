@@ -6,6 +6,9 @@ namespace muster::plot {
 
 LaneWalk::LaneWalk(const trace::Trace& trace, trace::Filter filter)
     : trace_(&trace), filter_(std::move(filter)), depth_(std::exchange(filter_.depth, {}).value_or(SIZE_MAX)) {
+    if (depth_ != SIZE_MAX) {
+        chosen_.names = std::exchange(filter_.names, {});
+    }
     const trace::Window& window = filter_.window;
     for (const auto& [location, extent] : trace.summary()->locations) {
         if (window.ranks.contains(location.rank)) {

@@ -26,8 +26,13 @@ public:
         std::vector<Track> tracks(lanes_.size());
         const auto advance = [&](std::size_t lane, trace::Time time) {
             Track& track = tracks[lane];
-            if (const auto open = track.open.states(); !open.empty() && time > track.reached) {
-                on_stretch(lane, open[std::min(open.size() - 1, depth_)].name, track.reached, time);
+            const std::span<const trace::OpenState> open = track.open.states();
+            std::size_t shown = open.empty() ? 0 : std::min(open.size() - 1, depth_) + 1;
+            while (shown > 0 && !chosen_.admits(open[shown - 1].name)) {
+                --shown;
+            }
+            if (shown > 0 && time > track.reached) {
+                on_stretch(lane, open[shown - 1].name, track.reached, time);
             }
             track.reached = time;
         };
@@ -36,11 +41,11 @@ public:
                 const auto lane =
                     static_cast<std::size_t>(std::ranges::lower_bound(lanes_, run.location) - lanes_.begin());
                 for (const trace::Event& event : slice.events_of(run)) {
-                    if (event.kind() > trace::Kind::leave) {
-                        on_event(lane, event, slice.detail(event));
-                    } else {
+                    if (event.kind() <= trace::Kind::leave) {
                         advance(lane, event.time);
                         tracks.at(lane).take(event);
+                    } else if (chosen_.admits(event.name)) {
+                        on_event(lane, event, slice.detail(event));
                     }
                 }
             }
@@ -69,6 +74,8 @@ private:
     const trace::Trace* trace_;
     trace::Filter filter_;
     std::size_t depth_;
+    /// With a depth the names are chosen here, since the other states count towards it.
+    trace::Filter chosen_;
     std::vector<trace::Location> lanes_;
     trace::Time first_ = 0;
     trace::Time last_ = 0;

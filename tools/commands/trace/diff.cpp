@@ -48,6 +48,17 @@ std::string describe(const trace::Difference& difference) {
     return fmt::format("row {} is the first that differs, in {}", difference.row, fmt::join(columns, ", "));
 }
 
+trace::Trace open_side(const Context& context, const TraceInput& input, std::span<const Input> own,
+                       std::span<const Input> other) {
+    formats::TraceOpenOptions options = input.open_options(TraceInput::Passes::one);
+    std::erase_if(options.assigned_ranks, [&](const auto& assignment) {
+        const FileIdentity identity = status_of(assignment.first == "-" ? "/dev/stdin" : assignment.first).identity;
+        const auto is_it = [&](const Input& one) { return one.file->identity() == identity; };
+        return std::ranges::any_of(other, is_it) && std::ranges::none_of(own, is_it);
+    });
+    return formats::open_trace(context, own, options);
+}
+
 Exit run(Invocation& call) {
     const TraceInput input(call);
     const TwoSides sides(call);
@@ -56,7 +67,7 @@ Exit run(Invocation& call) {
 
     const auto [first, second] = sides.list(input.options(), output.path());
     const std::optional<trace::Difference> difference = trace::first_difference(
-        input.open(first, TraceInput::Passes::one), input.open(second, TraceInput::Passes::one));
+        open_side(call.context(), input, first, second), open_side(call.context(), input, second, first));
     OutputFile file = output.open();
     if (difference) {
         call.context().note(describe(*difference));

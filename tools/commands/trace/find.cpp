@@ -60,7 +60,7 @@ const Command trace_find{.name = "trace find",
                          .summary = "Search a trace by time",
                          .examples =
                              "muster trace find run.mtr --at start+1.5s --rank 7\n"
-                             "muster trace find run.mtr --before end -n 3 --each-rank\n"
+                             "muster trace find run.mtr --before end+1ns -n 3 --each-rank\n"
                              "muster trace find run.mtr --after start --states --min-duration 1ms",
                          .run = run};
 
