@@ -48,9 +48,12 @@ StageSupply::StageSupply(const Staging& staging, const QueueLimits& limits, std:
             MPI_Request_free(&request);
         }
     }
-    set_idle_work([this] {
+    set_idle_work([this](std::chrono::duration<double> waited) {
         attend();
-        check_patience();
+        // A reader may have computed for long since its last step, and only now begun to wait.
+        if (waited > limits_.timeout) {
+            check_patience();
+        }
     });
 }
 

@@ -7,7 +7,7 @@
 namespace muster::mpi {
 namespace {
 
-std::function<void()> idle_work;
+IdleWork idle_work;
 
 // A message is a series of full pieces, and then one that is not full.
 bool try_append_piece(MPI_Comm communicator, int sender, int tag, Bytes& message, std::size_t& size) {
@@ -36,14 +36,14 @@ std::unique_lock<std::mutex> lock_mpi() {
     return std::unique_lock(mutex);
 }
 
-void set_idle_work(std::function<void()> work) { idle_work = std::move(work); }
+void set_idle_work(IdleWork work) { idle_work = std::move(work); }
 
 void wait_until(const std::function<bool()>& is_done) {
     using namespace std::chrono_literals;
     using Clock = std::chrono::steady_clock;
     for (const Clock::time_point start = Clock::now(); !is_done();) {
         if (idle_work) {
-            idle_work();
+            idle_work(Clock::now() - start);
         }
         if (const Clock::duration waited = Clock::now() - start; waited < 300us) {
             std::this_thread::yield();

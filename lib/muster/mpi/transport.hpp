@@ -8,6 +8,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -24,8 +25,9 @@ constexpr std::size_t max_piece = std::size_t{1} << 30U;
 /// Polls until `is_done`, ever more slowly.
 void wait_until(const std::function<bool()>& is_done);
 
+using IdleWork = std::function<void(std::chrono::duration<double> waited)>;
 /// What this process does whenever it waits, if anything. Set it while no other thread waits.
-void set_idle_work(std::function<void()> work);
+void set_idle_work(IdleWork work);
 
 /// Calls `start` under the lock, and waits for the request that it makes.
 void complete(const std::function<void(MPI_Request&)>& start);
