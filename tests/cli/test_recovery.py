@@ -143,3 +143,8 @@ def test_files_of_every_format_version_read_as_they_did(sh, data, name):
                    "for v in $(muster array ls --json $0 | grep -oP '\"name\":\"\\K[^\"]+'); do "
                    "muster array cat $0 --partial -v $v; done")
         assert sh(f"muster check {path} >&2 && " + command.replace("$0", str(path))) == expected
+
+
+def test_check_tells_netcdf_4_from_hdf5(sh, field):
+    sh("muster array merge run.mar -o out.nc && muster array merge run.mar -o out.h5")
+    assert [row["format"] for row in sh.rows("muster check out.nc out.h5")] == ["netcdf", "hdf5"]

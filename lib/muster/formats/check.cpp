@@ -13,10 +13,9 @@ namespace muster::formats {
 namespace {
 
 // Throws at the first fault, or under salvage reports them all.
-std::set<std::int64_t> examine(const Context& context, const Input& input, const Format& format, Depth depth) {
+void examine(const Context& context, const Input& input, const Format& format, Depth depth, Finding& finding) {
     const bool verifies = depth == Depth::full && !context.salvage;
     const bool is_native = &format == formats_of(format.half).front();
-    std::set<std::int64_t> ranks;
     if (format.half == Half::trace) {
         if (verifies && is_native) {
             trace::native::verify(context, input.file);
@@ -26,23 +25,26 @@ std::set<std::int64_t> examine(const Context& context, const Input& input, const
         if (depth == Depth::full && !is_native) {
             trace::for_each_slice(context, *trace.read(), [](const trace::Slice&) {});
         }
-        std::ranges::copy(ranks_of(trace.definitions()), std::inserter(ranks, ranks.end()));
-        return ranks;
+        std::ranges::copy(ranks_of(trace.definitions()), std::inserter(finding.ranks, finding.ranks.end()));
+        return;
     }
     if (verifies && is_native) {
         array::verify_native(context, input.file);
     }
-    const array::Dataset dataset =
-        open_arrays(context, {&input, 1}, {.from = std::string(format.name), .only_lists = true});
+    // Its first bytes do not tell netCDF-4 from HDF5, and the reader of the first takes both.
+    const std::string from(format.name == "hdf5" ? "netcdf" : format.name);
+    const array::Dataset dataset = open_arrays(context, {&input, 1}, {.from = from, .only_lists = true});
     for (const auto& source : dataset.sources()) {
         if (verifies) {
             array::verify_cells(context, *source);
         }
         if (const std::int64_t rank = source->contents().identity.rank; rank != array::no_rank) {
-            ranks.insert(rank);
+            finding.ranks.insert(rank);
+        }
+        if (source->contents().format == "netcdf") {
+            finding.format = source->contents().format;
         }
     }
-    return ranks;
 }
 
 std::vector<std::string> losses_of(Context context, const Input& input, const Format& format) {
@@ -50,7 +52,8 @@ std::vector<std::string> losses_of(Context context, const Input& input, const Fo
     context.salvage = true;
     context.on_loss = [&](const std::string& message) { losses.push_back(message); };
     try {
-        examine(context, input, format, Depth::full);
+        Finding unused;
+        examine(context, input, format, Depth::full, unused);
     } catch (const Error& error) {
         if (losses.empty() && error.is_loss()) {
             losses.emplace_back(error.what());
@@ -78,7 +81,7 @@ std::optional<Finding> check_one(const Context& context, const Input& input, con
             throw Error(Fault::wrong_format, message);
         }
         finding.format = format->name;
-        finding.ranks = examine(quiet, input, *format, depth);
+        examine(quiet, input, *format, depth, finding);
     } catch (const Error& error) {
         using enum Finding::State;
         finding.state = !error.is_loss() ? unreadable : error.fault() == Fault::truncated ? unfinished : damaged;
