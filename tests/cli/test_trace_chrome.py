@@ -303,11 +303,14 @@ def test_a_slice_that_starts_with_the_begin_around_it_is_its_child(sh):
 
 @pytest.mark.parametrize("binding", [{}, {"bp": "e"}])
 def test_the_end_of_a_flow_keeps_its_binding(sh, binding):
-    save(sh, "in.json", [X("a", 0, 5), at("s", 1, id=1, name="f"), X("b", 0, 8, tid=2),
+    save(sh, "in.json", [X("a", 0, 5), at("s", 1, id=1, name="f"), X("b", 0, 5, tid=2),
                          at("f", 6, tid=2, id=1, name="f", **binding), X("c", 10, 5, tid=2)])
     sh("muster trace merge in.json -o out.json --verify")
-    end, = (event for event in json.loads((sh.folder / "out.json").read_text())["traceEvents"] if event["ph"] == "f")
+    events = json.loads((sh.folder / "out.json").read_text())["traceEvents"]
+    end, = (event for event in events if event["ph"] == "f")
     assert end.get("bp") == binding.get("bp")
+    slices = [event for event in events if event["ph"] in "BX" and event["tid"] == end["tid"] and event["ts"] >= 6]
+    assert slices[0]["name"] == ("f" if binding else "c")
 
 
 @pytest.mark.parametrize("seeds, status", [((7, 7), 0), ((7, 8), 1)])

@@ -198,7 +198,7 @@ private:
     }
 
     void write_flow() {
-        if (mark_ == Mark::alone) {
+        if (mark_ == Mark::alone && !binds_to_next(attributes_)) {
             begin('X').name().text(R"(,"dur":0,"muster":"arrow"})");
         }
         const char phase = flow_phases[detail_->variant];

@@ -1,5 +1,7 @@
 #include <muster/formats/chrome/nester.hpp>
 
+#include <muster/formats/chrome/roles.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -184,10 +186,11 @@ void Nester::add_async(const Record& record) {
     }
 }
 
-// A flow belongs to the slice around it, on whichever row that is.
+// A flow belongs to the slice around it, on whichever row that is, unless it waits for the next.
 std::uint32_t Nester::row_for_point(const Record& record) {
     const Track& track = tracks_[record.track];
-    if (record.type == Type::flow && track.latest && track.latest->first >= record.time) {
+    if (record.type == Type::flow && track.latest && track.latest->first >= record.time &&
+        !binds_to_next(record.payload)) {
         return track.latest->second;
     }
     return row_at(record.track, 0);
