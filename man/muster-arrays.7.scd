@@ -114,7 +114,8 @@ infers is reported.
 *--concat*
 	Put sets that each start at step 0 one after the other. A new set begins
 	where a rank's variable comes again, and goes on at the last one's spacing.
-	So the files must come step by step, and not variable by variable.
+	Where different variables have files of their own, and that rule would give them
+	different steps, it is an error: join each variable's files first.
 
 # OVERLAPS AND HOLES
 

@@ -21,10 +21,10 @@ needs the HDF5 module. *--from hdf5* shows a netCDF-4 file as plain HDF5.
 The records become steps 0, 1, 2..., and the file attribute *muster_step_axis*
 names their dimension. Other variables are constant. Groups become paths, and a
 group's attributes become the file's, as _group_/_name_. A char variable keeps
-all its dimensions. If any variable has the unlimited dimension in another place
-than the first, it is an axis like the others. A dimension that no variable uses
-becomes the file attribute *muster_dimension_*_NAME_, and a dimension again in
-netCDF output.
+all its dimensions. An unlimited dimension that variables have only in another
+place than the first, its coordinate aside, is an axis like the others. A dimension that no variable uses
+becomes the file attribute *muster_dimension_*_NAME_, and a dimension of the
+root group in netCDF output.
 
 Values are copied as stored, without scale or offset. The fill value is
 *\_FillValue*, or else *missing_value*. *stats* and *plot* heed *\_Unsigned*.

@@ -307,7 +307,8 @@ def test_a_variable_of_over_2_to_the_32_elements(sh):
 def test_an_incomplete_set_is_not_removed_though_its_holes_are_filled(sh):
     write_fms(sh.folder)
     sh("rm ocean.nc.0003")
-    assert "inputs are kept" in sh.run("muster array merge ocean.nc.* --fill 0 --remove-inputs -o o.nc", status=1).stderr
+    result = sh.run("muster array merge ocean.nc.* --fill 0 --remove-inputs -o o.nc", status=1)
+    assert "inputs are kept" in result.stderr
     assert len(list(sh.folder.glob("ocean.nc.*"))) == 3
 
 
@@ -373,3 +374,36 @@ def test_chunks_that_span_all_steps_and_outgrow_the_memory(sh, region, cut):
 def test_steps_do_not_count_from_the_end(sh):
     write_fms(sh.folder)
     assert "'last' is the last" in sh.fails("muster array cat ocean.nc.* -v T --step=-2:")
+
+
+def write_records(path, first, axes_of):
+    with netCDF4.Dataset(path, "w") as file:
+        file.createDimension("time", None)
+        file.createDimension("x", 3)
+        file.createVariable("time", "f8", ("time",))[:] = [first, first + 1]
+        for name, axes in axes_of.items():
+            file.createVariable(name, "f4", axes)[:] = np.full([2 if axis == "time" else 3 for axis in axes], first)
+
+
+@pytest.mark.parametrize("files, steps", [("T T U U", None), ("T U T U", None), ("T TU U", [0, 0, 2, 2])])
+def test_concat_of_files_that_share_only_their_time(sh, files, steps):
+    for number, names in enumerate(files.split()):
+        write_records(sh.folder / f"{number}.nc", 2 * number, dict.fromkeys(names, ("time", "x")))
+    if steps:
+        assert merged(sh, "?.nc --concat -v T")[:, 0].tolist() == steps
+    else:
+        assert "hold other variables" in sh.fails("muster array ls ?.nc --concat")
+
+
+def test_one_variable_with_time_further_in_leaves_the_others_their_steps(sh):
+    write_records(sh.folder / "in.nc", 5, {"T": ("time", "x"), "B": ("x", "time")})
+    assert merged(sh, "in.nc -v T --step last").tolist() == [5, 5, 5]
+    assert "inputs are kept" in sh.run("muster array merge in.nc -o out.nc --remove-inputs", status=1).stderr
+
+
+def test_unused_namesakes_in_groups_are_not_lost_in_silence(sh):
+    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
+        file.createVariable("T", "f4")[...] = 1
+        for group, length in ("a", 9), ("b", 4):
+            file.createGroup(group).createDimension("levels", length)
+    assert "'levels' is left out" in sh.run("muster array merge in.nc -o out.nc --remove-inputs", status=1).stderr

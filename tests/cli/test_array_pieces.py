@@ -203,5 +203,5 @@ def test_concat_refuses_files_that_come_variable_by_variable(sh):
     for name in "TU":
         for step in range(3):
             np.save(sh.folder / f"{name}.{step}.npy", [step])
-    assert "variable by variable" in sh.fails("muster array cat [TU].?.npy --concat")
+    assert "hold other variables" in sh.fails("muster array cat [TU].?.npy --concat")
     assert merged(sh, "{T,U}.0.npy {T,U}.1.npy {T,U}.2.npy --concat -v U").tolist() == [[0], [1], [2]]

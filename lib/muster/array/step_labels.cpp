@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 
+#include <map>
 #include <set>
 
 namespace muster::array {
@@ -25,6 +26,35 @@ std::string last_parts(const std::string& path, const std::string& pattern) {
     }
     return path.substr(begin);
 }
+
+using Names = std::set<std::string_view>;
+
+bool meet(const Names& a, const Names& b) {
+    return std::ranges::any_of(a, [&](std::string_view name) { return b.contains(name); });
+}
+
+// The variables of a set of files.
+struct SetNames {
+    SetNames() = default;
+    explicit SetNames(std::span<const std::unique_ptr<Source>> set) {
+        std::map<std::pair<bool, std::size_t>, Names> by_weight;
+        for (const auto& source : set) {
+            Names own;
+            for (const Variable& variable : source->contents().variables) {
+                own.insert(bare_name(variable.name));
+                by_weight[{!variable.constant, variable.axes}].insert(bare_name(variable.name));
+            }
+            all.insert(own.begin(), own.end());
+            by_file.insert(std::move(own));
+        }
+        chief = by_weight.empty() ? Names() : by_weight.rbegin()->second;
+    }
+
+    Names all;
+    /// Those with steps and the most axes, unlike the coordinates that every file has.
+    Names chief;
+    std::set<Names> by_file;
+};
 
 class Chain {
 public:
@@ -59,32 +89,28 @@ public:
     std::vector<StepLabels> labels;
 
 private:
-    using Names = std::set<std::string_view>;
-
-    // With T.0 T.1 U.0 U.1, the last T and the first U would make one step.
     void check_variables(std::size_t begin, std::size_t end) {
-        Names names;
-        for (std::size_t i = begin; i < end; ++i) {
-            for (const Variable& variable : (*sources_)[i]->contents().variables) {
-                names.insert(bare_name(variable.name));
-            }
+        const SetNames own({sources_->data() + begin, end - begin});
+        // Of T.0 T.1 U.0 U.1, the last T and the first U make one set; or each is a set, if all have a time.
+        const auto bridges = [&](const Names& file) { return meet(file, before_last_.all) && meet(file, own.all); };
+        const bool is_patched = meet(before_last_.all, last_.all) && meet(last_.all, own.all) &&
+                                !meet(before_last_.all, own.all) && std::ranges::none_of(last_.by_file, bridges);
+        const bool is_unrelated =
+            meet(last_.all, own.all) && !meet(last_.chief, own.all) && !meet(own.chief, last_.all);
+        if (is_patched || is_unrelated) {
+            throw Error(
+                Fault::usage,
+                fmt::format("{}: --concat cannot tell its steps, since the files before it hold other variables",
+                            (*sources_)[begin]->name()),
+                "--concat each variable's files by themselves, and merge the results");
         }
-        const auto meet = [](const Names& a, const Names& b) {
-            return std::ranges::any_of(a, [&](std::string_view name) { return b.contains(name); });
-        };
-        if (meet(before_last_, last_) && meet(last_, names) && !meet(before_last_, names)) {
-            throw Error(Fault::usage,
-                        fmt::format("{}: --concat needs the files step by step, and they come variable by variable",
-                                    (*sources_)[begin]->name()),
-                        "--step-from takes each file's step from its name");
-        }
-        before_last_ = std::exchange(last_, std::move(names));
+        before_last_ = std::exchange(last_, own);
     }
 
     const Sources* sources_;
-    /// The variables of the two latest sets.
-    Names before_last_;
-    Names last_;
+    /// Of the two latest sets.
+    SetNames before_last_;
+    SetNames last_;
     Step next_ = 0;
     std::int64_t spacing_ = 1;
 };

@@ -62,9 +62,10 @@ public:
             }
         }
         if (renamed_ > 0) {
-            context.note(fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
-                                     renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "",
-                                     rules_->title));
+            const std::string message =
+                fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
+                            renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "", rules_->title);
+            loses_its_times_ ? context.omit(message) : context.note(message);
         }
     }
 
@@ -111,6 +112,7 @@ private:
         if (!given.empty() && name != given && renamed_++ == 0) {
             first_renamed_ = fmt::format("the axis '{}' of '{}' becomes '{}'", given, array.path, name);
         }
+        loses_its_times_ = loses_its_times_ || (name != given && step_names_.contains(given));
         axis.name = name;
     }
 
@@ -126,6 +128,8 @@ private:
     std::map<std::pair<std::string, Axis>, std::string> names_;
     std::size_t renamed_ = 0;
     std::string first_renamed_;
+    /// A variable had the axis of the steps further in.
+    bool loses_its_times_ = false;
 };
 
 }  // namespace

@@ -30,26 +30,32 @@ Inventory read_inventory(const Context& context, const InputPointer& file, bool 
     return inventory;
 }
 
-std::vector<Dimension> unused_dimensions(const Inventory& inventory) {
-    std::vector<Dimension> unused = inventory.dimensions;
+std::set<std::string> unused_dimensions(const Inventory& inventory) {
+    std::set<std::string> unused;
+    std::ranges::transform(inventory.dimensions, std::inserter(unused, unused.end()), &Dimension::name);
     for (auto stored = inventory.arrays.begin(); !unused.empty() && stored != inventory.arrays.end(); ++stored) {
-        std::erase_if(unused, [&](const Dimension& dimension) {
-            return std::ranges::count(stored->variable.axis_names, dimension.name) > 0;
-        });
+        for (const std::string& axis : stored->variable.axis_names) {
+            unused.erase(axis);
+        }
     }
     return unused;
 }
 
-// A model may look one up in a restart file. A ROMS tile does not know how long a divided one is.
-void mark_dimensions(std::span<const Dimension> unused, const std::optional<netcdf::Tile>& tile, Inventory& inventory) {
-    for (const Dimension& dimension : unused) {
+// A model may look one up in a restart file. Not every tile knows how long a divided one is.
+void mark_dimensions(const std::set<std::string>& unused, const std::optional<netcdf::Tile>& tile,
+                     Inventory& inventory) {
+    for (const Dimension& dimension : inventory.dimensions) {
         const netcdf::Span* span = tile ? tile->span_of(dimension.name) : nullptr;
+        const std::int64_t length = span != nullptr ? span->length : dimension.length;
+        if (!unused.contains(dimension.name) || length < (span != nullptr ? 1 : 0)) {
+            continue;
+        }
         const std::string name = std::string(marks::dimension) + dimension.name;
-        if ((span == nullptr || span->length > 0) && find_attribute(inventory.attributes, name) == nullptr) {
+        if (find_attribute(inventory.attributes, name) == nullptr) {
             inventory.attributes.push_back(
-                {.name = name,
-                 .type = array::type_of<std::int64_t>(),
-                 .elements = array::bytes_of(span == nullptr ? dimension.length : span->length)});
+                {.name = name, .type = array::type_of<std::int64_t>(), .elements = array::bytes_of(length)});
+        } else if (integer_attribute(inventory.attributes, name) != length) {
+            inventory.omissions.push_back(fmt::format("a second unused dimension '{}' is left out", dimension.name));
         }
     }
 }
@@ -62,7 +68,7 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
             Inventory inventory = read_inventory(context, files[i], as_hdf5, files.size());
-            const std::vector<Dimension> unused = unused_dimensions(inventory);
+            const std::set<std::string> unused = unused_dimensions(inventory);
             std::optional<netcdf::Tile> tile = inventory.is_netcdf ? netcdf::take_tile(inventory) : std::nullopt;
             mark_dimensions(unused, tile, inventory);
             FileParts file = maker.take_parts(inventory);

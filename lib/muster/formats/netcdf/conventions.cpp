@@ -33,8 +33,11 @@ void replace(std::vector<Attribute>& attributes, const Attribute& attribute) {
     }
 }
 
-// Each tile has its own cells of such a dimension, and nothing says which.
+// Each tile has its own cells of such a dimension, and nothing says which, or how many there are in all.
 void leave_out_variables_on(Inventory& inventory, const std::string& dimension) {
+    for (Dimension& known : inventory.dimensions) {
+        known.length = known.name == dimension ? -1 : known.length;
+    }
     std::erase_if(inventory.arrays, [&](const StoredArray& stored) {
         if (std::ranges::count(stored.variable.axis_names, dimension) == 0) {
             return false;

@@ -31,16 +31,19 @@ bool has_step_mark(const StoredArray& stored) {
     return !stored.shape.empty() && find_attribute(stored.variable.attributes, marks::steps) != nullptr;
 }
 
-// netCDF-4 may have several unlimited dimensions. The first that variables begin with is taken, unless one has it
-// further in, and would lose its coordinate.
+// netCDF-4 may have several unlimited dimensions. The first that some variable begins with is taken; but not for its
+// coordinate alone, if that describes variables which have it further in.
 std::string record_axis(const Inventory& inventory) {
     for (const Dimension& dimension : inventory.dimensions) {
-        const auto begins_with_it = [&](const StoredArray& stored) { return starts_with_axis(stored, dimension.name); };
         const auto has_it_later = [&](const StoredArray& stored) {
-            return std::ranges::count(stored.variable.axis_names, dimension.name) > (begins_with_it(stored) ? 1 : 0);
+            return !starts_with_axis(stored, dimension.name) &&
+                   std::ranges::count(stored.variable.axis_names, dimension.name) > 0;
         };
-        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it) &&
-            std::ranges::none_of(inventory.arrays, has_it_later)) {
+        const bool is_inner = dimension.unlimited && std::ranges::any_of(inventory.arrays, has_it_later);
+        const auto begins_with_it = [&](const StoredArray& stored) {
+            return starts_with_axis(stored, dimension.name) && (!is_inner || stored.variable.name != dimension.name);
+        };
+        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it)) {
             return dimension.name;
         }
     }

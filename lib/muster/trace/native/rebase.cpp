@@ -31,8 +31,10 @@ void for_each_frame(const Context& context, const File& file, const std::functio
         for (container::Frame frame; bytes < batch_bytes && scanner.next(frame);) {
             bytes += frames->emplace_back(std::exchange(frame, {})).bytes.size();
         }
-        const Commit commit = [&visit, frames] { std::ranges::for_each(*frames, visit); };
-        return frames->empty() ? Task() : [commit] { return commit; };
+        if (frames->empty()) {
+            return nullptr;
+        }
+        return [&visit, frames]() -> Commit { return [&visit, frames] { std::ranges::for_each(*frames, visit); }; };
     });
 }
 

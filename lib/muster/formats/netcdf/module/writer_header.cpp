@@ -141,7 +141,7 @@ private:
         const std::string name = attribute.name.substr(marks::dimension.size());
         const std::int64_t length = integer_attribute({attribute}, attribute.name).value_or(-1);
         if (const Dimension* known = visible("", name)) {
-            return known->axis.length == length || length == 0;
+            return known->axis.length == length || known->axis.whole == length || length == 0;
         }
         if (length < 0 || !allows_name(name) || paths_.contains(name) || groups_.contains(name)) {
             return false;
