@@ -42,7 +42,7 @@ void examine(const Context& context, const Input& input, const Format& format, D
             finding.ranks.insert(rank);
         }
         if (source->contents().format == "netcdf") {
-            finding.format = source->contents().format;
+            finding.format = "netcdf";
         }
     }
 }
