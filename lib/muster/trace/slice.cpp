@@ -47,6 +47,15 @@ bool copy_with_consecutive_details(const Slice& from, std::span<const Event> som
     return strays == 0;
 }
 
+// A short piece is over before the processor sees that it is read in order.
+void prefetch(const Piece& piece) {
+    constexpr std::size_t in_a_line = 64 / sizeof(Event);
+    constexpr std::size_t most_events = 64;
+    for (std::size_t event = 0; event < std::min(piece.events.size(), most_events); event += in_a_line) {
+        __builtin_prefetch(&piece.events[event]);
+    }
+}
+
 }  // namespace
 
 Time Slice::first_time() const {
@@ -147,8 +156,11 @@ Slice gather(std::vector<Piece> pieces) {
     Slice slice;
     slice.events.reserve(events);
     slice.details.reserve(details + details / 8);
-    for (const Piece& piece : pieces) {
-        slice.add(piece.location, *piece.slice, piece.events);
+    for (std::size_t at = 0; at < pieces.size(); ++at) {
+        if (at + 2 < pieces.size()) {
+            prefetch(pieces[at + 2]);
+        }
+        slice.add(pieces[at].location, *pieces[at].slice, pieces[at].events);
     }
     for (const Run& run : slice.runs) {
         const std::span<Event> own(slice.events.data() + run.begin, slice.events.data() + run.end);

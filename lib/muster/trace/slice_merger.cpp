@@ -74,23 +74,48 @@ private:
     std::size_t ahead_;
 };
 
-// The end of the events of `run` that lie at or below `cut`.
-const Event* cut_run(const Chunk& chunk, const Run& run, const Key& cut) {
+// A search for the end of the events up to `last`, which lies from `at` to `left` events on.
+struct Search {
+    const Event* at;
+    std::size_t left = 0;
+    Time last = 0;
+};
+
+// For the end of the events of `run` that lie at or below `cut`.
+Search begin_search(const Chunk& chunk, const Run& run, const Key& cut) {
     const Event* const events = chunk.slice->events.data();
     if (cut < chunk.first) {
-        return events + run.begin;
+        return {events + run.begin};
     }
     if (cut >= chunk.last) {
-        return events + run.end;
+        return {events + run.end};
     }
     const Key tied{cut.time, run.location.key(), chunk.first.lane, chunk.first.chunk, cut.event};
     if (tied == cut) {
-        return events + cut.event + 1;
+        return {events + cut.event + 1};
     }
     const bool takes_ties = tied < cut;
-    return std::partition_point(events + run.begin, events + run.end, [&](const Event& event) {
-        return event.time < cut.time || (takes_ties && event.time == cut.time);
-    });
+    if (!takes_ties && cut.time == earliest_time) {
+        return {events + run.begin};
+    }
+    return {.at = events + run.begin, .left = run.end - run.begin, .last = takes_ties ? cut.time : cut.time - 1};
+}
+
+// With thousands of lanes each step of a bisection misses the cache. So many go in step, and wait together.
+void finish_searches(std::span<Search> searches) {
+    constexpr std::size_t at_a_time = 32;
+    for (; !searches.empty(); searches = searches.subspan(std::min(searches.size(), at_a_time))) {
+        for (std::size_t any_left = 1; any_left != 0;) {
+            any_left = 0;
+            for (Search& search : searches.first(std::min(searches.size(), at_a_time))) {
+                const std::size_t half = search.left / 2;
+                if (search.left > 0) {
+                    search.at += (search.left - half) * static_cast<std::size_t>(search.at[half].time <= search.last);
+                }
+                any_left |= search.left = half;
+            }
+        }
+    }
 }
 
 SlicePointer slice_between(std::vector<ChunkPointer>& chunks, const Key& after, const Key& through) {
@@ -98,16 +123,22 @@ SlicePointer slice_between(std::vector<ChunkPointer>& chunks, const Key& after, 
     Buffer<std::uint64_t> lanes(chunks.size());
     std::ranges::transform(chunks, lanes.begin(), [](const ChunkPointer& chunk) { return chunk->first.lane; });
     std::vector<Piece> pieces;
+    Buffer<Search> ends;
     pieces.reserve(chunks.size());
+    ends.reserve(2 * chunks.size());
     for (const std::uint64_t position : stable_order(std::move(lanes))) {
-        const Chunk* chunk = chunks[position].get();
-        for (const Run& run : chunk->slice->runs) {
-            const std::span events(cut_run(*chunk, run, after), cut_run(*chunk, run, through));
-            if (!events.empty()) {
-                pieces.push_back({.location = run.location, .slice = chunk->slice.get(), .events = events});
-            }
+        const Chunk& chunk = *chunks[position];
+        for (const Run& run : chunk.slice->runs) {
+            pieces.push_back({.location = run.location, .slice = chunk.slice.get()});
+            ends.push_back(begin_search(chunk, run, after));
+            ends.push_back(begin_search(chunk, run, through));
         }
     }
+    finish_searches(ends);
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+        pieces[piece].events = {ends[2 * piece].at, ends[2 * piece + 1].at};
+    }
+    std::erase_if(pieces, [](const Piece& piece) { return piece.events.empty(); });
     auto slice = std::make_shared<Slice>(gather(std::move(pieces)));
     chunks.clear();
     return slice;
