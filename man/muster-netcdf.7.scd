@@ -22,9 +22,9 @@ The records become steps 0, 1, 2..., and the file attribute *muster_step_axis*
 names their dimension. Other variables are constant. Groups become paths, and a
 group's attributes become the file's, as _group_/_name_. A char variable keeps
 all its dimensions. An unlimited dimension that variables have only in another
-place than the first, its coordinate aside, is an axis like the others. A dimension that no variable uses
-becomes the file attribute *muster_dimension_*_NAME_, and a dimension of the
-root group in netCDF output.
+place than the first, its coordinate aside, is an axis like the others. A
+dimension that no variable uses becomes the file attribute
+*muster_dimension_*_NAME_, and a dimension of the root group in netCDF output.
 
 Values are copied as stored, without scale or offset. The fill value is
 *\_FillValue*, or else *missing_value*. *stats* and *plot* heed *\_Unsigned*.
