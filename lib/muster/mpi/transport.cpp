@@ -42,10 +42,11 @@ void wait_until(const std::function<bool()>& is_done) {
     using namespace std::chrono_literals;
     using Clock = std::chrono::steady_clock;
     for (const Clock::time_point start = Clock::now(); !is_done();) {
+        const Clock::duration waited = Clock::now() - start;
         if (idle_work) {
-            idle_work(Clock::now() - start);
+            idle_work(waited);
         }
-        if (const Clock::duration waited = Clock::now() - start; waited < 300us) {
+        if (waited < 300us) {
             std::this_thread::yield();
         } else {
             std::this_thread::sleep_for(std::min<Clock::duration>(waited / 16, 2ms));

@@ -2,7 +2,7 @@
 
 // What the source and the sink agree on. muster-chrome(7) describes it.
 
-#include <muster/trace/attributes.hpp>
+#include <muster/formats/chrome/fields.hpp>
 
 #include <array>
 #include <string_view>
@@ -16,15 +16,7 @@ constexpr std::string_view flow_phases = "stf";
 constexpr std::string_view binding_key = "bp";
 constexpr std::string_view next_slice = "next";
 
-inline bool binds_to_next(ByteView attributes) {
-    for (trace::AttributeReader reader(attributes); reader.next();) {
-        const auto* text = std::get_if<std::string_view>(&reader.value());
-        if (reader.key() == binding_key && text != nullptr && *text == next_slice) {
-            return true;
-        }
-    }
-    return false;
-}
+inline bool binds_to_next(ByteView attributes) { return Fields(attributes).text(binding_key) == next_slice; }
 
 /// Values of an entry's field "muster", beside the names of the kinds that the format lacks.
 namespace role {
