@@ -225,3 +225,10 @@ def test_a_part_that_another_program_has_cut_is_refused(sh):
     write_ocean(sh.folder / "a.nc")
     sh("muster array split a.nc --grid 2 -o p%r.nc && ncks -d x,1,2 p1.nc cut.nc")
     assert "has been cut" in sh.fails("muster array cat cut.nc -v x --partial")
+
+
+def test_strings_count_once_however_their_width_changes(sh):
+    for step, texts in enumerate((["abc", "de"], ["abcdefghijkl", "de"])):
+        with h5py.File(sh.folder / f"{step}.h5", "w") as file:
+            file["label"] = texts
+    assert sh("muster array stats 0.h5 1.h5 --concat --no-header --columns count") == "4\n"

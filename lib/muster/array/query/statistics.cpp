@@ -99,8 +99,11 @@ public:
 
     [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
         thread_local Bytes gathered;
-        return [&all = result_of(field), part = measure_tile(number_type_of(field.assembly.choice().variable),
-                                                             tile.gather(gathered), fills_[field.choice])] {
+        // Only the field knows how wide its strings are.
+        const Assembly& assembly = field.assembly;
+        const ElementType type =
+            assembly.type().is_text() ? assembly.type() : number_type_of(assembly.choice().variable);
+        return [&all = result_of(field), part = measure_tile(type, tile.gather(gathered), fills_[field.choice])] {
             all.values.include(part.values);
             all.fills += part.fills;
             all.nans += part.nans;
