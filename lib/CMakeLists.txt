@@ -7,7 +7,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
-     muster/plot/*.cpp muster/bindings/*.cpp)
+     muster/plot/*.cpp muster/operations/*.cpp muster/bindings/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(formats/[^/]+|muster/plot)/module/|/muster/bindings/mpi/[^/]+$")
 if(MUSTER_SANITIZE STREQUAL thread)
   list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")

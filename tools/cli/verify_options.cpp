@@ -1,6 +1,6 @@
 #include <cli/verify_options.hpp>
 
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 namespace muster::cli {
 
@@ -12,7 +12,7 @@ VerifyOptions::VerifyOptions(Invocation& call) : call_(&call) {
 
 bool VerifyOptions::is_wanted(const formats::Format& format, const OutputOptions& output) const {
     if (verifies_ || removes_) {
-        formats::require_readable(format, output.path());
+        operations::require_readable(format, output.path());
     }
     return verifies_ || removes_;
 }

@@ -2,6 +2,7 @@
 
 #include <muster/array/variable.hpp>
 #include <muster/array/view.hpp>
+#include <muster/base/account.hpp>
 
 #include <memory>
 #include <optional>
@@ -46,6 +47,8 @@ struct Contents {
     bool has_whole_definitions = false;
     /// The file has arrays that muster cannot read.
     bool lacks_arrays = false;
+    /// Of all else that the file holds.
+    Account account;
 };
 
 struct ChunkAddress {

@@ -16,11 +16,17 @@
 namespace muster {
 namespace {
 
+// A file's time can be set to any year.
+std::int64_t wrapping_nanoseconds(const timespec& time) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U + time.tv_nsec);
+}
+
 FileStatus convert(const struct stat& raw) {
     FileStatus status{.type = FileStatus::Type::other,
                       .size = static_cast<std::uint64_t>(raw.st_size),
                       .identity = {.device = raw.st_dev, .inode = raw.st_ino},
-                      .permissions = raw.st_mode & 0777U};
+                      .permissions = raw.st_mode & 0777U,
+                      .modified = wrapping_nanoseconds(raw.st_mtim)};
     if (S_ISREG(raw.st_mode)) {
         status.type = FileStatus::Type::regular;
     } else if (S_ISDIR(raw.st_mode)) {

@@ -20,6 +20,8 @@ struct FileStatus {
     std::uint64_t size = 0;
     FileIdentity identity;
     unsigned permissions = 0;
+    /// When it was last written, in nanoseconds.
+    std::int64_t modified = 0;
 };
 
 /// Follows links. A path that does not exist is no error.

@@ -22,6 +22,8 @@ public:
 
     /// The path, or "standard input".
     [[nodiscard]] const std::string& name() const { return name_; }
+    /// As it was when the file was first looked at.
+    [[nodiscard]] const FileStatus& status() const { return status_; }
     [[nodiscard]] FileIdentity identity() const { return status_.identity; }
     [[nodiscard]] bool is_directory() const { return status_.type == FileStatus::Type::directory; }
 

@@ -16,6 +16,8 @@ struct Input {
     bool from_directory = false;
     /// Among all the inputs of the command.
     std::size_t position = 0;
+    /// It was named in a shell's order (r1, r10, r2), and has moved to its place by number.
+    bool is_reordered = false;
 };
 
 /// For a part of an input that has several, the name of the file that stands for them all. Otherwise empty.

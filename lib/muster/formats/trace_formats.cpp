@@ -169,7 +169,7 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
 trace::Trace open_trace(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options) {
     trace::Trace trace(context, [&](const trace::AddPart& add) { survey_traces(context, inputs, options, add); });
     if (options.notes_gaps || options.expected_ranks) {
-        trace.check_ranks(options.expected_ranks);
+        trace.check_ranks(options.expected_ranks, options.needs_all_ranks);
     }
     return trace;
 }

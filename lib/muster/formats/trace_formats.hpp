@@ -17,6 +17,8 @@ struct TraceOpenOptions {
     /// Files of one rank, by any of their names, and the rank that each is to have.
     std::vector<std::pair<std::string, trace::Rank>> assigned_ranks;
     bool notes_gaps = true;
+    /// As `Trace::check_ranks` takes it.
+    bool needs_all_ranks = false;
     /// As `TraceSurvey::share`.
     std::function<std::vector<Bytes>(Bytes)> share;
 };

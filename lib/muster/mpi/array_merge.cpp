@@ -1,9 +1,9 @@
 #include <muster/mpi/merge.hpp>
 
 #include <muster/array/native_sink.hpp>
-#include <muster/formats/verification.hpp>
 #include <muster/mpi/inputs.hpp>
 #include <muster/mpi/shared_output.hpp>
+#include <muster/operations/verification.hpp>
 
 namespace muster::mpi {
 namespace {
@@ -116,9 +116,9 @@ Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayM
         }
         std::vector<Input> own;
         if (output.verifies && group.is_root()) {
-            own = formats::with_listed_files(inputs, dataset, merge.options.placing);
-            formats::verify_arrays(dataset, array::select(dataset, merge.request), *output.format, file.file());
-            formats::require_unchanged(own);
+            own = operations::with_listed_files(inputs, dataset, merge.options.placing);
+            operations::verify_arrays(dataset, array::select(dataset, merge.request), *output.format, file.file());
+            operations::require_unchanged(own);
         }
         file.commit();
         remove_if_wanted(group, output, own);

@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/bundles.hpp>
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 #include <map>
 
@@ -73,7 +73,7 @@ void remove_if_wanted(Group& group, const Output& output, std::span<const Input>
             .all_gather<int>(
                 group.is_root() && output.verifies && output.may_remove_inputs && output.may_remove_inputs() ? 1 : 0)
             .front() != 0) {
-        formats::remove_inputs(own);
+        operations::remove_inputs(own);
     }
 }
 

@@ -1,10 +1,10 @@
 #include <muster/mpi/merge.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/verification.hpp>
 #include <muster/mpi/inputs.hpp>
 #include <muster/mpi/slices.hpp>
 #include <muster/mpi/tree.hpp>
+#include <muster/operations/verification.hpp>
 
 namespace muster::mpi {
 namespace {
@@ -52,10 +52,10 @@ Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceM
         }
         if (output.verifies) {
             merge_up_tree(group, *trace, merge.fan_in, [&] {
-                return formats::create_trace_verifier(group.context(), *output.format, trace->definitions(),
-                                                      file.file());
+                return operations::create_trace_verifier(group.context(), *output.format, trace->definitions(),
+                                                         file.file());
             });
-            formats::require_unchanged(own);
+            operations::require_unchanged(own);
         }
         file.commit();
         remove_if_wanted(group, output, own);

@@ -2,6 +2,7 @@
 
 // What the reader of a format provides. `Trace` merges any number of these.
 
+#include <muster/base/account.hpp>
 #include <muster/trace/definitions.hpp>
 #include <muster/trace/rank_set.hpp>
 #include <muster/trace/stream.hpp>
@@ -59,12 +60,16 @@ struct Part {
     std::optional<Summary> summary;
     /// Someone has merged it, and was told of missing ranks then.
     bool is_merged = false;
+    /// It is a rank's own log, and its writer was told the job's size. So every other rank has a log too.
+    bool states_job = false;
     /// Its source finds a window, and the states open in it, without reading all that comes before.
     bool is_seekable = false;
     /// Some of its messages or collectives are `unnumbered`. They are counted in the total order, across all parts.
     bool needs_numbering = false;
     /// Its format's sink writes another kind of file than this one, so it cannot be rewritten in place.
     bool is_read_only = false;
+    /// Of all else that the file holds.
+    Account account;
     std::unique_ptr<Source> source;
 };
 

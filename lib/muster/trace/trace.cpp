@@ -17,6 +17,7 @@ struct Trace::Member {
     std::optional<Summary> summary;
     Extent extent;
     bool is_merged;
+    bool states_job;
     IdMap ids;
     std::unique_ptr<Source> source;
 
@@ -78,6 +79,7 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
             }
         }
         formats.insert(part.format);
+        accounts_.add(part.name, part.account);
         is_seekable_ = is_seekable_ && part.is_seekable && !part.needs_numbering;
         needs_numbering_ = needs_numbering_ || part.needs_numbering;
         is_read_only_ = is_read_only_ || part.is_read_only;
@@ -90,6 +92,7 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
                             .summary = std::move(part.summary),
                             .extent = extent,
                             .is_merged = part.is_merged,
+                            .states_job = part.states_job,
                             .ids = unifier.add(std::move(part.definitions)),
                             .source = std::move(part.source)});
     });
@@ -165,7 +168,7 @@ void Trace::order_members() {
     summary_ = std::move(all);
 }
 
-void Trace::check_ranks(std::optional<std::uint64_t> expected) const {
+void Trace::check_ranks(std::optional<std::uint64_t> expected, bool needs_all) const {
     const std::vector<Rank> ranks = ranks_of(definitions_);
     if (expected && *expected != ranks.size()) {
         const RankList missing = missing_ranks(ranks, static_cast<Rank>(std::min<std::uint64_t>(*expected, max_rank)));
@@ -176,7 +179,12 @@ void Trace::check_ranks(std::optional<std::uint64_t> expected) const {
     const bool whole_by_intent = members_.size() == 1 && (members_[0].is_merged || ranks.size() == 1);
     if (const RankList missing = missing_ranks(ranks, definitions_.job_size);
         !expected && !whole_by_intent && !missing.empty()) {
-        context_->omit(describe_missing(missing));
+        if (needs_all && std::ranges::count(members_, true, &Member::states_job) > 1) {
+            context_->loss(fmt::format("{} from a job of {}; --partial accepts that", describe_missing(missing),
+                                       definitions_.job_size));
+        } else {
+            context_->omit(describe_missing(missing));
+        }
     }
 }
 

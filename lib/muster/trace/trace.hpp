@@ -28,6 +28,9 @@ public:
     /// The inputs' formats, joined with "+".
     [[nodiscard]] const std::string& format() const { return format_; }
 
+    /// What the inputs hold besides these definitions and events.
+    [[nodiscard]] const Accounts& accounts() const { return accounts_; }
+
     /// Whether `read` finds any window without reading all that comes before it.
     [[nodiscard]] bool is_seekable() const { return is_seekable_ && !shares_locations_; }
     /// Whether an input is a kind of file that no sink writes.
@@ -39,8 +42,9 @@ public:
     void leave_unnumbered() { needs_numbering_ = false; }
     void leave_runs_joined() { may_restart_ = false; }
 
-    /// Throws unless there are `expected` ranks. Without that, notes which ranks are missing.
-    void check_ranks(std::optional<std::uint64_t> expected) const;
+    /// Throws unless there are `expected` ranks. Without that, notes which ranks are missing. If `needs_all`, and
+    /// several native logs state a job that has more ranks, that is a loss.
+    void check_ranks(std::optional<std::uint64_t> expected, bool needs_all = false) const;
 
     /// All the events of `window`, and perhaps others.
     [[nodiscard]] StreamPointer read(const Window& window = {}) const;
@@ -54,6 +58,7 @@ private:
     Definitions definitions_;
     std::optional<Summary> summary_;
     std::string format_;
+    Accounts accounts_;
     bool shares_locations_ = false;
     bool may_restart_ = false;
     bool is_seekable_ = true;

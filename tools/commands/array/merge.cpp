@@ -8,7 +8,7 @@
 #include <cli/verify_options.hpp>
 #include <muster/array/copy.hpp>
 #include <muster/array/live/live_merge.hpp>
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 namespace muster::cli {
 namespace {
@@ -59,13 +59,13 @@ Exit run(Invocation& call) {
     OutputFile file = output.open(format);
     array::copy(dataset, selection, *formats::create_array_sink(call.context(), format, file), layout.layout());
     if (verifies) {
-        inputs = formats::with_listed_files(std::move(inputs), dataset, options.placing);
-        formats::verify_arrays(dataset, selection, format, file);
-        formats::require_unchanged(inputs);
+        inputs = operations::with_listed_files(std::move(inputs), dataset, options.placing);
+        operations::verify_arrays(dataset, selection, format, file);
+        operations::require_unchanged(inputs);
     }
     file.commit();
     if (verify.may_remove_inputs()) {
-        formats::remove_inputs(inputs);
+        operations::remove_inputs(inputs);
     }
     return Exit::done;
 }

@@ -3,7 +3,7 @@
 #include <cli/output_options.hpp>
 #include <cli/trace_input.hpp>
 #include <cli/verify_options.hpp>
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 namespace muster::cli {
 namespace {
@@ -22,12 +22,13 @@ Exit run(Invocation& call) {
     formats::write_trace(trace, format, file);
     if (verifies) {
         pump(call.context(), *trace.read(),
-             *formats::create_trace_verifier(call.context(), format, trace.definitions(), file), trace.event_count());
-        formats::require_unchanged(inputs);
+             *operations::create_trace_verifier(call.context(), format, trace.definitions(), file),
+             trace.event_count());
+        operations::require_unchanged(inputs);
     }
     file.commit();
     if (verify.may_remove_inputs()) {
-        formats::remove_inputs(inputs);
+        operations::remove_inputs(inputs);
     }
     return Exit::done;
 }

@@ -48,6 +48,8 @@ struct Inventory {
     std::vector<std::string> omissions;
     /// Some of those are arrays.
     bool lacks_arrays = false;
+    /// Of all else that the file holds.
+    Account account;
 };
 
 using array::find_attribute;

@@ -5,7 +5,9 @@
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 
-namespace muster::formats {
+namespace muster::operations {
+
+using formats::Format;
 
 /// Throws if an output of this format at `path` cannot be read back.
 MUSTER_API void require_readable(const Format& format, const std::string& path);
@@ -29,11 +31,11 @@ MUSTER_API void verify_arrays(const array::Dataset& dataset, const array::Select
 
 /// The files that a manifest has added to `inputs`, and those.
 [[nodiscard]] MUSTER_API std::vector<Input> with_listed_files(std::vector<Input> inputs, const array::Dataset& dataset,
-                                                              const Placing& placing);
+                                                              const formats::Placing& placing);
 
 /// Throws if an input has grown or been replaced since it was opened.
 MUSTER_API void require_unchanged(std::span<const Input> inputs);
 /// With all their parts. Pipes are passed over.
 MUSTER_API void remove_inputs(std::span<const Input> inputs);
 
-}  // namespace muster::formats
+}  // namespace muster::operations

@@ -1,4 +1,4 @@
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/bundles.hpp>
@@ -8,7 +8,7 @@
 
 #include <filesystem>
 
-namespace muster::formats {
+namespace muster::operations {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,7 +36,7 @@ void remove_part(const fs::path& path, bool is_in_store = false) {
             const std::string name = entry.path().filename();
             if (entry.is_directory() && !entry.is_symlink()
                     ? is_in_store && (!name.starts_with('.') || fs::exists(entry.path() / "zarr.json"))
-                    : belongs_in_bundle(name)) {
+                    : formats::belongs_in_bundle(name)) {
                 remove_part(entry, is_in_store);
             }
         }
@@ -64,7 +64,7 @@ std::vector<Input> reopen(const Context& context, OutputFile& output) {
     if (fs::is_directory(path)) {
         std::ranges::for_each(fs::recursive_directory_iterator(path), drop_from_cache);
     }
-    return find_inputs(context, std::array{fs::absolute(path).string()});
+    return formats::find_inputs(context, std::array{fs::absolute(path).string()});
 }
 
 Context for_reading_back(const Context& context) {
@@ -79,7 +79,8 @@ void throw_unverified(const OutputFile& output, std::string_view what) {
                 "nothing was written or removed; the native formats hold all that any input has");
 }
 
-std::vector<Input> with_listed_files(std::vector<Input> inputs, const array::Dataset& dataset, const Placing& placing) {
+std::vector<Input> with_listed_files(std::vector<Input> inputs, const array::Dataset& dataset,
+                                     const formats::Placing& placing) {
     if (!placing.manifest.empty()) {
         std::erase_if(
             inputs, [&](const Input& input) { return input.file->identity() == status_of(placing.manifest).identity; });
@@ -105,10 +106,10 @@ void require_unchanged(std::span<const Input> inputs) {
 void remove_inputs(std::span<const Input> inputs) {
     for (const Input& input : inputs) {
         for (const std::string& part :
-             is_named_file(*input.file) ? parts_of(input.file->name()) : std::vector<std::string>()) {
+             is_named_file(*input.file) ? formats::parts_of(input.file->name()) : std::vector<std::string>()) {
             remove_part(part);
         }
     }
 }
 
-}  // namespace muster::formats
+}  // namespace muster::operations

@@ -1,13 +1,13 @@
 // Formats name and shape the same cells differently, so what is compared is each variable's cells in their order.
 
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 #include <muster/array/copy.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>
 
-namespace muster::formats {
+namespace muster::operations {
 namespace {
 
 using array::Choice;
@@ -86,14 +86,14 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
                    OutputFile& output) {
     const Context context = for_reading_back(dataset.context());
     const std::vector<Input> inputs = reopen(context, output);
-    ArrayInputOptions options{.from = std::string(format.name)};
+    formats::ArrayInputOptions options{.from = std::string(format.name)};
     if (format.name == "raw") {
         const array::ElementType type = selection.choices.front().variable.type;
         options.placing.type = {.type = type.is_text() ? array::ElementType{array::Kind::characters, 1} : type};
         options.placing.shape =
             array::Coords{static_cast<std::int64_t>(inputs.front().file->size() / options.placing.type->type.size)};
     }
-    const array::Dataset written = open_arrays(context, inputs, options);
+    const array::Dataset written = formats::open_arrays(context, inputs, options);
 
     const Selection all = array::select(written, {});
     Selection back{.steps = all.steps};
@@ -120,4 +120,4 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
     }
 }
 
-}  // namespace muster::formats
+}  // namespace muster::operations

@@ -1,4 +1,4 @@
-#include <muster/formats/verification.hpp>
+#include <muster/operations/verification.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/container/checksum.hpp>
@@ -7,7 +7,7 @@
 #include <bit>
 #include <map>
 
-namespace muster::formats {
+namespace muster::operations {
 namespace {
 
 std::uint64_t hash_of(std::string_view text) { return container::checksum(as_bytes(text)); }
@@ -86,7 +86,7 @@ public:
 
     void finish() override {
         const trace::Trace written =
-            open_trace(context_, reopen(context_, *output_), {.from = std::string(format_->name)});
+            formats::open_trace(context_, reopen(context_, *output_), {.from = std::string(format_->name)});
         EventDigest found(written.definitions(), format_->name == "mtr");
         pump(context_, *written.read(), found, written.event_count());
         if (const auto [ours, theirs] = std::ranges::mismatch(digests, found.digests); digests != found.digests) {
@@ -108,4 +108,4 @@ std::unique_ptr<trace::Sink> create_trace_verifier(const Context& context, const
     return std::make_unique<Verifier>(context, format, definitions, output);
 }
 
-}  // namespace muster::formats
+}  // namespace muster::operations
