@@ -33,9 +33,9 @@ void Accounts::add(const std::string& input, const Account& account) {
         add({.entry = entry, .input = input});
     }
     if (!account.is_closed()) {
-        add({.entry = {.verdict = Account::Verdict::unproved,
-                       .text = "muster cannot tell whether it has read all of it"},
-             .input = input});
+        const Account::Entry unread{.verdict = Account::Verdict::unproved,
+                                    .text = "muster cannot tell whether it has read all of it"};
+        add({.entry = unread, .input = input});
     }
 }
 
