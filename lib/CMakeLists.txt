@@ -70,6 +70,7 @@ function(muster_add_module name)
   install(TARGETS muster_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)
 endfunction()
 
+add_subdirectory(muster/formats/helper)
 add_subdirectory(muster/formats/bp)
 add_subdirectory(muster/formats/hdf5)
 add_subdirectory(muster/formats/otf2)

@@ -11,18 +11,10 @@ else()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS module/*.cpp)
-add_executable(muster_read_bp ${sources})
-target_include_directories(muster_read_bp PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-find_package(Threads REQUIRED)
-target_link_libraries(muster_read_bp PRIVATE ${adios2} Threads::Threads ${CMAKE_DL_LIBS})
-if(MUSTER_SANITIZE)
-  # Sanitizers reserve terabytes of addresses, so it cannot limit its memory.
-  set_source_files_properties(module/watch.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_SANITIZED)
-endif()
+muster_add_helper(bp ${sources})
+target_link_libraries(muster_read_bp PRIVATE ${adios2} ${CMAKE_DL_LIBS})
 # The C++ runtime that lies beside the library is the one that it needs.
 target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
-set_target_properties(muster_read_bp PROPERTIES OUTPUT_NAME read-bp
-                                                RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
 muster_set_search_path(muster_read_bp)
 
 # A package goes to other machines, which have ADIOS2 only where the system puts it.

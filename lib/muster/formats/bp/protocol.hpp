@@ -1,16 +1,10 @@
 #pragma once
 
-// What muster and read-bp say to each other over a socket. Both are of one build, and read-bp links no code of the
-// library, so all of it is in this header. Lists are slowest axis first.
+// What muster and read-bp say to each other. Lists are slowest axis first.
 
 #include <muster/array/element_type.hpp>
+#include <muster/formats/helper/wire.hpp>
 
-#include <sys/socket.h>
-
-#include <cerrno>
-#include <span>
-#include <stdexcept>
-#include <tuple>
 #include <vector>
 
 namespace muster::formats::bp::protocol {
@@ -100,95 +94,6 @@ struct Location {
     auto members() { return std::tie(file, offset); }
 };
 
-/// After any status but `done`, the message is a text, and read-bp ends.
-enum class Status : std::uint64_t {
-    done,
-    failed,    ///< What the library said.
-    past_end,  ///< The name of the file that is too short.
-};
-
-struct Header {
-    Status status = Status::done;
-    std::uint64_t size = 0;
-};
-
-template <class T>
-void encode(std::string& out, T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-        out.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else if constexpr (requires { value.members(); }) {
-        std::apply([&](auto&... member) { (encode(out, member), ...); }, value.members());
-    } else {
-        std::size_t count = value.size();
-        encode(out, count);
-        for (auto& item : value) {
-            encode(out, item);
-        }
-    }
-}
-
-template <class T>
-void decode(std::string_view& in, T& value) {
-    const auto need = [&](std::size_t size) {
-        if (size > in.size()) {
-            throw std::length_error("a message to or from read-bp is cut short");
-        }
-    };
-    if constexpr (std::is_trivially_copyable_v<T>) {
-        need(sizeof value);
-        in.copy(reinterpret_cast<char*>(&value), sizeof value);
-        in.remove_prefix(sizeof value);
-    } else if constexpr (requires { value.members(); }) {
-        std::apply([&](auto&... member) { (decode(in, member), ...); }, value.members());
-    } else {
-        std::size_t count = 0;
-        decode(in, count);
-        need(count);
-        value.resize(count);
-        for (auto& item : value) {
-            decode(in, item);
-        }
-    }
-}
-
-template <class T>
-[[nodiscard]] std::string encoded(T value) {
-    std::string out;
-    encode(out, value);
-    return out;
-}
-
-template <class T>
-[[nodiscard]] T decoded(std::string_view in) {
-    T value;
-    decode(in, value);
-    return value;
-}
-
-/// These are false if the other side has gone.
-inline bool send(int socket, Status status, std::string_view message) {
-    const std::string header = encoded(Header{status, message.size()});
-    for (std::string_view rest : {std::string_view(header), message}) {
-        while (!rest.empty()) {
-            const ssize_t count = ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
-            if (count < 0 && errno != EINTR) {
-                return false;
-            }
-            rest.remove_prefix(count < 0 ? 0 : count);
-        }
-    }
-    return true;
-}
-
-inline bool receive(int socket, void* into, std::size_t size) {
-    for (std::span rest(static_cast<char*>(into), size); !rest.empty();) {
-        const ssize_t count = ::recv(socket, rest.data(), rest.size(), MSG_WAITALL);
-        if (count == 0 || (count < 0 && errno != EINTR)) {
-            return false;
-        }
-        rest = rest.subspan(count < 0 ? 0 : count);
-    }
-    return true;
-}
+using helper::encoded;
 
 }  // namespace muster::formats::bp::protocol

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <muster/base/buffer.hpp>
 #include <muster/formats/bp/protocol.hpp>
-
-#include <condition_variable>
-#include <memory>
-#include <mutex>
+#include <muster/formats/helper/pool.hpp>
 
 namespace muster::formats::bp {
 
@@ -15,25 +11,18 @@ class Readers {
 public:
     /// The processes may take about `memory` bytes together, or what one of them needs.
     explicit Readers(std::uint64_t memory);
-    Readers(const Readers&) = delete;
-    Readers& operator=(const Readers&) = delete;
-    ~Readers();
 
     template <class Answer>
     [[nodiscard]] Answer ask(const protocol::Request& request) {
-        return protocol::decoded<Answer>(exchange(request, {}));
+        return helper::decoded<Answer>(exchange(request, {}));
     }
     void decode(const protocol::Request& request, ByteSpan into) { static_cast<void>(exchange(request, into)); }
 
 private:
-    class Process;
     [[nodiscard]] std::string exchange(const protocol::Request& request, ByteSpan into);
 
     std::uint64_t memory_;
-    std::mutex mutex_;
-    std::condition_variable returned_;
-    std::vector<std::unique_ptr<Process>> idle_;
-    std::size_t busy_ = 0;
+    helper::Pool pool_;
 };
 
 }  // namespace muster::formats::bp

@@ -2,6 +2,7 @@
 
 #include <muster/formats/bp/module/open_set.hpp>
 #include <muster/formats/bp/module/watch.hpp>
+#include <muster/formats/helper/module/server.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -17,7 +18,7 @@ namespace {
 bool is_short_of_descriptors() {
     rlimit limit{};
     ::getrlimit(RLIMIT_NOFILE, &limit);
-    const int next = ::fcntl(channel, F_DUPFD, 0);
+    const int next = ::fcntl(helper::channel, F_DUPFD, 0);
     ::close(next);
     return next < 0 || static_cast<rlim_t>(next) > limit.rlim_cur / 2;
 }
@@ -50,28 +51,14 @@ private:
     std::list<Entry> sets_;
 };
 
-[[noreturn]] void serve() {
-    RecentSets sets;
-    try {
-        end_with_parent();
-        for (protocol::Header header; protocol::receive(channel, &header, sizeof header);) {
-            std::string message(header.size, '\0');
-            if (!protocol::receive(channel, message.data(), message.size())) {
-                break;
-            }
-            const auto request = protocol::decoded<protocol::Request>(message);
-            set_limits(request);
-            protocol::send(channel, protocol::Status::done, sets.find(request).answer(request));
-        }
-    } catch (const std::bad_alloc&) {
-        give_up(protocol::Status::failed, "it runs out of memory");
-    } catch (const std::exception& error) {
-        give_up(protocol::Status::failed, error.what());
-    }
-    ::_exit(0);
+std::string answer(std::string_view question) {
+    static RecentSets sets;
+    const auto request = helper::decoded<protocol::Request>(question);
+    set_limits(request);
+    return sets.find(request).answer(request);
 }
 
 }  // namespace
 }  // namespace muster::formats::bp
 
-int main() { muster::formats::bp::serve(); }
+int main() { muster::formats::helper::serve(muster::formats::bp::answer); }

@@ -3,16 +3,14 @@
 
 #include <muster/formats/bp/module/watch.hpp>
 
+#include <muster/formats/helper/module/server.hpp>
+
 #include <dlfcn.h>
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
+#include <ctime>
 #include <filesystem>
-#include <thread>
 
 namespace muster::formats::bp {
 namespace {
@@ -24,7 +22,7 @@ ssize_t watched_read(int descriptor, void* into, std::size_t size, off_t offset)
     static auto* const real = reinterpret_cast<decltype(&::pread)>(::dlsym(RTLD_NEXT, "pread"));
     const ssize_t count = real(descriptor, into, size, offset);
     if (count == 0 && size > 0) {
-        give_up(protocol::Status::past_end, path_of(descriptor));
+        helper::give_up({.fault = Fault::truncated, .cause = path_of(descriptor)});
     }
     if (recorded != nullptr && count > 0) {
         recorded->push_back({descriptor, static_cast<std::uint64_t>(offset), static_cast<std::uint64_t>(count)});
@@ -37,7 +35,7 @@ int watched_sleep(const timespec* duration, timespec* left) {
     constexpr std::int64_t second = 1000000000;
     nanoseconds_slept += duration->tv_sec * second + duration->tv_nsec;
     if (nanoseconds_slept > 2 * second) {
-        give_up(protocol::Status::failed, "it waits for bytes that are not there, so one of the files is cut short");
+        helper::give_up({.cause = "it waits for bytes that are not there, so one of the files is cut short"});
     }
     errno = ::clock_nanosleep(CLOCK_MONOTONIC, 0, duration, left);
     return errno == 0 ? 0 : -1;
@@ -45,37 +43,11 @@ int watched_sleep(const timespec* duration, timespec* left) {
 
 }  // namespace
 
-void give_up(protocol::Status status, std::string_view message) {
-    protocol::send(channel, status, message);
-    ::_exit(1);
-}
-
-// PR_SET_PDEATHSIG would fire as soon as the thread that started us ends.
-void end_with_parent() {
-    std::thread([] {
-        pollfd hang_up{.fd = channel, .events = POLLRDHUP};
-        while (::poll(&hang_up, 1, -1) < 0) {
-        }
-        ::_exit(0);
-    }).detach();
-}
-
 void set_limits(const protocol::Request& request) {
     constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
     nanoseconds_slept = 0;
-    const auto seconds = static_cast<time_t>(5 + (10 * request.metadata_size + request.block_size) / mebibyte);
-    const itimerval timer{.it_value = {.tv_sec = seconds}};
-    static_cast<void>(std::signal(SIGVTALRM, SIG_DFL));
-    ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
-#ifndef MUSTER_SANITIZED
-    // It never falls, since the library keeps its buffers.
-    static std::uint64_t bytes = 0;
-    bytes = std::max(bytes, 1024 * mebibyte + 256 * request.metadata_size + 8 * request.block_size);
-    rlimit limit{};
-    ::getrlimit(RLIMIT_DATA, &limit);
-    limit.rlim_cur = std::min<rlim_t>(bytes, limit.rlim_max);
-    ::setrlimit(RLIMIT_DATA, &limit);
-#endif
+    helper::limit_time(5 + static_cast<double>(10 * request.metadata_size + request.block_size) / mebibyte);
+    helper::limit_memory(1024 * mebibyte + 256 * request.metadata_size + 8 * request.block_size);
 }
 
 std::vector<FileRead> reads_during(const std::function<void()>& action) {
