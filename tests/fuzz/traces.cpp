@@ -2,7 +2,7 @@
 
 #include <muster/formats/bundles.hpp>
 #include <muster/formats/check.hpp>
-#include <muster/formats/trace_shift.hpp>
+#include <muster/operations/trace_shift.hpp>
 #include <muster/trace/clocks/offsets_table.hpp>
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/query/extract.hpp>
@@ -79,7 +79,7 @@ void shift(const Case& input, const Trace& trace, std::span<const Input> inputs)
     }
     move_start_to_zero(plan, ranks, *trace.summary());
     OutputFile output = scratch_output();
-    write_shifted(trace, inputs, plan, format_named("mtr"), output);
+    operations::write_shifted(trace, inputs, plan, format_named("mtr"), output);
 }
 
 void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/formats/array_traits.hpp>
 
 namespace muster::cli {
 
@@ -75,7 +76,7 @@ void ArrayInput::add_joining(Invocation& call) {
 
 array::Request ArrayInput::request_for(const formats::Format& output) const {
     array::Request request = request_;
-    request.with_coordinates = output.name == "netcdf" || output.name == "zarr";
+    request.with_coordinates = formats::traits_of(output).has_coordinates;
     return request;
 }
 
@@ -88,12 +89,19 @@ formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) c
 }
 
 std::vector<Input> ArrayInput::list(const std::string& output) const {
+    std::vector<Input> inputs;
+    explaining_a_variable([&] { inputs = inputs_.list(output); });
+    return inputs;
+}
+
+void ArrayInput::explaining_a_variable(const std::function<void()>& work) const {
     try {
-        return inputs_.list(output);
+        work();
     } catch (const Error& error) {
         // Other tools take a variable's name after the file's.
         const std::vector<std::string>& words = inputs_.arguments();
         if (words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
+            status_of(words.back()).type == FileStatus::Type::missing &&
             std::string_view(error.what()).starts_with(words.back() + ": ")) {
             throw Error(error.fault(), error.what(), "if it is a variable, put -v before it");
         }

@@ -21,6 +21,9 @@ public:
 
     /// `output` is where the command will write, which no input may be.
     [[nodiscard]] std::vector<Input> list(const std::string& output) const;
+    /// Runs `work`, which lists the inputs. If it misses the last, and that looks like a variable's name, a hint says
+    /// so.
+    void explaining_a_variable(const std::function<void()>& work) const;
     [[nodiscard]] array::Dataset open(const OutputOptions& output) const;
     [[nodiscard]] formats::ArrayInputOptions open_options(const std::string& output) const;
     [[nodiscard]] const InputOptions& options() const { return inputs_; }

@@ -5,7 +5,13 @@
 
 namespace muster::cli {
 
-enum class Exit : std::uint8_t { done = 0, answer_is_no = 1, failed = 2 };
+enum class Exit : std::uint8_t {
+    done = 0,
+    answer_is_no = 1,
+    failed = 2,
+    /// What a shell reports of a process that SIGPIPE has ended.
+    closed_pipe = 141
+};
 
 class Invocation;
 

@@ -2,6 +2,7 @@
 
 #include <cli/screen.hpp>
 
+#include <muster/base/file_writers.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/formats/bundles.hpp>
 
@@ -31,6 +32,8 @@ const formats::Format& DataOutput::format(formats::Half half) const {
 
 OutputFile DataOutput::open(const formats::Format& format) const {
     OutputFile file = format.open_output(path(), overwrite());
+    // The commit would refuse too, but only after all the work.
+    refuse_if_written(file.temporary().empty() ? std::vector<std::string>() : formats::parts_of(path()));
     if (format.is_own_folder != nullptr && overwrite() == Overwrite::no) {
         if (const auto parts = formats::parts_of(path()); parts.size() > 1) {
             throw Error(Fault::usage, parts.back() + ": already exists", "--force replaces it");

@@ -102,7 +102,7 @@ Exit reporting_errors(const Program& program, std::string command, const Run& ru
         return run(reporter);
     } catch (const Error& error) {
         if (error.fault() == Fault::closed_pipe) {
-            return Exit::done;
+            return Exit::closed_pipe;
         }
         reporter.say(error.what(), error.hint());
     } catch (const std::bad_alloc&) {

@@ -5,6 +5,10 @@
 
 namespace muster::cli {
 
+void add_partial_option(Invocation& call, bool& is_partial) {
+    call.flag("--partial", is_partial, "Accept that the logs of some of the job's ranks are missing");
+}
+
 TraceInput::TraceInput(Invocation& call) : context_(&call.context()), inputs_(call) {
     call.repeated("--as-rank", "FILE=N", "Take a file of one rank for rank N", [this](const std::string& text) {
         const std::size_t sign = text.rfind('=');

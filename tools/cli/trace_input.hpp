@@ -6,6 +6,9 @@
 
 namespace muster::cli {
 
+/// For the commands that merge.
+void add_partial_option(Invocation& call, bool& is_partial);
+
 /// The inputs of a trace command. Make it before `Invocation::parse`, and open it after.
 class TraceInput {
 public:

@@ -7,6 +7,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
+#include <muster/operations/array_merge.hpp>
 #include <muster/trace/recovery.hpp>
 
 namespace muster::cli {
@@ -14,6 +15,7 @@ namespace {
 
 void recover_trace(Invocation& call, const trace::Trace& trace, const formats::Format& format, OutputFile& file) {
     const Context& context = call.context();
+    operations::name_omissions(context, trace.accounts());
     std::size_t closed = 0;
     const trace::StreamPointer events = call.lost_input() ? trace::with_states_closed(trace, closed) : trace.read();
     trace::pump(context, *events, *formats::create_trace_sink(context, format, trace.definitions(), file),
@@ -55,8 +57,9 @@ Exit run(Invocation& call) {
     } else {
         const formats::ArrayInputOptions options{
             .from = input.from(), .join = {.partial = is_partial, .expected_ranks = input.expected_ranks()}};
-        array::copy_as_is(formats::open_arrays(context, inputs, options),
-                          *formats::create_array_sink(context, format, file));
+        const array::Dataset dataset = formats::open_arrays(context, inputs, options);
+        operations::name_omissions(context, operations::accounts_of(dataset));
+        array::copy_as_is(dataset, *formats::create_array_sink(context, format, file));
     }
     file.commit();
     return Exit::done;

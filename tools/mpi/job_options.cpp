@@ -53,12 +53,7 @@ JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(ca
 void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work) {
     share_cpus(*context_, MPI_COMM_WORLD);
     const std::clock_t start = std::clock();
-    const formats::Format& format = output_.format(half);
-    const mpi::Traffic traffic = work({.format = &format,
-                                       .path = output_.path(),
-                                       .open = [&] { return output_.open(format); },
-                                       .verifies = verify_.is_wanted(format, output_),
-                                       .may_remove_inputs = [&] { return verify_.may_remove_inputs(); }});
+    const mpi::Traffic traffic = work(verify_.applied_to(output_, half));
     if (reports_usage_) {
         print_usage(std::clock() - start, traffic);
     }

@@ -12,6 +12,8 @@ Exit run(Invocation& call) {
     using Plan = mpi::TraceMerge::Plan;
     const TraceInput input(call);
     mpi::TraceMerge merge;
+    bool is_partial = false;
+    add_partial_option(call, is_partial);
     call.flag("--local", merge.local, "Each node's processes take the files that they see there");
     JobOptions job(call);
     call.group("Plan");
@@ -26,6 +28,7 @@ Exit run(Invocation& call) {
 
     merge.inputs = input.options().arguments();
     merge.options = input.open_options();
+    merge.options.needs_all_ranks = !is_partial;
     job.run(formats::Half::trace, [&](const mpi::Output& output) {
         return mpi::merge_traces(MPI_COMM_WORLD, call.context(), merge, output);
     });

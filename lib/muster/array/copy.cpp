@@ -197,13 +197,13 @@ private:
         }
         const std::string holes = assembly.describe_holes(assembly.partition().holes());
         if (choice.filler) {
-            context.note(holes + "; filled");
+            context.omit(holes + "; filled");
         } else if (sink_->needs().holes != Sink::Holes::filled) {
             context.note(holes + "; kept as holes");
         } else if (!choice.variable.fill.empty()) {
             context.note(holes + "; they get its fill value");
         } else if (context.lossy) {
-            context.note(holes + "; they become NaN, or 0 in a type without it");
+            context.omit(holes + "; they become NaN, or 0 in a type without it");
         } else {
             throw Error(Fault::limit, holes + ", and the output's format cannot hold holes",
                         "--fill X gives them a value; --lossy writes NaN or 0");

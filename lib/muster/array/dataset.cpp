@@ -155,12 +155,6 @@ void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Att
         const auto known = std::ranges::find(kept, attribute.name, &Attribute::name);
         if (known == kept.end()) {
             kept.push_back(attribute);
-        } else if (*known != attribute && attribute.name == "history") {
-            // It tells how each piece was made, and nothing of its contents.
-            if (reported_.insert(attribute.name).second) {
-                context_->note(
-                    fmt::format("{}: its history differs from an earlier input's, which is kept", source.name()));
-            }
         } else if (*known != attribute) {
             report_difference(fmt::format("attribute '{}' of {}", attribute.name, owner), source);
         }

@@ -24,7 +24,9 @@ struct TileEntry {
 class NativeSource final : public Source {
 public:
     NativeSource(const Context& context, const InputPointer& file, bool keeps_parts)
-        : reader_(file, container::FileKind::array, commit_frame, context.salvage), is_salvaged_(context.salvage) {
+        : context_(&context),
+          reader_(file, container::FileKind::array, commit_frame, context.salvage),
+          is_salvaged_(context.salvage) {
         if (is_salvaged_) {
             Salvage kept = salvage(context, reader_, keeps_parts);
             contents_.cut_short = kept.is_damaged;
@@ -39,6 +41,7 @@ public:
             return true;
         });
         look_up({steps_table, whole_file}, [&](ByteReader& value) { contents_.steps = decode_steps(value); });
+        contents_.account.close();
     }
 
     [[nodiscard]] const std::string& name() const override { return reader_.name(); }
@@ -147,8 +150,8 @@ public:
     [[nodiscard]] std::uint64_t size_on_disk() const override { return reader_.file().size(); }
 
     void verify_rest() const override {
-        if (!is_salvaged_) {
-            reader_.verify_all_but(tile_frame);
+        if (!is_salvaged_ && reader_.verify_all_but(tile_frame) > 0) {
+            context_->omit(name() + ": what a later release has added to it is left out");
         }
     }
 
@@ -205,6 +208,7 @@ private:
                   [&] { decode_tile(body, elements); });
     }
 
+    const Context* context_;
     container::Reader reader_;
     std::optional<container::Index> index_;
     bool is_salvaged_;

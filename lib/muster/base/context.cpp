@@ -20,8 +20,14 @@ std::mutex callback_mutex;
 void Context::note(const std::string& message) const { call_alone(on_note, callback_mutex, message); }
 
 void Context::omit(const std::string& message) const {
-    note(message);
-    call_alone(on_omission, callback_mutex);
+    // No other thread's note comes between the two.
+    const std::scoped_lock lock(callback_mutex);
+    if (on_note) {
+        on_note(message);
+    }
+    if (on_omission) {
+        on_omission();
+    }
 }
 
 void Context::loss(const std::string& message) const { call_alone(on_loss, callback_mutex, message); }

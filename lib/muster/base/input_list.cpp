@@ -2,6 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/input_order.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/base/parse.hpp>
 
@@ -15,56 +16,6 @@
 
 namespace muster {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// Removes the leading digits from `text`, and returns them without leading zeros.
-std::string_view take_number(std::string_view& text) {
-    std::string_view digits{text.begin(), std::ranges::find_if_not(text, is_digit)};
-    text.remove_prefix(digits.size());
-    digits.remove_prefix(std::ranges::find_if(digits, [](char c) { return c != '0'; }) - digits.begin());
-    return digits;
-}
-
-bool differ_only_in_numbers(std::string_view a, std::string_view b) {
-    while (!a.empty() && !b.empty()) {
-        if (is_digit(a[0]) && is_digit(b[0])) {
-            take_number(a);
-            take_number(b);
-        } else if (a[0] == b[0]) {
-            a.remove_prefix(1);
-            b.remove_prefix(1);
-        } else {
-            return false;
-        }
-    }
-    return a.empty() && b.empty();
-}
-
-// Shells sort by bytes in the C locale. In others, digits sort before letters and punctuation may be passed over.
-bool in_shell_order(std::span<const std::string> names) {
-    const auto without_punctuation = [](std::string name) {
-        std::erase_if(name, [](unsigned char c) { return std::ispunct(c) != 0; });
-        return name;
-    };
-    const auto punctuation_first = [](std::string name) {
-        std::ranges::replace_if(name, [](unsigned char c) { return std::ispunct(c) != 0; }, ' ');
-        return name;
-    };
-    return std::ranges::is_sorted(names) || std::ranges::is_sorted(names, {}, without_punctuation) ||
-           std::ranges::is_sorted(names, {}, punctuation_first);
-}
-
-void sort_globbed_names(std::vector<std::string>& names) {
-    for (auto first = names.begin(); first != names.end();) {
-        const auto last = std::find_if(first, names.end(),
-                                       [&](const std::string& name) { return !differ_only_in_numbers(*first, name); });
-        if (!std::is_sorted(first, last, naturally_before) && in_shell_order({first, last})) {
-            std::stable_sort(first, last, naturally_before);
-        }
-        first = last;
-    }
-}
 
 std::vector<std::string> read_list(const Context& context, const std::string& path, const std::string& output) {
     InputFile file(path);
@@ -121,19 +72,39 @@ void refuse_same(const InputFile& input, std::optional<FileIdentity> output) {
     }
 }
 
+std::vector<std::string> names_as_given(const Context& context, std::span<const std::string> arguments,
+                                        const std::string& output) {
+    std::vector<std::string> names;
+    for (const std::string& argument : arguments) {
+        if (argument.starts_with('@')) {
+            std::ranges::move(read_list(context, argument.substr(1), output), std::back_inserter(names));
+        } else {
+            names.push_back(argument);
+        }
+    }
+    if (std::ranges::count(names, "-") + std::ranges::count(arguments, "@-") > 1) {
+        fail(Fault::usage, "standard input is named more than once");
+    }
+    return names;
+}
+
 class Lister {
 public:
     Lister(const Context& context, const std::string& output, MainFile main_file)
         : context_(&context), output_(identity_of_output(output)), main_file_(main_file) {}
 
-    void add(const std::vector<std::string>& names) {
-        for (Found& found : look_at(names)) {
+    void add(const std::vector<std::string>& given) {
+        std::vector<std::string> names = given;
+        sort_globbed_names(names);
+        for (std::size_t at = 0; Found & found : look_at(names)) {
+            const bool has_moved = names[at] != given[at];
+            ++at;
             const InputPointer file = open(std::move(found));
             if (file && file->is_directory()) {
                 add_directory(file->name());
             } else if (file) {
                 refuse_same(*file, output_);
-                inputs.push_back({.file = file, .position = inputs.size()});
+                inputs.push_back({.file = file, .position = inputs.size(), .is_reordered = has_moved});
             }
         }
     }
@@ -193,49 +164,13 @@ private:
 
 }  // namespace
 
-bool naturally_before(std::string_view a, std::string_view b) {
-    // Most of a name is shared, and only the number in which the two part matters.
-    auto shared = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
-    const bool bytewise = a.substr(shared, 1) < b.substr(shared, 1);
-    while (shared > 0 && is_digit(a[shared - 1])) {
-        --shared;
-    }
-    a.remove_prefix(shared);
-    b.remove_prefix(shared);
-    while (!a.empty() && !b.empty()) {
-        if (is_digit(a[0]) && is_digit(b[0])) {
-            const std::string_view x = take_number(a);
-            const std::string_view y = take_number(b);
-            if (x != y) {
-                return x.size() != y.size() ? x.size() < y.size() : x < y;
-            }
-        } else if (a[0] != b[0]) {
-            return a.substr(0, 1) < b.substr(0, 1);
-        } else {
-            a.remove_prefix(1);
-            b.remove_prefix(1);
-        }
-    }
-    return a.empty() && b.empty() ? bytewise : a.empty();
-}
-
 void refuse_as_output(const InputFile& input, const std::string& output) {
     refuse_same(input, identity_of_output(output));
 }
 
 std::vector<std::string> expand_lists(const Context& context, std::span<const std::string> arguments,
                                       const std::string& output) {
-    std::vector<std::string> names;
-    for (const std::string& argument : arguments) {
-        if (argument.starts_with('@')) {
-            std::ranges::move(read_list(context, argument.substr(1), output), std::back_inserter(names));
-        } else {
-            names.push_back(argument);
-        }
-    }
-    if (std::ranges::count(names, "-") + std::ranges::count(arguments, "@-") > 1) {
-        fail(Fault::usage, "standard input is named more than once");
-    }
+    std::vector<std::string> names = names_as_given(context, arguments, output);
     sort_globbed_names(names);
     return names;
 }
@@ -243,7 +178,7 @@ std::vector<std::string> expand_lists(const Context& context, std::span<const st
 std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
                                const std::string& output, MainFile main_file) {
     Lister lister(context, output, main_file);
-    lister.add(expand_lists(context, arguments, output));
+    lister.add(names_as_given(context, arguments, output));
     expect_input_files(lister.inputs.size());
     return std::move(lister.inputs);
 }

@@ -1,6 +1,7 @@
 #include <muster/base/publication.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/file_writers.hpp>
 #include <muster/base/interruption.hpp>
 
 #include <fcntl.h>
@@ -97,6 +98,15 @@ void Publication::sync_entries() const {
 }
 
 void Publication::publish_all(std::span<Publication* const> publications) {
+    // Its writer would go on writing to a file that has no name.
+    std::vector<std::string> replaced;
+    for (const Publication* each : publications) {
+        if (each->overwrite_ == Overwrite::yes) {
+            replaced.push_back(each->target_);
+        }
+    }
+    refuse_if_written(replaced);
+
     const Uninterrupted all_or_none;
     try {
         for (Publication* each : publications) {

@@ -82,15 +82,18 @@ FrameRef Reader::read_footer() const {
     throw_damaged(name(), offset, cause);
 }
 
-void Reader::verify_all_but(FrameType bulk) const {
+std::uint64_t Reader::verify_all_but(FrameType bulk) const {
     const auto held = file_->hold();
     Scanner scanner(*this);
     Frame frame;
+    std::uint64_t unknown = 0;
     while (scanner.next_header(frame)) {
         if (frame.header.type != bulk) {
             scanner.read_payload(frame);
         }
+        unknown += knows(frame.header.type) ? 0 : 1;
     }
+    return unknown;
 }
 
 }  // namespace muster::container

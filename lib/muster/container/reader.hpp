@@ -27,8 +27,8 @@ public:
     /// Where the root of the index lies. Throws, with the first fault in the file, if there is no sound footer.
     [[nodiscard]] FrameRef read_footer() const;
     /// Verifies every byte but the payloads of type `bulk`. A caller that reads all of those has then checked the
-    /// whole file.
-    void verify_all_but(FrameType bulk) const;
+    /// whole file. Returns how many frames are of types that it does not know, and may skip.
+    std::uint64_t verify_all_but(FrameType bulk) const;
 
     /// Runs `decode_payload`, and reports `Malformed` from it as damage to `frame`.
     template <class Decode>

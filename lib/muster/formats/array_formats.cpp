@@ -3,7 +3,9 @@
 #include <muster/array/native_sink.hpp>
 #include <muster/array/native_source.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/input_order.hpp>
 #include <muster/container/file_header.hpp>
+#include <muster/formats/array_traits.hpp>
 #include <muster/formats/bp/bp.hpp>
 #include <muster/formats/fortran/fortran.hpp>
 #include <muster/formats/hdf5/placement.hpp>
@@ -22,57 +24,47 @@ namespace muster::formats {
 namespace {
 
 // A format's files are opened one by one, or are pieces that have to be placed, or are opened as a set.
-struct ArrayFormat : Format {
-    std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&, bool keeps_parts);
-    const PieceFormat* pieces;
-    CreateArraySink* create;
+struct ArrayRow {
+    std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&, bool keeps_parts) = nullptr;
+    const PieceFormat* pieces = nullptr;
     OpenArraySet* open_set = nullptr;
+    CreateArraySink* create = nullptr;
+    ArrayTraits traits;
 };
+struct ArrayFormat : Format, ArrayRow {};
+
+using Model = ArrayTraits::Model;
 
 bool is_native(ByteView head) { return container::looks_like(container::FileKind::array, head); }
 
-constexpr ArrayFormat mar_format{{"mar", "muster arrays", Half::array, ".mar", is_native, true, true},
-                                 array::open_native,
-                                 nullptr,
-                                 array::create_native};
+constexpr ArrayFormat mar_format{
+    {"mar", "muster arrays", Half::array, ".mar", is_native, true, true},
+    {.open = array::open_native, .create = array::create_native, .traits = {.model = Model::whole}}};
 constexpr ArrayFormat npy_format{
-    {"npy", "NumPy array", Half::array, ".npy", npy::recognise, true, true}, nullptr, &npy::pieces, npy::create};
-constexpr ArrayFormat raw_format{
-    {"raw", "bare elements", Half::array, ".raw .bin", nullptr, true, true}, nullptr, &raw::pieces, raw::create};
+    {"npy", "NumPy array", Half::array, ".npy", npy::recognise, true, true},
+    {.pieces = &npy::pieces, .create = npy::create, .traits = {.model = Model::one_array}}};
+constexpr ArrayFormat raw_format{{"raw", "bare elements", Half::array, ".raw .bin", nullptr, true, true},
+                                 {.pieces = &raw::pieces, .create = raw::create}};
 constexpr ArrayFormat fortran_format{
-    {"fortran", "Fortran unformatted sequential", Half::array, "", nullptr, true, false},
-    nullptr,
-    &fortran::pieces,
-    nullptr};
+    {"fortran", "Fortran unformatted sequential", Half::array, "", nullptr, true, false}, {.pieces = &fortran::pieces}};
 constexpr ArrayFormat netcdf_format{{"netcdf", "netCDF, whole or in tiles", Half::array, ".nc .nc4",
                                      hdf5::recognise_netcdf, true, true, &hdf5::hdf5_module},
-                                    nullptr,
-                                    nullptr,
-                                    hdf5::create_netcdf,
-                                    hdf5::open};
+                                    {.open_set = hdf5::open,
+                                     .create = hdf5::create_netcdf,
+                                     .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
 constexpr ArrayFormat hdf5_format{
     {"hdf5", "HDF5", Half::array, ".h5 .hdf5", hdf5::recognise, true, true, &hdf5::hdf5_module},
-    nullptr,
-    nullptr,
-    hdf5::create,
-    hdf5::open};
+    {.open_set = hdf5::open, .create = hdf5::create, .traits = {.model = Model::fixed_arrays}}};
 constexpr ArrayFormat zarr_format{
     {"zarr", "Zarr 3", Half::array, ".zarr", zarr::recognise, true, true, nullptr, zarr::is_store},
-    nullptr,
-    nullptr,
-    zarr::create,
-    zarr::open};
+    {.open_set = zarr::open,
+     .create = zarr::create,
+     .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
 constexpr ArrayFormat mds_format{{"mds", "MITgcm .meta and .data", Half::array, "", mds::recognise, true, false},
-                                 nullptr,
-                                 nullptr,
-                                 nullptr,
-                                 mds::open};
+                                 {.open_set = mds::open, .traits = {.model = Model::fixed_arrays}}};
 constexpr ArrayFormat bp_format{
     {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", bp::recognise, true, false, &bp::reader},
-    nullptr,
-    nullptr,
-    nullptr,
-    bp::open};
+    {.open_set = bp::open, .traits = {.model = Model::whole}}};
 
 constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format, &fortran_format, &netcdf_format,
                                             &hdf5_format, &zarr_format, &mds_format, &bp_format};
@@ -102,6 +94,33 @@ void check_options(const Placing& placing) {
     if (!placing.records.empty() && (placing.type || !placing.name.empty())) {
         fail(Fault::usage, "--records gives the names and types, so --name and --dtype do not go with it");
     }
+}
+
+// Names with a step and a rank differ in two numbers. Those of one step differ in one, and so can be put in order.
+std::vector<Input> in_order_within_steps(const Context& context, std::span<const Input> inputs,
+                                         const std::string& pattern) {
+    std::vector<Input> ordered;
+    std::map<array::Step, std::vector<Input>> by_step;
+    for (const Input& input : inputs) {
+        (input.from_directory ? ordered : by_step[array::step_in_name(input.file->name(), pattern)]).push_back(input);
+    }
+    if (!ordered.empty()) {
+        return {inputs.begin(), inputs.end()};
+    }
+    for (auto& [step, set] : by_step) {
+        const auto name_of = [](const Input& input) { return input.file->name(); };
+        std::vector<std::string> names;
+        std::ranges::transform(set, std::back_inserter(names), name_of);
+        if (needs_natural_order(names)) {
+            std::ranges::stable_sort(set, naturally_before, name_of);
+            set.front().is_reordered = true;
+        }
+        if (step == by_step.begin()->first) {
+            note_order(context, set);
+        }
+        ordered.insert(ordered.end(), set.begin(), set.end());
+    }
+    return ordered;
 }
 
 class Opener {
@@ -306,8 +325,17 @@ private:
 
 std::span<const Format* const> array_formats() { return rows; }
 
+const ArrayTraits& traits_of(const Format& format) { return static_cast<const ArrayFormat&>(format).traits; }
+
 array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& options) {
     check_options(options.placing);
+    std::vector<Input> by_step;
+    if (options.placing.grid.empty() ? options.join.concat || options.join.overlap != array::Overlap::refuse
+                                     : options.join.step_pattern.empty()) {
+        note_order(context, inputs);
+    } else if (!options.placing.grid.empty()) {
+        inputs = by_step = in_order_within_steps(context, inputs, options.join.step_pattern);
+    }
     array::Sources sources = Opener(context, options).open(inputs);
     return {context, std::move(sources), options.join};
 }

@@ -110,6 +110,22 @@ std::vector<Input> find_inputs(const Context& context, std::span<const std::stri
     return inputs;
 }
 
+std::vector<Input> inputs_named(const Context& context, const std::string& name, const std::string& output) {
+    const FileStatus::Type type = status_of(name).type;
+    if (type == FileStatus::Type::missing) {
+        return {};
+    }
+    const std::string argument = name.starts_with('@') ? "./" + name : name;
+    try {
+        return find_inputs(context, {&argument, 1}, output);
+    } catch (const Error& error) {
+        if (type != FileStatus::Type::directory || error.fault() != Fault::usage) {
+            throw;
+        }
+        return {};
+    }
+}
+
 void refuse_harm(std::span<const Input> inputs, const std::string& output) {
     if (output.empty() || output == "-") {
         return;

@@ -11,6 +11,10 @@ namespace muster::formats {
 [[nodiscard]] MUSTER_API std::vector<Input> find_inputs(const Context& context, std::span<const std::string> arguments,
                                                         const std::string& output = {});
 
+/// The same for one name, which may stand for no file, or for a folder without any.
+[[nodiscard]] MUSTER_API std::vector<Input> inputs_named(const Context& context, const std::string& name,
+                                                         const std::string& output);
+
 /// Throws if writing `output` would replace a part of one of `inputs`.
 MUSTER_API void refuse_harm(std::span<const Input> inputs, const std::string& output);
 

@@ -1,9 +1,9 @@
 #include <muster/mpi/merge.hpp>
 
 #include <muster/array/native_sink.hpp>
+#include <muster/mpi/group_team.hpp>
 #include <muster/mpi/inputs.hpp>
-#include <muster/mpi/shared_output.hpp>
-#include <muster/operations/verification.hpp>
+#include <muster/operations/array_merge.hpp>
 
 namespace muster::mpi {
 namespace {
@@ -81,8 +81,8 @@ private:
     std::vector<container::SealedFrame> frames_;
 };
 
-void write_together(Group& group, const array::Dataset& dataset, const ArrayMerge& merge, SharedOutput& output) {
-    const array::Selection selection = array::select(dataset, merge.request);
+void write_together(Group& group, const array::Dataset& dataset, const array::Selection& selection,
+                    const ArrayMerge& merge, SharedOutput& output) {
     array::Catalog catalog;
     std::optional<container::Writer> writer;
     if (group.is_root()) {
@@ -98,30 +98,44 @@ void write_together(Group& group, const array::Dataset& dataset, const ArrayMerg
     }
 }
 
+class SharedConversion final : public operations::ArrayConversion {
+public:
+    SharedConversion(GroupTeam& team, const operations::ArrayMerge& common, const ArrayMerge& merge,
+                     const Output& output)
+        : ArrayConversion(team, common, output), team_(&team), merge_(&merge), output_(&output) {}
+
+    void write() override {
+        if (output_->format == formats::formats_of(formats::Half::array).front() &&
+            !team_->output().temporary().empty()) {
+            write_together(team_->group(), dataset(), selection(), *merge_, team_->output());
+        } else if (team_->is_root()) {
+            team_->context().note("many processes can only write a native file, so one does it all");
+            ArrayConversion::write();
+        }
+    }
+
+protected:
+    [[nodiscard]] std::vector<Input> list() override {
+        return list_for_all(team_->group(), merge_->inputs, output_->path);
+    }
+
+private:
+    GroupTeam* team_;
+    const ArrayMerge* merge_;
+    const Output* output_;
+};
+
 }  // namespace
 
 Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output) {
-    Group group(communicator, context);
+    operations::Audit audit(context);
+    Group group(communicator, audit.context());
     group.together([&] {
-        const std::vector<Input> inputs = list_for_all(group, merge.inputs, output.path);
-        const array::Dataset dataset = formats::open_arrays(group.context(), inputs, merge.options);
-        group.report();
-        SharedOutput file(group, output.open);
-        if (output.format->name == "mar" && !file.temporary().empty()) {
-            write_together(group, dataset, merge, file);
-        } else if (group.is_root()) {
-            group.context().note("many processes can only write a native file, so one does it all");
-            array::copy(dataset, array::select(dataset, merge.request),
-                        *formats::create_array_sink(group.context(), *output.format, file.file()), merge.layout);
-        }
-        std::vector<Input> own;
-        if (output.verifies && group.is_root()) {
-            own = operations::with_listed_files(inputs, dataset, merge.options.placing);
-            operations::verify_arrays(dataset, array::select(dataset, merge.request), *output.format, file.file());
-            operations::require_unchanged(own);
-        }
-        file.commit();
-        remove_if_wanted(group, output, own);
+        const operations::ArrayMerge common{
+            .inputs = merge.inputs, .options = merge.options, .request = merge.request, .layout = merge.layout};
+        GroupTeam team(group, false);
+        SharedConversion conversion(team, common, merge, output);
+        operations::convert(team, audit, conversion, output);
     });
     return {.bytes_sent = group.bytes_sent};
 }

@@ -2,7 +2,6 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/bundles.hpp>
-#include <muster/operations/verification.hpp>
 
 #include <map>
 
@@ -12,10 +11,13 @@ namespace {
 void put_input(Bytes& out, const Input& input) {
     put_string(out, input.file->name());
     put(out, input.from_directory);
+    put(out, input.is_reordered);
 }
 
 Input get_input(ByteReader& reader) {
-    return {.file = std::make_shared<InputFile>(std::string(reader.string())), .from_directory = reader.get<bool>()};
+    return {.file = std::make_shared<InputFile>(std::string(reader.string())),
+            .from_directory = reader.get<bool>(),
+            .is_reordered = reader.get<bool>()};
 }
 
 bool has_path(const Input& input) {
@@ -29,23 +31,6 @@ std::string host_name() {
     int length = 0;
     MPI_Get_processor_name(name.data(), &length);
     return name.data();
-}
-
-// Nothing if the name stands for no file here.
-std::vector<Input> files_named(const Context& context, const std::string& name, const std::string& output) {
-    const FileStatus::Type type = status_of(name).type;
-    if (type == FileStatus::Type::missing) {
-        return {};
-    }
-    const std::string argument = name.starts_with('@') ? "./" + name : name;
-    try {
-        return formats::find_inputs(context, {&argument, 1}, output);
-    } catch (const Error& error) {
-        if (type != FileStatus::Type::directory || error.fault() != Fault::usage) {
-            throw;
-        }
-        return {};
-    }
 }
 
 }  // namespace
@@ -65,16 +50,6 @@ std::vector<Input> list_for_all(Group& group, std::span<const std::string> argum
         inputs.push_back(get_input(reader));
     }
     return inputs;
-}
-
-void remove_if_wanted(Group& group, const Output& output, std::span<const Input> own) {
-    group.report();
-    if (group
-            .all_gather<int>(
-                group.is_root() && output.verifies && output.may_remove_inputs && output.may_remove_inputs() ? 1 : 0)
-            .front() != 0) {
-        operations::remove_inputs(own);
-    }
 }
 
 Dealer::Dealer(Group& group, std::span<const std::string> arguments, const std::string& output, bool local)
@@ -98,7 +73,7 @@ void Dealer::list_locally(std::span<const std::string> arguments, const std::str
     Bytes report;
     put_string(report, host_name());
     for (const std::string& name : expand_lists(group_->context(), arguments, output)) {
-        const std::vector<Input> found = files_named(group_->context(), name, output);
+        const std::vector<Input> found = formats::inputs_named(group_->context(), name, output);
         put_string(report, name);
         put_varint(report, found.size());
         for (const Input& input : found) {

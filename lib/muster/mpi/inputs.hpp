@@ -2,16 +2,12 @@
 
 #include <muster/base/input_list.hpp>
 #include <muster/mpi/group.hpp>
-#include <muster/mpi/merge.hpp>
 
 namespace muster::mpi {
 
 /// The same list on every process, as the root makes it. Throws if there is a pipe in it.
 [[nodiscard]] std::vector<Input> list_for_all(Group& group, std::span<const std::string> arguments,
                                               const std::string& output);
-
-/// After the output has its name: each process removes its `own` inputs, if the root is told that they may go.
-void remove_if_wanted(Group& group, const Output& output, std::span<const Input> own);
 
 /// Shares files out by size. All calls are collective.
 class Dealer {

@@ -7,22 +7,13 @@
 #include <muster/array/copy.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
+#include <muster/operations/output.hpp>
 
 #include <mpi.h>
 
 namespace muster::mpi {
 
-struct Output {
-    const formats::Format* format = nullptr;
-    /// Which no input may be.
-    std::string path;
-    /// Called on rank 0.
-    std::function<OutputFile()> open;
-    /// Rank 0 reads the output back before it gets its name.
-    bool verifies = false;
-    /// Called on rank 0 after that, when it has had all notes, losses and omissions.
-    std::function<bool()> may_remove_inputs;
-};
+using operations::Output;
 
 /// What a process has put on the network.
 struct Traffic {

@@ -28,6 +28,7 @@ void keep_own_assignments(Group& group, std::span<const Input> inputs, formats::
 
 SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::TraceOpenOptions options) {
     const std::optional<std::uint64_t> expected_ranks = options.expected_ranks;
+    const bool needs_all_ranks = options.needs_all_ranks;
     Bytes report = survey(group, inputs, std::move(options));
     Bytes verdict;
     if (group.is_root()) {
@@ -37,7 +38,7 @@ SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::T
         if (files_.empty()) {
             fail(Fault::wrong_format, "none of the inputs holds trace data");
         }
-        all.check_ranks(expected_ranks);
+        all.check_ranks(expected_ranks, needs_all_ranks);
         summary_ = *all.summary();
         std::ranges::sort(stretches_, {},
                           [](const Stretch& s) { return std::tie(s.location, s.extent.first, s.extent.last); });
@@ -73,6 +74,7 @@ Bytes SharedTrace::survey(Group& group, std::span<const Input> inputs, formats::
         formats::survey_traces(group.context(), inputs, options, [&](trace::Part part) {
             put_string(parts, part.name);
             put(parts, part.is_merged);
+            put(parts, part.states_job);
             put(parts, part.needs_numbering);
             put_blob(parts, encode_catalogue({.summary = *part.summary}));
             add(std::move(part));
@@ -90,6 +92,7 @@ void SharedTrace::add_parts(int process, ByteView report, const trace::AddPart& 
     while (!reader.at_end()) {
         trace::Part part{.name = std::string(reader.string()), .definitions = std::exchange(definitions, {})};
         part.is_merged = reader.get<bool>();
+        part.states_job = reader.get<bool>();
         part.needs_numbering = reader.get<bool>();
         part.summary = decode_catalogue(reader.blob()).summary;
         for (const auto& [location, extent] : part.summary->locations) {

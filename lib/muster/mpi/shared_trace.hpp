@@ -16,6 +16,7 @@ public:
     [[nodiscard]] const trace::Definitions& definitions() const { return definitions_; }
     /// Of the whole trace, on the root.
     [[nodiscard]] const trace::Summary& summary() const { return summary_; }
+    [[nodiscard]] const Accounts& own_accounts() const { return own_->accounts(); }
     /// This process's events, with the whole trace's ids.
     [[nodiscard]] trace::StreamPointer read() const;
 

@@ -6,12 +6,15 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/array_traits.hpp>
+#include <muster/operations/array_comparison.hpp>
 
 namespace muster::operations {
 namespace {
 
 using array::Choice;
 using array::Selection;
+using Model = formats::ArrayTraits::Model;
 
 class DigestSink final : public array::Sink {
 public:
@@ -55,17 +58,24 @@ private:
     bool with_places_;
 };
 
-bool is_everything(const array::Dataset& dataset, const Selection& selection) {
-    return selection.choices.size() == dataset.variables().size() && !dataset.options().partial &&
-           dataset.options().overlap == array::Overlap::refuse &&
-           std::ranges::all_of(selection.choices, [&](const Choice& choice) {
-               return choice.subscripts.empty() && choice.steps == dataset.steps_of(choice.number);
-           });
+// Empty if the request is for all that the inputs have.
+std::string_view what_narrows(const array::Dataset& dataset, const Selection& selection) {
+    if (dataset.options().partial) {
+        return "with --partial, the output may lack a part of the job";
+    }
+    if (dataset.options().overlap != array::Overlap::refuse) {
+        return "with --overlap, the output may lack values that another input overrules";
+    }
+    const bool is_all = selection.choices.size() == dataset.variables().size() &&
+                        std::ranges::all_of(selection.choices, [&](const Choice& choice) {
+                            return choice.subscripts.empty() && choice.steps == dataset.steps_of(choice.number);
+                        });
+    return is_all ? "" : "the output has only what is selected";
 }
 
 // The variables of the output that hold the cells of `choice`, in order.
 std::vector<std::size_t> counterparts(const Choice& choice, const array::Dataset& written, const Format& format) {
-    if (format.name == "npy" || format.name == "raw") {
+    if (!formats::traits_of(format).has_names()) {
         return {0};
     }
     if (const std::optional<std::size_t> same = written.find(choice.variable.name)) {
@@ -80,20 +90,61 @@ std::vector<std::size_t> counterparts(const Choice& choice, const array::Dataset
     return numbers;
 }
 
+// Blocks that are joined, and steps that become arrays of their own, have told the user of their new forms.
+bool keeps_its_form(const array::Dataset& dataset, const Choice& ours, const array::Dataset& written,
+                    const Choice& theirs) {
+    if (array::bare_name(ours.variable.name) != array::bare_name(theirs.variable.name)) {
+        return true;
+    }
+    if (ours.steps != theirs.steps) {
+        return false;
+    }
+    return ours.variable.local || !ours.subscripts.empty() || ours.steps.empty() ||
+           survey(dataset, ours, ours.steps.front()).front().shape ==
+               survey(written, theirs, ours.steps.front()).front().shape;
+}
+
+void name_lacking_details(const array::Dataset& dataset, const Selection& selection, const array::Dataset& written,
+                          const Selection& back, std::span<const std::size_t> owners, const OutputFile& output) {
+    std::vector<std::string> lacks = lacking_details(dataset, written);
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+        const Choice& ours = selection.choices[owners[i]];
+        if (!keeps_its_form(dataset, ours, written, back.choices[i])) {
+            lacks.push_back(fmt::format("the shape or the steps of '{}'", ours.variable.name));
+        }
+        if (ours.subscripts.empty()) {
+            std::ranges::move(lacking_details(ours.variable, back.choices[i].variable), std::back_inserter(lacks));
+        }
+    }
+    if (!lacks.empty()) {
+        dataset.context().omit(fmt::format("{}: reads back without {}{}", output.name(), lacks.front(),
+                                           lacks.size() > 1 ? fmt::format(", and {} more", lacks.size() - 1) : ""));
+    }
+}
+
 }  // namespace
+
+array::Dataset open_output(const Context& context, const Format& format, std::span<const Input> files,
+                           const array::ElementType& type) {
+    formats::ArrayInputOptions options{.from = std::string(format.name), .join = {.partial = true}};
+    if (!formats::traits_of(format).has_names()) {
+        options.placing.name = "the array";
+    }
+    if (formats::traits_of(format).model == Model::elements) {
+        options.placing.type = {.type = type.is_text() ? array::ElementType{array::Kind::characters, 1} : type};
+        options.placing.shape =
+            array::Coords{static_cast<std::int64_t>(files.front().file->size() / options.placing.type->type.size)};
+    }
+    return formats::open_arrays(context, files, options);
+}
 
 void verify_arrays(const array::Dataset& dataset, const Selection& selection, const Format& format,
                    OutputFile& output) {
     const Context context = for_reading_back(dataset.context());
-    const std::vector<Input> inputs = reopen(context, output);
-    formats::ArrayInputOptions options{.from = std::string(format.name)};
-    if (format.name == "raw") {
-        const array::ElementType type = selection.choices.front().variable.type;
-        options.placing.type = {.type = type.is_text() ? array::ElementType{array::Kind::characters, 1} : type};
-        options.placing.shape =
-            array::Coords{static_cast<std::int64_t>(inputs.front().file->size() / options.placing.type->type.size)};
-    }
-    const array::Dataset written = formats::open_arrays(context, inputs, options);
+    const array::Dataset written =
+        open_output(context, format, reopen(context, output),
+                    selection.choices.empty() ? array::ElementType() : selection.choices.front().variable.type);
+    const bool is_whole = formats::traits_of(format).model == Model::whole;
 
     const Selection all = array::select(written, {});
     Selection back{.steps = all.steps};
@@ -106,8 +157,8 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
         }
         own_numbers.push_back(own_numbers.size());
     }
-    DigestSink expected(own_numbers, own_numbers.size(), format.name == "mar");
-    DigestSink found(owners, own_numbers.size(), format.name == "mar");
+    DigestSink expected(own_numbers, own_numbers.size(), is_whole);
+    DigestSink found(owners, own_numbers.size(), is_whole);
     array::copy(dataset, selection, expected);
     array::copy(written, back, found);
     for (const std::size_t number : own_numbers) {
@@ -115,8 +166,11 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
             throw_unverified(output, fmt::format("'{}' differs", selection.choices[number].variable.name));
         }
     }
-    if (!is_everything(dataset, selection)) {
-        dataset.context().omit("the output may lack some of the job's values");
+    if (formats::traits_of(format).has_names()) {
+        name_lacking_details(dataset, selection, written, back, owners, output);
+    }
+    if (const std::string_view cause = what_narrows(dataset, selection); !cause.empty()) {
+        dataset.context().omit(std::string(cause));
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading an output back before it gets its name, and removing the inputs afterwards.
+// Reading an output back before it gets its name.
 
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
@@ -18,8 +18,13 @@ MUSTER_API void require_readable(const Format& format, const std::string& path);
 [[nodiscard]] Context for_reading_back(const Context& context);
 [[noreturn]] void throw_unverified(const OutputFile& output, std::string_view what);
 
-/// Reads the inputs again, and throws unless `output` has the same values in the same order. If those are not all that
-/// the inputs hold, that is an omission.
+/// The files of an output in this format, however many ranks or cells it lacks. Those of a format that states no type
+/// are elements of `type`.
+[[nodiscard]] array::Dataset open_output(const Context& context, const Format& format, std::span<const Input> files,
+                                         const array::ElementType& type = array::type_of<std::uint8_t>());
+
+/// Reads the inputs again, and throws unless `output` has the same values in the same order. All else that the inputs
+/// hold, and that does not read back, is an omission.
 MUSTER_API void verify_arrays(const array::Dataset& dataset, const array::Selection& selection, const Format& format,
                               OutputFile& output);
 
@@ -28,14 +33,5 @@ MUSTER_API void verify_arrays(const array::Dataset& dataset, const array::Select
                                                                             const Format& format,
                                                                             const trace::Definitions& definitions,
                                                                             OutputFile& output);
-
-/// The files that a manifest has added to `inputs`, and those.
-[[nodiscard]] MUSTER_API std::vector<Input> with_listed_files(std::vector<Input> inputs, const array::Dataset& dataset,
-                                                              const formats::Placing& placing);
-
-/// Throws if an input has grown or been replaced since it was opened.
-MUSTER_API void require_unchanged(std::span<const Input> inputs);
-/// With all their parts. Pipes are passed over.
-MUSTER_API void remove_inputs(std::span<const Input> inputs);
 
 }  // namespace muster::operations

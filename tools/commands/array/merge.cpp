@@ -6,29 +6,11 @@
 
 #include <cli/timeout_option.hpp>
 #include <cli/verify_options.hpp>
-#include <muster/array/copy.hpp>
-#include <muster/array/live/live_merge.hpp>
-#include <muster/operations/verification.hpp>
+#include <commands/array/follow.hpp>
+#include <muster/operations/array_merge.hpp>
 
 namespace muster::cli {
 namespace {
-
-void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge) {
-    const formats::ArrayInputOptions options = input.open_options(output.path());
-    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() ||
-        !options.placing.grid.empty()) {
-        throw Error(Fault::usage, "--follow reads and writes only native files", "convert its output afterwards");
-    }
-    for (const std::string& path : expand_lists(context, input.options().arguments(), output.path())) {
-        if (path != "-" && status_of(path).type == FileStatus::Type::regular) {
-            refuse_as_output(InputFile(path), output.path());
-        }
-    }
-    merge.request = input.request();
-    merge.join = options.join;
-    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge,
-                      output.open_live());
-}
 
 Exit run(Invocation& call) {
     const ArrayInput input(call);
@@ -41,9 +23,7 @@ Exit run(Invocation& call) {
     add_timeout_option(call, live.timeout);
     call.parse();
 
-    const formats::Format& format = output.format(formats::Half::array);
-    const bool verifies = verify.is_wanted(format, output);
-    if (follows && verifies) {
+    if (follows && verify.is_wanted()) {
         throw Error(Fault::usage, "--follow does not go with --verify or --remove-inputs",
                     "'muster array diff' compares afterwards");
     }
@@ -52,21 +32,14 @@ Exit run(Invocation& call) {
         follow(call.context(), input, output, live);
         return Exit::done;
     }
-    const formats::ArrayInputOptions options = input.open_options(output.path());
-    std::vector<Input> inputs = input.list(output.path());
-    const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
-    const array::Selection selection = array::select(dataset, input.request_for(format));
-    OutputFile file = output.open(format);
-    array::copy(dataset, selection, *formats::create_array_sink(call.context(), format, file), layout.layout());
-    if (verifies) {
-        inputs = operations::with_listed_files(std::move(inputs), dataset, options.placing);
-        operations::verify_arrays(dataset, selection, format, file);
-        operations::require_unchanged(inputs);
-    }
-    file.commit();
-    if (verify.may_remove_inputs()) {
-        operations::remove_inputs(inputs);
-    }
+    input.explaining_a_variable([&] {
+        operations::merge_arrays(call.context(),
+                                 {.inputs = input.options().arguments(),
+                                  .options = input.open_options(output.path()),
+                                  .request = input.request_for(output.format(formats::Half::array)),
+                                  .layout = layout.layout()},
+                                 verify.applied_to(output, formats::Half::array));
+    });
     return Exit::done;
 }
 
@@ -77,8 +50,8 @@ const Command array_merge_command{
     .alias = "array convert",
     .summary = "Join per-rank arrays into one file",
     .examples =
-        "muster array merge ocean.nc.* -o ocean.nc --remove-inputs\n"
-        "muster array merge dump.*.mar -o run.mar\n"
+        "muster array merge ocean.nc.* -o ocean.nc\n"
+        "muster array merge dump.*.mar -o run.mar --remove-inputs\n"
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
         "muster array merge T.*.bin --name T --dtype f4 --shape 64,64,64 --grid 4,4,4 -o T.mar\n"
         "muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar",

@@ -4,6 +4,7 @@
 #include <muster/array/copy.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/operations/array_merge.hpp>
 
 namespace muster::cli {
 namespace {
@@ -36,6 +37,7 @@ Exit run(Invocation& call) {
     options.join.expected_ranks = input.expected_ranks();
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     OutputFile file = output.open(format);
+    operations::name_omissions(call.context(), operations::accounts_of(dataset));
     array::copy_as_is(dataset, *formats::create_array_sink(call.context(), format, file));
     file.commit();
     return Exit::done;

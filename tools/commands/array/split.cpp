@@ -5,7 +5,7 @@
 #include <muster/array/copy.hpp>
 #include <muster/array/split.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/operations/verification.hpp>
+#include <muster/operations/array_merge.hpp>
 
 namespace muster::cli {
 namespace {
@@ -26,7 +26,9 @@ Exit run(Invocation& call) {
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     const array::Selection selection = array::select(dataset, input.request_for(parts.format()));
     const array::Splitter splitter(dataset, selection, grid, order);
-    const std::vector<Input> files = operations::with_listed_files(inputs, dataset, options.placing);
+    std::vector<Input> files = operations::files_of_manifest(dataset, options.placing);
+    files.insert(files.end(), inputs.begin(), inputs.end());
+    operations::name_omissions(call.context(), operations::accounts_of(dataset));
     for (std::int64_t rank = 0; rank < splitter.parts(); ++rank) {
         OutputFile& file = parts.open(rank, files);
         array::copy(dataset, splitter.part(rank), *formats::create_array_sink(call.context(), parts.format(), file), {},

@@ -4,6 +4,7 @@
 
 #include <cli/numbered_outputs.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/operations/audit.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/pieces.hpp>
 
@@ -16,6 +17,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     const trace::Trace trace = input.open(inputs, TraceInput::Passes::any);
     const trace::Filter filter = choice.filter_for(trace);
     const trace::Definitions definitions = trace::definitions_for(trace, filter.window.ranks);
+    operations::name_omissions(trace.context(), trace.accounts());
     Context without_progress = trace.context();
     without_progress.on_progress = nullptr;
     trace::for_each_piece(trace, filter, length, [&](std::int64_t number, trace::Stream& events) {
@@ -53,6 +55,7 @@ Exit run(Invocation& call) {
     const trace::Filter filter = choice.filter_for(trace);
     const trace::Definitions definitions = trace::definitions_for(trace, filter.window.ranks);
     OutputFile file = output.open(format);
+    operations::name_omissions(call.context(), trace.accounts());
     if (trace::pump(call.context(), *trace::extract(trace, filter),
                     *formats::create_trace_sink(call.context(), format, definitions, file)) == 0) {
         call.context().note("no event was chosen");

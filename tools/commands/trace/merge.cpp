@@ -3,33 +3,25 @@
 #include <cli/output_options.hpp>
 #include <cli/trace_input.hpp>
 #include <cli/verify_options.hpp>
-#include <muster/operations/verification.hpp>
+#include <muster/operations/trace_merge.hpp>
 
 namespace muster::cli {
 namespace {
 
 Exit run(Invocation& call) {
     const TraceInput input(call);
+    operations::TraceMerge merge;
+    bool is_partial = false;
+    add_partial_option(call, is_partial);
+    call.repeated("--rank", "RANKS", "Only these ranks: 0-3,8", merge.ranks);
     const DataOutput output(call);
     const VerifyOptions verify(call);
     call.parse();
 
-    const formats::Format& format = output.format(formats::Half::trace);
-    const bool verifies = verify.is_wanted(format, output);
-    const std::vector<Input> inputs = input.list(output.path());
-    const trace::Trace trace = input.open(inputs, verifies ? TraceInput::Passes::any : TraceInput::Passes::one);
-    OutputFile file = output.open(format);
-    formats::write_trace(trace, format, file);
-    if (verifies) {
-        pump(call.context(), *trace.read(),
-             *operations::create_trace_verifier(call.context(), format, trace.definitions(), file),
-             trace.event_count());
-        operations::require_unchanged(inputs);
-    }
-    file.commit();
-    if (verify.may_remove_inputs()) {
-        operations::remove_inputs(inputs);
-    }
+    merge.inputs = input.options().arguments();
+    merge.options = input.open_options();
+    merge.options.needs_all_ranks = !is_partial && merge.ranks.empty();
+    operations::merge_traces(call.context(), merge, verify.applied_to(output, formats::Half::trace));
     return Exit::done;
 }
 

@@ -4,7 +4,7 @@
 #include <cli/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/trace_shift.hpp>
+#include <muster/operations/trace_shift.hpp>
 #include <muster/trace/clocks/offsets_table.hpp>
 #include <muster/trace/query/filter.hpp>
 #include <muster/trace/time_text.hpp>
@@ -84,11 +84,11 @@ Exit run(Invocation& call) {
     const trace::Trace trace = input.open(inputs, TraceInput::Passes::any);
     const trace::ShiftPlan plan = make_plan(options, trace, output.path());
     if (in_place) {
-        formats::shift_in_place(call.context(), inputs, input.options().from(), plan);
+        operations::shift_in_place(call.context(), inputs, input.options().from(), plan);
         return Exit::done;
     }
     OutputFile file = output.open(format);
-    formats::write_shifted(trace, inputs, plan, format, file);
+    operations::write_shifted(trace, inputs, plan, format, file);
     file.commit();
     return Exit::done;
 }

@@ -6,6 +6,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/formats/bundles.hpp>
+#include <muster/operations/audit.hpp>
 #include <muster/trace/sync/sync.hpp>
 
 namespace muster::cli {
@@ -34,7 +35,10 @@ Exit run(Invocation& call) {
     std::optional<OutputFile> file = is_dry_run ? std::nullopt : std::optional(output.open(format));
     std::optional<OutputFile> offsets =
         table.empty() ? std::nullopt : std::optional(OutputFile::atomic(table, output.overwrite()));
-    const std::function write = [&](const trace::Trace& repaired) { formats::write_trace(repaired, format, *file); };
+    const std::function write = [&](const trace::Trace& repaired) {
+        operations::name_omissions(call.context(), trace.accounts());
+        formats::write_trace(repaired, format, *file);
+    };
     const trace::SyncReport report = trace::synchronise(trace, file ? write : nullptr);
     if (offsets) {
         print_offsets(report, *offsets,

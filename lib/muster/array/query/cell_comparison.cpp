@@ -106,7 +106,12 @@ Commit CellComparison::encode(const OutputField& field, const Chunk& /*chunk*/, 
     Findings part;
     std::size_t first_at = 0;
     std::size_t largest_at = 0;
+    const std::vector<Bytes> fills = passes_over_holes_ ? fill_values(first.choice().variable) : std::vector<Bytes>();
     for (std::size_t i = 0; i < storage.size() / b.type.size; ++i) {
+        const auto is_its_value = [&](const Bytes& fill) { return std::ranges::equal(fill, a[i]); };
+        if (passes_over_holes_ && (a[i].empty() || std::ranges::any_of(fills, is_its_value))) {
+            continue;
+        }
         if (const std::optional<long double> gap = gap_between(a, b, i, tolerance_)) {
             first_at = part.cells++ == 0 ? i : first_at;
             largest_at = *gap > part.largest_size ? i : largest_at;

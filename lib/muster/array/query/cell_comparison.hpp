@@ -15,6 +15,8 @@ public:
     CellComparison(const Context& context, std::optional<Tolerance> tolerance, double arrays)
         : tolerance_(tolerance), cache_(context.memory / 4), transfer_(context, *this, arrays) {}
 
+    /// Cells that the first array lacks, or that have its fill value, then agree with anything.
+    void pass_over_holes_of_first() { passes_over_holes_ = true; }
     /// The windows have the same `long_axes`.
     void add(Assembly first, Assembly second);
     /// The first difference and the largest, if there are any.
@@ -32,6 +34,7 @@ private:
     void include(const Findings& part);
 
     std::optional<Tolerance> tolerance_;
+    bool passes_over_holes_ = false;
     TileCache cache_;
     Transfer transfer_;
     Findings findings_;

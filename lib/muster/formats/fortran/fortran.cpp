@@ -65,6 +65,10 @@ std::unique_ptr<array::Source> open(const Context& context, const Piece& piece, 
                                  fmt::format("kept {} whole step{}", steps, steps == 1 ? "" : "s"));
     }
     array::Contents contents{.format = "fortran", .cut_short = list.fault.has_value()};
+    if (first > 0) {
+        contents.account.omit("the records that --skip-records passes over are left out");
+    }
+    contents.account.close();
     for (std::size_t step = 0; step < steps; ++step) {
         const auto later = static_cast<std::int64_t>(step);
         if (piece.step > std::numeric_limits<array::Step>::max() - later) {

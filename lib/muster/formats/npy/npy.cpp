@@ -94,6 +94,10 @@ void read_header(Piece& piece) {
     piece.stored = stored;
     piece.stated_shape = shape_in(header, file.name());
     piece.transposed = is_fortran_order(header);
+    // Each of those three keys has a colon, and none of their values.
+    if (std::ranges::count(header, ':') > 3 || !trim(header.substr(header.rfind('}') + 1)).empty()) {
+        piece.account.omit("its header has more than the type, the order and the shape, which is left out");
+    }
 }
 
 void probe(Piece& piece) {

@@ -2,6 +2,9 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/array_traits.hpp>
+
+#include <fmt/ranges.h>
 
 namespace muster::formats {
 namespace {
@@ -45,7 +48,7 @@ Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step
             shape.insert(shape.begin(), 1);
         }
         if (step == choice.steps.front() && choice.subscripts.empty() && region.window().shape != part.shape) {
-            dataset.context().note(fmt::format("'{}' is an extract; writing its part {} of {}", choice.variable.name,
+            dataset.context().omit(fmt::format("'{}' is an extract; writing its part {} of {}", choice.variable.name,
                                                to_text(region.window()), array::to_text(part.shape)));
         }
         if (!joined) {
@@ -60,12 +63,40 @@ Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step
     return joined.value_or(Coords{0});
 }
 
-void note_what_is_left_out(const array::Dataset& dataset, const array::Variable& variable) {
-    const std::size_t details = dataset.attributes().size() + variable.attributes.size() + variable.axis_names.size() +
-                                (variable.fill.empty() ? 0 : 1);
-    if (details > 0) {
-        dataset.context().omit(
-            fmt::format("the output's format has no place for {} attributes, axis names or fill values", details));
+// What a user has given by an option, or by the name of a file, is no content of the inputs.
+ArrayTraits::Model most_that_inputs_state(const array::Dataset& dataset) {
+    ArrayTraits::Model most = ArrayTraits::Model::elements;
+    std::string_view last;
+    for (const auto& source : dataset.sources()) {
+        if (std::exchange(last, source->contents().format) != source->contents().format) {
+            const auto known = std::ranges::find(formats_of(Half::array), last, &Format::name);
+            most = std::max(
+                most, known == formats_of(Half::array).end() ? ArrayTraits::Model::whole : traits_of(**known).model);
+        }
+    }
+    return most;
+}
+
+void name_what_is_left_out(const array::Dataset& dataset, const Choice& choice, bool has_step_axis, bool has_header) {
+    const array::Variable& variable = choice.variable;
+    const ArrayTraits stated{.model = most_that_inputs_state(dataset)};
+    const std::size_t attributes = dataset.attributes().size() + variable.attributes.size();
+    const bool counts_steps =
+        has_step_axis && choice.steps.front() == 0 && choice.steps.back() == std::ssize(choice.steps) - 1;
+    std::vector<std::string> lacks;
+    for (auto& [applies, what] : std::to_array<std::pair<bool, std::string>>(
+             {{stated.has_names(), fmt::format("the name '{}'", variable.name)},
+              {!has_header && stated.model != ArrayTraits::Model::elements, "the type and shape"},
+              {!variable.constant && !counts_steps, "the numbers of steps"},
+              {!variable.axis_names.empty(), "axis names"},
+              {!variable.fill.empty(), "the fill value"},
+              {attributes > 0, fmt::format("{} attribute{}", attributes, attributes > 1 ? "s" : "")}})) {
+        if (applies) {
+            lacks.push_back(std::move(what));
+        }
+    }
+    if (!lacks.empty()) {
+        dataset.context().omit(fmt::format("the output's format has no place for {}", fmt::join(lacks, ", ")));
     }
     if (variable.local) {
         dataset.context().omit(fmt::format(
@@ -107,8 +138,9 @@ public:
         if (has_step_axis) {
             shape.insert(shape.begin(), steps);
         }
-        note_what_is_left_out(dataset, choice.variable);
-        output_->write(header_(dataset.context(), type_, shape));
+        const Bytes header = header_(dataset.context(), type_, shape);
+        name_what_is_left_out(dataset, choice, has_step_axis, !header.empty());
+        output_->write(header);
         start_ = output_->position();
         if (output_->is_seekable()) {
             output_->flush();

@@ -34,6 +34,8 @@ struct Piece {
     array::Coords ghost;
     array::Step step = array::no_step;
     array::Identity identity;
+    /// Of the bytes that are no elements, and of its set.
+    Account account;
 
     /// The cells in the file, ghost cells included, once the piece is placed. Throws if they are too many.
     [[nodiscard]] array::Box padded_box(std::size_t element_size) const;

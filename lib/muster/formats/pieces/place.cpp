@@ -183,6 +183,27 @@ void take_single(Piece& piece, const Placing& placing) {
     }
 }
 
+// A manifest may have several pieces in one file, each of which skips those before it.
+void account_for_skipped_bytes(std::span<Piece> pieces, const Placing& placing) {
+    std::map<const InputFile*, std::multimap<std::uint64_t, Piece*>> by_file;
+    for (Piece& piece : pieces) {
+        if (!piece.stated_shape) {
+            by_file[piece.file.get()].emplace(piece.skip, &piece);
+        }
+    }
+    for (const auto& [file, by_start] : by_file) {
+        std::uint64_t covered = 0;
+        for (const auto& [start, piece] : by_start) {
+            if (start > covered) {
+                piece->account.omit("the bytes that are skipped are left out");
+            }
+            const std::size_t size = placing.records.empty() && piece->stored ? piece->stored->type.size : 0;
+            covered =
+                size == 0 ? covered : std::max(covered, start + array::volume(piece->padded_box(size).shape) * size);
+        }
+    }
+}
+
 }  // namespace
 
 void place(const Context& context, std::span<Piece> pieces, const Placing& placing, const array::JoinOptions& join) {
@@ -217,7 +238,13 @@ void place(const Context& context, std::span<Piece> pieces, const Placing& placi
     }
     for (Piece& piece : pieces) {
         piece.ghost = piece.shape.empty() ? Coords() : ghosts_of(piece, placing, piece.shape.size());
+        if (join.concat && !join.expected_ranks && pieces.size() > 1 && placing.manifest.empty()) {
+            piece.account.doubt(
+                "nothing states how many files there are, and --concat would number the steps wrongly "
+                "without one; --expect states it");
+        }
     }
+    account_for_skipped_bytes(pieces, placing);
 }
 
 }  // namespace muster::formats

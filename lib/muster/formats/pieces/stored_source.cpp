@@ -92,6 +92,7 @@ public:
           contents_(std::move(contents)),
           variables_(std::move(variables)) {
         contents_.identity = piece.identity;
+        contents_.account.include(piece.account);
         for (const StoredVariable& variable : variables_) {
             contents_.variables.push_back({.name = variable.name,
                                            .type = variable.stored.type,
@@ -201,6 +202,7 @@ std::unique_ptr<array::Source> open_flat(const Piece& piece, std::string format)
             piece.stated_shape ? "" : "check --dtype, --shape, --grid, --ghost and --skip; or the file was cut");
     }
     array::Contents contents{.format = std::move(format)};
+    contents.account.close();
     if (piece.step != array::no_step) {
         contents.steps = {piece.step};
     }

@@ -27,7 +27,8 @@ MUSTER_API void read_stored(InputFile& file, std::uint64_t begin, const array::S
 MUSTER_API void read_stored(InputFile& file, std::uint64_t begin, const array::StoredType& stored,
                             const array::Box& box, const array::View& into);
 
-/// `contents` needs only its format, its steps and whether they were cut short. Without steps, variables are constant.
+/// `contents` needs only its format, its steps, whether they were cut short, and its account. Without steps, variables
+/// are constant.
 [[nodiscard]] MUSTER_API std::unique_ptr<array::Source> open_stored(const Piece& piece, array::Contents contents,
                                                                     std::vector<StoredVariable> variables);
 

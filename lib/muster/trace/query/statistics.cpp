@@ -55,6 +55,7 @@ public:
         }
         sum_traffic();
         sum_ranks();
+        result_.scope = scope();
         return std::move(result_);
     }
 
@@ -72,6 +73,17 @@ private:
 
     [[nodiscard]] bool counts(NameId name) const {
         return filter_->admits({.name = name, .packed = Event::pack(Kind::enter)});
+    }
+
+    [[nodiscard]] Scope scope() const {
+        const auto has = [&](Kind kind) { return (filter_->kinds >> static_cast<unsigned>(kind) & 1U) != 0; };
+        // Most messages have no name, so that a choice of names leaves them all out.
+        const bool has_messages = filter_->admits(NameId{0}) || result_.traffic.sent + result_.traffic.received > 0;
+        return {.states = has(Kind::enter),
+                .events = filter_->kinds >> (static_cast<unsigned>(Kind::leave) + 1) != 0,
+                .sends = has(Kind::send) && has_messages,
+                .receives = has(Kind::recv) && has_messages,
+                .ranks = filter_->window.ranks};
     }
 
     void step(Track& track, const Event& event) {

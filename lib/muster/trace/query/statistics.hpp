@@ -47,6 +47,16 @@ struct RankStatistics {
     Traffic traffic;
 };
 
+/// What a filter lets be counted. A number for anything else is 0, and means nothing.
+struct Scope {
+    bool states = true;
+    /// Other events than enters and leaves.
+    bool events = true;
+    bool sends = true;
+    bool receives = true;
+    RankSet ranks;
+};
+
 struct Statistics {
     /// By the trace's ids.
     std::vector<NameStatistics> names;
@@ -59,6 +69,7 @@ struct Statistics {
     /// Leaves that closed nothing, and states that ended with the trace.
     std::uint64_t stray_leaves = 0;
     std::uint64_t unclosed = 0;
+    Scope scope;
 };
 
 /// Of what `extract` gives for the filter's window. Its names and kinds choose what is counted; states of other names

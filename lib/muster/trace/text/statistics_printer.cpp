@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 namespace muster::trace {
 namespace {
@@ -31,6 +32,32 @@ std::vector<Column> numeric_columns(std::initializer_list<const char*> names) {
 Cell count(Total number) { return number; }
 Cell rank_cell(Rank rank) { return rank == unknown ? Cell() : count(rank); }
 
+Cell only_if(bool is_counted, const Cell& cell) { return is_counted ? cell : Cell(); }
+
+// Whether messages can be matched, which takes both of their ends.
+struct Matching {
+    explicit Matching(const Statistics& statistics) : scope(&statistics.scope) {
+        for (const auto& [ranks, traffic] : statistics.pairs) {
+            for (const Rank rank : {ranks.first, ranks.second}) {
+                (of_pair(ranks) ? with_partners : without_partners).insert(rank);
+            }
+        }
+    }
+
+    [[nodiscard]] bool has(Rank rank) const { return rank == unknown || scope->ranks.contains(rank); }
+    [[nodiscard]] bool of_pair(std::pair<Rank, Rank> ranks) const { return has(ranks.first) && has(ranks.second); }
+    [[nodiscard]] bool of_rank(Rank rank) const {
+        return (scope->sends || scope->receives) && (with_partners.contains(rank) || !without_partners.contains(rank));
+    }
+    [[nodiscard]] bool of_any() const {
+        return (scope->sends || scope->receives) && (!with_partners.empty() || without_partners.empty());
+    }
+
+    const Scope* scope;
+    std::set<Rank> with_partners;
+    std::set<Rank> without_partners;
+};
+
 Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
     Sheet sheet{"names", numeric_columns({"name", "calls", "inclusive", "exclusive", "imbalance", "busiest", "events",
                                           "min", "max", "category"})};
@@ -48,13 +75,17 @@ Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
         }
     }
     std::ranges::stable_sort(ids, std::greater(), [&](std::size_t id) { return statistics.names[id].exclusive; });
+    const Scope& scope = statistics.scope;
+    const bool compares_ranks = scope.ranks.is_all() || statistics.ranks.size() > 1;
     for (const std::size_t id : ids) {
         const NameStatistics& name = statistics.names[id];
         const auto if_called = [&](std::uint64_t time) { return name.calls > 0 ? Duration{time} : Cell(); };
-        sheet.rows.push_back({definitions.names[id].text, count(name.calls), Duration{name.inclusive},
-                              Duration{name.exclusive}, name.busiest == unknown ? Cell() : name.imbalance,
-                              rank_cell(name.busiest), count(name.events), if_called(name.shortest),
-                              if_called(name.longest), definitions.names[id].category});
+        sheet.rows.push_back(
+            {definitions.names[id].text, only_if(scope.states, count(name.calls)),
+             only_if(scope.states, Duration{name.inclusive}), only_if(scope.states, Duration{name.exclusive}),
+             only_if(name.busiest != unknown && compares_ranks, name.imbalance),
+             only_if(compares_ranks, rank_cell(name.busiest)), only_if(scope.events, count(name.events)),
+             if_called(name.shortest), if_called(name.longest), definitions.names[id].category});
     }
     return sheet;
 }
@@ -65,11 +96,16 @@ Sheet by_rank(const Statistics& statistics) {
     // Standard error tells of the last two.
     sheet.columns.back().spare = sheet.columns.end()[-2].spare = 2;
     std::ranges::find(sheet.columns, "events", &Column::name)->spare = 1;
+    const Scope& scope = statistics.scope;
+    const Matching matching(statistics);
     for (const auto& [rank, own] : statistics.ranks) {
         const Traffic& traffic = own.traffic;
-        sheet.rows.push_back({count(rank), count(own.events), count(own.calls), Duration{own.time}, count(traffic.sent),
-                              count(traffic.received), traffic.bytes_sent, traffic.bytes_received,
-                              count(traffic.unmatched), count(traffic.backward)});
+        sheet.rows.push_back({count(rank), count(own.events), only_if(scope.states, count(own.calls)),
+                              only_if(scope.states, Duration{own.time}), only_if(scope.sends, count(traffic.sent)),
+                              only_if(scope.receives, count(traffic.received)),
+                              only_if(scope.sends, traffic.bytes_sent), only_if(scope.receives, traffic.bytes_received),
+                              only_if(matching.of_rank(rank), count(traffic.unmatched)),
+                              only_if(matching.of_rank(rank), count(traffic.backward))});
     }
     return sheet;
 }
@@ -77,9 +113,14 @@ Sheet by_rank(const Statistics& statistics) {
 Sheet by_pair(const Statistics& statistics) {
     Sheet sheet{"pairs",
                 numeric_columns({"sender", "receiver", "messages", "bytes", "received", "unmatched", "backward"})};
+    const Matching matching(statistics);
     for (const auto& [ranks, traffic] : statistics.pairs) {
-        sheet.rows.push_back({rank_cell(ranks.first), rank_cell(ranks.second), count(traffic.sent), traffic.bytes_sent,
-                              count(traffic.received), count(traffic.unmatched), count(traffic.backward)});
+        const bool has_sends = statistics.scope.sends && matching.has(ranks.first);
+        sheet.rows.push_back({rank_cell(ranks.first), rank_cell(ranks.second), only_if(has_sends, count(traffic.sent)),
+                              only_if(has_sends, traffic.bytes_sent),
+                              only_if(statistics.scope.receives && matching.has(ranks.second), count(traffic.received)),
+                              only_if(matching.of_pair(ranks), count(traffic.unmatched)),
+                              only_if(matching.of_pair(ranks), count(traffic.backward))});
     }
     return sheet;
 }
@@ -142,11 +183,16 @@ void print_statistics_json(const Statistics& statistics, const Definitions& defi
     JsonWriter json(text);
     const Traffic& traffic = statistics.traffic;
     json.begin_object().key("events").number(statistics.events);
-    json.key("sent").number(traffic.sent).key("received").number(traffic.received);
-    write_member(json, "bytes", traffic.bytes_sent);
-    json.key("messages").number(statistics.matched);
-    json.key("unmatched").number(traffic.unmatched).key("backward").number(traffic.backward);
-    json.key("unclosed").number(statistics.unclosed).key("stray_leaves").number(statistics.stray_leaves);
+    const Scope& scope = statistics.scope;
+    const bool matches = Matching(statistics).of_any();
+    write_member(json, "sent", only_if(scope.sends, count(traffic.sent)));
+    write_member(json, "received", only_if(scope.receives, count(traffic.received)));
+    write_member(json, "bytes", only_if(scope.sends, traffic.bytes_sent));
+    write_member(json, "messages", only_if(matches, count(statistics.matched)));
+    write_member(json, "unmatched", only_if(matches, count(traffic.unmatched)));
+    write_member(json, "backward", only_if(matches, count(traffic.backward)));
+    write_member(json, "unclosed", only_if(scope.states, count(statistics.unclosed)));
+    json.key("stray_leaves").number(statistics.stray_leaves);
     for (const Sheet& sheet : {by_name(statistics, definitions), by_rank(statistics), by_pair(statistics)}) {
         json.key(sheet.key).begin_array();
         for (const std::vector<Cell>& row : sheet.rows) {

@@ -1,16 +1,20 @@
-#include <muster/formats/trace_shift.hpp>
+#include <muster/operations/trace_shift.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/file_writers.hpp>
+#include <muster/operations/audit.hpp>
+#include <muster/operations/input_state.hpp>
 #include <muster/trace/clocks/shift.hpp>
 
-namespace muster::formats {
+namespace muster::operations {
 
 void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, const trace::ShiftPlan& plan,
-                   const Format& format, OutputFile& output) {
+                   const formats::Format& format, OutputFile& output) {
     const bool stays_native = inputs.size() == 1 && trace.format() == "mtr" && format.name == "mtr" &&
                               !trace.is_read_only() && !trace.context().salvage;
     if (!stays_native || !trace::shift_frames(trace, inputs[0].file, plan, output)) {
-        write_trace(trace::shifted(trace, plan), format, output);
+        name_omissions(trace.context(), trace.accounts());
+        formats::write_trace(trace::shifted(trace, plan), format, output);
     }
 }
 
@@ -22,14 +26,18 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
     // What the files are told of each other has been said already.
     Context quiet = context;
     quiet.on_note = nullptr;
+    InputState state;
+    state.add(inputs);
+    refuse_if_written(paths_of_files(state.files()));
     std::vector<OutputFile> outputs;
-    for (const FormatGroup& group : group_by_format(quiet, Half::trace, inputs, from)) {
+    for (const formats::FormatGroup& group : group_by_format(quiet, formats::Half::trace, inputs, from)) {
         for (const InputPointer& file : group.files) {
             if (status_of(file->name()).identity != file->identity()) {
                 fail(Fault::usage, "{}: is no file that --in-place could replace", file->name());
             }
             const Input input{.file = file};
-            trace::Trace trace = open_trace(context, {&input, 1}, {.from = from, .notes_gaps = false});
+            Audit audit(context);
+            trace::Trace trace = formats::open_trace(audit.context(), {&input, 1}, {.from = from, .notes_gaps = false});
             // Counts of one table's messages would be wrong for the set.
             if (std::ranges::count(std::array{"tsv", "csv", "jsonl"}, group.format->name) > 0) {
                 trace.leave_unnumbered();
@@ -43,11 +51,19 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
             OutputFile& output = outputs.emplace_back(OutputFile::atomic(file->name(), Overwrite::yes));
             write_shifted(trace, {&input, 1}, plan, *group.format, output);
             output.close();
+            if (const std::string objection = audit.objection(); !objection.empty()) {
+                throw Error(
+                    Fault::limit,
+                    fmt::format("{}: is not replaced, since that would lose something ({})", file->name(), objection),
+                    "no input was changed; give -o FILE");
+            }
         }
     }
     std::vector<OutputFile*> all;
     std::ranges::transform(outputs, std::back_inserter(all), [](OutputFile& output) { return &output; });
+    refuse_if_written(paths_of_files(state.files()));
+    state.require_unchanged();
     OutputFile::commit_together(all);
 }
 
-}  // namespace muster::formats
+}  // namespace muster::operations

@@ -1,0 +1,22 @@
+#include <commands/array/follow.hpp>
+
+namespace muster::cli {
+
+void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge) {
+    const formats::ArrayInputOptions options = input.open_options(output.path());
+    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() ||
+        !options.placing.grid.empty()) {
+        throw Error(Fault::usage, "--follow reads and writes only native files", "convert its output afterwards");
+    }
+    for (const std::string& path : expand_lists(context, input.options().arguments(), output.path())) {
+        if (path != "-" && status_of(path).type == FileStatus::Type::regular) {
+            refuse_as_output(InputFile(path), output.path());
+        }
+    }
+    merge.request = input.request();
+    merge.join = options.join;
+    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge,
+                      output.open_live());
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cli/array_input.hpp>
+
+#include <muster/array/live/live_merge.hpp>
+
+namespace muster::cli {
+
+/// `array merge --follow`. `merge` needs only its timeout and its layout.
+void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge);
+
+}  // namespace muster::cli
