@@ -26,9 +26,27 @@ _PREFIX_, with a leading axis *record* if it has several: a pickup does not say
 how many levels each field has, so its *fldList* is only an attribute. The other
 axes are *z*, *y* and *x*.
 
-*missingValue* is the fill value, and *simulation* an attribute of the file.
-*timeInterval* and *timeStepDate* become attributes that list their values for
-all the iterations read, which the attribute *timeStepNumber* lists.
+*missingValue* is the fill value, and also an attribute if float32 rounds it.
+*simulation* is an attribute of the file, and the comments in a .meta file are
+its variables' *comment*.
+
+*timeInterval*, *timeStepDate* and *timeStepNumber* become attributes that list
+their values for all the iterations read. The last is left out if it stands
+alone and only repeats the steps. Where it differs from the numbers in the
+files' names, the attribute *iteration* lists those.
+
+# WHAT IS NOT CARRIED
+
+These are named, and keep the files from *--remove-inputs*:
+
+- any other entry of a .meta file;
+- a *simulation* that differs between files, a comment that differs within a
+  prefix, or a *timeStepDate* that differs within a step;
+- a *missingValue* that only some files of a prefix have;
+- a tile that is absent, since nothing tells a blank one from a lost one.
+
+A file that is named as a later tile, and whose *dimList* says that it is the
+whole, is kept too.
 
 # ERRORS
 

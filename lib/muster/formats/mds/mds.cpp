@@ -1,6 +1,7 @@
 #include <muster/formats/mds/mds.hpp>
 
 #include <muster/array/grid.hpp>
+#include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/formats/mds/meta.hpp>
@@ -104,8 +105,24 @@ public:
 
     [[nodiscard]] bool has_record_axis() const { return has_record_axis_; }
 
-    // With the iterations beside them, the lists stay true when some steps are extracted.
-    [[nodiscard]] std::vector<Attribute> times() const {
+    // One value stands for all the tiles of a step, or for all the files.
+    void account_for(const Meta& meta, Account& account) const {
+        const Meta& first = steps_.begin()->second->meta;
+        if (meta.date != steps_.at(meta.step)->meta.date) {
+            account.omit("its timeStepDate differs from that of another tile, which is kept");
+        }
+        if (meta.comments != first.comments) {
+            account.omit("the comment in its .meta file differs from that of another file, which is kept");
+        }
+        if (meta.missing_value.has_value() != first.missing_value.has_value()) {
+            account.omit("only some of the files of its prefix have a missingValue, which is given to all");
+        }
+    }
+
+    // With the iterations beside them, the lists stay true when some steps are extracted. The steps alone say enough
+    // if they `keep_their_numbers`, and are what the files state.
+    [[nodiscard]] std::vector<Attribute> attributes(bool keep_their_numbers) const {
+        std::vector<std::int64_t> steps;
         std::vector<std::int64_t> iterations;
         std::vector<double> times;
         std::vector<std::string> dates;
@@ -117,21 +134,28 @@ public:
         }
         for (const auto& [step, tile] : steps_) {
             if (step != array::no_step || tile->meta.iteration) {
-                iterations.push_back(step != array::no_step ? step : *tile->meta.iteration);
+                steps.push_back(step);
+                iterations.push_back(tile->meta.iteration.value_or(step));
             }
             dates.push_back(tile->meta.date);
             times.insert(times.end(), tile->meta.times.begin(), tile->meta.times.end());
             times.resize(dates.size() * width, std::numeric_limits<double>::quiet_NaN());
         }
         std::vector<Attribute> attributes;
-        if (!iterations.empty() && (width > 0 || has_dates || steps_.contains(array::no_step))) {
+        if (!iterations.empty() && (width > 0 || has_dates || iterations != steps || !keep_their_numbers)) {
             attributes.push_back(Attribute::numbers("timeStepNumber", iterations));
+        }
+        if (iterations != steps && !steps_.contains(array::no_step)) {
+            attributes.push_back(Attribute::numbers("iteration", steps));
         }
         if (width > 0) {
             attributes.push_back(Attribute::numbers("timeInterval", times));
         }
         if (has_dates) {
             attributes.push_back(Attribute::texts("timeStepDate", dates));
+        }
+        if (const std::string& comments = steps_.begin()->second->meta.comments; !comments.empty()) {
+            attributes.push_back(Attribute::text("comment", comments));
         }
         return attributes;
     }
@@ -144,7 +168,8 @@ private:
 // Names the variables of each file in view of all the others.
 class Run {
 public:
-    explicit Run(const std::vector<Tile>& tiles) {
+    Run(const std::vector<Tile>& tiles, const array::JoinOptions& join)
+        : keeps_steps_(!join.concat && join.step_pattern.empty()) {
         for (const Tile& tile : tiles) {
             series_[tile.meta.prefix].add(tile);
             ranks_.emplace(corner_of(tile.meta), 0);
@@ -160,7 +185,8 @@ public:
 
     array::Contents contents_of(const Tile& tile) {
         const Meta& meta = tile.meta;
-        array::Contents contents{.format = "mds", .identity = {.rank = ranks_.at(corner_of(meta))}};
+        array::Contents contents{
+            .format = "mds", .identity = {.rank = ranks_.at(corner_of(meta))}, .account = meta.account};
         if (meta.step != array::no_step) {
             contents.steps = {meta.step};
         }
@@ -173,6 +199,11 @@ public:
                 fail(Fault::limit, "{}: {}", tile.data->name(), flaw);
             }
         }
+        series_.at(meta.prefix).account_for(meta, contents.account);
+        if (meta.is_later_tile && meta.box.shape == meta.shape) {
+            contents.account.doubt("it is named as one of several tiles, and its dimList does not tell of the others");
+        }
+        contents.account.close();
         return contents;
     }
 
@@ -201,7 +232,10 @@ private:
         }
         // The lists grow with the steps, so one file carries them for all.
         if (described_.insert(variable.name).second) {
-            variable.attributes = series.times();
+            variable.attributes = series.attributes(keeps_steps_);
+        }
+        if (meta.missing_value && array::to_number(meta.type, variable.fill)->real() != *meta.missing_value) {
+            variable.attributes.push_back(Attribute::number("missingValue", *meta.missing_value));
         }
         if (!is_field && !meta.fields.empty()) {
             variable.attributes.push_back(Attribute::texts("fldList", meta.fields));
@@ -209,6 +243,7 @@ private:
         return variable;
     }
 
+    bool keeps_steps_;
     std::map<std::string, Series> series_;
     std::map<std::string, std::set<std::string>> prefixes_;
     std::map<Coords, std::int64_t> ranks_;
@@ -219,7 +254,7 @@ private:
 
 bool recognise(ByteView head) { return looks_like_meta(as_text(head)); }
 
-array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
+array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& options) {
     std::vector<Tile> tiles(files.size());
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
@@ -229,7 +264,7 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
         }
     });
     std::erase_if(tiles, [](const Tile& tile) { return !tile.data; });
-    Run run(tiles);
+    Run run(tiles, options.join);
     array::Sources sources;
     for (const Tile& tile : tiles) {
         sources.push_back(std::make_unique<TileSource>(tile, run.contents_of(tile)));

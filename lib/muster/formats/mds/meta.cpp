@@ -3,6 +3,8 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 
+#include <fmt/ranges.h>
+
 #include <charconv>
 #include <map>
 
@@ -10,7 +12,6 @@ namespace muster::formats::mds {
 namespace {
 
 using Values = std::vector<std::string_view>;
-using Entries = std::map<std::string, Values>;
 
 // Reads entries of the form `key = [ a, b ];` or `key = { 'a' 'b' };`.
 class Scanner {
@@ -22,11 +23,11 @@ public:
         return rest_.empty();
     }
 
-    // In lower case. Empty if no entry begins here.
-    std::string key() {
+    // Empty if no entry begins here.
+    std::string_view key() {
         skip_blanks();
         const std::string_view name = word();
-        return take("=") && take("[{") ? lower_case(name) : "";
+        return take("=") && take("[{") ? name : "";
     }
 
     Values values(std::string_view key) {
@@ -45,6 +46,9 @@ public:
     [[nodiscard]] std::string_view line() const {
         return trim(rest_.substr(0, rest_.find_first_of("\r\n")).substr(0, 40));
     }
+
+    /// Those passed so far.
+    [[nodiscard]] const Values& comments() const { return comments_; }
 
 private:
     std::string_view up_to(std::size_t end) {
@@ -65,10 +69,10 @@ private:
         while (true) {
             up_to(rest_.find_first_not_of(" \t\r\n,"));
             if (rest_.starts_with("//")) {
-                up_to(rest_.find_first_of("\r\n"));
+                comments_.push_back(trim(up_to(rest_.find_first_of("\r\n")).substr(2)));
             } else if (const std::size_t end = rest_.starts_with("/*") ? rest_.find("*/", 2) : std::string_view::npos;
                        end != std::string_view::npos) {
-                up_to(end + 2);
+                comments_.push_back(trim(up_to(end + 2).substr(2, end - 2)));
             } else {
                 return;
             }
@@ -76,26 +80,35 @@ private:
     }
 
     std::string_view rest_;
+    Values comments_;
 };
 
-Entries scan(std::string_view text) {
-    Entries entries;
-    for (Scanner scanner(text); !scanner.at_end();) {
-        const std::string_view line = scanner.line();
-        const std::string key = scanner.key();
-        if (key.empty()) {
-            malformed("'{}' is not of the form 'key = [ values ];'", line);
-        }
-        if (!entries.try_emplace(key, scanner.values(key)).second) {
-            malformed("'{}' is given twice", key);
-        }
-    }
-    return entries;
-}
-
+// It remembers which entries were read, so that no other can be passed over in silence.
 class Table {
 public:
-    explicit Table(std::string_view text) : entries_(scan(text)) {}
+    explicit Table(std::string_view text) {
+        Scanner scanner(text);
+        while (!scanner.at_end()) {
+            const std::string_view line = scanner.line();
+            const std::string_view key = scanner.key();
+            if (key.empty()) {
+                malformed("'{}' is not of the form 'key = [ values ];'", line);
+            }
+            if (!entries_.try_emplace(lower_case(key), scanner.values(key)).second) {
+                malformed("'{}' is given twice", key);
+            }
+            unread_[lower_case(key)] = key;
+        }
+        comments_ = fmt::to_string(fmt::join(scanner.comments(), "\n"));
+    }
+
+    [[nodiscard]] const std::string& comments() const { return comments_; }
+
+    void account_for_the_unread(Account& account) const {
+        for (const auto& [lower, key] : unread_) {
+            account.omit(fmt::format("the entry '{}' of its .meta file is left out", key));
+        }
+    }
 
     [[nodiscard]] bool has(std::string_view key) const { return entries_.contains(lower_case(key)); }
 
@@ -103,6 +116,7 @@ public:
         if (!has(key)) {
             malformed("'{}' is missing", key);
         }
+        unread_.erase(lower_case(key));
         const Values& values = entries_.at(lower_case(key));
         if (count && std::ssize(values) != *count) {
             malformed("'{}' has {} values, where {} are needed", key, values.size(), *count);
@@ -145,7 +159,10 @@ public:
     }
 
 private:
-    Entries entries_;
+    // Both by their keys in lower case.
+    std::map<std::string, Values> entries_;
+    mutable std::map<std::string, std::string_view> unread_;
+    std::string comments_;
 };
 
 array::ElementType read_type(const Table& table) {
@@ -197,9 +214,12 @@ void read_details(const Table& table, Meta& meta) {
     }
     meta.times = table.has("timeInterval") ? table.reals("timeInterval") : std::vector<double>();
     meta.date = table.has("timeStepDate") ? table.text("timeStepDate") : "";
-    for (const std::string_view part : table.has("simulation") ? table.list("simulation") : Values()) {
-        meta.simulation += part;
+    const Values parts = table.has("simulation") ? table.list("simulation") : Values();
+    meta.simulation = fmt::to_string(fmt::join(parts, ""));
+    if (parts.size() > 1) {
+        meta.account.omit("the quotes and spaces between the parts of its 'simulation' are left out");
     }
+    meta.comments = table.comments();
 }
 
 // Takes a dot and a number of `least` to `most` digits from the end of `name`.
@@ -219,17 +239,18 @@ Meta from_name(std::string_view path) {
     }
     std::string_view name = path.substr(path.rfind('/') + 1);
     name = name.substr(0, name.rfind('.'));
-    if (std::string_view rest = name; take_number(rest, 3, 5) && take_number(rest, 3, 5)) {
-        name = rest;
-    }
+    std::string_view rest = name;
+    const std::optional<std::int64_t> row = take_number(rest, 3, 5);
+    const std::optional<std::int64_t> column = row ? take_number(rest, 3, 5) : std::nullopt;
+    name = column ? rest : name;
     const array::Step step = take_number(name, 10, 10).value_or(array::no_step);
-    return {.prefix = std::string(name), .step = step};
+    return {.prefix = std::string(name), .step = step, .is_later_tile = column && (column > 1 || row > 1)};
 }
 
 }  // namespace
 
 bool looks_like_meta(std::string_view text) {
-    const std::string key = Scanner(text).key();
+    const std::string key = lower_case(Scanner(text).key());
     return key == "ndims" || key == "simulation" ||
            (!key.empty() && lower_case(text).find("dimlist") != std::string::npos);
 }
@@ -250,6 +271,7 @@ Meta read_meta(InputFile& file) {
         meta.type = read_type(table);
         read_extent(table, meta);
         read_details(table, meta);
+        table.account_for_the_unread(meta.account);
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}: damaged: {}", file.name(), cause.what());
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/array/variable.hpp>
+#include <muster/base/account.hpp>
 #include <muster/base/input_file.hpp>
 
 #include <optional>
@@ -12,6 +13,8 @@ struct Meta {
     /// The name without its folder, iteration, tile and extension.
     std::string prefix;
     array::Step step = array::no_step;
+    /// Its name has a tile number other than 001.001.
+    bool is_later_tile = false;
 
     array::Coords shape;
     array::Box box;
@@ -23,6 +26,10 @@ struct Meta {
     std::vector<double> times;
     std::string date;
     std::string simulation;
+    /// A line for each. The model writes a title as one.
+    std::string comments;
+    /// Of the rest of the text. Not closed.
+    Account account;
 };
 
 /// Whether `text` begins as a .meta file does.
