@@ -40,9 +40,18 @@ only the part that is wanted.
 |  other attributes
 :  the file's
 
-A Fortran writer's axes are reversed. An attribute that was changed has its last
-value. Structs are left out and reported. ADIOS 1's bookkeeping is kept;
-*--exclude '\*\_\_adios\_\_/\*'* drops its variables.
+A Fortran writer's axes are reversed, and *char* is int8. ADIOS 1's bookkeeping
+is kept; *--exclude '\*\_\_adios\_\_/\*'* drops its variables.
+
+An attribute _NAME_ that changes has its last value; in BP3, its first. Three
+more beside it keep all of them:
+
+[[ muster_values\__NAME_
+:[ the values, end to end
+|  muster_since\__NAME_
+:  the step of its set that gave each
+|  muster_counts\__NAME_
+:  how many elements each has
 
 Cells that no rank wrote get the variable's fill value, or 0, and are reported;
 *--fill* and *--partial* override that. Among several sets without *--concat*
@@ -51,6 +60,21 @@ follow *muster-arrays*(7).
 
 For inputs larger than *--memory*, *array ls* shows the min and max that the
 writer recorded, and says so. A NaN in a block can make those wrong.
+
+# WHAT IS NOT CARRIED
+
+These are named, and keep the set from *--remove-inputs*:
+
+- that no rank wrote a cell, if it becomes 0. *--partial* keeps it a hole;
+- structs, a variable that changes its type, and a derived one's expression;
+- any other variable or attribute that the set's metadata has and ADIOS2 does
+  not show;
+- what follows a NUL in a string;
+- the covered values where compressed blocks of BP3 or BP4 overlap;
+- other files in the set's folder.
+
+The blocks' layout and operators, the step in which an attribute first appears,
+and the writer's *profiling.json* do not count as contents.
 
 # DAMAGE
 
@@ -66,7 +90,7 @@ finished set is cut. BP has no checksums, so changed bytes may go unnoticed.
   With an ADIOS2 older than 2.12, that may be any block of BP5.
 - A variable whose operator this ADIOS2 lacks is an error; the others can be
   read. conda-forge's build has bzip2, zfp and png, but not blosc, SZ or MGARD.
-- Where compressed blocks of BP3 or BP4 overlap, the last one wins, with a note.
+- Where compressed blocks of BP3 or BP4 overlap, the last one wins.
 - BP3 and BP4 do not record a block's rank, so it is found from the data files.
   If ranks that share a file are not consecutive, that can fail; local blocks
   are then numbered in order, with a note.

@@ -1,40 +1,14 @@
 #include <muster/formats/bp/block_index.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/bp/index_items.hpp>
 
 #include <optional>
 
 namespace muster::formats::bp {
 namespace {
 
-// The tags of a block's description.
-enum Tag : std::uint8_t {
-    value = 0,
-    least = 1,
-    greatest = 2,
-    header_offset = 3,
-    dimensions = 4,
-    variable_id = 5,
-    payload_offset = 6,
-    file_number = 7,
-    step_number = 8,
-    statistics_bitmap = 9,
-    statistics = 10,
-    ranges = 12,
-};
-constexpr std::uint8_t string_code = 9;
-
-std::size_t size_of_type(std::uint8_t code) {
-    static const std::map<std::uint8_t, std::size_t> sizes{{0, 1},  {1, 2},  {2, 4},  {4, 8},   {5, 4},
-                                                           {6, 8},  {7, 16}, {10, 8}, {11, 16}, {50, 1},
-                                                           {51, 2}, {52, 4}, {54, 8}, {55, 1}};
-    if (!sizes.contains(code)) {
-        malformed("there is no element type {}", code);
-    }
-    return sizes.at(code);
-}
-
-std::string_view get_name(ByteReader& reader) { return as_text(reader.bytes(reader.get<std::uint16_t>())); }
+std::size_t size_of_type(std::uint8_t code) { return number_type_of(code).size; }
 
 void skip_order(ByteReader& reader) {
     if (const char is_fortran = reader.get<char>(); is_fortran != 'y' && is_fortran != 'n') {
@@ -118,7 +92,7 @@ void BlockIndex::add_groups(ByteView table) {
     }
 }
 
-void BlockIndex::add_variables(ByteView table) {
+void BlockIndex::add_variables(ByteView table, Declarations& declarations) {
     ByteReader variables(table);
     for (variables.bytes(12); !variables.at_end();) {
         ByteReader reader(variables.bytes(variables.get<std::uint32_t>()));
@@ -131,6 +105,7 @@ void BlockIndex::add_variables(ByteView table) {
             name = fmt::format("{}/{}", path, name);
         }
         const auto type = reader.get<std::uint8_t>();
+        declare(declarations, name, std::to_string(type));
         for (reader.bytes(8); !reader.at_end();) {
             add_block(name, type, reader);
         }
@@ -192,6 +167,14 @@ void BlockIndex::add_block(const std::string& variable, std::uint8_t type, ByteR
     entry.places.push_back(place);
     entry.has_relative_offsets = type == string_code && !is_adios1;
     entry.has_adios1_transform = entry.has_adios1_transform || (is_adios1 && place.is_compressed);
+}
+
+std::size_t BlockIndex::writers() const {
+    std::size_t most = 0;
+    for (const auto& [step, groups] : groups_) {
+        most = std::max(most, groups.size());
+    }
+    return most;
 }
 
 const BlockIndex::Entry* BlockIndex::find(std::string_view variable, array::Step step) const {

@@ -4,6 +4,7 @@
 
 #include <muster/array/variable.hpp>
 #include <muster/base/input_file.hpp>
+#include <muster/formats/bp/declarations.hpp>
 
 #include <functional>
 #include <map>
@@ -34,13 +35,16 @@ public:
 
     /// Both take a table with its count and length, and throw `Malformed`.
     void add_groups(ByteView table);
-    void add_variables(ByteView table);
+    void add_variables(ByteView table, Declarations& declarations);
 
     [[nodiscard]] const std::map<array::Step, Step>& steps() const { return steps_; }
     /// Null if there is none.
     [[nodiscard]] const Entry* find(std::string_view variable, array::Step step) const;
     /// Of all ranks at all steps.
     [[nodiscard]] std::size_t group_count() const { return group_count_; }
+
+    /// The most ranks that wrote one step.
+    [[nodiscard]] std::size_t writers() const;
 
     /// By data file and offset, the rank whose output begins there.
     using Ranks = std::map<std::pair<std::uint32_t, std::uint64_t>, std::int64_t>;

@@ -1,61 +1,58 @@
 #include <muster/formats/bp/contents.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/bp/attributes.hpp>
 
 #include <set>
 
 namespace muster::formats::bp {
 namespace {
 
-array::Attribute convert(const protocol::Attribute& found) {
-    array::Attribute attribute{.name = found.name, .type = found.type};
-    if (found.type.is_text()) {
-        std::vector<std::string> texts;
-        for (const std::string& text : found.elements) {
-            texts.emplace_back(as_text(native_elements(found.type, text)));
-        }
-        attribute = array::Attribute::texts(found.name, texts);
-    } else {
-        for (const std::string& element : found.elements) {
-            attribute.elements.append(native_elements(found.type, element));
+// Holds what ADIOS2 lists against what the set's own metadata has.
+void account_for_names(const Context& context, const Layout& layout, protocol::Survey& survey,
+                       array::Contents& contents) {
+    std::set<std::string_view> listed(survey.unreadable.begin(), survey.unreadable.end());
+    const auto leave_out = [&](const std::string& name, std::string_view cause) {
+        context.omit(fmt::format("{}: '{}' {}; left out", layout.path, name, cause));
+        contents.lacks_arrays = true;
+    };
+    for (const std::string& name : survey.unreadable) {
+        leave_out(name, "is of a type that muster lacks");
+    }
+    std::set<std::string_view> attributes = listed;
+    for (const protocol::Attribute& attribute : survey.attributes) {
+        attributes.insert(attribute.name);
+    }
+    for (const auto& [name, history] : layout.attributes.by_name()) {
+        if (!attributes.contains(name)) {
+            contents.account.omit(fmt::format("ADIOS2 does not show the attribute '{}', which is left out", name));
         }
     }
-    attribute.is_list = found.is_list || found.elements.size() != 1;
-    return attribute;
-}
-
-// "fields/T/units" belongs to the variable with the longest name that it begins with, or else to the file.
-void attach(array::Attribute attribute, const std::map<std::string_view, array::Variable*>& variables,
-            array::Contents& contents) {
-    for (std::string_view owner = attribute.name; owner.find('/') != std::string_view::npos;) {
-        owner = owner.substr(0, owner.rfind('/'));
-        if (const auto found = variables.find(array::bare_name(owner)); found != variables.end()) {
-            array::Variable& variable = *found->second;
-            attribute.name.erase(0, owner.size() + 1);
-            if (attribute.name == "_FillValue" && attribute.type == variable.type && attribute.count() == 1) {
-                variable.fill = attribute.elements;
-            } else {
-                variable.attributes.push_back(std::move(attribute));
-            }
-            return;
+    for (const protocol::Variable& variable : survey.variables) {
+        listed.insert(variable.name);
+    }
+    for (const auto& [name, declaration] : layout.declarations) {
+        if (declaration.changes_type) {
+            leave_out(name, "changes its type");
+        } else if (declaration.is_struct && !listed.contains(name)) {
+            leave_out(name, "is of a type that muster lacks");
+        } else if (!listed.contains(name)) {
+            contents.account.omit(fmt::format("ADIOS2 does not show the variable '{}', which is left out", name));
+        } else if (declaration.is_derived) {
+            contents.account.omit(fmt::format("the expression from which '{}' is derived is left out", name));
         }
     }
-    contents.attributes.push_back(std::move(attribute));
+    std::erase_if(survey.variables, [&](const protocol::Variable& variable) {
+        const auto found = layout.declarations.find(variable.name);
+        return found != layout.declarations.end() && found->second.changes_type;
+    });
 }
 
 }  // namespace
 
-Bytes native_elements(const array::ElementType& type, std::string_view elements) {
-    if (type.is_text()) {
-        return Bytes(as_bytes(elements.substr(0, elements.find('\0'))));
-    }
-    Bytes bytes(as_bytes(elements));
-    array::normalise(bytes, {.type = type});
-    return bytes;
-}
-
 array::Contents contents_of(const Context& context, const Layout& layout, protocol::Survey& survey) {
-    array::Contents contents{.format = "bp", .cut_short = layout.end.has_value()};
+    array::Contents contents{.format = "bp", .cut_short = layout.end.has_value(), .account = layout.account};
+    account_for_names(context, layout, survey, contents);
     const auto is_lost = [&](array::Step step) { return layout.end && step >= *layout.end; };
     const auto check = [&](const std::string& flaw) {
         if (!flaw.empty()) {
@@ -80,24 +77,22 @@ array::Contents contents_of(const Context& context, const Layout& layout, protoc
         contents.variables.push_back(
             {.name = found.name, .type = found.type, .axes = found.axes, .local = found.local});
     }
-    std::map<std::string_view, array::Variable*> by_name;
-    for (array::Variable& variable : contents.variables) {
+    std::map<std::string_view, const array::Variable*> by_name;
+    for (const array::Variable& variable : contents.variables) {
         if (const auto [other, is_new] = by_name.emplace(array::bare_name(variable.name), &variable); !is_new) {
             fail(Fault::limit, "{}: has both '{}' and '{}', which are one name to muster", layout.path,
                  other->second->name, variable.name);
         }
     }
-    for (const protocol::Attribute& attribute : survey.attributes) {
-        attach(convert(attribute), by_name, contents);
+    if (layout.index) {
+        survey.histories = layout.attributes.of_the_changed();
     }
+    add_attributes(survey, contents);
     check(flaw_in(contents.attributes));
     for (const array::Variable& variable : contents.variables) {
         check(flaw_in(variable));
     }
-    for (const std::string& name : survey.unreadable) {
-        context.omit(fmt::format("{}: '{}' is of a type that muster lacks; left out", layout.path, name));
-        contents.lacks_arrays = true;
-    }
+    contents.account.close();
     return contents;
 }
 

@@ -1,8 +1,11 @@
 #include <muster/formats/bp/layout.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/formats/bp/attribute_index.hpp>
 
 #include <filesystem>
+#include <set>
 
 namespace muster::formats::bp {
 namespace {
@@ -52,6 +55,7 @@ public:
         } catch (const Malformed& cause) {
             fail(Fault::damaged, "{}: damaged: {}", at_fault_, cause.what());
         }
+        account_for_files();
         return std::move(layout_);
     }
 
@@ -88,7 +92,7 @@ private:
         }
         layout_.index.emplace(3, has_data_files);
         layout_.metadata_size = size - load<std::uint64_t>(footer.data());
-        add_tables(*main_, footer.data());
+        add_tables(*main_, footer.data(), size - footer_size);
         check_indexed_files();
     }
 
@@ -103,12 +107,38 @@ private:
         return offset(0) < offset(1) && offset(1) < offset(2) && offset(2) < file_size;
     }
 
-    // `offsets` are those of the tables of ranks, variables and attributes.
-    void add_tables(InputFile& file, const std::uint8_t* offsets) {
+    // `offsets` are those of the tables of ranks, variables and attributes, which stops before `end`.
+    void add_tables(InputFile& file, const std::uint8_t* offsets, std::uint64_t end) {
         const auto offset = [&](std::size_t i) { return load<std::uint64_t>(offsets + 8 * i); };
         at_fault_ = file.name();
         layout_.index->add_groups(read_part(file, offset(0), offset(1)));
-        layout_.index->add_variables(read_part(file, offset(1), offset(2)));
+        layout_.index->add_variables(read_part(file, offset(1), offset(2)), layout_.declarations);
+        read_attribute_index(read_part(file, offset(2), end), layout_.attributes, layout_.account);
+    }
+
+    // profiling.json has the writer's timings of its own output, which no reader shows.
+    void account_for_files() {
+        if (layout_.data_stem.empty()) {
+            return;
+        }
+        const fs::path stem(layout_.data_stem);
+        const std::string start = stem.filename();
+        const std::set<std::string_view> others{"md.idx", "md.0", "mmd.0", "profiling.json"};
+        std::set<std::string> strays;
+        std::error_code error;
+        for (fs::directory_iterator entry(stem.parent_path(), error), end; entry != end; entry.increment(error)) {
+            const std::string name = entry->path().filename();
+            const auto number = static_cast<std::uint64_t>(to_integer(name.substr(name.rfind('.') + 1)).value_or(-1));
+            if (!others.contains(name) && (name != start + std::to_string(number) || number >= data_files_)) {
+                strays.insert(name);
+            }
+        }
+        if (error) {
+            layout_.account.doubt("its folder cannot be listed: " + error.message());
+        }
+        for (const std::string& name : strays) {
+            layout_.account.omit(fmt::format("'{}' is no part of the set, and is left out", name));
+        }
     }
 
     void inspect_folder() {
@@ -179,7 +209,7 @@ private:
                        steps.empty() ? header_size : load<std::uint64_t>(&steps.back()[40]));
         layout_.index.emplace(4, true);
         for (const ByteView step : steps) {
-            add_tables(metadata, &step[16]);
+            add_tables(metadata, &step[16], load<std::uint64_t>(&step[40]));
         }
         check_indexed_files();
     }
@@ -191,6 +221,7 @@ private:
             std::optional<array::Step> last_step;
             std::uint64_t needed = 0;
         };
+        data_files_ = layout_.index->writers();
         std::map<std::uint32_t, DataFile> files;
         for (const auto& [step, variables] : layout_.index->steps()) {
             for (const auto& variable : variables) {
@@ -247,7 +278,8 @@ private:
             ByteReader record(ahead.bytes(size));
             records = ahead;
             if (type == 'w') {
-                record.bytes(24);
+                record.bytes(16);
+                data_files_ = std::max(data_files_, record.get<std::uint64_t>());
                 files = record.bytes(record.remaining());
             } else if (type == 's') {
                 const auto offset = record.get<std::uint64_t>();
@@ -265,6 +297,17 @@ private:
         check_formats(!steps.empty());
         at_fault_ = metadata.name();
         check_data_sizes(steps, metadata);
+        array::Step step = layout_.end.value_or(std::ssize(steps)) - 1;
+        while (step > 0 && !sets_attributes(steps[step], metadata)) {
+            --step;
+        }
+        layout_.last_attribute_step = step;
+    }
+
+    static bool sets_attributes(const StepRecord& step, InputFile& metadata) {
+        const std::uint64_t start = step.metadata_offset + 8 + step.files.size();
+        const Bytes sizes = read_part(metadata, start, start + step.files.size());
+        return std::ranges::count(sizes, 0) < std::ssize(sizes);
     }
 
     // mmd.0 is a series of names and descriptions, each pair after its two lengths.
@@ -272,7 +315,7 @@ private:
         const InputPointer file = open_part("mmd.0");
         const Bytes bytes = file->head(file->size());
         layout_.metadata_size += bytes.size();
-        find_joined(as_text(bytes));
+        layout_.declarations = declarations_in(as_text(bytes));
         try {
             for (ByteReader reader(bytes); std::exchange(has_steps, false) || (!reader.at_end() && !is_unfinished_);) {
                 const auto name_size = reader.get<std::uint64_t>();
@@ -280,18 +323,6 @@ private:
             }
         } catch (const Malformed&) {
             fail(Fault::truncated, "{}: truncated at byte {}: its last record has no end", file->name(), bytes.size());
-        }
-    }
-
-    // A description calls such an array BPJ_SIZE_TYPE_NAME.
-    void find_joined(std::string_view formats) {
-        constexpr std::string_view mark("\0BPJ_", 5);
-        for (std::size_t at = formats.find(mark); at != std::string_view::npos; at = formats.find(mark, at + 1)) {
-            std::string_view name = formats.substr(at + 1, formats.find('\0', at + 1) - at - 1);
-            for (int part = 0; part < 3; ++part) {
-                name.remove_prefix(name.find('_') + 1);
-            }
-            layout_.joined.emplace(name);
         }
     }
 
@@ -367,6 +398,8 @@ private:
     InputFile* main_;
     Layout layout_;
     bool is_unfinished_ = false;
+    // The set has no more than so many.
+    std::uint64_t data_files_ = 0;
     // The file that is being decoded.
     std::string at_fault_;
 };

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/context.hpp>
 #include <muster/formats/bp/block_index.hpp>
+#include <muster/formats/bp/histories.hpp>
 
 #include <optional>
-#include <set>
 
 namespace muster::formats::bp {
 
@@ -21,11 +22,19 @@ struct Layout {
     std::optional<array::Step> end;
     /// The writer asks that all its steps be read as one.
     bool is_flattened = false;
-    /// The joined arrays of BP5, to which ADIOS2 gives the shape of their last step at every step.
-    std::set<std::string> joined;
+    Declarations declarations;
     /// Not in BP5.
     std::optional<BlockIndex> index;
+    Histories attributes;
+    /// Only in BP5: the last step that sets an attribute.
+    array::Step last_attribute_step = 0;
+    /// Of the files and their indexes. Not closed.
+    Account account;
 
+    [[nodiscard]] bool is_joined(const std::string& variable) const {
+        const auto found = declarations.find(variable);
+        return found != declarations.end() && found->second.is_joined;
+    }
     [[nodiscard]] std::string data_file(std::uint64_t number) const {
         return data_stem.empty() ? path : data_stem + std::to_string(number);
     }

@@ -27,6 +27,7 @@ struct Request {
     std::uint64_t block_size = 0;
 
     std::string variable;
+    /// For a survey: the last step in which to look for changes of attributes.
     std::int64_t step = 0;
     /// Among the variable's own steps.
     std::int64_t step_position = 0;
@@ -55,16 +56,23 @@ struct Attribute {
     array::ElementType type;
     bool is_list = false;
     std::vector<std::string> elements;
-    auto members() { return std::tie(name, type, is_list, elements); }
+    /// In a history: the step that gave it this value.
+    std::int64_t step = 0;
+    auto members() { return std::tie(name, type, is_list, elements, step); }
 };
+
+/// The values of one attribute, of which each differs from the one before.
+using History = std::vector<Attribute>;
 
 struct Survey {
     std::int64_t steps = 0;
     std::vector<Variable> variables;
     std::vector<Attribute> attributes;
+    /// Of the attributes that change.
+    std::vector<History> histories;
     /// Variables and attributes of types that muster lacks.
     std::vector<std::string> unreadable;
-    auto members() { return std::tie(steps, variables, attributes, unreadable); }
+    auto members() { return std::tie(steps, variables, attributes, histories, unreadable); }
 };
 
 struct Block {

@@ -4,6 +4,7 @@
 #include <muster/array/partition.hpp>
 #include <muster/array/tile_cache.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/bp/attributes.hpp>
 #include <muster/formats/bp/contents.hpp>
 #include <muster/formats/pieces/stored_source.hpp>
 
@@ -60,7 +61,7 @@ public:
         : context_(&context),
           layout_(std::move(layout)),
           shared_(std::move(shared)),
-          survey_(shared_->readers.ask<protocol::Survey>(request(Question::survey))),
+          survey_(shared_->readers.ask<protocol::Survey>(survey_request())),
           contents_(contents_of(context, layout_, survey_)) {}
 
     [[nodiscard]] const std::string& name() const override { return layout_.path; }
@@ -158,6 +159,12 @@ private:
             .question = question, .path = name(), .version = layout_.version, .metadata_size = layout_.metadata_size};
     }
 
+    [[nodiscard]] protocol::Request survey_request() const {
+        protocol::Request made = request(Question::survey);
+        made.step = layout_.last_attribute_step;
+        return made;
+    }
+
     [[nodiscard]] protocol::Request request_at(Step step, Question question, const Plan& plan) const {
         const protocol::Variable& variable = survey_.variables[plan.variable];
         protocol::Request made = request(question);
@@ -228,7 +235,7 @@ private:
         // For these versions the library gives the shape of another step, or has its axes in the wrong order.
         if (entry != nullptr) {
             found.shape = found.reversed ? array::reversed(entry->shape) : entry->shape;
-        } else if (layout_.joined.contains(variable.name)) {
+        } else if (layout_.is_joined(variable.name)) {
             std::ranges::fill(found.shape, -1);
         }
         if (variable.local) {
@@ -236,7 +243,7 @@ private:
         } else if (variable.axes > 0) {
             cover(plan, std::move(found.shape));
         }
-        if (layout_.joined.contains(variable.name) && !plan.holes.empty()) {
+        if (layout_.is_joined(variable.name) && !plan.holes.empty()) {
             fail(Fault::limit, "{}: this ADIOS2 misplaces the blocks of the joined array {}; 2.12 does not", name(),
                  subject_of(plan));
         }
@@ -255,6 +262,9 @@ private:
             (found.is_value && array::volume(box.shape) > 1) || found.elements.size() > array::max_element_size) {
             fail(Fault::damaged, "{}: {} has {} axes, and cannot have a block of {} at {}", name(), subject_of(plan),
                  variable.axes, array::to_text(box.shape), array::to_text(box.origin));
+        }
+        if (is_cut_at_a_nul(variable.type, found.elements)) {
+            omit_once(fmt::format("{}: what follows a NUL in a string of '{}' is left out", name(), variable.name));
         }
         const Block& block =
             plan.blocks.emplace_back(Block{.box = box,
@@ -360,7 +370,7 @@ private:
         const array::ElementType& type = type_of(plan);
         const protocol::Request asked = request(Question::decode, plan, number);
         if (plan.has_overlaps && layout_.index) {
-            note_once(fmt::format("{}: compressed blocks of '{}' overlap; ADIOS2 gives the last writer's values there",
+            omit_once(fmt::format("{}: compressed blocks of '{}' overlap; ADIOS2 gives the last writer's values there",
                                   name(), asked.variable));
         }
         const auto decode = [&](ByteSpan elements) {
@@ -378,7 +388,7 @@ private:
     void note_zeros(const ChunkAddress& address) const {
         const array::Variable& variable = contents_.variables[address.variable];
         if (is_new("zeros in " + variable.name)) {
-            context_->note(
+            context_->omit(
                 fmt::format("{}: no rank wrote some cells of {}, such as the box {}; filled with 0, unless "
                             "--fill or --partial is given",
                             name(), describe(variable, address.step),
@@ -389,6 +399,12 @@ private:
     void note_once(const std::string& message) const {
         if (is_new(message)) {
             context_->note(message);
+        }
+    }
+
+    void omit_once(const std::string& message) const {
+        if (is_new(message)) {
+            context_->omit(message);
         }
     }
 

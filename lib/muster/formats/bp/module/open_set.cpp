@@ -1,5 +1,6 @@
 #include <muster/formats/bp/module/open_set.hpp>
 
+#include <muster/formats/bp/histories.hpp>
 #include <muster/formats/bp/module/watch.hpp>
 
 #include <adios2.h>
@@ -181,6 +182,55 @@ private:
     int version_;
 };
 
+adios2::Engine open(adios2::IO& io, const std::string& path, int version, adios2::Mode mode) {
+    io.SetEngine("BP" + std::to_string(version));
+    io.SetParameters({{"Threads", "1"}, {"MetadataThreads", "1"}, {"OpenTimeoutSecs", "0"}});
+    // When it flattens steps itself, it fetches blocks from the wrong one.
+    io.SetParameter("IgnoreFlattenSteps", "true");
+    return io.Open(path, mode);
+}
+
+// The names of those whose types muster lacks go to `unreadable`.
+std::vector<protocol::Attribute> attributes_in(adios2::IO& io, std::vector<std::string>& unreadable) {
+    std::vector<protocol::Attribute> found;
+    for (const auto& entry : io.AvailableAttributes()) {
+        const auto add = [&]<class T>(const T& /*type*/) {
+            const adios2::Attribute<T> attribute = io.InquireAttribute<T>(entry.first);
+            found.push_back({entry.first, element_type<T>(), !attribute.IsValue()});
+            for (const T& element : attribute.Data()) {
+                found.back().elements.push_back(bytes_of(element));
+            }
+        };
+        if (!with_type(io.AttributeType(entry.first), add)) {
+            unreadable.push_back(entry.first);
+        }
+    }
+    return found;
+}
+
+// Only a reader that goes step by step sees an attribute's earlier values.
+std::vector<protocol::History> histories_in(const Request& request) {
+    adios2::ADIOS adios;
+    adios2::IO io = adios.DeclareIO("steps");
+    adios2::Engine engine = open(io, request.path, request.version, adios2::Mode::Read);
+    Histories histories;
+    std::vector<std::string> unreadable;
+    for (std::int64_t step = 0; step <= request.step; ++step) {
+        if (engine.BeginStep(adios2::StepMode::Read, 0) != adios2::StepStatus::OK) {
+            throw std::runtime_error("it does not find step " + std::to_string(step));
+        }
+        for (protocol::Attribute& attribute : attributes_in(io, unreadable)) {
+            attribute.step = step;
+            histories.add(std::move(attribute));
+        }
+        engine.EndStep();
+        // So that the next step lists only those that it sets.
+        io.RemoveAllAttributes();
+    }
+    engine.Close();
+    return histories.of_the_changed();
+}
+
 }  // namespace
 
 struct OpenSet::Library {
@@ -196,24 +246,16 @@ struct OpenSet::Library {
         });
     }
 
-    protocol::Survey survey() {
+    protocol::Survey survey(const Request& request) {
         protocol::Survey found{.steps = static_cast<std::int64_t>(engine.Steps())};
         for (const auto& entry : io.AvailableVariables(true)) {
             if (!with_variable(entry.first, [&](auto variable) { found.variables.push_back(variable.describe()); })) {
                 found.unreadable.push_back(entry.first);
             }
         }
-        for (const auto& entry : io.AvailableAttributes()) {
-            const auto add = [&]<class T>(const T& /*type*/) {
-                const adios2::Attribute<T> attribute = io.InquireAttribute<T>(entry.first);
-                found.attributes.push_back({entry.first, element_type<T>(), !attribute.IsValue()});
-                for (const T& element : attribute.Data()) {
-                    found.attributes.back().elements.push_back(bytes_of(element));
-                }
-            };
-            if (!with_type(io.AttributeType(entry.first), add)) {
-                found.unreadable.push_back(entry.first);
-            }
+        found.attributes = attributes_in(io, found.unreadable);
+        if (request.step > 0) {
+            found.histories = histories_in(request);
         }
         return found;
     }
@@ -221,18 +263,14 @@ struct OpenSet::Library {
 
 OpenSet::OpenSet(const std::string& path, int version) : library_(std::make_unique<Library>()) {
     library_->version = version;
-    library_->io.SetEngine("BP" + std::to_string(version));
-    library_->io.SetParameters({{"Threads", "1"}, {"MetadataThreads", "1"}, {"OpenTimeoutSecs", "0"}});
-    // When it flattens steps itself, it fetches blocks from the wrong one.
-    library_->io.SetParameter("IgnoreFlattenSteps", "true");
-    library_->engine = library_->io.Open(path, adios2::Mode::ReadRandomAccess);
+    library_->engine = open(library_->io, path, version, adios2::Mode::ReadRandomAccess);
 }
 
 OpenSet::~OpenSet() { library_->engine.Close(); }
 
 std::string OpenSet::answer(const Request& request) {
     if (request.question == protocol::Question::survey) {
-        return encoded(library_->survey());
+        return encoded(library_->survey(request));
     }
     std::string answer;
     if (!library_->with_variable(request.variable, [&](auto variable) { answer = variable.answer(request); })) {
