@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 
@@ -30,6 +31,11 @@ def make_stock(tmp_path_factory):
         values[rank].tofile(sh.folder / f"{rank}.raw")
         sh(f"muster array pack pieces/{rank}.npy --name T --shape 160,120 --offset {80 * rank},0 -o dumps/{rank}.mar")
     sh("muster array merge dumps -o in.mar && muster array merge dumps -o in.zarr")
+    with h5py.File(sh.folder / "odd.h5", "w") as file:
+        # For each of these, libhdf5 has more to read after the survey.
+        file.create_dataset("many", data=values[0], chunks=(1, 60))
+        file.create_dataset("scaled", data=values[1], scaleoffset=3)
+        file["words"] = [str(value) for value in values[0, 0]]
     sh("muster trace extract long --until start+3ms --lossy -o wide.json")
     for ending in "mtr", "json", "json.gz", "tsv", "csv", "jsonl", "clog2", "rlog", "alog":
         sh(f"muster trace merge logs --lossy -o in.{ending}")

@@ -31,7 +31,9 @@ def fail_each(job, calls, every=True):
             if run.status == 0:
                 assert is_harmless(run.hits[0]) and job.is_right(run), story
                 continue
-            assert run.status == 2 and run.files == job.before, story
+            # The list of inputs to remove is written when the output is in place. If that fails, both stay.
+            left = job.before | job.clean.files if ".removing: " in run.errors else job.before
+            assert run.status == 2 and run.files == left, story
             assert job.clean.output.startswith(run.output), story
             # The message names the cause, and does not blame the file.
             assert re.search("Input/output error|I/O error|No space left", run.errors, re.IGNORECASE), story
@@ -84,7 +86,8 @@ def test_a_pipe_gets_a_beginning_of_the_output_and_exit_2(sh, stock, line):
     " --grid 3,1,2 --ghost 2 --skip-records 1 --records 'time:>f8:scalar,rho:>f8,u:>f4'",
     *(f"trace merge in.{ending}" for ending in "json json.gz tsv csv jsonl clog2 rlog alog clog".split()),
     "trace merge clog2/threads4/ranks", "trace merge rlog/halo4/ranks", "trace merge otf2/eztrace-halo8",
-    "trace merge logs --salvage", "array merge dumps --salvage"])
+    "trace merge logs --salvage", "array merge dumps --salvage", "array merge odd.h5",
+    "array merge odd.h5 --salvage"])
 def test_an_input_that_cannot_be_read_is_an_error(sh, stock, inputs):
     job = Job(sh, stock, inputs + (" -o out.mar" if inputs.startswith("array") else " -o out.mtr"))
     fail_each(job, ["read"] + ["close"] * THOROUGH, every=False)
@@ -141,9 +144,9 @@ def test_an_earlier_archive_that_cannot_be_put_back_is_kept(sh, stock):
 
 @pytest.mark.parametrize("line", ["array merge dumps -o out.mar", "trace merge logs -o out.mtr",
                                   "array merge dumps -o out.zarr"] + [
-    f"array merge dumps -o out.{ending}" for ending in ("npy", "nc", "h5") if THOROUGH])
+    f"array merge dumps -o out.{ending}" for ending in ("npy", "nc", "h5") if THOROUGH or ending == "nc"])
 def test_inputs_are_removed_only_if_nothing_failed(sh, stock, line):
-    fail_each(Job(sh, stock, line + " --remove-inputs"), WRITING + ["read"], every="zarr" not in line)
+    fail_each(Job(sh, stock, line + " --remove-inputs"), WRITING + ["read"], every=not line.endswith(("zarr", "nc")))
 
 
 @pytest.mark.parametrize("line", ["array merge dumps -o out.npy", "trace merge long -o out.mtr"])

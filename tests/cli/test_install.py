@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 
+import h5py
 import numpy as np
 import pytest
 
@@ -29,11 +30,12 @@ def run_main_job(sh, prefix, data):
     use(sh, prefix)
     job = f"""set -e
         muster array merge {data}/fms/ocean.nc.* -o ocean.nc; muster array extract ocean.nc -v temp -o temp.npy
+        muster array merge ocean.nc --level 1 -o deflated.nc --verify
         muster trace merge {data}/otf2/eztrace-halo8/eztrace_log.otf2 -o run.mtr; muster trace plot run.mtr -o run.png
         mpirun -n 2 muster-mpi trace merge run.mtr -o again.mtr; muster trace diff run.mtr again.mtr
         mpirun -n 2 muster trace record -o logs -- {BIN.parent}/tests/record-calls 10; muster check logs"""
     loaded = set(re.findall(r"calling init: (\S*muster\S*)", sh.run(f"export LD_DEBUG=files; {job}").stderr))
-    assert {os.path.basename(path) for path in loaded} >= {"hdf5.so", "otf2.so", "plot.so", "record.so"}
+    assert {os.path.basename(path) for path in loaded} >= {"hdf5.so", "inflate.so", "otf2.so", "plot.so", "record.so"}
     assert not [path for path in loaded if os.path.realpath(path).startswith(str(BIN.parent))]
     np.testing.assert_array_equal(np.load(sh.folder / "temp.npy"), np.load(data / "fms/expected/temp.npy"))
 
@@ -55,7 +57,8 @@ def test_a_package_runs_the_main_job(sh, data, generator, unpack, folder):
 
 
 def test_no_library_is_looked_for_in_the_current_folder(sh):
-    paths = re.findall(r"PATH.*\[(.*)\]", sh("cd {}; readelf -d bin/muster* lib/*.so lib/muster/*.so", BIN.parent))
+    headers = sh("cd {}; readelf -d bin/muster* lib/*.so lib/muster/*.so lib/muster/read-*", BIN.parent)
+    paths = re.findall(r"PATH.*\[(.*)\]", headers)
     assert len(paths) > 5 and all(part.startswith(("/", "$ORIGIN")) for path in paths for part in path.split(":"))
 
 
@@ -137,6 +140,47 @@ def test_an_outside_project_builds_the_manual_s_examples(sh, prefix):
     sh("mkdir dumps && ln -s dumps/0.mar run.mar")
     assert sh("build/manual") == "45 46\n3 solve\n3 \n3 solve\n"
     sh("mpirun -n 2 build/job && mpirun -n 2 build/wave && muster check run.mtr empty.*.mar")
+
+
+def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix):
+    use(sh, prefix)
+    with h5py.File(sh.folder / "a.h5", "w") as file:
+        # Only the helper process can read chunks with this filter.
+        file.create_dataset("T", data=np.arange(900), chunks=(1,), scaleoffset=0)
+    (sh.folder / "caller.cpp").write_text("""
+        #include <muster/array/copy.hpp>
+        #include <muster/formats/array_formats.hpp>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        #include <cassert>
+        using namespace muster;
+        void read_all(const array::Source& source) {
+            const array::Chunk chunk = source.field(0, array::no_step).chunks.at(0);
+            std::vector<std::int64_t> values(900);
+            source.read({0, array::no_step, &chunk}, array::View::dense(values.data(), 8, chunk.box),
+                        {nullptr, &chunk.box});
+            for (int i = 0; i < 900; ++i) assert(values[i] == i);
+        }
+        int main() {
+            const int first_free = dup(0);
+            close(first_free);
+            {
+                const Context context{.threads = 1};
+                const std::vector<Input> inputs{{.file = std::make_shared<InputFile>("a.h5")}};
+                const array::Dataset dataset = formats::open_arrays(context, inputs);
+                const pid_t child = fork();
+                assert(chdir("/") == 0);
+                read_all(*dataset.sources().at(0));
+                if (child == 0) return 0;
+                int status = 0;
+                assert(waitpid(child, &status, 0) == child && status == 0);
+                read_all(*dataset.sources().at(0));
+            }
+            assert(waitpid(-1, nullptr, WNOHANG) < 0);
+            for (int i = 0; i < 9; ++i) assert(close(first_free + i) < 0);
+        }""")
+    sh("c++ -std=c++20 caller.cpp $(pkg-config --cflags --libs muster) "
+       "-Wl,-rpath,$(pkg-config --variable libdir muster) && ./a.out")
 
 
 def test_a_c_program_builds_through_pkg_config(sh, prefix):

@@ -1,6 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# Linked from the objects, so that no module lies beside it: other people's parsers are not fuzzed here.
+# Linked from the objects, so that no module or helper lies beside it: libFuzzer could not see into another process,
+# and would find other people's bugs. tests/cli damages the files that those read.
 add_executable(fuzz arrays.cpp case.cpp indexes.cpp sealing.cpp targets.cpp traces.cpp typed_text.cpp)
 target_link_libraries(fuzz PRIVATE muster_objects)
 set_target_properties(fuzz PROPERTIES OUTPUT_NAME fuzzer)

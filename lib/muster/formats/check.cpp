@@ -4,6 +4,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/formats/array_formats.hpp>
+#include <muster/formats/hdf5/remote_file.hpp>
 #include <muster/formats/trace_formats.hpp>
 #include <muster/trace/native/verify.hpp>
 
@@ -102,6 +103,8 @@ std::vector<Finding> check(const Context& context, std::span<const Input> inputs
     const Format* format = from.empty() ? nullptr : &input_format(from);
     std::vector<std::optional<Finding>> all(inputs.size());
     std::atomic<std::uint64_t> done = 0;
+    // So that they are not started anew for each file.
+    const auto hdf5_readers = hdf5::share_readers(context);
     parallel_for(context, inputs.size(), [&](std::size_t i) {
         all[i] = check_one(context, inputs[i], format, depth);
         context.progress(++done, inputs.size());

@@ -1,4 +1,4 @@
-# One module for HDF5 and netCDF, since a netCDF-4 file is both.
+# HDF5 and netCDF go together, since a netCDF-4 file is both.
 find_package(HDF5 COMPONENTS C HL)
 pkg_check_modules(netcdf IMPORTED_TARGET netcdf)
 pkg_check_modules(deflate IMPORTED_TARGET libdeflate)
@@ -7,6 +7,16 @@ if(NOT HDF5_FOUND OR NOT netcdf_FOUND OR NOT deflate_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS module/*.cpp ../netcdf/module/*.cpp)
+# Writing needs no process of its own, since the libraries then see no input.
+file(GLOB sources CONFIGURE_DEPENDS module/sink.cpp module/writer_*.cpp ../netcdf/module/*.cpp)
 muster_add_module(hdf5 ${sources})
 target_link_libraries(muster_hdf5 PRIVATE HDF5::HDF5 PkgConfig::netcdf PkgConfig::deflate)
+
+muster_add_module(inflate module/inflate.cpp)
+target_link_libraries(muster_inflate PRIVATE PkgConfig::deflate)
+
+file(GLOB sources CONFIGURE_DEPENDS module/source_*.cpp)
+muster_add_helper(hdf5 ${sources})
+target_link_libraries(muster_read_hdf5 PRIVATE muster::muster fmt::fmt HDF5::HDF5)
+muster_set_search_path(muster_read_hdf5 $ORIGIN/..)
+install(TARGETS muster_read_hdf5 DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)

@@ -17,7 +17,7 @@ OpenArraySet open;
 [[nodiscard]] array::Sources open_rows(const Context& context, std::span<const Piece> rows,
                                        const ArrayInputOptions& options);
 
-/// The module's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
+/// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
 /// is not taken for one.
 using Survey = void(Inventory& inventory, bool as_hdf5);
 

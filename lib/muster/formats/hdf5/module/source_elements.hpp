@@ -1,9 +1,9 @@
 #pragma once
 
-// Reading a dataset's cells. The library is serial, so wherever it can be done it only says where the bytes are, and
-// they are read and inflated outside its lock.
+// How a dataset's cells are stored, and the reading of those that muster cannot read itself. Call these under the lock.
 
 #include <muster/formats/hdf5/module/source_types.hpp>
+#include <muster/formats/hdf5/protocol.hpp>
 
 namespace muster::formats::hdf5::source {
 
@@ -17,8 +17,12 @@ struct DatasetInfo {
     Bytes blank;
 };
 
-/// Call it under the lock, with the dataset and its creation properties. It completes `info`. Cells past the shape,
-/// which netCDF shows when another variable has made a dimension longer, read as blank.
+/// Takes the dataset and its creation properties, and completes `info`.
 [[nodiscard]] std::shared_ptr<const Elements> open_elements(hid_t dataset, hid_t creation, DatasetInfo& info);
+/// What muster needs to read elements that `open_elements` gave.
+[[nodiscard]] const protocol::Storage& storage_of(const Elements& elements);
+
+/// `into` is dense, lies in the dataset's shape and has its element size.
+void read_cells(hid_t dataset, const protocol::Dataset& described, const array::View& into);
 
 }  // namespace muster::formats::hdf5::source

@@ -1,12 +1,13 @@
 #pragma once
 
-// Files and handles of libhdf5, for reading.
+// Files and handles of libhdf5, for reading. All files named source_* are parts of the program read-hdf5.
 
 // Objects are told apart by their addresses, which later interfaces hide.
 #define H5_USE_110_API
 
 #include <muster/base/input_file.hpp>
 #include <muster/formats/hdf5/module/library.hpp>
+#include <muster/formats/helper/module/server.hpp>
 
 #include <hdf5.h>
 
@@ -19,14 +20,19 @@ namespace muster::formats::hdf5::source {
 /// The library's lock, with its error reports silenced on this thread.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_quietly();
 
-/// Throws `Malformed`, with the library's account of its last failure.
+/// The library's account of its last failure, which it then forgets.
+[[nodiscard]] std::string take_library_error();
+/// Throws that as `Malformed`.
 [[noreturn]] void throw_library_error();
+/// How the account begins if a filter's plugin is not installed.
+constexpr std::string_view missing_filter = "required filter";
 
 template <class Status>
 Status checked(Status status) {
     if (status < 0) {
         throw_library_error();
     }
+    helper::note_progress();
     return status;
 }
 
@@ -51,13 +57,13 @@ private:
     hid_t id_;
 };
 
-/// A file that the library opens when it has to. Only the last few that were used stay open.
+/// A file that the library opens when it has to.
 class File {
 public:
     explicit File(InputPointer input) : input_(std::move(input)) {}
     File(const File&) = delete;
     File& operator=(const File&) = delete;
-    ~File();
+    ~File() = default;
 
     [[nodiscard]] InputFile& input() const { return *input_; }
 

@@ -1,6 +1,7 @@
 #include <muster/formats/helper/module/server.hpp>
 
 #include <poll.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <thread>
 
 namespace muster::formats::helper {
 namespace {
@@ -35,22 +35,41 @@ void start_ticking() {
     ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
+void* end_at_hang_up(void* /*argument*/) {
+    pollfd hang_up{.fd = channel, .events = POLLRDHUP};
+    while (::poll(&hang_up, 1, -1) < 0) {
+    }
+    ::_exit(0);
+}
+
 // PR_SET_PDEATHSIG would fire as soon as the thread that started us ends.
 void end_with_parent() {
-    std::thread([] {
-        pollfd hang_up{.fd = channel, .events = POLLRDHUP};
-        while (::poll(&hang_up, 1, -1) < 0) {
-        }
-        ::_exit(0);
-    }).detach();
+    // By default it would be as large as `ulimit -s`, which jobs set high, and it counts towards our limit on memory.
+    constexpr std::size_t stack_size = std::size_t{1} << 21U;
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstacksize(&attributes, stack_size);
+    pthread_t thread{};
+    if (::pthread_create(&thread, &attributes, end_at_hang_up, nullptr) != 0) {
+        give_up({.fault = Fault::io, .cause = "the helper process cannot start a thread"});
+    }
+    ::pthread_attr_destroy(&attributes);
+}
+
+void lower_limit(int resource, rlim_t most) {
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    limit.rlim_cur = std::min(limit.rlim_cur, most);
+    ::setrlimit(resource, &limit);
 }
 
 }  // namespace
 
 void serve(const std::function<std::string(std::string_view)>& answer) {
     // A crash here is an error message, and should leave no file in the user's folder.
-    const rlimit no_core{};
-    ::setrlimit(RLIMIT_CORE, &no_core);
+    lower_limit(RLIMIT_CORE, 0);
+    // An endless recursion must not take all memory.
+    lower_limit(RLIMIT_STACK, rlim_t{1} << 26U);
     start_ticking();
     end_with_parent();
     try {
