@@ -63,6 +63,22 @@ Overlaps
 are attributes. The other members of the outermost object are attributes of the
 trace, up to 1 MiB in all.
 
+## What is not carried
+
+A command that writes a trace names these, and *--remove-inputs* then keeps the
+inputs. Most profilers' files have some of them.
+
+- Metadata other than names and labels; sort indices, which only order threads;
+  the names of processes and threads without events.
+- A pid or a tid that gives way to a name, and the tid of an asynchronous event.
+- The ids of flows, the *scope* of an id, and that it is local.
+- Fields that mean nothing in their phase, such as *dur* on an instant; the name
+  of an end that differs from its begin's; digits below a nanosecond.
+- Members of the outermost object beyond that 1 MiB.
+
+It also keeps an array that is not closed, and files whose rank is only their
+place, unless *--expect* or *distributedInfo.world\_size* says how many there are.
+
 # DAMAGE
 
 A cut file, and a string with broken UTF-8 or with a quote, a backslash or a
@@ -84,11 +100,11 @@ chrome://tracing. It reads back as the same events.
 - A collective is an instant at its end. So is a leave that closes nothing.
 - A byte that is not UTF-8 is written as its Latin-1 character. Only the names
   of events get their bytes back. In attributes, NaN and the infinities become
-  strings.
+  strings. Either change to an attribute draws a note.
 
 What the format has no place for is under the key *muster*. In the outermost
-object it holds colours, communicators, clock corrections and the trace's
-attributes. In an event it says what that stands for:
+object it holds colours, names without events, communicators, clock corrections
+and the trace's attributes. In an event it says what that stands for:
 
 [[ *location*
 :< metadata that gives a track its rank and thread. Flows on such a track keep

@@ -62,7 +62,8 @@ the trace's attribute *metrics*.
 
 Regions' source files and roles, the kinds of locations, topologies, properties,
 snapshots and markers are not read: written again, every location is a CPU
-thread. So *--remove-inputs* never removes another program's archive.
+thread. A command that writes a trace names what it leaves out, and
+*--remove-inputs* never removes another program's archive.
 
 ## Damage
 

@@ -35,6 +35,10 @@ and a leave that closes nothing is an instant.
 
 Perfetto draws no arrow for a message that arrives before it was sent.
 
+Of the definitions it holds categories, hosts and the names of locations. The
+others are named as left out, and so are the names, times and attributes of flows
+between slices, and the categories and attributes of counters.
+
 # LIMITS
 
 muster does not read this format, so *--verify* does not work with it. A browser

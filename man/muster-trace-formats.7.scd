@@ -35,6 +35,31 @@ None of these has checksums. A cut, an impossible record or a stretch of zeros
 is noticed; a changed value that is still possible is not. With *--salvage*, a
 bad value in CLOG, RLOG, IRLOG or ALOG costs only its own record.
 
+# WHAT IS LOST IN READING
+
+A command that writes a trace names these, and *--remove-inputs* then keeps the
+inputs.
+
+[[ *format*
+:[ *not carried*
+|  all
+:  all but the last definition of an id; all but one colour of a name
+|  all
+:  which negative value a peer, tag or size had
+|  CLOG2, CLOG, ALOG
+:  the logged time of an event that is held
+|  CLOG2
+:  unknown titles in the preamble; peers that no input identifies
+|  CLOG
+:  source locations, communicators, constants and time shifts
+|  RLOG, IRLOG
+:  levels that are out of order or skip a number; unknown sections
+
+What only serves the format is not counted: ids, the times at which definitions
+and the making and freeing of communicators were logged, and the stale memory
+after a string or a cargo's values. Clock measurements are applied to the times,
+and their number, least and most are kept.
+
 # CUT LOGS
 
 A log that is cut, or whose tail a crash has turned to zeros, is an error that
@@ -46,9 +71,10 @@ for Chrome JSON, OTF2 event files and event tables too, with these limits:
   nothing tells whether the zeros are its own.
 - Names that were defined after the cut are lost, and such events go by their
   numbers. MPE's own MPI states keep their names.
-- A cut that leaves a valid file is not noticed: between the events of a Chrome
+- A cut that leaves a valid file is no error: between the events of a Chrome
   array, at the end of a table's row or within its last cell, or in an ALOG file
-  after the time at which its header ends the run.
+  after the time at which its header ends the run. A missing bracket or line end,
+  or too few events, still keeps the file from *--remove-inputs*.
 - Zeros within the last 64 bytes of an RLOG file, and no others, may go unnoticed.
 - A file that is cut within its first few bytes is in no known format.
 
@@ -81,19 +107,23 @@ Communicators
 	roots are world ranks; outside the world communicator, a peer is unknown if
 	its own file is not among the inputs. Two intercommunicators between the same
 	two groups count as one, since a merged file does not tell them apart.
+	A state or an instant that was logged outside the world has that key as its
+	attribute *communicator*; for an intercommunicator, it is the local group's.
 
 Other records
 	A source location is an instant named "source location". Definitions,
-	constants, communicator records and shifts are no events.
+	communicator records and shifts are no events. Constants become the trace's
+	attribute *clog2\_constants*.
 
 A job that stopped before MPE finalized leaves unfinished files, which need
 *--salvage*. Their last time shift was never measured, and is 0.
 
 muster writes a merged log of version 02.44. MPI calls have MPE's own ids, and
 other names get new ones. Attributes become cargo if they fill the format that
-their name was read with, or are a *text* of up to 32 bytes. Communicators that
-events use keep their members, and keys of up to 20 bytes; a message without a
-communicator is in the world.
+their name was read with, or are a *text* of up to 32 bytes. Communicators keep
+their members, and keys of up to 20 bytes; a message without a communicator is in
+the world. A name without events is defined as a state. Records of clock
+corrections are constants named muster0 to muster2, which only muster decodes.
 
 # RLOG AND IRLOG
 
@@ -150,6 +180,9 @@ says or lacks its last line end. A wrong count alone draws a note.
 
 An ALOG's definitions become the trace's attribute *alog\_definitions*. So when
 it is written back, even by way of a native file, its events have their old ids.
+The creator and header lines of unknown types go with them. A start or an end of
+the run that is neither 0 nor that of the events becomes *alog\_start\_ns* or
+*alog\_end\_ns*, and is not written back.
 
 # WHAT IS LOST IN WRITING
 
@@ -178,9 +211,20 @@ on standard error.
 The last happens when a trace was cut with messages in flight. Times since 1970
 fit once *muster trace shift --zero* has moved them.
 
-Attributes, categories, hosts, communicators and colours that a format has no
-place for are counted on standard error, and are no error. The record of clock
-corrections is not written.
+Details that a format has no place for are named on standard error. They are no
+error, but *--remove-inputs* then keeps the inputs. Of the definitions, a format
+holds only these:
+
+[[ *format*
+:[ *holds*
+|  all three
+:  colours, and names that no event has
+|  CLOG2
+:  layouts, hosts, members, unused communicators, clock corrections
+|  CLOG2, RLOG
+:  ranks without events
+|  CLOG2, ALOG
+:  the size of the job
 
 Output that has to wait for its header, which is all but a CLOG2 file, passes
 through *--tmpdir* when it is large. Each send or receive that still waits for

@@ -34,6 +34,9 @@ class Fields(io.BytesIO):
     def blob(self):
         return self.read(self.varint())
 
+    def text(self):
+        return self.blob().decode(errors="surrogateescape")
+
     def section(self):
         size, stored = self.varint(), self.blob()
         if size == len(stored):
@@ -74,21 +77,38 @@ def index_entries(data, offset=None):
         yield from index_entries(data, value.varint()) if height else [(key, value)]
 
 
-def read_definitions(records, names, communicators):
+def attribute_values(attributes):
+    """Every key and every value, at any depth."""
+    while attributes.more():
+        yield attributes.text()
+        tag = attributes.read(1)[0]
+        if tag >= 8:
+            yield from attribute_values(Fields(attributes.blob()))
+        elif tag in (5, 6):
+            yield from struct.unpack("<f", attributes.read(4)) if tag == 5 else struct.unpack("<d", attributes.read(8))
+        elif tag >= 3:
+            yield attributes.text() if tag == 7 else attributes.signed() if tag == 3 else attributes.varint()
+
+
+def read_definitions(records, names, communicators, values):
     while records.more():
         record = records.read(1)[0]
         if record == 1:
-            names.append([records.blob().decode() for _ in range(4)][0])
+            values += [records.text() for _ in range(4)]
+            names.append(values[-4])
         elif record == 2:
-            communicators.append([records.blob().decode() for _ in range(2)][0])
+            values += [records.text() for _ in range(2)]
+            communicators.append(values[-2])
             for _ in range(2):
                 [records.varint() for _ in range(3 * records.varint())]
+        elif record == 6:
+            values += attribute_values(Fields(records.blob()))
         else:
-            [read() for read in {3: [records.varint] * 2 + [records.blob] * 2, 4: [records.varint] * 5,
-                                 5: [records.varint], 6: [records.blob]}[record]]
+            [records.varint() for _ in range({3: 2, 4: 5, 5: 1}[record])]
+            values += [records.text() for _ in range(2 if record == 3 else 0)]
 
 
-def block_events(base, payload, names, communicators):
+def block_events(base, payload, names, communicators, values):
     """Tuples of time, rank, thread, kind, name, peer, tag, bytes, communicator and number."""
     payload.varint(), payload.varint()
     runs, codes, name_ids, lows, highs, rests, fields, numbers, attributes = (payload.section() for _ in range(9))
@@ -114,15 +134,20 @@ def block_events(base, payload, names, communicators):
             if kind == 5:
                 numbers.varint()
             if code & 8:
-                attributes.blob()
+                values += attribute_values(Fields(attributes.blob()))
             yield time, rank, thread, KINDS[kind], names[name], peer, tag, size, communicators[communicator], last[kind]
 
 
-def read_events(data):
-    names, communicators, events = [""], [""], []
+def read_trace(data):
+    """Its events; and all the texts of its definitions, with the keys and values of all attributes."""
+    names, communicators, events, values = [""], [""], [], []
     for _, kind, base, payload in frames(data):
         if kind == DEFINITIONS:
-            read_definitions(payload.section(), names, communicators)
+            read_definitions(payload.section(), names, communicators, values)
         elif kind == BLOCK:
-            events += sorted(block_events(base, payload, names, communicators), key=lambda event: event[:3])
-    return events
+            events += sorted(block_events(base, payload, names, communicators, values), key=lambda event: event[:3])
+    return events, values
+
+
+def read_events(data):
+    return read_trace(data)[0]

@@ -72,8 +72,8 @@ def test_an_alog_has_its_listed_events(sh, alog, options):
 def test_an_alog_survives_a_round_trip_with_its_ids(sh, alog):
     path, original = alog
     sh("muster trace merge {} -o log.mtr", path)
-    note, = sh.run("muster trace merge log.mtr -o back.alog").stderr.splitlines()
-    assert "attributes of the trace" in note
+    for note in sh.run("muster trace merge log.mtr -o back.alog").stderr.splitlines():
+        assert note.endswith("has no place for attributes of the trace")
     lines = decode_alog((sh.folder / "back.alog").read_bytes())
     events = sorted(filter(is_event, original), key=lambda line: (line[5], line[1]))
     assert list(filter(is_event, lines)) == events
@@ -134,7 +134,7 @@ def test_what_alog_cannot_hold_is_refused_or_counted(sh, data):
     notes = sh.run("muster trace merge {} -o a.alog --lossy", log).stderr
     rows = sh.rows("muster trace cat {}", log)
     assert f"threads other than 0: {sum(row['thread'] != '0' for row in rows)} left out" in notes
-    assert "cannot hold collectives" in notes and "has no place for attributes" in notes
+    assert "cannot hold collectives" in notes and "for attributes other than" in notes
     expected = collections.defaultdict(list)
     for row in rows:
         if row["thread"] == "0" and row["kind"] != "collective":

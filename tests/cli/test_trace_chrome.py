@@ -217,7 +217,7 @@ def test_an_array_need_not_be_closed(sh, end, status):
 
 def test_a_huge_member_is_passed_over(sh):
     save(sh, "a.json", [X("a", 0, 1)], systemTraceEvents='"},{' * 8_000_000, distributedInfo={"rank": 2})
-    result = sh.run("muster trace cat a.json")
+    result = sh.run("muster trace merge a.json --to tsv")
     assert "systemTraceEvents" in result.stderr and result.stdout.count("\t2\t0\t") == 2
 
 
@@ -317,5 +317,5 @@ def test_the_end_of_a_flow_keeps_its_binding(sh, binding):
 def test_profiles_whose_attributes_differ_are_not_removed(sh, seeds, status):
     for rank, seed in enumerate(seeds):
         save(sh, f"{rank}.json", [X("a", 1, 2)], seed=seed)
-    notes = sh.run("muster trace merge 0.json 1.json -o all.mtr --remove-inputs", status=status).stderr
+    notes = sh.run("muster trace merge ?.json --expect 2 -o all.mtr --remove-inputs", status=status).stderr
     assert ("attribute 'seed'" in notes) == (sh.folder / "1.json").exists() == bool(status)

@@ -19,8 +19,16 @@ def case(request, data):
     return own if own.exists() else request.getfixturevalue("corpus") / "made" / "clog2" / request.param
 
 
+def attributes_of(row):
+    return json.loads(row["attrs"].replace("\\\\", "\\") or "{}")
+
+
+def cargo_of(row):
+    return {key: value for key, value in attributes_of(row).items() if key != "communicator"}
+
+
 def check_cargo(row, record):
-    attributes = json.loads(row["attrs"].replace("\\\\", "\\") or "{}")
+    attributes = cargo_of(row)
     if record["f3"]:
         for value, listed in zip(attributes.values(), record["f3"].split(","), strict=True):
             assert value == (listed if isinstance(value, str) else float(listed))
@@ -39,6 +47,7 @@ def check_event(row, record, types):
         assert json.loads(row["attrs"]) == {"id": int(record["f1"]), "line": int(record["f2"]), "file": record["f3"]}
     elif record["f1"] in types:
         assert (row["kind"], row["name"]) == types[record["f1"]]
+        assert ("communicator" in attributes_of(row)) == (record["comm"] != "0")
         if record["type"] == "cargo":
             check_cargo(row, record)
 
@@ -97,7 +106,7 @@ def test_public_logs_have_their_listed_records(sh, corpus, name):
     rows = sh.rows("muster trace cat {}", folder / f"{name}.clog2")
     check_against_listing(rows, read_listing(folder / "expected" / f"{name}.clog2"))
     messages = sum(row["kind"] in ("send", "recv") for row in rows)
-    cargo = sum(row["attrs"] != "" for row in rows)
+    cargo = sum(bool(cargo_of(row)) for row in rows)
     assert (len(rows) - messages - cargo, cargo, messages) == PUBLIC_COUNTS[name]
     kinds = json.loads(sh("muster trace ls --json {}", folder / f"{name}.clog2"))["kinds"]
     assert collections.Counter(kinds) == collections.Counter(row["kind"] for row in rows)

@@ -36,7 +36,8 @@ def events_of(content):
     events = collections.defaultdict(list)
     for time, comm, rank, thread, kind, body in records:
         if kind in ("bare", "cargo"):
-            what = (types.get(body[0], body[0]), kind == "cargo" and cargo_of(body[1], types[body[0]][-1]))
+            what = (types.get(body[0], body[0]), kind == "cargo" and cargo_of(body[1], types[body[0]][-1]),
+                    *[members[comm]] * (comm != 0))
         elif kind == "msg":
             what = (body[0], members[comm], members[body[1]], *body[2:])
         elif kind == "coll":
@@ -65,7 +66,7 @@ def test_a_log_survives_a_round_trip(sh, data, case):
 
 def check_same_trace(sh, original):
     for note in sh.run("muster trace merge {} -o back.clog2", original).stderr.splitlines():
-        assert "that no event" in note or "clock corrections" in note
+        assert "runs backward" in note
     assert sh(f"muster trace cat back.clog2 {COLUMNS}") == sh(f"muster trace cat {{}} {COLUMNS}", original)
 
 

@@ -81,7 +81,7 @@ def test_ls_agrees_with_the_rows(sh, logs):
 
 def test_missing_ranks_are_reported(sh, logs):
     sh("rm logs/rank3.mtr logs/rank11.mtr")
-    assert "ranks 3,11 are missing" in sh.run("muster trace merge logs -o all.mtr").stderr
+    assert "ranks 3,11 are missing" in sh.run("muster trace merge logs -o all.mtr", status=1).stderr
     assert sh.run("muster trace ls logs -q").stderr == sh.run("muster trace ls logs/rank5.mtr").stderr == ""
     assert "12 ranks were expected, and the inputs hold 10" in sh.fails("muster trace merge logs --expect 12 -o b.mtr")
 

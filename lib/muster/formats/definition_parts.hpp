@@ -36,6 +36,7 @@ public:
 
     constexpr void add(DefinitionPart part) { bits_ |= 1U << static_cast<unsigned>(part); }
     [[nodiscard]] bool empty() const { return bits_ == 0; }
+    [[nodiscard]] bool has(DefinitionPart part) const { return (bits_ >> static_cast<unsigned>(part) & 1U) != 0; }
     [[nodiscard]] DefinitionParts without(DefinitionParts others) const;
     /// As in "colours, hosts and the size of the job".
     [[nodiscard]] std::string text() const;

@@ -26,18 +26,6 @@ void Omissions::drop(std::string_view what, std::uint64_t count) {
     }
 }
 
-void Omissions::drop_descriptions(const trace::Definitions& definitions, bool keeps_hosts) {
-    drop("records of clock corrections", definitions.corrections.size());
-    drop("attributes of the trace", definitions.attributes.empty() ? 0 : 1);
-    for (const trace::Name& name : definitions.names) {
-        drop("categories", name.category.empty() ? 0 : 1);
-    }
-    for (const trace::LocationInfo& info : definitions.locations) {
-        drop("names of locations", info.name.empty() ? 0 : 1);
-        drop("hosts", info.host.empty() || keeps_hosts ? 0 : 1);
-    }
-}
-
 void Omissions::drop_message_details(const trace::Definitions& definitions, const Occurrence& message) {
     const trace::CommunicatorId communicator = message.detail.communicator;
     drop("communicators of messages",
@@ -49,8 +37,12 @@ void Omissions::report() const {
     for (const auto& [loss, count] : losses_) {
         context_->omit(fmt::format("{}: {} cannot hold {}: {} {}", file_, format_, loss.first, count, loss.second));
     }
+    std::string details;
     for (const auto& [what, count] : details_) {
-        context_->omit(fmt::format("{}: {} has no place for {}: {} left out", file_, format_, what, count));
+        details += fmt::format("{}{}: {} left out", details.empty() ? "" : "; nor for ", what, count);
+    }
+    if (!details.empty()) {
+        context_->omit(fmt::format("{}: {} has no place for {}", file_, format_, details));
     }
 }
 

@@ -53,8 +53,6 @@ public:
     void lose_kind(const Occurrence& event);
     /// Counts details that the format has no place for. `what` is a literal, in the plural.
     void drop(std::string_view what, std::uint64_t count = 1);
-    /// Counts the details of definitions that no legacy format has.
-    void drop_descriptions(const trace::Definitions& definitions, bool keeps_hosts);
     /// Counts the name of a message, and its communicator unless that is the world.
     void drop_message_details(const trace::Definitions& definitions, const Occurrence& message);
 

@@ -2,18 +2,22 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/alog/lines.hpp>
 #include <muster/formats/alog/sink.hpp>
 #include <muster/formats/alog/source.hpp>
 #include <muster/formats/chrome/sink.hpp>
 #include <muster/formats/chrome/source.hpp>
 #include <muster/formats/clog/source.hpp>
+#include <muster/formats/clog2/constants.hpp>
 #include <muster/formats/clog2/sink.hpp>
 #include <muster/formats/clog2/source.hpp>
+#include <muster/formats/disputes.hpp>
 #include <muster/formats/otf2/otf2.hpp>
 #include <muster/formats/perfetto/sink.hpp>
 #include <muster/formats/rlog/sink.hpp>
 #include <muster/formats/rlog/source.hpp>
 #include <muster/formats/table/table.hpp>
+#include <muster/formats/trace_capacity.hpp>
 #include <muster/formats/trace_survey.hpp>
 #include <muster/trace/assigned_rank.hpp>
 #include <muster/trace/native/sink.hpp>
@@ -30,13 +34,16 @@ struct TraceFormat : Format {
     using Create = std::unique_ptr<trace::Sink> (*)(const Context&, const trace::Definitions&, OutputFile&);
 
     TraceFormat(std::string_view key, std::string_view description, std::string_view endings, bool (*test)(ByteView),
-                Open reader, Create writer, const Module* code = nullptr, FolderTest is_own = nullptr)
+                Open reader, Create writer, TraceCapacity holds = {}, const Module* code = nullptr,
+                FolderTest is_own = nullptr)
         : Format{key, description, Half::trace, endings, test, reader != nullptr, writer != nullptr, code, is_own},
           open(reader),
-          create(writer) {}
+          create(writer),
+          capacity(holds) {}
 
     Open open;
     Create create;
+    TraceCapacity capacity;
 };
 
 void open_native(const TraceSurvey& survey) {
@@ -47,9 +54,9 @@ void open_native(const TraceSurvey& survey) {
 }
 
 template <TableStyle style>
-std::unique_ptr<trace::Sink> create_table(const Context& context, const trace::Definitions& definitions,
+std::unique_ptr<trace::Sink> create_table(const Context& /*context*/, const trace::Definitions& definitions,
                                           OutputFile& output) {
-    return table::create(style, context, definitions, output);
+    return table::create(style, definitions, output);
 }
 
 // By the names under which the inputs are known.
@@ -102,26 +109,34 @@ std::unordered_map<const InputFile*, std::size_t> positions_among_used(std::span
 }  // namespace
 
 std::span<const Format* const> trace_formats() {
+    using enum DefinitionPart;
+    constexpr TraceCapacity of_tables{.has_json_attributes = true};
     static const std::array rows{
-        TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink),
+        TraceFormat("mtr", "muster trace", ".mtr", trace::native::recognise, open_native, trace::native::create_sink,
+                    {.parts = DefinitionParts::all(), .is_exact = true}),
         TraceFormat("clog2", "MPE2 log, merged or per-rank", ".clog2", clog2::recognise, clog2::open,
-                    clog2::create_sink),
+                    clog2::create_sink,
+                    {.parts = {unused_names, colours, layouts, unused_communicators, members, empty_locations, hosts,
+                               corrections, job_size},
+                     .own_attribute = clog2::constants_key}),
         TraceFormat("clog", "MPE log of MPICH 1", ".clog", clog::recognise, clog::open, nullptr),
-        TraceFormat("alog", "Upshot log", ".alog", alog::recognise, alog::open, alog::create_sink),
-        TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink),
+        TraceFormat("alog", "Upshot log", ".alog", alog::recognise, alog::open, alog::create_sink,
+                    {.parts = {unused_names, colours, job_size}, .own_attribute = alog::definitions_key}),
+        TraceFormat("rlog", "MPICH2 log, merged", ".rlog", rlog::recognise, rlog::open, rlog::create_sink,
+                    {.parts = {unused_names, colours, empty_locations}}),
         TraceFormat("irlog", "MPICH2 log, per-rank", ".irlog", rlog::recognise_per_rank, rlog::open_per_rank, nullptr),
-        TraceFormat("otf2", "OTF2 archive", ".otf2", otf2::recognise, otf2::open, otf2::create_sink, &otf2::otf2_module,
-                    otf2::is_archive_folder),
+        TraceFormat("otf2", "OTF2 archive", ".otf2", otf2::recognise, otf2::open, otf2::create_sink,
+                    {.parts = DefinitionParts::all()}, &otf2::otf2_module, otf2::is_archive_folder),
         TraceFormat("chrome", "Chrome trace-event JSON", ".json .json.gz", chrome::recognise, chrome::open,
-                    chrome::create_sink),
+                    chrome::create_sink, {.parts = DefinitionParts::all(), .has_json_attributes = true}),
         TraceFormat("perfetto", "Perfetto protobuf", ".pftrace .perfetto-trace", nullptr, nullptr,
-                    perfetto::create_sink),
+                    perfetto::create_sink, {.parts = {categories, empty_locations, location_names, hosts}}),
         TraceFormat("tsv", "event table, tab-separated", ".tsv", table::recognise_tsv, table::open_delimited,
-                    create_table<TableStyle::tsv>),
+                    create_table<TableStyle::tsv>, of_tables),
         TraceFormat("csv", "event table, comma-separated", ".csv", table::recognise_csv, table::open_delimited,
-                    create_table<TableStyle::csv>),
+                    create_table<TableStyle::csv>, of_tables),
         TraceFormat("jsonl", "event table, JSON Lines", ".jsonl .ndjson", table::recognise_json_lines,
-                    table::open_json_lines, create_table<TableStyle::jsonl>),
+                    table::open_json_lines, create_table<TableStyle::jsonl>, of_tables),
     };
     static const auto pointers = [] {
         std::array<const Format*, rows.size()> list{};
@@ -139,10 +154,12 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
     }
     const auto spill = std::make_shared<trace::Spill>(context);
     const std::map<std::string, trace::Rank> assigned = ranks_by_name(inputs, options);
+    Disputes disputes;
     const auto add_assigned = [&](trace::Part part) {
         if (const auto rank = assigned.find(part.name); rank != assigned.end()) {
             trace::assign_rank(part, rank->second);
         }
+        disputes.add(part.definitions);
         add(std::move(part));
     };
     auto position_of = positions_among_used(inputs, groups, options);
@@ -161,8 +178,16 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
                  .add = add_assigned,
                  .share = options.share,
                  .positions = positions,
-                 .assigned_ranks = &assigned});
+                 .assigned_ranks = &assigned,
+                 .is_counted = options.expected_ranks.has_value()});
         }
+    }
+    for (const Bytes& knowledge : options.share ? options.share(disputes.knowledge()) : std::vector<Bytes>()) {
+        disputes.add(knowledge);
+    }
+    if (!disputes.parts().empty()) {
+        context.omit(
+            fmt::format("the inputs give different {} for the same thing; one is kept", disputes.parts().text()));
     }
 }
 
@@ -176,8 +201,11 @@ trace::Trace open_trace(const Context& context, std::span<const Input> inputs, c
 
 std::unique_ptr<trace::Sink> create_trace_sink(const Context& context, const Format& format,
                                                const trace::Definitions& definitions, OutputFile& output) {
-    return static_cast<const TraceFormat&>(format).create(context, definitions, output);
+    return naming_what_is_left_out(static_cast<const TraceFormat&>(format).create(context, definitions, output),
+                                   context, format, definitions, output.name());
 }
+
+const TraceCapacity& capacity_of(const Format& format) { return static_cast<const TraceFormat&>(format).capacity; }
 
 void write_trace(const trace::Trace& trace, const Format& format, OutputFile& output) {
     const Context& context = trace.context();

@@ -25,6 +25,8 @@ struct MUSTER_API TraceSurvey {
 
     /// By files' names: the ranks that the user has given them. The parts get those in any case.
     const std::map<std::string, trace::Rank>* assigned_ranks = nullptr;
+    /// The user has said how many ranks there are, so that a missing file will show.
+    bool is_counted = false;
 
     /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
     /// a file for which it throws a loss is reported and left out.

@@ -62,6 +62,7 @@ void assign_rank(Part& part, Rank rank) {
     part.source =
         std::make_unique<Renumbered>(std::move(part.source), rank, static_cast<std::uint64_t>(step) * flows_of_a_rank);
     part.is_read_only = true;
+    part.states_job = false;
 }
 
 }  // namespace muster::trace

@@ -120,6 +120,20 @@ void EventIds::define(Kind kind, trace::NameId name) {
         .colour = colour.empty() ? std::string(legacy::default_colour(header_.table.states.size())) : colour};
 }
 
+std::size_t EventIds::define_the_rest() {
+    std::size_t lacking = 0;
+    for (trace::NameId name = 1; name < known_.size(); ++name) {
+        const auto& ids = known_[name].ids;
+        if (!ids[enter] && !ids[instant] && !known_[name].is_altered) {
+            define(Kind::enter, name);
+        }
+        const std::string& colour = definitions_->names[name].colour;
+        const bool has_colour = colour.empty() || (ids[enter] && colour.find_first_of(" \t\r\n") == std::string::npos);
+        lacking += has_colour && (ids[enter] || ids[instant]) ? 0 : 1;
+    }
+    return lacking;
+}
+
 std::int32_t EventIds::of(Kind kind, trace::NameId name) {
     const auto role = static_cast<std::size_t>(kind);
     Ids& known = known_[name];

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] std::int32_t of(trace::Kind kind, trace::NameId name);
     /// Whether the name will read back as another.
     [[nodiscard]] bool is_altered(trace::NameId name) const { return known_[name].is_altered; }
+    /// Makes states of the names that have no id yet. Returns how many names or colours the header then lacks.
+    [[nodiscard]] std::size_t define_the_rest();
     /// Defines all the ids that have been given.
     [[nodiscard]] const Header& header() const { return header_; }
     [[nodiscard]] std::size_t used_count() const { return used_count_; }

@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/number_text.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/formats/legacy/fields.hpp>
 
 #include <utility>
 
@@ -70,7 +71,7 @@ std::string Header::definitions() const {
     for (const auto& [id, text] : formats) {
         append_line(lines, {.type = static_cast<int>(Type::format), .data = id, .text = text});
     }
-    return lines;
+    return lines + remarks;
 }
 
 std::optional<trace::Time> Header::time_of(const Line& line) const {
@@ -94,23 +95,40 @@ void Parser::add_to_header(const Line& line) {
         case Type::processes:
             header_.processes = line.data;
             break;
+        case Type::start:
+            header_.start = Line{.cycle = line.cycle, .time = line.time};
+            break;
         case Type::end:
             header_.end = Line{.cycle = line.cycle, .time = line.time};
             break;
         case Type::name:
-            header_.table.points[id_of(line.data)] = line.text;
-            break;
+            legacy::redefine(header_.account, header_.table.points, id_of(line.data), std::string(line.text));
+            return;
         case Type::format:
-            header_.formats[id_of(line.data)] = line.text;
-            break;
+            legacy::redefine(header_.account, header_.formats, id_of(line.data), std::string(line.text));
+            return;
         case Type::rollover:
             header_.rollover = line.time;
             break;
         case Type::state:
-            header_.table.states[{id_of(line.task), id_of(line.data)}] = state_of(line.text);
-            break;
+            legacy::redefine(header_.account, header_.table.states, {id_of(line.task), id_of(line.data)},
+                             state_of(line.text));
+            return;
         default:
             break;
+    }
+    if (line.type >= static_cast<int>(Type::rollover) && line.text.empty()) {
+        return;
+    }
+    if (line.type == static_cast<int>(Type::creator) && header_.creator.empty()) {
+        header_.creator = line.text == own_creator ? "" : line.text;
+    } else if (header_.remarks.size() < trace::max_attributes_size / 4) {
+        // Under a type that counts nothing, so that it cannot contradict a header which is written anew.
+        Line remark = line;
+        remark.type = line.type >= static_cast<int>(Type::rollover) ? static_cast<int>(Type::creator) : line.type;
+        append_line(header_.remarks, remark);
+    } else {
+        header_.account.omit("its header is too long, and the end of it is left out");
     }
 }
 

@@ -23,6 +23,7 @@ enum class Type : std::int8_t {
 
 /// The trace attribute that holds a log's definitions, so that its events keep their ids when it is written back.
 constexpr std::string_view definitions_key = "alog_definitions";
+constexpr std::string_view own_creator = "muster";
 
 constexpr trace::Time nanoseconds_per_microsecond = 1000;
 
@@ -52,8 +53,14 @@ struct Header {
     std::optional<std::int64_t> events;
     std::optional<std::int64_t> processes;
     std::optional<Line> end;
+    std::optional<Line> start;
+    /// Empty if it is ourselves.
+    std::string creator;
+    /// Lines of unknown types, and any others that have a text, as they stand.
+    std::string remarks;
+    Account account;
 
-    /// The lines of `table` and `formats`.
+    /// The lines of `table`, `formats` and `remarks`.
     [[nodiscard]] std::string definitions() const;
     /// Nothing if it is out of range, or needs a rollover that is not known.
     [[nodiscard]] std::optional<trace::Time> time_of(const Line& line) const;

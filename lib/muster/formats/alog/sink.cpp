@@ -22,7 +22,6 @@ public:
           ids_(definitions),
           shelf_(context),
           processes_(definitions.job_size) {
-        omissions_.drop_descriptions(definitions, false);
         for (const trace::LocationInfo& info : definitions.locations) {
             processes_ = std::max(processes_, info.location.rank + 1);
         }
@@ -33,11 +32,12 @@ public:
     }
 
     void finish() override {
+        omissions_.drop("names and colours that no line can hold", ids_.define_the_rest());
         std::string header;
         const auto add = [&](Type type, std::int64_t data, std::int64_t time = 0, std::string_view text = {}) {
             append_line(header, {.type = static_cast<int>(type), .data = data, .time = time, .text = text});
         };
-        add(Type::creator, 0, 0, "muster");
+        add(Type::creator, 0, 0, ids_.header().creator.empty() ? own_creator : ids_.header().creator);
         add(Type::events, static_cast<std::int64_t>(microseconds_.events));
         add(Type::processes, processes_);
         add(Type::tasks, 1);

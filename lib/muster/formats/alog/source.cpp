@@ -88,7 +88,15 @@ public:
         trace::Part part = census_.part(*survey_, file_->name(), parser_.header().table, second_pass());
         losses.report(survey_->context, part.summary->total());
         part.format = "alog";
-        describe(part.definitions);
+        describe(part);
+        part.account.include(parser_.header().account);
+        if (!has_last_line_end_) {
+            part.account.doubt("its last line has no line end, and may be cut short");
+        }
+        if (events_ < parser_.header().events.value_or(0)) {
+            part.account.doubt("it has fewer events than its header counts");
+        }
+        part.account.close();
         return part;
     }
 
@@ -108,6 +116,7 @@ private:
                 malformed("line {}: {}", cursor_.number(), cause.what());
             }
         });
+        has_last_line_end_ = is_ended || trim(line).empty() || trim(line) == "\x1a";
         if (!entry) {
             return;
         }
@@ -160,7 +169,8 @@ private:
         };
     }
 
-    void describe(trace::Definitions& definitions) const {
+    void describe(trace::Part& part) const {
+        trace::Definitions& definitions = part.definitions;
         const Header& header = parser_.header();
         if (header.processes && *header.processes < definitions.job_size) {
             survey_->context.note(fmt::format("{}: its header counts {} processes, and it has events of process {}",
@@ -168,10 +178,26 @@ private:
         } else if (header.processes && *header.processes <= trace::max_rank) {
             definitions.job_size = static_cast<trace::Rank>(*header.processes);
         }
-        if (const std::string lines = header.definitions();
-            !lines.empty() && lines.size() < trace::max_attributes_size / 2) {
-            definitions.attributes = Bytes(trace::Attributes().add(definitions_key, std::string_view(lines)).bytes());
+        trace::Attributes attributes;
+        std::string lines;
+        if (!header.creator.empty()) {
+            append_line(lines, {.type = static_cast<int>(Type::creator), .text = header.creator});
         }
+        lines += header.definitions();
+        if (lines.size() >= trace::max_attributes_size / 2) {
+            part.account.omit("its definitions are too long to be kept with their ids and formats");
+        } else if (!lines.empty()) {
+            attributes.add(definitions_key, std::string_view(lines));
+        }
+        // The run's ends say something only if they are not those of the events.
+        const trace::Extent extent = part.summary->total();
+        for (const auto& [key, line, implied] : {std::tuple("alog_start_ns", header.start, extent.first),
+                                                 std::tuple("alog_end_ns", header.end, extent.last)}) {
+            if (const trace::Time time = line ? header.time_of(*line).value_or(0) : 0; time != 0 && time != implied) {
+                attributes.add(key, time);
+            }
+        }
+        definitions.attributes = Bytes(attributes.bytes());
     }
 
     const TraceSurvey* survey_;
@@ -181,6 +207,7 @@ private:
     Parser parser_;
     legacy::Census census_;
     std::int64_t events_ = 0;
+    bool has_last_line_end_ = true;
     trace::Time previous_ = trace::earliest_time;
     trace::Time last_ = trace::earliest_time;
 };

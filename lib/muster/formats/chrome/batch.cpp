@@ -1,6 +1,7 @@
 #include <muster/formats/chrome/batch.hpp>
 
 #include <muster/container/checksum.hpp>
+#include <muster/formats/chrome/accounting.hpp>
 #include <muster/formats/chrome/entry.hpp>
 #include <muster/formats/chrome/fields.hpp>
 #include <muster/formats/chrome/roles.hpp>
@@ -122,11 +123,12 @@ private:
         if (!is_given(text.phase)) {
             malformed("\"ph\" is missing");
         }
+        account_for_fields(entry_, batch_.account);
         const char phase = text.phase.size() == 1 ? text.phase[0] : '?';
         if (phase == 'M') {
             return add_metadata();
         }
-        time_ = nanoseconds_in(text.time, "ts");
+        time_ = nanoseconds_in(text.time, "ts", batch_.account);
         if (is_given(text.role)) {
             return add_by_role();
         }
@@ -177,7 +179,7 @@ private:
         if (!is_given(entry_.text.duration)) {
             return add(Type::slice, Record::unfinished);
         }
-        const std::int64_t duration = nanoseconds_in(entry_.text.duration, "dur");
+        const std::int64_t duration = nanoseconds_in(entry_.text.duration, "dur", batch_.account);
         if (duration < 0) {
             ++batch_.negative_durations;
             return add_unknown();
@@ -244,7 +246,6 @@ private:
             label.topic = text.name == "process_sort_index" ? Topic::process_order : Topic::thread_order;
             label.order = as_integer<std::int64_t>(fields["sort_index"]).value_or(INT64_MAX);
         } else {
-            ++batch_.other_metadata;
             return;
         }
         batch_.labels.push_back(std::move(label));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/formats/chrome/records.hpp>
 #include <muster/trace/event.hpp>
 
@@ -61,7 +62,7 @@ struct Batch {
     PairTable names;
     std::set<std::string, std::less<>> communicators;
     std::vector<Label> labels;
-    std::uint64_t other_metadata = 0;
+    Account account;
     std::uint64_t negative_durations = 0;
 };
 

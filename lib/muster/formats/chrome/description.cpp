@@ -14,9 +14,9 @@ void write_ranks(JsonWriter& json, std::string_view key, const trace::RankList& 
     json.end_array();
 }
 
-void write_name(JsonWriter& json, const trace::Name& name) {
+void write_name(JsonWriter& json, const trace::Name& name, bool is_used) {
     const bool is_utf8 = simdjson::validate_utf8(name.text);
-    if (is_utf8 && name.colour.empty() && name.layout.empty()) {
+    if (is_used && is_utf8 && name.colour.empty() && name.layout.empty()) {
         return;
     }
     json.begin_object().key("name").string(name.text).key("cat").string(name.category);
@@ -74,10 +74,10 @@ trace::Correction read_correction(const Fields& fields) {
 
 }  // namespace
 
-void write_description(JsonWriter& json, const trace::Definitions& definitions) {
+void write_description(JsonWriter& json, const trace::Definitions& definitions, const std::vector<bool>& is_used) {
     json.begin_object().key("names").begin_array();
-    for (const trace::Name& name : definitions.names) {
-        write_name(json, name);
+    for (std::size_t id = 1; id < definitions.names.size(); ++id) {
+        write_name(json, definitions.names[id], is_used[id]);
     }
     json.end_array().key("communicators").begin_array();
     for (const trace::Communicator& communicator : std::span(definitions.communicators).subspan(1)) {

@@ -17,7 +17,8 @@ struct Description {
     Bytes attributes;
 };
 
-void write_description(JsonWriter& json, const trace::Definitions& definitions);
+/// `is_used` tells for each name whether an event has it, and so carries its text.
+void write_description(JsonWriter& json, const trace::Definitions& definitions, const std::vector<bool>& is_used);
 /// From the member's value as attributes. Throws `Malformed`.
 [[nodiscard]] Description read_description(ByteView value);
 

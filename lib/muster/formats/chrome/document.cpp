@@ -101,6 +101,9 @@ void Document::finish(const std::optional<Error>& failure) {
         profile_->losses.add(*context_,
                              {Fault::damaged, fmt::format("{}: damaged places left out: {}", name_, faults_)});
     }
+    if (is_array_ && state_ == State::entries) {
+        profile_->account.doubt("its array has no end, so more events may have been meant to follow");
+    }
     if (is_whole && !has_entries_ && faults_ == 0) {
         fail(Fault::wrong_format, "{}: has no \"traceEvents\"", name_);
     }
@@ -203,7 +206,7 @@ bool Document::read_member() {
     } else if (value.is_unfinished() && value.end - at_ <= longest_value) {
         return false;
     } else if (value.is_unfinished() && key.scan.is_whole() && key.text != "distributedInfo") {
-        profile_->skipped_members.emplace_back(key.text);
+        profile_->skip_member(key.text);
         at_ = value.end;
         state_ = State::large_member;
     } else {

@@ -1,5 +1,6 @@
 #include <muster/formats/chrome/entry.hpp>
 
+#include <muster/formats/altered_times.hpp>
 #include <muster/formats/chrome/fields.hpp>
 #include <muster/trace/time_text.hpp>
 
@@ -65,6 +66,7 @@ void Entry::read_other(std::string_view key, simdjson::ondemand::value value) {
     } else if (key == "id2" && type == json_type::object) {
         for (auto result : value.get_object()) {
             simdjson::ondemand::field& member = json::member_in(result);
+            text.has_repeats = text.has_repeats || is_given(text.id);
             text.id_is_local = json::key_of(member) == "local";
             text.id = scalar_text(key, member.value());
         }
@@ -82,6 +84,7 @@ bool Entry::read(simdjson::ondemand::object object) {
         simdjson::ondemand::field& member = json::member_in(result);
         const std::string_view key = json::key_of(member);
         if (std::string_view* field = text_for(key)) {
+            text.has_repeats = text.has_repeats || is_given(*field);
             *field = scalar_text(key, member.value());
         } else {
             read_other(key, member.value());
@@ -111,7 +114,7 @@ void Entry::keep_extras() {
     }
 }
 
-std::int64_t nanoseconds_in(std::string_view text, std::string_view key) {
+std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account& account) {
     // Nearly all have up to 16 digits and 3 decimals, which cannot overflow here.
     std::uint64_t value = 0;
     std::size_t at = 0;
@@ -139,6 +142,9 @@ std::int64_t nanoseconds_in(std::string_view text, std::string_view key) {
     const std::optional<std::int64_t> exact = trace::scaled_decimal(text, 3);
     if (!exact) {
         malformed("\"{}\" is not a number of microseconds within 292 years", key);
+    }
+    if (has_finer_digits(text, 3)) {
+        account.omit(rounded_times);
     }
     return *exact;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/formats/json/values.hpp>
 
 namespace muster::formats::chrome {
@@ -12,6 +13,8 @@ struct Entry {
         /// What the entry stands for, in a file that we wrote.
         std::string_view role;
         bool id_is_local = false;
+        /// A key has come twice, so that one of its values is lost.
+        bool has_repeats = false;
     } text;
     trace::Attributes arguments;
     /// All other fields.
@@ -31,7 +34,7 @@ private:
 
 constexpr bool is_given(std::string_view field) { return field.data() != nullptr; }
 
-/// From microseconds, exactly. Throws `Malformed`, with `key` in the message.
-[[nodiscard]] std::int64_t nanoseconds_in(std::string_view text, std::string_view key);
+/// From microseconds; `account` learns of any rounding. Throws `Malformed`, with `key` in the message.
+[[nodiscard]] std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account& account);
 
 }  // namespace muster::formats::chrome

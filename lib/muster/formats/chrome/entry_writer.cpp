@@ -246,7 +246,7 @@ std::string EntryWriter::head() const {
     if (definitions_->job_size > 0) {
         json.key("world_size").number(definitions_->job_size);
     }
-    write_description(json.end_object().key("muster"), *definitions_);
+    write_description(json.end_object().key("muster"), *definitions_, tracks_->used_names());
     json.key("traceEvents").begin_array();
     std::uint32_t pid = 0;
     for (const auto& [location, tracks] : locations) {

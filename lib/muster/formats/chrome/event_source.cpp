@@ -1,6 +1,7 @@
 #include <muster/formats/chrome/event_source.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/chrome/accounting.hpp>
 
 namespace muster::formats::chrome {
 namespace {
@@ -165,6 +166,10 @@ trace::Definitions definitions_of(const Survey& survey) {
                                         ? found->second
                                         : trace::Name{.text = name.first, .category = name.second});
     }
+    // Those that no event has. The trace makes one of names that come twice.
+    for (const auto& [key, name] : description.names) {
+        definitions.names.push_back(name);
+    }
     definitions.communicators.resize(profile.communicators.size());
     for (const auto& [key, id] : profile.communicators) {
         definitions.communicators[id].key = key;
@@ -186,7 +191,10 @@ trace::Part make_part(std::shared_ptr<const Survey> survey) {
                      .definitions = definitions_of(*survey),
                      .summary = summary_of(*survey),
                      .is_merged = is_own,
-                     .is_read_only = !is_own};
+                     .is_read_only = !is_own,
+                     .account = survey->profile.account};
+    account_for_tracks(*survey, part.account);
+    part.account.close();
     part.source = std::make_unique<EventSource>(std::move(survey), part.summary->total());
     return part;
 }

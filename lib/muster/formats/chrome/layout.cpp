@@ -55,6 +55,7 @@ Layout lay_out(const Profile& profile) {
         if (!try_next_remedies(nester.tangled(), layout.remedies)) {
             layout.rows = nester.rows();
             layout.kinds = nester.kinds();
+            layout.alters_ends = nester.alters_ends();
             count_flow_ids(layout);
             return layout;
         }

@@ -19,6 +19,8 @@ struct Layout {
     /// By name. Those on our own tracks are not among them.
     std::unordered_map<trace::NameId, FlowIds> flows;
     std::uint64_t flow_id_count = 0;
+    /// As `Nester` has it.
+    bool alters_ends = false;
 };
 
 [[nodiscard]] Layout lay_out(const Profile& profile);

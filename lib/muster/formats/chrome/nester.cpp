@@ -141,6 +141,11 @@ bool Nester::end(std::uint32_t row, const Record& record) {
                     [&](const Open& o) { return o.is_slice && (closes || o.name == record.name); })) {
         tangled_.insert(rows_[row].track);
     }
+    const auto differs = [](const std::string& own, const std::string& taken) { return !own.empty() && own != taken; };
+    alters_ends_ = alters_ends_ || (closes ? found->name != record.name &&
+                                                 (differs(names[record.name].first, names[found->name].first) ||
+                                                  differs(names[record.name].second, names[found->name].second))
+                                           : record.type == Type::async_end);
     emit(row, record.time, Kind::leave, closes ? found->name : record.name, record.payload);
     if (closes) {
         open.erase(std::next(found).base());

@@ -39,6 +39,8 @@ public:
 
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
     [[nodiscard]] const auto& kinds() const { return kinds_; }
+    /// Whether an end has taken another name from its begin, or had an id and no begin to show it.
+    [[nodiscard]] bool alters_ends() const { return alters_ends_; }
     /// The tracks on which "B" and "E" did not nest with "X". If there are any, start again with their next remedy.
     [[nodiscard]] const std::set<std::uint32_t>& tangled() const { return tangled_; }
 
@@ -94,6 +96,7 @@ private:
     trace::Time now_ = trace::earliest_time;
     decltype(trace::Summary::kinds) kinds_{};
     std::set<std::uint32_t> tangled_;
+    bool alters_ends_ = false;
 };
 
 }  // namespace muster::formats::chrome

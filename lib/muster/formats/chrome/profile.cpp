@@ -1,6 +1,7 @@
 #include <muster/formats/chrome/profile.hpp>
 
 #include <muster/base/parse.hpp>
+#include <muster/formats/chrome/accounting.hpp>
 #include <muster/formats/chrome/fields.hpp>
 #include <muster/trace/time_text.hpp>
 
@@ -21,18 +22,23 @@ std::vector<std::uint32_t> adopt(PairTable& table, const PairTable& others) {
 
 void add_label(Profile& profile, Label& label) {
     const auto track = [&] { return profile.tracks.id_of(label.pid, label.tid); };
+    const auto rename = [&](std::string& name) {
+        if (const std::string before = std::exchange(name, trim(label.text)); !before.empty() && before != name) {
+            profile.account.omit("a process or a thread has several names or labels, of which the last is kept");
+        }
+    };
     switch (label.topic) {
         case Label::Topic::process_name:
-            profile.processes[label.pid].name = trim(label.text);
+            rename(profile.processes[label.pid].name);
             break;
         case Label::Topic::process_labels:
-            profile.processes[label.pid].labels = trim(label.text);
+            rename(profile.processes[label.pid].labels);
             break;
         case Label::Topic::process_order:
             profile.processes[label.pid].order = label.order;
             break;
         case Label::Topic::thread_name:
-            profile.threads[track()].name = trim(label.text);
+            rename(profile.threads[track()].name);
             break;
         case Label::Topic::thread_order:
             profile.threads[track()].order = label.order;
@@ -69,7 +75,7 @@ void add_job(Profile& profile, const Fields& job) {
         }
     }
     if (rest.bytes().size() > most_member_bytes) {
-        profile.skipped_members.emplace_back("distributedInfo");
+        profile.skip_member("distributedInfo");
     } else if (!rest.bytes().empty()) {
         profile.attributes.add("distributedInfo", trace::NestedAttributes{.bytes = rest});
     }
@@ -89,8 +95,12 @@ void Profile::add(Batch batch) {
     for (Label& label : batch.labels) {
         add_label(*this, label);
     }
-    other_metadata += batch.other_metadata;
+    account.include(batch.account);
     negative_durations += batch.negative_durations;
+}
+
+void Profile::skip_member(std::string_view key) {
+    account.omit(fmt::format("\"{}\" is too large for an attribute of the trace, and is left out", key));
 }
 
 void Profile::add_member(std::string_view key, std::string_view json) {
@@ -100,14 +110,17 @@ void Profile::add_member(std::string_view key, std::string_view json) {
         if (!base && json != "null") {
             malformed("it is not a number of nanoseconds within 292 years");
         }
-    } else if (key == "distributedInfo") {
+    } else if (key == "distributedInfo" && json.starts_with('{')) {
         add_job(*this, Fields(parse_member(key, json, 1)).inner(key));
-    } else if (key == "muster") {
-        description = read_description(Fields(parse_member(key, json, 0)).inner(key).bytes());
-    } else if (key == "host_name") {
+    } else if (key == "muster" && json.starts_with('{')) {
+        const trace::Attributes member = parse_member(key, json, 0);
+        const ByteView object = Fields(member).inner(key).bytes();
+        description = read_description(object);
+        account_for_keys(object, {"names", "communicators", "corrections", "attributes"}, "under \"muster\"", account);
+    } else if (key == "host_name" && json.starts_with('"')) {
         host = Fields(parse_member(key, json, 1)).text(key);
     } else if (attributes.bytes().size() + json.size() > most_member_bytes) {
-        skipped_members.emplace_back(key);
+        skip_member(key);
     } else if (key != "displayTimeUnit") {
         const trace::Attributes member = parse_member(key, json, 1);
         for (trace::AttributeReader reader(member); reader.next();) {

@@ -22,6 +22,8 @@ struct Profile {
     void add(Batch batch);
     /// A member of the outermost object other than the events. Throws `Malformed`.
     void add_member(std::string_view key, std::string_view json);
+    /// For one that is too large to keep.
+    void skip_member(std::string_view key);
 
     std::shared_ptr<BlockStore> store;
     std::vector<RecordRun> runs;
@@ -42,10 +44,8 @@ struct Profile {
     /// By track: those that we wrote, and that keep their rank and thread.
     std::map<std::uint32_t, trace::LocationInfo> own_tracks;
 
-    std::uint64_t other_metadata = 0;
     std::uint64_t negative_durations = 0;
-    /// The keys of the members that are too large to keep.
-    std::vector<std::string> skipped_members;
+    Account account;
     Losses losses;
 };
 

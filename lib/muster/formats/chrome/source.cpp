@@ -91,13 +91,6 @@ void tell_of(const Context& context, const Survey& file, std::size_t position) {
         context.note(fmt::format("{}: slices with a negative duration, kept as instants: {}", file.name,
                                  profile.negative_durations));
     }
-    if (profile.other_metadata > 0) {
-        context.omit(
-            fmt::format("{}: metadata records of unknown kinds left out: {}", file.name, profile.other_metadata));
-    }
-    for (const std::string& key : profile.skipped_members) {
-        context.omit(fmt::format("{}: \"{}\" is too large for an attribute of the trace; left out", file.name, key));
-    }
 }
 
 }  // namespace
@@ -136,6 +129,13 @@ void open(const TraceSurvey& survey) {
     for (auto& [position, file] : files) {
         file->placement = std::move(placements.at(position));
         tell_of(context, *file, position);
+        // A job's size shows a missing file only where there are several.
+        Profile& profile = file->profile;
+        if (!profile.rank && profile.own_tracks.empty() && !survey.is_counted &&
+            (profile.job_size == 0 || (profile.job_size > 1 && placements.size() == 1))) {
+            profile.account.doubt(
+                "its rank is only its place among the inputs, and nothing says that they are all there; --expect does");
+        }
         const Losses losses = std::move(file->profile.losses);
         trace::Part part = make_part(std::move(file));
         losses.report(context, part.summary->total());

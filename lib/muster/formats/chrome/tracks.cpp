@@ -6,7 +6,7 @@ namespace muster::formats::chrome {
 
 using trace::Kind;
 
-Tracks::Tracks(const trace::Definitions& definitions) {
+Tracks::Tracks(const trace::Definitions& definitions) : used_names_(definitions.names.size()) {
     for (const trace::LocationInfo& info : definitions.locations) {
         locations_[info.location].info = info;
     }
@@ -39,6 +39,7 @@ Buffer<Mark> Tracks::add(const trace::Slice& slice) {
         location.info.location = run.location;
         for (std::uint32_t at = run.begin; at < run.end; ++at) {
             const trace::Event& event = slice.events[at];
+            used_names_[event.name] = true;
             if (event.kind() == Kind::enter) {
                 location.stack.enter({.start = event.time, .name = event.name, .tag = first_tag + at});
             } else if (event.kind() == Kind::flow && location.stack.states().empty()) {

@@ -41,12 +41,15 @@ public:
     /// Of the slice with this number.
     [[nodiscard]] std::span<const Mark> marks_of_enters(std::size_t slice) const { return enters_[slice]; }
     [[nodiscard]] const std::map<trace::Location, OfLocation>& locations() const { return locations_; }
+    /// By name: whether an event has it.
+    [[nodiscard]] const std::vector<bool>& used_names() const { return used_names_; }
 
 private:
     std::optional<std::uint32_t> leave(OfLocation& location, trace::NameId name, std::uint64_t tag);
 
     std::map<trace::Location, OfLocation> locations_;
     std::vector<Buffer<Mark>> enters_;
+    std::vector<bool> used_names_;
 };
 
 }  // namespace muster::formats::chrome

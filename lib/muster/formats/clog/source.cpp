@@ -130,25 +130,44 @@ std::optional<legacy::Entry> entry_of(const Fields& record) {
         decode_message(entry);
     } else if (type == Type::collective) {
         entry.kind = Kind::collective;
-        entry.peer = legacy::peer_or_unknown(record.integer(28));
-        entry.bytes = std::max(record.integer(36), trace::unknown);
+        entry.peer = record.integer(28);
+        entry.bytes = record.integer(36);
     } else if (entry.id == legacy::send_event || entry.id == legacy::recv_event) {
         entry.kind = entry.id == legacy::send_event ? Kind::send : Kind::recv;
-        entry.tag = std::max(record.integer(28), trace::unknown);
-        entry.peer = legacy::peer_or_unknown(record.integer(32));
-        entry.bytes = std::max(record.integer(40), trace::unknown);
+        entry.tag = record.integer(28);
+        entry.peer = record.integer(32);
+        entry.bytes = record.integer(40);
     } else {
         malformed("a message record has the event {}, which is neither a send nor a receive", entry.id);
     }
     return entry;
 }
 
-void define(legacy::EventTable& table, const Fields& record) {
-    if (type_of(record) == Type::event_def) {
-        table.points[record.integer(24)] = record.text(32, text_size);
-    } else if (type_of(record) == Type::state_def) {
-        table.states[{record.integer(28), record.integer(32)}] = {.text = record.text(64, text_size),
-                                                                  .colour = record.text(40, colour_size)};
+// Takes a definition, and enters what no entry holds of any other record.
+void define(legacy::EventTable& table, Account& account, const Fields& record) {
+    switch (type_of(record)) {
+        case Type::event_def:
+            legacy::redefine(account, table.points, record.integer(24), record.text(32, text_size));
+            break;
+        case Type::state_def:
+            legacy::redefine(account, table.states, {record.integer(28), record.integer(32)},
+                             {.text = record.text(64, text_size), .colour = record.text(40, colour_size)});
+            break;
+        case Type::raw:
+            if (record.integer(24) == constant_event) {
+                account.omit("constants are left out");
+            }
+            break;
+        case Type::message:
+        case Type::collective:
+        case Type::communicator:
+            account.omit("communicators are left out");
+            break;
+        case Type::source_location:
+            account.omit("source locations are left out");
+            break;
+        default:
+            account.omit("records of time shifts are left out");
     }
 }
 
@@ -191,10 +210,11 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     legacy::BadRecords bad(survey.context, file->name());
     legacy::EventTable table;
     legacy::Census census;
+    Account account;
     const ZeroTail zeros(*file);
     const auto visit = [&](const Fields& record) {
         zeros.check_record(cursor.offset() + size_of(record), header_size);
-        define(table, record);
+        define(table, account, record);
         bad.attempt(cursor.offset(), [&] {
             if (const std::optional<legacy::Entry> entry = entry_of(record)) {
                 census.count(*entry);
@@ -213,6 +233,13 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     losses.report(survey.context, part.summary->total());
     part.format = "clog";
     part.is_read_only = true;
+    for (const auto& [ids, name] : table.states) {
+        if (table.points.contains(ids.first) || table.points.contains(ids.second)) {
+            account.omit("the names of events that start or end a state are left out");
+        }
+    }
+    part.account.include(account);
+    part.account.close();
     return part;
 }
 

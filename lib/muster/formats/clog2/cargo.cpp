@@ -1,6 +1,7 @@
 #include <muster/formats/clog2/cargo.hpp>
 
 #include <muster/base/escape.hpp>
+#include <muster/formats/clog2/records.hpp>
 
 #include <fmt/core.h>
 
@@ -45,7 +46,8 @@ CargoLayout::CargoLayout(std::string_view format) {
             continue;
         }
         std::string key = key_from_label(format.substr(label_start, at - label_start));
-        while (key.empty() || std::ranges::find(fields_, key, &Field::key) != fields_.end()) {
+        while (key.empty() || key == communicator_key ||
+               std::ranges::find(fields_, key, &Field::key) != fields_.end()) {
             key = fmt::format("{}{}", key.empty() ? "value" : key, fields_.size() + 1);
         }
         fields_.push_back({.key = std::move(key), .token = format[at + 1]});

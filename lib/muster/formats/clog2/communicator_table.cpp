@@ -33,6 +33,10 @@ CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, Bloc
       present_(ranks_of(definitions)),
       known_(definitions.communicators.size()) {
     add_row(plain_gid(0, definitions.locations.empty() ? "" : definitions.locations[0].host), intra_row);
+    for (const trace::Communicator& communicator : definitions.communicators) {
+        ids_.emplace(communicator.key,
+                     static_cast<trace::CommunicatorId>(&communicator - definitions.communicators.data()));
+    }
 }
 
 std::int32_t CommunicatorTable::add_row(Gid gid, std::int32_t kind) {
@@ -132,7 +136,6 @@ CommunicatorTable::Groups CommunicatorTable::introduce(const trace::Communicator
     }
     const bool key_fits = legacy::fitted(key, host_size + 1) == key;
     omissions_->drop("communicator keys of more than 20 bytes", key_fits ? 0 : 1);
-    omissions_->drop("names of communicators", communicator.name.empty() ? 0 : 1);
     Gid gid = key_fits ? Gid{.random = Gid::key_mark, .host = key} : plain_gid(rows_.size(), "");
     if (!communicator.members.empty() && !communicator.remote.empty()) {
         return introduce_inter(communicator, std::move(gid), seconds);
@@ -144,32 +147,51 @@ CommunicatorTable::Groups CommunicatorTable::introduce(const trace::Communicator
     return groups;
 }
 
+CommunicatorTable::Groups& CommunicatorTable::groups_of(trace::CommunicatorId id, trace::Rank user, double seconds) {
+    std::optional<Groups>& groups = known_[id];
+    if (!groups) {
+        groups = introduce(definitions_->communicators[id], user, seconds);
+    }
+    return *groups;
+}
+
+std::optional<Address> CommunicatorTable::address(std::string_view key, trace::Rank rank, double seconds) {
+    const auto id = key.empty() || key == "world" ? ids_.end() : ids_.find(key);
+    if (id == ids_.end() || !definitions_->communicators[id->second].remote.empty()) {
+        return std::nullopt;
+    }
+    return address_in(groups_of(id->second, rank, seconds)[0], rank, seconds);
+}
+
 std::pair<Address, Address> CommunicatorTable::address(const Occurrence& event, double seconds) {
     const trace::Rank rank = event.location.rank;
-    std::optional<Groups>& groups = known_[event.detail.communicator];
-    if (!groups) {
-        groups = introduce(definitions_->communicators[event.detail.communicator], rank, seconds);
-    }
-    const std::size_t side = (*groups)[1].ranks.contains(rank) ? 1 : 0;
+    Groups& groups = groups_of(event.detail.communicator, rank, seconds);
+    const std::size_t side = groups[1].ranks.contains(rank) ? 1 : 0;
     // A collective's record has one communicator for both the process and the root.
-    const bool crosses = is_message(event.kind) && !(*groups)[1].ranks.empty();
+    const bool crosses = is_message(event.kind) && !groups[1].ranks.empty();
     trace::Rank peer = event.detail.peer;
-    if (!crosses && !(*groups)[1].ranks.empty() && peer != trace::unknown && !(*groups)[side].ranks.contains(peer)) {
+    if (!crosses && !groups[1].ranks.empty() && peer != trace::unknown && !groups[side].ranks.contains(peer)) {
         omissions_->lose({.what = "roots across an intercommunicator", .remedy = "written as unknown"}, event);
         peer = trace::unknown;
     }
-    return {address_in((*groups)[side], rank, seconds),
-            address_in((*groups)[crosses ? 1 - side : side], peer, seconds)};
+    return {address_in(groups[side], rank, seconds), address_in(groups[crosses ? 1 - side : side], peer, seconds)};
 }
 
-std::size_t CommunicatorTable::unused() const {
-    std::size_t count = 0;
-    for (std::size_t id = 1; id < known_.size(); ++id) {
+void CommunicatorTable::finish(double seconds) {
+    for (trace::CommunicatorId id = 1; id < known_.size(); ++id) {
         const trace::Communicator& communicator = definitions_->communicators[id];
-        count +=
-            static_cast<std::size_t>(!known_[id] && communicator.key != "world" && communicator.members.size() > 1);
+        if (known_[id] || communicator.key == "world") {
+            continue;
+        }
+        if (communicator.members.empty()) {
+            omissions_->drop("communicators with no events and no known members");
+            continue;
+        }
+        const trace::Rank lowest = communicator.members.lowest();
+        if (selves_.contains(lowest) || !communicator.key.starts_with("self@")) {
+            groups_of(id, lowest, seconds);
+        }
     }
-    return count;
 }
 
 Bytes CommunicatorTable::table() const {

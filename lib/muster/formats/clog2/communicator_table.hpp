@@ -27,9 +27,13 @@ public:
     /// The event's own process, and its peer or root.
     [[nodiscard]] std::pair<Address, Address> address(const Occurrence& event, double seconds);
 
+    /// The process within the communicator of this key, unless there is none or it is an intercommunicator.
+    [[nodiscard]] std::optional<Address> address(std::string_view key, trace::Rank rank, double seconds);
+    /// Introduces the communicators that no event has needed.
+    void finish(double seconds);
+
     [[nodiscard]] trace::Rank world_size() const { return world_size_; }
     [[nodiscard]] Bytes table() const;
-    [[nodiscard]] std::size_t unused() const;
 
 private:
     struct Row {
@@ -50,6 +54,7 @@ private:
     std::vector<trace::Rank> ranks_in(const trace::RankList& list);
     Groups introduce(const trace::Communicator& communicator, trace::Rank user, double seconds);
     Groups introduce_inter(const trace::Communicator& communicator, Gid gid, double seconds);
+    Groups& groups_of(trace::CommunicatorId id, trace::Rank user, double seconds);
     Address address_in(Group& group, trace::Rank rank, double seconds);
 
     const trace::Definitions* definitions_;
@@ -62,6 +67,7 @@ private:
     /// The id of each rank's MPI_COMM_SELF.
     std::unordered_map<trace::Rank, std::int32_t> selves_;
     std::vector<std::optional<Groups>> known_;
+    std::unordered_map<std::string_view, trace::CommunicatorId> ids_;
 };
 
 }  // namespace muster::formats::clog2

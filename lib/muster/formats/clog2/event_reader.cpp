@@ -49,6 +49,20 @@ void EventReader::add_message(trace::Slice& slice, const Record& record) {
     slice.add(track.location, track.extent.last, kind, 0, detail);
 }
 
+void EventReader::add_numbered(trace::Slice& slice, const Record& record, const Timeline::Track& track) {
+    const Dictionary::Event& event = event_of(track.location.rank, record.event());
+    attributes_.clear();
+    if (record.type() == Type::cargo) {
+        event.layout->decode(record.bytes(32, cargo_size), attributes_);
+    }
+    const auto& keys = known_->dictionary.communicator_keys;
+    if (const auto key = record.comm() == world_id ? keys.end() : keys.find(record.comm());
+        key != keys.end() && key->second != "world") {
+        attributes_.add(communicator_key, std::string_view(key->second));
+    }
+    slice.add(track.location, track.extent.last, event.kind, event.name, {}, attributes_);
+}
+
 [[gnu::noinline]] void EventReader::add_rare(trace::Slice& slice, const Record& record) {
     if (record.type() == Type::comm || record.type() == Type::time_shift) {
         timeline_.follow(record);
@@ -66,12 +80,11 @@ void EventReader::add_message(trace::Slice& slice, const Record& record) {
                   attributes_);
         return;
     }
-    const Dictionary::Event& event = event_of(track.location.rank, record.event());
-    if (record.type() == Type::cargo) {
-        event.layout->decode(record.bytes(32, cargo_size), attributes_);
-        slice.add(track.location, track.extent.last, event.kind, event.name, {}, attributes_);
+    if (record.type() != Type::collective) {
+        add_numbered(slice, record, track);
         return;
     }
+    const Dictionary::Event& event = event_of(track.location.rank, record.event());
     trace::Detail detail = addressed(record.comm(), record.comm(), record.integer(28));
     detail.bytes = std::max(record.integer(32), trace::unknown);
     detail.variant = static_cast<std::uint8_t>(event.operation);
@@ -80,7 +93,7 @@ void EventReader::add_message(trace::Slice& slice, const Record& record) {
 }
 
 void EventReader::add(trace::Slice& slice, const Record& record) {
-    if (record.type() == Type::bare) [[likely]] {
+    if (record.type() == Type::bare && record.comm() == world_id) [[likely]] {
         const Timeline::Track& track = timeline_.place(record);
         const Dictionary::Event& event = event_of(track.location.rank, record.event());
         slice.add(track.location, track.extent.last, event.kind, event.name);

@@ -27,6 +27,7 @@ private:
     void add(trace::Slice& slice, const Record& record);
     void add_message(trace::Slice& slice, const Record& record);
     void add_rare(trace::Slice& slice, const Record& record);
+    void add_numbered(trace::Slice& slice, const Record& record, const Timeline::Track& track);
     const Dictionary::Event& event_of(trace::Rank rank, std::int32_t id);
     trace::Detail addressed(std::int32_t comm, std::int32_t peer_comm, std::int32_t peer);
     void number(trace::Rank rank, trace::Kind kind, trace::Detail& detail);

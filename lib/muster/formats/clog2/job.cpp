@@ -44,6 +44,26 @@ trace::RankList list_of(const Members& members) {
     return list;
 }
 
+void account_for_communicators(const FileSurvey& survey, const Dictionary& dictionary, Account& account) {
+    for (const auto& [comm, peer_comm, peer] : survey.addresses) {
+        const auto found = dictionary.communicators.find({comm, peer_comm});
+        if (found == dictionary.communicators.end() ||
+            (peer >= 0 && found->second.peers && !found->second.peers->contains(peer))) {
+            account.omit("peers and roots that no input places in their communicator become unknown");
+        }
+    }
+    std::map<std::pair<trace::Rank, std::int32_t>, const Gid*> local_groups;
+    std::set<std::tuple<trace::Rank, Gid, Gid>> joined;
+    for (const CommRecord& record : survey.comms) {
+        const Gid*& local = local_groups[{record.world_rank, record.thread}];
+        local = record.action == CommAction::local_group ? &record.gid : local;
+        if (record.action == CommAction::remote_group && local != nullptr &&
+            !joined.emplace(record.world_rank, *local, record.gid).second) {
+            account.omit("intercommunicators between the same two groups become one");
+        }
+    }
+}
+
 }  // namespace
 
 void Job::learn(const FileSurvey& survey) {
@@ -205,6 +225,7 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
     for (const CommRecord& record : survey.comms) {
         const Group& group = groups_.at(record.gid);
         Opening& opening = openings[{record.world_rank, record.thread}];
+        dictionary.communicator_keys.try_emplace(record.id, group.key);
         if (record.action == CommAction::inter) {
             opening = {.inter = &record};
         } else if (record.action == CommAction::local_group) {
@@ -213,6 +234,7 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
             if (opening.inter != nullptr && opening.local != nullptr &&
                 !known.contains({opening.inter->id, opening.inter->id})) {
                 const Group& local = groups_.at(opening.local->gid);
+                dictionary.communicator_keys[opening.inter->id] = local.key;
                 const Dictionary::Communicator inter{
                     .id = define(definitions, inter_key(opening.inter->gid, local.key, group.key), local, &group),
                     .peers = group.members};
@@ -237,6 +259,10 @@ Dictionary Job::resolve(const FileSurvey& survey, trace::Part& part) {
     part.definitions.corrections = survey.corrections;
     resolve_events(survey, part, dictionary);
     resolve_communicators(survey, part.definitions, dictionary);
+    survey.constants.add_to(part.definitions);
+    part.account = survey.account;
+    account_for_communicators(survey, dictionary, part.account);
+    part.account.close();
     return dictionary;
 }
 

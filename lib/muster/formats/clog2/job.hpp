@@ -29,6 +29,8 @@ struct Dictionary {
     trace::NameId source_location = 0;
     /// By a message's own id and its peer's, which differ only across an intercommunicator in a merged file.
     std::map<std::pair<std::int32_t, std::int32_t>, Communicator> communicators;
+    /// By the id on which a state was logged. MPE's merger puts an intercommunicator's local group in its place.
+    std::map<std::int32_t, std::string> communicator_keys;
 };
 
 /// What the files of a job know together.

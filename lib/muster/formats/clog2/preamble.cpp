@@ -40,6 +40,21 @@ public:
         return *value;
     }
 
+    /// Those that `parse` does not take only say how the writer buffered its records and gave out its ids.
+    void account_for_strangers(Account& account) const {
+        static const std::vector<std::string_view> titles = split(
+            "is_big_endian= is_finalzed= block_size= num_buffered_blocks= comm_world_size= max_comm_world_size= "
+            "max_thread_count= known_eventID_start= user_eventID_start= known_solo_eventID_start= "
+            "user_solo_eventID_start= known_stateID_count= user_stateID_count= known_solo_eventID_count= "
+            "user_solo_eventID_count= commtable_fptr=",
+            " ");
+        for (const std::string_view text : strings_) {
+            if (text.ends_with('=') && std::ranges::count(titles, text) == 0) {
+                account.omit(fmt::format("'{}' in its preamble is left out", text));
+            }
+        }
+    }
+
 private:
     std::vector<std::string_view> strings_;
 };
@@ -59,7 +74,7 @@ Preamble parse(const Fields& fields) {
 
 }  // namespace
 
-Preamble read_preamble(InputFile& file) {
+Preamble read_preamble(InputFile& file, Account& account) {
     const Bytes head = file.head(preamble_size);
     const Fields fields(as_text(head));
     if (!fields.version().starts_with("CLOG-02.")) {
@@ -72,6 +87,7 @@ Preamble read_preamble(InputFile& file) {
         fail(Fault::wrong_format, "{}: has version {}, and muster reads CLOG-02.30 to CLOG-02.44", file.name(),
              fields.version());
     }
+    fields.account_for_strangers(account);
     return decode_at(file.name(), 0, [&] { return parse(fields); });
 }
 

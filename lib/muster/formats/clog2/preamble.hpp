@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/input_file.hpp>
 
 #include <optional>
@@ -16,7 +17,7 @@ struct Preamble {
     std::optional<std::uint64_t> table_offset;
 };
 
-[[nodiscard]] Preamble read_preamble(InputFile& file);
+[[nodiscard]] Preamble read_preamble(InputFile& file, Account& account);
 
 /// Throws unless the file ends with the whole communicator table that the preamble promises.
 void check_finished(InputFile& file, const Preamble& preamble);

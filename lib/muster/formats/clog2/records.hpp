@@ -40,6 +40,8 @@ constexpr std::int32_t world_id = 0;
 
 /// The name of the instants that such records become.
 constexpr std::string_view source_location_name = "source location";
+/// The attribute of a state or a point event that was logged on another communicator than the world: that one's key.
+constexpr std::string_view communicator_key = "communicator";
 
 enum class CommAction : std::int32_t {
     world = 0,

@@ -3,6 +3,7 @@
 #include <muster/formats/clog2/built_in.hpp>
 #include <muster/formats/clog2/cargo.hpp>
 #include <muster/formats/clog2/communicator_table.hpp>
+#include <muster/formats/clog2/constants.hpp>
 #include <muster/formats/legacy/pairing_check.hpp>
 #include <muster/formats/legacy/writing.hpp>
 
@@ -29,27 +30,21 @@ public:
           omissions_(context, output.name(), "CLOG2"),
           blocks_(context, output),
           communicators_(definitions, blocks_, omissions_),
-          names_(definitions.names.size()) {
-        omissions_.drop_descriptions(definitions, true);
-    }
+          names_(definitions.names.size()) {}
 
     Commit prepare(trace::SlicePointer slice) override {
         return in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
     }
 
     void finish() override {
-        if (!has_started_) {
-            communicators_.start(0);
-        }
+        start();
+        communicators_.finish(seconds_);
+        define_the_rest();
         blocks_.finish({.world_size = communicators_.world_size(),
                         .threads = threads_,
                         .user_states = user_states_,
                         .user_points = next_point_ - first_user_point},
                        communicators_.table());
-        omissions_.drop("names that no event has",
-                        std::count_if(names_.begin() + 1, names_.end(),
-                                      [](const KnownName& name) { return !name.state && !name.point; }));
-        omissions_.drop("communicators that no event uses", communicators_.unused());
         omissions_.report();
     }
 
@@ -61,6 +56,28 @@ private:
         std::optional<CargoLayout> layout;
     };
 
+    void start() {
+        if (!std::exchange(has_started_, true)) {
+            communicators_.start(seconds_);
+            write_constants(*definitions_, blocks_, seconds_);
+        }
+    }
+
+    // Nothing says whether a name without events was a state's, so it becomes one, unless MPE has it for a point event.
+    void define_the_rest() {
+        for (trace::NameId id = 1; id < names_.size(); ++id) {
+            const std::string& text = definitions_->names[id].text;
+            if (names_[id].state || names_[id].point || text == source_location_name) {
+                continue;
+            }
+            if (legacy::fitted(text, name_size) == text) {
+                id_of({.name = id, .detail = trace::Slice::no_detail}, !built_in_.contains({text, false}));
+            } else {
+                omissions_.drop("names of more than 31 bytes that no event has");
+            }
+        }
+    }
+
     void write(const Occurrence& event) {
         if (event.kind > Kind::collective) {
             omissions_.lose_kind(event);
@@ -71,9 +88,7 @@ private:
             return;
         }
         seconds_ = legacy::seconds_of(event, omissions_);
-        if (!std::exchange(has_started_, true)) {
-            communicators_.start(seconds_);
-        }
+        start();
         communicators_.join_world(event.location.rank, seconds_);
         threads_ = std::max(threads_, std::int64_t{event.location.thread} + 1);
         if (!is_communication(event.kind)) {
@@ -95,17 +110,20 @@ private:
             return;
         }
         const std::int32_t id = id_of(event, event.kind != Kind::instant) + (event.kind == Kind::leave ? 1 : 0);
-        if (!event.attributes.empty()) {
-            const CargoLayout::Encoded encoded = names_[event.name].layout->encode(event.attributes, cargo_);
-            omissions_.drop("attributes that fit no cargo", encoded.left_out);
-            if (encoded.kept > 0) {
-                const NewRecord record = add(Type::cargo, event);
-                record.numbers({id});
-                std::ranges::copy(cargo_, record.at(32));
-                return;
-            }
+        if (event.attributes.empty()) {
+            add(Type::bare, event).numbers({id});
+            return;
         }
-        add(Type::bare, event).numbers({id});
+        const std::optional<Address> own =
+            communicators_.address(text_attribute(event.attributes, communicator_key), event.location.rank, seconds_);
+        const CargoLayout::Encoded encoded = names_[event.name].layout->encode(event.attributes, cargo_);
+        omissions_.drop("attributes that fit no cargo", encoded.left_out - (own ? 1 : 0));
+        const NewRecord record = add(encoded.kept > 0 ? Type::cargo : Type::bare, event,
+                                     own.value_or(Address{world_id, event.location.rank}));
+        record.numbers({id});
+        if (encoded.kept > 0) {
+            std::ranges::copy(cargo_, record.at(32));
+        }
     }
 
     // False unless the attributes are those of such a record. Its body is laid out like cargo, but for the file's name.
@@ -135,6 +153,9 @@ private:
         const std::int32_t id = id_of(event, true);
         const auto [own, root] = communicators_.address(event, seconds_);
         omissions_.drop("the beginnings of collectives", event.detail.lead == 0 ? 0 : 1);
+        const auto operation = static_cast<trace::Operation>(event.detail.variant);
+        omissions_.drop("operations that the name of their collective does not tell",
+                        operation == trace::operation_of(definitions_->names[event.name].text) ? 0 : 1);
         add(Type::collective, event, own).numbers({id, root.rank, legacy::size_of(event, omissions_)});
     }
 
@@ -153,6 +174,7 @@ private:
         const std::string_view layout =
             name.layout.size() < format_size ? legacy::fitted(name.layout, format_size) : "";
         known.layout.emplace(layout);
+        omissions_.drop("long colours and layouts", layout == name.layout && name.colour.size() < colour_size ? 0 : 1);
         const auto built_in = built_in_.extract({name.text, is_state});
         NewRecord record = add(is_state ? Type::state_def : Type::event_def, event);
         if (is_state) {

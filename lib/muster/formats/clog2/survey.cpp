@@ -1,5 +1,6 @@
 #include <muster/formats/clog2/survey.hpp>
 
+#include <muster/formats/altered_times.hpp>
 #include <muster/formats/clog2/record_cursor.hpp>
 #include <muster/formats/clog2/timeline.hpp>
 #include <muster/formats/losses.hpp>
@@ -20,6 +21,9 @@ public:
         } else if (record.type() == Type::message && (record.event() == send_event || record.event() == recv_event)) {
             timeline_.place(record);
             count(record.event() == send_event ? Kind::send : Kind::recv);
+            legacy::account_for_wildcards(survey_->account,
+                                          {record.integer(32), record.integer(36), record.integer(40)});
+            note_address(record, survey_->preamble.merged ? record.integer(28) : record.comm(), record.integer(32));
         } else {
             visit_rare(record);
         }
@@ -37,6 +41,7 @@ public:
         }
         for (const auto& [rank, events] : held) {
             survey_->corrections.push_back({.method = Correction::Method::held, .rank = rank, .count = events});
+            survey_->account.omit(held_times);
         }
         for (const auto& [rank, shifts] : shifts_) {
             if (shifts.least != 0 || shifts.most != 0) {
@@ -50,6 +55,12 @@ private:
         return recent_uses_.get(rank, event, [&]() -> std::uint64_t& { return survey_->uses[{rank, event}]; });
     }
     void count(Kind kind) { ++survey_->summary.kinds[static_cast<std::size_t>(kind)]; }
+
+    void note_address(const Record& record, std::int32_t peer_comm, std::int32_t peer) {
+        if (record.comm() != world_id || peer_comm != world_id) [[unlikely]] {
+            survey_->addresses.insert({record.comm(), peer_comm, peer});
+        }
+    }
 
     [[gnu::noinline]] void visit_rare(const Record& record) {
         switch (record.type()) {
@@ -65,6 +76,8 @@ private:
             case Type::collective:
                 use(timeline_.place(record).location.rank, record.event());
                 count(Kind::collective);
+                legacy::account_for_wildcards(survey_->account, {record.integer(28), record.integer(32)});
+                note_address(record, record.comm(), record.integer(28));
                 break;
             case Type::source_location:
                 timeline_.place(record);
@@ -78,16 +91,16 @@ private:
                 note_shift(record);
                 break;
             default:
-                break;  // The constants describe the MPI library, and no event refers to them.
+                survey_->constants.add(record, survey_->account);
         }
     }
 
     void define(const Record& record, std::int32_t event, Kind kind, std::size_t colour_at) {
-        survey_->types[{timeline_.world_rank(record), event}] = {
-            .kind = kind,
-            .name = {.text = record.text(colour_at + colour_size, name_size),
-                     .colour = record.text(colour_at, colour_size),
-                     .layout = record.text(colour_at + colour_size + name_size, format_size)}};
+        legacy::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event},
+                         {.kind = kind,
+                          .name = {.text = record.text(colour_at + colour_size, name_size),
+                                   .colour = record.text(colour_at, colour_size),
+                                   .layout = record.text(colour_at + colour_size + name_size, format_size)}});
     }
 
     void note_communicator(const Record& record) {
@@ -95,6 +108,11 @@ private:
         const trace::Rank world_rank = record.integer(36);
         if (action == CommAction::freed) {
             return;
+        }
+        using enum CommAction;
+        if (std::ranges::count(std::array{world, self, intra, local_group, remote_group, inter}, action) == 0) {
+            survey_->account.omit(
+                fmt::format("the unknown action {} on a communicator is left out", record.integer(24)));
         }
         if (world_rank < 0 || world_rank > trace::max_rank) {
             malformed("a communicator record has the world rank {}", world_rank);
@@ -138,7 +156,8 @@ FileSurvey survey_file(const Context& context, const InputPointer& file) {
     constexpr std::size_t bytes_at_a_time = std::size_t{1} << 18U;
     file->spool(context.tmpdir);
     const auto held = file->hold();
-    FileSurvey survey{.file = file, .preamble = read_preamble(*file)};
+    FileSurvey survey{.file = file};
+    survey.preamble = read_preamble(*file, survey.account);
     Surveyor surveyor(survey);
     RecordCursor cursor(*file, survey.preamble);
     const ZeroTail zeros(*file);

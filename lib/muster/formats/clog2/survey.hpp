@@ -1,12 +1,14 @@
 #pragma once
 
 #include <muster/base/context.hpp>
+#include <muster/formats/clog2/constants.hpp>
 #include <muster/formats/clog2/preamble.hpp>
 #include <muster/formats/clog2/records.hpp>
 #include <muster/trace/definitions.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>
+#include <set>
 
 namespace muster::formats::clog2 {
 
@@ -39,6 +41,8 @@ struct CommRecord {
 struct EventType {
     trace::Kind kind = trace::Kind::instant;
     trace::Name name;
+
+    bool operator==(const EventType&) const = default;
 };
 
 using RankAndEvent = std::pair<trace::Rank, std::int32_t>;
@@ -57,7 +61,11 @@ struct FileSurvey {
     std::map<RankAndEvent, std::uint64_t> uses;
     std::uint64_t source_locations = 0;
     std::vector<CommRecord> comms;
+    /// Of messages and collectives outside the world: the communicator, that of the peer or root, and its rank there.
+    std::set<std::array<std::int32_t, 3>> addresses;
     std::vector<trace::Correction> corrections;
+    Constants constants;
+    Account account;
     /// `kinds` lacks what `uses` counts.
     trace::Summary summary;
 };

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/trace/event.hpp>
 
+#include <algorithm>
 #include <string>
 
 namespace muster::formats::legacy {
@@ -54,6 +56,22 @@ private:
 /// Loggers store MPI's wildcards and its null process as negative numbers.
 constexpr trace::Rank peer_or_unknown(std::int64_t peer) {
     return peer >= 0 && peer <= trace::max_rank ? static_cast<trace::Rank>(peer) : trace::unknown;
+}
+
+/// For a message's peer, tag and size as they were logged. A trace has only one negative value, which is "unknown".
+inline void account_for_wildcards(Account& account, std::initializer_list<std::int64_t> values) {
+    if (std::min(values) < trace::unknown) [[unlikely]] {
+        account.omit("negative peers, tags and sizes, such as MPI's wildcards, all become unknown");
+    }
+}
+
+/// Lets the last definition of `key` count.
+template <class Map>
+void redefine(Account& account, Map& definitions, const typename Map::key_type& key, typename Map::mapped_type value) {
+    if (const auto [entry, is_new] = definitions.try_emplace(key, value); !is_new && entry->second != value) {
+        account.omit("an id has several definitions, of which only the last is kept");
+        entry->second = std::move(value);
+    }
 }
 
 }  // namespace muster::formats::legacy

@@ -1,6 +1,7 @@
 #include <muster/formats/legacy/numbered_log.hpp>
 
 #include <muster/base/parse.hpp>
+#include <muster/formats/altered_times.hpp>
 #include <muster/formats/legacy/fields.hpp>
 #include <muster/trace/sorter.hpp>
 
@@ -96,15 +97,15 @@ void decode_message(Entry& entry) {
         return;
     }
     entry.kind = entry.id == send_event ? Kind::send : Kind::recv;
-    entry.peer = peer_or_unknown(std::exchange(entry.data, 0));
+    entry.peer = std::exchange(entry.data, 0);
     std::string_view rest = entry.text;
     const std::optional<std::int64_t> tag = take_integer(rest);
     const std::optional<std::int64_t> bytes = take_integer(rest);
     if (!tag || !bytes || *tag > INT32_MAX) {
         malformed("a message has '{}' for its tag and size", entry.text.substr(0, 40));
     }
-    entry.tag = static_cast<std::int32_t>(std::max<std::int64_t>(*tag, trace::unknown));
-    entry.bytes = std::max<std::int64_t>(*bytes, trace::unknown);
+    entry.tag = *tag;
+    entry.bytes = *bytes;
     entry.text = trim(rest);
 }
 
@@ -134,7 +135,10 @@ void EventMaker::add(trace::Slice& slice, const Entry& entry) {
         }
         return;
     }
-    trace::Detail detail{.number = trace::unnumbered, .bytes = entry.bytes, .peer = entry.peer, .tag = entry.tag};
+    trace::Detail detail{.number = trace::unnumbered,
+                         .bytes = std::max<std::int64_t>(entry.bytes, trace::unknown),
+                         .peer = peer_or_unknown(entry.peer),
+                         .tag = static_cast<std::int32_t>(std::max<std::int64_t>(entry.tag, trace::unknown))};
     trace::NameId name = 0;
     if (entry.kind == Kind::collective) {
         name = meaning_of(entry.id).back().second;
@@ -152,6 +156,10 @@ void Census::count(const Entry& entry) {
     if (is_communication(entry.kind)) {
         ++track.extent.events;
         ++kinds_[static_cast<std::size_t>(entry.kind)];
+        account_for_wildcards(account_, {entry.peer, entry.tag, entry.bytes});
+        if (entry.peer > trace::max_rank) {
+            account_.omit("peers that can be no rank become unknown");
+        }
     }
     if (entry.kind == Kind::collective || (entry.kind == Kind::instant && track.uses[entry.id]++ == 0)) {
         ids_.insert(entry.id);
@@ -180,7 +188,7 @@ void Census::summarise(const Meanings& meanings, trace::Part& part) const {
 
 trace::Part Census::part(const TraceSurvey& survey, const std::string& file, const EventTable& table,
                          ReadEntries read) const {
-    trace::Part part{.name = file, .is_merged = true};
+    trace::Part part{.name = file, .is_merged = true, .account = account_};
     Meanings meanings = resolve(table, ids_, part.definitions.names);
     summarise(meanings, part);
     std::uint64_t held = 0;
@@ -188,6 +196,7 @@ trace::Part Census::part(const TraceSurvey& survey, const std::string& file, con
         held += correction.count;
     }
     if (held > 0) {
+        part.account.omit(held_times);
         survey.context.note(
             fmt::format("{}: time runs backward on a rank; events held at their predecessor's time: {}", file, held));
     }

@@ -24,8 +24,9 @@ struct Entry {
     std::int64_t task = 0;
     std::int64_t data = 0;
     std::string_view text;
-    trace::Rank peer = trace::unknown;
-    std::int32_t tag = trace::unknown;
+    /// As they were logged: any negative value is unknown.
+    std::int64_t peer = trace::unknown;
+    std::int64_t tag = trace::unknown;
     std::int64_t bytes = trace::unknown;
 };
 
@@ -77,6 +78,7 @@ public:
     [[nodiscard]] bool uses(std::int32_t id) const { return ids_.contains(id); }
 
     /// `read` must give the entries that were counted. It is copied for each pass.
+    /// The caller closes the part's account.
     [[nodiscard]] trace::Part part(const TraceSurvey& survey, const std::string& file, const EventTable& table,
                                    ReadEntries read) const;
 
@@ -92,6 +94,7 @@ private:
     std::unordered_map<trace::Rank, Track> tracks_;
     std::unordered_set<std::int32_t> ids_;
     std::array<std::uint64_t, trace::kind_names.size()> kinds_{};
+    Account account_;
 };
 
 }  // namespace muster::formats::legacy

@@ -32,13 +32,6 @@ public:
         for (const trace::LocationInfo& info : definitions.locations) {
             add_location(info);
         }
-        omissions_.drop(
-            "colours", std::ranges::count_if(definitions.names, [](const auto& name) { return !name.colour.empty(); }));
-        omissions_.drop(
-            "members of communicators",
-            std::ranges::count_if(definitions.communicators, [](const auto& group) { return !group.members.empty(); }));
-        omissions_.drop("records of clock corrections", definitions.corrections.size());
-        omissions_.drop("attributes of the trace", definitions.attributes.empty() ? 0 : 1);
     }
 
     Commit prepare(trace::SlicePointer slice) override {
@@ -47,7 +40,8 @@ public:
 
     void finish() override {
         for (auto& [location, timeline] : timelines_) {
-            timeline.close_all(last_time_.value_or(0));
+            omissions_.drop("open ends of states, which now end with the trace",
+                            timeline.close_all(last_time_.value_or(0)));
         }
         omissions_.report();
     }
@@ -79,7 +73,7 @@ private:
     void write(const trace::Slice& slice) {
         if (const trace::Time first = slice.first_time(); !last_time_ && first < 0) {
             packets_.count_from(origin_ = first);
-            context_->note(
+            context_->omit(
                 fmt::format("Perfetto has no times before 0, so they count from {}", trace::seconds_text(first)));
         }
         last_time_ = slice.last_time();
@@ -103,7 +97,7 @@ private:
         } else if (event.kind == Kind::counter) {
             write_counter(timeline, event);
         } else if (event.kind == Kind::flow && timeline.tie(event.detail.number, phase)) {
-            omissions_.drop("attributes of flows", event.attributes.empty() ? 0 : 1);
+            omissions_.drop("names, times and attributes of flows, which are tied to their states");
         } else if (event.kind != Kind::leave || !timeline.leave(event.time, event.name, event.attributes)) {
             write_instant(timeline, event);
         }
@@ -148,6 +142,10 @@ private:
         if (detail.communicator != 0) {
             fields_.add("comm", std::string_view(definitions_->communicators[detail.communicator].key));
         }
+        if (event.kind == Kind::collective && trace::operation_of(definitions_->names[event.name].text) !=
+                                                  static_cast<trace::Operation>(detail.variant)) {
+            fields_.add("op", trace::operation_names[detail.variant]);
+        }
         if (detail.lead != 0) {
             fields_.add("duration_ns", detail.lead);
         }
@@ -173,6 +171,7 @@ private:
             sample.value = static_cast<double>(bits);
         }
         omissions_.drop("attributes of counters", event.attributes.empty() ? 0 : 1);
+        omissions_.drop("categories of counters", definitions_->names[event.name].category.empty() ? 0 : 1);
         packets_.add(sample);
     }
 

@@ -103,9 +103,11 @@ bool Timeline::tie(std::uint64_t flow, trace::FlowPhase phase) {
     return true;
 }
 
-void Timeline::close_all(Time time) {
+std::size_t Timeline::close_all(Time time) {
+    const std::size_t open = slices_.size();
     while (!slices_.empty() && leave(time, states_.states().back().name, {})) {
     }
+    return open;
 }
 
 }  // namespace muster::formats::perfetto

@@ -23,7 +23,8 @@ public:
     void add_instant(TrackEvent event);
     /// Ties a flow to the innermost state. False if there is none that can take it.
     [[nodiscard]] bool tie(std::uint64_t flow, trace::FlowPhase phase);
-    void close_all(trace::Time time);
+    /// Returns how many states were open.
+    std::size_t close_all(trace::Time time);
 
 private:
     enum class Begin : std::uint8_t { waiting, written, displaced };

@@ -106,7 +106,15 @@ trace::Part part_of(Log log) {
     trace::Part part{.name = log.file->name(), .summary = summary_of(log), .is_seekable = true};
     for (const RankStates& states : log.ranks) {
         part.definitions.locations.push_back({.location = {.rank = states.rank}});
+        // Levels that are sound say nothing that the times do not: each is one chain, and they count from 0.
+        const std::set<std::int32_t>& levels = states.levels;
+        if (!levels.empty() && (states.chains.size() != levels.size() || *levels.begin() != 0 ||
+                                *levels.rbegin() != std::ssize(levels) - 1)) {
+            part.account.omit("its levels disagree with its times, and are left out");
+        }
     }
+    part.account.include(log.account);
+    part.account.close();
     NameIds names = define_names(log, part.definitions.names);
     part.source = std::make_unique<LogSource>(std::move(log), std::move(names));
     return part;

@@ -6,6 +6,7 @@
 #include <muster/formats/rlog/chains.hpp>
 #include <muster/trace/source.hpp>
 
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -18,10 +19,12 @@ struct RankStates {
     bool is_on_shelf = false;
     trace::Extent extent;
     std::unordered_set<std::int32_t> ids;
+    std::set<std::int32_t> levels;
 
     void count(const Interval& interval) {
         extent.include({.events = 2, .first = interval.start, .last = interval.end});
         ids.insert(interval.id);
+        levels.insert(interval.level);
     }
 };
 
@@ -52,6 +55,7 @@ struct Log {
     std::vector<RankStates> ranks;
     std::vector<Halves> halves;
     Losses losses;
+    Account account;
     std::unordered_map<trace::Rank, trace::Extent> message_extents;
 
     /// For each half that `batch` will load.

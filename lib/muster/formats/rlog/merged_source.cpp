@@ -138,6 +138,7 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
                 }
                 refuse_hole(arrow, arrow_size, receive.time, previous_end);
                 previous_end = std::max(send.time, receive.time);
+                legacy::account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
                 log.count(sends, send);
                 log.count(receives, receive);
                 number = counts[{send.rank, send.peer, send.tag}]++;
@@ -155,9 +156,11 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
 
 trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<legacy::Shelf> shelf) {
     const Sections sections = find_sections(context, *file);
-    Log log{.file = file, .big_endian = sections.big_endian, .shelf = std::move(shelf)};
+    Log log{.file = file, .big_endian = sections.big_endian, .shelf = std::move(shelf), .account = sections.account};
     for_each_record(*file, log.big_endian, sections.states.value_or(Records{}), state_size,
-                    [&](const Fields& state, std::uint64_t) { log.states[state.integer(0)] = name_of(state); });
+                    [&](const Fields& state, std::uint64_t) {
+                        legacy::redefine(log.account, log.states, state.integer(0), name_of(state));
+                    });
     for (const auto& [rank, levels] : sections.levels) {
         log.ranks.push_back({.rank = rank});
     }

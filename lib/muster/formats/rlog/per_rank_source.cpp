@@ -98,11 +98,13 @@ private:
                 add_half(body);
                 break;
             case Type::state:
-                log_->states[body.integer(0)] = name_of(body);
+                legacy::redefine(log_->account, log_->states, body.integer(0), name_of(body));
                 break;
             case Type::communicator:
                 if (!rank_) {
                     claim(body.rank_at(4));
+                } else {
+                    log_->account.omit("records of communicators other than the world are left out");
                 }
                 break;
             case Type::end:
@@ -128,6 +130,7 @@ private:
                   .tag = std::max(body.integer(12), trace::unknown),
                   .length = std::max(body.integer(16), trace::unknown)};
         claim(half.rank);
+        legacy::account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
         trace::Detail detail{.number = trace::unnumbered, .peer = half.peer, .tag = half.tag};
         sequencer_.number(waiting.batch.kind, detail);
         half.number = detail.number;
@@ -216,6 +219,9 @@ public:
         for (const auto& [id, known] : known_) {
             trace::Name& name = log.states.try_emplace(id, trace::Name{.text = known.first}).first->second;
             name.colour = known.colours.at(name.text).second;
+            if (known.has_rival_colours) {
+                log.account.omit("ranks give one state different colours, of which the highest rank's is kept");
+            }
         }
     }
 
@@ -226,11 +232,13 @@ private:
         std::string first;
         /// For each name that the id has, the highest rank that gave it, and that rank's colour.
         std::map<std::string, std::pair<trace::Rank, std::string>> colours;
+        bool has_rival_colours = false;
     };
 
     void learn(std::int32_t id, trace::Rank rank, const trace::Name& name) {
         Known& known = known_.try_emplace(id, Known{.first = name.text}).first->second;
         auto& [colour_rank, colour] = known.colours[name.text];
+        known.has_rival_colours = known.has_rival_colours || (!colour.empty() && colour != name.colour);
         if (rank >= colour_rank) {
             std::tie(colour_rank, colour) = std::tie(rank, name.colour);
         }

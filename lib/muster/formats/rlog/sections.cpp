@@ -80,6 +80,8 @@ private:
             add_list(found_->arrows, "arrows", body, length, arrow_size);
         } else if (type == Section::events) {
             add_levels(body, length);
+        } else {
+            found_->account.omit(fmt::format("a section of the unknown type {} is left out", static_cast<int>(type)));
         }
     }
 

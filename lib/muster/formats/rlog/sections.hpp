@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/context.hpp>
 #include <muster/base/input_file.hpp>
 #include <muster/formats/losses.hpp>
@@ -27,6 +28,7 @@ struct Sections {
     /// Where the zeros start that end the file.
     std::uint64_t zero_tail = 0;
     Losses losses;
+    Account account;
 };
 
 /// Under salvage it notes damage in `losses`, and keeps what it can still find.

@@ -22,9 +22,9 @@ class RlogSink : public trace::Sink {
 public:
     RlogSink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
         : definitions_(&definitions), omissions_(context, output.name(), "RLOG"), file_(context, output) {
-        omissions_.drop_descriptions(definitions, false);
         for (const trace::LocationInfo& info : definitions.locations) {
             file_.add_rank(info.location.rank);
+            omissions_.drop("threads other than 0", info.location.thread == 0 ? 0 : 1);
         }
         define_states();
     }
@@ -90,6 +90,7 @@ private:
             has_arrow = has_arrow || ids_.back() == arrow_id;
             const std::string_view text = legacy::fitted(name.text, name_size);
             is_cut_.push_back(text != name.text);
+            omissions_.drop("the ends of long names", is_cut_.back() ? 1 : 0);
             const std::optional<std::string> colour = rgb_text(name.colour);
             omissions_.drop("colours that muster knows no numbers for", colour || name.colour.empty() ? 0 : 1);
             if (ids_.size() > 1) {

@@ -4,8 +4,11 @@
 #include <muster/base/number_text.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/base/table_numbers.hpp>
+#include <muster/formats/altered_times.hpp>
 #include <muster/formats/json/values.hpp>
+#include <muster/formats/legacy/fields.hpp>
 #include <muster/trace/time_cell.hpp>
+#include <muster/trace/time_text.hpp>
 
 #include <fmt/ranges.h>
 
@@ -65,11 +68,28 @@ void keep_as_attribute(Row& row, std::string_view column, std::string_view cell)
 }
 
 // MPI's wildcards are negative.
-std::int64_t EventBuilder::integer(Row& row, Field field, std::int64_t most) const {
+std::int64_t EventBuilder::integer(Row& row, Field field, std::int64_t most) {
     const std::string_view cell = take(row, field);
-    return is_blank(cell) ? trace::unknown
-                          : std::max<std::int64_t>(integer_cell(cell, delimiter_, field_names[field], INT32_MIN, most),
-                                                   trace::unknown);
+    const std::int64_t number =
+        is_blank(cell) ? trace::unknown : integer_cell(cell, delimiter_, field_names[field], INT32_MIN, most);
+    legacy::account_for_wildcards(account, {number});
+    return std::max<std::int64_t>(number, trace::unknown);
+}
+
+trace::Time EventBuilder::time_in(std::string_view cell, Field field) {
+    const trace::Time at = trace::time_cell(cell, delimiter_, field_names[field]);
+    std::string storage;
+    const std::string_view text = trim(with_decimal_point(cell, delimiter_, field_names[field], storage));
+    const std::string_view number = text.substr(0, text.find_last_of(".0123456789") + 1);
+    std::int64_t decimals = 9;
+    if (const std::string_view unit = text.substr(number.size()); !unit.empty()) {
+        const std::string nanoseconds = std::to_string(trace::to_time("1" + std::string(unit)).value_or(1));
+        decimals = std::ranges::count(nanoseconds, '0');
+    }
+    if (has_finer_digits(number, decimals)) {
+        account.omit(rounded_times);
+    }
+    return at;
 }
 
 void EventBuilder::read_communication(Row& row, Kind event_kind, trace::Time at, trace::Detail& detail) {
@@ -85,8 +105,11 @@ void EventBuilder::read_communication(Row& row, Kind event_kind, trace::Time at,
     }
     const std::string_view operation = take(row, op);
     detail.variant = static_cast<std::uint8_t>(trace::operation_of(operation.empty() ? row.cells[name] : operation));
+    if (!is_blank(operation) && lower_case(operation) != trace::operation_names[detail.variant]) {
+        account.omit(fmt::format("the op '{}' becomes '{}'", operation, trace::operation_names[detail.variant]));
+    }
     if (const std::string_view cell = take(row, begin); !is_blank(cell)) {
-        const trace::Time began = trace::time_cell(cell, delimiter_, "begin");
+        const trace::Time began = time_in(cell, begin);
         if (began > at) {
             malformed("begin: '{}' lies after the collective's time, which is its end", cell);
         }
@@ -124,7 +147,7 @@ void EventBuilder::add(Row& row, trace::Slice& slice) {
     for (const Field field : {time, begin, value}) {
         marks_.check(row.cells[field]);
     }
-    const trace::Time at = trace::time_cell(row.cells[time], delimiter_, "time");
+    const trace::Time at = time_in(row.cells[time], time);
     const trace::Location location{
         .rank = static_cast<trace::Rank>(integer_cell(row.cells[rank], delimiter_, "rank", 0, trace::max_rank)),
         .thread = static_cast<std::uint32_t>(

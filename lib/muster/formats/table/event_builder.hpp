@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/table_numbers.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/definitions.hpp>
@@ -39,6 +40,8 @@ public:
     trace::Definitions definitions;
     /// Some message or collective came without `seq`.
     bool needs_numbering = false;
+    /// Of the cells that are not taken as they are.
+    Account account;
 
 private:
     struct TextHash : std::hash<std::string_view> {
@@ -46,7 +49,8 @@ private:
     };
     using Ids = std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>>;
 
-    [[nodiscard]] std::int64_t integer(Row& row, Field field, std::int64_t most) const;
+    [[nodiscard]] std::int64_t integer(Row& row, Field field, std::int64_t most);
+    [[nodiscard]] trace::Time time_in(std::string_view cell, Field field);
     void read_communication(Row& row, trace::Kind event_kind, trace::Time at, trace::Detail& detail);
     void read_value(Row& row, trace::Kind event_kind, trace::Detail& detail) const;
 

@@ -30,15 +30,24 @@ private:
     std::string padded_;
 };
 
+// Of Markdown, perhaps with the name of a language.
+bool is_fence(std::string_view line) { return line.starts_with("```") && line.find(' ') == std::string_view::npos; }
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.substr(0, 1).size());
+    return line;
+}
+
 class Delimited : public RowReader {
 public:
-    explicit Delimited(InputPointer file) : table_(std::move(file), {"time", "rank", "kind", "name"}) {
-        for (const std::string& column : table_.names()) {
-            fields_.push_back(field_named(column));
-        }
-    }
+    explicit Delimited(const InputPointer& file) : Delimited(file, file->head(head_size)) {}
 
-    bool next() override { return table_.next(); }
+    bool next() override {
+        ++rows_;
+        return table_.next();
+    }
 
     void read(Row& row) override {
         for (std::size_t column = 0; column < fields_.size(); ++column) {
@@ -49,8 +58,9 @@ public:
             } else if (fields_[column]) {
                 row.cells[*fields_[column]] = cell;
             } else if (!cell.empty() && !table_.names()[column].empty()) {
-                // A column without a name is a data frame's index.
                 keep_as_attribute(row, table_.names()[column], cell);
+            } else if (!cell.empty() && !is_row_number(cell)) {
+                account.omit("a column without a name is left out");
             }
         }
     }
@@ -58,9 +68,39 @@ public:
     [[nodiscard]] std::string place() const override { return table_.place(); }
     [[nodiscard]] std::optional<std::uint64_t> unended_row() const override { return table_.unended_row(); }
     [[nodiscard]] char delimiter() const override { return table_.delimiter(); }
+    [[nodiscard]] bool needs_line_end() const override { return true; }
 
 private:
+    /// As far as `TableReader` looks for a header.
+    static constexpr std::size_t head_size = std::size_t{1} << 18U;
+
+    // A pipe gives its head only before the table is read.
+    Delimited(InputPointer file, const Bytes& head) : table_(std::move(file), {"time", "rank", "kind", "name"}) {
+        std::string_view text = without_byte_order_mark(as_text(head));
+        for (std::uint64_t number = 1; number < table_.line(); ++number) {
+            if (const std::string_view line = trim(take_line(text)); !line.empty() && !is_fence(line)) {
+                title.append(title.empty() ? "" : "\n").append(line);
+            }
+        }
+        const std::string_view header = take_line(text);
+        for (const std::string& column : table_.names()) {
+            fields_.push_back(field_named(column));
+            if (!fields_.back() && header.find(column) == std::string_view::npos) {
+                account.omit(fmt::format("the column '{}' is spelt otherwise in the header", column));
+            }
+        }
+    }
+
+    // Data frames write such an index, from 0 or from 1.
+    [[nodiscard]] bool is_row_number(std::string_view cell) {
+        const std::optional<std::int64_t> number = to_integer(cell);
+        counts_from_one_ = rows_ == 1 ? number == 1 : counts_from_one_;
+        return number == (counts_from_one_ ? rows_ : rows_ - 1);
+    }
+
     TableReader table_;
+    std::int64_t rows_ = 0;
+    bool counts_from_one_ = false;
     std::vector<std::optional<Field>> fields_;
     ObjectParser parser_;
 };
@@ -76,6 +116,9 @@ public:
                 return false;
             }
             line_ = trim(without_byte_order_mark(line_));
+            if (holds_no_row(line_) && !line_.empty() && !is_fence(line_)) {
+                account.omit("comment lines are left out");
+            }
         } while (holds_no_row(line_));
         return true;
     }
@@ -92,9 +135,10 @@ public:
     [[nodiscard]] std::string place() const override { return fmt::format("{}: line {}", file_->name(), line_number_); }
     [[nodiscard]] std::optional<std::uint64_t> unended_row() const override { return unended_row_; }
     [[nodiscard]] char delimiter() const override { return ','; }
+    [[nodiscard]] bool needs_line_end() const override { return false; }
 
 private:
-    static void read_member(Row& row, std::string_view key, simdjson::ondemand::value content) {
+    void read_member(Row& row, std::string_view key, simdjson::ondemand::value content) {
         using simdjson::ondemand::json_type;
         const std::optional<Field> field = field_named(lower_case(key));
         const json_type type = json::type_of(content);
@@ -107,6 +151,9 @@ private:
         } else if (type == json_type::object || type == json_type::array) {
             malformed("{}: is neither a number nor a string", key);
         } else {
+            if (!row.cells[*field].empty()) {
+                account.omit(fmt::format("a row has the key '{}' twice, and the last counts", field_names[*field]));
+            }
             row.cells[*field] =
                 type == json_type::string ? std::string_view(content.get_string()) : json::token_of(content);
         }
@@ -162,7 +209,7 @@ bool holds_no_row(std::string_view line) {
     return line.empty() || line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
 }
 
-std::unique_ptr<RowReader> read_delimited(InputPointer file) { return std::make_unique<Delimited>(std::move(file)); }
+std::unique_ptr<RowReader> read_delimited(const InputPointer& file) { return std::make_unique<Delimited>(file); }
 std::unique_ptr<RowReader> read_json_lines(InputPointer file) { return std::make_unique<JsonLines>(std::move(file)); }
 
 }  // namespace muster::formats::table

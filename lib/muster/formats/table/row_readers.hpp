@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/account.hpp>
 #include <muster/base/input_file.hpp>
 #include <muster/formats/table/event_builder.hpp>
 
@@ -21,12 +22,19 @@ public:
     /// The byte at which the row starts, if it is the last and has no line end.
     [[nodiscard]] virtual std::optional<std::uint64_t> unended_row() const = 0;
     [[nodiscard]] virtual char delimiter() const = 0;
+    /// Whether nothing but its line end shows that a row is whole.
+    [[nodiscard]] virtual bool needs_line_end() const = 0;
+
+    /// What stands above the header.
+    std::string title;
+    /// Of all that is in no row.
+    Account account;
 };
 
 /// Whether a trimmed line of JSON Lines is empty, a comment or a Markdown fence.
 [[nodiscard]] bool holds_no_row(std::string_view line);
 
-[[nodiscard]] std::unique_ptr<RowReader> read_delimited(InputPointer file);
+[[nodiscard]] std::unique_ptr<RowReader> read_delimited(const InputPointer& file);
 [[nodiscard]] std::unique_ptr<RowReader> read_json_lines(InputPointer file);
 
 }  // namespace muster::formats::table

@@ -39,6 +39,9 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
                     reader.read(row);
                     builder.add(row, slice);
                 });
+                if (reader.needs_line_end() && reader.unended_row()) {
+                    survey.context.omit(reader.place() + ": has no line end, so its last cell may be cut short");
+                }
             } catch (const Error& error) {
                 if (const auto offset = reader.unended_row(); offset && error.is_loss()) {
                     losses.add(survey.context,
@@ -57,12 +60,19 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
         losses.add(survey.context, {Fault::damaged, fmt::format("{}: bad rows left out: {}", file.name(), left_out)});
     }
     losses.report(survey.context, sorter->summary().total());
+    if (!reader.title.empty()) {
+        builder.definitions.attributes =
+            Bytes(trace::Attributes().add("title", std::string_view(reader.title)).bytes());
+    }
+    builder.account.include(reader.account);
+    builder.account.close();
     return {.name = file.name(),
             .format = std::move(format),
             .definitions = std::move(builder.definitions),
             .summary = sorter->summary(),
             .is_merged = true,
             .needs_numbering = builder.needs_numbering,
+            .account = std::move(builder.account),
             .source = std::move(sorter)};
 }
 
@@ -101,19 +111,7 @@ void open_json_lines(const TraceSurvey& survey) {
     }
 }
 
-std::unique_ptr<trace::Sink> create(TableStyle style, const Context& context, const trace::Definitions& definitions,
-                                    OutputFile& output) {
-    const auto details =
-        std::ranges::count_if(definitions.names,
-                              [](const trace::Name& name) { return !(name.colour + name.category).empty(); }) +
-        std::ranges::count_if(definitions.communicators, [](const auto& group) { return !group.members.empty(); }) +
-        std::ranges::count_if(definitions.locations,
-                              [](const auto& info) { return !(info.name + info.host).empty(); }) +
-        std::ssize(definitions.corrections) + (definitions.attributes.empty() ? 0 : 1);
-    if (details > 0) {
-        context.omit(
-            fmt::format("a table has no place for colours, hosts, members and the like: {} left out", details));
-    }
+std::unique_ptr<trace::Sink> create(TableStyle style, const trace::Definitions& definitions, OutputFile& output) {
     return trace::create_event_printer(definitions, output,
                                        {.table = {.style = style, .columns = trace::all_event_columns()}});
 }

@@ -15,7 +15,7 @@ void open_delimited(const TraceSurvey& survey);
 void open_json_lines(const TraceSurvey& survey);
 
 /// With every column, so that messages and collectives read back as they were.
-[[nodiscard]] std::unique_ptr<trace::Sink> create(TableStyle style, const Context& context,
-                                                  const trace::Definitions& definitions, OutputFile& output);
+[[nodiscard]] std::unique_ptr<trace::Sink> create(TableStyle style, const trace::Definitions& definitions,
+                                                  OutputFile& output);
 
 }  // namespace muster::formats::table

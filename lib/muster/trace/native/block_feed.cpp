@@ -18,7 +18,7 @@ public:
 
     bool next(Frame& frame) override {
         const auto held = file_->reader().file().hold();
-        while (pending_ || scanner_.next(frame)) {
+        while (pending_ || file_->scan(scanner_, frame)) {
             if (pending_) {
                 frame = *std::exchange(pending_, std::nullopt);
             }

@@ -6,8 +6,9 @@
 
 namespace muster::trace::native {
 
-File::File(InputPointer input, bool may_mend)
-    : reader_(std::move(input), container::FileKind::trace, catalogue_frame, may_mend),
+File::File(const Context& context, InputPointer input, bool may_mend)
+    : context_(&context),
+      reader_(std::move(input), container::FileKind::trace, catalogue_frame, may_mend),
       is_ordered_((reader_.header().flags & ordered_flag) != 0) {
     if ((reader_.header().flags & ~ordered_flag) != 0) {
         fail(Fault::too_new, "{}: uses features that this muster does not know", reader_.name());
@@ -42,6 +43,34 @@ void File::use_index(container::IndexEntries entries) {
 
 std::shared_ptr<const container::Index> File::index() const {
     return rebuilt_ ? rebuilt_ : std::make_shared<container::Index>(reader_);
+}
+
+bool File::is_own(const container::FrameHeader& header) const {
+    if (!reader_.knows(header.type) && !has_named_unknown_frames_.test_and_set()) {
+        context_->omit(fmt::format("{}: frames of type {}, which this muster does not know, are left out",
+                                   reader_.name(), header.type));
+    }
+    return header.type >= container::first_kind_frame && reader_.knows(header.type);
+}
+
+bool File::scan(container::Scanner& scanner, container::Frame& frame) const {
+    while (scanner.next_header(frame)) {
+        scanner.read_payload(frame);
+        if (is_own(frame.header)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void File::scan_all_but_blocks() const {
+    const auto held = reader_.file().hold();
+    container::Scanner scanner(reader_);
+    for (container::Frame frame; scanner.next_header(frame);) {
+        if (!is_own(frame.header) || frame.header.type != block_frame) {
+            scanner.read_payload(frame);
+        }
+    }
 }
 
 SlicePointer File::decode(const container::Frame& frame) const {

@@ -3,8 +3,11 @@
 #include <muster/base/context.hpp>
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>
+#include <muster/container/scanner.hpp>
 #include <muster/trace/block_decoder.hpp>
 #include <muster/trace/native/catalogue.hpp>
+
+#include <atomic>
 
 namespace muster::trace::native {
 
@@ -12,7 +15,7 @@ namespace muster::trace::native {
 class File {
 public:
     /// `may_mend` is as for `container::Reader`.
-    explicit File(InputPointer input, bool may_mend = false);
+    File(const Context& context, InputPointer input, bool may_mend = false);
     File(const File&) = delete;
     File& operator=(const File&) = delete;
 
@@ -33,14 +36,22 @@ public:
     /// Opened anew for each caller, so that thousands of files do not each keep pages.
     [[nodiscard]] std::shared_ptr<const container::Index> index() const;
     [[nodiscard]] IdLimits limits() const { return limits_; }
+    /// As `Scanner::next`. Only such a walk meets the optional frames of a later release, so it names them as left out.
+    [[nodiscard]] bool scan(container::Scanner& scanner, container::Frame& frame) const;
+    /// Walks all frames in the same way, and verifies every byte but the payloads of blocks.
+    void scan_all_but_blocks() const;
     /// A block or a checkpoint.
     [[nodiscard]] SlicePointer decode(const container::Frame& frame) const;
 
 private:
+    [[nodiscard]] bool is_own(const container::FrameHeader& header) const;
+
+    const Context* context_;
     container::Reader reader_;
     bool is_ordered_;
     IdLimits limits_;
     std::shared_ptr<const container::Index> rebuilt_;
+    mutable std::atomic_flag has_named_unknown_frames_;
 };
 
 }  // namespace muster::trace::native

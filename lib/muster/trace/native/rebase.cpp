@@ -28,7 +28,7 @@ void for_each_frame(const Context& context, const File& file, const std::functio
     run_pipeline(context, file.reader().file().size() > in_flight * batch_bytes ? in_flight : 1, [&]() -> Task {
         const auto frames = std::make_shared<std::vector<container::Frame>>();
         std::size_t bytes = 0;
-        for (container::Frame frame; bytes < batch_bytes && scanner.next(frame);) {
+        for (container::Frame frame; bytes < batch_bytes && file.scan(scanner, frame);) {
             bytes += frames->emplace_back(std::exchange(frame, {})).bytes.size();
         }
         if (frames->empty()) {
@@ -43,7 +43,7 @@ void for_each_frame(const Context& context, const File& file, const std::functio
 void rebase(const Context& context, const InputPointer& input, Time offset, std::span<const Correction> corrections,
             OutputFile& output) {
     const auto held = input->hold();
-    File file(input);
+    File file(context, input);
     Indexer indexer{.catalogue = shifted_catalogue(file.read_catalogue(), offset)};
     container::Writer writer(output, container::FileKind::trace, file.reader().header().flags);
 

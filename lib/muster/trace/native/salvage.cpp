@@ -26,6 +26,10 @@ public:
 
     Salvage run() {
         container::sift(file_->reader(), gaps_, [this](const Frame& frame) { note(frame); });
+        if (gaps_.empty()) {
+            // The rebuilt index leads past unknown frames, and with no loss to report they must still be named.
+            file_->scan_all_but_blocks();
+        }
         if (stored_) {
             catalogue().definitions = stored_->definitions;
             catalogue().clocks = stored_->clocks;

@@ -46,8 +46,8 @@ public:
     PipeSource(std::unique_ptr<File> file, Definitions& definitions) : file_(std::move(file)) {
         container::Scanner scanner(file_->reader());
         container::Frame frame;
-        bool has_frame = scanner.next(frame);
-        for (; has_frame && frame.header.type == definitions_frame; has_frame = scanner.next(frame)) {
+        bool has_frame = file_->scan(scanner, frame);
+        for (; has_frame && frame.header.type == definitions_frame; has_frame = file_->scan(scanner, frame)) {
             file_->reader().decode(frame, [&] { decode_definitions(container::unpack(frame.payload()), definitions); });
         }
         file_->set_limits(definitions);
@@ -72,7 +72,7 @@ private:
 class RawSource : public Source {
 public:
     // Turns the catalogue's summary into corrected times, and records the corrections in its definitions.
-    RawSource(std::unique_ptr<File> file, Catalogue& catalogue)
+    RawSource(std::unique_ptr<File> file, Catalogue& catalogue, Account& account)
         : file_(std::move(file)), largest_block_(catalogue.largest_block) {
         std::vector<Correction>& corrections = catalogue.definitions.corrections;
         for (auto& [rank, points] : catalogue.clocks) {
@@ -87,6 +87,8 @@ public:
         for (auto& [location, extent] : catalogue.summary.locations) {
             if (const std::uint64_t held = correct(location, extent)) {
                 corrections.push_back({.method = Correction::Method::held, .rank = location.rank, .count = held});
+                account.omit(
+                    "its clock measurements would set events back, so those are held at their predecessor's time");
             }
         }
         locations_ = catalogue.summary.locations;
@@ -94,7 +96,7 @@ public:
 
     std::vector<Lane> lanes(const Window& window) override {
         if (window.is_everything() && locations_.size() != 1 && !file_->is_rebuilt()) {
-            file_->reader().verify_all_but(block_frame);
+            file_->scan_all_but_blocks();
         }
         std::vector<Lane> lanes;
         for (const auto& [location, extent] : locations_) {
@@ -191,8 +193,10 @@ Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
     if (context.salvage) {
         input->spool(context.tmpdir);
     }
-    auto file = std::make_unique<File>(input, context.salvage);
+    auto file = std::make_unique<File>(context, input, context.salvage);
     Part part{.name = input->name(), .format = "mtr", .is_merged = file->is_ordered()};
+    // What the survey does not meet, `File::scan` names when the events are read.
+    part.account.close();
     if (input->is_pipe() && as_it_comes && file->is_ordered()) {
         part.source = std::make_unique<PipeSource>(std::move(file), part.definitions);
         return part;
@@ -204,13 +208,14 @@ Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
     if (file->is_ordered()) {
         part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);
     } else {
-        auto raw = std::make_unique<RawSource>(std::move(file), catalogue);
+        auto raw = std::make_unique<RawSource>(std::move(file), catalogue, part.account);
         raw->correct(leaves);
         part.source = std::move(raw);
     }
     if (!leaves.empty()) {
         part.source = std::make_unique<PatchedSource>(std::move(part.source), std::move(leaves));
     }
+    part.states_job = !part.is_merged && catalogue.definitions.job_size > 0;
     part.definitions = std::move(catalogue.definitions);
     part.summary = std::move(catalogue.summary);
     return part;

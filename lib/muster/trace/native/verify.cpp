@@ -102,7 +102,7 @@ private:
 void verify(const Context& context, const InputPointer& input) {
     input->spool(context.tmpdir);
     const auto held = input->hold();
-    File file(input);
+    File file(context, input);
     Verifier verifier(file);
     container::Scanner scanner(file.reader());
     for (container::Frame frame; scanner.next(frame);) {

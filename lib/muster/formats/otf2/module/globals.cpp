@@ -3,6 +3,7 @@
 #include <muster/formats/otf2/module/framing.hpp>
 
 #include <cmath>
+#include <cstdlib>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -96,7 +97,56 @@ void listen_for_measures(Callbacks* callbacks) {
     });
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define UNREAD(Kind, words) ON(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
+
+void listen_for_the_rest(Callbacks* callbacks) {
+    UNREAD(ParadigmProperty, "properties");
+    UNREAD(LocationGroupProperty, "properties");
+    UNREAD(LocationProperty, "properties");
+    UNREAD(CallingContextProperty, "properties");
+    UNREAD(IoFileProperty, "properties");
+    UNREAD(IoParadigm, "I/O paradigms");
+    UNREAD(IoPreCreatedHandleState, "the states of I/O handles");
+    UNREAD(Callsite, "call sites");
+    UNREAD(Callpath, "call paths");
+    UNREAD(CallpathParameter, "call paths");
+    UNREAD(CartDimension, "topologies");
+    UNREAD(CartTopology, "topologies");
+    UNREAD(CartCoordinate, "topologies");
+}
+
+#undef UNREAD
 #undef ON
+
+void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
+    // The library allocates these with malloc.
+    const auto text_from = [&](OTF2_ErrorCode (*get)(OTF2_Reader*, char**)) {
+        char* text = nullptr;
+        check(get(reader, &text), path);
+        const Owned<char, std::free> owned(text);
+        return std::string(text == nullptr ? "" : text);
+    };
+    const auto count_from = [&](OTF2_ErrorCode (*get)(OTF2_Reader*, std::uint32_t*)) {
+        std::uint32_t count = 0;
+        check(get(reader, &count), path);
+        return count;
+    };
+    std::uint32_t properties = 0;
+    char** names = nullptr;
+    check(OTF2_Reader_GetPropertyNames(reader, &properties, &names), path);
+    std::free(static_cast<void*>(names));
+    if (properties > 0) {
+        all.unread.insert("properties");
+    }
+    if (!text_from(OTF2_Reader_GetCreator).starts_with("muster ") || !text_from(OTF2_Reader_GetDescription).empty() ||
+        !text_from(OTF2_Reader_GetMachineName).empty()) {
+        all.unread.insert("the archive's creator, machine and description");
+    }
+    if (count_from(OTF2_Reader_GetNumberOfSnapshots) > 0 || count_from(OTF2_Reader_GetNumberOfThumbnails) > 0) {
+        all.unread.insert("snapshots and thumbnails");
+    }
+}
 
 // Outermost first, as flame graphs have it.
 std::string call_path(const Globals& all, std::uint64_t context) {
@@ -150,6 +200,7 @@ Globals read_globals(const std::string& stem) {
             fail(Fault::damaged, "{}.otf2: damaged: no chunk can have {} bytes", stem, size);
         }
     }
+    read_anchor(reader.get(), stem + ".otf2", all);
     check_definition_file(path, all.definition_chunk_size);
 
     const Owned<Callbacks, OTF2_GlobalDefReaderCallbacks_Delete> callbacks(OTF2_GlobalDefReaderCallbacks_New());
@@ -157,6 +208,7 @@ Globals read_globals(const std::string& stem) {
     listen_for_places(callbacks.get());
     listen_for_communicators(callbacks.get());
     listen_for_measures(callbacks.get());
+    listen_for_the_rest(callbacks.get());
     OTF2_GlobalDefReader* definitions = check(OTF2_Reader_GetGlobalDefReader(reader.get()), path);
     check(OTF2_Reader_RegisterGlobalDefCallbacks(reader.get(), definitions, callbacks.get(), &all), path);
     std::uint64_t count = 0;

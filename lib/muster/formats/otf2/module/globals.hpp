@@ -72,6 +72,9 @@ struct Globals {
     /// Definitions of kinds that this libotf2 does not know.
     std::uint64_t unknown = 0;
 
+    /// In words, the kinds of definitions that it has and that are passed over.
+    std::set<std::string_view> unread;
+
     ById<std::string> strings;
     /// Of whatever has a name, by the type of a reference to it.
     std::map<OTF2_Type, std::map<std::uint64_t, OTF2_StringRef>> names;

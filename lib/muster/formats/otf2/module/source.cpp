@@ -2,12 +2,15 @@
 // locations side by side would take a descriptor and a chunk for each.
 
 #include <muster/base/wide.hpp>
+#include <muster/formats/altered_times.hpp>
 #include <muster/formats/losses.hpp>
 #include <muster/formats/otf2/entry_points.hpp>
 #include <muster/formats/otf2/module/framing.hpp>
 #include <muster/formats/otf2/module/location_reader.hpp>
 #include <muster/formats/otf2/module/postings.hpp>
 #include <muster/trace/slice_merger.hpp>
+
+#include <fmt/ranges.h>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -78,6 +81,7 @@ public:
             renumber_ranks();
         }
         report(part.name);
+        account_for_definitions(part.account);
         part.definitions = job_.take_definitions();
         for (const auto& [key, correction] : corrections_) {
             part.definitions.corrections.push_back(correction);
@@ -235,16 +239,38 @@ private:
                 survey_.context.omit(fmt::format("{}: {}: {}", name, what, count));
             }
         };
-        // No trace holds all that a recorder defines. That is worth no note, but the archive must not be removed.
-        if (!job_.is_own() && survey_.context.on_omission) {
-            survey_.context.on_omission();
-        }
-        omit(job_.globals().unknown, "definitions that this libotf2 does not know are left out");
         omit(total_.unknown_records, "records that this libotf2 does not know are instants without their fields");
         omit(total_.unknown_peers, "peers and roots that their communicator does not define are unknown");
         omit(total_.unended_collectives, "collectives that begin and never end are left out");
         omit(lone_offsets_, "clock offsets that are the only one of their location are ignored, as OTF2 demands");
-        omit(status_of(stem_ + ".marker").type == FileStatus::Type::regular ? 1 : 0, "files of markers are not read");
+    }
+
+    void account_for_definitions(Account& account) const {
+        const Globals& all = job_.globals();
+        std::vector<std::string_view> unread(all.unread.begin(), all.unread.end());
+        // In our own archives, all this is derived from the catalogue.
+        if (!job_.is_own()) {
+            account.omit(
+                "of its definitions only names, hosts, units and the communicators in use are kept: not the "
+                "system tree, the kinds of locations, or the roles and source files of regions");
+            account.omit(all.ticks_per_second == trace::nanoseconds_per_second
+                             ? "times count from its global offset, which is left out"
+                             : "ticks become whole nanoseconds from its global offset, which is left out");
+        }
+        if (all.unknown > 0) {
+            unread.emplace_back("definitions that this libotf2 does not know");
+        }
+        if (status_of(stem_ + ".marker").type == FileStatus::Type::regular) {
+            unread.emplace_back("markers");
+        }
+        if (!unread.empty()) {
+            account.omit(fmt::format("these are not read: {}", fmt::join(unread, "; ")));
+        }
+        if (std::ranges::any_of(
+                corrections_, [](const auto& entry) { return entry.first.first == trace::Correction::Method::held; })) {
+            account.omit(held_times);
+        }
+        account.close();
     }
 
     const TraceSurvey& survey_;
