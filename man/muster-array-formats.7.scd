@@ -39,13 +39,14 @@ Fill values
 	fill value; with neither they are an error, unless *--lossy*.
 
 Attributes
-	A file attribute GROUP/NAME goes to that group. An empty "filename" or
-	"file_name" becomes the output's name. Those that the format has no place
-	for are counted on standard error.
+	A file attribute GROUP/NAME goes to that group, which is made if need be.
+	An empty "filename" or "file_name" becomes the output's name. Those that
+	the format has no place for are counted on standard error.
 
 A variable whose type or name the format cannot hold is an error, and so is a
 path that would be both an array and a group. *--lossy* leaves such variables
-out.
+out. A note names each variable, axis or attribute that gets another name or
+type, and *--remove-inputs* then deletes nothing.
 
 [[ *type*
 :[ *netCDF*
@@ -103,8 +104,9 @@ In HDF5, axis names are the attribute DIMENSION_LABELS.
 
 # MARKS
 
-These attributes keep what the formats have no place for. muster uses them when
-it reads the file, and does not show them.
+Names that start with "muster_" are reserved. The following attributes keep what
+the formats have no place for. muster uses them when it reads the file, and does
+not show them.
 
 muster_steps
 	On an array whose first axis is its steps: their numbers, as *--step* takes
@@ -116,6 +118,72 @@ muster_offset, muster_count, muster_shape
 
 muster_rank, muster_ranks
 	On the file of such a piece: its number, and how many there are.
+
+muster_width
+	In netCDF, on characters wider than one byte: the width, which is their last
+	dimension.
+
+muster_form_of_NAME
+	In netCDF: "bool", "list" or "bool list", for an attribute NAME of booleans
+	or a list of one value.
+
+# MARKS THAT TRAVEL
+
+The following keep what an HDF5 or netCDF input has, and muster's arrays lack.
+They are ordinary attributes in *ls* and in .mar, and in each format that has no
+such thing. A format that has it gets the thing itself in their place.
+
+muster_group
+	On a group that has nothing else.
+
+muster_type, muster_type_of_NAME, muster_named_type_NAME
+	The type of a variable or of its attribute NAME, and a group's named type.
+	Each is lines of text: perhaps "named PATH", and then one of these:
+
+```
+number TYPE
+bitfield TYPE
+enum TYPE COUNT          then COUNT lines of: VALUE NAME
+string SIZE|variable nullterm|nullpad|spacepad ascii|utf8
+opaque SIZE [TAG]
+array LENGTH...          then a type
+compound SIZE COUNT      then COUNT times: OFFSET NAME, and a type
+```
+
+netCDF makes only the types that have names. It alone makes these:
+
+muster_dimension_NAME
+	On a group: "fixed" or "unlimited", for a dimension that is not simply where
+	its variables are; or the length of one that no variable uses.
+
+muster_form_of_NAME
+	"string", for an NC_STRING attribute with one text.
+
+HDF5 alone makes these:
+
+muster_link_NAME
+	On a group, as lines: "soft" or "hard" and a path, or "external", a file and
+	a path.
+
+muster_same_as
+	On a second name of a dataset: the first.
+
+muster_axes
+	Lines that start with the number of an axis: "0 scale PATH", "0 unlabelled",
+	"0 limit LENGTH" and "0 unlimited". A scale stays attached only if it has no
+	steps, and a selection cuts it as it does the axis.
+
+muster_scale
+	On a dimension scale: its name.
+
+muster_unwritten
+	HDF5's fill value, if it is not that of \_FillValue or missing_value.
+
+muster_shape_of_NAME
+	The shape of the attribute NAME, such as "2,3", or "null".
+
+muster_null_space, muster_comment
+	On a dataset with a null dataspace; and an object's comment.
 
 # SEE ALSO
 

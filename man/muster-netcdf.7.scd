@@ -22,9 +22,13 @@ The records become steps 0, 1, 2..., and the file attribute *muster_step_axis*
 names their dimension. Other variables are constant. Groups become paths, and a
 group's attributes become the file's, as _group_/_name_. A char variable keeps
 all its dimensions. An unlimited dimension that variables have only in another
-place than the first, its coordinate aside, is an axis like the others. A
-dimension that no variable uses becomes the file attribute
-*muster_dimension_*_NAME_, and a dimension of the root group in netCDF output.
+place than the first, its coordinate aside, is an axis like the others. So are
+the records of a lone file that has none.
+
+What else a file has travels in the marks of *muster-array-formats*(7), and is
+itself again in netCDF output: empty groups, each dimension with its group and
+whether it is unlimited, NC_STRING attributes, and enumerated, compound and
+opaque types. Variables of a vlen type are left out.
 
 Values are copied as stored, without scale or offset. The fill value is
 *\_FillValue*, or else *missing_value*. *stats* and *plot* heed *\_Unsigned*.
@@ -39,7 +43,7 @@ Tiles place themselves, and need no options.
 |  FMS (MOM, SIS, FV3)
 :  domain_decomposition
 :  NumFilesInSet
-|  NEMO, XIOS
+|  NEMO, XIOS, IOIPSL
 :  DOMAIN_position_first, less halos
 :  DOMAIN_number_total
 |  UCLA ROMS, CROCO
@@ -52,7 +56,11 @@ Tiles place themselves, and need no options.
 These attributes are dropped, except WRF's, which are rewritten for the whole
 domain. FMS's *filename* and NEMO's *file_name* become the name of a netCDF
 output, and are empty in other formats. *history*, *uuid* and time stamps are
-the first tile's.
+the first tile's. A history that differs from it in more than the tile's own
+name is kept in *muster_other_histories*.
+
+*DOMAIN_type* is "box" or "apple"; any other is an error. An apple is a run of
+cells: its start halo lies in its first row, and its end halo in its last.
 
 A _set_ is the tiles whose names differ only in their last number. It may be
 spread over folders; but if a tile then comes twice, each folder has a set of its
@@ -76,6 +84,10 @@ These are errors, which name a file:
   shared staggered edge. *--overlap* picks one.
 - A tile comes twice, or states another count or shape than the others.
 
+Files that count one another but have no place, such as FMS's lists of icebergs,
+are joined by *--concat*. If they are numbered as tiles are, a missing one is an
+error too.
+
 # HDF5 FILES
 
 Each dataset is a constant variable, named by its path. Axis names come from
@@ -87,7 +99,8 @@ same datasets are an error until an option says whether they are steps or pieces
 	where they apply to datasets with that many axes. A dataset may be one longer
 	on one axis than a group's shape or *--shape*, as on cell faces. Without a
 	shape, the array ends where its pieces do, and a root attribute *nranks* or
-	*nprocs* above the number of different offsets is an error.
+	*nprocs* above the number of different offsets is an error. The attributes
+	that have placed something are dropped.
 
 *--grid* _N_,_N_...
 	Places the datasets that have that many axes.
@@ -102,9 +115,41 @@ nothing places must be the same in every file, but a scalar that differs becomes
 local. The same options place netCDF files that follow none of the conventions.
 
 The types are integers, IEEE floats, long double, h5py's bool and complex, and
-both kinds of string. An enumeration keeps its numbers. Left out, each with a
-note: datasets and attributes of other types, soft and external links, a group's
-second name, and virtual or externally stored datasets.
+both kinds of string. An enumeration is its numbers. A compound, array or opaque
+element is its bytes, as characters of a fixed width. Files whose types differ
+in their members are not joined.
+
+HDF5's fill value is only what unwritten cells hold. It does not make a cell
+missing, as *\_FillValue* and *missing_value* do.
+
+What else a file has travels in the marks of *muster-array-formats*(7), and is
+itself again in HDF5 output: empty groups, types and their names, dimension
+scales, fill values, maximum shapes, links, comments, null dataspaces, and the
+types and shapes of attributes. Soft and external links are not followed. Each
+name of a dataset is a variable.
+
+# WHAT KEEPS THE INPUTS
+
+These are not carried. A note names each, and *--remove-inputs* deletes nothing:
+
+- Datasets, attributes and named types that have references or sequences of
+  variable length, or strings of variable length inside another type.
+- Virtual and externally stored datasets.
+- A user block, and bytes other than zeros after the end of a file.
+- The attributes of a named type, a group's attribute with a slash in its name,
+  and an attribute that is named like a mark and is none.
+- In a netCDF-4 file, what only HDF5 can add to it, such as links and comments.
+- An attribute that differs between the files.
+
+Inputs also stay if nothing shows that they are all there:
+
+- Pieces are placed by *--offset-attr* or *--manifest*, and have no stated shape
+  or *nranks*. Give *--shape*, *--shape-attr* or *--expect*.
+- *--concat* makes steps of files that have none. Give *--expect*.
+- The only input is one of several lists, or an external link leads to an input.
+
+Chunking, compression, byte order, the order of names, the kind of netCDF file,
+halos, and a tile's own *uuid* and time stamp are not content.
 
 # LIMITS
 

@@ -91,7 +91,7 @@ def test_a_manifest(sh):
 def test_our_own_marks_place_pieces(sh):
     def describe(file, corner):
         file.attrs.update(muster_rank=CORNERS.index(corner), muster_ranks=4)
-        file["S"] = np.stack([file["flow/T"][:], -file["flow/T"][:]])
+        file.create_dataset("S", data=np.stack([file["flow/T"][:], -file["flow/T"][:]]), fillvalue=3)
         del file["flow"]
         file["S"].attrs.update(muster_offset=corner, muster_shape=[6, 10], muster_steps="4,8", _FillValue=np.float32(3))
         for dimension, label in zip(file["S"].dims, "tyx"):
@@ -150,14 +150,13 @@ def test_what_cannot_be_read_is_reported(sh):
         file["g/T"].dims[1].attach_scale(file["x"])
         file["g/loop"], file["soft"] = file["/"], h5py.SoftLink("/soft")
         file["outside"] = h5py.ExternalLink("other.h5", "/far")
-        file["table"] = np.zeros(2, [("a", "i4"), ("b", "f8")])
-        file.attrs["pointer"] = file["g"].ref
+        file["table"] = np.array([(1, "a")], [("a", "i4"), ("b", h5py.string_dtype())])
         layout = h5py.VirtualLayout((1,), "i8")
         layout[:] = h5py.VirtualSource("other.h5", "far", (1,))
         file.create_virtual_dataset("virtual", layout)
     result = sh.run("muster array ls a.h5 --json")
-    assert [(v["name"], v["attributes"]) for v in json.loads(result.stdout)["variables"]] == [("g/T", {}), ("x", {})]
-    for name in "g/loop", "soft", "outside", "table", "pointer", "virtual":
+    assert [variable["name"] for variable in json.loads(result.stdout)["variables"]] == ["g/T", "x"]
+    for name in "outside", "table", "virtual":
         assert f"'{name}'" in result.stderr
     assert same(merged(sh, "a.h5 -v 'T[x=3]'"), FIELD[:, 3])
 
@@ -170,8 +169,8 @@ def test_damage_and_missing_filters_give_one_message(sh):
         file.seek(address + 50)
         file.write(b"oops")
     assert "damaged" in sh.fails("muster array merge a.h5 -v T -o out.npy")
-    message = sh.fails("HDF5_PLUGIN_PATH=nowhere muster array merge a.h5 -v lzf -o out.npy")
-    assert "a.h5" in message and "filter" in message and message.count("\n") == 1
+    message = sh.fails("HDF5_PLUGIN_PATH=nowhere muster array merge a.h5 -v lzf -o out.mar")
+    assert "a.h5" in message and "filter" in message and message.count("muster") == 1
 
 
 def test_many_files_under_a_low_descriptor_limit(sh):
@@ -182,17 +181,44 @@ def test_many_files_under_a_low_descriptor_limit(sh):
     assert same(np.load(sh.folder / "out.npy"), np.arange(300))
 
 
-def test_datasets_with_other_fill_values_are_not_joined(sh):
-    for number, fill in enumerate((-1, -9999)):
+def test_the_value_of_unwritten_cells_does_not_mean_missing(sh):
+    with h5py.File(sh.folder / "a.h5", "w") as file:
+        file.create_dataset("weight", (4,), "f8", fillvalue=1)[:2] = [1, 0.5]
+    assert sh("muster array stats a.h5 --no-header --columns count,mean") == "4\t0.875\n"
+
+
+def test_datasets_whose_types_have_other_members_are_not_joined(sh):
+    for number, names in enumerate([("sea", "land"), ("land", "sea")]):
         with h5py.File(sh.folder / f"{number}.h5", "w") as file:
-            file.create_dataset("T", (4,), "f4", fillvalue=fill)[:2] = [1, 2]
-    assert "fill value" in sh.fails("muster array stats 0.h5 1.h5 --concat")
+            file.create_dataset("cell", data=[0, 1], dtype=h5py.enum_dtype(dict(zip(names, (0, 1)))))
+    assert "1.h5: the type of 'cell' has other members" in sh.fails("muster array merge ?.h5 --concat -o out.mar")
+
+
+def test_a_second_name_must_be_one_in_every_step(sh):
+    for number in range(2):
+        with h5py.File(sh.folder / f"{number}.h5", "w") as file:
+            file["a"] = [1, 2]
+            file["b"] = [3, 4] if number else file["a"]
+    assert "'b' is a second name of 'a'" in sh.fails("muster array merge ?.h5 --concat -o out.h5")
+
+
+def test_scales_and_limits_follow_a_selection(sh):
+    with h5py.File(sh.folder / "a.h5", "w") as file:
+        file.create_dataset("T", data=FIELD, maxshape=(6, None))
+        file["x"] = np.arange(10)
+        file["x"].make_scale("east")
+        file["T"].dims[1].attach_scale(file["x"])
+    assert sh.run("muster array extract a.h5 -v 'T[2, 3:5]' -v 'x[3:5]' -o alike.h5").stderr == ""
+    assert "loses the dimension scale" in sh.run("muster array extract a.h5 -v 'T[2, 3:5]' -v 'x[:2]' -o other.h5").stderr
+    with h5py.File(sh.folder / "alike.h5") as alike, h5py.File(sh.folder / "other.h5") as other:
+        assert (alike["T"].maxshape, alike["T"].dims[0]["east"][:].tolist()) == ((None,), [3, 4])
+        assert (len(other["T"].dims[0]), other["T"].dims[0].label) == (0, "x")
 
 
 def test_diff_does_not_vouch_for_datasets_that_it_cannot_read(sh):
     for number in range(2):
         with h5py.File(sh.folder / f"{number}.h5", "w") as file:
-            file["particles"] = np.full(3, number, [("x", "f8"), ("id", "i8")])
+            file["particles"] = np.array([(number, "e")], [("x", "f8"), ("kind", h5py.string_dtype())])
             file["time"] = 1.0
     assert "not compared" in sh.fails("muster array diff 0.h5 1.h5")
     assert sh("muster array diff 0.h5 1.h5 -v '*'") == ""

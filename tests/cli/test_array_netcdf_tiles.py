@@ -398,12 +398,61 @@ def test_concat_of_files_that_share_only_their_time(sh, files, steps):
 def test_one_variable_with_time_further_in_leaves_the_others_their_steps(sh):
     write_records(sh.folder / "in.nc", 5, {"T": ("time", "x"), "B": ("x", "time")})
     assert merged(sh, "in.nc -v T --step last").tolist() == [5, 5, 5]
-    assert "inputs are kept" in sh.run("muster array merge in.nc -o out.nc --remove-inputs", status=1).stderr
+    assert "becomes 'time_2'" in sh.run("muster array merge in.nc --step last -o out.nc").stderr
 
 
-def test_unused_namesakes_in_groups_are_not_lost_in_silence(sh):
-    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
-        file.createVariable("T", "f4")[...] = 1
-        for group, length in ("a", 9), ("b", 4):
-            file.createGroup(group).createDimension("levels", length)
-    assert "'levels' is left out" in sh.run("muster array merge in.nc -o out.nc --remove-inputs", status=1).stderr
+def write_apples(folder, whole, ends, kind="APPLE"):
+    """IOIPSL's tiles, each with the cells up to its end in C order, and with -1 in the rest of its rows."""
+    width = whole.shape[-1]
+    cell = np.arange(whole[0].size).reshape(whole[0].shape)
+    for rank, (begin, end) in enumerate(zip([0, *ends], ends)):
+        rows = slice(begin // width, (end - 1) // width + 1)
+        with netCDF4.Dataset(folder / f"hist_{rank:04}.nc", "w", format="NETCDF3_CLASSIC") as file:
+            for name, values in ("lon", range(width)), ("lat", range(rows.start, rows.stop)):
+                file.createDimension(name, len(values))
+                file.createVariable(name, "f8", name)[:] = values
+            file.createDimension("time", None)
+            own = (begin <= cell) & (cell < end)
+            file.createVariable("T", "f4", ("time", "lat", "lon"))[:] = np.where(own, whole, -1)[:, rows]
+            placing = dict(number_total=len(ends), number=rank, dimensions_ids=[1, 2], size_global=cell.shape[::-1],
+                           size_local=cell[rows].shape[::-1], position_first=[1, rows.start + 1],
+                           halo_size_start=[begin % width, 0], halo_size_end=[-end % width, 0])
+            file.setncatts({"DOMAIN_" + key: np.int32(value) for key, value in placing.items()})
+            file.setncatts({"DOMAIN_type": kind, "DOMAIN_of_study": "air"})
+
+
+@pytest.mark.parametrize("ends", [[21, 48], [2, 5, 8, 35, 48], [45, 48], [16, 17, 48]])
+def test_an_apple_is_a_run_of_cells(sh, ends):
+    write_apples(sh.folder, FIELD, ends)
+    assert sh.run("muster array merge hist_* -o out.nc --remove-inputs").stderr == ""
+    found = stored(sh.folder / "out.nc")
+    assert same(found["T"], FIELD) and same(found["lon"], np.arange(8.)) and same(found["lat"], np.arange(6.))
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert file.ncattrs() == ["DOMAIN_of_study"]
+
+
+def test_an_unknown_domain_type_is_refused(sh):
+    write_apples(sh.folder, FIELD, [21, 48], "orange")
+    assert "DOMAIN_type is 'orange'" in sh.fails("muster array merge hist_* -o out.nc")
+
+
+def test_lists_that_count_one_another_are_checked(sh):
+    for rank in range(3):
+        with netCDF4.Dataset(sh.folder / f"bergs.nc.{rank:04}", "w", format="NETCDF3_CLASSIC") as file:
+            file.NumFilesInSet = np.int32(3)
+            file.createDimension("i", None)
+            file.createVariable("lon", "f8", "i")[:] = np.full(rank + 1, rank)
+    assert "bergs.nc.0001 is not among them" in sh.fails("muster array merge bergs.nc.000[02] --concat -o out.nc")
+    assert "one of 3 files" in sh.run("muster array merge bergs.nc.0002 -o one.nc --remove-inputs", status=1).stderr
+    sh("muster array merge bergs.* --concat -o out.nc --remove-inputs")
+    assert stored(sh.folder / "out.nc")["lon"].tolist() == [0, 1, 1, 2, 2, 2]
+
+
+def test_the_histories_of_all_tiles_are_kept(sh):
+    write_fms(sh.folder)
+    for rank, history in enumerate(["ncks ocean.nc.0000", "ncks ocean.nc.0001", "ncap2 -s T*=2", "ncap2 -s T*=2"]):
+        with netCDF4.Dataset(sh.folder / f"ocean.nc.{rank:04}", "a") as file:
+            file.history = history
+    sh("muster array merge ocean.* -o out.nc --remove-inputs")
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert (file.history, file.muster_other_histories) == ("ncks ocean.nc.0000", "ncap2 -s T*=2")

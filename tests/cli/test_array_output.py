@@ -158,7 +158,8 @@ def test_awkward_names(sh, out):
                     "\u00e9" if out == "out.nc" else "e\u0301": ramp[40:42], "nothing": ramp[:0].reshape(0, 2),
                     "step": ramp[None, 50:52]})
     if out == "out.nc":
-        assert "no place for the attribute '_NCProperties'" in notes
+        assert "no place for the attribute '_NCProperties'" in notes and "composed form" in notes
+        assert "changes the _FillValue of 'old' from float64 to float32" in notes
         with opened(sh, out) as file:
             assert_same(file["old"]._FillValue, np.array(-9, "f4"))
             assert (len(file.long), file["step"].dimensions[0]) == (100000, "step_2")
@@ -172,6 +173,16 @@ def test_names_that_cannot_be(sh, names, out, message):
     for number, name in enumerate(names):
         pack(sh, "/" + name, np.arange(3), f"{number}.mar")
     assert message in sh.fails(f"muster array merge ?.mar -o {out}")
+
+
+@pytest.mark.parametrize("mark", ["compound 4 1\n2 a\nnumber int32", "enum int32 2\n0 a", "number float32", "array 0",
+                                  "named t\nnumber int32", "compound 4 1\n0 a\n" * 100 + "number int32"])
+def test_a_type_that_does_not_fit_is_named_and_not_used(sh, mark):
+    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
+        file.createVariable("T", "i4")[...] = 7
+        file["T"].muster_type = mark
+    assert "no place for the attribute 'muster_type'" in sh.run("muster array merge in.nc -o out.h5").stderr
+    check(sh, "out.h5", {"T": np.array(7, "i4")})
 
 
 @both

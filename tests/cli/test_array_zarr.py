@@ -125,7 +125,7 @@ def test_only_a_store_is_replaced(sh):
     sh("touch out.zarr/ice/notes.txt")
     assert "other things" in sh.fails("muster array merge ocean.mar -f -o out.zarr")
     sh("rm out.zarr/ice/notes.txt; muster array merge ocean.mar -v g -f -o out.zarr/")
-    assert sh("ls out.zarr").split() == ["g", "zarr.json"]
+    assert sh("ls out.zarr").split() == ["g", "ice", "zarr.json"]
     assert "pipe" in sh.fails("muster array merge ocean.mar --to zarr")
 
 

@@ -24,10 +24,32 @@ bool drop_stale_mark(const Context& context, const Attribute& attribute) {
 
 bool is_one_text(const Attribute& attribute) { return attribute.type.is_text() && attribute.count() == 1; }
 
+void renumber_axes(const array::Choice& choice, std::vector<Attribute>& attributes) {
+    const auto mark = std::ranges::find(attributes, marks::axes, &Attribute::name);
+    if (mark == attributes.end() || choice.subscripts.empty()) {
+        return;
+    }
+    const std::vector<marks::AxisFact> facts = marks::parse_axes(array::text_of(mark->elements));
+    std::vector<marks::AxisFact> kept;
+    for (std::size_t axis = 0, number = 0; axis < choice.variable.axes; number += keeps_axis(choice, axis++) ? 1 : 0) {
+        for (const marks::AxisFact& fact : facts) {
+            if (fact.axis == axis && keeps_axis(choice, axis)) {
+                kept.push_back({number, fact.word, fact.value});
+            }
+        }
+    }
+    *mark = marks::axes_attribute(kept);
+    if (kept.empty()) {
+        attributes.erase(mark);
+    }
+}
+
 }  // namespace
 
-std::vector<Attribute> attributes_of(const Context& context, const array::Variable& variable) {
+std::vector<Attribute> attributes_of(const Context& context, const array::Choice& choice) {
+    const array::Variable& variable = choice.variable;
     std::vector<Attribute> attributes = variable.attributes;
+    renumber_axes(choice, attributes);
     std::erase_if(attributes, [&](const Attribute& attribute) { return drop_stale_mark(context, attribute); });
     const Attribute fill{.name = std::string(fill_attribute),
                          .type = {.kind = variable.type.kind, .size = variable.fill.size()},
@@ -65,10 +87,14 @@ void place_file_attributes(const Context& context, const std::vector<Attribute>&
             attribute = Attribute::text(attribute.name, options.file_name);
         }
         const auto group = plan.groups.find(group_of(array::bare_name(attribute.name)));
+        if (const auto path = marks::subject_of(marks::dimension, attribute.name);
+            path && is_one_text(attribute) && group != plan.groups.end()) {
+            plan.dimensions[*path] = array::text_of(attribute.elements) == marks::unlimited_dimension;
+        }
         if (group == plan.groups.end() || group->first.empty() ||
             find_attribute(group->second, leaf_of(attribute.name)) != nullptr) {
             root.push_back(std::move(attribute));
-        } else {
+        } else if (leaf_of(attribute.name) != marks::group) {
             attribute.name = leaf_of(attribute.name);
             group->second.push_back(std::move(attribute));
         }
@@ -77,6 +103,27 @@ void place_file_attributes(const Context& context, const std::vector<Attribute>&
         root.push_back(Attribute::number(std::string(marks::rank), options.identity.rank));
         root.push_back(Attribute::number(std::string(marks::ranks), options.identity.writers));
     }
+}
+
+std::optional<Attribute> take_attribute(std::vector<Attribute>& attributes, std::string_view name) {
+    const auto found = std::ranges::find(attributes, name, &Attribute::name);
+    if (found == attributes.end()) {
+        return std::nullopt;
+    }
+    Attribute taken = std::move(*found);
+    attributes.erase(found);
+    return taken;
+}
+
+std::map<std::string, Datatype> take_named_types(const std::string& group, std::vector<Attribute>& attributes) {
+    std::map<std::string, Datatype> types;
+    std::erase_if(attributes, [&](const Attribute& attribute) {
+        const std::string name = marks::subject_of(marks::named_type, attribute.name).value_or("");
+        const bool is_name = !name.empty() && name == leaf_of(name);
+        const std::optional<Datatype> type = Datatype::parse(is_name ? array::text_of(attribute.elements) : "");
+        return type && types.emplace(path_in(group, name), type->unnamed()).second;
+    });
+    return types;
 }
 
 void LostAttributes::add(std::string_view owner, std::string_view name) {

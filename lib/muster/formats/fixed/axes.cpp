@@ -21,28 +21,29 @@ public:
     }
 
     void name_steps(const std::string& wanted) {
-        std::set<Step> all;
-        for (const Array& array : plan_->arrays) {
-            all.insert(array.steps.begin(), array.steps.end());
-        }
         const bool is_given = allows(wanted) && !plan_->groups.contains(wanted);
         const std::string base = is_given ? wanted : "step";
-        std::map<std::vector<Step>, std::string> names;
+        std::map<std::string, std::set<Step>> steps_by_home;
+        for (const Array& array : plan_->arrays) {
+            steps_by_home[home_of(group_of(array.path), base)].insert(array.steps.begin(), array.steps.end());
+        }
+        std::map<std::pair<std::string, std::vector<Step>>, std::string> names;
         for (Array& array : plan_->arrays) {
             if (array.steps.empty()) {
                 continue;
             }
-            array.is_unlimited = array.steps.size() == all.size();
-            std::string& name = names[array.steps];
+            const std::string home = home_of(group_of(array.path), base);
+            array.is_unlimited = array.steps.size() == steps_by_home[home].size();
+            std::string& name = names[{home, array.steps}];
             if (name.empty()) {
                 const auto namesake = arrays_.find(base);
                 const bool is_coordinate = namesake != arrays_.end() && namesake->second->shape.size() == 1 &&
                                            namesake->second->steps == array.steps && !given_.contains(base);
                 const bool takes_base = array.is_unlimited && (is_given || is_coordinate || is_unused("", base));
                 name = takes_base ? base : numbered("", base);
-                step_names_.insert(name);
             }
             array.axes.front().name = name;
+            step_axes_.emplace(path_in(name == base ? home : "", name), &array);
         }
     }
 
@@ -62,10 +63,9 @@ public:
             }
         }
         if (renamed_ > 0) {
-            const std::string message =
-                fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
-                            renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "", rules_->title);
-            loses_its_times_ ? context.omit(message) : context.note(message);
+            context.omit(fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
+                                     renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "",
+                                     rules_->title));
         }
     }
 
@@ -75,9 +75,19 @@ private:
                (rules_->allows_axis_name == nullptr || rules_->allows_axis_name(name));
     }
 
+    [[nodiscard]] std::string home_of(const std::string& group, const std::string& name) const {
+        return plan_->home_of(group, name).value_or("");
+    }
+
+    // One of the arrays whose step axis is seen from `group` by this name; null if there is none.
+    [[nodiscard]] const Array* with_step_axis(const std::string& group, const std::string& name) const {
+        const auto found = step_axes_.find(path_in(home_of(group, name), name));
+        return found == step_axes_.end() ? nullptr : found->second;
+    }
+
     [[nodiscard]] bool is_taken(const std::string& group, const std::string& name) const {
         const std::string path = path_in(group, name);
-        return step_names_.contains(name) || taken_.contains(path) || plan_->groups.contains(path);
+        return with_step_axis(group, name) != nullptr || taken_.contains(path) || plan_->groups.contains(path);
     }
 
     // A name that we make up must not meet one that the inputs have.
@@ -98,6 +108,12 @@ private:
         Axis& axis = array.axes[number];
         const std::string group = group_of(array.path);
         const std::string given = axis.name;
+        // netCDF-4 allows the records' dimension further in, too.
+        if (const Array* other = with_step_axis(group, given); other != nullptr && other->axes.front() == axis &&
+                                                               other->steps.front() == 0 &&
+                                                               other->steps.back() == axis.length - 1) {
+            return;
+        }
         const bool is_given = allows(given);
         if (!is_given) {
             axis.name = fmt::format("{}_dim{}", leaf_of(array.path), number - first_own_axis(array));
@@ -112,7 +128,6 @@ private:
         if (!given.empty() && name != given && renamed_++ == 0) {
             first_renamed_ = fmt::format("the axis '{}' of '{}' becomes '{}'", given, array.path, name);
         }
-        loses_its_times_ = loses_its_times_ || (name != given && step_names_.contains(given));
         axis.name = name;
     }
 
@@ -121,15 +136,13 @@ private:
     std::map<std::string, const Array*> arrays_;
     std::set<const Array*> named_;
     std::set<std::string> given_;
-    std::set<std::string> step_names_;
-    /// As paths.
+    /// These two go by paths.
+    std::map<std::string, const Array*> step_axes_;
     std::set<std::string> taken_;
     std::map<std::string, int> numbers_;
     std::map<std::pair<std::string, Axis>, std::string> names_;
     std::size_t renamed_ = 0;
     std::string first_renamed_;
-    /// A variable had the axis of the steps further in.
-    bool loses_its_times_ = false;
 };
 
 }  // namespace

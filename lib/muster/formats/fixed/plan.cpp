@@ -43,6 +43,8 @@ struct History {
     array::ElementType type;
     std::int64_t ranks = 0;
     bool is_joinable = true;
+    /// A rank has several blocks in one step, which its one count does not tell apart.
+    bool shares_counts = false;
 };
 
 Extent extent_of(const Choice& choice, const array::Survey& part, bool is_piece) {
@@ -109,10 +111,11 @@ public:
             cells.push_back(std::move(history.cells));
         }
         count_cells_before(cells);
+        add_groups_of_attributes();
+        place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
         name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
         mark_steps();
         choose_chunks(*context_, plan_);
-        place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
         return std::move(plan_);
     }
 
@@ -130,6 +133,8 @@ private:
             if (choice.variable.local) {
                 extent = joined_extent(choice, parts);
                 history.ranks = std::max(history.ranks, extent ? std::ssize(counts_of(choice, parts)) : 0);
+                history.shares_counts |= !parts.empty() && parts.front().writer >= 0 &&
+                                         std::ranges::adjacent_find(parts, {}, &array::Survey::writer) != parts.end();
             } else {
                 extent = extent_of(choice, parts.front(), options_->identity.writers > 0);
             }
@@ -175,7 +180,7 @@ private:
         const Array common{.type = history.type,
                            .chunk = chunk_asked_for(choice),
                            .fill = choice.variable.fill,
-                           .attributes = attributes_of(*context_, choice.variable),
+                           .attributes = attributes_of(*context_, choice),
                            .is_joined = choice.variable.local};
         const bool changes = history.extents.size() > 1;
         std::vector<Array> arrays;
@@ -229,7 +234,7 @@ private:
         }
         if (!steps.empty()) {
             array.steps = steps;
-            array.axes.insert(array.axes.begin(), {.length = std::ssize(steps)});
+            array.axes.insert(array.axes.begin(), {.length = std::ssize(steps), .whole = std::ssize(steps)});
             array.shape.insert(array.shape.begin(), std::ssize(steps));
         }
         if (!extent.offset.empty()) {
@@ -241,33 +246,47 @@ private:
         return array;
     }
 
-    void check_path(const std::string& path) const {
+    // Empty if the path can be an array's, or else a group's.
+    [[nodiscard]] std::string flaw_in_path(const std::string& path, bool is_array) const {
         for (const std::string_view part : split(path, "/")) {
             if (part.empty() || part == "." || part == ".." || part.find('\0') != std::string_view::npos ||
                 !options_->rules.allows_name(part)) {
-                throw Refusal(fmt::format("it does not allow the name '{}'", part.substr(0, part.find('\0'))));
+                return fmt::format("it does not allow the name '{}'", part.substr(0, part.find('\0')));
             }
         }
-        std::string taken = plan_.groups.contains(path) ? path : "";
+        std::string taken = is_array && plan_.groups.contains(path) ? path : "";
         for (std::string above = path; !above.empty(); above = group_of(above)) {
             taken = paths_.contains(above) ? above : taken;
         }
-        if (!taken.empty()) {
-            throw Refusal(fmt::format("the name '{}' would stand for two things", taken));
+        return taken.empty() ? "" : fmt::format("the name '{}' would stand for two things", taken);
+    }
+
+    void add_groups_around(std::string_view path) {
+        for (std::string group = group_of(path); !group.empty(); group = group_of(group)) {
+            plan_.groups[group];
         }
     }
 
     // All or none.
     void adopt(std::vector<Array> arrays) {
         for (const Array& array : arrays) {
-            check_path(array.path);
+            if (const std::string flaw = flaw_in_path(array.path, true); !flaw.empty()) {
+                throw Refusal(flaw);
+            }
         }
         for (Array& array : arrays) {
             paths_.insert(array.path);
-            for (std::string group = group_of(array.path); !group.empty(); group = group_of(group)) {
-                plan_.groups[group];
-            }
+            add_groups_around(array.path);
             plan_.arrays.push_back(std::move(array));
+        }
+    }
+
+    void add_groups_of_attributes() {
+        for (const Attribute& attribute : dataset_->attributes()) {
+            const std::string_view path = array::bare_name(attribute.name);
+            if (flaw_in_path(group_of(path), false).empty()) {
+                add_groups_around(path);
+            }
         }
     }
 
@@ -275,9 +294,13 @@ private:
         const std::string& name = choice.variable.name;
         const std::vector<Axis>& axes = history.extents.front().second.axes;
         if (history.extents.size() > 1) {
-            context_->note(fmt::format("'{0}' changes shape, so each step is an array '{0}.stepN'", name));
+            context_->omit(fmt::format("'{0}' changes shape, so each step is an array '{0}.stepN'", name));
         }
-        if (choice.variable.local) {
+        if (history.shares_counts) {
+            context_->omit(fmt::format(
+                "'{}' is local: its blocks are joined in rank order, and those of one rank are no longer told apart",
+                name));
+        } else if (choice.variable.local) {
             context_->note(
                 fmt::format("'{}' is local: its blocks are joined in rank order, beside their counts", name));
         } else if (choice.subscripts.empty() && options_->identity.writers == 0 &&

@@ -3,6 +3,7 @@
 // How a selection becomes arrays that each have one shape, as netCDF, HDF5 and Zarr demand.
 
 #include <muster/array/survey.hpp>
+#include <muster/formats/fixed/paths.hpp>
 
 #include <map>
 
@@ -45,10 +46,13 @@ struct Array {
     std::vector<array::Attribute> attributes;
     /// Those along its first axis. Empty if it has no step axis.
     std::vector<array::Step> steps;
-    /// They are all the output's steps.
+    /// They are all the output's steps, or all those of the group that declares their dimension.
     bool is_unlimited = false;
     /// The blocks of a local variable, end to end.
     bool is_joined = false;
+
+    /// Without the step axis.
+    [[nodiscard]] std::span<const Axis> own_axes() const { return std::span(axes).subspan(steps.empty() ? 0 : 1); }
 };
 
 /// Where a variable's cells of one step go.
@@ -67,6 +71,14 @@ struct Plan {
     std::map<std::string, std::vector<array::Attribute>> groups;
     /// For each choice, one for each of its steps; none if it is left out.
     std::vector<std::vector<Slot>> slots;
+    /// The paths of the dimensions that marks put in a group for its variables, and whether each is unlimited.
+    std::map<std::string, bool> dimensions;
+
+    /// The nearest group, from `group` outwards, that has one of the `dimensions` by this name.
+    [[nodiscard]] std::optional<std::string> home_of(const std::string& group, const std::string& name) const {
+        return nearest_group(group,
+                             [&](const std::string& within) { return dimensions.contains(path_in(within, name)); });
+    }
 };
 
 struct PlanOptions {
@@ -91,16 +103,5 @@ struct PlanOptions {
 
 /// How far each rank's blocks reach along the joined axis. Blocks of unknown ranks count as a rank each.
 [[nodiscard]] std::vector<std::int64_t> counts_of(const array::Choice& choice, std::span<const array::Survey> blocks);
-
-[[nodiscard]] inline std::string group_of(std::string_view path) {
-    const std::size_t slash = path.rfind('/');
-    return std::string(path.substr(0, slash == std::string_view::npos ? 0 : slash));
-}
-[[nodiscard]] inline std::string leaf_of(std::string_view path) {
-    return std::string(path.substr(path.rfind('/') + 1));
-}
-[[nodiscard]] inline std::string path_in(const std::string& group, const std::string& name) {
-    return group.empty() ? name : group + '/' + name;
-}
 
 }  // namespace muster::formats::fixed

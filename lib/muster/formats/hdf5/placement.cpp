@@ -14,6 +14,8 @@ using array::Coords;
 struct Found {
     Coords numbers;
     bool is_inherited = false;
+    /// The attribute's name, with its group if it is inherited. Empty if an option gives the numbers.
+    std::string key;
 };
 
 // On the dataset, or else on the nearest group around it, if that has a number for each axis.
@@ -34,14 +36,14 @@ std::optional<Found> find_list(const FileParts& file, const Part& part, const st
             fail(Fault::conflict, "{}: '{}' has {} axes, and its attribute '{}' has {}", file.name(), part.name(),
                  part.shape.size(), name, own->size());
         }
-        return Found{*own};
+        return Found{*own, false, name};
     }
     for (std::string group = part.name(); !group.empty();) {
         group.pop_back();
         group.erase(group.rfind('/') + 1);
         if (const auto numbers = numbers_in(*file.attributes, group + name);
             numbers && numbers->size() == part.shape.size()) {
-            return Found{*numbers, true};
+            return Found{*numbers, true, group + name};
         }
     }
     return std::nullopt;
@@ -197,7 +199,7 @@ private:
     }
 
     // `end` is where the variable's pieces end, at any step.
-    Coords shape_of(const FileParts& file, const Part& part, Coords end) {
+    Coords shape_of(FileParts& file, const Part& part, Coords end) {
         end.resize(part.box.axes());
         std::optional<Found> given = find_list(file, part, placing_->shape_attribute);
         if (placing_->shape && placing_->shape->size() == end.size()) {
@@ -208,7 +210,11 @@ private:
                  part.name(), end.size());
         }
         if (!given) {
-            check_stated_ranks(file);
+            if (!check_stated_ranks(file) && placing_->grid.empty() && !join_->expected_ranks) {
+                file.account.doubt(
+                    "nothing states the array's shape, so a piece at its edge may be missing; "
+                    "--shape, --shape-attr or --expect settles it");
+            }
             note_once(part, fmt::format("inferred the shape {}{}", array::to_text(end),
                                         placing_->grid.empty()
                                             ? "; with --shape-attr or --shape, a piece missing at an edge is noticed"
@@ -226,8 +232,10 @@ private:
         return shape;
     }
 
-    // An inferred shape cannot show that the last pieces are lost, but a count of ranks can.
-    void check_stated_ranks(const FileParts& file) const {
+    // An inferred shape cannot show that the last pieces are lost, but a count of ranks can. True if the file has
+    // one that is right.
+    [[nodiscard]] bool check_stated_ranks(const FileParts& file) const {
+        bool is_right = false;
         for (const std::string_view name : {"nranks", "nprocs"}) {
             const std::int64_t stated = integer_attribute(*file.attributes, name).value_or(0);
             if (stated > writers_ && placing_->grid.empty() && !accepts_missing_) {
@@ -236,7 +244,9 @@ private:
                                         stated, writers_),
                             "a piece may be missing; if none is, give --shape or --shape-attr");
             }
+            is_right = is_right || stated == writers_;
         }
+        return is_right;
     }
 
     void note_once(const Part& part, const std::string& message) {
@@ -245,21 +255,25 @@ private:
         }
     }
 
+    // A namesake that has placed nothing is an attribute like any other.
     void drop_placing_attributes(FileParts& file) const {
-        const auto is_placing = [&](const Attribute& attribute) {
-            const std::string name = attribute.name.substr(attribute.name.rfind('/') + 1);
-            return name == placing_->offset_attribute || name == placing_->shape_attribute;
-        };
-        auto attributes = *file.attributes;
-        if (std::erase_if(attributes, is_placing) > 0) {
-            file.attributes = std::make_shared<const std::vector<Attribute>>(std::move(attributes));
-        }
+        std::set<std::string> inherited;
         for (Part& part : file.parts) {
-            if (std::ranges::any_of(part.variable->attributes, is_placing)) {
-                array::Variable variable = *part.variable;
-                std::erase_if(variable.attributes, is_placing);
-                part.variable = std::make_shared<const array::Variable>(std::move(variable));
+            for (const std::string& name : {placing_->offset_attribute, placing_->shape_attribute}) {
+                const std::optional<Found> used = part.is_placed ? find_list(file, part, name) : std::nullopt;
+                if (used && used->is_inherited) {
+                    inherited.insert(used->key);
+                } else if (used) {
+                    array::Variable variable = *part.variable;
+                    drop_attribute(variable.attributes, used->key);
+                    part.variable = std::make_shared<const array::Variable>(std::move(variable));
+                }
             }
+        }
+        if (!inherited.empty()) {
+            std::vector<Attribute> attributes = *file.attributes;
+            std::ranges::for_each(inherited, [&](const std::string& key) { drop_attribute(attributes, key); });
+            file.attributes = std::make_shared<const std::vector<Attribute>>(std::move(attributes));
         }
     }
 
@@ -312,6 +326,17 @@ void refuse_unplaced_sets(std::span<const FileParts> files, const array::JoinOpt
     }
 }
 
+// Only its place among the others says which step such a file is.
+void doubt_stepless_files(std::span<FileParts> files) {
+    for (FileParts& file : files) {
+        if (!file.is_marked && std::ranges::all_of(file.parts, [](const Part& part) { return !part.steps; })) {
+            file.account.doubt(
+                "nothing states how many files there are, and --concat would number the steps wrongly "
+                "without one; --expect states it");
+        }
+    }
+}
+
 }  // namespace
 
 bool places_pieces(const Placing& placing) {
@@ -325,6 +350,8 @@ void place_files(const Context& context, std::span<FileParts> files, const Array
         Placer(context, files, options).on_grid();
     } else if (!options.join.concat && options.join.overlap == array::Overlap::refuse) {
         refuse_unplaced_sets(files, options.join);
+    } else if (options.join.concat && !options.join.expected_ranks && files.size() > 1) {
+        doubt_stepless_files(files);
     }
 }
 

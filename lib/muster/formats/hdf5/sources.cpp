@@ -3,11 +3,14 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/parallel.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/formats/fixed/paths.hpp>
 #include <muster/formats/hdf5/placement.hpp>
 #include <muster/formats/hdf5/survey.hpp>
 #include <muster/formats/marks.hpp>
 #include <muster/formats/netcdf/classic.hpp>
-#include <muster/formats/netcdf/tile_set.hpp>
+#include <muster/formats/netcdf/dimensions.hpp>
+#include <muster/formats/netcdf/forms.hpp>
+#include <muster/formats/netcdf/lists.hpp>
 
 namespace muster::formats::hdf5 {
 namespace {
@@ -17,34 +20,53 @@ struct Surveyed {
     std::optional<FileParts> file;
     std::optional<netcdf::Tile> tile;
     std::vector<std::string> omissions;
+    /// As `netcdf::stated_set_size` gives it.
+    std::int64_t set_size = 0;
 };
 
-std::set<std::string> unused_dimensions(const Inventory& inventory) {
-    std::set<std::string> unused;
-    std::ranges::transform(inventory.dimensions, std::inserter(unused, unused.end()), &Dimension::name);
-    for (auto stored = inventory.arrays.begin(); !unused.empty() && stored != inventory.arrays.end(); ++stored) {
-        for (const std::string& axis : stored->variable.axis_names) {
-            unused.erase(axis);
-        }
+Surveyed survey_file(Inventory inventory, PartMaker& maker, bool is_alone) {
+    Surveyed surveyed;
+    std::string records;
+    if (inventory.is_netcdf) {
+        records = netcdf::record_axis(inventory, is_alone);
+        netcdf::mark_dimensions(inventory, records);
+        netcdf::restore_forms(inventory);
+        surveyed.set_size = netcdf::stated_set_size(inventory);
+        surveyed.tile = netcdf::take_tile(inventory);
     }
-    return unused;
+    if (surveyed.tile) {
+        netcdf::widen_unused_dimensions(inventory, *surveyed.tile);
+    }
+    surveyed.file = maker.take_parts(inventory, records);
+    surveyed.omissions = std::move(inventory.omissions);
+    return surveyed;
 }
 
-// A model may look one up in a restart file. Not every tile knows how long a divided one is.
-void mark_dimensions(const std::set<std::string>& unused, const std::optional<netcdf::Tile>& tile,
-                     Inventory& inventory) {
-    for (const Dimension& dimension : inventory.dimensions) {
-        const netcdf::Span* span = tile ? tile->span_of(dimension.name) : nullptr;
-        const std::int64_t length = span != nullptr ? span->length : dimension.length;
-        if (!unused.contains(dimension.name) || length < (span != nullptr ? 1 : 0)) {
+// The output keeps such a link, but it would lead nowhere once the inputs are deleted.
+void check_external_links(const Context& context, std::vector<Surveyed>& surveyed,
+                          std::span<const InputPointer> files) {
+    std::set<std::string> names;
+    std::ranges::transform(files, std::inserter(names, names.end()),
+                           [](const InputPointer& file) { return fixed::leaf_of(file->name()); });
+    bool is_noted = false;
+    for (Surveyed& one : surveyed) {
+        if (!one.file) {
             continue;
         }
-        const std::string name = std::string(marks::dimension) + dimension.name;
-        if (find_attribute(inventory.attributes, name) == nullptr) {
-            inventory.attributes.push_back(
-                {.name = name, .type = array::type_of<std::int64_t>(), .elements = array::bytes_of(length)});
-        } else if (integer_attribute(inventory.attributes, name) != length) {
-            inventory.omissions.push_back(fmt::format("a second unused dimension '{}' is left out", dimension.name));
+        for (const array::Attribute& attribute : *one.file->attributes) {
+            const std::optional<std::string> path = marks::subject_of(marks::link, attribute.name);
+            const std::vector<std::string_view> lines = split(path ? array::text_of(attribute.elements) : "", "\n");
+            if (!path || lines.size() != 3) {
+                continue;
+            }
+            one.file->lacks_arrays = true;
+            if (!std::exchange(is_noted, true)) {
+                context.note(
+                    fmt::format("{}: links to other files, such as '{}', are not followed", one.file->name(), *path));
+            }
+            if (names.contains(fixed::leaf_of(lines[1]))) {
+                one.file->account.doubt(fmt::format("the link '{}' leads to one of the inputs", *path));
+            }
         }
     }
 }
@@ -56,12 +78,8 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     PartMaker maker;
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            Inventory inventory = read_inventory(context, files[i], as_hdf5, files.size());
-            const std::set<std::string> unused = unused_dimensions(inventory);
-            std::optional<netcdf::Tile> tile = inventory.is_netcdf ? netcdf::take_tile(inventory) : std::nullopt;
-            mark_dimensions(unused, tile, inventory);
-            FileParts file = maker.take_parts(inventory);
-            surveyed[i] = {std::move(file), std::move(tile), std::move(inventory.omissions)};
+            surveyed[i] =
+                survey_file(read_inventory(context, files[i], as_hdf5, files.size()), maker, files.size() == 1);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }
@@ -79,14 +97,15 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
             }
         }
     }
+    check_external_links(context, surveyed, files);
+    std::vector<netcdf::CountedFile> counted;
+    for (Surveyed& one : surveyed) {
+        if (one.file && !one.tile && one.set_size > 0) {
+            counted.push_back({&*one.file, one.set_size});
+        }
+    }
+    netcdf::check_lists(context, counted, options);
     return surveyed;
-}
-
-// The first tile's stand for those of all.
-void restore_stamps(netcdf::TileFile& first) {
-    std::vector<array::Attribute> attributes = *first.file.attributes;
-    std::ranges::move(first.tile.stamps, std::back_inserter(attributes));
-    first.file.attributes = std::make_shared<const std::vector<array::Attribute>>(std::move(attributes));
 }
 
 }  // namespace
@@ -126,11 +145,12 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
         }
         in_order.emplace(positions[i], std::move(others[i]));
     }
-    for (bool is_first = true; netcdf::TileSet & set : netcdf::sort_into_sets(std::move(tiles))) {
+    std::vector<netcdf::TileSet> sets = netcdf::sort_into_sets(std::move(tiles));
+    if (!sets.empty()) {
+        netcdf::restore_stamps(sets);
+    }
+    for (netcdf::TileSet& set : sets) {
         netcdf::place_tiles(context, set, options);
-        if (std::exchange(is_first, false)) {
-            restore_stamps(set.front());
-        }
         for (netcdf::TileFile& member : set) {
             in_order.emplace(set.front().position, std::move(member.file));
         }

@@ -276,6 +276,14 @@ private:
             dimension.length = dimension.unlimited ? records : dimension.length;
         }
         const std::uint64_t header_size = position_;
+        std::uint64_t end = header_size;
+        for (const Place& place : places_) {
+            if (!place.has_records || records > 0) {
+                end =
+                    std::max(end, place.begin + padded(place.size) + (place.has_records ? (records - 1) * stride : 0));
+            }
+        }
+        account_for_tail(inventory_, end);
         const std::uint64_t rest = file_->size() - header_size;
         const auto kept = rest <= most_kept ? std::make_shared<Bytes>(take(rest)) : nullptr;
         for (std::size_t i = 0; i < places_.size(); ++i) {

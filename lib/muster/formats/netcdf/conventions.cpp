@@ -1,6 +1,9 @@
 #include <muster/formats/netcdf/conventions.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/formats/marks.hpp>
+#include <muster/formats/netcdf/tile_set.hpp>
 
 #include <fmt/format.h>
 
@@ -67,7 +70,8 @@ std::optional<Tile> take_fms(Inventory& inventory) {
                                   .stored = ends[3] - ends[2] + 1});
         }
     }
-    if (tile.spans.empty()) {
+    if (tile.spans.empty() &&
+        (stated_set_size(inventory) == 0 || find_attribute(inventory.attributes, "NumFilesInSet") == nullptr)) {
         return std::nullopt;
     }
     tile.tiles = integer_attribute(inventory.attributes, "NumFilesInSet").value_or(0);
@@ -109,6 +113,38 @@ std::vector<std::string> nemo_dimensions(Inventory& inventory, const Span& span,
     return names;
 }
 
+// Any other attribute stays, whatever its name begins with.
+void drop_nemo_placing(std::vector<Attribute>& attributes) {
+    for (const std::string_view name :
+         {"DOMAIN_number_total", "DOMAIN_number", "DOMAIN_dimensions_ids", "DOMAIN_size_global", "DOMAIN_size_local",
+          "DOMAIN_position_first", "DOMAIN_position_last", "DOMAIN_halo_size_start", "DOMAIN_halo_size_end",
+          "DOMAIN_type", "DOMAIN_DIM_N001", "DOMAIN_DIM_N002", "DOMAIN_DIM_N003", "DOMAIN_DIM_N004", "DOMAIN_DIM_N005",
+          "ibegin", "jbegin", "ni", "nj"}) {
+        drop_attribute(attributes, name);
+    }
+    replace(attributes, Attribute::text("file_name", ""));
+}
+
+// Moves an apple's halos to `tile`, which leaves those of a box.
+void apply_domain_type(const Inventory& inventory, Coords& before, Coords& after, Tile& tile) {
+    const bool is_stated = find_attribute(inventory.attributes, "DOMAIN_type") != nullptr;
+    const std::string type = is_stated ? lower_case(trim(text_attribute(inventory.attributes, "DOMAIN_type"))) : "box";
+    if (type == "box") {
+        return;
+    }
+    if (type != "apple") {
+        fail(Fault::too_new, "{}: cannot be placed: its DOMAIN_type is '{}', and muster knows 'box' and 'apple'",
+             inventory.file->name(), type);
+    }
+    if (before.back() != 0 || after.back() != 0) {
+        fail(Fault::too_new,
+             "{}: cannot be placed: muster knows an 'apple' with halos only in the first of two dimensions",
+             inventory.file->name());
+    }
+    tile.before_run = std::exchange(before.front(), 0);
+    tile.after_run = std::exchange(after.front(), 0);
+}
+
 std::optional<Tile> take_nemo(Inventory& inventory) {
     std::vector<Attribute>& attributes = inventory.attributes;
     const Attribute* position = find_attribute(attributes, "DOMAIN_position_first");
@@ -123,30 +159,30 @@ std::optional<Tile> take_nemo(Inventory& inventory) {
     const Coords whole = list("DOMAIN_size_global");
     const Coords local = list("DOMAIN_size_local");
     const Coords first = list("DOMAIN_position_first");
-    const Coords before = list_or_zeros("DOMAIN_halo_size_start");
-    const Coords after = list_or_zeros("DOMAIN_halo_size_end");
+    Coords before = list_or_zeros("DOMAIN_halo_size_start");
+    Coords after = list_or_zeros("DOMAIN_halo_size_end");
     const Coords ids = list_or_zeros("DOMAIN_dimensions_ids");
     Tile tile{.convention = Convention::nemo,
               .rank = integer_attribute(attributes, "DOMAIN_number").value_or(array::no_rank),
               .tiles = integer_attribute(attributes, "DOMAIN_number_total").value_or(0)};
     const bool claims_all = whole == local && before == Coords(axes, 0) && after == before;
+    if (!claims_all) {
+        apply_domain_type(inventory, before, after, tile);
+    }
     for (std::size_t axis = 0; axis < axes && !claims_all; ++axis) {
         Span span{.length = whole[axis],
                   .start = first[axis] - 1 + before[axis],
                   .count = local[axis] - before[axis] - after[axis],
                   .stored = local[axis],
-                  .halo = before[axis]};
+                  .halo = before[axis],
+                  .counts_rows = axis == 1};
         const std::string_view letter = axes == 1 ? "" : std::string_view("xy").substr(axis, 1);
         for (std::string& name : nemo_dimensions(inventory, span, letter, ids[axis])) {
             span.dimension = std::move(name);
             tile.spans.push_back(span);
         }
     }
-    std::erase_if(attributes, [](const Attribute& attribute) { return attribute.name.starts_with("DOMAIN_"); });
-    for (const std::string_view name : {"ibegin", "jbegin", "ni", "nj"}) {
-        drop_attribute(attributes, name);
-    }
-    replace(attributes, Attribute::text("file_name", ""));
+    drop_nemo_placing(attributes);
     return tile;
 }
 
@@ -207,7 +243,7 @@ bool is_whole(const Inventory& inventory, const Tile& tile) {
         return dimension != nullptr && dimension->length != span.stored;
     };
     return tile.convention != Convention::roms &&
-           (std::ranges::all_of(tile.spans, claims_all) ||
+           ((std::ranges::all_of(tile.spans, claims_all) && tile.before_run == 0 && tile.after_run == 0) ||
             (std::ranges::all_of(tile.spans, holds_all) && std::ranges::any_of(tile.spans, was_widened)));
 }
 
@@ -216,6 +252,20 @@ bool is_whole(const Inventory& inventory, const Tile& tile) {
 const Span* Tile::span_of(std::string_view dimension) const {
     const auto found = std::ranges::find(spans, dimension, &Span::dimension);
     return found == spans.end() ? nullptr : &*found;
+}
+
+std::int64_t stated_set_size(const Inventory& inventory) {
+    // A joined file may have kept a tile's attributes, but not its number of four or more digits.
+    const NumberedName name(inventory.file->name());
+    const bool is_fms = name.before.ends_with('.') && name.after.empty();
+    const bool is_nemo = name.before.ends_with('_') &&
+                         to_integer(name.digits) == integer_attribute(inventory.attributes, "DOMAIN_number");
+    if (name.digits.size() < 4 || (!is_fms && !is_nemo)) {
+        return 0;
+    }
+    const std::int64_t size =
+        integer_attribute(inventory.attributes, is_fms ? "NumFilesInSet" : "DOMAIN_number_total").value_or(0);
+    return size > 1 ? size : 0;
 }
 
 std::optional<Tile> take_tile(Inventory& inventory) {
@@ -239,8 +289,12 @@ std::optional<Tile> take_tile(Inventory& inventory) {
         leave_out_variables_on(inventory, "south_north_subgrid");
     }
     for (const std::string_view name : {"history", "uuid", "timeStamp", "TimeStamp"}) {
-        if (const Attribute* stamp = find_attribute(inventory.attributes, name)) {
+        if (const Attribute* stamp = find_attribute(inventory.attributes, name);
+            stamp != nullptr && stamp->type.is_text() && stamp->count() == 1) {
             tile->stamps.push_back(*stamp);
+            if (const Attribute* form = find_attribute(inventory.attributes, marks::name_for(marks::form_of, name))) {
+                tile->stamps.push_back(*form);
+            }
             drop_attribute(inventory.attributes, name);
         }
     }

@@ -18,6 +18,8 @@ struct Span {
     /// The cells in the file, and how many of them come before `start`.
     std::int64_t stored = 0;
     std::int64_t halo = 0;
+    /// Of IOIPSL: it counts the rows, and does not run along them.
+    bool counts_rows = false;
 };
 
 struct Tile {
@@ -27,6 +29,10 @@ struct Tile {
     std::int64_t rank = array::no_rank;
     /// The tiles that were written; 0 if it does not say.
     std::int64_t tiles = 0;
+    /// IOIPSL's "apple" is a run of cells in rows of full length. These are the cells of its first row that come before
+    /// the run, and those of its last row that come after.
+    std::int64_t before_run = 0;
+    std::int64_t after_run = 0;
     /// The four numbers of ROMS, and whether they are known to have the UCLA meaning.
     array::Coords partition;
     bool is_ucla = false;
@@ -36,6 +42,10 @@ struct Tile {
     /// Null if the dimension is not divided.
     [[nodiscard]] const Span* span_of(std::string_view dimension) const;
 };
+
+/// How many files the set has that a numbered file states itself to be one of; 0 if it states none. Ask before
+/// `take_tile`.
+[[nodiscard]] std::int64_t stated_set_size(const Inventory& inventory);
 
 /// Nothing if the file is whole. Either way, its attributes become those of a joined file.
 [[nodiscard]] std::optional<Tile> take_tile(Inventory& inventory);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <array>
 #include <set>
 
 namespace muster::formats::netcdf {
@@ -21,6 +22,7 @@ constexpr const char* other_runs = "some may be left from another run";
 // Equal for two copies of one tile.
 Coords place_of(const Tile& tile) {
     Coords place = tile.partition;
+    place.push_back(tile.before_run);
     for (const Span& span : tile.spans) {
         place.push_back(span.start);
     }
@@ -56,19 +58,31 @@ std::pair<const TileFile*, const TileFile*> find_twins(const TileSet& set) {
 }
 
 // As in "; there is no ocean.nc.0003 among them".
-std::string absent_name(const TileSet& set) {
+std::string absent_name(const std::vector<std::string_view>& names) {
     std::set<std::int64_t> numbers;
-    for (const TileFile& member : set) {
-        numbers.insert(to_integer(NumberedName(member.file.name()).digits).value_or(-1));
+    for (const std::string_view name : names) {
+        numbers.insert(to_integer(NumberedName(name).digits).value_or(-1));
     }
     std::int64_t absent = 0;
     while (numbers.contains(absent)) {
         ++absent;
     }
-    const NumberedName name(set.front().file.name());
+    const NumberedName name(names.front());
     return name.digits.empty() ? ""
                                : fmt::format("; {}{}{:0{}}{} is not among them", name.folder, name.before, absent,
                                              name.digits.starts_with('0') ? name.digits.size() : 1, name.after);
+}
+
+std::string describe_shortage(const std::vector<std::string_view>& names, std::int64_t stated) {
+    return fmt::format("{}: tiles are missing: its set has {}, and the inputs have {}{}", names.front(), stated,
+                       names.size(), absent_name(names));
+}
+
+void accept_or_throw(const Context& context, const ArrayInputOptions& options, const std::string& shortage) {
+    if (!options.join.accepts_missing() && !options.only_lists) {
+        throw Error(Fault::conflict, shortage, "--partial keeps the holes, and --fill X fills them");
+    }
+    context.omit(shortage);
 }
 
 // Whether some --fill option gives this variable's holes their value.
@@ -82,6 +96,43 @@ bool has_filler(const array::Variable& variable, const array::JoinOptions& join)
         return ::fnmatch(glob.c_str(), variable.name.c_str(), 0) == 0 ||
                ::fnmatch(("*/" + glob).c_str(), variable.name.c_str(), 0) == 0;
     });
+}
+
+// The end of the first row, the whole rows, and the start of the last. A variable that lacks either dimension, such as
+// a coordinate, is whole in the tile.
+void cut_to_run(const TileFile& member, Part& part) {
+    const Tile& tile = member.tile;
+    std::array<std::optional<std::size_t>, 2> axes;
+    for (std::size_t axis = 0; axis < part.variable->axis_names.size(); ++axis) {
+        if (const Span* span = tile.span_of(part.variable->axis_names[axis])) {
+            axes.at(span->counts_rows ? 1 : 0) = axis;
+        }
+    }
+    const auto& [along, across] = axes;
+    if (!along || !across || part.box.empty()) {
+        return;
+    }
+    const std::int64_t length = part.box.shape[*along];
+    const std::int64_t rows = part.box.shape[*across];
+    if (std::min(tile.before_run, tile.after_run) < 0 || std::max(tile.before_run, tile.after_run) >= length ||
+        (rows == 1 && tile.before_run + tile.after_run >= length)) {
+        fail(Fault::damaged, "{}: cannot be placed: halos of {} and {} do not fit its rows of {} cells",
+             member.file.name(), tile.before_run, tile.after_run, length);
+    }
+    const auto add = [&, x = *along, y = *across](std::int64_t first_row, std::int64_t end_row) {
+        Box box = part.box;
+        const std::int64_t before = first_row == 0 ? tile.before_run : 0;
+        box.origin[x] += before;
+        box.shape[x] -= before + (end_row == rows ? tile.after_run : 0);
+        box.origin[y] += first_row;
+        box.shape[y] = end_row - first_row;
+        if (end_row > first_row) {
+            part.own_boxes.push_back(std::move(box));
+        }
+    };
+    add(0, 1);
+    add(1, rows - 1);
+    add(std::max<std::int64_t>(rows - 1, 1), rows);
 }
 
 void place_part(const TileFile& member, Part& part) {
@@ -108,6 +159,9 @@ void place_part(const TileFile& member, Part& part) {
         fail(Fault::conflict, "{}: by its attributes it has the box {} of '{}', whose shape is {}", member.file.name(),
              to_text(part.box), part.name(), array::to_text(part.shape));
     }
+    if (member.tile.before_run != 0 || member.tile.after_run != 0) {
+        cut_to_run(member, part);
+    }
 }
 
 class Placer {
@@ -125,7 +179,7 @@ public:
         }
         const bool is_placed = convention != Convention::roms || place_roms(set);
         if (!is_placed && set.size() > 1) {
-            throw Error(Fault::conflict, describe_shortage(),
+            throw Error(Fault::conflict, describe_shortage(names(), set.front().tile.tiles),
                         "without a whole row or column, the others have no place");
         }
         const bool is_complete = check_count();
@@ -150,16 +204,12 @@ public:
 private:
     [[nodiscard]] const std::string& name() const { return set_->front().file.name(); }
 
-    void accept_or_throw(const std::string& shortage) const {
-        if (!options_->join.accepts_missing() && !options_->only_lists) {
-            throw Error(Fault::conflict, shortage, "--partial keeps the holes, and --fill X fills them");
+    [[nodiscard]] std::vector<std::string_view> names() const {
+        std::vector<std::string_view> all;
+        for (const TileFile& member : *set_) {
+            all.emplace_back(member.file.name());
         }
-        context_->omit(shortage);
-    }
-
-    [[nodiscard]] std::string describe_shortage() const {
-        return fmt::format("{}: tiles are missing: its set has {}, and the inputs have {}{}", name(),
-                           set_->front().tile.tiles, set_->size(), absent_name(*set_));
+        return all;
     }
 
     // Whether the set is known to be complete.
@@ -173,15 +223,7 @@ private:
                             other_runs);
             }
         }
-        if (stated > 0 && std::ssize(*set_) > stated) {
-            throw Error(Fault::conflict,
-                        fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", name(), stated,
-                                    set_->size(), set_->back().file.name()),
-                        other_runs);
-        }
-        if (std::ssize(*set_) < stated) {
-            accept_or_throw(describe_shortage());
-        }
+        check_set_size(*context_, names(), stated, *options_);
         return std::ssize(*set_) == stated;
     }
 
@@ -215,7 +257,8 @@ private:
                 const auto lacking = std::ranges::find_if(*set_, [&, wanted = variable](const TileFile& member) {
                     return std::ranges::count(member.file.parts, wanted, &Part::name) == 0;
                 });
-                accept_or_throw(fmt::format("{}: lacks '{}', which {} has", lacking->file.name(), variable,
+                accept_or_throw(*context_, *options_,
+                                fmt::format("{}: lacks '{}', which {} has", lacking->file.name(), variable,
                                             tally.first->file.name()));
                 return false;
             }
@@ -226,10 +269,8 @@ private:
     [[nodiscard]] std::vector<Box> holes_of(const Part& sample) const {
         std::set<Box> boxes;
         for (const TileFile& member : *set_) {
-            const Box& box = std::ranges::find(member.file.parts, sample.name(), &Part::name)->box;
-            if (!box.empty()) {
-                boxes.insert(box);
-            }
+            std::ranges::copy_if(std::ranges::find(member.file.parts, sample.name(), &Part::name)->boxes(),
+                                 std::inserter(boxes, boxes.end()), [](const Box& box) { return !box.empty(); });
         }
         return array::Partition(Box::whole(sample.shape), {boxes.begin(), boxes.end()}).holes();
     }
@@ -304,6 +345,19 @@ std::vector<TileSet> sort_into_sets(std::vector<TileFile> tiles) {
         }
     }
     return sets;
+}
+
+void check_set_size(const Context& context, const std::vector<std::string_view>& names, std::int64_t stated,
+                    const ArrayInputOptions& options) {
+    if (stated > 0 && std::ssize(names) > stated) {
+        throw Error(Fault::conflict,
+                    fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", names.front(), stated,
+                                names.size(), names.back()),
+                    other_runs);
+    }
+    if (std::ssize(names) < stated) {
+        accept_or_throw(context, options, describe_shortage(names, stated));
+    }
 }
 
 void place_tiles(const Context& context, TileSet& set, const ArrayInputOptions& options) {

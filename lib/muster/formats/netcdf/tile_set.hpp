@@ -31,6 +31,13 @@ struct NumberedName {
 /// By their names. Sets and their tiles keep the order of `tiles`.
 [[nodiscard]] std::vector<TileSet> sort_into_sets(std::vector<TileFile> tiles);
 
+/// Throws if the files of these `names` are more than a set states, or fewer, unless the options accept that.
+void check_set_size(const Context& context, const std::vector<std::string_view>& names, std::int64_t stated,
+                    const ArrayInputOptions& options);
+
+/// Gives the first tile its stamps back, which then stand for those of all, and the other tiles' histories.
+void restore_stamps(std::vector<TileSet>& sets);
+
 /// Gives the tiles of ROMS or CROCO their spans, ranks and count. False, and no spans, if one that is missing would
 /// have to say where the others are.
 [[nodiscard]] bool place_roms(TileSet& set);

@@ -1,10 +1,12 @@
 #include <muster/formats/pieces/parts.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/fixed/paths.hpp>
 #include <muster/formats/marks.hpp>
 #include <muster/formats/record_limit.hpp>
 
 #include <numeric>
+#include <set>
 
 namespace muster::formats {
 namespace {
@@ -23,49 +25,38 @@ bool are_alike(const Variable& a, const Variable& b) {
            a.fill == b.fill && a.attributes == b.attributes;
 }
 
-bool starts_with_axis(const StoredArray& stored, std::string_view name) {
-    return !name.empty() && !stored.variable.axis_names.empty() && stored.variable.axis_names.front() == name;
-}
-
 bool has_step_mark(const StoredArray& stored) {
     return !stored.shape.empty() && find_attribute(stored.variable.attributes, marks::steps) != nullptr;
 }
 
-// netCDF-4 may have several unlimited dimensions. The first that some variable begins with is taken; but not for its
-// coordinate alone, if that describes variables which have it further in.
-std::string record_axis(const Inventory& inventory) {
-    for (const Dimension& dimension : inventory.dimensions) {
-        const auto has_it_later = [&](const StoredArray& stored) {
-            return !starts_with_axis(stored, dimension.name) &&
-                   std::ranges::count(stored.variable.axis_names, dimension.name) > 0;
-        };
-        const bool is_inner = dimension.unlimited && std::ranges::any_of(inventory.arrays, has_it_later);
-        const auto begins_with_it = [&](const StoredArray& stored) {
-            return starts_with_axis(stored, dimension.name) && (!is_inner || stored.variable.name != dimension.name);
-        };
-        if (dimension.unlimited && std::ranges::any_of(inventory.arrays, begins_with_it)) {
-            return dimension.name;
+// Only the groups that no array or attribute implies keep their marks.
+void drop_needless_group_marks(Inventory& inventory) {
+    std::set<std::string> implied;
+    const auto imply = [&](const std::string& path) {
+        for (std::string group = fixed::group_of(path); !group.empty() && implied.insert(group).second;) {
+            group = fixed::group_of(group);
         }
+    };
+    const auto is_mark = [](const Attribute& attribute) {
+        return marks::subject_of(marks::group, attribute.name).value_or("").ends_with('/');
+    };
+    for (const StoredArray& stored : inventory.arrays) {
+        imply(stored.variable.name);
     }
-    return {};
+    for (const Attribute& attribute : inventory.attributes) {
+        imply(is_mark(attribute) ? fixed::group_of(attribute.name) : attribute.name);
+    }
+    std::erase_if(inventory.attributes, [&](const Attribute& attribute) {
+        return is_mark(attribute) && implied.contains(fixed::group_of(attribute.name));
+    });
 }
 
-Bytes fill_of(const Variable& variable) {
-    for (const std::string_view name : {"_FillValue", "missing_value"}) {
-        const Attribute* given = find_attribute(variable.attributes, name);
-        if (given == nullptr || given->count() == 0 || given->type.is_text() != variable.type.is_text()) {
-            continue;
-        }
-        const ByteView element = given->element(0);
-        const bool is_flag = variable.type.kind == array::Kind::boolean && element.size() == 1 && element[0] <= 1;
-        if (given->type.matches(variable.type) || is_flag) {
-            return Bytes(element);
-        }
-        if (const std::optional<Bytes> fill = array::element_of(*given, variable.type)) {
-            return *fill;
-        }
+// One that is of no use is no mark of ours.
+void drop_mark(Inventory& inventory, std::vector<Attribute>& attributes, std::string_view mark, bool was_used) {
+    if (!was_used && find_attribute(attributes, mark) != nullptr) {
+        inventory.account.omit(reserved_name_text(mark));
     }
-    return {};
+    drop_attribute(attributes, mark);
 }
 
 std::vector<array::Step> steps_along_first_axis(Inventory& inventory, const StoredArray& stored) {
@@ -86,7 +77,7 @@ void place_by_marks(const Inventory& inventory, const Variable& variable, Part& 
     if (find_attribute(variable.attributes, marks::offset) == nullptr) {
         return;
     }
-    // netCDF spells texts out along one more axis, which the marks do not count.
+    // Without `marks::width`, netCDF's texts have one more axis than the marks count.
     const auto mark = [&](std::string_view name, bool is_length) {
         std::optional<Coords> numbers = integers_attribute(variable.attributes, name);
         if (numbers && variable.type.kind == array::Kind::characters && numbers->size() + 1 == variable.axes) {
@@ -140,17 +131,11 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
     part.box = array::Box::whole(part.shape);
     variable.axes = part.shape.size();
     variable.constant = !has_records;
-    if (variable.type == array::type_of<std::int8_t>() && text_attribute(variable.attributes, "dtype") == "bool") {
-        variable.type = array::type_of<bool>();
-        drop_attribute(variable.attributes, "dtype");
-    }
-    // libnetcdf gives every dataset a fill value, which its user never asked for.
-    if (Bytes stated = fill_of(variable); !stated.empty() || inventory.is_netcdf) {
-        variable.fill = std::move(stated);
-    }
+    variable.fill = stated_fill(variable);
     place_by_marks(inventory, variable, part);
-    for (const std::string_view mark : {marks::steps, marks::offset, marks::count, marks::shape}) {
-        drop_attribute(variable.attributes, mark);
+    drop_mark(inventory, variable.attributes, marks::steps, has_records);
+    for (const std::string_view mark : {marks::offset, marks::count, marks::shape}) {
+        drop_mark(inventory, variable.attributes, mark, part.is_placed);
     }
     if (const std::string flaw = flaw_in(variable); !flaw.empty()) {
         fail(Fault::damaged, "{}: {}", inventory.file->name(), flaw);
@@ -162,23 +147,23 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
     return part;
 }
 
-FileParts PartMaker::take_parts(Inventory& inventory) {
+FileParts PartMaker::take_parts(Inventory& inventory, const std::string& records) {
     FileParts file{.file = inventory.file, .is_netcdf = inventory.is_netcdf, .lacks_arrays = inventory.lacks_arrays};
     std::vector<Attribute>& attributes = inventory.attributes;
     file.identity = {.rank = integer_attribute(attributes, marks::rank).value_or(array::no_rank),
                      .writers = integer_attribute(attributes, marks::ranks).value_or(0)};
     file.writer = file.identity.rank;
     file.is_marked = file.writer != array::no_rank;
-    drop_attribute(attributes, marks::rank);
-    drop_attribute(attributes, marks::ranks);
+    drop_mark(inventory, attributes, marks::rank, file.is_marked);
+    drop_mark(inventory, attributes, marks::ranks, file.identity.writers > 0);
+    drop_needless_group_marks(inventory);
 
-    const std::string records = record_axis(inventory);
     std::string step_axis = records;
     file.parts.reserve(inventory.arrays.size());
     std::int64_t records_left = most_records_in(inventory.file->size());
     for (StoredArray& stored : inventory.arrays) {
         const bool is_marked = has_step_mark(stored);
-        const bool has_records = is_marked || starts_with_axis(stored, records);
+        const bool has_records = is_marked || formats::has_records(inventory, stored, records);
         if (has_records && stored.shape.front() > std::min(records_left, max_records)) {
             fail(Fault::limit, "{}: '{}' has {} records, past the limit for a file of {} bytes", file.name(),
                  stored.variable.name, stored.shape.front(), inventory.file->size());
@@ -191,13 +176,15 @@ FileParts PartMaker::take_parts(Inventory& inventory) {
         file.is_marked = file.is_marked || is_marked || file.parts.back().is_placed;
     }
     if (!step_axis.empty()) {
-        drop_attribute(attributes, array::step_axis_attribute);
+        drop_mark(inventory, attributes, array::step_axis_attribute,
+                  text_attribute(attributes, array::step_axis_attribute) == step_axis);
         attributes.push_back(Attribute::text(std::string(array::step_axis_attribute), step_axis));
     }
     if (const std::string flaw = flaw_in(attributes) + flaw_in(file.identity); !flaw.empty()) {
         fail(Fault::damaged, "{}: {}", file.name(), flaw);
     }
     file.attributes = share(attributes_, std::move(attributes));
+    file.account = std::move(inventory.account);
     return file;
 }
 

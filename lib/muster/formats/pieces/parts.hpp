@@ -21,6 +21,8 @@ struct Part {
     array::Coords shape;
     /// Until the part is placed, all that the file holds.
     array::Box box;
+    /// If the part's own cells are not all of `box`: the boxes that they fill.
+    std::vector<array::Box> own_boxes;
     /// The cells that the file holds before `box`; empty if there are none.
     array::Coords ghost;
     /// Otherwise the file has all of the variable, as others may.
@@ -29,6 +31,9 @@ struct Part {
     std::shared_ptr<const std::vector<array::Box>> masked;
 
     [[nodiscard]] const std::string& name() const { return variable->name; }
+    [[nodiscard]] std::span<const array::Box> boxes() const {
+        return own_boxes.empty() ? std::span(&box, 1) : std::span(own_boxes);
+    }
     /// Reads a box of the whole variable at the step in this position.
     void read(std::int64_t record, const array::View& into, const array::ReadAhead& ahead) const;
 };
@@ -46,6 +51,8 @@ struct FileParts {
     array::Step step = array::no_step;
     std::shared_ptr<const std::vector<array::Attribute>> attributes;
     std::vector<Part> parts;
+    /// `open_parts` closes it.
+    Account account;
 
     [[nodiscard]] const std::string& name() const { return file->name(); }
 };
@@ -53,8 +60,9 @@ struct FileParts {
 /// Turns inventories into parts. What thousands of files say alike is kept once. Safe on several threads at once.
 class PartMaker {
 public:
-    /// Applies the record axis, fill values and marks, and adds to the inventory's omissions.
-    [[nodiscard]] FileParts take_parts(Inventory& inventory);
+    /// Applies fill values and marks, and adds to the inventory's omissions. `records` names the dimension of the
+    /// steps, if there is one.
+    [[nodiscard]] FileParts take_parts(Inventory& inventory, const std::string& records);
 
 private:
     template <class T>
@@ -70,7 +78,8 @@ private:
     Recent<std::vector<array::Step>> steps_;
 };
 
-/// A source for each, in the same order. Throws if a part does not lie in its shape.
+/// A source for each, in the same order. Throws if a part does not lie in its shape, or if two give the same
+/// values different meanings by their types.
 [[nodiscard]] array::Sources open_parts(std::vector<FileParts> files);
 
 }  // namespace muster::formats

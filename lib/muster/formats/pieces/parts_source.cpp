@@ -2,6 +2,8 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/fixed/datatype.hpp>
+#include <muster/formats/marks.hpp>
 
 #include <set>
 
@@ -19,7 +21,9 @@ public:
         contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5",
                      .identity = file_.identity,
                      .has_whole_definitions = true,
-                     .lacks_arrays = file_.lacks_arrays};
+                     .lacks_arrays = file_.lacks_arrays,
+                     .account = std::move(file_.account)};
+        contents_.account.close();
         if (told.insert(file_.attributes.get()).second) {
             contents_.attributes = *file_.attributes;
         }
@@ -69,7 +73,9 @@ public:
         // A scalar without a writer must agree with its copies, as the times of netCDF tiles have to.
         const std::int64_t writer = part.is_placed || !file_.is_netcdf ? file_.writer : array::no_rank;
         array::Field field{.shape = part.shape, .window = Box::whole(part.shape)};
-        field.chunks.push_back({.box = part.box, .grain = std::move(grain), .writer = writer, .element_size = size});
+        for (const Box& box : part.boxes()) {
+            field.chunks.push_back({.box = box, .grain = grain, .writer = writer, .element_size = size});
+        }
         if (part.masked) {
             for (const Box& box : *part.masked) {
                 field.chunks.push_back({.box = box, .grain = slab(box), .element_size = size, .is_made_up = true});
@@ -112,6 +118,27 @@ private:
     array::Contents contents_;
 };
 
+// The model has only an enumeration's numbers and a compound's bytes, and would join any with any.
+void require_one_type_each(const std::vector<FileParts>& files) {
+    std::map<std::string_view, std::pair<const FileParts*, std::string>> first_types;
+    std::set<const array::Variable*> seen;
+    for (const FileParts& file : files) {
+        for (const Part& part : file.parts) {
+            if (!seen.insert(part.variable.get()).second) {
+                continue;
+            }
+            const auto type = fixed::Datatype::parse(text_attribute(part.variable->attributes, marks::type));
+            const bool has_meaning = type && (type->is_raw() || type->family == fixed::Datatype::Class::enumeration);
+            const std::string own = has_meaning ? type->unnamed().text() : "";
+            const auto& [first, expected] = first_types.try_emplace(part.name(), &file, own).first->second;
+            if (own != expected) {
+                fail(Fault::conflict, "{}: the type of '{}' has other members than in {}", file.name(), part.name(),
+                     first->name());
+            }
+        }
+    }
+}
+
 }  // namespace
 
 void Part::read(std::int64_t record, const array::View& into, const array::ReadAhead& ahead) const {
@@ -135,6 +162,7 @@ void Part::read(std::int64_t record, const array::View& into, const array::ReadA
 }
 
 array::Sources open_parts(std::vector<FileParts> files) {
+    require_one_type_each(files);
     array::Sources sources;
     std::set<const void*> told;
     for (FileParts& file : files) {

@@ -1,9 +1,10 @@
-// Plain HDF5, with h5py's conventions for the types that HDF5 lacks.
+// Plain HDF5, with h5py's conventions for the types that HDF5 lacks, and with the real thing for each of its marks.
 
 #include <muster/formats/hdf5/module/sink.hpp>
 
 #include <muster/base/interruption.hpp>
-#include <muster/formats/fixed/attributes.hpp>
+#include <muster/base/parse.hpp>
+#include <muster/formats/hdf5/module/writer_axes.hpp>
 #include <muster/formats/hdf5/module/writer_store.hpp>
 
 namespace muster::formats::hdf5 {
@@ -11,12 +12,35 @@ namespace writer {
 namespace {
 
 using array::Attribute;
-using array::ElementType;
 using array::Kind;
+using fixed::Datatype;
+using fixed::take_attribute;
 
-constexpr std::string_view labels_attribute = "DIMENSION_LABELS";
+// Empty unless `array` is a second name of another in `arrays`, which has come out just like it.
+std::optional<std::size_t> find_first_name(const fixed::Array& array, const std::vector<fixed::Array>& arrays) {
+    std::vector<Attribute> attributes = array.attributes;
+    const std::optional<Attribute> mark = take_attribute(attributes, marks::same_as);
+    const auto first =
+        mark ? std::ranges::find(arrays, array::text_of(mark->elements), &fixed::Array::path) : arrays.end();
+    const bool is_alike = first != arrays.end() && first->attributes == attributes && first->type == array.type &&
+                          first->axes == array.axes && first->steps == array.steps && first->chunk == array.chunk;
+    return is_alike ? std::optional<std::size_t>(first - arrays.begin()) : std::nullopt;
+}
 
-bool holds(const ElementType& type) { return type.kind != Kind::double_double; }
+// HDF5's fill value: that of the mark, which it takes, or else the variable's. Empty for zeros.
+Bytes take_unwritten(const fixed::Array& array, std::vector<Attribute>& attributes) {
+    const Attribute* mark = find_attribute(attributes, marks::unwritten);
+    const bool fits = mark != nullptr &&
+                      (array.type.is_text() ? mark->type == array::type_of<std::uint8_t>() &&
+                                                  (array.type.kind == Kind::string || mark->count() == array.type.size)
+                                            : mark->type == array.type && mark->count() == 1);
+    if (!fits) {
+        return array.type.is_text() ? Bytes() : array.fill;
+    }
+    Bytes element = mark->elements;
+    static_cast<void>(take_attribute(attributes, marks::unwritten));
+    return element;
+}
 
 class Hdf5Store final : public FileStore {
 public:
@@ -27,26 +51,53 @@ public:
     }
 
 private:
+    // What defining the file needs, and must be closed before it.
+    struct Tools {
+        Id links;
+        Types types;
+        Attributes attributes;
+        Axes axes;
+        /// Of all the objects that have been made.
+        std::set<std::string> paths;
+    };
+
     [[nodiscard]] std::vector<Dataset> create(const fixed::Plan& plan) override {
         {
             const Uninterrupted until_created;
             file = check.own(
                 H5Fcreate(target.path().c_str(), H5F_ACC_TRUNC, group_creation(H5P_FILE_CREATE), file_access()));
         }
-        const Id links = check.own(H5Pcreate(H5P_LINK_CREATE));
-        check(H5Pset_char_encoding(links, H5T_CSET_UTF8));
-        for (const auto& [path, attributes] : plan.groups) {
-            const Id group = check.own(
-                path.empty() ? H5Gopen2(file, "/", H5P_DEFAULT)
-                             : H5Gcreate2(file, path.c_str(), links, group_creation(H5P_GROUP_CREATE), H5P_DEFAULT));
-            put_attributes(group, path, attributes);
+        fixed::LostAttributes lost;
+        Tools tools{.links = check.own(H5Pcreate(H5P_LINK_CREATE)),
+                    .types = Types(check),
+                    .attributes = Attributes(check, tools.types, lost),
+                    .axes = Axes(*context, check, tools.attributes, plan)};
+        check(H5Pset_char_encoding(tools.links, H5T_CSET_UTF8));
+        std::map<std::string, std::vector<Attribute>> groups = plan.groups;
+        for (const auto& [path, attributes] : groups) {
+            if (!path.empty()) {
+                const Id group = check.own(
+                    H5Gcreate2(file, path.c_str(), tools.links, group_creation(H5P_GROUP_CREATE), H5P_DEFAULT));
+            }
+            tools.paths.insert(path);
         }
-        std::vector<Dataset> datasets;
-        for (const fixed::Array& array : plan.arrays) {
-            create_dataset(array, links);
-            datasets.push_back({.path = array.path, .padding = array.fill});
+        std::ranges::transform(plan.arrays, std::inserter(tools.paths, tools.paths.end()), &fixed::Array::path);
+        for (auto& [group, attributes] : groups) {
+            for (const auto& [path, type] : fixed::take_named_types(group, attributes)) {
+                if (tools.paths.insert(path).second) {
+                    tools.types.commit(file, path, type, tools.links);
+                } else {
+                    lost.add(group, marks::name_for(marks::named_type, fixed::leaf_of(path)));
+                }
+            }
         }
-        lost_.report(*context, rules().title);
+        std::vector<Dataset> datasets = create_datasets(plan, tools);
+        for (auto& [path, attributes] : groups) {
+            std::erase_if(attributes,
+                          [&, &group = path](const Attribute& mark) { return create_link(group, mark, tools); });
+            tools.attributes.put_all(check.own(H5Gopen2(file, ('/' + path).c_str(), H5P_DEFAULT)), path, attributes);
+        }
+        lost.report(*context, rules().title);
         return datasets;
     }
 
@@ -63,14 +114,73 @@ private:
         return list;
     }
 
-    void create_dataset(const fixed::Array& array, hid_t links) {
+    // False if the attribute stands for none that this file can have.
+    [[nodiscard]] bool create_link(const std::string& group, const Attribute& mark, const Tools& tools) const {
+        const std::string name = marks::subject_of(marks::link, mark.name).value_or("");
+        const std::string path = fixed::path_in(group, name);
+        if (name.empty() || name == "." || name != fixed::leaf_of(name) || tools.paths.contains(path)) {
+            return false;
+        }
+        const std::vector<std::string_view> views = split(array::text_of(mark.elements), "\n");
+        const std::vector<std::string> lines(views.begin(), views.end());
+        if (lines.size() == 2 && lines[0] == "soft") {
+            check(H5Lcreate_soft(lines[1].c_str(), file, path.c_str(), tools.links, H5P_DEFAULT));
+        } else if (lines.size() == 2 && lines[0] == "hard" &&
+                   tools.paths.contains(std::string(array::bare_name(lines[1])))) {
+            check(H5Lcreate_hard(file, lines[1].c_str(), file, path.c_str(), tools.links, H5P_DEFAULT));
+        } else if (lines.size() == 3 && lines[0] == "external") {
+            check(H5Lcreate_external(lines[1].c_str(), lines[2].c_str(), file, path.c_str(), tools.links, H5P_DEFAULT));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] std::vector<Dataset> create_datasets(const fixed::Plan& plan, Tools& tools) const {
+        std::vector<Dataset> datasets;
+        for (const fixed::Array& array : plan.arrays) {
+            std::vector<Attribute> attributes = array.attributes;
+            datasets.push_back({.path = array.path,
+                                .padding = take_unwritten(array, attributes),
+                                .same_as = find_first_name(array, plan.arrays)});
+            if (!datasets.back().same_as) {
+                create_dataset(array, std::move(attributes), datasets.back().padding, tools);
+            }
+            if (array.type.kind == Kind::string) {
+                datasets.back().padding.clear();  // It is never written, and may be longer than any element.
+            }
+        }
+        for (const Dataset& dataset : datasets) {
+            if (const std::optional<std::size_t> first = dataset.same_as) {
+                check(H5Lcreate_hard(file, datasets[*first].path.c_str(), file, dataset.path.c_str(), tools.links,
+                                     H5P_DEFAULT));
+            }
+        }
+        tools.axes.attach_scales(file);
+        return datasets;
+    }
+
+    // Takes the mark that gives it, if that fits.
+    [[nodiscard]] static Id take_type(const fixed::Array& array, std::vector<Attribute>& attributes,
+                                      const Types& types) {
+        const std::optional<Datatype> marked = Datatype::parse(text_attribute(attributes, marks::type));
+        if (!marked || !marked->element().type.matches(array.type) || !types.can_make(*marked) ||
+            *marked != marked->normalised()) {
+            return types.make(Datatype::of(array.type));
+        }
+        static_cast<void>(take_attribute(attributes, marks::type));
+        return types.make(*marked);
+    }
+
+    void create_dataset(const fixed::Array& array, std::vector<Attribute> attributes, const Bytes& unwritten,
+                        Tools& tools) const {
         const auto axes = static_cast<int>(array.shape.size());
-        const Id type = type_for(array.type);
+        const Id type = take_type(array, attributes, tools.types);
         const Id creation = object_creation(H5P_DATASET_CREATE);
-        std::vector<hsize_t> limits = sizes_of(array.shape);
-        if (axes > 0 && array::volume(array.shape) > 0) {
+        const std::vector<hsize_t> shape = sizes_of(array.shape);
+        const std::vector<hsize_t> limits = maximum_shape(array);
+        if (axes > 0 && (array::volume(array.shape) > 0 || limits != shape)) {
             check(H5Pset_chunk(creation, axes, sizes_of(array.chunk).data()));
-            limits.front() = array.is_unlimited ? H5S_UNLIMITED : limits.front();
         }
         const Filters filters = filters_of(array);
         if (filters.shuffle) {
@@ -79,102 +189,21 @@ private:
         if (filters.deflate > 0) {
             check(H5Pset_deflate(creation, filters.deflate));
         }
-        if (!array.fill.empty() && !array.type.is_text()) {
-            check(H5Pset_fill_value(creation, type, array.fill.data()));
+        if (!unwritten.empty()) {
+            Texts text(unwritten, unwritten.size());
+            check(H5Pset_fill_value(
+                creation, type,
+                array.type.kind == Kind::string ? static_cast<const void*>(text.data()) : unwritten.data()));
         }
-        const Id space = check.own(H5Screate_simple(axes, sizes_of(array.shape).data(), limits.data()));
-        const Id dataset = check.own(H5Dcreate2(file, array.path.c_str(), type, space, links, creation, H5P_DEFAULT));
-        put_attributes(dataset, array.path, array.attributes);
-        std::vector<std::string> labels;
-        std::ranges::transform(array.axes, std::back_inserter(labels),
-                               [](const fixed::Axis& axis) { return axis.name.substr(0, axis.name.find('\0')); });
-        if (std::ranges::count(labels, "") < axes) {
-            put_attribute(dataset, Attribute::texts(std::string(labels_attribute), labels));
-        }
+        const bool is_null = array.shape == array::Coords{0} && take_attribute(attributes, marks::null_space);
+        const Id space = check.own(is_null ? H5Screate(H5S_NULL) : H5Screate_simple(axes, shape.data(), limits.data()));
+        const Id dataset =
+            check.own(H5Dcreate2(file, array.path.c_str(), type, space, tools.links, creation, H5P_DEFAULT));
+        std::erase_if(attributes,
+                      [](const Attribute& mark) { return mark.name == marks::axes || mark.name == marks::scale; });
+        tools.attributes.put_all(dataset, array.path, std::move(attributes));
+        tools.axes.describe(dataset, array);
     }
-
-    void put_attributes(hid_t object, const std::string& owner, const std::vector<Attribute>& attributes) {
-        for (const Attribute& attribute : attributes) {
-            const std::string& name = attribute.name;
-            if (holds(attribute.type) && !name.empty() && name.size() <= array::max_name_size &&
-                name.find('\0') == std::string::npos && name != labels_attribute) {
-                put_attribute(object, attribute);
-            } else {
-                lost_.add(owner, name);
-            }
-        }
-    }
-
-    void put_attribute(hid_t object, const Attribute& attribute) const {
-        const hsize_t count = attribute.count();
-        const Id type = type_for(attribute.type);
-        const Id space = check.own(H5Screate_simple(attribute.is_list ? 1 : 0, &count, nullptr));
-        const Id made = check.own(H5Acreate2(object, attribute.name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
-        if (count > 0 && attribute.type.kind == Kind::string) {
-            Texts texts(attribute.elements, attribute.type.size);
-            check(H5Awrite(made, type, static_cast<const void*>(texts.data())));
-        } else if (count > 0) {
-            check(H5Awrite(made, type, attribute.elements.data()));
-        }
-    }
-
-    [[nodiscard]] Id real_type(std::size_t size, std::size_t exponent_bits, std::size_t mantissa_bits) const {
-        const std::size_t sign_bit = exponent_bits + mantissa_bits;
-        Id type = check.own(H5Tcopy(H5T_IEEE_F64LE));
-        // The fields must lie within the precision, and that within the size, after every call.
-        check(H5Tset_size(type, 16));
-        check(H5Tset_precision(type, 128));
-        check(H5Tset_fields(type, sign_bit, mantissa_bits, exponent_bits, 0, mantissa_bits));
-        check(H5Tset_precision(type, sign_bit + 1));
-        check(H5Tset_size(type, size));
-        check(H5Tset_ebias(type, (std::size_t{1} << (exponent_bits - 1)) - 1));
-        return type;
-    }
-
-    [[nodiscard]] Id type_for(const ElementType& element) const {
-        Id type;
-        switch (element.kind) {
-            case Kind::boolean:
-                type = check.own(H5Tenum_create(H5T_STD_I8LE));
-                for (const std::int8_t value : std::array<std::int8_t, 2>{0, 1}) {
-                    check(H5Tenum_insert(type, value == 0 ? "FALSE" : "TRUE", &value));
-                }
-                return type;
-            case Kind::signed_integer:
-            case Kind::unsigned_integer:
-                type = check.own(H5Tcopy(element.kind == Kind::signed_integer ? H5T_STD_I64LE : H5T_STD_U64LE));
-                check(H5Tset_size(type, element.size));
-                return type;
-            case Kind::real:
-                return element.size == 2 ? real_type(2, 5, 10)
-                                         : check.own(H5Tcopy(element.size == 4 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE));
-            case Kind::complex: {
-                const Id part = type_for({.kind = Kind::real, .size = element.size / 2});
-                type = check.own(H5Tcreate(H5T_COMPOUND, element.size));
-                check(H5Tinsert(type, "r", 0, part));
-                check(H5Tinsert(type, "i", element.size / 2, part));
-                return type;
-            }
-            case Kind::x87_extended:
-                type = real_type(16, 15, 64);
-                check(H5Tset_norm(type, H5T_NORM_NONE));
-                return type;
-            case Kind::characters:
-                type = check.own(H5Tcopy(H5T_C_S1));
-                check(H5Tset_size(type, element.size));
-                check(H5Tset_strpad(type, H5T_STR_NULLPAD));
-                return type;
-            case Kind::string:
-                type = check.own(H5Tcopy(H5T_C_S1));
-                check(H5Tset_size(type, H5T_VARIABLE));
-                check(H5Tset_cset(type, H5T_CSET_UTF8));
-                return type;
-            default:
-                return real_type(16, 15, 112);
-        }
-    }
-
-    fixed::LostAttributes lost_;
 };
 
 }  // namespace

@@ -2,21 +2,18 @@
 
 // Axis names from dimension scales and labels, which is also how netCDF-4 stores its dimensions.
 
-#include <muster/formats/hdf5/module/source_types.hpp>
+#include <muster/formats/hdf5/module/source_objects.hpp>
 
 namespace muster::formats::hdf5::source {
 
-/// A dataset with all its attributes, those for bookkeeping included.
-struct FoundDataset {
-    StoredArray array;
-    haddr_t address = HADDR_UNDEF;
-    /// As `read_scales` gives them.
-    std::vector<haddr_t> scales;
-    bool first_is_unlimited = false;
-};
+/// Whether it stands for a netCDF dimension that has no coordinate variable.
+[[nodiscard]] bool is_only_a_dimension(const FoundDataset& dataset);
 
-/// Makes the datasets the inventory's arrays, with their axes' names and without the bookkeeping. Unless `as_hdf5`, a
-/// file that netCDF wrote also gets its dimensions.
-void take_datasets(Inventory& inventory, std::vector<FoundDataset> datasets, bool as_hdf5);
+/// Gives the inventory its dimensions, and the datasets their axes' names and lengths, in place of the attributes for
+/// bookkeeping.
+void take_netcdf_axes(Inventory& inventory, std::vector<FoundDataset>& datasets);
+/// Likewise gives the datasets their axes' names. Returns the marks of each, for its scales and its maximum shape.
+[[nodiscard]] std::vector<std::vector<array::Attribute>> take_hdf5_axes(std::vector<FoundDataset>& datasets,
+                                                                        Account& account);
 
 }  // namespace muster::formats::hdf5::source

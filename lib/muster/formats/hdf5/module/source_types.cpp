@@ -1,20 +1,20 @@
 #include <muster/formats/hdf5/module/source_types.hpp>
 
-#include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
-
 #include <array>
 
 namespace muster::formats::hdf5::source {
 namespace {
 
-using array::Attribute;
 using array::Kind;
 using array::StoredType;
+using fixed::Datatype;
+using Class = Datatype::Class;
 
-std::string member_name(hid_t type, unsigned index) {
-    const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, index), H5free_memory);
-    return name ? lower_case(name.get()) : "";
+// Nothing if it has a line break, which would end it in a type's text.
+std::optional<std::string> own_line(char* from_library) {
+    const std::unique_ptr<char, decltype(&H5free_memory)> owned(from_library, H5free_memory);
+    const std::string text = owned ? owned.get() : "";
+    return text.find('\n') == std::string::npos ? std::optional(text) : std::nullopt;
 }
 
 bool fills_its_bytes(hid_t type) { return H5Tget_offset(type) == 0 && H5Tget_precision(type) == 8 * H5Tget_size(type); }
@@ -49,105 +49,144 @@ std::optional<StoredType> real_type(hid_t type) {
     return std::nullopt;
 }
 
-std::optional<StoredType> complex_type(hid_t type) {
-    if (H5Tget_nmembers(type) != 2) {
-        return std::nullopt;
-    }
-    const std::string names = member_name(type, 0) + " " + member_name(type, 1);
-    const Handle real(H5Tget_member_type(type, 0));
-    const Handle imaginary(H5Tget_member_type(type, 1));
-    const std::size_t size = H5Tget_size(real);
-    if ((names != "r i" && names != "re im" && names != "real imag") || H5Tget_class(real) != H5T_FLOAT ||
-        H5Tequal(real, imaginary) <= 0 || H5Tget_member_offset(type, 0) != 0 || H5Tget_member_offset(type, 1) != size ||
-        H5Tget_size(type) != 2 * size) {
-        return std::nullopt;
-    }
-    const std::optional<StoredType> part = real_type(real);
-    return part ? std::optional(StoredType{{Kind::complex, 2 * size}, part->big_endian}) : std::nullopt;
-}
-
-std::optional<StoredType> enumerated_type(hid_t type) {
-    const auto has_member = [&](unsigned value, std::string_view name) {
-        std::uint8_t found = 0;
-        return member_name(type, value) == name && H5Tget_member_value(type, value, &found) >= 0 && found == value;
-    };
-    if (H5Tget_size(type) == 1 && H5Tget_nmembers(type) == 2 && has_member(0, "false") && has_member(1, "true")) {
-        return StoredType{array::type_of<bool>()};
-    }
-    return stored_type(Handle(H5Tget_super(type)));
-}
-
-std::optional<StoredType> any_type(hid_t type) {
+std::optional<Datatype> integer_type(hid_t type, Class family) {
+    const bool is_signed = family == Class::number && H5Tget_sign(type) == H5T_SGN_2;
     const std::size_t size = H5Tget_size(type);
-    switch (const H5T_class_t family = H5Tget_class(type)) {
-        case H5T_INTEGER:
-        case H5T_BITFIELD: {
-            const bool is_signed = family == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_2;
-            const StoredType stored{{is_signed ? Kind::signed_integer : Kind::unsigned_integer, size},
-                                    H5Tget_order(type) == H5T_ORDER_BE};
-            return fills_its_bytes(type) ? std::optional(stored) : std::nullopt;
+    const StoredType stored{{is_signed ? Kind::signed_integer : Kind::unsigned_integer, size},
+                            size > 1 && H5Tget_order(type) == H5T_ORDER_BE};
+    return fills_its_bytes(type) ? std::optional(Datatype{.family = family, .stored = stored}) : std::nullopt;
+}
+
+Datatype sized(hid_t type, Class family) {
+    return {.family = family, .stored = {{Kind::characters, H5Tget_size(type)}}};
+}
+
+Datatype string_type(hid_t type) {
+    Datatype string = sized(type, Class::string);
+    string.stored.type = H5Tis_variable_str(type) > 0 ? array::string_type : string.stored.type;
+    string.is_utf8 = H5Tget_cset(type) == H5T_CSET_UTF8;
+    const H5T_str_t padding = H5Tget_strpad(type);
+    if (padding != H5T_STR_NULLPAD) {
+        string.padding = padding == H5T_STR_SPACEPAD ? Datatype::Padding::spaces : Datatype::Padding::null_terminated;
+    }
+    return string;
+}
+
+std::optional<Datatype> enumeration_type(hid_t type) {
+    std::optional<Datatype> whole = read_type(Handle(H5Tget_super(type)));
+    if (!whole || whole->family != Class::number || whole->stored.type.kind == Kind::real ||
+        whole->stored.type.size != H5Tget_size(type)) {
+        return std::nullopt;
+    }
+    whole->family = Class::enumeration;
+    const array::ElementType& base = whole->stored.type;
+    for (int i = 0; i < checked(H5Tget_nmembers(type)); ++i) {
+        Bytes value = array::bytes_of<std::uint64_t>(0);
+        checked(H5Tget_member_value(type, i, value.data()));
+        array::normalise(ByteSpan(value).first(base.size), whole->stored);
+        const bool is_negative = base.kind == Kind::signed_integer && value[base.size - 1] >= 0x80;
+        std::fill(value.begin() + base.size, value.end(), is_negative ? 0xFF : 0);
+        const std::optional<std::string> name = own_line(H5Tget_member_name(type, i));
+        if (!name) {
+            return std::nullopt;
         }
-        case H5T_FLOAT:
-            return real_type(type);
+        whole->members.push_back({load<std::int64_t>(value.data()), *name});
+    }
+    // The library reorders them as it likes.
+    std::ranges::sort(whole->members, {}, &Datatype::Member::number);
+    return whole;
+}
+
+// False if the part cannot be one.
+bool add_part(Datatype& whole, hid_t type) {
+    std::optional<Datatype> part = read_type(type);
+    if (!part || part->stored.type.kind == Kind::string) {
+        return false;
+    }
+    whole.parts.push_back(std::move(*part));
+    return true;
+}
+
+std::optional<Datatype> compound_type(hid_t type) {
+    Datatype whole = sized(type, Class::compound);
+    for (int i = 0; i < checked(H5Tget_nmembers(type)); ++i) {
+        const std::optional<std::string> name = own_line(H5Tget_member_name(type, i));
+        if (!name || !add_part(whole, Handle(H5Tget_member_type(type, i)))) {
+            return std::nullopt;
+        }
+        whole.members.push_back({static_cast<std::int64_t>(H5Tget_member_offset(type, i)), *name});
+    }
+    return whole;
+}
+
+std::optional<Datatype> array_type(hid_t type) {
+    Datatype whole = sized(type, Class::array);
+    std::array<hsize_t, H5S_MAX_RANK> lengths{};
+    const int axes = checked(H5Tget_array_dims2(type, lengths.data()));
+    whole.shape.assign(lengths.begin(), lengths.begin() + axes);
+    return add_part(whole, Handle(H5Tget_super(type))) ? std::optional(whole) : std::nullopt;
+}
+
+std::optional<Datatype> opaque_type(hid_t type) {
+    const std::optional<std::string> tag = own_line(H5Tget_tag(type));
+    Datatype whole = sized(type, Class::opaque);
+    whole.tag = tag.value_or("");
+    return tag ? std::optional(whole) : std::nullopt;
+}
+
+std::optional<Datatype> any_type(hid_t type) {
+    switch (H5Tget_class(type)) {
+        case H5T_INTEGER:
+            return integer_type(type, Class::number);
+        case H5T_BITFIELD:
+            return integer_type(type, Class::bitfield);
+        case H5T_FLOAT: {
+            const std::optional<StoredType> real = real_type(type);
+            return real ? std::optional(Datatype{.stored = *real}) : std::nullopt;
+        }
         case H5T_STRING:
-            return H5Tis_variable_str(type) > 0 ? StoredType{array::string_type} : StoredType{{Kind::characters, size}};
-        case H5T_COMPOUND:
-            return complex_type(type);
+            return string_type(type);
         case H5T_ENUM:
-            return enumerated_type(type);
+            return enumeration_type(type);
+        case H5T_COMPOUND:
+            return compound_type(type);
+        case H5T_ARRAY:
+            return array_type(type);
+        case H5T_OPAQUE:
+            return opaque_type(type);
         default:
             return std::nullopt;
     }
 }
 
-std::optional<Attribute> read_attribute(hid_t object, const std::string& name) {
-    constexpr std::int64_t largest = std::int64_t{1} << 28U;
-    const Handle handle(H5Aopen(object, name.c_str(), H5P_DEFAULT));
-    const Handle type(H5Aget_type(handle));
-    const Handle space(H5Aget_space(handle));
-    const std::optional<StoredType> stored = stored_type(type);
-    const hssize_t count = checked(H5Sget_simple_extent_npoints(space));
-    if (!stored || count > largest / static_cast<std::int64_t>(stored->type.size)) {
-        return std::nullopt;
-    }
-    Attribute attribute{.name = name, .type = stored->type};
-    if (stored->type.kind == Kind::string) {
-        attribute =
-            Attribute::texts(name, read_strings(type, space, [&](void* to) { return H5Aread(handle, type, to); }));
-    } else if (count > 0) {
-        attribute.elements.resize(count * stored->type.size);
-        checked(H5Aread(handle, type, attribute.elements.data()));
-        array::normalise(attribute.elements, *stored);
-    }
-    attribute.is_list = H5Sget_simple_extent_type(space) != H5S_SCALAR;
-    if (stored->type.kind == Kind::characters && (count == 0 || !attribute.is_list)) {
-        return attribute_of_characters(name, attribute.elements);
-    }
-    return attribute;
-}
-
 }  // namespace
 
+std::optional<Datatype> read_type(hid_t type) {
+    std::optional<Datatype> found = any_type(type);
+    return found && found->stored.type.is_valid() ? found : std::nullopt;
+}
+
+haddr_t address_of_type(hid_t type) {
+    if (checked(H5Tcommitted(type)) == 0) {
+        return HADDR_UNDEF;
+    }
+    H5O_info_t info{};
+    checked(H5Oget_info2(type, &info, H5O_INFO_BASIC));
+    return info.addr;
+}
+
 std::optional<StoredType> stored_type(hid_t type) {
-    const std::optional<StoredType> stored = any_type(type);
-    return stored && stored->type.is_valid() ? stored : std::nullopt;
+    const std::optional<Datatype> found = read_type(type);
+    return found ? std::optional(found->element()) : std::nullopt;
 }
 
 std::string_view describe_type(hid_t type) {
-    switch (H5Tget_class(type)) {
-        case H5T_COMPOUND:
-            return "a compound type";
-        case H5T_ARRAY:
-            return "an array type";
-        case H5T_VLEN:
-            return "a type of variable length";
-        case H5T_REFERENCE:
-            return "a reference type";
-        case H5T_OPAQUE:
-            return "an opaque type";
-        default:
-            return "a type of unusual size or precision";
+    if (H5Tdetect_class(type, H5T_REFERENCE) > 0) {
+        return "a type with references";
     }
+    const bool has_strings = H5Tget_class(type) != H5T_STRING && H5Tdetect_class(type, H5T_STRING) > 0;
+    return H5Tdetect_class(type, H5T_VLEN) > 0 || has_strings ? "a type with parts of variable length"
+                                                              : "a type of unusual size or precision";
 }
 
 array::Coords shape_of(hid_t space) {
@@ -168,59 +207,6 @@ std::vector<std::string> read_strings(hid_t type, hid_t space, const std::functi
     }
     H5Dvlen_reclaim(type, space, H5P_DEFAULT, static_cast<void*>(pointers.data()));
     return texts;
-}
-
-std::vector<Attribute> read_attributes(hid_t object, const std::string& owner, std::vector<std::string>& omissions) {
-    using Names = std::vector<std::pair<std::uint32_t, std::string>>;
-    Names names;
-    const auto add = [](hid_t /*object*/, const char* name, const H5A_info_t* info, void* list) -> herr_t {
-        static_cast<Names*>(list)->emplace_back(info->corder_valid ? info->corder : 0, name);
-        return 0;
-    };
-    checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &names));
-    std::ranges::sort(names);
-    std::vector<Attribute> attributes;
-    for (const auto& [order, name] : names) {
-        if (name == "DIMENSION_LIST" || name == "REFERENCE_LIST") {
-            continue;
-        }
-        if (std::optional<Attribute> attribute = read_attribute(object, name)) {
-            if (attribute->count() > 3 && H5Sget_simple_extent_ndims(Handle(
-                                              H5Aget_space(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT))))) > 1) {
-                omissions.push_back(fmt::format("attribute '{}' of {} becomes a flat list", name, owner));
-            }
-            attributes.push_back(std::move(*attribute));
-        } else {
-            omissions.push_back(
-                fmt::format("attribute '{}' of {} is left out: muster has no type for it", name, owner));
-        }
-    }
-    return attributes;
-}
-
-std::vector<haddr_t> read_scales(hid_t dataset, std::size_t axes) {
-    if (axes == 0 || checked(H5Aexists(dataset, "DIMENSION_LIST")) == 0) {
-        return {};
-    }
-    const Handle list(H5Aopen(dataset, "DIMENSION_LIST", H5P_DEFAULT));
-    const Handle space(H5Aget_space(list));
-    const Handle type(H5Tvlen_create(H5T_STD_REF_OBJ));
-    std::vector<hvl_t> references(axes);
-    if (H5Sget_simple_extent_npoints(space) != std::ssize(references)) {
-        return {};
-    }
-    try {
-        checked(H5Aread(list, type, references.data()));
-    } catch (const Malformed&) {
-        // Another kind of attribute by that name. A disk that fails is no `Malformed`.
-        return {};
-    }
-    std::vector<haddr_t> addresses;
-    for (const hvl_t& axis : references) {
-        addresses.push_back(axis.len > 0 ? *static_cast<const hobj_ref_t*>(axis.p) : HADDR_UNDEF);
-    }
-    H5Dvlen_reclaim(type, space, H5P_DEFAULT, references.data());
-    return addresses;
 }
 
 }  // namespace muster::formats::hdf5::source

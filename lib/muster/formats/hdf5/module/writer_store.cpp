@@ -1,5 +1,6 @@
 #include <muster/formats/hdf5/module/writer_store.hpp>
 
+#include <muster/base/fail.hpp>
 #include <muster/formats/hdf5/module/writer_deflate.hpp>
 
 namespace muster::formats::hdf5::writer {
@@ -54,6 +55,11 @@ void FileStore::define(const fixed::Plan& plan) {
     const auto lock = enter_library();
     plan_ = &plan;
     datasets_ = create(plan);
+    for (std::size_t i = 0; i < datasets_.size(); ++i) {
+        if (const std::optional<std::size_t> first = datasets_[i].same_as) {
+            hashes_[i] = hashes_[*first] = 0;
+        }
+    }
 }
 
 Bytes FileStore::encode(std::size_t array, ByteView cells) const {
@@ -75,6 +81,12 @@ hid_t FileStore::open_dataset(std::size_t array) {
 }
 
 void FileStore::write(std::size_t array, const array::Box& box, ByteView encoded) {
+    if (const auto sum = hashes_.find(array); sum != hashes_.end()) {
+        sum->second += std::hash<std::string>()(array::to_text(box.origin).append(as_text(encoded)));
+    }
+    if (datasets_[array].same_as) {
+        return;
+    }
     const auto lock = enter_library();
     const fixed::Array& own = plan_->arrays[array];
     const hid_t dataset = open_dataset(array);
@@ -106,7 +118,20 @@ void FileStore::write_strings(hid_t dataset, const fixed::Array& array, const ar
                    static_cast<const void*>(texts.data())));
 }
 
+void FileStore::check_second_names() const {
+    for (const auto& [array, sum] : hashes_) {
+        const std::size_t first = datasets_[array].same_as.value_or(array);
+        if (sum != hashes_.at(first)) {
+            throw Error(Fault::conflict,
+                        fmt::format("{}: '{}' is a second name of '{}' in some inputs, but their values differ",
+                                    target.name(), datasets_[array].path, datasets_[first].path),
+                        "--exclude leaves one out; .mar holds both");
+        }
+    }
+}
+
 void FileStore::finish() {
+    check_second_names();
     {
         const auto lock = enter_library();
         open_.clear();

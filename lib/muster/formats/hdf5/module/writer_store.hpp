@@ -40,6 +40,8 @@ protected:
     struct Dataset {
         std::string path;
         Bytes padding;
+        /// The array whose dataset this is a second name of. It is not written again, and must have the same cells.
+        std::optional<std::size_t> same_as;
     };
     /// What a dataset must be created with. A scalar is not chunked.
     struct Filters {
@@ -61,11 +63,14 @@ protected:
 
 private:
     [[nodiscard]] hid_t open_dataset(std::size_t array);
+    void check_second_names() const;
     void write_strings(hid_t dataset, const fixed::Array& array, const array::Box& box, ByteView cells) const;
 
     const fixed::Plan* plan_ = nullptr;
     std::vector<Dataset> datasets_;
     std::map<std::size_t, Id> open_;
+    /// Of the chunks of the arrays that share a dataset.
+    std::map<std::size_t, std::size_t> hashes_;
 };
 
 [[nodiscard]] inline std::vector<hsize_t> sizes_of(const array::Coords& coords) {

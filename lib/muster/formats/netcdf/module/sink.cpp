@@ -27,7 +27,8 @@ private:
         std::vector<Dataset> datasets;
         for (std::size_t i = 0; i < variables.size(); ++i) {
             datasets.push_back({.path = path_of(variables[i]), .padding = variables[i].fill});
-            if (const fixed::Array& array = plan.arrays[i]; array.is_unlimited) {
+            // Along an unlimited dimension, a variable starts empty.
+            if (const fixed::Array& array = plan.arrays[i]; !array.shape.empty()) {
                 std::vector<hsize_t> shape = hdf5::writer::sizes_of(array.shape);
                 shape.push_back(array.type.size);  // Read only if there is an axis along the characters.
                 check(
@@ -38,10 +39,10 @@ private:
     }
 
     [[nodiscard]] std::string path_of(const Defined& variable) const {
-        const std::string prefixed = variable.group + std::string(namesake_prefix) + variable.name;
+        const std::string prefixed = fixed::path_in(variable.group, std::string(namesake_prefix) + variable.name);
         const htri_t exists = H5Lexists(file, prefixed.c_str(), H5P_DEFAULT);
         check(exists);
-        return exists > 0 ? prefixed : variable.group + variable.name;
+        return exists > 0 ? prefixed : fixed::path_in(variable.group, variable.name);
     }
 };
 

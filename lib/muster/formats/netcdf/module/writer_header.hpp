@@ -18,7 +18,7 @@ struct HeaderOptions {
 
 /// A variable as libnetcdf has made it.
 struct Defined {
-    /// In the normal form of Unicode. The group's ends in a slash.
+    /// In Unicode's composed form.
     std::string group;
     std::string name;
     /// What a cell that was never written reads as. Empty for text.
