@@ -4,31 +4,90 @@ muster-zarr(7)
 
 muster-zarr - Zarr 3 stores as inputs and outputs
 
-# DESCRIPTION
+# WRITING
 
 *muster-array-formats*(7) says which arrays an output named .zarr gets.
 
 A store is a folder, with consolidated metadata and shards of up to 256 MiB
-before compression. Numbers are in Blosc frames. *--force* replaces a folder
-only if it holds a store and nothing else. A name cannot be "zarr.json", start
-with two underscores, be all dots, or hold a backslash or a control character.
+before compression. Numbers are in Blosc frames. Each chunk and each shard's
+index ends in a crc32c checksum. *--force* replaces a folder only if it holds a
+store and nothing else. A name cannot be "zarr.json", start with two
+underscores, be all dots, or hold a backslash or a control character.
 
-The JSON is strict: NaN and the infinities are strings, and bytes of an
-attribute that are not UTF-8 are taken for Latin-1. A float's \_FillValue is in
-base64, as xarray wants it.
+The JSON is strict, except where an input store's was not: NaN and the
+infinities are strings, and bytes of an attribute that are not UTF-8 are taken
+for Latin-1, with a note. A float's \_FillValue is in base64, as xarray wants
+it.
 
-muster reads a store, a group in it or an array, by the name of its folder. It
-has the codecs bytes, vlen-utf8, zstd, crc32c, sharding_indexed, and blosc with
-zstd and no bit shuffle. Other codecs, other types and Zarr 2 are errors. The
-fill value of numbers is the attribute \_FillValue or missing_value, and not
-Zarr's fill_value. Zarr cannot tell a lost chunk file from one that was never
-written: both read as fill_value, with a note. Only shard indexes are written
-with a checksum.
+# READING
+
+muster reads a store, a group in it or an array, by the name of its folder. A
+lone array is called after that folder. It has the codecs bytes, vlen-utf8,
+zstd, crc32c, sharding_indexed, and blosc with zstd and no bit shuffle. Any
+other codec, setting or type is an error that says "too new", and so is an
+extension that does not have "must_understand": false. Zarr 2 is not read.
+
+The fill value of numbers is the attribute \_FillValue or missing_value, and not
+Zarr's fill_value. An attribute that is neither a number, a text, a boolean nor
+a list of one of these is shown as its JSON text.
+
+Written to Zarr again, directly or through .mar, a store keeps its groups, the
+exact value of every attribute, its types, fill values and dimension names. An
+axis without a name stays so. Chunks, codecs and byte order are chosen anew.
+
+These are named, and keep the store from *--remove-inputs*:
+
+- an extension that need not be understood;
+- any file that is not a node's zarr.json or a chunk within its array's shape;
+- a mark that does not fit, as muster_steps once steps have been appended.
+
+Each node's own zarr.json counts, and not its consolidated copy.
+
+# LOST FILES
+
+Zarr reads a chunk that has no file as fill_value, and zarr-python deletes the
+files that hold nothing else. So muster lists, in each array that it writes, the
+shards that do hold something. If one of those is gone, or a whole array, the
+store is damaged; *--salvage* makes holes of the shard's cells.
+
+The list stays true when zarr-python appends, or writes the same values again.
+It is ignored in a copy that is shorter, or has other shards or another
+fill_value. A shard that zarr-python has overwritten with nothing but fill_value
+looks lost. To accept that:
+
+```
+del zarr.open_array("run.zarr/T").attrs["muster_written"]
+```
+
+In an array without the list, an absent file reads as fill_value, with a note.
 
 # MARKS
 
+A store has these attributes, beside those of *muster-array-formats*(7). muster
+does not show them.
+
 muster_types
-	In Zarr: NAME:TYPE for each attribute whose type JSON does not give.
+	NAME:TYPE for each attribute whose type JSON does not give.
+
+muster_written
+	The array's shape when it was written; a checksum of its shards' shape and
+	fill_value; and the shards that were blank, as ranges in C order.
+
+Reading a store adds these, as texts of JSON. Other formats keep them as they
+are, and Zarr output turns them back.
+
+muster_json\__NAME_
+	The exact value of the attribute _NAME_. It is empty if _NAME_ is that text.
+
+muster_zarr_attributes
+	The attributes whose names would mean something else to muster, such as a
+	group's that have a slash.
+
+muster_zarr_fill_value
+	The fill_value, unless it is the fill value, or 0 in an array without one.
+
+muster_zarr_dimension_names
+	The dimension_names, if one is missing or also stands for something else.
 
 # SEE ALSO
 

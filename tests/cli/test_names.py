@@ -240,8 +240,10 @@ def test_removing_a_store_follows_no_link_and_spares_what_is_not_its_own(sh):
     make_store(sh, "s.zarr")
     sh("mv s.zarr/T elsewhere && ln -s ../elsewhere s.zarr/T")
     is_intact = plant(sh, "s.zarr/.git/objects/12/345", "elsewhere/7")
-    sh("muster array merge s.zarr -o out.mar --remove-inputs")
-    assert is_intact() and (sh.folder / "elsewhere/zarr.json").exists()
+    sh("muster array merge s.zarr -o out.mar --remove-inputs", status=1)
+    assert is_intact()
+    sh("rm -r s.zarr/.git elsewhere/7 out.mar && muster array merge s.zarr -o out.mar --remove-inputs")
+    assert (sh.folder / "elsewhere/zarr.json").exists() and (sh.folder / "elsewhere/c/0").exists()
     assert not (sh.folder / "s.zarr/zarr.json").exists()
 
 

@@ -1,17 +1,24 @@
-"""Runs under a Python that has zarr 3: `zarr_peer.py read STORE...` prints what it finds as JSON, with arrays in .npy
-files; `zarr_peer.py write` makes stores for muster to read."""
+"""Runs under a Python that has zarr 3, and prints JSON.
+
+read STORE...      what zarr-python and xarray find in muster's stores, with arrays in .npy files
+write              makes stores for muster to read
+change             changes stores that muster wrote
+generate COUNT     makes seeded stores; prints what muster cannot carry of each, and their contents
+contents STORE...  all that zarr-python finds in them
+"""
 
 import json
 import sys
 import warnings
 
 import numpy as np
-import xarray
 import zarr
+import zarr_stores
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
 
 
 def read(store):
+    import xarray
     root = zarr.open_group(store, mode="r", use_consolidated=True)
     nodes = dict(root.members(max_depth=None))
     assert set(nodes) == set(dict(zarr.open_group(store, mode="r", use_consolidated=False).members(max_depth=None)))
@@ -33,6 +40,7 @@ def read(store):
 
 
 def write():
+    import xarray
     values = np.load("values.npy")
     root = zarr.create_group("theirs.zarr", attributes={"long": "a" * 5000, "nested": {"a": [1]}, "nan": np.nan})
     root.create_group("inner", attributes={"sizes": [1, 2.5]})
@@ -52,8 +60,23 @@ def write():
     zarr.create_group("two.zarr", zarr_format=2).create_array("a", data=np.arange(3))
 
 
+def change():
+    import xarray
+    xarray.open_zarr("rewritten.zarr", chunks=None).to_zarr("copied.zarr")
+    xarray.open_zarr("rewritten.zarr", chunks=None).isel(T_dim0=slice(1024, None)).to_zarr("cut.zarr")
+    array = zarr.open_array("rewritten.zarr/T")
+    array[...] = array[...]
+    zarr.open_array("appended.zarr/T").append(np.repeat([0.0, 5.0], 1024))
+    zarr.open_array("emptied.zarr/T")[:1024] = 0
+
+
 warnings.simplefilter("ignore")
 if sys.argv[1] == "read":
     print(json.dumps([read(store) for store in sys.argv[2:]]))
+elif sys.argv[1] == "contents":
+    print(json.dumps([zarr_stores.contents(store) for store in sys.argv[2:]]))
+elif sys.argv[1] == "generate":
+    troubles = zarr_stores.generate(int(sys.argv[2]))
+    print(json.dumps([troubles, {store: zarr_stores.contents(store) for store in troubles if not troubles[store]}]))
 else:
-    write()
+    {"write": write, "change": change}[sys.argv[1]]()

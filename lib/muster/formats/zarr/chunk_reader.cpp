@@ -4,6 +4,7 @@
 #include <muster/array/view.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/input_file.hpp>
+#include <muster/formats/zarr/chunk_files.hpp>
 
 namespace muster::formats::zarr {
 namespace {
@@ -18,23 +19,6 @@ struct Span {
 
 // It is held twice while it is decoded.
 std::size_t largest_chunk(const Context& context) { return std::max<std::size_t>(context.memory / 2, 1U << 26U); }
-
-// The cells of the file that holds `origin`.
-Box file_box(const StoredArray& array, const Coords& origin) {
-    Box box{.origin = origin, .shape = array.sharding ? array.sharding->shape : array.chunk};
-    for (std::size_t axis = 0; axis < box.axes(); ++axis) {
-        box.origin[axis] -= origin[axis] % box.shape[axis];
-    }
-    return box;
-}
-
-std::string path_of(const StoredArray& array, const Box& file) {
-    std::string key = array.has_old_keys ? "" : "c";
-    for (std::size_t axis = 0; axis < file.axes(); ++axis) {
-        key.append(key.empty() ? 0 : 1, array.separator) += std::to_string(file.origin[axis] / file.shape[axis]);
-    }
-    return array.folder + '/' + (key.empty() ? "0" : key);
-}
 
 Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFile& file, const Box& shard,
                    const Coords& origin) {
@@ -61,8 +45,12 @@ Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFil
 }  // namespace
 
 bool ChunkReader::has_file(const StoredArray& array, const Coords& origin) {
-    const std::string path = path_of(array, file_box(array, origin));
+    const Box box = file_box(array, origin);
+    const std::string path = path_of(array, box);
     const bool is_there = status_of(path).type != FileStatus::Type::missing;
+    if (!is_there && array.written && array.written->must_have(box.origin)) {
+        throw lost_file(path);
+    }
     if (!is_there && !has_noted_absence_.exchange(true)) {
         context_->note(path +
                        ": is not there; its cells, and those of any other such file, read as the array's fill_value");

@@ -12,7 +12,7 @@ class ChunkReader {
 public:
     ChunkReader(const Context& context, std::uint64_t index_memory) : context_(&context), indexes_(index_memory) {}
 
-    /// Whether the file that would hold the chunk is there.
+    /// Whether the file that would hold the chunk is there. Throws if it has to be, and is not.
     [[nodiscard]] bool has_file(const StoredArray& array, const array::Coords& origin);
     /// Of a whole chunk's cells. Throws if that is too much to hold.
     [[nodiscard]] std::size_t chunk_size(const StoredArray& array, std::size_t element_size) const;

@@ -1,6 +1,7 @@
 #include <muster/formats/zarr/codecs.hpp>
 
 #include <muster/array/variable.hpp>
+#include <muster/array/vector_code.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/fixed/shuffle.hpp>
 
@@ -22,6 +23,7 @@ struct BloscHeader {
     std::uint32_t stored_size = 0;
 };
 
+constexpr std::size_t spare_room = 2 * crc32c_size;
 constexpr unsigned blosc_shuffled = 0x01;
 constexpr unsigned blosc_copied = 0x02;
 constexpr unsigned blosc_bit_shuffled = 0x04;
@@ -29,7 +31,7 @@ constexpr unsigned blosc_unsplit = 0x10;
 constexpr unsigned blosc_codec_mask = 0xE0;
 constexpr unsigned blosc_zstd = 0x80;
 
-std::uint32_t crc32c(ByteView bytes) {
+std::uint32_t crc32c_by_bytes(std::uint32_t crc, ByteView bytes) {
     static constexpr auto table = [] {
         constexpr std::uint32_t polynomial = 0x82F63B78;
         std::array<std::uint32_t, 256> remainders{};
@@ -41,12 +43,24 @@ std::uint32_t crc32c(ByteView bytes) {
         }
         return remainders;
     }();
-    std::uint32_t crc = UINT32_MAX;
     for (const std::uint8_t byte : bytes) {
         crc = table[(crc ^ byte) & 0xFFU] ^ (crc >> 8U);
     }
-    return ~crc;
+    return crc;
 }
+
+#if defined(__x86_64__)
+// Every processor with AVX2 has an instruction for it.
+MUSTER_AVX2 std::uint32_t crc32c_by_words(std::uint32_t crc, ByteView bytes) {
+    std::uint64_t wide = crc;
+    for (; bytes.size() >= sizeof wide; bytes = bytes.subspan(sizeof wide)) {
+        wide = __builtin_ia32_crc32di(wide, load<std::uint64_t>(bytes.data()));
+    }
+    return crc32c_by_bytes(static_cast<std::uint32_t>(wide), bytes);
+}
+#else
+constexpr auto crc32c_by_words = crc32c_by_bytes;
+#endif
 
 // Valid until the thread's next call.
 ByteView compress(ByteView bytes, int level) {
@@ -120,7 +134,14 @@ Bytes decode_blosc(ByteView frame, std::size_t most) {
 
 }  // namespace
 
-Bytes encode_zstd(ByteView bytes, int level) { return Bytes(compress(bytes, level)); }
+Bytes encode_plainly(ByteView bytes) {
+    Bytes copy;
+    copy.reserve(bytes.size() + spare_room);
+    copy.append(bytes);
+    return copy;
+}
+
+Bytes encode_zstd(ByteView bytes, int level) { return encode_plainly(compress(bytes, level)); }
 
 Bytes encode_blosc(ByteView elements, std::size_t element_size, int level) {
     thread_local Bytes storage;
@@ -130,6 +151,7 @@ Bytes encode_blosc(ByteView elements, std::size_t element_size, int level) {
     constexpr std::uint32_t block_start = sizeof(BloscHeader) + sizeof(std::uint32_t);
     const auto size = static_cast<std::uint32_t>(elements.size());
     Bytes frame;
+    frame.reserve(block_start + sizeof size + stream.size() + spare_room);
     put(frame, BloscHeader{.flags = blosc_zstd | blosc_unsplit | blosc_shuffled,
                            .element_size = static_cast<std::uint8_t>(element_size),
                            .size = size,
@@ -139,6 +161,10 @@ Bytes encode_blosc(ByteView elements, std::size_t element_size, int level) {
     put(frame, static_cast<std::uint32_t>(stream.size()));
     frame.append(stream);
     return frame;
+}
+
+std::uint32_t crc32c(ByteView bytes) {
+    return ~array::run_as<crc32c_by_bytes, crc32c_by_words>(array::best_vector_code(), UINT32_MAX, bytes);
 }
 
 void append_crc32c(Bytes& bytes) { put(bytes, crc32c(bytes)); }

@@ -15,9 +15,12 @@ constexpr std::uint64_t absent_chunk = UINT64_MAX;
 constexpr std::size_t index_entry_size = 16;
 constexpr std::size_t crc32c_size = 4;
 
+/// These three leave room for a few more bytes, so that appending a checksum copies nothing.
+[[nodiscard]] Bytes encode_plainly(ByteView bytes);
 [[nodiscard]] Bytes encode_zstd(ByteView bytes, int level);
 /// One block of shuffled bytes under zstd, in Blosc's frame.
 [[nodiscard]] Bytes encode_blosc(ByteView elements, std::size_t element_size, int level);
+[[nodiscard]] std::uint32_t crc32c(ByteView bytes);
 void append_crc32c(Bytes& bytes);
 /// Lays out padded strings as the codec vlen-utf8 does.
 [[nodiscard]] Bytes encode_strings(ByteView elements, std::size_t element_size);

@@ -2,7 +2,11 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/input_list.hpp>
-#include <muster/formats/fixed/plan.hpp>
+#include <muster/formats/fixed/attributes.hpp>
+#include <muster/formats/marks.hpp>
+#include <muster/formats/zarr/attributes.hpp>
+#include <muster/formats/zarr/chunk_files.hpp>
+#include <muster/formats/zarr/marks.hpp>
 #include <muster/formats/zarr/values.hpp>
 #include <muster/formats/zarr/zarr.hpp>
 
@@ -18,24 +22,49 @@ constexpr std::int64_t largest_chunk = std::int64_t{1} << 31U;
 
 // Valid Zarr that muster does not read.
 struct Unsupported : std::runtime_error {
-    using std::runtime_error::runtime_error;
+    explicit Unsupported(const std::string& what, Fault cause = Fault::too_new) : runtime_error(what), fault(cause) {}
+    Fault fault;
 };
+
+using Keys = std::initializer_list<std::string_view>;
+
+// Those that are not `known`. simdjson would take the first of two keys that are alike, and Python the last.
+std::vector<simdjson::dom::key_value_pair> other_members(simdjson::dom::object object, Keys known) {
+    std::vector<simdjson::dom::key_value_pair> others;
+    std::set<std::string_view> seen;
+    for (const simdjson::dom::key_value_pair member : object) {
+        if (!seen.insert(member.key).second) {
+            malformed("'{}' is given twice", member.key);
+        }
+        if (std::ranges::count(known, member.key) == 0) {
+            others.push_back(member);
+        }
+    }
+    return others;
+}
 
 std::string_view name_of(Json extension) {
     return std::string_view(extension.is_string() ? extension : extension["name"].value());
 }
 
+// A setting that we do not know may change what the bytes mean.
+void allow_settings(Json extension, Keys known) {
+    std::vector<simdjson::dom::key_value_pair> others;
+    if (extension.is_object()) {
+        others = other_members(extension, {"name", "configuration", "must_understand"});
+    }
+    if (simdjson::dom::object settings;
+        others.empty() && extension["configuration"].get(settings) == simdjson::SUCCESS) {
+        others = other_members(settings, known);
+    }
+    if (!others.empty()) {
+        throw Unsupported(fmt::format("the setting '{}' of '{}'", others.front().key, name_of(extension)));
+    }
+}
+
 std::string_view setting(Json extension, const char* key, std::string_view otherwise) {
     std::string_view value;
     return extension["configuration"][key].get(value) == simdjson::SUCCESS ? value : otherwise;
-}
-
-std::vector<Json> items_of(simdjson::dom::array list) {
-    std::vector<Json> items;
-    for (const Json item : list) {
-        items.push_back(item);
-    }
-    return items;
 }
 
 Coords coords_of(simdjson::dom::array list) {
@@ -63,6 +92,10 @@ std::vector<Codec> byte_codecs(const std::vector<Json>& list, std::string_view f
     if (name_of(list.front()) != first) {
         throw Unsupported(fmt::format("the codec '{}'", name_of(list.front())));
     }
+    allow_settings(list.front(), {"endian"});
+    if (const std::string_view order = setting(list.front(), "endian", "big"); order != "big" && order != "little") {
+        malformed("there is no byte order '{}'", order);
+    }
     std::vector<Codec> codecs;
     for (const Json codec : std::span(list).subspan(1)) {
         const std::string_view name = name_of(codec);
@@ -74,12 +107,14 @@ std::vector<Codec> byte_codecs(const std::vector<Json>& list, std::string_view f
         if (name != "blosc" && name != "zstd" && name != "crc32c") {
             throw Unsupported(fmt::format("the codec '{}'", name));
         }
+        allow_settings(codec, {"level", "checksum", "cname", "clevel", "shuffle", "typesize", "blocksize"});
         codecs.push_back(name == "blosc" ? Codec::blosc : (name == "zstd" ? Codec::zstd : Codec::crc32c));
     }
     return codecs;
 }
 
 void read_sharding(Json codec, StoredArray& array) {
+    allow_settings(codec, {"chunk_shape", "codecs", "index_codecs", "index_location"});
     const std::vector<Json> index = items_of(codec["configuration"]["index_codecs"]);
     const Sharding& sharding =
         array.sharding.emplace(Sharding{.shape = array.chunk,
@@ -108,8 +143,10 @@ void read_layout(Json node, StoredArray& array) {
     array.has_old_keys = name_of(keys) == "v2";
     const std::string_view separator = setting(keys, "separator", array.has_old_keys ? "." : "/");
     if ((!array.has_old_keys && name_of(keys) != "default") || (separator != "." && separator != "/")) {
-        throw Unsupported("the chunk key encoding " + simdjson::minify(keys));
+        throw Unsupported("the chunk key encoding " + json_text(keys));
     }
+    allow_settings(keys, {"separator"});
+    allow_settings(node["chunk_grid"], {"chunk_shape"});
     array.separator = separator.front();
     array.chunk = chunk_shape_of(node["chunk_grid"], array);
     std::vector<Json> codecs = items_of(node["codecs"]);
@@ -120,14 +157,19 @@ void read_layout(Json node, StoredArray& array) {
     array.codecs = byte_codecs(codecs, array.stored.type.kind == array::Kind::string ? "vlen-utf8" : "bytes");
     array.stored.big_endian = setting(codecs.front(), "endian", "little") == "big";
     if (array::volume(array.chunk) > largest_chunk / static_cast<std::int64_t>(array.stored.type.size)) {
-        throw Unsupported("chunks of over 2 GiB");
+        throw Unsupported("chunks of over 2 GiB", Fault::limit);
     }
 }
 
-std::vector<array::Attribute> attributes_of(Json node, const std::optional<array::ElementType>& owner) {
-    simdjson::dom::object object;
-    return node["attributes"].get(object) == simdjson::SUCCESS ? read_attributes(object, owner)
-                                                               : std::vector<array::Attribute>();
+void read_axis_names(Json node, StoredArray& array) {
+    if (Json names; node["dimension_names"].get(names) == simdjson::SUCCESS && !names.is_null()) {
+        array.axis_texts.emplace();
+        for (const Json name : simdjson::dom::array(names)) {
+            const std::string_view text = name.is_null() ? "" : std::string_view(name);
+            array.axis_names.emplace_back(held_token(text) ? "" : text);
+            array.axis_texts->push_back(json_text(name));
+        }
+    }
 }
 
 StoredArray read_array(Json node) {
@@ -135,19 +177,18 @@ StoredArray read_array(Json node) {
     if (!type) {
         throw Unsupported(fmt::format("the data type '{}'", name_of(node["data_type"])));
     }
+    allow_settings(node["data_type"], {"length_bytes"});
     StoredArray array{.stored = {.type = *type}, .shape = coords_of(node["shape"])};
     if (!array::fits(array.shape, type->size)) {
-        throw Unsupported("an array of the shape " + array::to_text(array.shape));
+        throw Unsupported("an array of the shape " + array::to_text(array.shape), Fault::limit);
     }
     read_layout(node, array);
-    array.fill = read_fill(node["fill_value"], *type);
-    if (simdjson::dom::array names; node["dimension_names"].get(names) == simdjson::SUCCESS) {
-        for (const Json name : names) {
-            array.axis_names.emplace_back(name.is_null() ? "" : std::string_view(name));
-        }
+    const std::optional<Bytes> fill = read_fill(node["fill_value"], *type);
+    if (!fill) {
+        malformed("the fill value is no {}", type->name());
     }
-    array.axis_names.resize(array.shape.size());
-    array.attributes = attributes_of(node, type);
+    array.fill = *fill;
+    read_axis_names(node, array);
     return array;
 }
 
@@ -166,6 +207,17 @@ std::vector<std::string> entries_of(const fs::path& folder) {
     return names;
 }
 
+std::string title_of(const std::string& path) { return path.empty() ? "the root" : fmt::format("'{}'", path); }
+
+// The model tells a group's attributes by the slashes in their names, and an output puts its own name in an empty one.
+bool has_place(Json group, const std::string& path, const std::string& name) {
+    if (path.empty() && (name == "filename" || name == "file_name")) {
+        const std::string value = json_text(group["attributes"][name].value());
+        return value != R"("")" && value != R"([""])";
+    }
+    return name.find('/') == std::string::npos && (path.empty() || (!name.empty() && name != marks::group));
+}
+
 class Walker {
 public:
     explicit Walker(const Context& context) : context_(&context) {}
@@ -175,60 +227,26 @@ public:
         if (!seen_.emplace(identity.device, identity.inode).second) {
             fail(Fault::damaged, "{}: is a link to another part of the store", folder.native());
         }
-        if (!read_node(folder, path)) {
-            return;
-        }
-        for (const std::string& name : entries_of(folder)) {
-            if (status_of(folder / name).type != FileStatus::Type::directory) {
-                continue;
-            }
-            if (is_node(folder / name)) {
-                visit(folder / name, fixed::path_in(path, name));
-            } else if (!name.starts_with('.')) {
-                context_->omit(fmt::format("{}: has no {}; left out", (folder / name).native(), metadata_name));
-            }
-        }
-    }
-
-    StoreMetadata store;
-
-private:
-    void note_absent_members(Json group, const fs::path& folder) const {
-        simdjson::dom::object members;
-        if (group["consolidated_metadata"]["metadata"].get(members) != simdjson::SUCCESS) {
-            return;
-        }
-        for (const simdjson::dom::key_value_pair member : members) {
-            const fs::path inner = fs::path(member.key).relative_path();
-            if (std::ranges::count(inner, "..") > 0 || !is_node(folder / inner)) {
-                context_->omit(fmt::format("{}: lists '{}', which is not there", folder.native(), member.key));
-            }
-        }
-    }
-
-    // True for a group.
-    bool read_node(const fs::path& folder, const std::string& path) {
         InputFile file(folder / metadata_name);
         try {
-            const Json node = parser_.parse(quote_bare_numbers(as_text(file.head(file.size()))));
+            const JsonDocument document(as_text(file.head(file.size())));
+            const Json node = document.root();
             if (const std::int64_t version = node["zarr_format"]; version != 3) {
-                throw Unsupported(fmt::format("Zarr {}", version));
+                throw Unsupported(fmt::format("Zarr {}", version), version > 3 ? Fault::too_new : Fault::wrong_format);
             }
-            if (std::string_view(node["node_type"]) == "group") {
-                for (array::Attribute& attribute : attributes_of(node, std::nullopt)) {
-                    attribute.name = fixed::path_in(path, attribute.name);
-                    store.attributes.push_back(std::move(attribute));
-                }
-                note_absent_members(node, folder);
-                return true;
+            if (const std::string_view type(node["node_type"]); type == "group") {
+                add_group(node, folder, path);
+            } else if (type == "array") {
+                add_array(node, folder, path);
+            } else {
+                throw Unsupported(fmt::format("a node of the type '{}'", type));
             }
-            StoredArray& array = store.arrays.emplace_back(read_array(node));
-            array.folder = folder;
-            array.path = path.empty() ? fs::weakly_canonical(folder).stem().native() : path;
-            return false;
         } catch (const Unsupported& what) {
-            throw Error(Fault::wrong_format, fmt::format("{}: muster does not read {}", file.name(), what.what()),
-                        "zarr-python can write it again with its default settings");
+            const bool is_new = what.fault == Fault::too_new;
+            throw Error(
+                what.fault,
+                fmt::format("{}: {}muster does not read {}", file.name(), is_new ? "too new: " : "", what.what()),
+                "zarr-python can write it again with its default settings");
         } catch (const Malformed& cause) {
             fail(Fault::damaged, "{}: damaged: {}", file.name(), cause.what());
         } catch (const simdjson::simdjson_error& cause) {
@@ -236,8 +254,107 @@ private:
         }
     }
 
+    StoreMetadata store;
+
+private:
+    // An extension may describe the chunks, which an output lays out anew; so even one that can be ignored is not
+    // copied.
+    void account_for_extensions(Json node, const std::string& path, Keys known) {
+        for (const auto& [key, value] : other_members(node, known)) {
+            if (bool is_needed = true; value["must_understand"].get(is_needed) != simdjson::SUCCESS || is_needed) {
+                throw Unsupported(fmt::format("the extension '{}'", key));
+            }
+            store.account.omit(fmt::format("the extension '{}' of {} is left out", key, title_of(path)));
+        }
+    }
+
+    static std::vector<array::Attribute> attributes_of(Json node, const Owner& owner,
+                                                       const std::function<bool(const std::string&)>& has_place) {
+        Json object;
+        const bool has_any = node["attributes"].get(object) == simdjson::SUCCESS && !object.is_null();
+        return has_any ? read_attributes(object, owner, has_place) : std::vector<array::Attribute>();
+    }
+
+    void add_array(Json node, const fs::path& folder, const std::string& path) {
+        account_for_extensions(
+            node, path,
+            {"zarr_format", "node_type", "attributes", "shape", "data_type", "chunk_grid", "chunk_key_encoding",
+             "fill_value", "codecs", "storage_transformers", "dimension_names"});
+        StoredArray& array = store.arrays.emplace_back(read_array(node));
+        array.folder = folder;
+        array.node = path;
+        array.path = path.empty() ? fs::weakly_canonical(folder).stem().native() : path;
+        if (array.axis_texts && array.axis_texts->size() != array.shape.size()) {
+            store.account.omit(fmt::format("the dimension_names of '{}' do not fit its shape", array.path));
+            array.axis_texts->resize(array.shape.size(), "null");
+        }
+        array.axis_names.resize(array.shape.size());
+        array.attributes = attributes_of(node, array.stored.type, [](const std::string&) { return true; });
+        if (const std::optional<array::Attribute> mark = fixed::take_attribute(array.attributes, written_mark)) {
+            const std::string_view text = array::text_of(mark->elements);
+            array.written =
+                WrittenFiles::parse(text, array.shape, array.file_shape(), fill_text(array.stored.type, array.fill));
+            if (!text.starts_with("shape=")) {
+                store.account.omit(fmt::format("the attribute '{}' is muster's own, and is left out", written_mark));
+            }
+        }
+        account_for_files(array, store.account);
+    }
+
+    void add_group(Json node, const fs::path& folder, const std::string& path) {
+        account_for_extensions(node, path, {"zarr_format", "node_type", "attributes", "consolidated_metadata"});
+        if (!path.empty()) {
+            store.groups.insert(path);
+        }
+        const std::size_t nodes = seen_.size();
+        const std::ptrdiff_t place = std::ssize(store.attributes);
+        for (const std::string& name : entries_of(folder)) {
+            const bool is_folder = status_of(folder / name).type == FileStatus::Type::directory;
+            if (is_folder && is_node(folder / name)) {
+                visit(folder / name, fixed::path_in(path, name));
+            } else if (is_folder && !name.starts_with('.')) {
+                context_->omit(fmt::format("{}: has no {}; left out", (folder / name).native(), metadata_name));
+            } else if (name != metadata_name) {
+                omit_stray(fixed::path_in(path, name), store.account);
+            }
+        }
+        check_members(node, folder);
+        std::vector<array::Attribute> attributes =
+            attributes_of(node, std::nullopt, [&](const std::string& name) { return has_place(node, path, name); });
+        if (!path.empty() && attributes.empty() && nodes == seen_.size()) {
+            attributes.push_back(array::Attribute::text(std::string(marks::group), ""));
+        }
+        for (array::Attribute& attribute : attributes) {
+            attribute.name = fixed::path_in(path, attribute.name);
+        }
+        store.attributes.insert(store.attributes.begin() + place, attributes.begin(), attributes.end());
+    }
+
+    // Consolidated metadata is a copy that may be out of date, so it only serves to show a lost node.
+    void check_members(Json group, const fs::path& folder) const {
+        simdjson::dom::object members;
+        if (group["consolidated_metadata"]["metadata"].get(members) != simdjson::SUCCESS) {
+            return;
+        }
+        for (const simdjson::dom::key_value_pair member : members) {
+            const fs::path inner(member.key);
+            const bool is_within = inner.is_relative() && std::ranges::count(inner, "..") == 0;
+            if (is_within && is_node(folder / inner)) {
+                continue;
+            }
+            const std::string message = fmt::format("{}: lists '{}', which is not there", folder.native(), member.key);
+            if (is_within && member.value["attributes"][written_mark].error() == simdjson::SUCCESS) {
+                context_->salvage_or_throw(
+                    {Fault::damaged, message,
+                     "--salvage reads the rest; if it was deleted on purpose, run zarr.consolidate_metadata"},
+                    "left out");
+            } else {
+                context_->omit(message);
+            }
+        }
+    }
+
     const Context* context_;
-    simdjson::dom::parser parser_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
 };
 

@@ -6,12 +6,16 @@
 #include <muster/base/interruption.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/formats/fixed/attributes.hpp>
+#include <muster/formats/fixed/axes.hpp>
 #include <muster/formats/fixed/sink.hpp>
+#include <muster/formats/zarr/attributes.hpp>
 #include <muster/formats/zarr/codecs.hpp>
+#include <muster/formats/zarr/marks.hpp>
 #include <muster/formats/zarr/values.hpp>
+#include <muster/formats/zarr/written_files.hpp>
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <climits>
 #include <filesystem>
@@ -19,6 +23,7 @@
 namespace muster::formats::zarr {
 namespace {
 
+using array::Attribute;
 using array::Box;
 using array::Coords;
 using array::Kind;
@@ -59,6 +64,76 @@ JsonWriter& begin_named(JsonWriter& json, std::string_view name) {
 
 void end_named(JsonWriter& json) { json.end_object().end_object(); }
 
+// Zarr's `fill_value`, as a whole element.
+Bytes take_fill(const Array& array, std::vector<Attribute>& attributes) {
+    const Attribute* mark = fixed::find_attribute(attributes, fill_mark);
+    const std::unique_ptr<JsonDocument> marked = mark != nullptr ? json_in(*mark) : nullptr;
+    if (const std::optional<Bytes> fill = marked ? read_fill(marked->root(), array.type) : std::nullopt) {
+        static_cast<void>(fixed::take_attribute(attributes, fill_mark));
+        return *fill;
+    }
+    const Attribute* stated = fixed::find_attribute(attributes, fixed::fill_attribute);
+    return array.fill.empty() && stated != nullptr ? fixed::element_of(*stated, array.type).value_or(Bytes())
+                                                   : array.fill;
+}
+
+// xarray wants every axis named, and one name for one axis, as netCDF does. Zarr does not, so arrays that were read
+// from a store that way take no part.
+std::vector<Array> with_named_axes(const Context& context, fixed::Plan plan, fixed::Rules rules) {
+    std::string step_name;
+    for (Array& array : plan.arrays) {
+        step_name = array.is_unlimited ? array.axes.front().name : step_name;
+        if (fixed::find_attribute(array.attributes, axes_mark) != nullptr) {
+            std::ranges::for_each(array.axes, [](fixed::Axis& axis) { axis.name.clear(); });
+        }
+    }
+    rules.allows_axis_name = is_utf8;
+    fixed::name_axes(context, plan, rules, step_name);
+    return std::move(plan.arrays);
+}
+
+// The value of `dimension_names`; empty for none. The mark no longer holds if a selection has dropped an axis.
+std::string take_axis_names(const Array& array, const Array& named, std::vector<Attribute>& attributes) {
+    const std::optional<Attribute> mark = fixed::take_attribute(attributes, axes_mark);
+    std::vector<std::string> names;
+    for (std::size_t axis = 0; axis < array.axes.size(); ++axis) {
+        const bool is_steps = axis == 0 && !array.steps.empty();
+        const std::string& name = (mark || is_steps ? array : named).axes[axis].name;
+        names.push_back(name.empty() ? "null" : json_string(name));
+    }
+    const std::span own = std::span(names).subspan(array.steps.empty() ? 0 : 1);
+    if (const std::unique_ptr<JsonDocument> marked = mark ? json_in(*mark) : nullptr) {
+        const std::vector<Json> items = items_of(marked->root());
+        if (marked->root().is_null() && array.steps.empty()) {
+            return "";
+        }
+        const auto is_name = [](Json item) { return item.is_null() || item.is_string(); };
+        if (items.size() == own.size() && std::ranges::all_of(items, is_name)) {
+            std::ranges::transform(items, own.begin(), json_text);
+        }
+    }
+    return fmt::format("[{}]", fmt::join(names, ","));
+}
+
+// Whether the cells are all `fill`. Like zarr-python, it takes any NaN for any other.
+bool is_blank(const array::ElementType& type, ByteView cells, ByteView fill) {
+    const auto is_nan = [&](ByteView element) {
+        const auto number = element.empty() ? std::nullopt : array::to_number(type, element);
+        return number && (std::isnan(number->real()) || std::isnan(number->imag()));
+    };
+    const bool has_nan = is_nan(fill);
+    for (std::size_t at = 0; at < cells.size(); at += type.size) {
+        const ByteView cell = cells.subspan(at, type.size);
+        if (array::text_of(cell) != array::text_of(fill) && !(has_nan && is_nan(cell))) {
+            return false;
+        }
+        if (at == 0 && std::ranges::equal(cells.subspan(type.size), cells.first(cells.size() - type.size))) {
+            break;
+        }
+    }
+    return true;
+}
+
 class ZarrStore final : public fixed::Store {
 public:
     ZarrStore(const Context& context, const OutputFile& output)
@@ -69,54 +144,56 @@ public:
     }
 
     [[nodiscard]] fixed::Rules rules() const override {
-        return {.title = "Zarr", .holds = holds, .allows_name = allows_name, .allows_axis_name = is_utf8};
+        return {.title = "Zarr", .holds = holds, .allows_name = allows_name};
     }
 
     void define(const fixed::Plan& plan) override {
         plan_ = &plan;
-        std::map<std::string, std::string> nodes;
         for (const auto& [path, attributes] : plan.groups) {
-            if (!path.empty()) {
-                nodes[path] = group_metadata(path, nullptr);
-            }
+            group_attributes_[path] = members_of(path, attributes, std::nullopt);
         }
+        const std::vector<Array> named = with_named_axes(*context_, plan, rules());
         for (const Array& array : plan.arrays) {
-            shards_.push_back(shard_of(array));
-            nodes[array.path] = array_metadata(array, shards_.back());
-        }
-        add_node("", group_metadata("", &nodes));
-        for (const auto& [path, metadata] : nodes) {
-            add_node(path, metadata);
+            std::vector<Attribute> attributes = array.attributes;
+            const Coords shard = shard_of(array);
+            const Bytes fill = take_fill(array, attributes);
+            nodes_.push_back({.shard = shard,
+                              .fill = fill,
+                              .written = {array.shape, shard, fill_text(array.type, fill)},
+                              .axis_names = take_axis_names(array, named[nodes_.size()], attributes),
+                              .attributes = members_of(array.path, attributes, array.type)});
         }
         lost_.report(*context_, rules().title);
     }
 
-    [[nodiscard]] ByteView padding(std::size_t array) const override { return plan_->arrays[array].fill; }
+    // A string's fill value may be longer than all that the array holds.
+    [[nodiscard]] ByteView padding(std::size_t array) const override {
+        const Bytes& fill = nodes_[array].fill;
+        return fill.size() <= plan_->arrays[array].type.size ? ByteView(fill) : ByteView();
+    }
 
+    // After the chunk comes a byte for `write`, which says whether it is blank.
     [[nodiscard]] Bytes encode(std::size_t number, ByteView cells) const override {
         const Array& array = plan_->arrays[number];
-        const int level = context_->level;
-        if (array.type.kind != Kind::string) {
-            return level > 0 ? encode_blosc(cells, shuffle_size(array), level) : Bytes(cells);
-        }
-        for (std::size_t at = 0; at < cells.size(); at += array.type.size) {
-            if (!is_utf8(as_text(cells.subspan(at, array.type.size)))) {
-                throw Error(Fault::limit,
-                            fmt::format("{}: Zarr cannot hold '{}': a string is not UTF-8", name_, array.path),
-                            "--exclude leaves it out; HDF5 holds it");
-            }
-        }
-        const Bytes strings = encode_strings(cells, array.type.size);
-        return level > 0 ? encode_zstd(strings, level) : strings;
+        Bytes chunk = compressed(array, cells);
+        append_crc32c(chunk);
+        put(chunk, is_blank(array.type, cells, nodes_[number].fill));
+        return chunk;
     }
 
     void write(std::size_t number, const Box& box, ByteView encoded) override {
         const Array& array = plan_->arrays[number];
+        const bool is_blank = encoded.back() != 0;
+        encoded = encoded.first(encoded.size() - 1);
         if (array.shape.empty()) {
+            make_folder(array.path);
             write_file(array.path + "/c", encoded);
+            if (is_blank) {
+                nodes_[number].written.add_blank({});
+            }
             return;
         }
-        Box shard{.origin = box.origin, .shape = shards_[number]};
+        Box shard{.origin = box.origin, .shape = nodes_[number].shard};
         std::string key = array.path + "/c";
         for (std::size_t axis = 0; axis < shard.axes(); ++axis) {
             key += fmt::format("/{}", box.origin[axis] / shard.shape[axis]);
@@ -135,36 +212,91 @@ public:
         store<std::uint64_t>(entry + sizeof(std::uint64_t), encoded.size());
         open_shard(key).write(encoded);
         state.size += encoded.size();
+        state.is_blank = state.is_blank && is_blank;
         if (--state.chunks_left == 0) {
             append_crc32c(state.index);
             open_shard(key).write(state.index);
             close_shard();
+            if (state.is_blank) {
+                nodes_[number].written.add_blank(box.origin);
+            }
             unfinished_.erase(found);
         }
     }
 
-    void finish() override {}
+    // The metadata comes last, since it tells which shards are blank.
+    void finish() override {
+        std::map<std::string, std::string> nodes;
+        for (const auto& [path, attributes] : plan_->groups) {
+            if (!path.empty()) {
+                nodes[path] = group_metadata(path, nullptr);
+            }
+        }
+        for (std::size_t i = 0; i < nodes_.size(); ++i) {
+            nodes[plan_->arrays[i].path] = array_metadata(plan_->arrays[i], nodes_[i]);
+        }
+        add_node("", group_metadata("", &nodes));
+        for (const auto& [path, metadata] : nodes) {
+            add_node(path, metadata);
+        }
+    }
 
 private:
+    // What Zarr says of an array beyond the plan.
+    struct Node {
+        Coords shard;
+        Bytes fill;
+        WrittenFiles written;
+        std::string axis_names;
+        std::vector<std::string> attributes;
+    };
+
     struct Shard {
         Bytes index;
         std::uint64_t size = 0;
         std::int64_t chunks_left = 0;
+        bool is_blank = true;
     };
 
-    void put_attributes(JsonWriter& json, const std::string& path, const std::vector<array::Attribute>& attributes,
-                        const std::optional<array::ElementType>& type) {
-        for (const std::string& name : write_attributes(json.key("attributes"), attributes, type)) {
+    [[nodiscard]] Bytes compressed(const Array& array, ByteView cells) const {
+        const int level = context_->level;
+        if (array.type.kind != Kind::string) {
+            return level > 0 ? encode_blosc(cells, shuffle_size(array), level) : encode_plainly(cells);
+        }
+        for (std::size_t at = 0; at < cells.size(); at += array.type.size) {
+            if (!is_utf8(as_text(cells.subspan(at, array.type.size)))) {
+                throw Error(Fault::limit,
+                            fmt::format("{}: Zarr cannot hold '{}': a string is not UTF-8", name_, array.path),
+                            "--exclude leaves it out; HDF5 holds it");
+            }
+        }
+        const Bytes strings = encode_strings(cells, array.type.size);
+        return level > 0 ? encode_zstd(strings, level) : strings;
+    }
+
+    std::vector<std::string> members_of(const std::string& path, const std::vector<Attribute>& attributes,
+                                        const Owner& owner) {
+        WrittenAttributes written = write_attributes(attributes, owner);
+        for (const std::string& name : written.lost) {
             lost_.add(path, name);
         }
+        for (const std::string& name : written.changed) {
+            context_->omit(
+                fmt::format("Zarr cannot hold the exact value of the attribute '{}'", fixed::path_in(path, name)));
+        }
+        return std::move(written.members);
+    }
+
+    static void put_attributes(JsonWriter& json, const std::vector<std::string>& members) {
+        json.key("attributes").raw(fmt::format("{{{}}}", fmt::join(members, ",")));
     }
 
     // The root repeats every node's metadata, so that a reader needs one request.
-    std::string group_metadata(const std::string& path, const std::map<std::string, std::string>* nodes) {
+    std::string group_metadata(const std::string& path, const std::map<std::string, std::string>* nodes) const {
         std::string text;
         JsonWriter json(text);
         json.begin_object().key("zarr_format").number(3).key("node_type").string("group");
-        put_attributes(json, path, plan_->groups.at(path), std::nullopt);
+        put_attributes(json, group_attributes_.at(path));
         if (nodes != nullptr) {
             json.key("consolidated_metadata").begin_object().key("kind").string("inline");
             json.key("must_understand").boolean(false).key("metadata").begin_object();
@@ -190,22 +322,19 @@ private:
             json.key("clevel").number(std::min(context_->level, highest_blosc_level)).key("shuffle").string("shuffle");
             end_named(json.key("typesize").number(shuffle_size(array)).key("blocksize").number(0));
         }
-        json.end_array();
+        json.raw(R"({"name":"crc32c"})").end_array();
     }
 
-    std::string array_metadata(const Array& array, const Coords& shard) {
+    std::string array_metadata(const Array& array, const Node& node) const {
         std::string text;
         JsonWriter json(text);
         json.begin_object().key("zarr_format").number(3).key("node_type").string("array");
         write_numbers(json.key("shape"), array.shape);
         write_type(json.key("data_type"), array.type);
-        write_numbers(begin_named(json.key("chunk_grid"), "regular").key("chunk_shape"), shard);
+        write_numbers(begin_named(json.key("chunk_grid"), "regular").key("chunk_shape"), node.shard);
         end_named(json);
         end_named(begin_named(json.key("chunk_key_encoding"), "default").key("separator").string("/"));
-        const array::Attribute* stated = fixed::find_attribute(array.attributes, fixed::fill_attribute);
-        const bool is_stated = array.fill.empty() && stated != nullptr;
-        write_fill(json.key("fill_value"), array.type,
-                   is_stated ? fixed::element_of(*stated, array.type).value_or(Bytes()) : array.fill);
+        json.key("fill_value").raw(fill_text(array.type, node.fill));
         if (array.shape.empty()) {
             put_chunk_codecs(json, array);
         } else {
@@ -216,12 +345,12 @@ private:
             end_named(json.key("index_location").string("end"));
             json.end_array();
         }
-        json.key("dimension_names").begin_array();
-        for (const fixed::Axis& axis : array.axes) {
-            json.string(axis.name);
+        if (!node.axis_names.empty()) {
+            json.key("dimension_names").raw(node.axis_names);
         }
-        json.end_array();
-        put_attributes(json, array.path, array.attributes, array.type);
+        std::vector<std::string> attributes = node.attributes;
+        attributes.push_back(json_string(written_mark) + ':' + json_string(node.written.text()));
+        put_attributes(json, attributes);
         json.end_object();
         return text;
     }
@@ -267,7 +396,8 @@ private:
     std::filesystem::path root_;
     std::string name_;
     const fixed::Plan* plan_ = nullptr;
-    std::vector<Coords> shards_;
+    std::vector<Node> nodes_;
+    std::map<std::string, std::vector<std::string>> group_attributes_;
     std::map<std::string, Shard> unfinished_;
     Descriptor open_;
     std::string open_key_;
