@@ -81,7 +81,8 @@ it defines none.
 	A varint: how many ranks the job had.
 
 6, attributes
-	A blob of attributes of the whole trace.
+	A blob of attributes of the whole trace. The string *muster_run* holds the ids
+	of the runs that it comes from, sorted, with a space between.
 
 # BLOCKS
 

@@ -48,6 +48,11 @@ message which a killed run left open finds no partner in the next. States go on
 from one file into the next, since pieces of a log do; *muster recover* closes
 those of a killed job.
 
+A native log names its run in the attribute *muster_run*, and a merged trace keeps
+the names of all. Runs that have the same ranks are read as a restarted job, with
+a note. Any other mixture of runs, or of logs that state different job sizes,
+draws a note that names two of the files, and *--remove-inputs* keeps them.
+
 Ranks that are missing from a set of files are reported. So are attributes of the
 trace on which the files differ; the merge keeps one value.
 

@@ -1,6 +1,7 @@
 #include <muster/formats/definition_parts.hpp>
 
 #include <muster/trace/attributes.hpp>
+#include <muster/trace/runs.hpp>
 
 #include <algorithm>
 #include <map>
@@ -36,7 +37,10 @@ trace::Rank size_of_job(const Definitions& definitions) {
 std::set<std::string> each_attribute(ByteView bytes) {
     std::set<std::string> each;
     for (trace::AttributeReader reader(bytes); reader.next();) {
-        each.insert(trace::attributes_text(trace::Attributes().add(reader.key(), reader.value())));
+        // That one only ties the logs of a run together.
+        if (reader.key() != trace::run_key) {
+            each.insert(trace::attributes_text(trace::Attributes().add(reader.key(), reader.value())));
+        }
     }
     return each;
 }

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/trace/native/catalogue.hpp>
+#include <muster/trace/runs.hpp>
 
 #include <numeric>
 
@@ -76,6 +77,8 @@ Bytes SharedTrace::survey(Group& group, std::span<const Input> inputs, formats::
             put(parts, part.is_merged);
             put(parts, part.states_job);
             put(parts, part.needs_numbering);
+            // Only the root, which sees all parts, can tell a restart from a mixture of runs.
+            put_blob(parts, trace::take_runs(part.definitions));
             put_blob(parts, encode_catalogue({.summary = *part.summary}));
             add(std::move(part));
         });
@@ -94,6 +97,7 @@ void SharedTrace::add_parts(int process, ByteView report, const trace::AddPart& 
         part.is_merged = reader.get<bool>();
         part.states_job = reader.get<bool>();
         part.needs_numbering = reader.get<bool>();
+        part.definitions.attributes.append(reader.blob());
         part.summary = decode_catalogue(reader.blob()).summary;
         for (const auto& [location, extent] : part.summary->locations) {
             stretches_.push_back({location, extent, process, files_.size(), part.needs_numbering});

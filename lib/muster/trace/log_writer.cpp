@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/container/checksum.hpp>
 #include <muster/trace/native/file_writer.hpp>
+#include <muster/trace/runs.hpp>
 #include <muster/trace/sequencer.hpp>
 
 #include <unistd.h>
@@ -25,6 +26,12 @@ LogOptions checked(LogOptions options) {
     }
     if (std::array<char, 256> name{}; options.host.empty() && ::gethostname(name.data(), name.size() - 1) == 0) {
         options.host = name.data();
+    }
+    if (options.run.find(' ') != std::string::npos || options.run.size() > Name::max_size) {
+        fail(Fault::usage, "a run's id is one word, of at most {} bytes", Name::max_size);
+    }
+    if (options.run.empty()) {
+        options.run = launched_run(options.rank);
     }
     return options;
 }
@@ -100,6 +107,9 @@ LogWriter::LogWriter(const std::string& path, const LogOptions& options)
     shared_->append([&] {
         Definitions& definitions = shared_->file.definitions();
         definitions.job_size = options.job_size;
+        if (const std::string_view run = shared_->options.run; !run.empty()) {
+            definitions.attributes.append(Attributes().add(run_key, run).bytes());
+        }
         definitions.communicators.push_back({.key = "world", .members = RankList::world(options.job_size)});
         // So that a rank which logs nothing is still there.
         definitions.locations.push_back({.location = {.rank = options.rank}, .host = shared_->options.host});

@@ -84,6 +84,9 @@ struct LogOptions {
     std::size_t block_events = 4096;
     /// A log without a path moves from memory to a temporary file in $TMPDIR when it outgrows this.
     std::uint64_t memory = std::uint64_t{1} << 26U;
+    /// The same on all ranks of this run and on no other, so that a mixture of runs is noticed. It has no spaces.
+    /// Empty: the launcher's id for the job, if there is one.
+    std::string run;
 };
 
 /// Writes one rank's log, in place. It starts no threads and calls no MPI. Safe on several threads at once.

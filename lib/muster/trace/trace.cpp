@@ -4,6 +4,7 @@
 #include <muster/trace/merge.hpp>
 #include <muster/trace/numbering.hpp>
 #include <muster/trace/restarts.hpp>
+#include <muster/trace/runs.hpp>
 #include <muster/trace/unifier.hpp>
 
 #include <algorithm>
@@ -62,6 +63,7 @@ std::string describe_missing(const RankList& missing) {
 
 Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& survey) : context_(&context) {
     Unifier unifier;
+    Runs runs;
     std::set<std::string> formats;
     std::map<Location, std::string> location_names;
     survey([&](Part part) {
@@ -87,6 +89,7 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
              part.summary ? std::span(part.summary->locations) : std::span<Summary::OfLocation>()) {
             part.definitions.locations.push_back({.location = entry.location});
         }
+        runs.add(part.name, part.definitions, part.summary, part.is_merged);
         const Extent extent = part.summary ? part.summary->total() : Extent{};
         members_.push_back({.name = std::move(part.name),
                             .summary = std::move(part.summary),
@@ -110,6 +113,7 @@ Trace::Trace(const Context& context, const std::function<void(const AddPart&)>& 
     if (std::ranges::all_of(members_, [](const Member& member) { return member.summary.has_value(); })) {
         order_members();
     }
+    runs.report(context);
 }
 
 Trace::Trace(Trace&&) noexcept = default;

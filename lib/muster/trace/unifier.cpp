@@ -1,6 +1,7 @@
 #include <muster/trace/unifier.hpp>
 
 #include <muster/trace/attributes.hpp>
+#include <muster/trace/runs.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -95,6 +96,10 @@ CommunicatorId Unifier::add_communicator(Communicator communicator) {
 
 void Unifier::add_attributes(ByteView attributes) {
     for (AttributeReader reader(attributes); reader.next();) {
+        if (const auto* runs = std::get_if<std::string_view>(&reader.value()); runs && reader.key() == run_key) {
+            runs_ = join_runs(runs_, *runs);
+            continue;
+        }
         std::string& kept = attributes_[std::string(reader.key())];
         std::string offered(as_text(Attributes().add(reader.key(), reader.value()).bytes()));
         if (!kept.empty() && kept != offered) {
@@ -142,6 +147,9 @@ IdMap Unifier::finish(Definitions& result) {
               .communicators = sort_and_map(all_.communicators, [](const Communicator& c) { return std::tie(c.key); })};
     for (auto& [location, info] : locations_) {
         all_.locations.push_back(std::move(info));
+    }
+    if (!runs_.empty()) {
+        attributes_[std::string(run_key)] = as_text(Attributes().add(run_key, std::string_view(runs_)).bytes());
     }
     for (const auto& [key, bytes] : attributes_) {
         all_.attributes.append(as_bytes(bytes));

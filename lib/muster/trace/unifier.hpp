@@ -42,6 +42,8 @@ private:
     std::map<Location, LocationInfo> locations_;
     std::map<std::string, std::string> attributes_;
     std::set<std::string> disputed_attributes_;
+    /// The ids of all runs are kept.
+    std::string runs_;
     std::map<Correction, std::size_t> correction_counts_;
 };
 
