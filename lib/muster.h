@@ -144,6 +144,8 @@ typedef struct {
 
 /* Growing .mar files, folders of them, or FIFOs. */
 muster_status muster_reader_open(muster_reader** reader, const char* const* paths, size_t count);
+/* For `seconds`: as long as a writer is known to live, and 10 minutes while none is. */
+#define MUSTER_WHILE_ALIVE (-1.0)
 /* Releases the present step, and waits so long for the next. */
 muster_status muster_wait(muster_reader* reader, double seconds, muster_answer* answer);
 /* After MUSTER_NOT_YET or MUSTER_WRITER_LOST: what is known of the writer. Valid until the next such call. */

@@ -19,7 +19,7 @@ typedef struct {
     /* What each writer may have on its way before it has to wait. Defaults: 256 MiB, and 2. */
     uint64_t bytes;
     uint64_t steps;
-    /* How long a writer waits for room, and a reader for another reader. Default: 600. */
+    /* How long a writer waits for room, and a reader for another reader. Default: without limit. */
     double seconds;
 } muster_queue_limits;
 
@@ -29,7 +29,8 @@ muster_status muster_staging_open(muster_staging** staging, int role, MPI_Comm j
 muster_status muster_staging_communicator(muster_staging* staging, MPI_Comm* communicator);
 /* Whether there are processes of the other role. */
 muster_status muster_staging_has_partners(muster_staging* staging, int* has_partners);
-/* Once on every writer. Of `options`, which may be NULL, only the attributes apply. */
+/* Once on every writer. Of `options`, which may be NULL, only the attributes apply.
+ * Once the readers have stopped, this or any call of the writer gives MUSTER_ERROR_IO, and the job can go on. */
 muster_status muster_staging_writer(muster_staging* staging, muster_writer** writer,
                                     const muster_writer_options* options);
 /* Once on every reader. They all make the same calls of muster_wait and muster_release. `limits` may be NULL. */

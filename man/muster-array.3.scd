@@ -41,7 +41,8 @@ All ranks begin and end the same steps, in ascending order. A rank may put any
 number of boxes of a variable, or none. A *Definition* can also make a variable
 constant or local, give it a fill value and attributes, or take its lists in
 Fortran order. *reshape* changes a shape between steps. Without *close*, the
-file stays marked as unfinished.
+file stays marked as unfinished. *Overwrite::yes* throws if another writer of
+muster's still has the file.
 
 # READING
 
@@ -58,11 +59,13 @@ const std::vector<double> row =
 A *StepReader*, from <muster/array/live/step_reader.hpp>, reads a job's growing
 files or FIFOs while it runs. *wait* answers *ready*, *not_yet*, *ended* or
 *writer_lost*. A step is ready when every writer has ended it, and its *arrays*
-are a *Reader* with the variables that any writer has defined so far.
+are a *Reader* with the variables that any writer has defined so far. Without a
+time, *wait* goes on while a writer holds its file's lock or a pipe, and for ten
+minutes while none does.
 
 ```
 StepReader steps({"dumps"});
-while (steps.wait(std::chrono::minutes(10)) == StepStatus::ready) {
+while (steps.wait() == StepStatus::ready) {
     const Values row = steps.arrays().read("T", steps.step(), box);
     steps.release();
 }

@@ -82,7 +82,8 @@ muster_release(reader)
 muster_close_reader(reader)
 ```
 
-_seconds_ is a default real, _step_ an int64, and _holdup_ an allocatable string.
+_seconds_ is a default real, or muster_while_alive. _step_ is an int64, and
+_holdup_ an allocatable string.
 _answer_ is muster_ready, muster_not_yet, muster_ended or muster_writer_lost.
 
 With _start_, *muster_read* reads a box of the shape of _values_. Without it,
@@ -138,7 +139,8 @@ muster_merge_logs(communicator, log, path [, overwrite])
 
 _role_ is muster_as_writer or muster_as_reader. _staging_ has the components
 *communicator* and *has_partners*. Communicators are the integers of *use mpi*;
-with *use mpi_f08*, pass *comm%MPI_VAL*.
+with *use mpi_f08*, pass *comm%MPI_VAL*. Once the readers have failed, a writer's
+calls give muster_error_io: pass _stat_, or that stops the program.
 
 # EXAMPLES
 

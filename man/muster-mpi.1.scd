@@ -16,7 +16,7 @@ The merges take the options of *muster-trace-merge*(1) and *muster-array-merge*(
 and give the same content on any number of processes. *--memory* and *-j* count
 for each process; by default a node's CPUs are shared among its processes.
 
-An error on any process ends all of them with that one message, and leaves no
+In a merge, an error on any process ends all of them with that one message, and leaves no
 output. If a process is killed, the others remove the unfinished file when the
 launcher stops them.
 
@@ -62,7 +62,8 @@ A program that writes through *Staging* of *muster-mpi*(3) hands each step to th
 stagers and goes on computing. Every tile goes, uncompressed, to the stager that
 owns its region. When all writers have ended the step, the stagers compress it and
 write it to one native file, in place. That can be followed while it grows, and
-keeps its whole steps for *muster recover* if the job is killed.
+keeps its whole steps for *muster recover* if the job is killed. On NFS, one
+stager writes for all.
 
 *--mode pass*|*sort*|*aggregate*
 	The writers' chunks in the order of the writers, or sorted by offset, or
@@ -74,15 +75,34 @@ keeps its whole steps for *muster recover* if the job is killed.
 	one compressed; *--memory* does not bound that, so large steps need more stagers.
 
 *--timeout* _TIME_
-	How long any process waits for another, or the stagers for a step, before the
-	job is ended. Default 10m.
+	How long the stagers wait for a step, and a writer for the stagers, before that
+	is an error. By default there is no limit: the job may compute for as long as it
+	likes, and the stagers sleep meanwhile.
 
 *-v*, *--exclude*, *--partial*, *--fill*, *--salvage*, *--level* and *--write*
-are as for *array merge --follow*. An error in a stager ends the whole job.
+are as for *array merge --follow*. So is *-f*: an earlier _OUT_ stays until the
+first step is ready, and one that is still being written is refused.
 
 The writer starts no thread. So a step travels while it computes only if MPI can
 move it alone, as with shared memory and RDMA; and even then a step of hundreds of
 tiles may stop partway. The rest goes when the writer next calls MPI or muster.
+
+## When the stagers fail
+
+A bad option, a full disk, conflicting data or the timeout stops the stagers and
+not the job. Each writer gets an error, at the latest when it closes, and can go
+on with a file of its own as share/examples/heat.cpp does. The message names the
+last step in _OUT_, which *--salvage* and *muster recover* read. Steps that were
+on their way, up to *--queue-steps* and two more, are in no file.
+
+The stagers exit with 2, and so does *mpirun*, but only after every writer has
+reached MPI_Finalize and those on the same machine have exited. If ranks on other
+machines work on after MPI_Finalize, tell the launcher not to kill them then:
+*--mca orte_abort_on_non_zero_status 0* for Open MPI 4.
+
+A stager that is killed ends the job, as any process does. One that is stuck
+keeps MPI_Finalize from returning; with *--timeout*, the job is aborted once all
+writers have waited there for so long.
 
 # CHOOSING A PLAN
 

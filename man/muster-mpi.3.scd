@@ -53,14 +53,23 @@ Writer dump = staging.has_partners() ? staging.open_writer() : Writer(path, opti
 ```
 
 That is the *Writer* of *muster-array*(3). Its calls copy the values and return,
-unless the queue is full; *close* waits until all has been taken. One that is
-destroyed without *close* counts as lost.
+unless the queue is full. *close* waits until all has been taken, and with
+*muster-mpi array stage* until this writer's steps are in the file, for which the
+other writers must have ended them. One that is destroyed, or reaches
+MPI_Finalize, without *close* counts as lost.
+
+Once the readers have failed or gone, *open_writer* and the writer's calls throw
+an *Error* of *Fault::io* with their reason. MPI stays usable. Ranks may hear of
+it at different steps, so they should agree before they open files of their own;
+see *Dumps* in share/examples/heat.cpp. Nobody waits with a time limit unless
+*QueueLimits::timeout* sets one.
 
 *open_reader* gives a *StepReader*, for a program that analyses the steps in the
 place of *muster-mpi array stage*. All readers call *wait* and *release* together,
 and get the same answers. Each may read any box. A thread of each serves its
 region to the others, so several readers must start MPI with
-MPI_THREAD_MULTIPLE. Release the last step before MPI_Finalize.
+MPI_THREAD_MULTIPLE. When one reader goes, the others throw rather than wait for
+it. *give_up* tells them and the writers why.
 
 # SEE ALSO
 

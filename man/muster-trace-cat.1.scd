@@ -29,7 +29,8 @@ The options are those of *muster*(1) and *muster-traces*(7).
 *--follow*
 	Print the events of native traces while they are written. An _IN_ is a file, a
 	FIFO, standard input, or a folder in which .mtr files appear; it need not exist
-	yet. The output is written in place and flushed as it comes. It does not go
+	yet. The output is written in place and flushed as it comes; *-f* empties an
+	earlier one at the first row, and refuses one in use. It does not go
 	with *--states*, *--messages*, *--min-duration*, *--depth*, *--as-rank* or
 	times that count from *end*.
 
@@ -38,7 +39,8 @@ The options are those of *muster*(1) and *muster-traces*(7).
 	The default is 3s.
 
 *--timeout* _TIME_
-	Give up when no input has grown for so long. The default is 10m.
+	Give up when no input has grown for so long. By default there is no limit while
+	a writer holds a log's lock or a pipe, and otherwise it is 10m.
 
 An event is printed once every thread of every unfinished log has passed its
 time, so the rows are those that *cat* prints afterwards. Raw logs get another

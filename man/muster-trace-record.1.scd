@@ -13,7 +13,8 @@ muster-trace-record - log the MPI calls of an unmodified program
 Preloads a library into _PROGRAM_ and becomes that program, so the exit status
 and the signals are its own. It may be in C, C++ or Fortran (mpif.h, *use mpi* or
 *use mpi_f08*), or a script that starts one. Each rank writes
-_DIR_/rank-_N_.mtr, which every *muster trace* command reads.
+_DIR_/rank-_N_.mtr, which every *muster trace* command reads. All get one id
+for the run; see *muster-traces*(7).
 
 *-o*, *--output* _DIR_
 	The folder for the logs. It is made if need be, and may be local to each
@@ -25,7 +26,9 @@ _DIR_/rank-_N_.mtr, which every *muster trace* command reads.
 
 *-f*, *--force*
 	Remove all the logs of an earlier run from _DIR_, and replace _OUT_. Without
-	it, either one stops the program from starting.
+	it, either one stops the program from starting. So do the logs of a job
+	that is still running, even with it, if the file system has locks. Should such
+	a job turn up only by MPI_Init, the program runs without being recorded.
 
 # WHAT IS LOGGED
 

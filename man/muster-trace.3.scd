@@ -41,7 +41,12 @@ communicators by how they were made: call *derive_communicator* once for each
 MPI call that makes one from a parent.
 
 The file is written in place, a block of 4096 events at a time or at *flush*. A
-job that is killed leaves those blocks, for *--salvage*.
+job that is killed leaves those blocks, for *--salvage*. *Overwrite::yes* throws if
+another writer of muster's still has the file.
+
+*LogOptions::run* names the run, so that logs of different ones are told apart.
+By default it is the launcher's id for the job: PMIX_NAMESPACE, which Open MPI
+sets, or else that of the Slurm step.
 
 # READING
 

@@ -73,7 +73,9 @@ between steps.
 # READING STEPS
 
 *muster_reader_open* follows growing files, folders of them, or FIFOs.
-*muster_wait* releases the present step, and gives one of four answers.
+*muster_wait* releases the present step, and gives one of four answers. It waits
+for so many seconds; or, with MUSTER_WHILE_ALIVE, as long as a writer is known to
+live.
 
 [[ MUSTER_READY
 :[ Every writer has finished the next step.
@@ -113,6 +115,9 @@ MUSTER_READER, and then uses *muster_staging_communicator* in the place of
 MPI_COMM_WORLD. If *muster_staging_has_partners*, then *muster_staging_writer*
 and *muster_staging_reader* give handles that work as above. Close all before
 MPI_Finalize.
+
+Once the readers have failed, *muster_staging_writer* or any call of the writer
+gives MUSTER_ERROR_IO. Close it; the job can go on with files of its own.
 
 Readers serve cells to each other from a thread. If there are several, they must
 start MPI with MPI_THREAD_MULTIPLE.

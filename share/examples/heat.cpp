@@ -1,6 +1,7 @@
 // Heat spreading from a warm spot on a plate with cold edges, on any number of MPI ranks.
 // Each rank writes its part of the field to dump.RANK.mar, and what it did to log.RANK.mtr. At the end, the
-// ranks merge their logs into heat.mtr. If stagers run beside it, they get the field instead.
+// ranks merge their logs into heat.mtr. If stagers run beside it, they get the field instead; if they
+// fail, the ranks go on with files of their own.
 //
 // Usage: mpirun -n 4 heat [CELLS_PER_SIDE [STEPS [STEPS_PER_DUMP]]] [: -n 2 muster-mpi array stage -o run.mar]
 
@@ -15,6 +16,7 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <optional>
 #include <vector>
 
 namespace {
@@ -134,6 +136,97 @@ double largest_of_all(MPI_Comm job, trace::LogWriter& log, double value) {
     return value;
 }
 
+// Where the field goes: to the stagers for as long as they take it, and else to a file for each rank.
+class Dumps {
+public:
+    struct Snapshot {
+        int step;
+        array::Box box;
+        std::vector<double> cells;
+        double residual;
+    };
+
+    Dumps(const muster::mpi::Staging& staging, int side)
+        : job_(staging.communicator()), side_(side), is_staged_(staging.has_partners()) {
+        if (is_staged_) {
+            attempt([&] { start(staging.open_writer()); });
+        } else {
+            start_own_file();
+        }
+    }
+
+    void write(Snapshot snapshot) {
+        last_ = std::move(snapshot);
+        attempt([&] { put(*last_); });
+    }
+
+    void close() {
+        if (!attempt([&] { writer_->close(); })) {
+            writer_->close();
+        }
+    }
+
+private:
+    // Ranks hear of a stager's failure at different times. So they agree on it, and all their files begin with one
+    // step.
+    template <class Action>
+    bool attempt(const Action& action) {
+        if (!is_staged_) {
+            action();
+            return true;
+        }
+        int has_failed = 0;
+        try {
+            action();
+        } catch (const muster::Error& error) {
+            std::cerr << "heat: " + std::string(error.what()) + "; going on with dump files\n";
+            has_failed = 1;
+        }
+        MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_MAX, job_);
+        if (has_failed != 0) {
+            is_staged_ = false;
+            start_own_file();
+        }
+        return has_failed == 0;
+    }
+
+    void start_own_file() {
+        int rank = 0;
+        int ranks = 0;
+        MPI_Comm_rank(job_, &rank);
+        MPI_Comm_size(job_, &ranks);
+        start(array::Writer("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks}));
+        if (last_) {
+            put(*last_);
+        }
+    }
+
+    void start(array::Writer writer) {
+        temperature_ = writer.define({.name = "T",
+                                      .type = array::type_of<double>(),
+                                      .shape = {side_, side_},
+                                      .axis_names = {"y", "x"},
+                                      .attributes = {array::Attribute::text("units", "degC")}});
+        residual_ = writer.define({.name = "residual", .type = array::type_of<double>()});
+        writer_ = std::move(writer);
+    }
+
+    void put(const Snapshot& snapshot) {
+        writer_->begin_step(snapshot.step);
+        writer_->put(temperature_, snapshot.box, snapshot.cells, {1, 1});
+        writer_->put_scalar(residual_, snapshot.residual);
+        writer_->end_step();
+    }
+
+    MPI_Comm job_;
+    int side_;
+    bool is_staged_;
+    std::optional<array::Writer> writer_;
+    array::VariableId temperature_{};
+    array::VariableId residual_{};
+    std::optional<Snapshot> last_;
+};
+
 void simulate(int side, int steps, int steps_per_dump) {
     const muster::mpi::Staging staging(muster::mpi::Staging::Role::writer);
     MPI_Comm job = staging.communicator();
@@ -145,15 +238,7 @@ void simulate(int side, int steps, int steps_per_dump) {
         throw std::invalid_argument("a side needs a cell for each rank, and a dump at least one step");
     }
     trace::LogWriter log("log." + std::to_string(rank) + ".mtr", {.rank = rank, .job_size = ranks});
-    array::Writer dump = staging.has_partners()
-                             ? staging.open_writer()
-                             : array::Writer("dump." + std::to_string(rank) + ".mar", {.rank = rank, .writers = ranks});
-    const array::VariableId temperature = dump.define({.name = "T",
-                                                       .type = array::type_of<double>(),
-                                                       .shape = {side, side},
-                                                       .axis_names = {"y", "x"},
-                                                       .attributes = {array::Attribute::text("units", "degC")}});
-    const array::VariableId residual = dump.define({.name = "residual", .type = array::type_of<double>()});
+    Dumps dumps(staging, side);
 
     muster::mpi::measure_clock(job, log);
     Plate plate(side, rank, ranks);
@@ -165,13 +250,10 @@ void simulate(int side, int steps, int steps_per_dump) {
             const double largest = largest_of_all(job, log, change);
             log.thread().counter(trace::now(), log.name("residual"), largest);
             const State dumping(log, "dump");
-            dump.begin_step(step);
-            dump.put(temperature, plate.box(), plate.cells(), {1, 1});
-            dump.put_scalar(residual, largest);
-            dump.end_step();
+            dumps.write({.step = step, .box = plate.box(), .cells = plate.cells(), .residual = largest});
         }
     }
-    dump.close();
+    dumps.close();
     muster::mpi::measure_clock(job, log);
     muster::mpi::merge_logs(job, log, "heat.mtr");
 }

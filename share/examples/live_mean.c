@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
     check(argc > 2 ? muster_reader_open(&reader, (const char* const*)argv + 2, argc - 2)
                    : muster_staging_reader(staging, &reader, NULL));
     muster_answer answer;
-    while (check(muster_wait(reader, 600, &answer)), answer == MUSTER_READY) {
+    while (check(muster_wait(reader, MUSTER_WHILE_ALIVE, &answer)), answer == MUSTER_READY) {
         print_mean(reader, argv[1], readers);
     }
     if (answer != MUSTER_ENDED) {

@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pytest
 
-from conftest import Shell
+from conftest import BIN, Shell
 
 FIELD = np.arange(700)[:, None] + np.arange(700) / 1024
 SMALL = "muster array cat {} --exclude T --exclude F"
@@ -63,6 +63,13 @@ def test_every_mode_gives_the_arrays_of_the_dumps(sh, dumps, writers, stagers, m
     assert len(sh.rows("muster array ls run.mar --chunks -v T --step 0")) == (1 if mode == "aggregate" else writers)
 
 
+def test_stagers_do_not_wait_for_their_own_lock_on_nfs(sh, dumps):
+    # The setting makes Open MPI lock files as it does there.
+    sh("mpirun --mca fs_ufs_lock_algorithm 2 -n 2 staged-job : -n 3 env LD_PRELOAD={} "
+       "muster-mpi array stage -o run.mar", BIN.parent / "tests/fake-nfs.so")
+    same_arrays(sh, "run.mar", dumps(2))
+
+
 def test_the_example_solver_stages(sh):
     sh("mkdir files && (cd files && mpirun -n 4 heat) && mpirun -n 4 heat : -n 2 muster-mpi array stage -o run.mar")
     sh("muster array diff run.mar --with files/dump.*")
@@ -112,10 +119,9 @@ def test_a_lost_stager_ends_the_job_and_bounds_the_queue(sh, fate):
     assert np.array_equal(np.load(sh.folder / "out.npy"), FIELD + len(steps) - 1)
 
 
-@pytest.mark.parametrize("options, words", [("-o nowhere/run.mar", "cannot create"), ("-o run.nc", "native"),
-                                            ("--mode fast -o run.mar", "'fast'")])
-def test_a_stager_that_cannot_start_ends_the_job(sh, options, words):
-    assert words in sh.fails(f"mpirun -n 2 staged-job : -n 2 muster-mpi array stage {options}")
+def test_an_error_that_the_job_does_not_handle_says_why(sh):
+    errors = sh.fails("mpirun -n 2 staged-job : -n 2 muster-mpi array stage -o nowhere/run.mar")
+    assert "staged-job: staging: the readers have stopped: nowhere/run.mar: cannot create" in errors
 
 
 def test_a_stager_needs_writers(sh):
@@ -145,6 +151,15 @@ def test_a_selection_may_name_what_comes_later(sh, dumps):
     sh(f"muster array merge {dumps(2)} --follow -v psi -v 'T[5, :]' -o out.mar")
     assert [row["name"] for row in sh.rows("muster array ls out.mar")] == ["T", "psi"]
     assert "'U'" in sh.run(f"muster array merge {dumps(2)} --follow -v U -fo out.mar", status=2).stderr
+
+
+@pytest.mark.parametrize("inputs", ["none --timeout 0.1", "none --timeout 0.1 --salvage", "{} --step last", "{} -v U",
+                                    "{} -v 'T[1,2,3]'", "{}/dump.0.mar", "text"])
+def test_a_mistake_leaves_an_earlier_output_and_makes_no_new_one(sh, dumps, inputs):
+    sh("echo earlier > old.mar; seq 100 > text")
+    for output in "old.mar", "new.mar":
+        sh.fails(f"muster array merge {inputs.format(dumps(2))} --follow -f -o {output}")
+    assert sh("cat old.mar") == "earlier\n"
 
 
 def test_a_killed_writer_is_noticed_before_the_timeout(sh):

@@ -131,6 +131,22 @@ def test_refusals(sh, logs):
         assert message in sh.fails(f"muster trace cat --follow {options}")
 
 
+@pytest.mark.parametrize("inputs", ["none --timeout 0.1", "none --timeout 0.1 --salvage", "none --columns colour",
+                                    "done --rank 7", "text"])
+def test_a_mistake_leaves_an_earlier_output_and_makes_no_new_one(sh, logs, inputs):
+    sh("echo earlier > old.tsv; seq 100 > text")
+    for output in "old.tsv", "new.tsv":
+        sh.fails(f"muster trace cat --follow {inputs} -f -o {output}")
+    assert sh("cat old.tsv") == "earlier\n"
+
+
+def test_a_file_that_any_program_writes_is_not_taken_over(sh, logs):
+    with (sh.folder / "rows.tsv").open("w"):
+        assert "has it open for writing" in sh.fails("muster trace cat --follow done -f -o rows.tsv")
+    sh("muster trace cat --follow done -f -o rows.tsv")
+    assert (sh.folder / "rows.tsv").read_text().splitlines() == cat(sh, "done")
+
+
 @pytest.mark.skipif(not (BIN.parent / "tests/record-messages").exists(), reason="built without MPI")
 def test_a_recorded_job(sh):
     follow = Follow(sh, "logs --hold 1m")

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from conftest import BIN, Shell, records_plain_programs
+from test_staging import start, wait_until
 
 PROGRAMS = BIN.parent / "tests"
 pytestmark = pytest.mark.skipif(not (PROGRAMS / "record-messages").exists(), reason="built without MPI")
@@ -163,6 +164,23 @@ def test_an_earlier_run_is_kept_or_removed_whole(sh):
     record(sh, 2, "record-calls 2", "--force")
     assert sh("ls logs").split() == ["notes.txt", "rank-0.mtr", "rank-1.mtr"]
     assert messages(events(sh, source="logs/*.mtr")) == [(0, 0, 0, 4)] * 2 + [(1, 1, 0, 4)] * 2
+
+
+@records_plain_programs
+def test_a_running_jobs_logs_are_not_removed(sh):
+    # This one gets past the command's check before the other job has any logs.
+    script = "touch checked; until [ -e waiting ]; do sleep 0.02; done; exec record-calls 1"
+    with start(sh, f"mpirun -n 1 muster trace record -f -o logs -- sh -c '{script}'") as late:
+        wait_until((sh.folder / "checked").exists)
+        with start(sh, "mpirun -n 2 muster trace record -f -o logs -- record-endings wait") as job:
+            try:
+                assert "still running writes it, so this run is not recorded" in late.communicate(timeout=60)[1]
+                assert "still running" in sh.fails("muster trace record -f -o logs -- touch started")
+            finally:
+                sh("touch go")
+            job.communicate(timeout=60)
+    assert late.returncode == job.returncode == 0
+    assert calls(events(sh)) == dict(MPI_Init=2, MPI_Barrier=20, MPI_Finalize=2)
 
 
 @records_plain_programs

@@ -178,8 +178,8 @@ void read_native_arrays(Case& input) {
     if (input.takes(1, 3)) {
         with_and_without_salvage([&](const Context& context) {
             const auto paths = input.files().size() > 1 ? input.arguments() : std::vector{input.pipe()};
-            merge_live(context, *array::follow_files(context, paths), {.join = {.partial = true}, .timeout = {}},
-                       scratch_output());
+            merge_live(context, *array::follow_files(context, paths),
+                       {.join = {.partial = true}, .timeout = Seconds(0)}, scratch_output());
         });
     }
 }

@@ -15,3 +15,7 @@ target_link_libraries(step-lister PRIVATE muster::mpi)
 
 add_executable(output-steps ../bench/output_steps.cpp)
 target_link_libraries(output-steps PRIVATE muster::mpi)
+
+add_library(fake-nfs MODULE fake_nfs.c)
+set_target_properties(fake-nfs PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_compile_definitions(fake-nfs PRIVATE _DEFAULT_SOURCE)

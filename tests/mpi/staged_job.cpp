@@ -1,10 +1,13 @@
 // staged-job [SETTING=VALUE...]: writes every kind of variable, to stagers if there are any, and else to dump.RANK.mar.
-// Settings: steps, side; die, stop or quit, for the step in which the last writer does so; pause, in ms after each
-// step.
+// Settings: steps, side; die, stop, quit or skip, for the step in which the last writer does so; pause, in ms after
+// each step; linger, in ms after MPI_Finalize. With 1: gate waits for a file "go" after the first step; survive goes on
+// after an error; forget never closes the writer; turns has the ranks close one after the other.
 
 #include <muster/mpi/staging.hpp>
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <numeric>
@@ -14,8 +17,10 @@ namespace {
 using namespace muster::array;
 
 struct Job {
-    std::map<std::string, std::int64_t> settings{{"steps", 3}, {"side", 700}, {"die", -1},
-                                                 {"stop", -1}, {"quit", -1},  {"pause", 0}};
+    std::map<std::string, std::int64_t> settings{{"steps", 3}, {"side", 700},  {"die", -1},   {"stop", -1},
+                                                 {"quit", -1}, {"skip", -1},   {"pause", 0},  {"linger", 0},
+                                                 {"gate", 0},  {"survive", 0}, {"forget", 0}, {"turns", 0}};
+    MPI_Comm writers = MPI_COMM_NULL;
     int rank = 0;
     int ranks = 0;
 
@@ -40,7 +45,7 @@ struct Job {
                  side * (rank % columns + 1) / columns - origin[1]}};
     }
 
-    void run(Writer writer) const {
+    void run(Writer& writer) const {
         const std::int64_t side = settings.at("side");
         const Box box = own_box();
         const bool is_last = rank == ranks - 1;
@@ -60,6 +65,9 @@ struct Job {
         std::optional<VariableId> psi;
         writer.put(x, {{rank}, {1}}, std::array{10 * rank});
         for (Step step = 0; step < settings.at("steps"); ++step) {
+            if (is_last && step == settings.at("skip")) {
+                continue;
+            }
             writer.begin_step(10 * step);
             // In step 1, the last writer has nothing.
             if (step != 1) {
@@ -85,12 +93,32 @@ struct Job {
                 return;
             }
             writer.end_step();
-            if (is_last) {
-                std::cout << "ended " << step << '\n' << std::flush;
-            }
-            std::this_thread::sleep_for(std::chrono::milliseconds(settings.at("pause")));
+            after_step(step);
         }
-        writer.close();
+        close(writer);
+    }
+
+    void after_step(Step step) const {
+        if (rank == ranks - 1) {
+            std::cout << "ended " << step << '\n' << std::flush;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(settings.at("pause")));
+        while (settings.at("gate") != 0 && !std::filesystem::exists("go")) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        }
+    }
+
+    void close(Writer& writer) const {
+        const bool takes_turns = settings.at("turns") != 0;
+        if (takes_turns && rank > 0) {
+            MPI_Recv(nullptr, 0, MPI_BYTE, rank - 1, 0, writers, MPI_STATUS_IGNORE);
+        }
+        if (settings.at("forget") == 0) {
+            writer.close();
+        }
+        if (takes_turns && rank + 1 < ranks) {
+            MPI_Send(nullptr, 0, MPI_BYTE, rank + 1, 0, writers);
+        }
     }
 };
 
@@ -98,20 +126,33 @@ struct Job {
 
 int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
+    Job job;
+    std::optional<muster::mpi::Staging> staging;
+    std::optional<Writer> writer;
     try {
-        Job job;
         for (const std::string word : std::span(argv + 1, argv + argc)) {
             job.settings.at(word.substr(0, word.find('='))) = std::stoll(word.substr(word.find('=') + 1));
         }
-        const muster::mpi::Staging staging(muster::mpi::Staging::Role::writer);
-        MPI_Comm_rank(staging.communicator(), &job.rank);
-        MPI_Comm_size(staging.communicator(), &job.ranks);
-        job.run(staging.has_partners()
-                    ? staging.open_writer()
-                    : Writer("dump." + std::to_string(job.rank) + ".mar", {.rank = job.rank, .writers = job.ranks}));
+        job.writers = staging.emplace(muster::mpi::Staging::Role::writer).communicator();
+        MPI_Comm_rank(job.writers, &job.rank);
+        MPI_Comm_size(job.writers, &job.ranks);
+        job.run(writer.emplace(staging->has_partners() ? staging->open_writer()
+                                                       : Writer("dump." + std::to_string(job.rank) + ".mar",
+                                                                {.rank = job.rank, .writers = job.ranks})));
     } catch (const std::exception& error) {
-        std::cerr << "staged-job: " << error.what() << '\n';
-        MPI_Abort(MPI_COMM_WORLD, 2);
+        if (job.settings.at("survive") == 0) {
+            std::cerr << "staged-job: " << error.what() << '\n';
+            MPI_Abort(MPI_COMM_WORLD, 2);
+        }
+        std::cout << "caught " + std::string(error.what()) + "\nfinalising\n" << std::flush;
+    }
+    if (job.settings.at("forget") == 0) {
+        writer.reset();
+        staging.reset();
     }
     MPI_Finalize();
+    std::this_thread::sleep_for(std::chrono::milliseconds(job.settings.at("linger")));
+    if (job.settings.at("survive") != 0) {
+        std::ofstream("exited." + std::to_string(job.rank)) << '\n';
+    }
 }

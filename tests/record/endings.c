@@ -37,6 +37,11 @@ int main(int argc, char** argv) {
             return 0;
         }
         wait(NULL);
+    } else if (strcmp(argv[1], "wait") == 0) {
+        (void)fclose(fopen("waiting", "w"));
+        while (access("go", F_OK) != 0) {
+            usleep(10000);
+        }
     } else if (strcmp(argv[1], "full") == 0 && rank == 1) {
         const struct rlimit limit = {4096, 4096};
         setrlimit(RLIMIT_FSIZE, &limit);

@@ -46,10 +46,6 @@ OutputFile DataOutput::open(const formats::Format& format) const {
     return file;
 }
 
-OutputFile DataOutput::open_live() const {
-    return path() == "-" ? open(format(formats::Half::array)) : OutputFile::live(path(), overwrite());
-}
-
 TextOutput::TextOutput(Invocation& call)
     : OutputOptions(call, "tsv|csv|jsonl|table", "Default: table on a terminal, otherwise tsv"),
       context_(&call.context()) {

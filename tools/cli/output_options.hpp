@@ -38,8 +38,6 @@ public:
     [[nodiscard]] const formats::Format& format(formats::Half half) const;
     /// Refuses a terminal.
     [[nodiscard]] OutputFile open(const formats::Format& format) const;
-    /// In place, for those who follow it.
-    [[nodiscard]] OutputFile open_live() const;
 };
 
 class TextOutput : public OutputOptions {

@@ -9,8 +9,8 @@
 
 namespace muster::cli {
 
-inline void add_timeout_option(Invocation& call, Seconds& timeout) {
-    call.option("--timeout", "TIME", "Give up after waiting so long: 30s, 10m, 2h (default 10m)",
+inline void add_timeout_option(Invocation& call, Timeout& timeout) {
+    call.option("--timeout", "TIME", "Give up after so long: 30s, 2h (default: wait while a writer lives)",
                 [&timeout](const std::string& text) {
                     const trace::Time time =
                         trace::parse_time(lower_case(text).ends_with('m') ? text + "in" : text, "--timeout");

@@ -5,7 +5,6 @@
 #include <cli/output_options.hpp>
 #include <cli/timeout_option.hpp>
 
-#include <muster/base/escape.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
 #include <muster/mpi/staging.hpp>
@@ -15,7 +14,7 @@ namespace {
 
 using Text = const std::string&;
 
-Exit run(Invocation& call) {
+mpi::Stage read_options(Invocation& call) {
     using Kind = array::Layout::Kind;
     mpi::Stage stage;
     call.group("Selection");
@@ -38,19 +37,38 @@ Exit run(Invocation& call) {
                 [&](Text text) { stage.limits.steps = parse_integer(text, "--queue-steps", 1); });
     add_timeout_option(call, stage.merge.timeout);
     call.parse();
-    if (output.path() == "-" || output.format(formats::Half::array).name != "mar" ||
-        status_of(output.path()).type == FileStatus::Type::other) {
+    if (output.path() == "-" || output.format(formats::Half::array).name != "mar") {
         throw Error(Fault::usage, "staging writes a native file", "give -o FILE.mar");
     }
-
-    share_cpus(call.context(), job_staging().communicator());
-    stage.limits.timeout = stage.merge.timeout;
+    stage.limits.timeout = stage.merge.timeout.spares_the_living ? forever : stage.merge.timeout.span;
     stage.path = output.path();
     stage.overwrite = output.overwrite();
-    stage.on_stall = [](const Error& error) {
-        fmt::print(stderr, "muster-mpi array stage: {}\n", printable_line(error.what()));
-        MPI_Abort(MPI_COMM_WORLD, static_cast<int>(Exit::failed));
-    };
+    return stage;
+}
+
+// Stagers may have been given different options, and none must wait for one that has left.
+bool all_can_start(bool can_start) {
+    int all = static_cast<int>(can_start);
+    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, job_staging().communicator());
+    return all != 0;
+}
+
+Exit run(Invocation& call) {
+    mpi::Stage stage;
+    try {
+        stage = read_options(call);
+    } catch (const Error& error) {
+        job_staging().give_up(error.what());
+        all_can_start(false);
+        throw;
+    } catch (...) {
+        all_can_start(false);
+        throw;
+    }
+    if (!all_can_start(true)) {
+        fail(Fault::usage, "another stager cannot start with its options");
+    }
+    share_cpus(call.context(), job_staging().communicator());
     mpi::stage(job_staging(), call.context(), stage);
     return Exit::done;
 }

@@ -8,7 +8,11 @@ int main(int argc, char** argv) {
     int support = 0;
     int rank = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &support);
-    const bool stages = argc > 2 && std::string_view(argv[1]) == "array" && std::string_view(argv[2]) == "stage";
+    // A mistyped command may have been meant to stage, and its writers would wait for it for ever.
+    const std::string name = argc > 2 ? std::string(argv[1]) + " " + argv[2] : "";
+    const bool stages = std::ranges::none_of(std::array{mpi_array_merge, mpi_trace_merge}, [&](const Command& merge) {
+        return !name.empty() && (name == merge.name || name == merge.alias);
+    });
     MPI_Comm_rank(stages ? job_staging().communicator() : MPI_COMM_WORLD, &rank);
     const Program program{.name = "muster-mpi",
                           .summary = "Merge the per-rank files of a parallel job, on many processes",
@@ -18,14 +22,9 @@ int main(int argc, char** argv) {
                           .commands = {mpi_array_merge, mpi_array_stage, mpi_trace_merge},
                           .is_silent = rank != 0};
     const Exit status = run_program(program, {argv + 1, argv + argc});
-    // The writers would wait for room until their timeout.
-    if (stages && status != Exit::done && rank == 0 && job_staging().has_partners()) {
-        MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
-    }
-    // Open MPI's launcher may crash or hang if one process aborts while another finalises.
-    if (stages) {
-        MPI_Barrier(job_staging().communicator());
-    }
     MPI_Finalize();
+    if (stages && status != Exit::done) {
+        job_staging().outlive_local_partners();
+    }
     return static_cast<int>(status);
 }

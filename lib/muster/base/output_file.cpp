@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/interruption.hpp>
 #include <muster/base/publication.hpp>
+#include <muster/base/write_lock.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -59,19 +60,25 @@ OutputFile OutputFile::several(const std::string& path, Overwrite overwrite, Fol
 }
 
 OutputFile OutputFile::live(const std::string& path, Overwrite overwrite) {
-    if (path == "-" || check_target(path, overwrite).type == FileStatus::Type::other) {
+    const FileStatus::Type type = path == "-" ? FileStatus::Type::other : status_of(path).type;
+    if (type == FileStatus::Type::other) {
         return atomic(path, overwrite);
     }
-    const int flags = O_WRONLY | O_CREAT | (overwrite == Overwrite::yes ? O_TRUNC : O_EXCL);
+    // Each of thousands of ranks may come here, so only the lock is asked whether a file that exists is in use.
+    if (type != FileStatus::Type::regular || overwrite == Overwrite::no) {
+        static_cast<void>(check_target(path, overwrite));
+    }
+    const int flags = O_WRONLY | O_CREAT | (overwrite == Overwrite::yes ? 0 : O_EXCL);
     const int number = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
     if (number < 0) {
         throw_system_error(path, "create", errno);
     }
-    // Followers then notice when we die. Without locks, they wait for their timeout.
-    struct flock lock{};
-    lock.l_type = F_WRLCK;
-    ::fcntl(number, F_OFD_SETLK, &lock);
-    return {Descriptor(number, path), true, nullptr};
+    Descriptor descriptor(number, path);
+    take_write_lock(number, path, WriteLock::writing);
+    if (overwrite == Overwrite::yes && ::ftruncate(number, 0) != 0) {
+        throw_system_error(path, "write", errno);
+    }
+    return {std::move(descriptor), true, nullptr};
 }
 
 OutputFile OutputFile::scratch(const std::string& tmpdir, std::uint64_t in_memory) {

@@ -2,32 +2,67 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <thread>
 
 namespace muster {
 
 using Seconds = std::chrono::duration<double>;
 
+constexpr Seconds forever{std::numeric_limits<double>::infinity()};
+
+/// How long to wait for a running job. By default: while a writer is known to live, and else for ten minutes.
+struct Timeout {
+    Timeout() = default;
+    /// So long, whatever the writers do.
+    template <class Rep, class Period>
+    Timeout(std::chrono::duration<Rep, Period> limit) : span(limit), spares_the_living(false) {}
+
+    Seconds span = std::chrono::minutes(10);
+    /// The span counts only while nothing shows that a writer lives.
+    bool spares_the_living = true;
+};
+
 /// Polls ever more slowly, up to a deadline.
 class Patience {
 public:
-    explicit Patience(Seconds timeout) : timeout_(timeout) {}
+    explicit Patience(Timeout timeout) : timeout_(timeout) {}
 
-    [[nodiscard]] bool has_run_out() const { return Clock::now() - start_ >= timeout_; }
+    [[nodiscard]] bool has_run_out() const { return Clock::now() - start_ >= timeout_.span; }
+    /// The same, but starts anew if the timeout spares the living and `is_alive` finds one.
+    template <class IsAlive>
+    [[nodiscard]] bool has_run_out(const IsAlive& is_alive) {
+        if (!has_run_out()) {
+            return false;
+        }
+        if (timeout_.spares_the_living && is_alive()) {
+            start_ = Clock::now();
+            return false;
+        }
+        return true;
+    }
     /// Something has happened, so more may soon.
-    void stir() { stirred_ = Clock::now(); }
-    void pause() const {
+    void stir() {
+        stirred_ = Clock::now();
+        start_ = timeout_.spares_the_living ? stirred_ : start_;
+    }
+    void pause() {
         using namespace std::chrono_literals;
         const Clock::time_point now = Clock::now();
-        std::this_thread::sleep_for(std::min<Seconds>({(now - stirred_) / 8 + 20us, 50ms, timeout_ - (now - start_)}));
+        // A look at thousands of files takes long itself, and must stay a small share of the time.
+        const Seconds longest = std::clamp<Seconds>(50 * (now - woken_), 50ms, 10s);
+        std::this_thread::sleep_for(
+            std::min<Seconds>({(now - stirred_) / 8 + 20us, longest, timeout_.span - (now - start_)}));
+        woken_ = Clock::now();
     }
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    Seconds timeout_;
+    Timeout timeout_;
     Clock::time_point start_ = Clock::now();
     Clock::time_point stirred_ = start_;
+    Clock::time_point woken_ = start_;
 };
 
 }  // namespace muster

@@ -118,11 +118,12 @@ muster_status muster_reader_open(muster_reader** reader, const char* const* path
 muster_status muster_wait(muster_reader* reader, double seconds, muster_answer* answer) {
     return guard([&] {
         need(answer, "place for the answer") = {};
-        if (std::isnan(seconds) || seconds < 0) {
+        if (std::isnan(seconds) || (seconds < 0 && seconds != MUSTER_WHILE_ALIVE)) {
             fail(Fault::usage, "cannot wait for {} seconds", seconds);
         }
         need(reader, "reader").lent = {};
-        *answer = static_cast<muster_answer>(MUSTER_READY + static_cast<int>(reader->steps.wait(Seconds(seconds))));
+        const Timeout timeout = seconds < 0 ? Timeout() : Seconds(seconds);
+        *answer = static_cast<muster_answer>(MUSTER_READY + static_cast<int>(reader->steps.wait(timeout)));
     });
 }
 

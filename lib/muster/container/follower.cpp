@@ -1,6 +1,7 @@
 #include <muster/container/follower.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/write_lock.hpp>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,13 +11,6 @@
 
 namespace muster::container {
 namespace {
-
-// A live writer holds a lock for as long as it runs, where the file system has them.
-bool is_held(int number) {
-    struct flock lock{};
-    lock.l_type = F_RDLCK;
-    return ::fcntl(number, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
 
 bool has_footer(const Descriptor& file) {
     FrameHeaderBytes bytes{};
@@ -39,6 +33,20 @@ Follower::Follower(const std::string& path, FileKind kind, FrameType last_known)
     }
 }
 
+bool Follower::writer_lives() const {
+    if (has_ended_ || !is_pipe()) {
+        return !has_ended_ && has_write_lock(name_);
+    }
+    // A FIFO that nobody has opened yet is no more readable than one whose writer is silent. But tee, which takes
+    // nothing out, finds the first at its end.
+    std::array<int, 2> ends{};
+    if (pipe_has_closed_ || ::pipe2(ends.data(), O_CLOEXEC) != 0) {
+        return !pipe_has_closed_;
+    }
+    const std::array closers{Descriptor(ends[0], name_), Descriptor(ends[1], name_)};
+    return ::tee(pipe_number_, ends[1], 1, SPLICE_F_NONBLOCK) != 0;
+}
+
 Follower::News Follower::poll(Frame& frame) {
     if (has_ended_) {
         return News::end;
@@ -53,7 +61,7 @@ Follower::News Follower::poll(Frame& frame) {
 Follower::News Follower::poll_file(Frame& frame) {
     const int number = ::open(name_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (number < 0 && errno == ENOENT && !header_) {
-        return News::nothing;
+        return was_held_ ? News::writer_lost : News::nothing;
     }
     if (number < 0) {
         throw_system_error(name_, "open", errno);
@@ -70,10 +78,15 @@ Follower::News Follower::poll_file(Frame& frame) {
     }
     identity_ = status.identity;
     // Asked before reading, so that whatever a writer did before it went is seen.
-    const bool held = is_held(number);
+    const WriteLock lock = write_lock_on(number);
+    const bool held = lock != WriteLock::none;
     const bool is_finished = !obstacle_.empty() && has_footer(file);
     const bool is_gone = (was_held_ = was_held_ || held) && !held;
     partial_.clear();
+    // What it holds is from an earlier run.
+    if (lock == WriteLock::claimed && !header_) {
+        return News::nothing;
+    }
     try {
         const News news = read_on(&file, frame);
         if (news == News::nothing && is_finished) {

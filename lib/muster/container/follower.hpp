@@ -34,6 +34,9 @@ public:
     /// while, so it counts as damage only when the file is finished.
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
+    /// Whether a process holds the file's lock, or the pipe's other end.
+    [[nodiscard]] bool writer_lives() const;
+
     /// Fills `frame` with the next of the file's own kind, verified. Throws on damage.
     [[nodiscard]] News poll(Frame& frame);
 

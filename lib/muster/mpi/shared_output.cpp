@@ -3,24 +3,26 @@
 #include <muster/base/fail.hpp>
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include <filesystem>
 
 namespace muster::mpi {
 
-SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open, Kind kind) : group_(&group) {
+SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open) : group_(&group) {
     Bytes names;
     if (group.is_root()) {
         file_.emplace(open());
         put_string(names, file_->name());
-        const std::string path = kind == Kind::live ? file_->name() : file_->temporary();
+        const std::string path = file_->temporary();
         put_string(names, path.empty() ? "" : std::filesystem::absolute(path).string());
     }
     names = group.broadcast(std::move(names));
     ByteReader reader(names);
     name_ = reader.string();
     temporary_ = reader.string();
-    if (!temporary_.empty() && kind == Kind::atomic) {
+    if (!temporary_.empty()) {
         guard_.emplace(temporary_);
     }
 }
@@ -40,34 +42,53 @@ void SharedFrames::write_all(Group& group, SharedOutput& output, container::Writ
     SharedFrames frames(group, output.name(), writing);
     if (writer != nullptr) {
         output.file().flush();
-        frames.place_ = writer->place();
-    } else if (status_of(output.temporary()).type != FileStatus::Type::regular) {
-        throw Error(Fault::io, output.name() + ": its folder is not one that this process shares",
-                    "write to a shared file system; 'trace merge --plan tree' needs none");
-    } else {
-        // MPI may hang where only some processes can open a file, and does not say why they cannot.
-        static_cast<void>(Descriptor::open(output.temporary(), O_WRONLY, output.name()));
     }
-    frames.place_ = group.all_gather(frames.place_).front();
-    frames.check(
-        MPI_File_open(group.communicator(), output.temporary().c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &frames.file_),
-        "open");
-    try {
-        group.together([&] {
-            work(frames);
-            frames.flush();
-        });
-    } catch (const Error&) {
-        MPI_File_close(&frames.file_);
-        throw;
-    }
-    const int synced = MPI_File_sync(frames.file_);
-    frames.check(MPI_File_close(&frames.file_), "close");
-    frames.check(synced, "sync");
-    group.check();
+    frames.go_on_from(writer != nullptr ? writer->place() : container::Place());
+    frames.run(output.temporary(), work);
     if (writer != nullptr) {
         writer->skip_to(frames.place_);
     }
+}
+
+container::Place SharedFrames::write_in_place(Group& group, const std::string& path, Writing writing,
+                                              const std::function<void(SharedFrames&)>& work) {
+    SharedFrames frames(group, path, writing);
+    const std::string absolute(as_text(group.broadcast(Bytes(as_bytes(std::filesystem::absolute(path).native())))));
+    // On NFS, Open MPI locks the whole file for each write, and would wait for ever for the lock that the root holds.
+    struct statfs system{};
+    if (!group.all_gather<int>(::statfs(absolute.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC).front()) {
+        frames.run(absolute, work);
+    } else {
+        frames.gathered_ = group.is_root() ? Descriptor::open(absolute, O_WRONLY, path) : Descriptor();
+        work(frames);
+    }
+    return frames.place_;
+}
+
+void SharedFrames::run(const std::string& path, const std::function<void(SharedFrames&)>& work) {
+    if (!group_->is_root()) {
+        if (status_of(path).type != FileStatus::Type::regular) {
+            throw Error(Fault::io, name_ + ": its folder is not one that this process shares",
+                        "write to a shared file system; 'trace merge --plan tree' needs none");
+        }
+        // MPI may hang where only some processes can open a file, and does not say why they cannot.
+        static_cast<void>(Descriptor::open(path, O_WRONLY, name_));
+    }
+    group_->check();
+    check(MPI_File_open(group_->communicator(), path.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_), "open");
+    try {
+        group_->together([&] {
+            work(*this);
+            flush();
+        });
+    } catch (const Error&) {
+        MPI_File_close(&file_);
+        throw;
+    }
+    const int synced = MPI_File_sync(file_);
+    check(MPI_File_close(&file_), "close");
+    check(synced, "sync");
+    group_->check();
 }
 
 std::vector<container::FrameRef> SharedFrames::append(std::span<const container::SealedFrame> frames) {
@@ -97,7 +118,11 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
         buffer_.append(encode(header));
         buffer_.append(frame.payload);
     }
-    if (writing_ == Writing::collective) {
+    if (gathered_) {
+        group_->gather(std::exchange(buffer_, {}), [this](int, ByteView bytes) {
+            gathered_->write_at(std::exchange(buffer_offset_, buffer_offset_ + bytes.size()), bytes);
+        });
+    } else if (writing_ == Writing::collective) {
         write(buffer_offset_, buffer_, most_bytes);
         buffer_.clear();
     }

@@ -11,11 +11,8 @@ namespace muster::mpi {
 /// case the root was the one that was killed. All calls are collective.
 class SharedOutput {
 public:
-    /// A live file is its own `temporary`, and is never removed.
-    enum class Kind : bool { atomic, live };
-
     /// `open` is called on the root.
-    SharedOutput(Group& group, const std::function<OutputFile()>& open, Kind kind = Kind::atomic);
+    SharedOutput(Group& group, const std::function<OutputFile()>& open);
 
     /// On the root.
     [[nodiscard]] OutputFile& file() { return *file_; }
@@ -40,7 +37,13 @@ public:
     /// Opens the file, runs `work`, and closes it. `writer` is the root's, and null elsewhere; it can go on afterwards.
     static void write_all(Group& group, SharedOutput& output, container::Writer* writer, Writing writing,
                           const std::function<void(SharedFrames&)>& work);
+    /// The same for a file that exists under the root's `path`. `work` calls `go_on_from` before it appends. Returns
+    /// where the frames end.
+    [[nodiscard]] static container::Place write_in_place(Group& group, const std::string& path, Writing writing,
+                                                         const std::function<void(SharedFrames&)>& work);
 
+    /// The next frame goes to the root's `place`.
+    void go_on_from(const container::Place& place) { place_ = group_->all_gather(place).front(); }
     /// Each process's frames follow those of the process before it. Returns where ours lie.
     /// Independent writing waits for `flush`, the next call, or the end.
     std::vector<container::FrameRef> append(std::span<const container::SealedFrame> frames);
@@ -51,6 +54,7 @@ private:
     SharedFrames(Group& group, std::string name, Writing writing)
         : group_(&group), name_(std::move(name)), writing_(writing) {}
 
+    void run(const std::string& path, const std::function<void(SharedFrames&)>& work);
     void write(std::uint64_t offset, ByteView bytes, std::uint64_t most_bytes);
     void check(int code, std::string_view action) const;
 
@@ -58,6 +62,8 @@ private:
     std::string name_;
     Writing writing_;
     MPI_File file_ = MPI_FILE_NULL;
+    /// Set if the root writes for all, without MPI-IO; and open only there.
+    std::optional<Descriptor> gathered_;
     container::Place place_;
     Bytes buffer_;
     std::uint64_t buffer_offset_ = 0;

@@ -1,3 +1,4 @@
+#include <muster/base/live_output.hpp>
 #include <muster/mpi/shared_output.hpp>
 #include <muster/mpi/stage_supply.hpp>
 
@@ -8,8 +9,10 @@ namespace {
 // frames come first, a directory precedes its tiles.
 class RegionOutlet final : public array::FrameOutlet {
 public:
-    RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalog& catalog)
-        : group_(&group), supply_(&supply), file_(&file), catalog_(&catalog) {}
+    /// `begin` precedes the first write, and is collective.
+    RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalog& catalog,
+                 std::function<void()> begin)
+        : group_(&group), supply_(&supply), file_(&file), catalog_(&catalog), begin_(std::move(begin)) {}
 
     bool takes(const array::Work& work) override {
         return work.field != nullptr &&
@@ -18,21 +21,21 @@ public:
                                                              work.field->assembly.survey().writer, group_->size()));
     }
 
-    void passed(std::uint64_t /*bytes*/) override {
-        supply_->note_progress();
-        supply_->attend();
-    }
+    void passed(std::uint64_t /*bytes*/) override { supply_->attend(); }
 
     void append(container::SealedFrame frame) override {
         const container::FrameType type = frame.header.type;
+        has_variables_ = has_variables_ || type == array::variable_frame;
+        // Steps with nothing in them may come of a mistyped name, so the file is not begun for those.
+        const bool commits = type == array::commit_frame && has_variables_;
         // A commit is written only when all before it has been, so that a killed job leaves none that lies.
-        if (type == array::commit_frame) {
+        if (commits) {
             write();
         }
         if (group_->is_root() || type == array::tile_frame || type == array::small_tile_frame) {
             frames_.push_back(std::move(frame));
         }
-        if (type == array::commit_frame) {
+        if (commits) {
             write();
         }
     }
@@ -41,10 +44,11 @@ public:
 
 private:
     void write() {
+        if (begin_) {
+            std::exchange(begin_, {})();
+        }
         append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalog_);
-        supply_->note_progress();
         file_->flush();
-        supply_->note_progress();
         group_->report();
     }
 
@@ -52,34 +56,62 @@ private:
     StageSupply* supply_;
     SharedFrames* file_;
     array::Catalog* catalog_;
+    std::function<void()> begin_;
     std::vector<container::SealedFrame> frames_;
+    bool has_variables_ = false;
 };
+
+LiveOutput claim(const Stage& options) {
+    if (options.path == "-" || status_of(options.path).type == FileStatus::Type::other) {
+        throw Error(Fault::usage, "staging writes a native file", "give -o FILE.mar");
+    }
+    return {options.path, options.overwrite};
+}
 
 }  // namespace
 
 void stage(const Staging& staging, const Context& context, const Stage& options) {
-    static_cast<void>(staging.network(Staging::Role::reader));
+    const std::shared_ptr<StageLink>& link = staging.link(Staging::Role::reader);
     Group group(staging.communicator(), context);
     std::optional<StageSupply> supply;
-    group.together([&] {
-        SharedOutput output(
-            group, [&] { return OutputFile::live(options.path, options.overwrite); }, SharedOutput::Kind::live);
-        supply.emplace(staging, options.limits, options.on_stall, [&] { group.check(); });
-        array::Catalog catalog;
-        std::optional<container::Writer> writer;
-        if (group.is_root()) {
-            writer.emplace(output.file(), container::FileKind::array, 0);
-        }
-        SharedFrames::write_all(group, output, writer ? &*writer : nullptr, options.writing, [&](SharedFrames& file) {
-            RegionOutlet outlet(group, *supply, file, catalog);
-            array::merge_live(group.context(), *supply, options.merge, outlet);
+    array::Progress progress{.output = options.path};
+    try {
+        group.together([&] {
+            std::optional<LiveOutput> claimed;
+            std::optional<OutputFile> output;
+            std::optional<container::Writer> writer;
+            array::Catalog catalog;
+            if (group.is_root()) {
+                claimed.emplace(claim(options));
+            }
+            const auto merge = [&](SharedFrames& file) {
+                // The writers are invited only if all stagers are ready.
+                group.check();
+                supply.emplace(link, options.limits, group);
+                RegionOutlet outlet(group, *supply, file, catalog, [&] {
+                    group.check();
+                    if (group.is_root()) {
+                        writer.emplace(output.emplace(claimed->begin()), container::FileKind::array, 0);
+                        output->flush();
+                    }
+                    file.go_on_from(writer ? writer->place() : container::Place());
+                    progress.has_begun = true;
+                });
+                array::merge_live(group.context(), *supply, options.merge, outlet, progress);
+            };
+            const container::Place end = SharedFrames::write_in_place(group, options.path, options.writing, merge);
+            if (writer) {
+                writer->skip_to(end);
+                writer->finish(catalog.finish(), group.context().level);
+                output->commit();
+            }
         });
-        supply.reset();
-        if (writer) {
-            writer->finish(catalog.finish(), group.context().level);
-        }
-        output.commit();
-    });
+    } catch (const Error& cause) {
+        const Error error = progress.explain(cause);
+        link->leave(error.what());
+        throw Error(error);
+    }
+    link->leave(progress.shortfall);
 }
 
 }  // namespace muster::mpi

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <muster/base/chore.hpp>
-#include <muster/mpi/stage_wire.hpp>
+#include <muster/mpi/group.hpp>
+#include <muster/mpi/stage_link.hpp>
 
 namespace muster::mpi {
 
@@ -9,42 +10,47 @@ namespace muster::mpi {
 /// readers for any others. It answers them, and takes in the next step, whenever this process waits inside muster.
 class StageSupply final : public array::StepSupply {
 public:
-    /// `before_meeting` precedes each collective call, so that a reader that has failed can meet the others there.
-    StageSupply(const Staging& staging, const QueueLimits& limits, std::function<void(const Error&)> on_stall = {},
-                std::function<void()> before_meeting = {});
+    /// For a program's own reader. While a step is held, a thread answers the others, so that this process may compute
+    /// or wait in calls of its own.
+    StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits)
+        : StageSupply(std::move(link), limits, nullptr) {}
+    /// For stagers, which fail together through `group`, and have stored each step that they release.
+    StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits, Group& group)
+        : StageSupply(std::move(link), limits, &group) {}
     ~StageSupply() override;
 
     /// Both are collective.
-    array::StepStatus wait(Seconds timeout) override;
+    array::StepStatus wait(Timeout timeout) override;
     void release() override;
 
-    /// While a step is held, has a thread answer the others, so that this process may compute or wait in calls of its
-    /// own.
-    void answer_in_background();
     /// Does what the others may be waiting for. Safe on any thread.
     void attend();
-    /// Nobody waits for longer than the timeout after this.
-    void note_progress() { last_progress_ = std::chrono::steady_clock::now(); }
 
 private:
+    StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits, Group* group);
+
     void answer_requests();
     void take_frames(std::size_t number);
+    void report_failure();
+    void dismiss_closed_writers();
+    void check_readers() const;
     [[nodiscard]] std::shared_ptr<const Bytes> fetch(std::size_t writer, std::size_t owner,
                                                      const array::TileAddress& address);
-    template <std::size_t count>
-    void agree_on_most(std::array<int, count>& values);
-    void check_patience();
+    [[nodiscard]] std::array<int, 2> agree_on_most(std::array<int, 2> votes);
+    /// `is_needed` tells whether the wait is in vain, now that this reader has left.
+    void wait_for_readers(const std::function<bool()>& is_done,
+                          const std::function<bool(std::size_t, const StageLink::Farewell&)>& is_needed);
 
-    Staging::Network network_;
-    MPI_Comm readers_ = MPI_COMM_NULL;
-    QueueLimits limits_;
-    std::function<void(const Error&)> on_stall_;
-    std::function<void()> before_meeting_;
-    std::atomic<std::chrono::steady_clock::time_point> last_progress_;
+    std::shared_ptr<StageLink> link_;
+    Seconds timeout_;
+    Group* group_;
     std::unique_ptr<Outbox> replies_;
     std::mutex attending_;
     std::mutex fetching_;
-    bool answers_in_background_ = false;
+    /// Of taking frames, which happens in the midst of calls that must not be left.
+    std::exception_ptr failure_;
+    std::vector<bool> is_dismissed_;
+    bool has_lost_a_reader_ = false;
     std::optional<Chore> answerer_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // What staging's processes say to each other. A writer sends its file's frames, each with its type after it: records to
-// every reader, and a tile to the one that owns its place.
+// every reader, and a tile to the one that owns its place. The readers answer with the notices of `StageLink`.
 
 #include <muster/array/grid.hpp>
 #include <muster/base/wide.hpp>
@@ -10,11 +10,13 @@
 
 namespace muster::mpi::wire {
 
-enum Tag : std::uint8_t { limits_tag, frame_tag, request_tag, reply_tag };
+enum Tag : std::uint8_t { notice_tag, frame_tag, request_tag, reply_tag };
 
 /// In the place of a frame's type.
 constexpr std::uint8_t closed = 0;
 constexpr std::uint8_t abandoned = 1;
+
+[[nodiscard]] constexpr bool is_last(std::uint8_t type) { return type == closed || type == abandoned; }
 
 /// Each reader owns a slab of whole tiles along the slowest axis that has enough. Blocks with no place go by their
 /// writer.

@@ -1,37 +1,27 @@
 #include <muster/base/fail.hpp>
 #include <muster/container/section.hpp>
-#include <muster/mpi/stage_wire.hpp>
+#include <muster/mpi/stage_link.hpp>
 
 namespace muster::mpi {
 namespace {
 
 class StageOutlet final : public array::FrameOutlet {
 public:
-    explicit StageOutlet(Staging::Network network)
-        : network_(network), outbox_(std::make_unique<Outbox>(network.communicator, wire::frame_tag)) {
-        std::optional<Bytes> limits;
-        wait_for([&] {
-            return (limits = try_receive(network.communicator, network.readers.front(), wire::limits_tag)).has_value();
-        });
-        limits_ = load<QueueLimits>(limits->data());
+    explicit StageOutlet(std::shared_ptr<StageLink> link) : link_(std::move(link)) {
+        link_->open();
+        wait_for([&] { return link_->terms().has_value(); });
+        limits_ = link_->terms()->limits;
     }
 
-    // MPI may still read what is on its way, so that is never freed.
-    ~StageOutlet() override {
-        if (int is_finalised = 0; MPI_Finalized(&is_finalised), !is_closed_ && is_finalised == 0) {
-            tell_all({}, wire::abandoned);
-        }
-        if (!is_closed_) {
-            static_cast<void>(outbox_.release());
-        }
-    }
+    ~StageOutlet() override { link_->leave(); }
 
     void append(container::SealedFrame frame) override {
         const auto type = static_cast<std::uint8_t>(frame.header.type);
         wait_for([&] {
             forget_delivered();
-            return sizes_.empty() ||
-                   (queued_bytes_ + frame.payload.size() <= limits_.bytes && queued_steps_ < limits_.steps);
+            return link_->listen().empty() &&
+                   (sizes_.empty() ||
+                    (queued_bytes_ + frame.payload.size() <= limits_.bytes && queued_steps_ < limits_.steps));
         });
         ByteReader reader(frame.payload);
         if (type == array::tile_frame || type == array::small_tile_frame) {
@@ -46,13 +36,25 @@ public:
         } else if (type == array::directory_frame) {
             find_owners(array::decode_directory(reader, variables_));
         }
-        tell_all(frame.payload, type, type == array::commit_frame && array::get_step(reader) != array::no_step);
+        const array::Step ended = type == array::commit_frame ? array::get_step(reader) : array::no_step;
+        last_step_ = std::max(last_step_, ended);
+        for (std::size_t each = 0; each < link_->readers(); ++each) {
+            post(each, frame.payload, type, ended != array::no_step && each + 1 == link_->readers());
+        }
     }
 
     void finish() override {
-        tell_all({}, wire::closed);
-        wait_for([&] { return outbox_->pending() == 0; });
-        is_closed_ = true;
+        link_->end_frames(wire::closed);
+        const auto has_got_all = [&](const auto& entry) {
+            return entry.second.reason.empty() && entry.second.step >= last_step_;
+        };
+        wait_for([&] {
+            const auto& farewells = link_->listen();
+            if (link_->is_stored() || (!farewells.empty() && std::ranges::all_of(farewells, has_got_all))) {
+                return true;
+            }
+            return link_->pending() == 0 && farewells.empty() && !link_->terms()->stores;
+        });
     }
 
 private:
@@ -62,14 +64,8 @@ private:
         for (const array::Chunk& chunk : directory.field.chunks) {
             for_each_cell(chunk.box, chunk.grain, chunk.box, [&](const array::Box& tile, std::int64_t) {
                 owners_.push_back(wire::owner_of(variables_[directory.variable], directory.field.shape, tile.origin,
-                                                 network_.rank, network_.readers.size()));
+                                                 link_->rank(), link_->readers()));
             });
-        }
-    }
-
-    void tell_all(const Bytes& payload, std::uint8_t type, bool ends_step = false) {
-        for (std::size_t reader = 0; reader < network_.readers.size(); ++reader) {
-            post(reader, payload, type, ends_step && reader + 1 == network_.readers.size());
         }
     }
 
@@ -78,50 +74,65 @@ private:
         sizes_.emplace_back(message.size(), ends_step);
         queued_bytes_ += message.size();
         queued_steps_ += static_cast<std::uint64_t>(ends_step);
-        outbox_->post(network_.readers[reader], std::move(message));
+        link_->post_frame(reader, std::move(message));
     }
 
     void forget_delivered() {
-        for (const std::size_t left = outbox_->pending(); sizes_.size() > left; sizes_.pop_front()) {
+        for (const std::size_t left = link_->pending(); sizes_.size() > left; sizes_.pop_front()) {
             queued_bytes_ -= sizes_.front().first;
             queued_steps_ -= static_cast<std::uint64_t>(sizes_.front().second);
         }
     }
 
+    // A writer that throws leaves at once, since the program may keep it for long.
     void wait_for(const std::function<bool()>& is_done) const {
-        wait_until([&, patience = Patience(limits_.timeout)] {
+        const Patience patience(limits_.timeout);
+        wait_until([&] {
+            // Before `is_done`, which may make good a farewell that has come by then.
+            const bool is_alone = !link_->listen().empty();
             if (is_done()) {
                 return true;
             }
-            if (patience.has_run_out()) {
-                fail(Fault::io, "staging: the readers have taken nothing from writer {} for {} s", network_.rank,
-                     limits_.timeout.count());
+            if (is_alone || patience.has_run_out()) {
+                link_->leave();
+                fail(Fault::io, "staging: {}", is_alone ? why_readers_stopped() : why_too_late());
             }
             return false;
         });
     }
 
-    Staging::Network network_;
+    [[nodiscard]] std::string why_readers_stopped() const {
+        for (const auto& [reader, farewell] : link_->listen()) {
+            if (!farewell.reason.empty()) {
+                return "the readers have stopped: " + farewell.reason;
+            }
+        }
+        return "the readers have stopped";
+    }
+
+    [[nodiscard]] std::string why_too_late() const {
+        return fmt::format("writer {} has waited {} s for the readers", link_->rank(), limits_.timeout.count());
+    }
+
+    std::shared_ptr<StageLink> link_;
     QueueLimits limits_;
-    std::unique_ptr<Outbox> outbox_;
     std::vector<array::Variable> variables_;
     std::vector<std::size_t> owners_;
     /// Of each message on its way, and whether it ends a step.
     std::deque<std::pair<std::size_t, bool>> sizes_;
     std::uint64_t queued_bytes_ = 0;
     std::uint64_t queued_steps_ = 0;
-    bool is_closed_ = false;
+    array::Step last_step_ = array::no_step;
 };
 
 }  // namespace
 
 array::Writer Staging::open_writer(array::WriterOptions options) const {
-    const Network partners = network(Role::writer);
-    options.rank = partners.rank;
-    options.writers = std::ssize(partners.writers);
+    options.rank = link(Role::writer)->rank();
+    options.writers = static_cast<std::int64_t>(link_->writers());
     options.level = 0;
     options.threads = 1;
-    return {"staging", std::make_unique<StageOutlet>(partners), options};
+    return {"staging", std::make_unique<StageOutlet>(link_), options};
 }
 
 }  // namespace muster::mpi

@@ -8,13 +8,15 @@
 
 namespace muster::mpi {
 
+class StageLink;
+
 /// Set by the readers.
 struct QueueLimits {
     /// What each writer may have on its way before it has to wait.
     std::uint64_t bytes = std::uint64_t{1} << 28U;
     std::uint64_t steps = 2;
     /// How long a writer waits for room, and a reader for another reader, before it throws.
-    Seconds timeout = std::chrono::minutes(10);
+    Seconds timeout = forever;
 };
 
 /// Divides a job into writers and readers. It must outlive what is opened with it, and go before MPI_Finalize.
@@ -31,31 +33,32 @@ public:
     /// The processes of this role, for them to use in the place of MPI_COMM_WORLD.
     [[nodiscard]] MPI_Comm communicator() const { return own_; }
     /// Whether there are processes of the other role.
-    [[nodiscard]] bool has_partners() const { return !writers_.empty() && !readers_.empty(); }
+    [[nodiscard]] bool has_partners() const { return link_ != nullptr; }
 
     /// Once on every writer. The options' rank and count are set for it, and their level and threads do not apply.
+    /// This, or any call of the writer, throws `Fault::io` once the readers have stopped. The job can go on without
+    /// them; its ranks may learn of it at different steps.
     [[nodiscard]] array::Writer open_writer(array::WriterOptions options = {}) const;
     /// Once on every reader. They all make the same calls of `wait` and `release`, and see the same steps.
     [[nodiscard]] array::StepReader open_reader(const QueueLimits& limits = {},
                                                 const Context& context = {.threads = 1}) const;
 
-    /// Between all processes of the job, and the ranks in it of each role.
-    struct Network {
-        MPI_Comm communicator;
-        std::span<const int> writers;
-        std::span<const int> readers;
-        /// Among those of this role.
-        int rank;
-    };
-    /// Throws unless this process has `role`, and partners.
-    [[nodiscard]] Network network(Role role) const;
+    /// On a reader that cannot go on: makes the writers throw, with `reason` in the message. Without this they throw
+    /// too, once the `StepReader` or the staging is gone.
+    void give_up(const std::string& reason) const;
+    /// After MPI_Finalize, waits until the processes of the other role on this machine have exited. A launcher may kill
+    /// them when this one exits with a failure.
+    void outlive_local_partners() const;
+
+    /// For muster's own use. Throws unless this process has `role`, and partners.
+    [[nodiscard]] const std::shared_ptr<StageLink>& link(Role role) const;
 
 private:
     Role role_;
-    MPI_Comm all_ = MPI_COMM_NULL;
     MPI_Comm own_ = MPI_COMM_NULL;
-    std::vector<int> writers_;
-    std::vector<int> readers_;
+    std::shared_ptr<StageLink> link_;
+    /// Their process ids.
+    std::vector<int> local_partners_;
 };
 
 struct Stage {
@@ -64,11 +67,10 @@ struct Stage {
     Writing writing = Writing::independent;
     std::string path;
     Overwrite overwrite = Overwrite::no;
-    /// Called when another stager has not answered within the timeout. Nothing but MPI_Abort can end the job then.
-    std::function<void(const Error&)> on_stall;
 };
 
-/// On every reader: writes all the steps to one native file, in place. If one fails, all throw its error.
+/// On every reader: writes all the steps to one native file, in place. If one fails, all throw its error, and so do
+/// the writers. An earlier file is emptied only when the first step is ready to be written.
 MUSTER_API void stage(const Staging& staging, const Context& context, const Stage& options);
 
 }  // namespace muster::mpi

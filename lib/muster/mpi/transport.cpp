@@ -11,21 +11,21 @@ IdleWork idle_work;
 
 // A message is a series of full pieces, and then one that is not full.
 bool try_append_piece(MPI_Comm communicator, int sender, int tag, Bytes& message, std::size_t& size) {
-    MPI_Message handle = MPI_MESSAGE_NULL;
     int found = 0;
     int count = 0;
     {
         const auto lock = lock_mpi();
         MPI_Status status;
-        MPI_Improbe(sender, tag, communicator, &found, &handle, &status);
+        MPI_Iprobe(sender, tag, communicator, &found, &status);
         if (found == 0) {
             return false;
         }
         MPI_Get_count(&status, MPI_BYTE, &count);
     }
     size = static_cast<std::size_t>(count);
+    // If there is no memory for it, the piece can still be received later.
     std::uint8_t* const into = message.extend(size);
-    complete([&](MPI_Request& request) { MPI_Imrecv(into, count, MPI_BYTE, &handle, &request); });
+    complete([&](MPI_Request& request) { MPI_Irecv(into, count, MPI_BYTE, sender, tag, communicator, &request); });
     return true;
 }
 
@@ -44,7 +44,7 @@ void wait_until(const std::function<bool()>& is_done) {
     for (const Clock::time_point start = Clock::now(); !is_done();) {
         const Clock::duration waited = Clock::now() - start;
         if (idle_work) {
-            idle_work(waited);
+            idle_work();
         }
         if (waited < 300us) {
             std::this_thread::yield();
@@ -54,18 +54,20 @@ void wait_until(const std::function<bool()>& is_done) {
     }
 }
 
+bool has_completed(MPI_Request& request) {
+    const auto lock = lock_mpi();
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+}
+
 void complete(const std::function<void(MPI_Request&)>& start) {
     MPI_Request request = MPI_REQUEST_NULL;
     {
         const auto lock = lock_mpi();
         start(request);
     }
-    wait_until([&] {
-        const auto lock = lock_mpi();
-        int done = 0;
-        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-        return done != 0;
-    });
+    wait_until([&] { return has_completed(request); });
 }
 
 void Outbox::post(int receiver, Bytes message) {
@@ -92,6 +94,14 @@ std::size_t Outbox::pending() {
 
 void Outbox::drain() {
     wait_until([this] { return pending() == 0; });
+}
+
+std::optional<int> sender_waiting(MPI_Comm communicator, int tag) {
+    const auto lock = lock_mpi();
+    int found = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, tag, communicator, &found, &status);
+    return found != 0 ? std::optional(status.MPI_SOURCE) : std::nullopt;
 }
 
 std::optional<Bytes> try_receive(MPI_Comm communicator, int sender, int tag, std::size_t piece) {

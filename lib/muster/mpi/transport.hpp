@@ -8,7 +8,6 @@
 
 #include <mpi.h>
 
-#include <chrono>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -25,9 +24,12 @@ constexpr std::size_t max_piece = std::size_t{1} << 30U;
 /// Polls until `is_done`, ever more slowly.
 void wait_until(const std::function<bool()>& is_done);
 
-using IdleWork = std::function<void(std::chrono::duration<double> waited)>;
+using IdleWork = std::function<void()>;
 /// What this process does whenever it waits, if anything. Set it while no other thread waits.
 void set_idle_work(IdleWork work);
+
+/// Lets MPI get on, and says whether `request` has completed.
+[[nodiscard]] bool has_completed(MPI_Request& request);
 
 /// Calls `start` under the lock, and waits for the request that it makes.
 void complete(const std::function<void(MPI_Request&)>& start);
@@ -60,6 +62,9 @@ private:
     std::deque<Posted> posted_;
     std::uint64_t bytes_posted_ = 0;
 };
+
+/// A process from which a message with this tag has begun to arrive.
+[[nodiscard]] std::optional<int> sender_waiting(MPI_Comm communicator, int tag);
 
 /// The next message of an `Outbox` with this tag and piece size, if it has begun to arrive.
 [[nodiscard]] std::optional<Bytes> try_receive(MPI_Comm communicator, int sender, int tag,

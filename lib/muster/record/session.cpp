@@ -53,21 +53,38 @@ bool uses_our_mpi() {
     return library == nullptr || ::dlsym(library, "PMPI_Init") == real_function("PMPI_Init");
 }
 
-// On each host, since the folder may be its own.
-bool clear_folder() {
+// On one rank of each host, since the folder may be its own. `step` returns what stands in the way, if anything.
+bool on_each_host(const std::function<std::string()>& step) {
+    std::string obstacle;
     try {
-        for (const std::filesystem::path& log : logs_in(job->folder)) {
-            if (job->overwrite == Overwrite::no) {
-                say(fmt::format("{}: exists, so this run is not recorded", log.native()));
-                return false;
-            }
+        obstacle = job->leaders == MPI_COMM_NULL ? "" : step();
+    } catch (const std::filesystem::filesystem_error& error) {
+        obstacle = fmt::format("{}: {}", error.path1().native(), error.code().message());
+    }
+    if (!obstacle.empty()) {
+        say(obstacle + ", so this run is not recorded");
+    }
+    return on_all_ranks(obstacle.empty());
+}
+
+// Another job may have begun its logs since the command looked. No host removes any before all have looked again, and
+// no rank makes its own before all have removed.
+bool clear_folder() {
+    std::vector<std::filesystem::path> logs;
+    const auto look = [&]() -> std::string {
+        logs = logs_in(job->folder);
+        if (const std::optional<std::filesystem::path> log = running_log(logs)) {
+            return log->native() + ": a job that is still running writes it";
+        }
+        return logs.empty() || job->overwrite == Overwrite::yes ? "" : logs.front().native() + ": exists";
+    };
+    const auto remove = [&] {
+        for (const std::filesystem::path& log : logs) {
             std::filesystem::remove(log);
         }
-        return true;
-    } catch (const std::filesystem::filesystem_error& error) {
-        say(fmt::format("{}: {}, so this run is not recorded", error.path1().native(), error.code().message()));
-        return false;
-    }
+        return std::string();
+    };
+    return on_each_host(look) && on_each_host(remove);
 }
 
 // Once for each host: offsets of their own would set its ranks apart by the errors of the measurements.
@@ -110,10 +127,16 @@ void disown() {
     job = nullptr;
 }
 
+std::filesystem::path own_log() { return job->folder / log_name(job->rank, job->size); }
+
 Session* open_log(const Clock& clock) {
+    // When and as which process rank 0 began.
+    std::array<std::int64_t, 2> run{trace::now(), ::getpid()};
+    PMPI_Bcast(run.data(), 2, MPI_INT64_T, 0, MPI_COMM_WORLD);
     try {
         const QuietWrites quiet;
-        return new Session(job->folder / log_name(job->rank, job->size), {.rank = job->rank, .job_size = job->size},
+        return new Session(own_log(),
+                           {.rank = job->rank, .job_size = job->size, .run = fmt::format("{:x}.{}", run[0], run[1])},
                            clock, job->epoch);
     } catch (const std::exception& error) {
         say(fmt::format("{}; rank {} runs on without logging", error.what(), job->rank));
@@ -134,7 +157,7 @@ void start(const char* call, const Clock& clock, Ticks begin) {
                   .merged = variable(merge_variable),
                   .overwrite = variable(force_variable).empty() ? Overwrite::no : Overwrite::yes};
     join_hosts();
-    if (!on_all_ranks(job->leaders == MPI_COMM_NULL || clear_folder())) {
+    if (!clear_folder()) {
         return disown();
     }
     Session* const session = open_log(clock);
@@ -164,7 +187,17 @@ int initialise(const char* call, const std::function<int()>& run) {
     return code;
 }
 
+// Keeps another job's --force from the log, which is closed by now. The merge can do without.
+Descriptor guard_log() {
+    try {
+        return hold_write_lock(own_log());
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 void merge(Session* session, bool is_whole) {
+    const Descriptor guard = is_whole ? guard_log() : Descriptor();
     std::string failure = "a rank's log is incomplete";
     try {
         if (on_all_ranks(is_whole)) {

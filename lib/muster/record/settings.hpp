@@ -2,8 +2,13 @@
 
 // What `muster trace record` and the library that it preloads agree on.
 
+#include <muster/base/write_lock.hpp>
+
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +39,19 @@ inline std::vector<std::filesystem::path> logs_in(const std::filesystem::path& f
     }
     std::ranges::sort(logs);
     return logs;
+}
+
+/// One of `logs` that is still being written. A running job holds all of its own, so a sample will do; thousands of
+/// ranks cannot each open thousands of files.
+inline std::optional<std::filesystem::path> running_log(const std::vector<std::filesystem::path>& logs) {
+    constexpr std::size_t most_samples = 64;
+    const std::size_t stride = logs.size() / most_samples + 1;
+    for (std::size_t at = static_cast<std::size_t>(::getpid()) % stride; at < logs.size(); at += stride) {
+        if (has_write_lock(logs[at])) {
+            return logs[at];
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace muster::record

@@ -15,8 +15,10 @@ void follow(const Context& context, const ArrayInput& input, const DataOutput& o
     }
     merge.request = input.request();
     merge.join = options.join;
-    array::merge_live(context, *array::follow_files(context, input.options().arguments(), output.path()), merge,
-                      output.open_live());
+    const auto supply = array::follow_files(context, input.options().arguments(), output.path());
+    array::merge_live(context, *supply, merge,
+                      output.path() == "-" ? LiveOutput(output.open(output.format(formats::Half::array)))
+                                           : LiveOutput(output.path(), output.overwrite()));
 }
 
 }  // namespace muster::cli

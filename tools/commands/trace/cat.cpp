@@ -29,8 +29,9 @@ void follow(const Context& context, const TraceInput& input, const RowOptions& r
             fail(Fault::usage, "{}: is both an input and the output", path);
         }
     }
-    trace::live::follow(context, paths, options,
-                        [&] { return target == "-" ? output.open() : OutputFile::live(target, output.overwrite()); });
+    trace::live::follow(context, paths, options, [&] {
+        return target == "-" ? LiveOutput(output.open()) : LiveOutput(target, output.overwrite());
+    });
 }
 
 Exit run(Invocation& call) {

@@ -37,6 +37,11 @@ void check_writable(const fs::path& folder) {
     }
 }
 
+[[noreturn]] void refuse_running(const std::string& path) {
+    throw Error(Fault::conflict, path + ": a job that is still running writes it",
+                "wait until it has ended, or give another name");
+}
+
 // No rank makes its log before all have passed MPI_Init, so any log here is from another run.
 void prepare_folder(const std::string& folder, bool force) {
     std::error_code error;
@@ -44,7 +49,11 @@ void prepare_folder(const std::string& folder, bool force) {
         throw_system_error(folder, "make the folder", error.value());
     }
     check_writable(folder);
-    if (const std::vector<fs::path> logs = record::logs_in(folder); !logs.empty() && !force) {
+    const std::vector<fs::path> logs = record::logs_in(folder);
+    if (const std::optional<fs::path> log = record::running_log(logs)) {
+        refuse_running(*log);
+    }
+    if (!logs.empty() && !force) {
         throw Error(Fault::usage, fmt::format("{}: exists", logs.front().native()),
                     "--force removes the logs of the earlier run");
     }
@@ -56,6 +65,9 @@ void check_merged(const std::string& path, bool force) {
         fail(Fault::usage, "--merge: {} cannot be the merged trace's name", path);
     }
     static_cast<void>(formats::output_format(formats::Half::trace, path, ""));
+    if (has_write_lock(path)) {
+        refuse_running(path);
+    }
     if (!force && fs::exists(path)) {
         throw Error(Fault::usage, fmt::format("{}: exists", path), "--force replaces it");
     }

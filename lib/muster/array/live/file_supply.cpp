@@ -37,7 +37,7 @@ public:
           output_(std::move(output)),
           undecided_(expand_lists(context, paths, output_)) {}
 
-    StepStatus wait(Seconds timeout) override {
+    StepStatus wait(Timeout timeout) override {
         for (Patience patience(timeout);; patience.pause()) {
             bool has_news = false;
             for (std::size_t i = 0; i < feeds_.size(); ++i) {
@@ -51,7 +51,7 @@ public:
             }
             if (has_new_files || has_news) {
                 patience.stir();
-            } else if (patience.has_run_out()) {
+            } else if (patience.has_run_out([this] { return any_writer_lives(); })) {
                 holdup_ = undecided_.empty() ? holdup_ : undecided_.front() + ": has not appeared";
                 return StepStatus::not_yet;
             }
@@ -66,6 +66,11 @@ private:
         std::uint64_t step_bytes = 0;
         std::uint64_t spooled = 0;
     };
+
+    // Any, since a rank that has yet to make its file is of the same job.
+    [[nodiscard]] bool any_writer_lives() const {
+        return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.follower.writer_lives(); });
+    }
 
     bool find_files() {
         const std::size_t before = feeds_.size();

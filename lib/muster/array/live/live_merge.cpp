@@ -96,16 +96,70 @@ private:
     std::map<std::string, std::size_t> written_;
 };
 
+// Keeps the frames in memory until a step with values is whole, or they grow too large, and only then begins the file.
+// Whatever is wrong with the options or the inputs has mostly shown by then.
+class DeferredOutlet final : public FrameOutlet {
+public:
+    DeferredOutlet(const Context& context, LiveOutput output, Progress& progress)
+        : context_(&context), output_(std::move(output)), progress_(&progress) {}
+
+    void append(container::SealedFrame frame) override {
+        if (file_) {
+            return file_->append(std::move(frame));
+        }
+        const container::FrameType type = frame.header.type;
+        has_variables_ = has_variables_ || type == variable_frame;
+        held_bytes_ += sizeof frame + frame.payload.size();
+        held_.push_back(std::move(frame));
+        if ((type == commit_frame && has_variables_) || held_bytes_ > context_->memory / 4) {
+            begin();
+        }
+    }
+
+    void finish() override {
+        if (!file_) {
+            begin();
+        }
+        file_->finish();
+    }
+
+private:
+    void begin() {
+        file_.emplace(output_.begin(), context_->level);
+        progress_->has_begun = true;
+        for (container::SealedFrame& frame : std::exchange(held_, {})) {
+            file_->append(std::move(frame));
+        }
+    }
+
+    const Context* context_;
+    LiveOutput output_;
+    Progress* progress_;
+    std::optional<LiveOutlet> file_;
+    std::vector<container::SealedFrame> held_;
+    std::uint64_t held_bytes_ = 0;
+    bool has_variables_ = false;
+};
+
 }  // namespace
 
-void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet) {
+Error Progress::explain(const Error& error) const {
+    if (!has_begun || !last || error.fault() == Fault::closed_pipe) {
+        return error;
+    }
+    return {error.fault(), fmt::format("{}; {} has the steps up to {}", error.what(), output, *last),
+            error.hint().empty() ? "'muster recover' saves them" : error.hint()};
+}
+
+void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
+                Progress& progress) {
     if (!merge.request.steps.empty() || merge.join.concat || !merge.join.step_pattern.empty() ||
         merge.join.expected_ranks) {
         fail(Fault::usage, "--step, --step-from, --concat and --expect are for files that are finished");
     }
     supply.accepts_gaps = merge.join.accepts_missing();
     Merger merger(context, merge, outlet);
-    std::optional<Step> last;
+    std::optional<Step>& last = progress.last;
     StepStatus status = supply.wait(merge.timeout);
     for (; status == StepStatus::ready; status = supply.wait(merge.timeout)) {
         Sources sources = supply.sources();
@@ -117,8 +171,8 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
             fail(Fault::conflict, "a file with step {} has appeared after step {} was written", step, *last);
         }
         merger.add(std::move(sources), false);
-        supply.release();
         last = step;
+        supply.release();
     }
     if (status == StepStatus::ended) {
         merger.add(supply.sources(), true);
@@ -126,20 +180,25 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
         merger.check_all_were_seen();
     } else {
         const std::string waited =
-            status == StepStatus::not_yet ? fmt::format("gave up after {} s: ", merge.timeout.count()) : "";
-        const std::string kept = last ? fmt::format("; the output has the steps up to {}", *last) : "";
-        const Error error(Fault::truncated, waited + supply.holdup() + kept, last ? "'muster recover' saves them" : "");
-        if (!last) {
+            status == StepStatus::not_yet ? fmt::format("gave up after {} s: ", merge.timeout.span.count()) : "";
+        const Error error(Fault::truncated, waited + supply.holdup());
+        if (!last || !context.salvage) {
             throw Error(error);
         }
-        context.salvage_or_throw(error, "it ends there");
+        progress.shortfall = progress.explain(error).what();
+        context.salvage_or_throw(progress.explain(error), "it ends there");
     }
     outlet.finish();
 }
 
-void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, OutputFile output) {
-    LiveOutlet outlet(std::move(output), context.level);
-    merge_live(context, supply, merge, outlet);
+void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, LiveOutput output) {
+    Progress progress{.output = output.name()};
+    DeferredOutlet outlet(context, std::move(output), progress);
+    try {
+        merge_live(context, supply, merge, outlet, progress);
+    } catch (const Error& error) {
+        throw progress.explain(error);
+    }
 }
 
 }  // namespace muster::array

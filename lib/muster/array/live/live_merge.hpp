@@ -3,6 +3,7 @@
 #include <muster/array/copy.hpp>
 #include <muster/array/frame_outlet.hpp>
 #include <muster/array/live/step_supply.hpp>
+#include <muster/base/live_output.hpp>
 
 namespace muster::array {
 
@@ -12,14 +13,30 @@ struct LiveMerge {
     JoinOptions join;
     Layout layout;
     /// For each step.
-    Seconds timeout = std::chrono::minutes(10);
+    Timeout timeout;
+};
+
+/// How far a live merge has got.
+struct MUSTER_API Progress {
+    /// For messages.
+    std::string output;
+    /// Until then, the output is as it was before.
+    bool has_begun = false;
+    /// The last step that has been committed.
+    std::optional<Step> last;
+    /// Why salvage has ended the output early, if it has.
+    std::string shortfall;
+
+    /// Adds which steps the output has.
+    [[nodiscard]] Error explain(const Error& error) const;
 };
 
 /// Merges each step of `supply` into `outlet` as it becomes ready, and finishes that at the end. A lost writer or a
 /// timeout is an error, which salvage makes the end.
-MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet);
+MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
+                           Progress& progress);
 
-/// The same into a file, which can be followed in turn.
-MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, OutputFile output);
+/// The same into a file, which can be followed in turn. It is begun when the first step has proved good.
+MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, LiveOutput output);
 
 }  // namespace muster::array

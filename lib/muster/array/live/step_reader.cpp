@@ -13,7 +13,7 @@ StepReader::StepReader(StepReader&&) noexcept = default;
 StepReader& StepReader::operator=(StepReader&&) noexcept = default;
 StepReader::~StepReader() = default;
 
-StepStatus StepReader::wait(Seconds timeout) {
+StepStatus StepReader::wait(Timeout timeout) {
     release();
     const StepStatus status = supply_->wait(timeout);
     if (status == StepStatus::ready) {

@@ -27,8 +27,9 @@ public:
     StepReader& operator=(StepReader&&) noexcept;
     ~StepReader();
 
-    /// Releases the present step, and waits so long for the next. Throws on damage.
-    [[nodiscard]] StepStatus wait(Seconds timeout);
+    /// Releases the present step, and waits for the next: so long, or by default while a writer is known to live.
+    /// Throws on damage.
+    [[nodiscard]] StepStatus wait(Timeout timeout = {});
     /// After `not_yet` or `writer_lost`: which writer it is, and what is known of it.
     [[nodiscard]] std::string holdup() const;
 

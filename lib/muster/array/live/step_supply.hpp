@@ -13,7 +13,7 @@ public:
     StepSupply& operator=(const StepSupply&) = delete;
     virtual ~StepSupply() = default;
 
-    [[nodiscard]] virtual StepStatus wait(Seconds timeout) = 0;
+    [[nodiscard]] virtual StepStatus wait(Timeout timeout) = 0;
     /// Of the step that is ready; after the end, of the constants alone.
     [[nodiscard]] Sources sources() const;
     virtual void release();
@@ -32,6 +32,7 @@ protected:
 
     /// By what has come so far. Sets the holdup.
     [[nodiscard]] StepStatus status();
+    [[nodiscard]] std::optional<Step> next_step() const;
 
     std::deque<Writer> writers_;
     /// Some writers may not have turned up yet.
@@ -39,7 +40,6 @@ protected:
     std::string holdup_;
 
 private:
-    [[nodiscard]] std::optional<Step> next_step() const;
     [[nodiscard]] std::optional<std::int64_t> absent_rank() const;
 };
 

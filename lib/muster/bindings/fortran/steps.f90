@@ -7,6 +7,9 @@ module muster_steps
         enumerator :: muster_ready = 1, muster_not_yet, muster_ended, muster_writer_lost
     end enum
 
+    ! For the seconds of muster_wait.
+    real, parameter :: muster_while_alive = -1
+
     type :: muster_name
         character(:), allocatable :: text
     end type

@@ -51,15 +51,20 @@ void check(const FollowOptions& options) {
 // Filters and prints, with the definitions as they grow.
 class RowWriter {
 public:
-    RowWriter(const Context& context, const Glossary& glossary, const FollowOptions& options, OutputFile& output)
-        : context_(&context), glossary_(&glossary), options_(&options), output_(&output), printer_(printer_from(0)) {
+    RowWriter(const Context& context, const Glossary& glossary, const FollowOptions& options, LiveOutput output)
+        : context_(&context), glossary_(&glossary), options_(&options), claim_(std::move(output)) {
         filter_.kinds = options.choice.kinds;
+        // Making a printer checks the columns.
+        OutputFile nowhere = OutputFile::scratch(context.tmpdir, std::uint64_t{1} << 20U);
+        std::ignore = create_event_printer(glossary.definitions, nowhere, {.table = options.table});
     }
 
+    [[nodiscard]] bool has_begun() const { return output_.has_value(); }
+
     void print(Slice slice) {
-        if (!std::exchange(has_started_, true)) {
+        if (!origin_) {
             set_times(filter_.window, options_->choice, slice.first_time());
-            printer_ = printer_from(options_->relative ? slice.first_time() : 0);
+            origin_ = options_->relative ? slice.first_time() : 0;
         }
         update_filter();
         filter_.apply(slice);
@@ -71,15 +76,22 @@ public:
                 "some events came late, and are printed out of order; --hold sets how long to wait for them");
         }
         printed_through_ = std::max(printed_through_, slice.last_time());
-        printer_->prepare(std::make_shared<Slice>(std::move(slice)))();
+        printer().prepare(std::make_shared<Slice>(std::move(slice)))();
         output_->flush();
     }
 
-    void finish() { printer_->finish(); }
+    void finish() {
+        printer().finish();
+        output_->commit();
+    }
 
 private:
-    [[nodiscard]] std::unique_ptr<Sink> printer_from(Time origin) const {
-        return create_event_printer(glossary_->definitions, *output_, {.table = options_->table, .origin = origin});
+    Sink& printer() {
+        if (!printer_) {
+            printer_ = create_event_printer(glossary_->definitions, output_.emplace(claim_.begin()),
+                                            {.table = options_->table, .origin = origin_.value_or(0)});
+        }
+        return *printer_;
     }
 
     void update_filter() {
@@ -95,23 +107,23 @@ private:
     const Context* context_;
     const Glossary* glossary_;
     const FollowOptions* options_;
-    OutputFile* output_;
+    LiveOutput claim_;
+    std::optional<OutputFile> output_;
+    std::optional<Time> origin_;
     std::unique_ptr<Sink> printer_;
     Filter filter_;
     std::size_t rank_count_ = 0;
     Time printed_through_ = earliest_time;
-    bool has_started_ = false;
     bool has_noted_order_ = false;
 };
 
 }  // namespace
 
 void follow(const Context& context, std::vector<std::string> paths, const FollowOptions& options,
-            const std::function<OutputFile()>& open) {
+            const std::function<LiveOutput()>& open) {
     check(options);
     Job job(context, std::move(paths), options.expected_ranks);
-    OutputFile output = open();
-    RowWriter rows(context, job.glossary(), options, output);
+    RowWriter rows(context, job.glossary(), options, open());
     const auto print_through = [&](Time horizon) {
         for (Slice slice = job.take(horizon); !slice.empty(); slice = job.take(horizon)) {
             rows.print(std::move(slice));
@@ -121,8 +133,8 @@ void follow(const Context& context, std::vector<std::string> paths, const Follow
         if (job.read_on()) {
             // The ranks that outlive a lost one mostly hang, so they get only a moment for their last words.
             const bool is_doomed = job.has_loss() && !context.salvage;
-            patience = Patience(is_doomed ? std::min(options.hold, options.timeout) : options.timeout);
-        } else if (patience.has_run_out()) {
+            patience = Patience(is_doomed ? Timeout(std::min(options.hold, options.timeout.span)) : options.timeout);
+        } else if (patience.has_run_out([&] { return job.any_writer_lives(); })) {
             break;
         }
         if (const std::optional<Time> horizon = job.horizon(options.hold)) {
@@ -130,9 +142,12 @@ void follow(const Context& context, std::vector<std::string> paths, const Follow
         }
     }
     print_through(latest_time);
-    rows.finish();
-    output.commit();
-    job.conclude(fmt::format("nothing has come for {:g} s", options.timeout.count()));
+    // The rows that there are stand, whatever follows. Without any, a failure leaves an earlier output as it was.
+    const bool has_rows = rows.has_begun();
+    if (has_rows) {
+        rows.finish();
+    }
+    job.conclude(fmt::format("nothing has come for {:g} s", options.timeout.span.count()));
 
     // Only now is it known whether the filter names something that the trace lacks.
     const Glossary& glossary = job.glossary();
@@ -140,6 +155,9 @@ void follow(const Context& context, std::vector<std::string> paths, const Follow
     if (options.choice.ranks && job.awaited().empty()) {
         std::ignore =
             parse_ranks(*options.choice.ranks, "--rank", std::vector(glossary.ranks.begin(), glossary.ranks.end()));
+    }
+    if (!has_rows) {
+        rows.finish();
     }
 }
 

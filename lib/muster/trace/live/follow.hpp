@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/live_output.hpp>
 #include <muster/base/patience.hpp>
 #include <muster/trace/query/filter.hpp>
 #include <muster/trace/text/event_printer.hpp>
@@ -27,13 +28,13 @@ struct FollowOptions {
     /// How long events wait for a log or thread that is silent.
     Seconds hold = std::chrono::seconds(3);
     /// How long to go on when nothing arrives at all.
-    Seconds timeout = std::chrono::minutes(10);
+    Timeout timeout;
 };
 
 /// Prints the events of native logs while they are written, until all are closed. `paths` are files, folders or
 /// pipes, which need not exist yet. A loss or the timeout is thrown, or salvaged, after all that is whole is printed.
-/// `open` is called once the options have been checked, and the output is committed.
+/// `open` is called once the options have been checked. The output is begun with the first row, and is committed.
 MUSTER_API void follow(const Context& context, std::vector<std::string> paths, const FollowOptions& options,
-                       const std::function<OutputFile()>& open);
+                       const std::function<LiveOutput()>& open);
 
 }  // namespace muster::trace::live

@@ -252,6 +252,7 @@ Slice Job::take(Time horizon) {
 
 void Job::conclude(const std::string& why) const {
     const std::string kept = "what was whole has been printed";
+    glossary_.runs.report(*context_);
     // The first loss is likely to be the cause of the others.
     if (first_loss_ && !context_->salvage) {
         throw Error(*first_loss_);
@@ -264,12 +265,15 @@ void Job::conclude(const std::string& why) const {
     const std::vector<std::string> late = awaited();
     for (const std::string& what : late) {
         const bool counts = !context_->salvage && late.size() > 1;
-        context_->salvage_or_throw(
-            Error(Fault::truncated,
-                  fmt::format("{}; {}{}", what, why,
-                              counts ? fmt::format(" ({} inputs are unfinished)", late.size()) : ""),
-                  "--timeout sets how long to wait"),
-            kept);
+        const Error error(
+            Fault::truncated,
+            fmt::format("{}; {}{}", what, why, counts ? fmt::format(" ({} inputs are unfinished)", late.size()) : ""),
+            "--timeout sets how long to wait");
+        // Without any log there is nothing to salvage.
+        if (logs_.empty()) {
+            throw Error(error);
+        }
+        context_->salvage_or_throw(error, kept);
     }
     if (!late.empty()) {
         return;

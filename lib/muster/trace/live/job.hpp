@@ -16,6 +16,7 @@ public:
 
     [[nodiscard]] const Glossary& glossary() const { return glossary_; }
     [[nodiscard]] bool has_loss() const;
+    [[nodiscard]] bool any_writer_lives() const { return std::ranges::any_of(logs_, &Log::writer_lives); }
     /// What is still to come, each with the name of its file or folder. Empty at the end.
     [[nodiscard]] std::vector<std::string> awaited() const;
 

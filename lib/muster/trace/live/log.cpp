@@ -97,6 +97,7 @@ void Log::accept(const container::Frame& frame) {
 void Log::accept_definitions(const container::Frame& frame) {
     Definitions news;
     native::decode_definitions(container::unpack(frame.payload()), news);
+    glossary_->runs.add(name(), news, std::nullopt, is_ordered());
     glossary_->learn(news, ids_);
     for (const LocationInfo& info : news.locations) {
         series_[is_ordered() ? native::whole_file : info.location].heard = Instant::clock::now();

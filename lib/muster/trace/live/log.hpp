@@ -4,6 +4,7 @@
 #include <muster/container/follower.hpp>
 #include <muster/trace/live/backlog.hpp>
 #include <muster/trace/native/catalogue.hpp>
+#include <muster/trace/runs.hpp>
 #include <muster/trace/unifier.hpp>
 
 #include <chrono>
@@ -23,6 +24,7 @@ public:
 
     Definitions definitions;
     std::set<Rank> ranks;
+    Runs runs;
 
 private:
     std::unordered_map<std::string, NameId> names_{{"", 0}};
@@ -51,6 +53,7 @@ public:
 
     [[nodiscard]] const std::string& name() const { return follower_.name(); }
     [[nodiscard]] bool is_open() const { return !is_closed_ && !loss_; }
+    [[nodiscard]] bool writer_lives() const { return is_open() && follower_.writer_lives(); }
     [[nodiscard]] bool is_ordered() const;
     [[nodiscard]] const std::optional<Error>& loss() const { return loss_; }
     [[nodiscard]] std::string holdup() const;
