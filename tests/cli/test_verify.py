@@ -27,12 +27,66 @@ def logs(sh):
 
 
 @pytest.mark.parametrize("program, ending", [*zip(PROGRAMS, ["mar", "mar"]),
-                                             *(("muster", ending) for ending in ("npy", "raw", "nc", "h5", "zarr"))])
+                                             *(("muster", ending) for ending in ("nc", "h5", "zarr"))])
 def test_verified_dumps_are_removed(sh, dumps, program, ending):
     sh(f"{program} array merge dumps -o out.{ending} --remove-inputs")
     assert files_in(sh.folder / "dumps") == []
-    sh(f"muster array extract out.{ending} -o back.npy" + " --dtype f8 --shape 2,300,400" * (ending == "raw"))
+    sh(f"muster array extract out.{ending} -o back.npy")
     assert np.array_equal(np.load(sh.folder / "back.npy"), dumps)
+
+
+@pytest.mark.parametrize("ending, lost", [("npy", "the name 'T', the numbers of steps"),
+                                          ("raw", "the name 'T', the type and shape, the numbers of steps")])
+def test_flat_outputs_do_not_stand_for_named_arrays_with_steps(sh, dumps, ending, lost):
+    assert lost in sh.run(f"muster array merge dumps -o plain.{ending}").stderr
+    assert lost in sh.run(f"muster array merge dumps -qo out.{ending} --remove-inputs", status=1).stderr
+    assert len(files_in(sh.folder / "dumps")) == 6
+    assert (sh.folder / f"out.{ending}").read_bytes().endswith(dumps.tobytes())
+
+
+@pytest.mark.parametrize("numbers, options, cause", [
+    ((0, 1), "--grid 2 -o out.npy", None), ((0, 1), "--step-from 'T.%s.npy' -o out.npy", None),
+    ((0, 1), "--grid 2 --ghost 1 -o out.npy", None), ((0, 5), "--concat --expect 2 -o out.npy", None),
+    ((0, 5), "--step-from 'T.%s.npy' -o out.mar", None),
+    ((0, 5), "--step-from 'T.%s.npy' -o out.npy", "the numbers of steps"),
+    ((0, 5), "--concat -o out.mar", "--expect"), ((0, 1), "--grid 2 -o out.raw", "the type and shape")])
+def test_bare_pieces_go_if_nothing_of_them_is_lost(sh, numbers, options, cause):
+    for number in numbers:
+        np.save(sh.folder / f"T.{number}.npy", np.arange(4) + number)
+    result = sh.run(f"muster array merge T.*.npy {options} --remove-inputs", status=1 if cause else 0)
+    assert len(list(sh.folder.glob("T.*"))) == (2 if cause else 0)
+    assert cause is None or cause in result.stderr.splitlines()[-1]
+
+
+def record(payload):
+    return len(payload).to_bytes(4, "little") + payload + len(payload).to_bytes(4, "little")
+
+
+@pytest.mark.parametrize("content, options, cause", [
+    (b"run 7 ok" + bytes(16), "a.bin --dtype f8 --shape 2 --skip 8", "bytes that are skipped"),
+    (record(b"run 7") + record(bytes(16)), "a.bin --records T:f8 --shape 2 --skip-records 1", "--skip-records"),
+    (record(bytes(16)), "a.bin --records T:f8 --shape 2", None),
+    (bytes(32), "--dtype f8 --manifest <(echo -e 'file,offset,count,skip\\na.bin,0,2,0\\na.bin,2,2,16')", None),
+    (bytes(40), "--dtype f8 --manifest <(echo -e 'file,offset,count,skip\\na.bin,0,2,0\\na.bin,2,2,24')",
+     "bytes that are skipped")])
+def test_what_is_skipped_is_not_carried(sh, content, options, cause):
+    (sh.folder / "a.bin").write_bytes(content)
+    assert cause is None or cause in sh.run(f"muster array merge {options} -o plain.mar").stderr
+    sh(f"muster array merge {options} -o out.mar --remove-inputs", status=1 if cause else 0)
+    assert (sh.folder / "a.bin").exists() == bool(cause)
+
+
+def test_cells_that_were_filled_in_keep_the_pieces(sh, dumps):
+    sh("rm dumps/1.1.mar")
+    assert "filled" in sh.run("muster array merge dumps --fill 0 -qo out.mar --remove-inputs", status=1).stderr
+    assert len(files_in(sh.folder / "dumps")) == 5
+
+
+def test_one_note_stands_for_many_files(sh):
+    for number in range(3):
+        (sh.folder / f"T.{number}.bin").write_bytes(bytes(9))
+    notes = sh.run("muster array merge T.?.bin --dtype f8 --shape 3 --grid 3 --skip 1 -o out.mar").stderr
+    assert notes == "muster array merge: note: T.0.bin and 2 more: the bytes that are skipped are left out\n"
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
@@ -75,6 +129,12 @@ def test_a_format_that_changes_events_does_not_verify(sh):
     assert "rank 0 differ" in sh.fails("muster trace merge in.csv -o out.clog2 --lossy --remove-inputs")
 
 
+def test_logs_stay_if_only_some_ranks_are_chosen(sh, logs):
+    assert "--rank" in sh.run("muster trace merge logs --rank 0-1 -o out.mtr --remove-inputs", status=1).stderr
+    assert len(files_in(sh.folder / "logs")) == 4
+    assert sh("muster trace cat out.mtr") == sh("muster trace cat logs --rank 0,1")
+
+
 def test_a_pipe_cannot_be_verified(sh, logs):
     assert "-o FILE" in sh.fails("muster trace merge logs --remove-inputs > /dev/null")
 
@@ -102,6 +162,7 @@ def test_what_else_lies_in_a_store_is_kept(sh, dumps):
     assert [path.name for path in (sh.folder / "a.zarr").rglob("*")] == ["T", "README"]
 
 
-def test_logs_stay_while_a_rank_is_missing(sh, logs):
-    sh("rm logs/rank1.mtr; muster trace merge logs -o out.mtr --remove-inputs", status=1)
+@pytest.mark.parametrize("options", ["", "--partial", "--rank 0,2,3"])
+def test_logs_stay_while_a_rank_is_missing(sh, logs, options):
+    sh(f"rm logs/rank1.mtr; muster trace merge logs {options} -o out.mtr --remove-inputs", status=1)
     assert len(files_in(sh.folder / "logs")) == 3

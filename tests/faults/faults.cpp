@@ -6,7 +6,7 @@
 //   stumble           Reads and writes take turns at being interrupted and at moving half of their bytes.
 //   signal CALL N S   Signal number S arrives just before the Nth call.
 //
-// CALL is read, write, sync, rename or close, each with its variants. Calls count if they are on a file under
+// CALL is read, write, sync, rename, remove or close, each with its variants. Calls count if they are on a file under
 // $FAULT_FOLDER, or on a pipe other than standard error. Each fault adds "FUNCTION r|w PATH" to the file $FAULT_LOG.
 // With $FAULT_FOLDER, random identifiers are the same in each run, so that outputs can be compared byte by byte.
 
@@ -74,7 +74,7 @@ void record(const char* function, int fd, const std::string& path) {
     ::syscall(SYS_close, log);
 }
 
-// Counts the call, and says whether it is to fail, with errno set. A rename has a `name` in place of `fd`.
+// Counts the call, and says whether it is to fail, with errno set. A rename or a removal has a `name` in place of `fd`.
 bool fails(std::string_view call, const char* function, int fd, const char* name = nullptr) {
     static std::atomic<long> calls = 0;
     if (plan == nullptr || plan->call != call) {
@@ -229,6 +229,8 @@ REPLACE(int, renameat2, (int in, const char* from, int into, const char* to, uns
 REPLACE(int, link, (const char* from, const char* to), on_name(self, to, from, to))
 REPLACE(int, linkat, (int in, const char* from, int into, const char* to, int flags),
         on_name(self, to, in, from, into, to, flags))
+
+REPLACE(int, remove, (const char* path), fails("remove", self, -1, path) ? -1 : real<int>(self, path))
 
 REPLACE(int, close, (int fd), close_file(self, fd, fd))
 REPLACE(int, fclose, (FILE* file), close_file(self, ::fileno(file), file))
