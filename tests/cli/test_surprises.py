@@ -52,8 +52,8 @@ def test_an_order_that_changes_nothing_draws_no_note(sh):
 
 @pytest.mark.parametrize("line", ["array stats T.npy -o mean.nc", "array cat T.npy -o a.parquet", "array ls T.npy -o a.XLSX",
                                   "trace cat logs -o a.clog2", "trace stats logs -o a.png", "check logs -o a.tsv.zst",
-                                  "trace sync logs --dry-run --save-offsets a.json", "array merge T.npy -o a.npy.gz",
-                                  "array merge T.npy --to npy -o a.gz", "array stats T.npy --json -o a.csv"])
+                                  "trace sync logs --dry-run --save-offsets a.xlsx", "array merge T.npy -o a.npy.gz",
+                                  "array merge T.npy --to npy -o a.gz"])
 def test_an_extension_that_a_command_cannot_write_is_an_error(sh, logs, line):
     np.save(sh.folder / "T.npy", np.arange(3))
     assert line.split()[-1] in sh.fails(f"muster {line}")
@@ -74,7 +74,7 @@ def test_json_is_one_document(sh, logs):
 
 
 @pytest.mark.parametrize("line", ["cat logs -o a.csv", "cat logs -o a.json", "stats logs -o a.json", "cat logs -o a",
-                                  "cat logs --to csv -o b", "merge logs -o a.csv", "merge logs -o a.json"])
+                                  "cat logs --to csv -o b", "merge logs -o a.json"])
 def test_gz_is_compressed(sh, logs, line):
     sh(f"muster trace {line} && muster trace {line}.gz")
     name = line.split()[-1]

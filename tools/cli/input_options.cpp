@@ -2,6 +2,7 @@
 
 #include <muster/base/parse.hpp>
 #include <muster/formats/bundles.hpp>
+#include <muster/operations/replacing.hpp>
 
 namespace muster::cli {
 
@@ -16,7 +17,9 @@ InputOptions::InputOptions(Invocation& call) : context_(&call.context()) {
 }
 
 std::vector<Input> InputOptions::list(const std::string& output) const {
-    return formats::find_inputs(*context_, arguments_, output);
+    std::vector<Input> inputs = formats::find_inputs(*context_, arguments_, output);
+    operations::refuse_member_as_output(output, inputs);
+    return inputs;
 }
 
 }  // namespace muster::cli

@@ -39,6 +39,9 @@ void Invocation::parse() {
                    .summary = std::string(command_->summary),
                    .examples = std::string(command_->examples)},
                   arguments_);
+    for (const auto& check : checks_) {
+        check();
+    }
 
     context_.on_loss = [this](const std::string& message) {
         lost_input_ = true;

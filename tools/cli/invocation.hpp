@@ -13,6 +13,8 @@ class Invocation : public Parser {
 public:
     Invocation(const Command& command, Reporter& reporter, std::span<const char* const> arguments);
 
+    /// For a check of options that should fail before any work is done.
+    void after_parsing(std::function<void()> check) { checks_.push_back(std::move(check)); }
     /// Adds the options that every command has, and sets all the options' targets.
     void parse();
 
@@ -27,6 +29,7 @@ private:
     Reporter* reporter_;
     std::span<const char* const> arguments_;
     Context context_;
+    std::vector<std::function<void()>> checks_;
     bool quiet_ = false;
     bool lost_input_ = false;
 };

@@ -27,7 +27,12 @@ DataOutput::DataOutput(Invocation& call)
 }
 
 const formats::Format& DataOutput::format(formats::Half half) const {
-    return formats::output_format(half, path(), to());
+    const formats::Format& format = formats::output_format(half, path(), to());
+    if (lower_case(path()).ends_with(".gz") && format.extensions.find(".gz") == std::string_view::npos) {
+        throw Error(Fault::usage, path() + ": this format is not written with gzip",
+                    "'cat' writes text so; or pipe the output to gzip");
+    }
+    return format;
 }
 
 OutputFile DataOutput::open(const formats::Format& format) const {
@@ -47,8 +52,9 @@ OutputFile DataOutput::open(const formats::Format& format) const {
 }
 
 TextOutput::TextOutput(Invocation& call)
-    : OutputOptions(call, "tsv|csv|jsonl|table", "Default: table on a terminal, otherwise tsv"),
+    : OutputOptions(call, "tsv|csv|json|jsonl|table", "Default: by FILE's extension, or tsv; table on a terminal"),
       context_(&call.context()) {
+    call.after_parsing([this] { static_cast<void>(name()); });
     call.repeated("--columns", "A,B", "The columns to print, in order", [this](const std::string& text) {
         for (const std::string_view name : split(text, ",")) {
             columns_.emplace_back(name);
@@ -58,31 +64,34 @@ TextOutput::TextOutput(Invocation& call)
 }
 
 TableOptions TextOutput::table_options() const {
-    TableOptions options{.columns = columns_, .header = !no_header_};
+    TableOptions options{.style = name().style, .columns = columns_, .header = !no_header_};
     if (!is_given() && columns_.empty()) {
         options.screen = screen_size().ws_col;
-    }
-    for (const std::string_view extension : {".csv", ".jsonl"}) {
-        if (lower_case(path()).ends_with(extension)) {
-            options.style = parse_table_style(extension.substr(1));
-        }
-    }
-    if (!to().empty()) {
-        options.style = parse_table_style(to());
     }
     return options;
 }
 
 OutputFile TextOutput::open() const {
     OutputFile file = OutputFile::atomic(path(), overwrite());
+    name().apply_to(file, !is_report());
     if (file.is_terminal()) {
         context_->on_progress = nullptr;  // The bar would be drawn over the rows.
     }
     return file;
 }
 
-ReportOutput::ReportOutput(Invocation& call) : TextOutput(call) {
-    call.flag("--json", json_, "Print one JSON document");
+OutputFile TextOutput::open_live() const { return path() == "-" ? open() : OutputFile::live(path(), overwrite()); }
+
+void TextOutput::require_lines() const {
+    if (name().is_json || name().is_gzipped) {
+        throw Error(Fault::usage, "--follow writes line by line, which one JSON document and gzip do not allow",
+                    "JSON Lines (.jsonl) does");
+    }
+}
+
+void TextOutput::offer_report(Invocation& call) {
+    has_report_ = true;
+    call.flag("--json", wants_report_, "Print one JSON document");
 }
 
 }  // namespace muster::cli

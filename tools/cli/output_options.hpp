@@ -3,8 +3,8 @@
 // Make one of these before `Invocation::parse`, and ask it after.
 
 #include <cli/invocation.hpp>
+#include <cli/text_name.hpp>
 
-#include <muster/base/text_table.hpp>
 #include <muster/formats/registry.hpp>
 
 namespace muster::cli {
@@ -46,22 +46,34 @@ public:
 
     [[nodiscard]] TableOptions table_options() const;
     [[nodiscard]] OutputFile open() const;
+    /// In place, for those who follow it. Call `require_lines` before the work.
+    [[nodiscard]] OutputFile open_live() const;
+    /// Throws unless each row can be read as soon as it is written.
+    void require_lines() const;
+
+protected:
+    void offer_report(Invocation& call);
+    /// Whether the command prints a JSON document of its own in the place of rows.
+    [[nodiscard]] bool is_report() const {
+        return wants_report_ || (has_report_ && columns_.empty() && name().is_json);
+    }
 
 private:
+    [[nodiscard]] TextName name() const { return {path(), wants_report_ ? "json" : to()}; }
+
     Context* context_;
     std::vector<std::string> columns_;
     bool no_header_ = false;
+    bool has_report_ = false;
+    bool wants_report_ = false;
 };
 
 /// Text output that can be one JSON document instead.
 class ReportOutput : public TextOutput {
 public:
-    explicit ReportOutput(Invocation& call);
+    explicit ReportOutput(Invocation& call) : TextOutput(call) { offer_report(call); }
 
-    [[nodiscard]] bool json() const { return json_; }
-
-private:
-    bool json_ = false;
+    [[nodiscard]] bool json() const { return is_report(); }
 };
 
 }  // namespace muster::cli

@@ -20,21 +20,6 @@ std::string_view take_number(std::string_view& text) {
     return digits;
 }
 
-bool differ_only_in_numbers(std::string_view a, std::string_view b) {
-    while (!a.empty() && !b.empty()) {
-        if (is_digit(a[0]) && is_digit(b[0])) {
-            take_number(a);
-            take_number(b);
-        } else if (a[0] == b[0]) {
-            a.remove_prefix(1);
-            b.remove_prefix(1);
-        } else {
-            return false;
-        }
-    }
-    return a.empty() && b.empty();
-}
-
 // Shells sort by bytes in the C locale. In others, digits sort before letters and punctuation may be passed over.
 bool in_shell_order(std::span<const std::string> names) {
     const auto without_punctuation = [](std::string name) {
@@ -96,6 +81,21 @@ void for_each_family(std::span<Name> names, const Use& use) {
 }
 
 }  // namespace
+
+bool differ_only_in_numbers(std::string_view a, std::string_view b) {
+    while (!a.empty() && !b.empty()) {
+        if (is_digit(a[0]) && is_digit(b[0])) {
+            take_number(a);
+            take_number(b);
+        } else if (a[0] == b[0]) {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        } else {
+            return false;
+        }
+    }
+    return a.empty() && b.empty();
+}
 
 bool naturally_before(std::string_view a, std::string_view b) {
     // Most of a name is shared, and only the number in which the two part matters.

@@ -6,6 +6,8 @@
 
 namespace muster {
 
+[[nodiscard]] bool differ_only_in_numbers(std::string_view a, std::string_view b);
+
 /// Whether the names differ in one whole number only, and come as a shell sorts them rather than by that number.
 [[nodiscard]] bool needs_natural_order(std::span<const std::string> names);
 

@@ -109,8 +109,25 @@ void OutputFile::skip_to(std::uint64_t position) {
     descriptor_.seek(position_ = position);
 }
 
+void OutputFile::encode(Encoding encoding) {
+    if (!encoding_) {
+        encoding_ = std::move(encoding);
+        return;
+    }
+    encoding_ = [first = std::move(encoding), then = std::move(encoding_)](ByteView bytes, bool is_end, Bytes& out) {
+        Bytes between;
+        first(bytes, is_end, between);
+        then(between, is_end, out);
+    };
+}
+
 void OutputFile::write(ByteView bytes) {
     position_ += bytes.size();
+    Bytes encoded;
+    if (encoding_) {
+        encoding_(bytes, false, encoded);
+        bytes = encoded;
+    }
     if (position_ > spill_at_) {
         spill();
     }
@@ -133,6 +150,9 @@ void OutputFile::close() {
     }
     if (!descriptor_.is_open()) {
         return;
+    }
+    if (encoding_) {
+        std::exchange(encoding_, nullptr)({}, true, buffer_);
     }
     flush();
     if (seekable_) {

@@ -3,6 +3,7 @@
 #include <muster/base/input_file.hpp>
 #include <muster/base/temporary.hpp>
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -18,6 +19,9 @@ class Publication;
 /// Somewhere to write, with buffering. One that is destroyed before `commit` leaves no file, unless it is `live`.
 class MUSTER_API OutputFile {
 public:
+    /// Appends to `out` what stands for the next `bytes`. The last call has `is_end`.
+    using Encoding = std::function<void(ByteView bytes, bool is_end, Bytes& out)>;
+
     /// A temporary beside `path` that `commit` syncs and renames, so that the file appears whole or not at all.
     /// "-" is standard output; it, devices and FIFOs are written directly.
     [[nodiscard]] static OutputFile atomic(const std::string& path, Overwrite overwrite);
@@ -44,6 +48,8 @@ public:
     /// The bytes given to `write` so far.
     [[nodiscard]] std::uint64_t position() const { return position_; }
 
+    /// Before anything is written: all that `write` gets goes through `encoding`, and then through any earlier one.
+    void encode(Encoding encoding);
     /// Appends. From one thread at a time.
     void write(ByteView bytes);
     /// Bypasses the buffer and leaves `position` alone. From any thread.
@@ -70,6 +76,7 @@ private:
     bool seekable_;
     std::unique_ptr<Publication> publication_;
     bool needs_syncing_entries_ = false;
+    Encoding encoding_;
     Bytes buffer_;
     std::uint64_t position_ = 0;
     std::uint64_t spill_at_ = UINT64_MAX;

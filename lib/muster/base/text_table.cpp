@@ -63,7 +63,7 @@ TableStyle parse_table_style(std::string_view name) {
         return TableStyle::jsonl;
     }
     if (lower != "table") {
-        fail(Fault::usage, "'{}' is not a text format: choose tsv, csv, jsonl or table", name);
+        fail(Fault::usage, "'{}' is not a text format: choose tsv, csv, json, jsonl or table", name);
     }
     return TableStyle::aligned;
 }

@@ -1,5 +1,6 @@
 #include <muster/operations/replacing.hpp>
 
+#include <muster/base/input_order.hpp>
 #include <muster/formats/bundles.hpp>
 #include <muster/operations/array_comparison.hpp>
 #include <muster/operations/array_merge.hpp>
@@ -77,6 +78,21 @@ bool lies_among(const std::string& output, std::span<const Input> inputs) {
         }
     }
     return false;
+}
+
+void refuse_member_as_output(const std::string& output, std::span<const Input> inputs) {
+    if (!lies_among(output, inputs)) {
+        return;
+    }
+    const std::string name = fs::canonical(output).filename();
+    for (const Input& input : inputs) {
+        if (differ_only_in_numbers(name, fs::path(input.file->name()).filename().native())) {
+            throw Error(
+                Fault::usage,
+                fmt::format("{}: is not replaced, since it is one of a set with {}", output, input.file->name()),
+                "choose another name, or delete it yourself");
+        }
+    }
 }
 
 void require_nothing_lost(const Context& context, const Output& output, OutputFile& file) {

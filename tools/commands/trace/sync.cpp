@@ -4,7 +4,6 @@
 #include <cli/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
 #include <muster/formats/bundles.hpp>
 #include <muster/operations/audit.hpp>
 #include <muster/trace/sync/sync.hpp>
@@ -28,6 +27,7 @@ Exit run(Invocation& call) {
         throw Error(Fault::usage, "two outputs would go to one place", "give -o FILE, or --dry-run");
     }
 
+    const TextName table_name(table, "");
     const formats::Format& format = output.format(formats::Half::trace);
     const std::vector<Input> inputs = input.list(is_dry_run ? "-" : output.path());
     formats::refuse_harm(inputs, table);
@@ -41,8 +41,8 @@ Exit run(Invocation& call) {
     };
     const trace::SyncReport report = trace::synchronise(trace, file ? write : nullptr);
     if (offsets) {
-        print_offsets(report, *offsets,
-                      {.style = lower_case(table).ends_with(".tsv") ? TableStyle::tsv : TableStyle::csv});
+        table_name.apply_to(*offsets, true);
+        print_offsets(report, *offsets, {.style = table_name.style.value_or(TableStyle::csv)});
         offsets->close();
     }
     std::vector<OutputFile*> files;
