@@ -45,7 +45,8 @@ The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXIT STATUS
 
-0 when done; 1 if *--salvage* left something out; 2 otherwise.
+0 when done; 1 if *--salvage* left something out, or *--remove-inputs* kept the
+inputs; 2 otherwise.
 
 # EXAMPLES
 

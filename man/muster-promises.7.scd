@@ -44,8 +44,16 @@ killed job leaves what it had written.
 
 ## Inputs go only after a check
 
-*--remove-inputs* deletes nothing until the synced output has been read back and
-compared, and nothing if anything was left out. See _cli/test_verify.py_.
+Each reader gives an account of all that its file holds, and what it does not
+know counts as not carried. *--remove-inputs* deletes nothing unless the accounts
+show no gap and the synced output reads back as the inputs do. It leaves the files
+of a running job alone, and never replaces an output that holds more than the new
+one. See *muster*(1).
+
+_cli/test_deleting_\*.py_ convert real and generated files with every kind of
+object. Whenever the inputs were deleted, the format's own reader must find in the
+output all that it found in them. _cli/test_reruns.py_ kills the command while it
+deletes, and _cli/test_running_jobs.py_ holds inputs open and changes them.
 
 ## No file takes muster down
 

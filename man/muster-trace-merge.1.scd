@@ -17,11 +17,21 @@ events are the same for any order of arguments, any number of threads, and any
 grouping into earlier merges; but tables without *seq* that share a rank must be
 merged together. Every byte of a native input is verified.
 
-The options are those of *muster*(1).
+Native logs state their job's size. If there are several, and ranks are missing,
+the output is written and the exit status is 1.
+
+*--partial*
+	Accept that, with a note.
+
+*--rank* _RANKS_
+	Take only these ranks, such as 0-3,8. Others may be missing.
+
+The other options are those of *muster*(1).
 
 # EXIT STATUS
 
-0 when done; 1 if *--salvage* left something out; 2 otherwise.
+0 when done; 1 if logs are missing, *--salvage* left something out, or
+*--remove-inputs* kept them; 2 otherwise.
 
 # EXAMPLES
 

@@ -43,8 +43,8 @@ base times in its frames. A per-rank file then stays one.
 	first is renamed, and a failure leaves every one as it was; if a rename cannot
 	be undone, the message names each file that is new. OTF2 archives,
 	other programs' Chrome JSON, and per-rank CLOG2, IRLOG and CLOG files need *-o*. A foreign
-	file is written anew from its events: a table gets muster's columns and loses
-	its title, and what else is left out is counted.
+	file is written anew from its events, and a table gets muster's columns. Nothing
+	is replaced if that would lose something, or while a process is writing an input.
 
 The other options are those of *muster*(1) and *muster-traces*(7).
 

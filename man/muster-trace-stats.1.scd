@@ -42,6 +42,10 @@ peer is a rank that *--rank* leaves out. A message is _backward_ if it was
 received before it was sent, which shows that the clocks disagree. Both are
 counted on standard error too.
 
+A cell is empty, or null in JSON, if the filter leaves it uncounted: the messages
+under *--name*, what a rank outside *--rank* sent or received, or the imbalance of
+one rank.
+
 The other options are those of *muster*(1) and *muster-traces*(7).
 
 # EXAMPLES

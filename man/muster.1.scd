@@ -46,8 +46,11 @@ _FOLDER_
 A BP or Zarr folder, a .meta file with its .data, and an OTF2 archive are each
 one input.
 
-A folder's files are taken in natural order: r2 before r10. So are numbered
-names that come as a shell sorts them. Any other order is kept.
+A folder's files are taken in natural order: r2 before r10. So are names that
+differ in one whole number and come as a shell sorts them, and with *--grid* and
+*--step-from* such names within each step. Any other order is kept, such as that
+of t0.25 and t0.5. Where the order decides the result, and may not be the one
+meant, a note says which was taken.
 
 *--from* _FORMAT_
 	The format of all the inputs, as *muster formats* names it.
@@ -69,19 +72,24 @@ names that come as a shell sorts them. Any other order is kept.
 
 *-f*, *--force*
 	Replace _FILE_ if it exists. Its permissions are kept. A folder is replaced
-	only if it is an output of the same format.
+	only if it is an output of the same format. A file that is still being written
+	is never replaced. Nor is one in an input _FOLDER_: by a merge that lacks
+	something of it, or by another command if it is named as the inputs are.
 
 *--to* _FORMAT_
 	The format; by default, the one that the extension of _FILE_ names. Data on
-	standard output is native, and is refused on a terminal.
+	standard output is native, and is refused on a terminal. Only Chrome JSON and
+	text can have the extension .gz, which compresses them.
 
 *--level* _N_
 	The level of compression, up to 19; 0 stores raw. Default 1.
 
 *--lossy*
 	Leave out values or events that the format cannot hold, which are otherwise
-	an error. Details that it has no place for, such as colours, are counted on
-	standard error in any case.
+	an error.
+
+Whatever the inputs hold and the output does not is named in a note, be it a
+record that muster does not know or a colour that the format has no place for.
 
 # REMOVING THE INPUTS
 
@@ -91,21 +99,43 @@ Both *merge* commands, and *array extract*, take these:
 	Sync the output, read it back, and compare it with a second reading of the
 	inputs, all before it gets its name. Arrays must have the same cells in the
 	same order, and traces the same event rows; the comparison is by 64-bit hashes.
-	It fails too if an input has changed its size meanwhile.
+	A name, step, type or attribute that does not read back is noted. It fails too
+	if a part of an input has changed meanwhile.
 
 *--remove-inputs*
 	Verify, and then delete the inputs with all their parts; other files in their
-	folders stay. Nothing is deleted, and the exit status is 1, if a rank is missing
-	or anything was left out: by a selection, by *--overlap*, *--partial* or
-	*--salvage*, by the output's format, because the inputs' attributes differ
-	(their history aside), or because a folder held a file of no known format.
-	Ghost cells, and what *--skip* and *--skip-records* pass over, do not count.
+	folders stay.
+
+The output is written, but nothing is deleted and the exit status is 1, if:
+
+- anything is left out: by a selection, *--skip*, *--skip-records*, *--overlap*,
+  *--partial*, *--fill* or *--salvage*; by the output's format; because the
+  inputs' attributes differ; or because muster does not know it, as with a file
+  of no known format in a folder. Ghost cells and the layout of storage, such as
+  chunks, do not count.
+- a rank is missing, or nothing states that the set is complete though the
+  result depends on that. The message names the option that states it.
+- a process has an input open for writing. muster sees the files of your own
+  processes on its machine, and locks from anywhere if the file system shares
+  them; its own writers and libhdf5 hold one. A job on another node that holds no
+  lock shows only if it writes during the command.
+
+An earlier output may be all that is left of earlier inputs. So with
+*--remove-inputs*, *--force* replaces it only if the new output holds all that it
+does. Otherwise the exit status is 2, and nothing changes.
+
+While inputs are deleted, a hidden file ._FILE_.removing lists them. If the command
+is stopped then, run it again: it deletes the rest, provided that they and the
+output are unchanged.
 
 # TEXT
 
 Text is an aligned table on a terminal, and tab-separated values under a header
-line anywhere else. *--to* chooses *tsv*, *csv*, *jsonl* or *table*. Floats have
-the fewest digits that read back exactly.
+line anywhere else. *--to* chooses *tsv*, *csv*, *json*, *jsonl* or *table*, and so
+does the extension of _FILE_. That of another format, such as .nc or .parquet, is
+an error. *json* is a command's report if it has one and *--columns* is not given,
+and otherwise an array of rows. Floats have the fewest digits that read back
+exactly.
 
 A terminal's table is fitted to its width: empty columns are left out, summaries
 and coordinates are rounded, long texts lose their middles, and then minor columns
@@ -218,12 +248,14 @@ States that cross
 	Done.
 
 *1*
-	The answer is no, or the output holds only part of a damaged input.
+	The answer is no; or the output holds only part of a damaged input or of a
+	job; or *--remove-inputs* has kept the inputs.
 
 *2*
 	Anything else went wrong. No output file is left.
 
-A closed pipe ends a command quietly.
+*141*
+	The reader of a pipe has gone, as *head* does. Nothing is printed.
 
 # SEE ALSO
 
