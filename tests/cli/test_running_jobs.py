@@ -87,11 +87,10 @@ def test_an_open_file_is_not_replaced(sh, log, line):
 
 
 def test_shifting_in_place_loses_nothing(sh):
-    events = '{"traceEvents":[{"ph":"M","name":"run_config","pid":1,"args":{"rate":3}},' \
-        '{"ph":"i","name":"a","pid":1,"tid":1,"ts":1}]}'
-    (sh.folder / "r0.json").write_text(events)
-    assert "would lose" in sh.fails("muster trace shift r0.json --by 1 --in-place")
-    assert (sh.folder / "r0.json").read_text() == events
+    table = "time,rank,kind,name\n1,0,instant,a"
+    (sh.folder / "r0.csv").write_text(table)
+    assert "would lose" in sh.fails("muster trace shift r0.csv --by 1 --in-place")
+    assert (sh.folder / "r0.csv").read_text() == table
 
 
 def rewrite(path):

@@ -55,9 +55,9 @@ bool finish_earlier_removal(Team& team, std::span<const std::string> arguments, 
     const Bytes list = team.broadcast(earlier.value_or(Bytes()));
     bool has_inputs = false;
     if (team.is_root() || team.has_local_inputs()) {
-        const std::vector<FileState> files = decode_files(list);
-        refuse_if_written(paths_of_files(files));
-        remove_files(files);
+        const std::vector<PartStates> inputs = decode_list(list);
+        refuse_if_written(paths_of_files(inputs));
+        remove_unchanged(inputs);
     }
     static_cast<void>(team.gather({}));
     if (team.is_root() || team.has_local_inputs()) {
@@ -71,7 +71,12 @@ bool finish_earlier_removal(Team& team, std::span<const std::string> arguments, 
     return !roots_answer(team, has_inputs);
 }
 
-void remove_inputs(Team& team, const Audit& audit, const InputState& inputs, const std::string& output) {
+void commit_and_remove(Team& team, const Audit& audit, const InputState& inputs, const std::string& output) {
+    std::unique_ptr<Temporary> statement;
+    if (const Bytes list = team.gather(encode_list(inputs.parts())); team.is_root() && audit.objection().empty()) {
+        statement = begin_removal(team.file(), list);
+    }
+    team.commit();
     // In this order, so that a writer which ends meanwhile shows as a change.
     std::string objection = inputs.writer();
     objection = first_of(team, objection.empty() ? inputs.change() : objection);
@@ -82,14 +87,12 @@ void remove_inputs(Team& team, const Audit& audit, const InputState& inputs, con
         }
         return;
     }
-    const std::vector<FileState> files = inputs.files();
-    if (const Bytes list = team.gather(encode_files(files)); team.is_root()) {
-        begin_removal(output, list);
+    if (statement) {
+        statement->keep();
     }
     static_cast<void>(team.broadcast({}));
-    if (const std::size_t changed = remove_files(files); changed > 0) {
-        team.context().loss(
-            fmt::format("{} files of the inputs have changed since they were read, and are kept", changed));
+    if (const std::size_t changed = remove_unchanged(inputs.parts()); changed > 0) {
+        team.context().loss(fmt::format("inputs that have changed since they were read are kept: {}", changed));
     }
     static_cast<void>(team.gather({}));
     if (team.is_root()) {
@@ -125,9 +128,10 @@ void convert(Team& team, Audit& audit, Conversion& conversion, const Output& out
     if (team.is_root() && (output.removes_inputs || is_among_inputs)) {
         require_nothing_lost(team.context(), output, team.file());
     }
-    team.commit();
     if (output.removes_inputs) {
-        remove_inputs(team, audit, inputs, output.path);
+        commit_and_remove(team, audit, inputs, output.path);
+    } else {
+        team.commit();
     }
 }
 

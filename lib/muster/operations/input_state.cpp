@@ -50,7 +50,7 @@ FileState FileState::of(const std::string& path, const FileStatus& status) {
     return {.path = path, .inode = status.identity.inode, .size = status.size, .modified = status.modified};
 }
 
-std::vector<FileState> states_of_parts(const std::string& path) {
+PartStates states_of_parts(const std::string& path) {
     std::vector<FileState> states;
     for (const std::string& part : formats::parts_of(path)) {
         const FileStatus status = status_of(part);
@@ -63,25 +63,27 @@ std::vector<FileState> states_of_parts(const std::string& path) {
     return states;
 }
 
-std::vector<std::string> paths_of_files(std::span<const FileState> states) {
+std::vector<std::string> paths_of_files(std::span<const PartStates> inputs) {
     std::vector<std::string> paths;
-    for (const FileState& state : states) {
-        if (!state.is_folder) {
-            paths.push_back(state.path);
+    for (const PartStates& parts : inputs) {
+        for (const FileState& part : parts) {
+            if (!part.is_folder) {
+                paths.push_back(part.path);
+            }
         }
     }
     return paths;
 }
 
 void InputState::add(std::span<const Input> inputs) {
-    std::set<std::string> known;
-    std::ranges::transform(inputs_, std::inserter(known, known.end()), &Parts::input);
+    std::set<std::string> known(names_.begin(), names_.end());
     for (const Input& input : inputs) {
         const std::string& name = input.file->name();
         if (!is_named_file(*input.file) || !known.insert(name).second) {
             continue;
         }
-        inputs_.push_back({.input = name, .files = states_of_parts(name)});
+        names_.push_back(name);
+        parts_.push_back(states_of_parts(name));
         // Readers go by the size that the file had when it was listed.
         if (!FileState::of(name, input.file->status()).still_holds()) {
             throw_change(has_changed(name));
@@ -90,10 +92,11 @@ void InputState::add(std::span<const Input> inputs) {
 }
 
 std::string InputState::change() const {
-    for (const Parts& parts : inputs_) {
-        if (const std::vector<FileState> now = states_of_parts(parts.input); now != parts.files) {
-            const auto before = std::ranges::mismatch(parts.files, now).in1;
-            return has_changed(before != parts.files.end() && !before->still_holds() ? before->path : parts.input);
+    for (std::size_t input = 0; input < names_.size(); ++input) {
+        const PartStates& parts = parts_[input];
+        if (const PartStates now = states_of_parts(names_[input]); now != parts) {
+            const auto before = std::ranges::mismatch(parts, now).in1;
+            return has_changed(before != parts.end() && !before->still_holds() ? before->path : names_[input]);
         }
     }
     return {};
@@ -105,14 +108,6 @@ void InputState::require_unchanged() const {
     }
 }
 
-std::string InputState::writer() const { return find_writer(paths_of_files(files())); }
-
-std::vector<FileState> InputState::files() const {
-    std::vector<FileState> all;
-    for (const Parts& parts : inputs_) {
-        all.insert(all.end(), parts.files.begin(), parts.files.end());
-    }
-    return all;
-}
+std::string InputState::writer() const { return find_writer(paths_of_files(parts_)); }
 
 }  // namespace muster::operations

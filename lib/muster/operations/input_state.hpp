@@ -21,11 +21,15 @@ struct FileState {
     bool operator==(const FileState&) const = default;
 };
 
-/// The parts of the input whose name is `path`, each folder after its files. What a user has put into such a folder is
-/// none, and no link in it is followed.
-[[nodiscard]] std::vector<FileState> states_of_parts(const std::string& path);
+/// Of one input, each folder after its files.
+using PartStates = std::vector<FileState>;
 
-[[nodiscard]] std::vector<std::string> paths_of_files(std::span<const FileState> states);
+/// Of the input whose name is `path`. What a user has put into one of its folders is no part, and no link there is
+/// followed.
+[[nodiscard]] PartStates states_of_parts(const std::string& path);
+
+/// Without the folders.
+[[nodiscard]] std::vector<std::string> paths_of_files(std::span<const PartStates> inputs);
 
 class MUSTER_API InputState {
 public:
@@ -38,15 +42,11 @@ public:
     void require_unchanged() const;
     /// As `find_writer`.
     [[nodiscard]] std::string writer() const;
-    [[nodiscard]] std::vector<FileState> files() const;
+    [[nodiscard]] std::span<const PartStates> parts() const { return parts_; }
 
 private:
-    struct Parts {
-        std::string input;
-        std::vector<FileState> files;
-    };
-
-    std::vector<Parts> inputs_;
+    std::vector<std::string> names_;
+    std::vector<PartStates> parts_;
 };
 
 }  // namespace muster::operations

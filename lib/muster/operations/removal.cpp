@@ -26,7 +26,7 @@ std::string list_beside(const std::string& output) {
 // Ties the list to one output, and shows damage to the list itself.
 std::uint64_t seal_of(const std::string& output, ByteView list) {
     Bytes states;
-    for (const FileState& part : states_of_parts(output)) {
+    for (const FileState& part : states_of_parts(fs::weakly_canonical(output))) {
         put(states, std::array{part.inode, part.size, static_cast<std::uint64_t>(part.modified)});
     }
     Digest digest;
@@ -43,53 +43,67 @@ bool is_own_file(const std::string& path) {
 
 }  // namespace
 
-Bytes encode_files(std::span<const FileState> files) {
+Bytes encode_list(std::span<const PartStates> inputs) {
     const fs::path here = fs::current_path();
     Bytes list;
-    for (const FileState& file : files) {
-        put_string(list, (here / file.path).native());
-        put(list, file.is_folder);
-        put_varint(list, file.inode);
-        put_varint(list, file.size);
-        put(list, file.modified);
+    for (const PartStates& parts : inputs) {
+        put_varint(list, parts.size());
+        for (const FileState& part : parts) {
+            put_string(list, (here / part.path).native());
+            put(list, part.is_folder);
+            put_varint(list, part.inode);
+            put_varint(list, part.size);
+            put(list, part.modified);
+        }
     }
     return list;
 }
 
-std::vector<FileState> decode_files(ByteView list) {
-    std::vector<FileState> files;
+std::vector<PartStates> decode_list(ByteView list) {
+    std::vector<PartStates> inputs;
     for (ByteReader reader(list); !reader.at_end();) {
-        files.push_back({.path = std::string(reader.string()),
-                         .is_folder = reader.get<bool>(),
-                         .inode = reader.varint(),
-                         .size = reader.varint(),
-                         .modified = reader.get<std::int64_t>()});
+        for (FileState& part : inputs.emplace_back(reader.count())) {
+            part = {.path = std::string(reader.string()),
+                    .is_folder = reader.get<bool>(),
+                    .inode = reader.varint(),
+                    .size = reader.varint(),
+                    .modified = reader.get<std::int64_t>()};
+        }
     }
-    return files;
+    return inputs;
 }
 
-std::size_t remove_files(std::span<const FileState> files) {
+std::size_t remove_unchanged(std::span<const PartStates> inputs) {
+    const auto has_changed = [](const FileState& part) {
+        const FileStatus now = status_of(part.path);
+        return now.type != FileStatus::Type::missing && FileState::of(part.path, now) != part;
+    };
     std::size_t changed = 0;
-    for (const FileState& file : files) {
-        // A link whose target is gone has nothing to lose.
-        if (!file.still_holds() && status_of(file.path).type != FileStatus::Type::missing) {
+    for (const PartStates& parts : inputs) {
+        if (std::ranges::any_of(parts, has_changed)) {
             ++changed;
-        } else if (std::error_code error;
-                   !fs::remove(file.path, error) && error && error != std::errc::directory_not_empty) {
-            throw_system_error(file.path, "remove this input, though the output is whole", error.value());
+            continue;
+        }
+        for (const FileState& part : parts) {
+            if (std::error_code error;
+                !fs::remove(part.path, error) && error && error != std::errc::directory_not_empty) {
+                throw_system_error(part.path, "remove this input, though the output is whole", error.value());
+            }
         }
     }
     return changed;
 }
 
-void begin_removal(const std::string& output, ByteView list) {
-    end_removal(output);
+std::unique_ptr<Temporary> begin_removal(const OutputFile& output, ByteView list) {
+    end_removal(output.name());
     Bytes head(as_bytes(magic));
-    put(head, seal_of(output, list));
-    OutputFile file = OutputFile::atomic(list_beside(output), Overwrite::no);
+    put(head, seal_of(output.temporary(), list));
+    auto statement = std::make_unique<Temporary>(list_beside(output.name()));
+    OutputFile file = OutputFile::atomic(statement->path(), Overwrite::no);
     file.write(head);
     file.write(list);
     file.commit();
+    return statement;
 }
 
 std::optional<Bytes> unfinished_removal(const std::string& output) {

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/file_writers.hpp>
+#include <muster/formats/trace_capacity.hpp>
 #include <muster/operations/audit.hpp>
 #include <muster/operations/input_state.hpp>
 #include <muster/trace/clocks/shift.hpp>
@@ -14,7 +15,14 @@ void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, con
                               !trace.is_read_only() && !trace.context().salvage;
     if (!stays_native || !trace::shift_frames(trace, inputs[0].file, plan, output)) {
         name_omissions(trace.context(), trace.accounts());
-        formats::write_trace(trace::shifted(trace, plan), format, output);
+        const trace::Trace moved = trace::shifted(trace, plan);
+        trace::Definitions definitions = moved.definitions();
+        // The record of this shift is nothing that the inputs had.
+        if (!formats::capacity_of(format).parts.has(formats::DefinitionPart::corrections)) {
+            definitions.corrections = trace.definitions().corrections;
+        }
+        pump(trace.context(), *moved.read(), *formats::create_trace_sink(trace.context(), format, definitions, output),
+             moved.event_count());
     }
 }
 
@@ -28,7 +36,7 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
     quiet.on_note = nullptr;
     InputState state;
     state.add(inputs);
-    refuse_if_written(paths_of_files(state.files()));
+    refuse_if_written(paths_of_files(state.parts()));
     std::vector<OutputFile> outputs;
     for (const formats::FormatGroup& group : group_by_format(quiet, formats::Half::trace, inputs, from)) {
         for (const InputPointer& file : group.files) {
@@ -61,7 +69,7 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
     }
     std::vector<OutputFile*> all;
     std::ranges::transform(outputs, std::back_inserter(all), [](OutputFile& output) { return &output; });
-    refuse_if_written(paths_of_files(state.files()));
+    refuse_if_written(paths_of_files(state.parts()));
     state.require_unchanged();
     OutputFile::commit_together(all);
 }
