@@ -17,9 +17,10 @@ offset. *muster-recover*(1) and *--salvage* give exactly what is whole.
 _unit/\*/damage_test.cpp_ cut small files of each kind at every byte, flip every
 byte, zero stretches, drop frames, and replace tails with zeros and garbage.
 
-Other formats mostly have no checksums, so a changed value in one cannot be seen.
-Their logs are known to be cut, except within a table's last cell, and where
-zeros replace the last 64 bytes of an RLOG. _cli/test_cut_logs.py_ cuts each kind
+Zarr stores that muster writes have checksums too, and show a lost shard. Other
+formats mostly have none, so a changed value in one cannot be seen. Their logs are
+known to be cut, except where zeros replace the last 64 bytes of an RLOG. A table
+whose last row has no line end draws a note. _cli/test_cut_logs.py_ cuts each kind
 at seeded places, or at every byte if MUSTER_EVERY_BYTE is set.
 
 ## Output is whole or absent
@@ -65,8 +66,11 @@ _fuzz/run_ feeds each of muster's own parsers from libFuzzer under ASan and UBSa
 also with checksums made right. The inputs that broke one are replayed by
 _cli/test_fuzz.py_. _sanitize_ runs the suite under those, and under TSan.
 
-This does not cover libhdf5, libotf2 and ADIOS2, which parse their own formats.
-A damaged HDF5 file can crash the first.
+libhdf5 and ADIOS2 parse in helper processes, whose crash, endless loop or runaway
+allocation is an error that names the file. Their limits count processor time, so
+a slow disk trips none. _cli/test_array_hdf5_damage.py_ flips bits in HDF5's
+structures. libotf2 runs in muster's own process, after muster has checked the
+framing of its files, and is not fuzzed.
 
 ## Names stay text
 

@@ -31,9 +31,7 @@ def fail_each(job, calls, every=True):
             if run.status == 0:
                 assert is_harmless(run.hits[0]) and job.is_right(run), story
                 continue
-            # The list of inputs to remove is written when the output is in place. If that fails, both stay.
-            left = job.before | job.clean.files if ".removing: " in run.errors else job.before
-            assert run.status == 2 and run.files == left, story
+            assert run.status == 2 and run.files == job.before, story
             assert job.clean.output.startswith(run.output), story
             # The message names the cause, and does not blame the file.
             assert re.search("Input/output error|I/O error|No space left", run.errors, re.IGNORECASE), story

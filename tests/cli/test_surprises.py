@@ -46,6 +46,13 @@ def test_the_ranks_of_each_step_are_sorted(sh):
     assert joined(sh, sorted(names), "--grid 11 --step-from 'T.%s.*.npy'")[0] == names
 
 
+def test_profiles_that_get_their_ranks_from_their_order(sh):
+    for number in 1, 2, 10:
+        (sh.folder / f"p{number}.json").write_text(json.dumps([dict(ph="i", name=str(number), pid=1, tid=1, ts=1)]))
+    assert "natural order" in sh.run("muster trace cat p*.json").stderr
+    assert [row["name"] for row in sh.rows("muster trace cat p*.json")] == ["1", "2", "10"]
+
+
 def test_an_order_that_changes_nothing_draws_no_note(sh):
     assert "order" not in joined(sh, ["T.1.npy", "T.10.npy", "T.2.npy"], "--step-from 'T.%s.npy'")[1]
 

@@ -146,7 +146,7 @@ def test_the_files_of_a_manifest_go_and_it_stays(sh):
     assert files_in(sh.folder) == ["out.mar", "pieces.csv"]
 
 
-@pytest.mark.parametrize("case", ["made/fms", "made/nemo", "made/wrf", "made/mitgcm", "made/adios2-bp5",
+@pytest.mark.parametrize("case", ["made/fms", "made/nemo", "made/wrf", "made/mitgcm", "public/adios2-bp4-heat",
                                   "made/adios1-bp3-posix", "public/fms-mom5-1deg"])
 @pytest.mark.parametrize("ending", ["mar", "nc"])
 def test_real_sets_go_with_all_their_parts(sh, corpus, case, ending):
@@ -158,8 +158,9 @@ def test_real_sets_go_with_all_their_parts(sh, corpus, case, ending):
 def test_what_else_lies_in_a_store_is_kept(sh, dumps):
     sh("muster array merge dumps -o a.zarr && echo notes > a.zarr/T/README")
     assert "harm" in sh.fails("muster array merge a.zarr -o a.zarr/out.mar --remove-inputs")
-    sh("muster array merge a.zarr -o out.mar --remove-inputs")
-    assert [path.name for path in (sh.folder / "a.zarr").rglob("*")] == ["T", "README"]
+    before = set((sh.folder / "a.zarr").rglob("*"))
+    assert "README" in sh.run("muster array merge a.zarr -o out.mar --remove-inputs", status=1).stderr
+    assert set((sh.folder / "a.zarr").rglob("*")) == before
 
 
 @pytest.mark.parametrize("options", ["", "--partial", "--rank 0,2,3"])

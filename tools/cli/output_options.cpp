@@ -80,8 +80,6 @@ OutputFile TextOutput::open() const {
     return file;
 }
 
-OutputFile TextOutput::open_live() const { return path() == "-" ? open() : OutputFile::live(path(), overwrite()); }
-
 void TextOutput::require_lines() const {
     if (name().is_json || name().is_gzipped) {
         throw Error(Fault::usage, "--follow writes line by line, which one JSON document and gzip do not allow",

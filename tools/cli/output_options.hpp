@@ -46,8 +46,6 @@ public:
 
     [[nodiscard]] TableOptions table_options() const;
     [[nodiscard]] OutputFile open() const;
-    /// In place, for those who follow it. Call `require_lines` before the work.
-    [[nodiscard]] OutputFile open_live() const;
     /// Throws unless each row can be read as soon as it is written.
     void require_lines() const;
 

@@ -60,8 +60,9 @@ constexpr ArrayFormat zarr_format{
     {.open_set = zarr::open,
      .create = zarr::create,
      .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
-constexpr ArrayFormat mds_format{{"mds", "MITgcm .meta and .data", Half::array, "", mds::recognise, true, false},
-                                 {.open_set = mds::open, .traits = {.model = Model::fixed_arrays}}};
+constexpr ArrayFormat mds_format{
+    {"mds", "MITgcm .meta and .data", Half::array, "", mds::recognise, true, false},
+    {.open_set = mds::open, .traits = {.model = Model::fixed_arrays, .lacks_axis_names = true}}};
 constexpr ArrayFormat bp_format{
     {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", bp::recognise, true, false, &bp::reader},
     {.open_set = bp::open, .traits = {.model = Model::whole}}};
@@ -326,6 +327,17 @@ private:
 std::span<const Format* const> array_formats() { return rows; }
 
 const ArrayTraits& traits_of(const Format& format) { return static_cast<const ArrayFormat&>(format).traits; }
+
+ArrayTraits traits_of(const array::Dataset& dataset) {
+    ArrayTraits most{.lacks_axis_names = true};
+    for (const auto& source : dataset.sources()) {
+        const auto* const row = std::ranges::find(rows, source->contents().format, &Format::name);
+        const ArrayTraits& own = row == rows.end() ? mar_format.traits : traits_of(**row);
+        most.model = std::max(most.model, own.model);
+        most.lacks_axis_names = most.lacks_axis_names && (own.lacks_axis_names || !own.has_names());
+    }
+    return most;
+}
 
 array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& options) {
     check_options(options.placing);

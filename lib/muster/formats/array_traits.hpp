@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/array/dataset.hpp>
 #include <muster/formats/registry.hpp>
 
 namespace muster::formats {
@@ -14,6 +15,8 @@ struct ArrayTraits {
         whole,         ///< All that a dataset can have.
     };
     Model model = Model::elements;
+    /// Its files do not name their axes, so any names are muster's own.
+    bool lacks_axis_names = false;
     /// Its readers expect the coordinates of a variable beside it.
     bool has_coordinates = false;
 
@@ -22,5 +25,8 @@ struct ArrayTraits {
 
 /// `format` is one of `array_formats`.
 [[nodiscard]] MUSTER_API const ArrayTraits& traits_of(const Format& format);
+/// The most that any of its sources states. What a user has given by an option, or by the name of a file, is not
+/// stated.
+[[nodiscard]] MUSTER_API ArrayTraits traits_of(const array::Dataset& dataset);
 
 }  // namespace muster::formats

@@ -2,6 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/input_order.hpp>
 #include <muster/formats/alog/lines.hpp>
 #include <muster/formats/alog/sink.hpp>
 #include <muster/formats/alog/source.hpp>
@@ -179,7 +180,8 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
                  .share = options.share,
                  .positions = positions,
                  .assigned_ranks = &assigned,
-                 .is_counted = options.expected_ranks.has_value()});
+                 .is_counted = options.expected_ranks.has_value(),
+                 .note_order = [&] { note_order(context, inputs); }});
         }
     }
     for (const Bytes& knowledge : options.share ? options.share(disputes.knowledge()) : std::vector<Bytes>()) {

@@ -27,6 +27,8 @@ struct MUSTER_API TraceSurvey {
     const std::map<std::string, trace::Rank>* assigned_ranks = nullptr;
     /// The user has said how many ranks there are, so that a missing file will show.
     bool is_counted = false;
+    /// For a reader that takes a file's rank from its place: tells the user if the order may not be the one meant.
+    std::function<void()> note_order;
 
     /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
     /// a file for which it throws a loss is reported and left out.

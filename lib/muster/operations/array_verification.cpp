@@ -106,6 +106,7 @@ bool keeps_its_form(const array::Dataset& dataset, const Choice& ours, const arr
 
 void name_lacking_details(const array::Dataset& dataset, const Selection& selection, const array::Dataset& written,
                           const Selection& back, std::span<const std::size_t> owners, const OutputFile& output) {
+    const bool lacks_axis_names = formats::traits_of(dataset).lacks_axis_names;
     std::vector<std::string> lacks = lacking_details(dataset, written);
     for (std::size_t i = 0; i < owners.size(); ++i) {
         const Choice& ours = selection.choices[owners[i]];
@@ -113,7 +114,9 @@ void name_lacking_details(const array::Dataset& dataset, const Selection& select
             lacks.push_back(fmt::format("the shape or the steps of '{}'", ours.variable.name));
         }
         if (ours.subscripts.empty()) {
-            std::ranges::move(lacking_details(ours.variable, back.choices[i].variable), std::back_inserter(lacks));
+            array::Variable stated = ours.variable;
+            stated.axis_names.resize(lacks_axis_names ? 0 : stated.axis_names.size());
+            std::ranges::move(lacking_details(stated, back.choices[i].variable), std::back_inserter(lacks));
         }
     }
     if (!lacks.empty()) {

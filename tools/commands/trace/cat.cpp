@@ -18,9 +18,7 @@ void follow(const Context& context, const TraceInput& input, const RowOptions& r
     options.expected_ranks = input.options().expected_ranks();
     const TextOutput& output = rows.output();
     const std::string& target = output.path();
-    if (lower_case(target).ends_with(".mtr")) {
-        fail(Fault::usage, "{}: is named as a log, and the output is text", target);
-    }
+    output.require_lines();
     const std::vector<std::string> paths = expand_lists(context, input.options().arguments(), target);
     const FileStatus existing = status_of(target);
     for (const std::string& path : paths) {

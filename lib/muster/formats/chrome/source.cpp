@@ -126,6 +126,11 @@ void open(const TraceSurvey& survey) {
     });
     std::map<std::size_t, Placement> placements =
         settle(survey.share ? survey.share(std::move(claims)) : std::vector{std::move(claims)});
+    if (std::ranges::any_of(files, [](const auto& file) {
+            return !file.second->profile.rank && file.second->profile.own_tracks.empty();
+        })) {
+        survey.note_order();
+    }
     for (auto& [position, file] : files) {
         file->placement = std::move(placements.at(position));
         tell_of(context, *file, position);

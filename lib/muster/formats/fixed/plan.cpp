@@ -113,7 +113,7 @@ public:
         count_cells_before(cells);
         add_groups_of_attributes();
         place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
-        name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
+        name_axes(*dataset_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
         mark_steps();
         choose_chunks(*context_, plan_);
         return std::move(plan_);

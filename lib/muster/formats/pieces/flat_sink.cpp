@@ -63,23 +63,9 @@ Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step
     return joined.value_or(Coords{0});
 }
 
-// What a user has given by an option, or by the name of a file, is no content of the inputs.
-ArrayTraits::Model most_that_inputs_state(const array::Dataset& dataset) {
-    ArrayTraits::Model most = ArrayTraits::Model::elements;
-    std::string_view last;
-    for (const auto& source : dataset.sources()) {
-        if (std::exchange(last, source->contents().format) != source->contents().format) {
-            const auto known = std::ranges::find(formats_of(Half::array), last, &Format::name);
-            most = std::max(
-                most, known == formats_of(Half::array).end() ? ArrayTraits::Model::whole : traits_of(**known).model);
-        }
-    }
-    return most;
-}
-
 void name_what_is_left_out(const array::Dataset& dataset, const Choice& choice, bool has_step_axis, bool has_header) {
     const array::Variable& variable = choice.variable;
-    const ArrayTraits stated{.model = most_that_inputs_state(dataset)};
+    const ArrayTraits stated = traits_of(dataset);
     const std::size_t attributes = dataset.attributes().size() + variable.attributes.size();
     const bool counts_steps =
         has_step_axis && choice.steps.front() == 0 && choice.steps.back() == std::ssize(choice.steps) - 1;
@@ -88,7 +74,7 @@ void name_what_is_left_out(const array::Dataset& dataset, const Choice& choice, 
              {{stated.has_names(), fmt::format("the name '{}'", variable.name)},
               {!has_header && stated.model != ArrayTraits::Model::elements, "the type and shape"},
               {!variable.constant && !counts_steps, "the numbers of steps"},
-              {!variable.axis_names.empty(), "axis names"},
+              {!variable.axis_names.empty() && !stated.lacks_axis_names, "axis names"},
               {!variable.fill.empty(), "the fill value"},
               {attributes > 0, fmt::format("{} attribute{}", attributes, attributes > 1 ? "s" : "")}})) {
         if (applies) {

@@ -3,6 +3,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/fixed/paths.hpp>
+#include <muster/formats/hdf5/module/source_limits.hpp>
 #include <muster/formats/hdf5/module/source_objects.hpp>
 #include <muster/formats/hdf5/sources.hpp>
 #include <muster/formats/marks.hpp>
@@ -96,7 +97,7 @@ public:
             groups_.insert(info.addr);
             account_for_other_bytes();
             add_group(root, "");
-            take_objects(*inventory_, std::move(objects_), as_hdf5);
+            without_time_limit([&] { take_objects(*inventory_, std::move(objects_), as_hdf5); });
         } catch (const Malformed& cause) {
             fail(Fault::damaged, "{}: cannot read '/{}': {}", inventory_->file->name(), place_, cause.what());
         }
