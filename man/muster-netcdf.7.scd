@@ -167,7 +167,8 @@ left out with a note. Tiles of two runs with the same layout, names and times
 cannot be told apart, unless an attribute differs, which is noted.
 
 Classic files have no checksums, nor has the metadata of most plain HDF5 files.
-Damage there may go unnoticed, or crash the HDF5 library.
+Damage there may go unnoticed. The HDF5 library parses in a helper process, so
+damage that makes it crash or spin is an error that names the file.
 
 # SEE ALSO
 

@@ -49,7 +49,8 @@ def hdf5_contents(path):
         found[name, "shape"] = dataset.shape, dataset.maxshape
         found[name, "values"] = plain(dataset[()])
         # h5py crashes on the fill value of strings that have none.
-        if dataset.dtype.kind in "iufc" or dataset.id.get_create_plist().fill_value_defined() == h5d.FILL_VALUE_USER_DEFINED:
+        has_fill = dataset.id.get_create_plist().fill_value_defined() == h5d.FILL_VALUE_USER_DEFINED
+        if has_fill or dataset.dtype.kind in "iufc":
             found[name, "fill"] = plain(dataset.fillvalue)
         for axis, dimension in enumerate(dataset.dims if dataset.shape else ()):
             if dimension.label:
@@ -116,7 +117,8 @@ def netcdf_contents(path):
             found[key, "type"] = netcdf_type(variable.datatype)
             found[key, "dimensions"] = [(axis.group().path, axis.name) for axis in variable.get_dims()]
             found[key, "values"] = variable.shape, plain(np.asarray(variable[...]))
-            add_attributes(key, variable, None if stored is None else stored.get("_nc4_non_coord_" + name, stored.get(name)))
+            dataset = None if stored is None else stored.get("_nc4_non_coord_" + name, stored.get(name))
+            add_attributes(key, variable, dataset)
         for name, inner in group.groups.items():
             add(inner, None if stored is None else stored[name])
 

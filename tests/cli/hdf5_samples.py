@@ -74,7 +74,8 @@ def enumerations(group, name, rng):
 @kind_of(HDF5)
 def compounds(group, name, rng):
     inner = np.dtype([("r", "f4"), ("i", "f4"), ("flag", "?")])
-    dtype = np.dtype([("id", ">i2"), ("at", "f8", (2, 3)), ("a name", "S3"), ("in", inner)], align=bool(rng.integers(2)))
+    members = [("id", ">i2"), ("at", "f8", (2, 3)), ("a name", "S3"), ("in", inner)]
+    dtype = np.dtype(members, align=bool(rng.integers(2)))
     both(group, name, values(rng, dtype, any_shape(rng)))
     both(group, name + "z", values(rng, [("real", "f8"), ("imag", "f8")], (2,)))
 
@@ -131,7 +132,8 @@ def maximum_shapes(group, name, rng):
 def dimension_scales(group, name, rng):
     dataset = group.create_dataset(name, data=values(rng, "f4", (3, 2)))
     for i, (axis, title) in enumerate([(0, "pressure in hPa"), (0, ""), (1, "x")]):
-        scale = pick(rng, [group, group.file]).create_dataset(f"{name}s{i}", data=values(rng, "f8", dataset.shape[axis]))
+        home = pick(rng, [group, group.file])
+        scale = home.create_dataset(f"{name}s{i}", data=values(rng, "f8", dataset.shape[axis]))
         scale.make_scale(title)
         if rng.random() < 0.8:
             dataset.dims[axis].attach_scale(scale)
@@ -156,7 +158,7 @@ def links(group, name, rng):
 
 @kind_of(HDF5)
 def named_types(group, name, rng):
-    dtype = pick(rng, [np.dtype([("a", "i4"), ("b", "f4")]), h5py.enum_dtype({"no": 0, "yes": 99}, "u1"), np.dtype("i2")])
+    dtype = np.dtype(pick(rng, [[("a", "i4"), ("b", "f4")], h5py.enum_dtype({"no": 0, "yes": 99}, "u1"), "i2"]))
     group[name + "t"], group[name + "unused"] = dtype, np.dtype([("x", "f8")])
     both(group, name, np.zeros(2, dtype), dtype=group[name + "t"])
 

@@ -209,7 +209,8 @@ def test_scales_and_limits_follow_a_selection(sh):
         file["x"].make_scale("east")
         file["T"].dims[1].attach_scale(file["x"])
     assert sh.run("muster array extract a.h5 -v 'T[2, 3:5]' -v 'x[3:5]' -o alike.h5").stderr == ""
-    assert "loses the dimension scale" in sh.run("muster array extract a.h5 -v 'T[2, 3:5]' -v 'x[:2]' -o other.h5").stderr
+    notes = sh.run("muster array extract a.h5 -v 'T[2, 3:5]' -v 'x[:2]' -o other.h5").stderr
+    assert "loses the dimension scale" in notes
     with h5py.File(sh.folder / "alike.h5") as alike, h5py.File(sh.folder / "other.h5") as other:
         assert (alike["T"].maxshape, alike["T"].dims[0]["east"][:].tolist()) == ((None,), [3, 4])
         assert (len(other["T"].dims[0]), other["T"].dims[0].label) == (0, "x")

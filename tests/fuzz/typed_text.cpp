@@ -3,6 +3,7 @@
 #include <muster/array/element_text.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/formats/fixed/datatype.hpp>
 #include <muster/formats/marks.hpp>
 #include <muster/formats/pieces/placing.hpp>
 #include <muster/trace/clocks/shift_plan.hpp>
@@ -23,6 +24,10 @@ void parse_all(const std::string& text) {
     attempt([&] { std::ignore = formats::parse_coords(text, ""); });
     attempt([&] { std::ignore = formats::parse_records(text); });
     attempt([&] { std::ignore = formats::marks::parse_steps(text, 3); });
+    attempt([&] { std::ignore = formats::marks::parse_axes(text); });
+    if (const auto type = formats::fixed::Datatype::parse(text)) {
+        std::ignore = type->normalised().text();
+    }
     attempt([&] { std::ignore = array::parse_type(text, ""); });
     for (const char* type : {"?", "i1", "i8", "u8", "f2", "f4", "f16", "c8", "S3"}) {
         attempt([&] { std::ignore = array::parse_element(text, array::parse_type(type, "").type); });

@@ -175,11 +175,6 @@ haddr_t address_of_type(hid_t type) {
     return info.addr;
 }
 
-std::optional<StoredType> stored_type(hid_t type) {
-    const std::optional<Datatype> found = read_type(type);
-    return found ? std::optional(found->element()) : std::nullopt;
-}
-
 std::string_view describe_type(hid_t type) {
     if (H5Tdetect_class(type, H5T_REFERENCE) > 0) {
         return "a type with references";

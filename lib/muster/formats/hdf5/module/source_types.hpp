@@ -13,8 +13,6 @@ namespace muster::formats::hdf5::source {
 [[nodiscard]] std::optional<fixed::Datatype> read_type(hid_t type);
 /// `HADDR_UNDEF` unless it is a named type.
 [[nodiscard]] haddr_t address_of_type(hid_t type);
-/// What the model has in its place; nothing as for `read_type`.
-[[nodiscard]] std::optional<array::StoredType> stored_type(hid_t type);
 /// For messages about a type that cannot be read: "a type with references".
 [[nodiscard]] std::string_view describe_type(hid_t type);
 [[nodiscard]] array::Coords shape_of(hid_t space);
