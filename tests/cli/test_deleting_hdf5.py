@@ -31,7 +31,7 @@ def check_round_trips(sh, form, kinds, seed):
     original = sh.folder / f"original{suffix}"
     causes = write(original, kinds, np.random.default_rng(seed))
     expected = contents(original)
-    for number, between in enumerate([[], [".mar"], [".nc" if suffix == ".h5" else ".h5"]]):
+    for number, between in enumerate([[], [".mar"], [".nc" if suffix == ".h5" else ".h5"], [".zarr"]]):
         last = shutil.copy(original, sh.folder / f"{number}.in{suffix}").name
         for stage, ending in enumerate([*between, suffix]):
             is_deleted, notes = remove(sh, last, last := f"{number}.{stage}{ending}")
@@ -42,7 +42,7 @@ def check_round_trips(sh, form, kinds, seed):
             assert number > 1 or all(cause in notes for cause in causes), notes
         elif not is_deleted:
             # Only a format in between may fall short.
-            assert number == 2 and any(words in notes for words in SHORTFALLS), notes
+            assert number > 1 and any(words in notes for words in SHORTFALLS), notes
         elif number <= 1:
             assert contents(sh.folder / last) == expected
         else:
