@@ -33,12 +33,14 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 	Merge native dumps step by step while the job writes them. A step is taken when
 	every writer has ended it. An _IN_ may be a FIFO, may not exist yet, or may be a
 	folder, whose .mar files count as they appear. The output is native, is written
-	in place, and can be followed in turn. Scalars keep each rank's value.
+	in place, and can be followed in turn. Scalars keep each rank's value. With *-f*,
+	an earlier output stays until the first step has proved good.
 
 *--timeout* _TIME_
-	How long to wait for a step: 30s, 10m, 2h. Default 10m. A writer that dies is
-	noticed at once where the file system has locks. Either is an error that leaves
-	the output unfinished, with its whole steps for *muster recover*; with
+	How long to wait for a step: 30s, 10m, 2h. By default there is no limit while a
+	writer holds its file's lock or a pipe, and otherwise it is 10m. A writer that
+	dies is noticed at once where the file system has locks. Either is an error that
+	leaves the output unfinished, with its whole steps for *muster recover*; with
 	*--salvage* it is finished there.
 
 The other options are those of *muster*(1) and *muster-arrays*(7).

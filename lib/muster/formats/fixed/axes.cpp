@@ -1,7 +1,6 @@
 #include <muster/formats/fixed/axes.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/array_traits.hpp>
 
 namespace muster::formats::fixed {
 namespace {
@@ -49,7 +48,7 @@ public:
     }
 
     // A coordinate variable has the first claim to its name.
-    void name_others(const array::Dataset& dataset) {
+    void name_others(const Context& context) {
         for (const bool coordinates : {true, false}) {
             for (Array& array : plan_->arrays) {
                 const std::size_t first = first_own_axis(array);
@@ -63,10 +62,10 @@ public:
                 }
             }
         }
-        if (renamed_ > 0 && !traits_of(dataset).lacks_axis_names) {
-            dataset.context().omit(
-                fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
-                            renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "", rules_->title));
+        if (renamed_ > 0 && plan_->has_stated_axis_names) {
+            context.omit(fmt::format("{}{}: in {} its name is not allowed, or stands for another axis", first_renamed_,
+                                     renamed_ > 1 ? fmt::format(", and {} more likewise", renamed_ - 1) : "",
+                                     rules_->title));
         }
     }
 
@@ -148,11 +147,11 @@ private:
 
 }  // namespace
 
-void name_axes(const array::Dataset& dataset, Plan& plan, const Rules& rules, const std::string& step_name) {
+void name_axes(const Context& context, Plan& plan, const Rules& rules, const std::string& step_name) {
     Namer namer(plan, rules);
     namer.name_steps(step_name);
     if (rules.allows_axis_name != nullptr) {
-        namer.name_others(dataset);
+        namer.name_others(context);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <muster/array/region.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/parse.hpp>
+#include <muster/formats/array_traits.hpp>
 #include <muster/formats/fixed/attributes.hpp>
 #include <muster/formats/fixed/axes.hpp>
 #include <muster/formats/fixed/chunks.hpp>
@@ -113,7 +114,8 @@ public:
         count_cells_before(cells);
         add_groups_of_attributes();
         place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
-        name_axes(*dataset_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
+        plan_.has_stated_axis_names = !traits_of(*dataset_).lacks_axis_names;
+        name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
         mark_steps();
         choose_chunks(*context_, plan_);
         return std::move(plan_);

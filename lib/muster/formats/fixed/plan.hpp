@@ -79,6 +79,8 @@ struct Plan {
         return nearest_group(group,
                              [&](const std::string& within) { return dimensions.contains(path_in(within, name)); });
     }
+    /// Otherwise a reader has made them up, and nothing is lost if one has to change.
+    bool has_stated_axis_names = true;
 };
 
 struct PlanOptions {
