@@ -119,8 +119,8 @@ both kinds of string. An enumeration is its numbers. A compound, array or opaque
 element is its bytes, as characters of a fixed width. Files whose types differ
 in their members are not joined.
 
-HDF5's fill value is only what unwritten cells hold. It does not make a cell
-missing, as *\_FillValue* and *missing_value* do.
+Without *\_FillValue* and *missing_value*, a number's fill value is HDF5's own,
+unless that is 0.
 
 What else a file has travels in the marks of *muster-array-formats*(7), and is
 itself again in HDF5 output: empty groups, types and their names, dimension
@@ -153,8 +153,10 @@ halos, and a tile's own *uuid* and time stamp are not content.
 
 # LIMITS
 
-Shuffled and deflated chunks are decoded on all threads. Other filters go through
-the HDF5 library, one chunk at a time, and so does the opening of files.
+Shuffle, deflate and Fletcher checksums are undone on all threads. Metadata,
+strings and other filters go through helper processes, at most one for each
+thread. *--salvage* leaves out a file whose metadata is damaged, and gives an
+unreadable chunk the fill value, or else zeros.
 
 Steps are read one after the other. If the chunks that span them are together N
 times a quarter of *--memory*, each is decoded about N times.

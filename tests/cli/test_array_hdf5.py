@@ -223,3 +223,11 @@ def test_diff_does_not_vouch_for_datasets_that_it_cannot_read(sh):
             file["time"] = 1.0
     assert "not compared" in sh.fails("muster array diff 0.h5 1.h5")
     assert sh("muster array diff 0.h5 1.h5 -v '*'") == ""
+
+
+def test_enumerations_that_differ_are_not_joined_after_a_conversion_either(sh):
+    for name, members in ("a", dict(sea=0, land=1)), ("b", dict(land=0, sea=1)):
+        with h5py.File(sh.folder / f"{name}.h5", "w") as file:
+            file.create_dataset("cell", data=[0, 1], dtype=h5py.enum_dtype(members, basetype="i1"))
+        sh(f"muster array merge {name}.h5 -o {name}.mar")
+    assert "definition of its type" in sh.fails("muster array merge a.mar b.mar --concat -o both.mar")

@@ -456,3 +456,15 @@ def test_the_histories_of_all_tiles_are_kept(sh):
     sh("muster array merge ocean.* -o out.nc --remove-inputs")
     with netCDF4.Dataset(sh.folder / "out.nc") as file:
         assert (file.history, file.muster_other_histories) == ("ncks ocean.nc.0000", "ncap2 -s T*=2")
+
+
+@pytest.mark.parametrize("counts", [(2, 0, 1), (0, 2, 1)])
+def test_an_empty_list_takes_no_step(sh, counts):
+    for number, count in enumerate(counts):
+        with netCDF4.Dataset(sh.folder / f"bergs.nc.{number:04}", "w", format="NETCDF3_64BIT_OFFSET") as file:
+            file.createDimension("i", None)
+            file.createVariable("lon", "f8", ("i",))[:] = np.arange(count) + sum(counts[:number])
+            file.NumFilesInSet = np.int32(3)
+    sh("muster array merge bergs.* --concat -o out.mar --remove-inputs")
+    assert [(row["step"], row["value"]) for row in sh.rows("muster array cat out.mar -v lon")] == [
+        (str(i), str(i)) for i in range(3)]

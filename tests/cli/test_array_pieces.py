@@ -101,7 +101,7 @@ def test_steps_from_names_and_from_concatenation(sh):
     sh("muster array merge step* --grid 2,2 --step-from 'step%s.*' --name T -o T.mar")
     assert json.loads(sh("muster array ls --json T.mar"))["steps"] == [5, 20, 100]
     assert_same(merged(sh, "T.mar"), steps)
-    assert_same(merged(sh, "step* --grid 2,2 --concat --step 2"), steps[2])
+    assert_same(merged(sh, "$(ls -v step*) --grid 2,2 --concat --step 2"), steps[2])
     assert_same(merged(sh, "T.mar T.mar --concat"), np.concatenate([steps, steps]))
     assert "does not match" in sh.fails("muster array ls step* --grid 2,2 --step-from 't%s.npy'")
 

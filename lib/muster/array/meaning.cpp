@@ -17,6 +17,11 @@ std::string_view other_meaning(const Variable& a, const Variable& b, bool both_a
         (both_are_whole ? !std::ranges::is_permutation(fill_values(a), fill_values(b)) : a.fill != b.fill)) {
         return "fill value";
     }
+    if (text_attribute(a.attributes, type_attribute) != text_attribute(b.attributes, type_attribute) &&
+        counts(find_attribute(a.attributes, type_attribute) != nullptr,
+               find_attribute(b.attributes, type_attribute) != nullptr)) {
+        return "definition of its type";
+    }
     const std::string_view x = text_attribute(a.attributes, "units");
     const std::string_view y = text_attribute(b.attributes, "units");
     const auto is_time = [](std::string_view units) { return units.find(" since ") != std::string_view::npos; };

@@ -56,6 +56,10 @@ struct SetNames {
     std::set<Names> by_file;
 };
 
+bool has_variables_with_steps(const std::unique_ptr<Source>& source) {
+    return !source->contents().cut_short && !std::ranges::all_of(source->contents().variables, &Variable::constant);
+}
+
 class Chain {
 public:
     explicit Chain(const Sources& sources) : sources_(&sources) {}
@@ -70,10 +74,15 @@ public:
             steps.insert(own.begin(), own.end());
         }
         const bool stepless = steps.empty();
+        // Such as an empty list along an unlimited axis.
+        if (stepless && std::any_of(sources_->begin() + begin, sources_->begin() + end, has_variables_with_steps)) {
+            labels.resize(end);
+            return;
+        }
         if (stepless) {
             steps.insert(0);
         }
-        const Step first = begin == 0 ? *steps.begin() : next_;
+        const Step first = std::exchange(has_begun_, true) ? next_ : *steps.begin();
         std::int64_t length = 0;
         if (steps.size() > 1) {
             spacing_ = wrapping_subtract(*steps.rbegin(), *std::next(steps.rbegin()));
@@ -111,6 +120,7 @@ private:
     /// Of the two latest sets.
     SetNames before_last_;
     SetNames last_;
+    bool has_begun_ = false;
     Step next_ = 0;
     std::int64_t spacing_ = 1;
 };

@@ -3,7 +3,7 @@
 // Attributes with reserved names, which keep what a format or the array model has no place for.
 // muster-array-formats(7) describes their values.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/meaning.hpp>
 
 #include <optional>
 
@@ -38,7 +38,7 @@ constexpr std::string_view named_type = "muster_named_type_";
 /// On a group: "soft" or "hard" and a path, or "external", a file and a path, as lines.
 constexpr std::string_view link = "muster_link_";
 /// On a variable: its `fixed::Datatype`.
-constexpr std::string_view type = "muster_type";
+constexpr std::string_view type = array::type_attribute;
 /// On a variable that is a second name of an HDF5 dataset: the first.
 constexpr std::string_view same_as = "muster_same_as";
 /// On a variable: the value of an HDF5 dataset's unwritten cells, which does not mean that a cell is missing.

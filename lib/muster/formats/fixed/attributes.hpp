@@ -15,7 +15,8 @@ using array::element_of;
 using array::find_attribute;
 
 /// Its own, and `_FillValue` unless one of them has the fill value. Marks are fitted to the axes that it keeps.
-[[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Choice& choice);
+[[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Choice& choice,
+                                                          const Rules& rules);
 /// Empty if the inputs give none.
 [[nodiscard]] std::string step_axis_name(const std::vector<array::Attribute>& file_attributes);
 /// One named "GROUP/NAME" goes to that group if the plan has it, and any other to the root. Marks also give the plan

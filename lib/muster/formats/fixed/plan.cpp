@@ -182,7 +182,7 @@ private:
         const Array common{.type = history.type,
                            .chunk = chunk_asked_for(choice),
                            .fill = choice.variable.fill,
-                           .attributes = attributes_of(*context_, choice),
+                           .attributes = attributes_of(*context_, choice, options_->rules),
                            .is_joined = choice.variable.local};
         const bool changes = history.extents.size() > 1;
         std::vector<Array> arrays;

@@ -47,7 +47,10 @@ public:
     using FileStore::FileStore;
 
     [[nodiscard]] fixed::Rules rules() const override {
-        return {.title = "HDF5", .holds = holds, .allows_name = [](std::string_view /*name*/) { return true; }};
+        return {.title = "HDF5",
+                .holds = holds,
+                .allows_name = [](std::string_view /*name*/) { return true; },
+                .has_own_fill = true};
     }
 
 private:
