@@ -8,13 +8,14 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
      muster/plot/*.cpp muster/operations/*.cpp muster/bindings/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(formats/[^/]+|muster/plot)/module/|/muster/bindings/mpi/[^/]+$")
+list(TRANSFORM sources REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
+list(FILTER sources EXCLUDE REGEX "/module/|^muster/formats/.*/helper/|/helper/server/|/bindings/c/mpi/")
 if(MUSTER_SANITIZE STREQUAL thread)
   list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")
 else()
   list(FILTER sources EXCLUDE REGEX "/scheduler_plain.cpp$")
   # Only so that the linter finds its command.
-  add_library(muster_plain_scheduler OBJECT EXCLUDE_FROM_ALL muster/base/scheduler_plain.cpp)
+  add_library(muster_plain_scheduler OBJECT EXCLUDE_FROM_ALL muster/base/threads/scheduler_plain.cpp)
   target_include_directories(muster_plain_scheduler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endif()
 
@@ -50,10 +51,10 @@ muster_install_library(muster "Write, merge and query the per-rank files of para
 include(${PROJECT_SOURCE_DIR}/share/cmake/PublicApi.cmake)
 muster_install_headers(muster.h muster/record/annotate.h muster/base/version.hpp
                        muster/array/writer.hpp muster/array/reader.hpp muster/array/live/step_reader.hpp
-                       muster/array/copy.hpp muster/formats/array_formats.hpp
+                       muster/array/copy/copy.hpp muster/formats/array_formats.hpp
                        muster/trace/log_writer.hpp muster/formats/trace_formats.hpp muster/trace/clocks/shift.hpp
                        muster/trace/query/cursor.hpp muster/trace/query/extract.hpp muster/trace/query/messages.hpp
-                       muster/trace/query/search.hpp muster/trace/query/states.hpp muster/trace/query/statistics.hpp)
+                       muster/trace/query/search.hpp muster/trace/query/states.hpp muster/trace/analysis/statistics.hpp)
 if(MPI_FOUND)
   muster_install_headers(muster_mpi.h muster/mpi/logs.hpp muster/mpi/merge.hpp muster/mpi/staging.hpp)
 endif()
@@ -70,10 +71,10 @@ function(muster_add_module name)
   install(TARGETS muster_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)
 endfunction()
 
-add_subdirectory(muster/formats/helper)
-add_subdirectory(muster/formats/bp)
-add_subdirectory(muster/formats/hdf5)
-add_subdirectory(muster/formats/otf2)
+add_subdirectory(muster/base/helper)
+add_subdirectory(muster/formats/array/adios)
+add_subdirectory(muster/formats/array/hdf5)
+add_subdirectory(muster/formats/trace/otf2)
 add_subdirectory(muster/plot)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)

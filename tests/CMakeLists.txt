@@ -1,12 +1,12 @@
-add_subdirectory(faults)
+add_subdirectory(programs/faults)
 add_subdirectory(unit)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
-add_subdirectory(interop)
-add_subdirectory(bindings)
+add_subdirectory(programs/interop)
+add_subdirectory(programs/bindings)
 if(MPI_FOUND)
-  add_subdirectory(mpi)
-  add_subdirectory(record)
+  add_subdirectory(programs/mpi)
+  add_subdirectory(programs/record)
 endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the PATH.

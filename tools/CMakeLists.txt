@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(muster_cli STATIC ${cli_sources})
 target_include_directories(muster_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster_cli PUBLIC muster::muster fmt::fmt PRIVATE CLI11::CLI11)

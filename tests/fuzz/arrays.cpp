@@ -1,14 +1,14 @@
 #include "targets.hpp"
 
-#include <muster/array/listing.hpp>
+#include <muster/array/text/listing.hpp>
 #include <muster/array/live/live_merge.hpp>
 #include <muster/array/query/statistics.hpp>
-#include <muster/array/text_sink.hpp>
-#include <muster/base/parse.hpp>
-#include <muster/base/table_reader.hpp>
+#include <muster/array/text/text_sink.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/base/table/table_reader.hpp>
 #include <muster/formats/array_formats.hpp>
-#include <muster/formats/bundles.hpp>
-#include <muster/formats/check.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/operations/check.hpp>
 
 namespace muster::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include "sealing.hpp"
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/base/input_list.hpp>
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/input_list.hpp>
+#include <muster/base/io/output_file.hpp>
 
 #include <map>
 #include <optional>

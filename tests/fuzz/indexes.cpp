@@ -1,10 +1,10 @@
 #include "targets.hpp"
 
-#include <muster/base/parse.hpp>
-#include <muster/formats/bp/bp.hpp>
-#include <muster/formats/bp/layout.hpp>
-#include <muster/formats/bundles.hpp>
-#include <muster/formats/otf2/module/framing.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/formats/array/adios/adios.hpp>
+#include <muster/formats/array/adios/layout.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/formats/trace/otf2/module/read/framing.hpp>
 
 namespace muster::fuzz {
 namespace {

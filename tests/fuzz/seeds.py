@@ -13,9 +13,9 @@ import tempfile
 
 import numpy as np
 
-sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "cli"))
+sys.path[:0] = [str(pathlib.Path(__file__).resolve().parents[1] / folder) for folder in ("cli", "cli/support")]
 from conftest import ROOT, Shell  # noqa: E402
-from legacy_logs import encode_clog, encode_irlog  # noqa: E402
+from mpe_logs import encode_clog, encode_irlog  # noqa: E402
 
 DATA = ROOT / "tests" / "data"
 EVENTS = """time,rank,thread,kind,name,peer,tag,bytes,value,op,note

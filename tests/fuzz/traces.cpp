@@ -1,14 +1,14 @@
 #include "targets.hpp"
 
-#include <muster/formats/bundles.hpp>
-#include <muster/formats/check.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/operations/check.hpp>
 #include <muster/operations/trace_shift.hpp>
 #include <muster/trace/clocks/offsets_table.hpp>
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/search.hpp>
-#include <muster/trace/recovery.hpp>
-#include <muster/trace/sync/sync.hpp>
+#include <muster/trace/merge/recovery.hpp>
+#include <muster/trace/clocks/sync/sync.hpp>
 #include <muster/trace/text/listing.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
 

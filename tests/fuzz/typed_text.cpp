@@ -2,10 +2,10 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/array/subscript.hpp>
-#include <muster/base/parse.hpp>
-#include <muster/formats/fixed/datatype.hpp>
-#include <muster/formats/marks.hpp>
-#include <muster/formats/pieces/placing.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/formats/array/gridded/datatype.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/placing/placing.hpp>
 #include <muster/trace/clocks/shift_plan.hpp>
 #include <muster/trace/query/filter.hpp>
 #include <muster/trace/time_text.hpp>

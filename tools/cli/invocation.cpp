@@ -1,7 +1,7 @@
 #include <cli/invocation.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <unistd.h>
 

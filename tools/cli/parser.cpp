@@ -1,7 +1,7 @@
 #include <cli/parser.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/spelling.hpp>
+#include <muster/base/text/spelling.hpp>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -2,7 +2,7 @@
 
 #include <cli/parser.hpp>
 
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <cli/process.hpp>
 
-#include <muster/base/interruption.hpp>
-#include <muster/base/temporary.hpp>
+#include <muster/base/io/interruption.hpp>
+#include <muster/base/io/temporary.hpp>
 
 #include <malloc.h>
 #include <unistd.h>

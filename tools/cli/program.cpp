@@ -5,9 +5,9 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/output_file.hpp>
-#include <muster/base/parse.hpp>
-#include <muster/base/spelling.hpp>
+#include <muster/base/io/output_file.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/base/text/spelling.hpp>
 #include <muster/base/version.hpp>
 
 #include <algorithm>

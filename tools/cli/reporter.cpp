@@ -1,6 +1,6 @@
 #include <cli/reporter.hpp>
 
-#include <muster/base/escape.hpp>
+#include <muster/base/text/escape.hpp>
 
 #include <fmt/core.h>
 

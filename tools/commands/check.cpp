@@ -1,11 +1,11 @@
 #include <commands/commands.hpp>
 
-#include <cli/input_options.hpp>
-#include <cli/output_options.hpp>
+#include <cli/options/input.hpp>
+#include <cli/options/output.hpp>
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/check.hpp>
+#include <muster/operations/check.hpp>
 
 namespace muster::cli {
 namespace {

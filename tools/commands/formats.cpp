@@ -1,6 +1,6 @@
 #include <commands/commands.hpp>
 
-#include <cli/output_options.hpp>
+#include <cli/options/output.hpp>
 
 #include <array>
 

@@ -1,14 +1,14 @@
 #include <commands/commands.hpp>
 
-#include <cli/input_options.hpp>
-#include <cli/output_options.hpp>
+#include <cli/options/input.hpp>
+#include <cli/options/output.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 #include <muster/operations/array_merge.hpp>
-#include <muster/trace/recovery.hpp>
+#include <muster/trace/merge/recovery.hpp>
 
 namespace muster::cli {
 namespace {

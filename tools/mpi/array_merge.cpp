@@ -1,5 +1,5 @@
-#include <cli/array_input.hpp>
-#include <cli/layout_options.hpp>
+#include <cli/options/array_input.hpp>
+#include <cli/options/layout.hpp>
 #include <mpi/commands.hpp>
 #include <mpi/job_options.hpp>
 

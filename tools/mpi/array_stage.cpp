@@ -2,11 +2,11 @@
 
 #include <mpi/job_options.hpp>
 
-#include <cli/output_options.hpp>
-#include <cli/timeout_option.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/timeout.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/mpi/staging.hpp>
 
 namespace muster::cli {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cli/output_options.hpp>
+#include <cli/options/output.hpp>
 
-#include <cli/verify_options.hpp>
+#include <cli/options/verify.hpp>
 #include <muster/mpi/merge.hpp>
 
 namespace muster::cli {

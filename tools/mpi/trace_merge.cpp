@@ -1,9 +1,9 @@
-#include <cli/trace_input.hpp>
+#include <cli/options/trace_input.hpp>
 #include <mpi/commands.hpp>
 #include <mpi/job_options.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 namespace muster::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <muster/array/numbers.hpp>
 #include <muster/array/view.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <fmt/ranges.h>
 

@@ -3,7 +3,7 @@
 // Elements as text, and back. Floats get the fewest digits that read back exactly.
 
 #include <muster/array/variable.hpp>
-#include <muster/base/text_table.hpp>
+#include <muster/base/table/text_table.hpp>
 
 #include <optional>
 

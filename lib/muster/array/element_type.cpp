@@ -1,7 +1,7 @@
 #include <muster/array/element_type.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <array>
 #include <optional>

@@ -2,7 +2,7 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/array/view.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/array/assembly.hpp>
-#include <muster/base/parallel.hpp>
+#include <muster/array/select/assembly.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 namespace muster::array {
 

@@ -2,7 +2,7 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <fmt/ranges.h>
 

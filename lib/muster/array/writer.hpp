@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/array/variable.hpp>
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/output_file.hpp>
 
 #include <memory>
 

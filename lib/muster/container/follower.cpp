@@ -1,7 +1,7 @@
 #include <muster/container/follower.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/write_lock.hpp>
+#include <muster/base/io/write_lock.hpp>
 
 #include <fcntl.h>
 #include <poll.h>

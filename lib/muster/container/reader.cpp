@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/scanner.hpp>
-#include <muster/container/sifter.hpp>
+#include <muster/container/resync.hpp>
 
 namespace muster::container {
 namespace {

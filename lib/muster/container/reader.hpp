@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/input_file.hpp>
+#include <muster/base/io/input_file.hpp>
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
 

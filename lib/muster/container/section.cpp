@@ -5,7 +5,7 @@
 
 #define ZSTD_STATIC_LINKING_ONLY  // For the name of one parameter.
 #include <zstd.h>
-#include <muster/base/per_thread.hpp>
+#include <muster/base/threads/per_thread.hpp>
 
 namespace muster::container {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/output_file.hpp>
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
 #include <muster/container/index_entries.hpp>

@@ -1,22 +1,22 @@
 #include <muster/formats/array_formats.hpp>
 
-#include <muster/array/native_sink.hpp>
-#include <muster/array/native_source.hpp>
+#include <muster/array/native/sink.hpp>
+#include <muster/array/native/source.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/input_order.hpp>
+#include <muster/base/io/input_order.hpp>
 #include <muster/container/file_header.hpp>
 #include <muster/formats/array_traits.hpp>
-#include <muster/formats/bp/bp.hpp>
-#include <muster/formats/fortran/fortran.hpp>
-#include <muster/formats/hdf5/placement.hpp>
-#include <muster/formats/hdf5/sinks.hpp>
-#include <muster/formats/hdf5/sources.hpp>
-#include <muster/formats/mds/mds.hpp>
-#include <muster/formats/npy/npy.hpp>
-#include <muster/formats/pieces/manifest.hpp>
-#include <muster/formats/pieces/place.hpp>
-#include <muster/formats/raw/raw.hpp>
-#include <muster/formats/zarr/zarr.hpp>
+#include <muster/formats/array/adios/adios.hpp>
+#include <muster/formats/array/flat/fortran.hpp>
+#include <muster/formats/array/hdf5/placement.hpp>
+#include <muster/formats/array/hdf5/sinks.hpp>
+#include <muster/formats/array/hdf5/sources.hpp>
+#include <muster/formats/array/mitgcm/mitgcm.hpp>
+#include <muster/formats/array/flat/npy.hpp>
+#include <muster/formats/array/placing/manifest.hpp>
+#include <muster/formats/array/placing/place.hpp>
+#include <muster/formats/array/flat/raw.hpp>
+#include <muster/formats/array/zarr/zarr.hpp>
 
 #include <ranges>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/array/sink.hpp>
-#include <muster/base/output_file.hpp>
-#include <muster/formats/pieces/placing.hpp>
+#include <muster/base/io/output_file.hpp>
+#include <muster/formats/array/placing/placing.hpp>
 #include <muster/formats/registry.hpp>
 
 namespace muster::formats {

@@ -2,9 +2,9 @@
 
 // Which formats there are, and which one a file has. The rows are in array_formats.cpp and trace_formats.cpp.
 
-#include <muster/base/input_list.hpp>
-#include <muster/base/module.hpp>
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/input_list.hpp>
+#include <muster/base/io/module.hpp>
+#include <muster/base/io/output_file.hpp>
 
 #include <span>
 #include <string_view>

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../bindings/mpi/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../bindings/c/mpi/*.cpp)
 add_library(muster_mpi SHARED ${sources})
 add_library(muster::mpi ALIAS muster_mpi)
 # A user's program has its own MPI target, for its own language.

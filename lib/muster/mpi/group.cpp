@@ -1,7 +1,7 @@
 #include <muster/mpi/group.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parallel.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 namespace muster::mpi {
 namespace {

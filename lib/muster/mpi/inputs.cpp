@@ -1,7 +1,7 @@
 #include <muster/mpi/inputs.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/bundles.hpp>
+#include <muster/formats/multi_file.hpp>
 
 #include <map>
 

@@ -4,7 +4,7 @@
 // fails, all throw its error, and no output is left. Notes and losses reach the context of rank 0.
 // Without MPI_THREAD_SERIALIZED, the calls start no threads.
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 #include <muster/operations/output.hpp>

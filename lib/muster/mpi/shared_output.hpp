@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/catalog.hpp>
+#include <muster/array/native/catalogue.hpp>
 #include <muster/container/writer.hpp>
 #include <muster/mpi/group.hpp>
 #include <muster/mpi/merge.hpp>

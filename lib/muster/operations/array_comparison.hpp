@@ -2,7 +2,7 @@
 
 // What one set of arrays has, and another lacks.
 
-#include <muster/array/selection.hpp>
+#include <muster/array/select/selection.hpp>
 
 namespace muster::operations {
 

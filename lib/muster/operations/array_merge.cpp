@@ -1,7 +1,7 @@
 #include <muster/operations/array_merge.hpp>
 
 #include <muster/formats/array_traits.hpp>
-#include <muster/formats/bundles.hpp>
+#include <muster/formats/multi_file.hpp>
 #include <muster/operations/verification.hpp>
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/operations/conversion.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <muster/operations/verification.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>

@@ -1,8 +1,8 @@
 #include <muster/operations/conversion.hpp>
 
-#include <muster/base/file_writers.hpp>
-#include <muster/formats/bundles.hpp>
-#include <muster/operations/removal.hpp>
+#include <muster/base/io/file_writers.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/operations/removal/removal.hpp>
 #include <muster/operations/replacing.hpp>
 #include <muster/operations/verification.hpp>
 

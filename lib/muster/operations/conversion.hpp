@@ -2,8 +2,8 @@
 
 // Copy, verify, commit and delete: the course of every merge, of arrays and of traces, on one process or on many.
 
-#include <muster/operations/audit.hpp>
-#include <muster/operations/input_state.hpp>
+#include <muster/operations/removal/audit.hpp>
+#include <muster/operations/removal/input_state.hpp>
 #include <muster/operations/output.hpp>
 
 namespace muster::operations {

@@ -1,10 +1,10 @@
 #include <muster/operations/replacing.hpp>
 
-#include <muster/base/input_order.hpp>
-#include <muster/formats/bundles.hpp>
+#include <muster/base/io/input_order.hpp>
+#include <muster/formats/multi_file.hpp>
 #include <muster/operations/array_comparison.hpp>
 #include <muster/operations/array_merge.hpp>
-#include <muster/operations/input_state.hpp>
+#include <muster/operations/removal/input_state.hpp>
 #include <muster/operations/trace_comparison.hpp>
 #include <muster/operations/verification.hpp>
 

@@ -1,6 +1,6 @@
 #include <muster/operations/trace_comparison.hpp>
 
-#include <muster/formats/definition_parts.hpp>
+#include <muster/formats/trace/definition_parts.hpp>
 #include <muster/trace/query/event_scan.hpp>
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include <muster/operations/trace_merge.hpp>
 
-#include <muster/formats/bundles.hpp>
+#include <muster/formats/multi_file.hpp>
 #include <muster/operations/conversion.hpp>
 #include <muster/operations/verification.hpp>
 #include <muster/trace/query/extract.hpp>

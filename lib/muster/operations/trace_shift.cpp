@@ -1,10 +1,10 @@
 #include <muster/operations/trace_shift.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/file_writers.hpp>
-#include <muster/formats/trace_capacity.hpp>
-#include <muster/operations/audit.hpp>
-#include <muster/operations/input_state.hpp>
+#include <muster/base/io/file_writers.hpp>
+#include <muster/formats/trace/capacity.hpp>
+#include <muster/operations/removal/audit.hpp>
+#include <muster/operations/removal/input_state.hpp>
 #include <muster/trace/clocks/shift.hpp>
 
 namespace muster::operations {

@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/checksum.hpp>
-#include <muster/formats/trace_capacity.hpp>
+#include <muster/formats/trace/capacity.hpp>
 #include <muster/trace/attributes.hpp>
 
 #include <bit>

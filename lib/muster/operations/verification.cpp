@@ -1,7 +1,7 @@
 #include <muster/operations/verification.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/bundles.hpp>
+#include <muster/formats/multi_file.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>

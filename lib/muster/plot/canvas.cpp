@@ -1,7 +1,7 @@
 #include <muster/plot/canvas.hpp>
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/module.hpp>
+#include <muster/base/io/module.hpp>
 #include <muster/plot/terminal.hpp>
 
 #include <algorithm>

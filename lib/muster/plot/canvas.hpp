@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/output_file.hpp>
 #include <muster/plot/figure.hpp>
 
 namespace muster::plot {

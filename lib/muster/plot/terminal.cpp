@@ -1,6 +1,6 @@
 #include <muster/plot/terminal.hpp>
 
-#include <muster/base/text_width.hpp>
+#include <muster/base/text/text_width.hpp>
 
 #include <fmt/core.h>
 

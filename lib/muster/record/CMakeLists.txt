@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 muster_add_module(record ${sources})
 target_link_libraries(muster_record PRIVATE muster::mpi)
 # The library is always preloaded, so its thread-local data can be reached without a call.

@@ -1,6 +1,6 @@
 #include <muster/record/journal.hpp>
 
-#include <muster/base/escape.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/record/thread_end.hpp>
 
 #include <fmt/format.h>

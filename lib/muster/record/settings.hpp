@@ -2,7 +2,7 @@
 
 // What `muster trace record` and the library that it preloads agree on.
 
-#include <muster/base/write_lock.hpp>
+#include <muster/base/io/write_lock.hpp>
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/json_writer.hpp>
+#include <muster/base/text/json_writer.hpp>
 
 #include <string>
 #include <variant>

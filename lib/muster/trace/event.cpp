@@ -1,6 +1,6 @@
 #include <muster/trace/event.hpp>
 
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include <muster/trace/runs.hpp>
 
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/attributes.hpp>
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/parallel.hpp>
+#include <muster/base/threads/parallel.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <functional>

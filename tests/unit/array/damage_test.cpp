@@ -2,11 +2,11 @@
 #include <support/folder.hpp>
 #include <support/test.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/reader.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/formats/array_formats.hpp>
-#include <muster/formats/check.hpp>
+#include <muster/operations/check.hpp>
 
 #include <algorithm>
 #include <map>

@@ -4,9 +4,9 @@
 #include <muster/array/element_text.hpp>
 #include <muster/array/partition.hpp>
 #include <muster/array/tile_cache.hpp>
-#include <muster/array/tile_codec.hpp>
-#include <muster/array/tile_filter.hpp>
-#include <muster/array/value_range.hpp>
+#include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/codec/tile_filter.hpp>
+#include <muster/array/codec/value_range.hpp>
 
 #include <cmath>
 #include <numeric>

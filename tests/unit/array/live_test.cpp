@@ -3,7 +3,7 @@
 
 #include <muster/array/live/step_reader.hpp>
 #include <muster/array/writer.hpp>
-#include <muster/base/live_output.hpp>
+#include <muster/base/io/live_output.hpp>
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/log_writer.hpp>
 

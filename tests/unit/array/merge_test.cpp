@@ -2,7 +2,7 @@
 #include <support/folder.hpp>
 #include <support/test.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/reader.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/formats/array_formats.hpp>

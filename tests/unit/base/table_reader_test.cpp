@@ -2,8 +2,8 @@
 #include <support/property.hpp>
 #include <support/test.hpp>
 
-#include <muster/base/table_reader.hpp>
-#include <muster/base/text_table.hpp>
+#include <muster/base/table/table_reader.hpp>
+#include <muster/base/table/text_table.hpp>
 
 namespace muster::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <support/test.hpp>
 #include <trace/model.hpp>
 
-#include <muster/formats/rlog/file_builder.hpp>
+#include <muster/formats/trace/mpe/rlog/file_builder.hpp>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/input_list.hpp>
+#include <muster/base/io/input_list.hpp>
 
 #include <string>
 #include <vector>

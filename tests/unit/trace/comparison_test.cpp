@@ -2,7 +2,7 @@
 #include <support/test.hpp>
 #include <trace/model.hpp>
 
-#include <muster/formats/definition_parts.hpp>
+#include <muster/formats/trace/definition_parts.hpp>
 #include <muster/operations/trace_comparison.hpp>
 #include <muster/trace/attributes.hpp>
 

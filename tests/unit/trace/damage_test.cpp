@@ -2,9 +2,9 @@
 #include <support/test.hpp>
 #include <trace/model.hpp>
 
-#include <muster/formats/check.hpp>
+#include <muster/operations/check.hpp>
 #include <muster/trace/log_writer.hpp>
-#include <muster/trace/recovery.hpp>
+#include <muster/trace/merge/recovery.hpp>
 
 #include <algorithm>
 #include <map>

@@ -2,10 +2,10 @@
 #include <support/test.hpp>
 #include <trace/model.hpp>
 
-#include <muster/trace/merge.hpp>
+#include <muster/trace/merge/merge.hpp>
 #include <muster/trace/native/sink.hpp>
-#include <muster/trace/slice_merger.hpp>
-#include <muster/trace/sorter.hpp>
+#include <muster/trace/merge/slice_merger.hpp>
+#include <muster/trace/merge/sorter.hpp>
 
 #include <algorithm>
 #include <random>

@@ -4,7 +4,7 @@
 
 #include <muster/trace/clocks/shift.hpp>
 #include <muster/trace/query/extract.hpp>
-#include <muster/trace/query/statistics.hpp>
+#include <muster/trace/analysis/statistics.hpp>
 #include <muster/trace/time_text.hpp>
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 #include <commands/array/commands.hpp>
 
-#include <muster/array/copy.hpp>
-#include <muster/array/text_sink.hpp>
+#include <muster/array/copy/copy.hpp>
+#include <muster/array/text/text_sink.hpp>
 
 namespace muster::cli {
 namespace {

@@ -1,5 +1,5 @@
-#include <cli/array_input.hpp>
-#include <cli/two_sides.hpp>
+#include <cli/options/array_input.hpp>
+#include <cli/options/two_sides.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/element_text.hpp>

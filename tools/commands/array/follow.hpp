@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 
 #include <muster/array/live/live_merge.hpp>
 

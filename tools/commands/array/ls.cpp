@@ -1,7 +1,7 @@
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 #include <commands/array/commands.hpp>
 
-#include <muster/array/listing.hpp>
+#include <muster/array/text/listing.hpp>
 
 namespace muster::cli {
 namespace {

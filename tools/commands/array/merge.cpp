@@ -1,11 +1,11 @@
 // `merge` and `extract` differ only in what they are for.
 
-#include <cli/array_input.hpp>
-#include <cli/layout_options.hpp>
+#include <cli/options/array_input.hpp>
+#include <cli/options/layout.hpp>
 #include <commands/array/commands.hpp>
 
-#include <cli/timeout_option.hpp>
-#include <cli/verify_options.hpp>
+#include <cli/options/timeout.hpp>
+#include <cli/options/verify.hpp>
 #include <commands/array/follow.hpp>
 #include <muster/operations/array_merge.hpp>
 

@@ -1,9 +1,9 @@
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 #include <commands/array/commands.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/operations/array_merge.hpp>
 
 namespace muster::cli {

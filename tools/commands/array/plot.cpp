@@ -1,10 +1,10 @@
-#include <cli/array_input.hpp>
-#include <cli/picture_output.hpp>
+#include <cli/options/array_input.hpp>
+#include <cli/options/picture_output.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
-#include <muster/plot/field.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/plot/array/field.hpp>
 
 #include <charconv>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 #include <commands/array/commands.hpp>
 
-#include <cli/numbered_outputs.hpp>
-#include <muster/array/copy.hpp>
-#include <muster/array/split.hpp>
+#include <cli/options/numbered_outputs.hpp>
+#include <muster/array/copy/copy.hpp>
+#include <muster/array/copy/split.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/operations/array_merge.hpp>
 

@@ -1,4 +1,4 @@
-#include <cli/array_input.hpp>
+#include <cli/options/array_input.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/query/statistics.hpp>

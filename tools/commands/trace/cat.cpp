@@ -1,6 +1,6 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/timeout_option.hpp>
+#include <cli/options/timeout.hpp>
 #include <commands/trace/query_options.hpp>
 
 namespace muster::cli {

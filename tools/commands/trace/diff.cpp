@@ -1,8 +1,8 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/output_options.hpp>
-#include <cli/trace_input.hpp>
-#include <cli/two_sides.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/trace_input.hpp>
+#include <cli/options/two_sides.hpp>
 
 #include <muster/trace/query/difference.hpp>
 

@@ -2,11 +2,11 @@
 
 #include <commands/trace/query_options.hpp>
 
-#include <cli/numbered_outputs.hpp>
+#include <cli/options/numbered_outputs.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/operations/audit.hpp>
+#include <muster/operations/removal/audit.hpp>
 #include <muster/trace/query/extract.hpp>
-#include <muster/trace/query/pieces.hpp>
+#include <muster/trace/query/windows.hpp>
 
 namespace muster::cli {
 namespace {

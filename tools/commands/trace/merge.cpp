@@ -1,8 +1,8 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/output_options.hpp>
-#include <cli/trace_input.hpp>
-#include <cli/verify_options.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/trace_input.hpp>
+#include <cli/options/verify.hpp>
 #include <muster/operations/trace_merge.hpp>
 
 namespace muster::cli {

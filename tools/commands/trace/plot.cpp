@@ -1,10 +1,10 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/picture_output.hpp>
+#include <cli/options/picture_output.hpp>
 #include <commands/trace/query_options.hpp>
 
-#include <muster/base/parse.hpp>
-#include <muster/plot/timeline.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/plot/trace/timeline.hpp>
 
 namespace muster::cli {
 namespace {

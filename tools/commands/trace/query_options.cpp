@@ -1,7 +1,7 @@
 #include <commands/trace/query_options.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 
 namespace muster::cli {
 

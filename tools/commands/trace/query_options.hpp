@@ -2,8 +2,8 @@
 
 // Options that the commands which query a trace share. Make them before `Invocation::parse`, and ask them after.
 
-#include <cli/output_options.hpp>
-#include <cli/trace_input.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/trace_input.hpp>
 
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/text/answer_printer.hpp>

@@ -3,7 +3,7 @@
 #include <cli/invocation.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/module.hpp>
+#include <muster/base/io/module.hpp>
 #include <muster/formats/registry.hpp>
 #include <muster/record/settings.hpp>
 

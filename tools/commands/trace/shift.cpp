@@ -1,7 +1,7 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/output_options.hpp>
-#include <cli/trace_input.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/operations/trace_shift.hpp>

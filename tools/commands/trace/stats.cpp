@@ -2,7 +2,7 @@
 
 #include <commands/trace/query_options.hpp>
 
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
 
 namespace muster::cli {

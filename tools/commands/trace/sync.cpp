@@ -1,12 +1,12 @@
 #include <commands/trace/commands.hpp>
 
-#include <cli/output_options.hpp>
-#include <cli/trace_input.hpp>
+#include <cli/options/output.hpp>
+#include <cli/options/trace_input.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/bundles.hpp>
-#include <muster/operations/audit.hpp>
-#include <muster/trace/sync/sync.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/operations/removal/audit.hpp>
+#include <muster/trace/clocks/sync/sync.hpp>
 
 namespace muster::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <muster/array/live/step_supply.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/input_list.hpp>
+#include <muster/base/io/input_list.hpp>
 #include <muster/container/follower.hpp>
 
 #include <fcntl.h>

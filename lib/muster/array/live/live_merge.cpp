@@ -1,7 +1,7 @@
 #include <muster/array/live/live_merge.hpp>
 
-#include <muster/array/native_sink.hpp>
-#include <muster/array/tile_reader.hpp>
+#include <muster/array/native/sink.hpp>
+#include <muster/array/copy/tile_reader.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <muster/array/copy.hpp>
-#include <muster/array/frame_outlet.hpp>
+#include <muster/array/copy/copy.hpp>
+#include <muster/array/native/frame_outlet.hpp>
 #include <muster/array/live/step_supply.hpp>
-#include <muster/base/live_output.hpp>
+#include <muster/base/io/live_output.hpp>
 
 namespace muster::array {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/array/records.hpp>
-#include <muster/base/descriptor.hpp>
+#include <muster/array/native/records.hpp>
+#include <muster/base/io/descriptor.hpp>
 
 #include <deque>
 #include <functional>

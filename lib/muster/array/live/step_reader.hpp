@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/array/reader.hpp>
-#include <muster/base/patience.hpp>
+#include <muster/base/threads/backoff.hpp>
 
 namespace muster::array {
 

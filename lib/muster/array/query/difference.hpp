@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/array/selection.hpp>
-#include <muster/base/text_table.hpp>
+#include <muster/array/select/selection.hpp>
+#include <muster/base/table/text_table.hpp>
 
 namespace muster::array {
 

@@ -1,9 +1,9 @@
 #include <muster/array/query/statistics.hpp>
 
-#include <muster/array/copy.hpp>
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/numbers.hpp>
-#include <muster/array/tile_reader.hpp>
-#include <muster/array/value_range.hpp>
+#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/codec/value_range.hpp>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 #include <muster/base/bytes.hpp>
-#include <muster/base/text_width.hpp>
+#include <muster/base/text/text_width.hpp>
 #include <muster/plot/module/surface.hpp>
 
 #include <algorithm>

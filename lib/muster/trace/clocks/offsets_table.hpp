@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/context.hpp>
-#include <muster/base/input_file.hpp>
+#include <muster/base/io/input_file.hpp>
 #include <muster/trace/clocks/shift_plan.hpp>
 
 namespace muster::trace {

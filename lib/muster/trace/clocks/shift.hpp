@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/output_file.hpp>
 #include <muster/trace/clocks/shift_plan.hpp>
 #include <muster/trace/trace.hpp>
 

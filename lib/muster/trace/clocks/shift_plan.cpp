@@ -1,7 +1,7 @@
 #include <muster/trace/clocks/shift_plan.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/base/wide.hpp>
 #include <muster/trace/time_text.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/descriptor.hpp>
+#include <muster/base/io/descriptor.hpp>
 #include <muster/container/frame.hpp>
 
 #include <optional>

@@ -1,7 +1,7 @@
 #include <muster/trace/live/follow.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/live/job.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/base/live_output.hpp>
-#include <muster/base/patience.hpp>
+#include <muster/base/io/live_output.hpp>
+#include <muster/base/threads/backoff.hpp>
 #include <muster/trace/query/filter.hpp>
 #include <muster/trace/text/event_printer.hpp>
 #include <muster/trace/time_text.hpp>

@@ -1,7 +1,7 @@
 #include <muster/trace/live/job.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/input_list.hpp>
+#include <muster/base/io/input_list.hpp>
 
 #include <algorithm>
 #include <filesystem>

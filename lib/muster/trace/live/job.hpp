@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/patience.hpp>
+#include <muster/base/threads/backoff.hpp>
 #include <muster/trace/live/log.hpp>
 
 #include <deque>

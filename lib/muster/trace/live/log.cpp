@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/section.hpp>
-#include <muster/trace/block_decoder.hpp>
+#include <muster/trace/codec/block_decoder.hpp>
 #include <muster/trace/native/layout.hpp>
 
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #include <muster/trace/live/backlog.hpp>
 #include <muster/trace/native/catalogue.hpp>
 #include <muster/trace/runs.hpp>
-#include <muster/trace/unifier.hpp>
+#include <muster/trace/merge/unifier.hpp>
 
 #include <chrono>
 #include <set>

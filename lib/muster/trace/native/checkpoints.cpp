@@ -1,6 +1,6 @@
 #include <muster/trace/native/checkpoints.hpp>
 
-#include <muster/trace/block_encoder.hpp>
+#include <muster/trace/codec/block_encoder.hpp>
 #include <muster/trace/native/layout.hpp>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>
 #include <muster/container/scanner.hpp>
-#include <muster/trace/block_decoder.hpp>
+#include <muster/trace/codec/block_decoder.hpp>
 #include <muster/trace/native/catalogue.hpp>
 
 #include <atomic>

@@ -4,7 +4,7 @@
 
 #include <muster/container/frame.hpp>
 #include <muster/container/index_entries.hpp>
-#include <muster/trace/block_decoder.hpp>
+#include <muster/trace/codec/block_decoder.hpp>
 #include <muster/trace/event.hpp>
 
 namespace muster::trace::native {

@@ -1,6 +1,6 @@
 #include <muster/trace/native/rebase.hpp>
 
-#include <muster/base/parallel.hpp>
+#include <muster/base/threads/parallel.hpp>
 #include <muster/container/scanner.hpp>
 #include <muster/container/section.hpp>
 #include <muster/trace/native/file.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/base/context.hpp>
-#include <muster/base/input_file.hpp>
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/input_file.hpp>
+#include <muster/base/io/output_file.hpp>
 #include <muster/trace/definitions.hpp>
 
 namespace muster::trace::native {

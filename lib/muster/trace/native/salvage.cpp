@@ -1,11 +1,11 @@
 #include <muster/trace/native/salvage.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parallel.hpp>
+#include <muster/base/threads/parallel.hpp>
 #include <muster/container/section.hpp>
-#include <muster/container/sifter.hpp>
+#include <muster/container/resync.hpp>
 #include <muster/trace/native/indexer.hpp>
-#include <muster/trace/recovery.hpp>
+#include <muster/trace/merge/recovery.hpp>
 
 #include <algorithm>
 

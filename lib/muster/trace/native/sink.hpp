@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/output_file.hpp>
+#include <muster/base/io/output_file.hpp>
 #include <muster/trace/definitions.hpp>
 #include <muster/trace/stream.hpp>
 

@@ -5,7 +5,7 @@
 #include <muster/trace/native/block_streams.hpp>
 #include <muster/trace/native/layout.hpp>
 #include <muster/trace/native/salvage.hpp>
-#include <muster/trace/recovery.hpp>
+#include <muster/trace/merge/recovery.hpp>
 
 #include <algorithm>
 

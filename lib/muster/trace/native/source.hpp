@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/input_file.hpp>
+#include <muster/base/io/input_file.hpp>
 #include <muster/trace/source.hpp>
 
 namespace muster::trace::native {

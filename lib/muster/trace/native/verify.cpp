@@ -3,7 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/container/scanner.hpp>
 #include <muster/container/section.hpp>
-#include <muster/trace/block_encoder.hpp>
+#include <muster/trace/codec/block_encoder.hpp>
 #include <muster/trace/native/checkpoints.hpp>
 #include <muster/trace/native/indexer.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/context.hpp>
-#include <muster/base/input_file.hpp>
+#include <muster/base/io/input_file.hpp>
 
 namespace muster::trace::native {
 

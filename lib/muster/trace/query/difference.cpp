@@ -1,6 +1,6 @@
 #include <muster/trace/query/difference.hpp>
 
-#include <muster/base/number_text.hpp>
+#include <muster/base/text/number_text.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/query/event_scan.hpp>
 

@@ -1,8 +1,8 @@
 #include <muster/trace/query/filter.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/parse.hpp>
-#include <muster/base/spelling.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/base/text/spelling.hpp>
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/message_matcher.hpp>
+#include <muster/trace/matching/message_matcher.hpp>
 #include <muster/trace/query/filter.hpp>
 #include <muster/trace/query/seeker.hpp>
 

@@ -2,7 +2,7 @@
 
 // The cells that the tables of a trace have in common.
 
-#include <muster/base/text_table.hpp>
+#include <muster/base/table/text_table.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/time.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/text_table.hpp>
+#include <muster/base/table/text_table.hpp>
 #include <muster/trace/trace.hpp>
 
 namespace muster::trace {

@@ -2,8 +2,8 @@
 
 // What `stats` prints.
 
-#include <muster/base/text_table.hpp>
-#include <muster/trace/query/statistics.hpp>
+#include <muster/base/table/text_table.hpp>
+#include <muster/trace/analysis/statistics.hpp>
 
 namespace muster::trace {
 

@@ -1,0 +1,142 @@
+#include <muster/array/codec/tile_codec.hpp>
+
+#include <muster/array/codec/tile_filter.hpp>
+#include <muster/array/codec/value_range.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/threads/per_thread.hpp>
+#include <muster/container/section.hpp>
+
+#include <array>
+
+namespace muster::array {
+namespace {
+
+constexpr std::uint8_t zstd_codec = 1;
+constexpr std::uint8_t no_filter = 0;
+constexpr std::uint8_t plane_filter = 1;
+constexpr int highest_level = 22;
+// Below this, the planes' own framing eats what they could save.
+constexpr std::size_t least_worth_filtering = 256;
+
+enum class Texture : std::uint8_t { noise, skewed, repetitive };
+
+Texture texture_of(ByteView plane) {
+    constexpr std::size_t runs = 64;
+    constexpr std::size_t run_size = 8;
+    constexpr std::size_t samples = runs * run_size;
+    if (plane.size() < 4 * samples) {
+        return Texture::repetitive;
+    }
+    std::array<std::uint16_t, 256> counts{};
+    std::size_t equal_pairs = 0;
+    std::size_t repeats = 0;
+    const std::size_t spacing = ((plane.size() - run_size) / runs - 1) | 1U;
+    for (std::size_t run = 0; run < runs; ++run) {
+        const ByteView bytes = plane.subspan(run * spacing, run_size);
+        repeats += static_cast<std::size_t>(std::ranges::equal(bytes.first(run_size / 2), bytes.last(run_size / 2)));
+        for (const std::uint8_t byte : bytes) {
+            equal_pairs += counts[byte]++;
+        }
+    }
+    constexpr std::size_t pairs = samples * (samples - 1) / 2;
+    if (repeats > runs / 4) {
+        return Texture::repetitive;
+    }
+    // In pure noise, one pair in 256 is equal.
+    return equal_pairs * 210 < pairs ? Texture::noise : Texture::skewed;
+}
+
+// The high planes of smooth data are zeros after the first row, and zstd is slow to make long runs again.
+ByteView without_final_zeros(ByteView plane) {
+    static constexpr std::array<std::uint8_t, 512> zeros{};
+    while (plane.size() >= zeros.size() && std::ranges::equal(plane.last(zeros.size()), zeros)) {
+        plane = plane.first(plane.size() - zeros.size());
+    }
+    return plane;
+}
+
+// Higher levels ask for size before speed, so zstd sees all of every plane.
+void put_plane(Bytes& out, ByteView plane, int level) {
+    const Texture texture = level == 1 ? texture_of(plane) : Texture::repetitive;
+    if (texture == Texture::skewed) {
+        container::put_entropy_section(out, plane);
+    } else {
+        container::put_section(out, plane, texture == Texture::noise ? 0 : level);
+    }
+}
+
+void get_plane(ByteReader& reader, ByteSpan into) {
+    const container::Section section(reader, into.size());
+    section.copy_to(into.first(section.size()));
+    std::ranges::fill(into.subspan(section.size()), 0);
+}
+
+void get_elements(ByteReader& reader, ByteSpan into) {
+    const container::Section section(reader, into.size());
+    if (section.size() != into.size()) {
+        malformed("a tile has {} bytes where its box needs {}", section.size(), into.size());
+    }
+    section.copy_to(into);
+}
+
+}  // namespace
+
+void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& cells, int level) {
+    auto& [gathered, planes] = per_thread<std::array<Bytes, 2>, TileSummary>();
+    const ByteView elements = cells.gather(gathered);
+    constexpr std::size_t framing = 128;
+    out.reserve(out.size() + elements.size() + framing);
+    put_varint(out, level);
+    put_blob(out, value_range(type, elements, fill));
+    out.push_back(zstd_codec);
+    if (level == 0 || type.is_text() || type.kind == Kind::boolean || elements.size() < least_worth_filtering) {
+        out.push_back(no_filter);
+        container::put_section(out, elements, level);
+        return;
+    }
+    const Filter filter = choose_filter(type, cells.box.shape, elements);
+    out.push_back(plane_filter);
+    put_varint(out, filter.word_size);
+    put_varint(out, filter.near_lag);
+    put_varint(out, filter.far_lag);
+    planes.resize(elements.size());
+    apply_filter(filter, elements, planes);
+    const std::size_t words = elements.size() / filter.word_size;
+    for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
+        put_plane(out, without_final_zeros(ByteView(planes).subspan(plane * words, words)), level);
+    }
+}
+
+TileSummary get_tile_summary(ByteReader& reader) {
+    return {.level = static_cast<int>(reader.varint_up_to(highest_level, "a tile's level")), .range = reader.blob()};
+}
+
+void decode_tile(ByteView body, ByteSpan elements) {
+    ByteReader reader(body);
+    static_cast<void>(get_tile_summary(reader));
+    const auto codec = reader.get<std::uint8_t>();
+    const auto filter_number = reader.get<std::uint8_t>();
+    if (codec != zstd_codec || filter_number > plane_filter) {
+        malformed("a tile has codec {} and filter {}, which this muster does not know", codec, filter_number);
+    }
+    if (filter_number == no_filter) {
+        get_elements(reader, elements);
+    } else {
+        const Filter filter{.word_size = reader.varint_up_to(8, "a word's size"),
+                            .near_lag = reader.varint_up_to(elements.size(), "a lag"),
+                            .far_lag = reader.varint_up_to(elements.size(), "a lag")};
+        if (!std::has_single_bit(filter.word_size) || elements.size() % filter.word_size != 0) {
+            malformed("a tile of {} bytes cannot have words of {}", elements.size(), filter.word_size);
+        }
+        thread_local Bytes planes;
+        planes.resize(elements.size());
+        const std::size_t words = elements.size() / filter.word_size;
+        for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
+            get_plane(reader, ByteSpan(planes).subspan(plane * words, words));
+        }
+        undo_filter(filter, planes, elements);
+    }
+    reader.expect_end();
+}
+
+}  // namespace muster::array

@@ -1,0 +1,260 @@
+#include <muster/array/copy/copy.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/array/copy/transfer.hpp>
+#include <muster/base/fail.hpp>
+
+namespace muster::array {
+namespace {
+
+constexpr std::int64_t max_grid_chunks = std::int64_t{1} << 22U;
+
+std::vector<Chunk> as_chunks(const std::vector<Box>& boxes) {
+    std::vector<Chunk> chunks;
+    chunks.reserve(boxes.size());
+    for (const Box& box : boxes) {
+        chunks.push_back({.box = box});
+    }
+    return chunks;
+}
+
+std::vector<Chunk> writers_chunks(const Assembly& assembly) {
+    std::vector<Chunk> chunks = as_chunks(assembly.partition().boxes());
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+        chunks[i].writer = assembly.survey().pieces[i].chunk.writer;
+    }
+    if (assembly.choice().filler) {
+        std::ranges::move(as_chunks(assembly.partition().holes()), std::back_inserter(chunks));
+    }
+    return chunks;
+}
+
+std::vector<Chunk> grid_chunks(const Assembly& assembly, const std::vector<Box>& boxes, const Coords& cell) {
+    std::vector<Chunk> chunks;
+    for (const Box& box : boxes) {
+        if (cell_count(box.shape, cell) > max_grid_chunks - std::ssize(chunks)) {
+            fail(Fault::limit, "--chunks {} would cut '{}' into more than {} chunks", to_text(cell),
+                 assembly.choice().variable.name, max_grid_chunks);
+        }
+        for_each_cell(
+            Box::whole(assembly.region().shape()), cell, box,
+            [&](const Box& part, std::int64_t /*position*/) { chunks.push_back({.box = intersection(part, box)}); });
+    }
+    return chunks;
+}
+
+std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
+    const Box& window = assembly.region().window();
+    const bool filled = assembly.choice().filler && !window.empty();
+    const std::vector<Box> boxes = filled ? std::vector{window} : assembly.partition().covered();
+    std::vector<Chunk> chunks;
+    if (layout.kind == Layout::Kind::as_given) {
+        return writers_chunks(assembly);
+    }
+    if (layout.kind == Layout::Kind::keep) {
+        chunks = writers_chunks(assembly);
+    } else if (layout.kind == Layout::Kind::grid && layout.chunk.size() == window.axes()) {
+        chunks = grid_chunks(assembly, boxes, layout.chunk);
+    } else {
+        return as_chunks(boxes);
+    }
+    std::ranges::stable_sort(chunks, std::less(), &Chunk::box);
+    const auto repeats = std::ranges::unique(chunks, {}, &Chunk::box);
+    chunks.erase(repeats.begin(), repeats.end());
+    return chunks;
+}
+
+class Copier {
+public:
+    Copier(const Dataset& dataset, const Selection& selection, Sink& sink, Layout layout, const Identity& identity,
+           bool as_is)
+        : dataset_(&dataset),
+          selection_(&selection),
+          sink_(&sink),
+          layout_(std::move(layout)),
+          identity_(identity),
+          as_is_(as_is),
+          transfer_(dataset.context(), sink, field_count(selection)),
+          reads_whole_(selection.steps.size() == dataset.steps().size()) {}
+
+    void run() {
+        const std::vector<Choice>& choices = selection_->choices;
+        // Any other lost rank shows as a hole, or holds nothing that was asked for.
+        const auto could_hide_a_loss = [](const Choice& choice) {
+            return !choice.named || choice.variable.local || choice.variable.axes == 0;
+        };
+        checks_ranks_ = !as_is_ && std::ranges::any_of(choices, could_hide_a_loss);
+        sink_->begin(*dataset_, *selection_, identity_);
+        if (!copy_series()) {
+            copy_step(no_step);
+            for (const Step step : selection_->steps) {
+                copy_step(step);
+            }
+        }
+        transfer_.flush();
+        std::set<std::size_t> variables;
+        std::ranges::transform(choices, std::inserter(variables, variables.end()), &Choice::number);
+        if (reads_whole_ && variables.size() == dataset_->variables().size()) {
+            std::vector<const Source*> sources;
+            for (const auto& source : dataset_->sources()) {
+                if (sink_->takes({.bytes = UINT32_MAX})) {
+                    sources.push_back(source.get());
+                }
+            }
+            parallel_for(dataset_->context(), sources.size(), [&](std::size_t i) { sources[i]->verify_rest(); });
+        }
+        sink_->finish();
+    }
+
+private:
+    static double field_count(const Selection& selection) {
+        double count = 0;
+        for (const Choice& choice : selection.choices) {
+            count += static_cast<double>(choice.steps.size());
+        }
+        return count;
+    }
+
+    // One rank's own dump goes step by step, to be told which ranks are missing.
+    bool copy_series() {
+        const std::vector<Choice>& choices = selection_->choices;
+        return choices.size() == 1 && !choices[0].series.empty() && dataset_->missing_ranks(no_step).empty() &&
+               sink_->put_series(choices[0]);
+    }
+
+    void copy_step(Step step) {
+        bool has_fields = false;
+        for (std::size_t number = 0; number < selection_->choices.size(); ++number) {
+            const Choice& choice = selection_->choices[number];
+            if (!std::ranges::binary_search(choice.steps, step)) {
+                continue;
+            }
+            has_fields = true;
+            std::vector<Survey> surveys = survey(*dataset_, choice, step);
+            std::int64_t next_chunk = 0;
+            for (Survey& part : surveys) {
+                transfer_.add_field(plan(number, std::move(part), next_chunk), 1 / static_cast<double>(surveys.size()));
+            }
+        }
+        if (step != no_step || has_fields) {
+            // After the fields, since a hole says more of a lost file than its rank does.
+            check_ranks(step);
+            transfer_.add_call([this, step] { sink_->end_step(step); });
+        }
+    }
+
+    void check_ranks(Step step) {
+        const std::string missing = checks_ranks_ ? dataset_->missing_ranks(step) : "";
+        if (missing.empty()) {
+            return;
+        }
+        if (!dataset_->options().accepts_missing()) {
+            throw Error(Fault::conflict, missing, "a file may be lost or unfinished; --partial goes on without it");
+        }
+        dataset_->context().omit(missing);
+        checks_ranks_ = false;
+    }
+
+    std::shared_ptr<OutputField> plan(std::size_t number, Survey part, std::int64_t& next_chunk) {
+        const Choice& choice = selection_->choices[number];
+        const std::size_t pieces = part.pieces.size();
+        auto field = std::make_shared<OutputField>(OutputField{
+            .choice = number, .assembly = Assembly(*dataset_, choice, std::move(part)), .cells_before = cells_});
+        const Assembly& assembly = field->assembly;
+        const Box& window = assembly.region().window();
+        if (!choice.subscripts.empty()) {
+            reads_whole_ = reads_whole_ && assembly.survey().pieces.size() == pieces &&
+                           volume(window.shape) >= volume(assembly.survey().window.shape);
+        }
+        cells_ = wrapping_add(cells_, volume(window.shape));
+        if (as_is_) {
+            field->holes = assembly.stated_holes();
+        } else if (!assembly.partition().holes().empty()) {
+            accept_holes(number, assembly);
+            field->holes = choice.filler ? std::vector<Box>() : assembly.partition().holes();
+        }
+        if (sink_->needs().holes != Sink::Holes::recorded || choice.variable.local) {
+            field->chunks.push_back({.box = window, .writer = assembly.survey().writer});
+        } else {
+            field->chunks = lay_out(assembly, layout_);
+        }
+        for (Chunk& chunk : field->chunks) {
+            chunk.element_size = assembly.type().size;
+            chunk.grain = sink_->tile_shape_of(*field, chunk);
+            chunk.number = next_chunk++;
+        }
+        return field;
+    }
+
+    void accept_holes(std::size_t number, const Assembly& assembly) {
+        const Choice& choice = assembly.choice();
+        const Context& context = dataset_->context();
+        if (!choice.filler && !dataset_->options().partial) {
+            assembly.refuse_unstated_holes();
+        }
+        if (!reported_.insert(number).second) {
+            return;
+        }
+        const std::string holes = assembly.describe_holes(assembly.partition().holes());
+        if (choice.filler) {
+            context.omit(holes + "; filled");
+        } else if (sink_->needs().holes != Sink::Holes::filled) {
+            context.note(holes + "; kept as holes");
+        } else if (!choice.variable.fill.empty()) {
+            context.note(holes + "; they get its fill value");
+        } else if (context.lossy) {
+            context.omit(holes + "; they become NaN, or 0 in a type without it");
+        } else {
+            throw Error(Fault::limit, holes + ", and the output's format cannot hold holes",
+                        "--fill X gives them a value; --lossy writes NaN or 0");
+        }
+    }
+
+    const Dataset* dataset_;
+    const Selection* selection_;
+    Sink* sink_;
+    Layout layout_;
+    Identity identity_;
+    bool as_is_;
+    Transfer transfer_;
+    bool reads_whole_;
+    bool checks_ranks_ = false;
+    std::int64_t cells_ = 0;
+    std::set<std::size_t> reported_;
+};
+
+}  // namespace
+
+void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout,
+          const Identity& identity) {
+    const bool is_taken = layout.kind == Layout::Kind::grid && sink.set_chunks(layout.chunk);
+    if (layout.kind != Layout::Kind::coalesce && !is_taken && sink.needs().holes != Sink::Holes::recorded) {
+        dataset.context().note(layout.kind == Layout::Kind::grid
+                                   ? "the output's format has no chunks to lay out"
+                                   : "the output's format cannot keep the writers' chunks");
+    }
+    const auto has_its_axes = [&](const Choice& choice) { return choice.variable.axes == layout.chunk.size(); };
+    if (layout.kind == Layout::Kind::grid) {
+        if (!fits(layout.chunk, 1) || volume(layout.chunk) == 0) {
+            fail(Fault::usage, "--chunks: a chunk cannot have the shape {}", to_text(layout.chunk));
+        }
+        if (std::ranges::none_of(selection.choices, has_its_axes)) {
+            fail(Fault::usage, "--chunks gives {} axes, and no variable has so many", layout.chunk.size());
+        }
+    }
+    Copier(dataset, selection, sink, layout, identity, false).run();
+}
+
+void copy_as_is(const Dataset& dataset, Sink& sink) {
+    if (dataset.sources().size() != 1) {
+        fail(Fault::usage, "{}: one input is needed, not {}", dataset.name(), dataset.sources().size());
+    }
+    if (sink.needs().holes != Sink::Holes::recorded) {
+        fail(Fault::usage, "the output must be in the native format, .mar");
+    }
+    Copier(dataset, select(dataset, {}), sink, {.kind = Layout::Kind::keep},
+           dataset.sources().front()->contents().identity, true)
+        .run();
+}
+
+}  // namespace muster::array

@@ -1,0 +1,185 @@
+#include <muster/array/copy/transfer.hpp>
+
+#include <muster/array/grid.hpp>
+
+namespace muster::array {
+namespace {
+
+// Less than this is done sooner than threads start.
+constexpr std::uint64_t least_for_threads = std::uint64_t{1} << 21U;
+
+std::int64_t cells_in(std::uint64_t bytes, const Assembly& assembly) {
+    return static_cast<std::int64_t>(bytes / assembly.type().size);
+}
+
+// What one task reads: whole tiles, and as much of the input's grain as the budget allows, fastest axes first.
+Coords unit_shape(const Context& context, const Assembly& assembly, Coords tile) {
+    constexpr std::uint64_t largest_unit = std::uint64_t{1} << 23U;
+    const std::int64_t most = cells_in(std::min(largest_unit, context.memory / 16 / thread_count(context)), assembly);
+    for (std::size_t axis = tile.size(); axis-- > 0;) {
+        const std::int64_t wanted = divide_up(assembly.grain()[axis], tile[axis]);
+        tile[axis] *= std::clamp<std::int64_t>(most / volume(tile), 1, wanted);
+    }
+    return tile;
+}
+
+// A thin unit has whole grains decoded for it.
+std::uint64_t work_for(const Assembly& assembly, const Box& unit) {
+    double bytes = static_cast<double>(assembly.type().size);
+    for (std::size_t axis = 0; axis < unit.axes(); ++axis) {
+        bytes *= static_cast<double>(std::max(unit.shape[axis], assembly.grain()[axis]));
+    }
+    return static_cast<std::uint64_t>(std::min<double>(bytes, least_for_threads));
+}
+
+// The thinnest slab that holds whole grains, so that reading in C order decodes nothing twice.
+Coords ordered_unit_shape(const Context& context, const Assembly& assembly, const Chunk& chunk) {
+    std::int64_t cells = 1;
+    for (std::size_t axis = 0; axis < chunk.box.axes(); ++axis) {
+        cells *= cells > 1 ? chunk.box.shape[axis] : std::min(assembly.grain()[axis], chunk.box.shape[axis]);
+    }
+    return slab_shape(chunk.box.shape,
+                      std::max(volume(chunk.grain), std::min(cells, cells_in(context.memory / 2, assembly))));
+}
+
+}  // namespace
+
+Transfer::Transfer(const Context& context, Sink& sink, double total_weight)
+    : context_(&context), sink_(&sink), cache_(context.memory / 4), allowance_(context), total_weight_(total_weight) {}
+
+void Transfer::add_field(const FieldPointer& field, double weight) {
+    if (!try_adding(field, weight)) {
+        const Assembly& assembly = field->assembly;
+        throw Allowance::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.survey().shape);
+    }
+}
+
+bool Transfer::try_adding(const FieldPointer& field, double weight) {
+    double cells = 0;
+    for (const Chunk& chunk : field->chunks) {
+        cells += static_cast<double>(volume(chunk.box.shape));
+    }
+    if (!allowance_.take(field->assembly, cells)) {
+        return false;
+    }
+    add_call([this, field] { sink_->begin_field(*field); });
+    for (const Chunk& chunk : field->chunks) {
+        add_chunk(field, chunk, weight / std::max(cells, 1.0));
+    }
+    // The queue keeps its fields' plans alive.
+    constexpr std::size_t most_boxes = 16384;
+    queued_boxes_ += field->assembly.survey().pieces.size() + field->chunks.size();
+    if (queued_boxes_ > most_boxes) {
+        flush();
+    }
+    return true;
+}
+
+void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell) {
+    constexpr std::int64_t most_tiles_in_order = 4;
+    const Assembly& assembly = field->assembly;
+    const bool in_order = sink_->needs().in_order;
+    const Coords shape =
+        in_order ? ordered_unit_shape(*context_, assembly, chunk) : unit_shape(*context_, assembly, chunk.grain);
+    for_each_cell(chunk.box, shape, chunk.box, [&](const Box& unit, std::int64_t /*position*/) {
+        const std::int64_t cells = volume(unit.shape);
+        if (in_order && cells / most_tiles_in_order > volume(chunk.grain)) {
+            add_slab(*field, chunk, unit, weight_of_cell);
+        } else {
+            const double weight = weight_of_cell * static_cast<double>(cells);
+            const std::uint64_t size = cells * assembly.type().size;
+            queued_work_ += work_for(assembly, unit);
+            add_task(
+                [this, field, &chunk, unit, weight, size, is_taken = sink_->takes({size, field.get(), &unit})] {
+                    std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
+                    commits.emplace_back([this, size] { sink_->passed(size); });
+                    return in_turn(std::move(commits), weight);
+                },
+                size);
+        }
+    });
+}
+
+// Too large for one task, so all threads read it, and then all encode it.
+void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box& slab, double weight_of_cell) {
+    flush();
+    const View cells = View::in(slab_, field.assembly.type().size, slab);
+    read_in_parallel(*context_, field.assembly, cells, cache_);
+    for_each_cell(slab, chunk.grain, slab, [&](const Box& tile, std::int64_t /*position*/) {
+        const double weight = weight_of_cell * static_cast<double>(volume(tile.shape));
+        queued_work_ += volume(tile.shape) * cells.element_size;
+        add_task([&, tile, weight] { return in_turn({sink_->encode(field, chunk, cells.part(tile))}, weight); },
+                 volume(tile.shape) * cells.element_size);
+    });
+    flush();
+}
+
+std::vector<Commit> Transfer::move_unit(const OutputField& field, const Chunk& chunk, const Box& unit) {
+    std::vector<Commit> commits;
+    if (Commit passed = cell_count(unit.shape, chunk.grain) == 1 ? sink_->pass_on(field, chunk, unit) : Commit()) {
+        commits.push_back(std::move(passed));
+    } else {
+        thread_local Bytes storage;
+        const View cells = View::in(storage, field.assembly.type().size, unit);
+        field.assembly.read(cells, cache_);
+        for_each_cell(unit, chunk.grain, unit, [&](const Box& tile, std::int64_t /*position*/) {
+            commits.push_back(sink_->encode(field, chunk, cells.part(tile)));
+        });
+    }
+    return commits;
+}
+
+Commit Transfer::in_turn(std::vector<Commit> commits, double weight) {
+    return [this, commits = std::move(commits), weight] {
+        constexpr std::uint64_t whole = 1000000;
+        for (const Commit& commit : commits) {
+            if (commit) {
+                commit();
+            }
+        }
+        done_weight_ += weight;
+        context_->progress(static_cast<std::uint64_t>(done_weight_ / total_weight_ * whole), whole);
+    };
+}
+
+void Transfer::add_call(Commit call) {
+    add_task([call = std::move(call)] { return call; }, 0);
+}
+
+void Transfer::add_task(Task task, std::uint64_t size) {
+    constexpr std::size_t most_tasks = 1024;
+    tasks_.push_back(std::move(task));
+    largest_task_ = std::max(largest_task_, size);
+    if (tasks_.size() >= most_tasks) {
+        flush();
+    }
+}
+
+void Transfer::flush() {
+    // Rows of text are far larger than their cells.
+    constexpr std::uint64_t least_result = std::uint64_t{1} << 20U;
+    constexpr std::size_t many_boxes = 1024;
+    // A smaller task is done sooner than it is handed to another thread.
+    constexpr std::uint64_t least_work = 1024;
+    const std::uint64_t affordable = context_->memory / 8 / std::max(largest_task_, least_result);
+    const std::uint64_t threads = thread_count(*context_);
+    const std::uint64_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 4 * threads);
+    const bool is_small = queued_work_ < least_for_threads && queued_boxes_ < many_boxes;
+    const bool is_crumbs = queued_work_ < tasks_.size() * least_work && largest_task_ < least_work;
+    std::vector<Task> tasks = std::exchange(tasks_, {});
+    std::size_t next = 0;
+    run_pipeline(*context_, is_small || is_crumbs ? 1 : in_flight,
+                 [&] { return next < tasks.size() ? std::move(tasks[next++]) : Task(); });
+    queued_work_ = 0;
+    largest_task_ = 0;
+    queued_boxes_ = 0;
+}
+
+void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache) {
+    std::vector<Box> units;
+    for_each_cell(into.box, unit_shape(context, assembly, tile_shape(into.box.shape, into.element_size)), into.box,
+                  [&](const Box& unit, std::int64_t /*position*/) { units.push_back(unit); });
+    parallel_for(context, units.size(), [&](std::size_t unit) { assembly.read(into.part(units[unit]), cache); });
+}
+
+}  // namespace muster::array

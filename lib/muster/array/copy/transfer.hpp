@@ -1,0 +1,49 @@
+#pragma once
+
+#include <muster/array/copy/work_limit.hpp>
+#include <muster/array/sink.hpp>
+#include <muster/array/tile_cache.hpp>
+
+namespace muster::array {
+
+/// Moves fields' cells to a sink, on all threads and within the memory budget. Work is queued, so that many small
+/// fields run side by side; the sink sees everything in the order in which it was added.
+class MUSTER_API Transfer {
+public:
+    /// Progress is reported as a share of `total_weight`.
+    Transfer(const Context& context, Sink& sink, double total_weight);
+
+    /// Throws if the field is past the `Allowance`.
+    void add_field(const std::shared_ptr<const OutputField>& field, double weight);
+    /// The same, but it returns false.
+    [[nodiscard]] bool try_adding(const std::shared_ptr<const OutputField>& field, double weight);
+    void add_call(Commit call);
+    /// Does all that has been added.
+    void flush();
+
+private:
+    using FieldPointer = std::shared_ptr<const OutputField>;
+
+    void add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell);
+    void add_slab(const OutputField& field, const Chunk& chunk, const Box& slab, double weight_of_cell);
+    void add_task(Task task, std::uint64_t size);
+    [[nodiscard]] std::vector<Commit> move_unit(const OutputField& field, const Chunk& chunk, const Box& unit);
+    [[nodiscard]] Commit in_turn(std::vector<Commit> commits, double weight);
+
+    const Context* context_;
+    Sink* sink_;
+    TileCache cache_;
+    Allowance allowance_;
+    double total_weight_;
+    double done_weight_ = 0;
+    std::vector<Task> tasks_;
+    std::uint64_t queued_work_ = 0;
+    std::uint64_t largest_task_ = 0;
+    std::size_t queued_boxes_ = 0;
+    Bytes slab_;
+};
+
+/// `Assembly::read` on all threads.
+MUSTER_API void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
+
+}  // namespace muster::array

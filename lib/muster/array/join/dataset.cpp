@@ -1,0 +1,263 @@
+#include <muster/array/join/dataset.hpp>
+
+#include <muster/array/conventions/meaning.hpp>
+#include <muster/array/subscript.hpp>
+#include <muster/base/fail.hpp>
+
+#include <fmt/ranges.h>
+
+namespace muster::array {
+namespace {
+
+// In words, the first way in which `a` differs from `b` too much to be joined with it; empty if there is none.
+std::string clash(const Variable& a, const Variable& b) {
+    if (!a.type.matches(b.type)) {
+        return "is " + a.type.name();
+    }
+    if (a.axes != b.axes) {
+        return fmt::format("has {} axes", a.axes);
+    }
+    if (a.constant != b.constant) {
+        return a.constant ? "is constant" : "has steps";
+    }
+    if (a.local != b.local && a.axes > 0) {
+        return a.local ? "is local" : "is global";
+    }
+    if (a.axis_names != b.axis_names && !a.axis_names.empty() && !b.axis_names.empty()) {
+        return fmt::format("has the axes ({})", fmt::join(a.axis_names, ", "));
+    }
+    return {};
+}
+
+// As in "rank 2 of 4 is" or "ranks 1, 4-7 of 8 are". Empty if none is absent.
+std::string absent_ranks(std::vector<std::int64_t> present, std::int64_t writers) {
+    constexpr std::size_t most_listed = 6;
+    std::ranges::sort(present);
+    present.push_back(writers);
+    std::vector<std::string> gaps;
+    std::int64_t absent = 0;
+    std::int64_t next = 0;
+    for (const std::int64_t rank : present) {
+        if (rank > next) {
+            absent += rank - next;
+            gaps.push_back(rank == next + 1 ? std::to_string(next) : fmt::format("{}-{}", next, rank - 1));
+        }
+        next = rank + 1;
+    }
+    if (gaps.size() > most_listed) {
+        gaps.resize(most_listed);
+        gaps.back() = "...";
+    }
+    return absent == 0 ? ""
+                       : fmt::format("rank{} {} of {} {}", absent > 1 ? "s" : "", fmt::join(gaps, ", "), writers,
+                                     absent > 1 ? "are" : "is");
+}
+
+}  // namespace
+
+Dataset::Dataset(const Context& context, Sources sources, JoinOptions options)
+    : context_(&context), sources_(std::move(sources)), options_(std::move(options)), labels_(sources_.size()) {
+    if (sources_.empty()) {
+        fail(Fault::damaged, "nothing is left of the inputs");
+    }
+    if (options_.concat && !options_.step_pattern.empty()) {
+        fail(Fault::usage, "--concat and --step-from both number the steps: give one of them");
+    }
+    if (options_.concat) {
+        labels_ = labels_end_to_end(sources_);
+    } else if (!options_.step_pattern.empty()) {
+        labels_ = labels_from_names(sources_, options_.step_pattern);
+    }
+    check_expected_ranks();
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+        const Contents& contents = sources_[source]->contents();
+        files_.add(labels_[source].steps_of(*sources_[source]), {.source = source});
+        add_attributes(attributes_, contents.attributes, "the file", *sources_[source]);
+        for (std::size_t variable = 0; variable < contents.variables.size(); ++variable) {
+            add_variable(source, variable);
+        }
+    }
+    files_.finish({});
+    const std::vector<Step> left_out =
+        context.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
+    if (!left_out.empty()) {
+        context.loss(fmt::format("left out the steps that not every rank finished: {}", steps_text(left_out)));
+        files_.finish(left_out);
+    }
+    for (Roster& roster : rosters_) {
+        roster.finish(left_out);
+    }
+}
+
+std::string Dataset::name() const {
+    const std::string& first = sources_.front()->name();
+    return sources_.size() == 1 ? first : fmt::format("{} and {} more", first, sources_.size() - 1);
+}
+
+std::optional<std::size_t> Dataset::find(std::string_view name) const {
+    const auto found = by_name_.find(bare_name(name));
+    return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Dataset::add_variable(std::size_t source, std::size_t own_number) {
+    const Source& file = *sources_[source];
+    Variable variable = file.contents().variables[own_number];
+    variable.constant = variable.constant && labels_[source].constants == no_step;
+    const auto [found, is_new] = by_name_.try_emplace(std::string(bare_name(variable.name)), variables_.size());
+    if (is_new) {
+        variables_.push_back(variable);
+        first_sources_.push_back(source);
+        rosters_.emplace_back();
+    }
+    Variable& joined = variables_[found->second];
+    if (const std::string here = clash(variable, joined); !here.empty()) {
+        fail(Fault::conflict, "{}: '{}' {} here, but {} in {}", file.name(), variable.name, here,
+             clash(joined, variable), sources_[first_sources_[found->second]]->name());
+    }
+    const Source& first = *sources_[first_sources_[found->second]];
+    if (const std::string_view what =
+            variable.repeats_definition
+                ? ""
+                : other_meaning(variable, joined,
+                                file.contents().has_whole_definitions && first.contents().has_whole_definitions);
+        !what.empty()) {
+        ambiguities_.try_emplace(
+            found->second, fmt::format("{}: '{}' has another {} than in {}, so its stored values mean something else",
+                                       file.name(), variable.name, what, first.name()));
+    }
+    joined.local = joined.local || variable.local;
+    if (joined.axis_names.empty()) {
+        joined.axis_names = variable.axis_names;
+    }
+    if (joined.fill.empty()) {
+        joined.fill = variable.fill;
+    } else if (!variable.fill.empty() && variable.fill != joined.fill) {
+        report_difference(fmt::format("the fill value of '{}'", variable.name), file);
+    }
+    if (!variable.attributes.empty()) {
+        add_attributes(joined.attributes, variable.attributes, "'" + variable.name + "'", file);
+    }
+    rosters_[found->second].add(labels_[source].label(file.steps_of(own_number)), {source, own_number});
+}
+
+void Dataset::require_one_meaning(std::size_t variable) const {
+    if (const auto found = ambiguities_.find(variable); found != ambiguities_.end()) {
+        throw Error(Fault::conflict, found->second, "--exclude leaves it out");
+    }
+}
+
+void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found,
+                             const std::string& owner, const Source& source) {
+    if (kept == found) {
+        return;
+    }
+    for (const Attribute& attribute : found) {
+        const auto known = std::ranges::find(kept, attribute.name, &Attribute::name);
+        if (known == kept.end()) {
+            kept.push_back(attribute);
+        } else if (*known != attribute) {
+            report_difference(fmt::format("attribute '{}' of {}", attribute.name, owner), source);
+        }
+    }
+}
+
+void Dataset::report_difference(const std::string& what, const Source& source) {
+    if (reported_.insert(what).second) {
+        context_->omit(fmt::format("{}: {} differs from an earlier input's, which is kept", source.name(), what));
+    }
+}
+
+void Dataset::check_expected_ranks() const {
+    if (!options_.expected_ranks) {
+        return;
+    }
+    std::set<std::int64_t> ranks;
+    std::uint64_t unranked = 0;
+    for (const auto& source : sources_) {
+        if (const std::int64_t rank = source->contents().identity.rank; rank == no_rank) {
+            ++unranked;
+        } else {
+            ranks.insert(rank);
+        }
+    }
+    if (ranks.size() + unranked != *options_.expected_ranks) {
+        fail(Fault::conflict, "{}: {} ranks are expected, and {} are there", name(), *options_.expected_ranks,
+             ranks.size() + unranked);
+    }
+}
+
+// Whether a job has `step` from some ranks, but not from one of the `damaged`, each given with its job's size.
+bool Dataset::lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const {
+    std::map<std::int64_t, std::set<std::int64_t>> ranks_by_job;
+    for (const Roster::Member& member : files_.at(step)) {
+        if (const Identity& identity = sources_[member.source]->contents().identity; identity.rank != no_rank) {
+            ranks_by_job[identity.writers].insert(identity.rank);
+        }
+    }
+    return std::ranges::any_of(damaged, [&](const auto& file) {
+        const auto job = ranks_by_job.find(file.first);
+        return job != ranks_by_job.end() && !job->second.contains(file.second);
+    });
+}
+
+// Never all of them: an error that names what is missing is of more use than an empty result.
+std::vector<Step> Dataset::steps_lost_in_part() const {
+    std::set<std::pair<std::int64_t, std::int64_t>> damaged;
+    for (const auto& source : sources_) {
+        if (const Contents& contents = source->contents(); contents.cut_short) {
+            damaged.emplace(contents.identity.writers, contents.identity.rank);
+        }
+    }
+    const std::vector<Step> steps = files_.steps();
+    std::vector<Step> cut;
+    std::vector<Step> incomplete;
+    for (const Step step : steps) {
+        const bool is_cut = lacks_any(damaged, step);
+        if (is_cut) {
+            cut.push_back(step);
+        }
+        if (is_cut || !missing_ranks(step).empty()) {
+            incomplete.push_back(step);
+        }
+    }
+    if (incomplete.size() < steps.size()) {
+        return incomplete;
+    }
+    return cut.size() < steps.size() ? cut : std::vector<Step>();
+}
+
+std::vector<Holding> Dataset::holdings(std::size_t variable, Step step) const {
+    std::vector<Holding> holdings;
+    for (const Roster::Member& member : rosters_[variable].at(step)) {
+        holdings.push_back({sources_[member.source].get(), member.variable, labels_[member.source].own(step)});
+    }
+    return holdings;
+}
+
+std::string Dataset::missing_ranks(Step step) const {
+    struct Job {
+        const Source* first;
+        std::vector<std::int64_t> ranks;
+    };
+    std::map<std::int64_t, Job> jobs;
+    const auto add = [&](const Source& source) {
+        if (const Identity& identity = source.contents().identity; identity.writers > 0) {
+            jobs.try_emplace(identity.writers, Job{&source}).first->second.ranks.push_back(identity.rank);
+        }
+    };
+    for (const Roster::Member& member : files_.at(step)) {
+        add(*sources_[member.source]);
+    }
+    for (std::size_t source = 0; step == no_step && source < sources_.size(); ++source) {
+        add(*sources_[source]);
+    }
+    for (auto& [writers, job] : jobs) {
+        if (const std::string absent = absent_ranks(std::move(job.ranks), writers); !absent.empty()) {
+            return step == no_step ? fmt::format("{}: {} missing from its set", job.first->name(), absent)
+                                   : fmt::format("{}: {} missing from its step {}", job.first->name(), absent, step);
+        }
+    }
+    return {};
+}
+
+}  // namespace muster::array

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <muster/array/join/roster.hpp>
+#include <muster/array/join/step_labels.hpp>
+#include <muster/base/context.hpp>
+
+#include <set>
+
+namespace muster::array {
+
+/// Which value a cell has when the inputs disagree on it.
+enum class Overlap : std::uint8_t { refuse, first, last };
+
+struct JoinOptions {
+    Overlap overlap = Overlap::refuse;
+    /// Accept cells that no input covers, and ranks that are missing.
+    bool partial = false;
+    /// "X" or "NAME=X": the value for such cells.
+    std::vector<std::string> fills;
+    /// As `step_in_name` takes it. Empty: steps keep their numbers.
+    std::string step_pattern;
+    /// Sets of files that each number their steps from the start follow one another.
+    bool concat = false;
+    std::optional<std::uint64_t> expected_ranks;
+
+    [[nodiscard]] bool accepts_missing() const { return partial || !fills.empty(); }
+};
+
+/// A variable of one source at one step, in the source's own numbers.
+struct Holding {
+    const Source* source;
+    std::size_t variable;
+    Step step;
+};
+
+/// Several sources, seen as one: their variables joined by name, and their steps by number. It looks at boxes only when
+/// asked. Safe on several threads at once.
+class MUSTER_API Dataset {
+public:
+    /// Throws if the sources define a variable in different ways. `context` must outlive the dataset.
+    Dataset(const Context& context, Sources sources, JoinOptions options);
+
+    [[nodiscard]] const Context& context() const { return *context_; }
+    [[nodiscard]] const JoinOptions& options() const { return options_; }
+    [[nodiscard]] const Sources& sources() const { return sources_; }
+    /// For messages: the first input's name, and how many more there are.
+    [[nodiscard]] std::string name() const;
+
+    [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
+    [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
+    [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+    [[nodiscard]] std::vector<Step> steps() const { return files_.steps(); }
+    /// A constant has the one step `no_step`.
+    [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const { return rosters_[variable].steps(); }
+    /// In the order of the sources.
+    [[nodiscard]] std::vector<Holding> holdings(std::size_t variable, Step step) const;
+
+    /// Throws if the variable's stored values mean different things in different sources.
+    void require_one_meaning(std::size_t variable) const;
+
+    /// A message that names the ranks which the inputs say there are, but which lack `step`; for `no_step`, which lack
+    /// a file. Empty if there are none.
+    [[nodiscard]] std::string missing_ranks(Step step) const;
+
+private:
+    void add_variable(std::size_t source, std::size_t own_number);
+    void add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found, const std::string& owner,
+                        const Source& source);
+    void report_difference(const std::string& what, const Source& source);
+    void check_expected_ranks() const;
+    [[nodiscard]] bool lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const;
+    [[nodiscard]] std::vector<Step> steps_lost_in_part() const;
+
+    const Context* context_;
+    Sources sources_;
+    JoinOptions options_;
+    std::vector<StepLabels> labels_;
+    std::vector<Attribute> attributes_;
+    std::vector<Variable> variables_;
+    std::vector<std::size_t> first_sources_;
+    std::map<std::string, std::size_t, std::less<>> by_name_;
+    std::vector<Roster> rosters_;
+    Roster files_;
+    std::set<std::string> reported_;
+    std::map<std::size_t, std::string> ambiguities_;
+};
+
+}  // namespace muster::array

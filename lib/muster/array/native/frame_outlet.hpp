@@ -1,0 +1,67 @@
+#pragma once
+
+#include <muster/array/native/catalogue.hpp>
+#include <muster/base/io/output_file.hpp>
+#include <muster/container/writer.hpp>
+
+namespace muster::array {
+
+struct Work;
+
+/// Where the frames of a .mar file go, in order. From one thread at a time.
+class MUSTER_API FrameOutlet {
+public:
+    FrameOutlet() = default;
+    FrameOutlet(const FrameOutlet&) = delete;
+    FrameOutlet& operator=(const FrameOutlet&) = delete;
+    virtual ~FrameOutlet() = default;
+
+    virtual void append(container::SealedFrame frame) = 0;
+    virtual void finish() = 0;
+
+    /// As those of `Sink`.
+    [[nodiscard]] virtual bool takes(const Work& /*work*/) { return true; }
+    virtual void passed(std::uint64_t /*bytes*/) {}
+};
+
+/// Writes the frames and, at the end, their index. The caller commits `output`, which must outlive it.
+class FileOutlet final : public FrameOutlet {
+public:
+    FileOutlet(OutputFile& output, int level) : writer_(output, container::FileKind::array, 0), level_(level) {}
+
+    void append(container::SealedFrame frame) override {
+        catalog_.add(frame.header.type, frame.payload, writer_.append(frame));
+    }
+    void finish() override { writer_.finish(catalog_.finish(), level_); }
+
+private:
+    container::Writer writer_;
+    Catalog catalog_;
+    int level_;
+};
+
+/// For a file that others may follow: its record and each commit go to the operating system at once.
+class LiveOutlet final : public FrameOutlet {
+public:
+    LiveOutlet(OutputFile output, int level) : output_(std::move(output)), file_(output_, level) {}
+
+    [[nodiscard]] const std::string& name() const { return output_.name(); }
+
+    void append(container::SealedFrame frame) override {
+        const bool is_urgent = frame.header.type == commit_frame || frame.header.type == file_frame;
+        file_.append(std::move(frame));
+        if (is_urgent) {
+            output_.flush();
+        }
+    }
+    void finish() override {
+        file_.finish();
+        output_.commit();
+    }
+
+private:
+    OutputFile output_;
+    FileOutlet file_;
+};
+
+}  // namespace muster::array

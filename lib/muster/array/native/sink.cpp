@@ -1,0 +1,116 @@
+#include <muster/array/native/sink.hpp>
+
+#include <muster/array/native/frame_writer.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/codec/tile_codec.hpp>
+#include <muster/base/fail.hpp>
+
+namespace muster::array {
+namespace {
+
+class NativeSink final : public Sink {
+public:
+    NativeSink(std::unique_ptr<FrameOutlet> outlet, int level)
+        : owned_(std::move(outlet)), outlet_(owned_.get()), level_(level) {}
+    NativeSink(FrameOutlet& outlet, int level) : outlet_(&outlet), level_(level) {}
+
+    [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
+
+    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
+        return array::tile_shape(chunk, element_size);
+    }
+
+    void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) override {
+        std::set<std::size_t> seen;
+        for (const Choice& choice : selection.choices) {
+            if (!seen.insert(choice.number).second) {
+                throw Error(Fault::usage, fmt::format("'{}' is selected twice", choice.variable.name),
+                            "extract each region to a file of its own; 'merge' can join them");
+            }
+            const auto strided = [](const Subscript& subscript) { return subscript.stride.value_or(1) != 1; };
+            if (std::ranges::any_of(choice.subscripts, strided)) {
+                dataset.context().note(
+                    fmt::format("'{}': an axis with a stride is numbered anew, from 0", choice.variable.name));
+            }
+        }
+        if (!frames_) {
+            frames_.emplace(*outlet_, identity, dataset.attributes(), level_);
+        }
+        numbers_.clear();
+        for (const Choice& choice : selection.choices) {
+            const auto [known, is_new] =
+                defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size());
+            numbers_.push_back(known->second);
+            if (is_new) {
+                frames_->define(owned_ ? choice.variable : dataset.variables()[choice.number]);
+            }
+        }
+    }
+
+    void begin_field(const OutputField& field) override {
+        const Region& region = field.assembly.region();
+        frames_->announce(
+            {.variable = numbers_[field.choice],
+             .step = field.assembly.survey().step,
+             .field = {
+                 .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
+    }
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) override {
+        Bytes payload = address_of(field, chunk, tile.box);
+        put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile, level_);
+        return append_later(std::move(payload));
+    }
+
+    [[nodiscard]] Commit pass_on(const OutputField& field, const Chunk& chunk, const Box& tile) override {
+        Bytes payload = address_of(field, chunk, tile);
+        return field.assembly.copy_tile(tile, level_, payload) ? append_later(std::move(payload)) : Commit();
+    }
+
+    void end_step(Step step) override { frames_->commit(step); }
+    void finish() override {
+        if (owned_) {
+            owned_->finish();
+        }
+    }
+    [[nodiscard]] bool takes(const Work& work) override { return outlet_->takes(work); }
+    void passed(std::uint64_t bytes) override { outlet_->passed(bytes); }
+
+private:
+    [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
+        return encode_tile_address({.variable = numbers_[field.choice],
+                                    .step = field.assembly.survey().step,
+                                    .chunk = chunk.number,
+                                    .tile = cell_position(chunk.box, chunk.grain, tile.origin)});
+    }
+
+    Commit append_later(Bytes payload) {
+        return
+            [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
+    }
+
+    /// Null if the outlet goes on after this selection.
+    std::unique_ptr<FrameOutlet> owned_;
+    FrameOutlet* outlet_;
+    std::map<std::string, std::size_t> defined_;
+    /// In the file, by choice.
+    std::vector<std::size_t> numbers_;
+    int level_;
+    std::optional<FrameWriter> frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) {
+    return create_native_for(context, std::make_unique<FileOutlet>(output, context.level));
+}
+
+std::unique_ptr<Sink> create_native_by_steps(const Context& context, FrameOutlet& outlet) {
+    return std::make_unique<NativeSink>(outlet, context.level);
+}
+
+std::unique_ptr<Sink> create_native_for(const Context& context, std::unique_ptr<FrameOutlet> outlet) {
+    return std::make_unique<NativeSink>(std::move(outlet), context.level);
+}
+
+}  // namespace muster::array

@@ -1,0 +1,69 @@
+#include <muster/array/native/verify.hpp>
+
+#include <muster/array/copy/work_limit.hpp>
+#include <muster/array/native/catalogue.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/native/source.hpp>
+#include <muster/array/tile_cache.hpp>
+#include <muster/array/codec/value_range.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/base/threads/parallel.hpp>
+#include <muster/container/index.hpp>
+#include <muster/container/scanner.hpp>
+
+namespace muster::array {
+namespace {
+
+void verify_chunk(const Context& context, const Source& source, const ChunkAddress& address) {
+    const Chunk& chunk = *address.chunk;
+    const Variable& variable = source.contents().variables[address.variable];
+    const ElementType type{.kind = variable.type.kind, .size = chunk.element_size};
+    const Coords cell = volume(chunk.grain) <= max_tile_size / static_cast<std::int64_t>(type.size)
+                            ? chunk.grain
+                            : slab_shape(chunk.grain, max_tile_size / 16 / static_cast<std::int64_t>(type.size));
+    TileCache cache(context.memory / 4 / thread_count(context));
+    Bytes range;
+    Bytes cells;
+    for_each_cell(chunk.box, cell, chunk.box, [&](const Box& part, std::int64_t /*position*/) {
+        source.read(address, View::in(cells, type.size, part), {.cache = &cache, .wanted = &chunk.box});
+        range.append(value_range(type, cells, variable.fill));
+        range = value_range(type, range, {});
+    });
+    const std::optional<Bytes> stored =
+        source.contents().format == "mar" ? source.stored_ranges(address) : std::nullopt;
+    if (stored && value_range(type, *stored, {}) != range) {
+        fail(Fault::damaged, "{}: the stored range of {} is not that of its cells", source.name(),
+             describe(variable, address.step));
+    }
+}
+
+}  // namespace
+
+void verify_native(const Context& context, const InputPointer& file) {
+    file->spool(context.tmpdir);
+    const auto held = file->hold();
+    const container::Reader reader(file, container::FileKind::array, commit_frame);
+    Catalog catalog;
+    container::Scanner scanner(reader);
+    for (container::Frame frame; scanner.next(frame);) {
+        reader.decode(frame, [&] { catalog.add(frame.header.type, frame.payload(), frame.ref); });
+    }
+    container::Index(reader).require_exactly(catalog.finish());
+}
+
+void verify_cells(const Context& context, const Source& source) {
+    Allowance allowance(context);
+    for (std::size_t variable = 0; variable < source.contents().variables.size(); ++variable) {
+        for (const Step step : source.steps_of(variable)) {
+            Field field = source.field(variable, step);
+            std::erase_if(field.chunks, [](const Chunk& chunk) { return chunk.is_made_up || chunk.box.empty(); });
+            if (!std::ranges::all_of(field.chunks, [&](const Chunk& chunk) { return allowance.take(source, chunk); })) {
+                throw Allowance::refusal(source.name(), source.contents().variables[variable], field.shape);
+            }
+            parallel_for(context, field.chunks.size(),
+                         [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });
+        }
+    }
+}
+
+}  // namespace muster::array

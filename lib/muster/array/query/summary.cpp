@@ -1,0 +1,115 @@
+#include <muster/array/query/summary.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/array/numbers.hpp>
+#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/transfer.hpp>
+#include <muster/array/codec/value_range.hpp>
+
+#include <fmt/core.h>
+
+namespace muster::array {
+namespace {
+
+void widen(Summary& summary, const Variable& variable, Bytes ranges) {
+    ranges.append(summary.range);
+    summary.range = value_range(variable.type, ranges, variable.fill);
+}
+
+class RangeSink final : public TileReader {
+public:
+    explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+        thread_local Bytes gathered;
+        const Variable* variable = &field.assembly.choice().variable;
+        return [summary = &(*summaries_)[field.choice], variable,
+                range = range_without(fill_values(*variable), variable->type, tile.gather(gathered))] {
+            widen(*summary, *variable, range);
+        };
+    }
+
+private:
+    std::vector<Summary>* summaries_;
+};
+
+// False if too little of it is stored.
+bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
+    const Variable& variable = assembly.choice().variable;
+    // Stored ranges know only the one fill value.
+    const std::optional<Bytes> ranges = assembly.stored_ranges();
+    if (ranges && range_without(fill_values(variable), variable.type, *ranges) ==
+                      value_range(variable.type, *ranges, variable.fill)) {
+        widen(summary, variable, *ranges);
+        return true;
+    }
+    const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});
+    const Assembly& placed = field->assembly;
+    for (const Box& box :
+         placed.choice().filler ? std::vector{placed.region().window()} : placed.partition().covered()) {
+        field->chunks.push_back({.box = box, .grain = tile_shape(box.shape, placed.type().size)});
+    }
+    return transfer.try_adding(field, weight);
+}
+
+void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
+    std::string missing = dataset.missing_ranks(no_step);
+    for (auto step = selection.steps.begin(); missing.empty() && step != selection.steps.end(); ++step) {
+        missing = dataset.missing_ranks(*step);
+    }
+    if (!missing.empty()) {
+        dataset.context().note(missing);
+    }
+}
+
+double cells_in(const std::vector<Box>& boxes) {
+    double cells = 0;
+    for (const Box& box : boxes) {
+        cells += static_cast<double>(volume(box.shape));
+    }
+    return cells;
+}
+
+}  // namespace
+
+std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection) {
+    note_missing_ranks(dataset, selection);
+    std::vector<Summary> summaries(selection.choices.size());
+    std::set<std::size_t> unranged;
+    RangeSink sink(summaries);
+    Transfer transfer(dataset.context(), sink, static_cast<double>(summaries.size()));
+    for (std::size_t number = 0; number < summaries.size(); ++number) {
+        const Choice& choice = selection.choices[number];
+        Summary& summary = summaries[number];
+        double cells = 0;
+        double covered = 0;
+        for (const Step step : choice.steps) {
+            std::vector<Survey> surveys = survey(dataset, choice, step);
+            for (Survey& part : surveys) {
+                if (!choice.variable.local && (summary.shapes.empty() || summary.shapes.back().second != part.shape)) {
+                    summary.shapes.emplace_back(step, part.shape);
+                }
+                Assembly assembly(dataset, choice, std::move(part));
+                summary.chunks += choice.variable.local ? 1 : std::ssize(assembly.survey().pieces);
+                const Region& region = assembly.region();
+                cells +=
+                    static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
+                covered += cells_in(assembly.partition().covered());
+                const double weight = 1 / static_cast<double>(choice.steps.size() * surveys.size());
+                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, transfer, weight)) {
+                    unranged.insert(number);
+                }
+            }
+        }
+        summary.coverage = cells > 0 ? covered / cells : 1;
+    }
+    transfer.flush();
+    for (const std::size_t number : unranged) {
+        summaries[number].range.clear();
+        dataset.context().note(fmt::format("{}: so little of '{}' is stored that its range is not looked for",
+                                           dataset.name(), selection.choices[number].variable.name));
+    }
+    return summaries;
+}
+
+}  // namespace muster::array

@@ -1,0 +1,237 @@
+#include <muster/array/select/assembly.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/base/fail.hpp>
+
+#include <fmt/ranges.h>
+
+namespace muster::array {
+namespace {
+
+Bytes hole_value(const Choice& choice) {
+    const Variable& variable = choice.variable;
+    if (choice.filler || !variable.fill.empty()) {
+        return choice.filler.value_or(variable.fill);
+    }
+    return variable.type.is_text() ? Bytes() : parse_element("nan", variable.type).value_or(Bytes());
+}
+
+// Writes the cells of a row that are not `known` yet. False at the first known one that differs, which `count` then is.
+bool merge_row(const std::uint8_t* from, std::uint8_t* to, std::uint8_t* known, std::size_t& count, std::size_t size) {
+    for (std::size_t begin = 0; begin < count;) {
+        const bool is_known = known[begin] != 0;
+        const void* change = std::memchr(known + begin, is_known ? 0 : 1, count - begin);
+        const std::size_t end = change == nullptr ? count : static_cast<const std::uint8_t*>(change) - known;
+        if (!is_known) {
+            std::memcpy(to + begin * size, from + begin * size, (end - begin) * size);
+            std::memset(known + begin, 1, end - begin);
+        } else if (std::memcmp(to + begin * size, from + begin * size, (end - begin) * size) != 0) {
+            count = (std::mismatch(from + begin * size, from + end * size, to + begin * size).first - from) / size;
+            return false;
+        }
+        begin = end;
+    }
+    return true;
+}
+
+}  // namespace
+
+Assembly::Assembly(const Dataset& dataset, const Choice& choice, Survey survey)
+    : dataset_(&dataset),
+      choice_(&choice),
+      survey_(std::move(survey)),
+      region_(choice, survey_),
+      grain_(survey_.shape.size(), 1) {
+    std::vector<Box> boxes;
+    std::int64_t largest = 0;
+    for (Piece& piece : survey_.pieces) {
+        Box box = region_.to_output(piece.chunk.box);
+        if (box.empty()) {
+            continue;
+        }
+        if (volume(box.shape) > largest) {
+            largest = volume(box.shape);
+            grain_ = piece.chunk.grain;
+        }
+        std::swap(survey_.pieces[boxes.size()], piece);
+        boxes.push_back(std::move(box));
+    }
+    survey_.pieces.resize(boxes.size());
+    for (std::size_t axis = 0; axis < grain_.size(); ++axis) {
+        grain_[axis] = divide_up(grain_[axis], std::abs(region_.stride(axis)));
+    }
+    wanted_ = region_.window().empty() ? region_.window() : region_.to_source(region_.window());
+    partition_ = Partition(region_.window(), std::move(boxes));
+}
+
+std::vector<Box> Assembly::stated_holes() const {
+    std::vector<Box> holes;
+    for (const Box& stated : survey_.stated_holes) {
+        if (Box hole = region_.to_output(stated); !hole.empty()) {
+            holes.push_back(std::move(hole));
+        }
+    }
+    return holes;
+}
+
+std::string Assembly::describe_holes(const std::vector<Box>& holes) const {
+    std::int64_t cells = 0;
+    for (const Box& hole : holes) {
+        cells += volume(hole.shape);
+    }
+    return fmt::format("{}: {} is missing {} of {} cells, {}{}", dataset_->name(),
+                       describe(choice_->variable, survey_.step), cells, volume(region_.window().shape),
+                       holes.size() > 1 ? "among them the box " : "the box ",
+                       to_text(region_.to_source(holes.front())));
+}
+
+void Assembly::refuse_unstated_holes() const {
+    if (partition_.holes().empty()) {
+        return;
+    }
+    std::vector<Box> explained = stated_holes();
+    explained.insert(explained.end(), partition_.covered().begin(), partition_.covered().end());
+    const Partition rest(region_.window(), std::move(explained));
+    if (!rest.holes().empty()) {
+        const std::string ranks = dataset_->missing_ranks(survey_.step);
+        throw Error(Fault::conflict, describe_holes(rest.holes()) + (ranks.empty() ? "" : "; " + ranks),
+                    dataset_->options().fills.empty()
+                        ? "a piece may be missing; --partial keeps the holes, and --fill X fills them"
+                        : fmt::format("no --fill value fits it: give --fill '{}=X'", choice_->variable.name));
+    }
+}
+
+void Assembly::read(const View& into, TileCache& cache) const {
+    std::vector<std::size_t> pieces = partition_.meeting(into.box);
+    const std::vector<Box>& boxes = partition_.boxes();
+    if (!partition_.holes().empty() && (pieces.empty() || !boxes[pieces.front()].contains(into.box))) {
+        fill(into, hole_value(*choice_));
+    }
+    const Overlap rule = dataset_->options().overlap;
+    if (partition_.has_overlaps() && pieces.size() > 1 && rule == Overlap::refuse) {
+        read_comparing(pieces, into, cache);
+        return;
+    }
+    if (rule == Overlap::first) {
+        std::ranges::reverse(pieces);
+    }
+    for (const std::size_t piece : pieces) {
+        read_piece(survey_.pieces[piece], into.part(intersection(boxes[piece], into.box)), cache);
+    }
+}
+
+void Assembly::read_piece(const Piece& piece, const View& into, TileCache& cache) const {
+    if (region_.is_strided()) {
+        read_strided(piece, into, cache);
+    } else {
+        piece.source().read(piece.address(), {into.data, into.element_size, region_.to_source(into.box), into.strides},
+                            {.cache = &cache, .wanted = &wanted_});
+    }
+}
+
+// Reads, from each of the piece's grains that has chosen cells, the box that holds them.
+void Assembly::read_strided(const Piece& piece, const View& into, TileCache& cache) const {
+    const Chunk& chunk = piece.chunk;
+    const std::size_t axes = into.box.axes();
+    std::vector<Coords> cuts(axes);
+    Box runs = Box::whole(Coords(axes));
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        const std::int64_t stride = region_.stride(axis);
+        for (std::int64_t index = into.box.origin[axis]; index < into.box.end(axis); ++runs.shape[axis]) {
+            cuts[axis].push_back(index);
+            const std::int64_t in_grain =
+                (region_.source_index(axis, index) - chunk.box.origin[axis]) % chunk.grain[axis];
+            index += stride > 0 ? divide_up(chunk.grain[axis] - in_grain, stride) : in_grain / -stride + 1;
+        }
+        cuts[axis].push_back(into.box.end(axis));
+    }
+    thread_local Bytes storage;
+    Coords run = runs.origin;
+    Box box = into.box;
+    Coords first(axes);
+    do {
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            box.origin[axis] = cuts[axis][run[axis]];
+            box.shape[axis] = cuts[axis][run[axis] + 1] - box.origin[axis];
+            first[axis] = region_.source_index(axis, box.origin[axis]);
+        }
+        View cells = View::in(storage, into.element_size, region_.to_source(box));
+        piece.source().read(piece.address(), cells, {.cache = &cache, .wanted = &cells.box});
+        cells.data = cells.at(first);
+        cells.box = box;
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            cells.strides[axis] *= region_.stride(axis);
+        }
+        copy(cells, into.part(box));
+    } while (advance(run, runs, axes));
+}
+
+void Assembly::read_comparing(const std::vector<std::size_t>& pieces, const View& into, TileCache& cache) const {
+    thread_local Bytes flags;
+    thread_local Bytes storage;
+    const View known = View::in(flags, 1, into.box);
+    std::ranges::fill(flags, 0);
+    const std::size_t outer_axes = std::max<std::size_t>(into.box.axes(), 1) - 1;
+    for (const std::size_t piece : pieces) {
+        const View cells = View::in(storage, into.element_size, intersection(partition_.boxes()[piece], into.box));
+        read_piece(survey_.pieces[piece], cells, cache);
+        Coords row = cells.box.origin;
+        do {
+            std::size_t count = row.empty() ? 1 : cells.box.shape.back();
+            if (!merge_row(cells.at(row), into.at(row), known.at(row), count, into.element_size)) {
+                if (!row.empty()) {
+                    row.back() += static_cast<std::int64_t>(count);
+                }
+                throw_disagreement(piece, row, into, cells);
+            }
+        } while (advance(row, cells.box, outer_axes));
+    }
+}
+
+void Assembly::throw_disagreement(std::size_t piece, const Coords& index, const View& earlier,
+                                  const View& later) const {
+    const Box cell{.origin = index, .shape = Coords(index.size(), 1)};
+    const auto value = [&](const View& view) { return to_text(type(), {view.at(index), view.element_size}); };
+    const std::string place =
+        index.empty() ? "" : fmt::format(" at [{}]", fmt::join(region_.to_source(cell).origin, ", "));
+    throw Error(Fault::conflict,
+                fmt::format("{} and {} disagree on {}:{} one has {} and the other {}",
+                            survey_.pieces[partition_.meeting(cell).front()].source().name(),
+                            survey_.pieces[piece].source().name(), describe(choice_->variable, survey_.step), place,
+                            value(earlier), value(later)),
+                "if they are different steps, --step-from or --concat tells them apart; if the cells are ghosts, "
+                "--ghost trims them; otherwise --overlap first or last picks one");
+}
+
+bool Assembly::stores_as_output(const Piece& piece) const {
+    return !region_.is_strided() && piece.chunk.element_size == type().size &&
+           piece.source().contents().variables[piece.holding.variable].fill == choice_->variable.fill;
+}
+
+bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {
+    const std::vector<std::size_t> pieces = partition_.meeting(box);
+    if (pieces.size() != 1 || !partition_.boxes()[pieces.front()].contains(box)) {
+        return false;
+    }
+    const Piece& piece = survey_.pieces[pieces.front()];
+    return stores_as_output(piece) && piece.source().copy_tile(piece.address(), region_.to_source(box), level, out);
+}
+
+std::optional<Bytes> Assembly::stored_ranges() const {
+    if (partition_.has_overlaps() || (choice_->filler && !partition_.holes().empty())) {
+        return std::nullopt;
+    }
+    Bytes all;
+    for (const Piece& piece : survey_.pieces) {
+        const bool usable = stores_as_output(piece) && wanted_.contains(piece.chunk.box);
+        const std::optional<Bytes> ranges = usable ? piece.source().stored_ranges(piece.address()) : std::nullopt;
+        if (!ranges) {
+            return std::nullopt;
+        }
+        all.append(*ranges);
+    }
+    return all;
+}
+
+}  // namespace muster::array

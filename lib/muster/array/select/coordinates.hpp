@@ -1,0 +1,59 @@
+#pragma once
+
+// Variables that say where another's cells lie, by netCDF's conventions.
+
+#include <muster/array/select/assembly.hpp>
+#include <muster/array/tile_cache.hpp>
+
+namespace muster::array {
+
+struct Coordinate {
+    /// In the dataset.
+    std::size_t number = 0;
+    /// For each of its axes, that of the variable which it describes.
+    std::vector<std::size_t> axes;
+};
+
+/// Nothing unless the axes of variable `candidate` are among those of variable `described`: by name or, if they have no
+/// names, because just one has its length.
+[[nodiscard]] MUSTER_API std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
+                                                                 std::size_t described);
+
+/// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
+[[nodiscard]] MUSTER_API std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
+
+/// Adds the choices' coordinates and their bounds, cut along the same axes, unless they are `excluded`. One that has
+/// been chosen whole is cut too.
+void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices);
+
+/// Reads a coordinate for the cells of a region. Safe on several threads at once.
+class MUSTER_API CoordinateReader {
+public:
+    CoordinateReader(const Dataset& dataset, Coordinate coordinate);
+
+    struct Values {
+        ElementType type;
+        Bytes elements;
+        /// Over the box that was asked for: its stride is 0 along the axes that the coordinate lacks.
+        View view;
+    };
+    /// `box` is in the output's coordinates, as those of `described` are. Null if the step has no such coordinate.
+    [[nodiscard]] std::unique_ptr<Values> read(const Assembly& described, const Box& box);
+
+private:
+    struct Plan {
+        Choice choice;
+        std::optional<Assembly> assembly;
+    };
+    [[nodiscard]] std::shared_ptr<const Plan> plan_for(const Assembly& described);
+
+    const Dataset* dataset_;
+    Coordinate coordinate_;
+    TileCache cache_;
+    std::mutex mutex_;
+    /// The latest plan, and the step and shape that it is for.
+    std::pair<Step, Coords> key_;
+    std::shared_ptr<const Plan> plan_;
+};
+
+}  // namespace muster::array

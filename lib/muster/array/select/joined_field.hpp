@@ -1,0 +1,39 @@
+#pragma once
+
+// What all the sources together have of a variable at a step.
+
+#include <muster/array/select/selection.hpp>
+
+namespace muster::array {
+
+struct Piece {
+    Holding holding;
+    Chunk chunk;
+
+    [[nodiscard]] const Source& source() const { return *holding.source; }
+    [[nodiscard]] ChunkAddress address() const { return {holding.variable, holding.step, &chunk}; }
+};
+
+/// An array to be put together: a global variable, or one block of a local one.
+struct Survey {
+    Step step = no_step;
+    /// Of a local variable's block.
+    std::int64_t writer = no_rank;
+    /// A string's is as wide as the widest here.
+    ElementType type;
+    Coords shape;
+    /// Holds the windows of all the sources.
+    Box window;
+    /// Cells that the sources say have no value, unless a piece gives them one.
+    std::vector<Box> stated_holes;
+    /// In the order of the sources.
+    std::vector<Piece> pieces;
+};
+
+/// One survey of a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
+[[nodiscard]] MUSTER_API std::vector<Survey> survey(const Dataset& dataset, const Choice& choice, Step step);
+
+/// Whether the choice is a global scalar to which, at one of its steps, two known ranks gave different bits.
+[[nodiscard]] MUSTER_API bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice);
+
+}  // namespace muster::array

@@ -1,0 +1,49 @@
+#include <muster/array/select/region.hpp>
+
+#include <muster/base/fail.hpp>
+
+namespace muster::array {
+
+Region::Region(const Choice& choice, const Survey& survey) : shape_(survey.shape), window_(survey.window) {
+    // Whoever gives a value for missing cells wants those outside an extract too.
+    const Box open_ends = choice.filler ? Box::whole(survey.shape) : survey.window;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+        const Subscript subscript = choice.subscripts.empty() ? Subscript() : choice.subscripts[axis];
+        const std::optional<Slice> slice = resolve(subscript, survey.shape, open_ends, axis);
+        if (!slice) {
+            fail(Fault::usage, "{}: {} passes the end of axis {}; the shape is {}",
+                 describe(choice.variable, survey.step), to_text(subscript), axis, to_text(survey.shape));
+        }
+        const bool from_zero = choice.variable.local || subscript.stride.value_or(1) != 1;
+        slices_.push_back(*slice);
+        shape_[axis] = from_zero ? slice->count : shape_[axis];
+        window_.origin[axis] = from_zero ? 0 : slice->start;
+        window_.shape[axis] = slice->count;
+    }
+}
+
+bool Region::is_strided() const {
+    return std::ranges::any_of(slices_, [](const Slice& slice) { return slice.stride != 1; });
+}
+
+Box Region::to_source(const Box& box) const {
+    Box source = box;
+    for (std::size_t axis = 0; axis < box.axes(); ++axis) {
+        const std::int64_t first = source_index(axis, box.origin[axis]);
+        const std::int64_t last = source_index(axis, box.end(axis) - 1);
+        source.origin[axis] = std::min(first, last);
+        source.shape[axis] = std::abs(last - first) + 1;
+    }
+    return source;
+}
+
+Box Region::to_output(Box box) const {
+    for (std::size_t axis = 0; axis < box.axes(); ++axis) {
+        const auto [first, end] = slices_[axis].positions_in(box.origin[axis], box.end(axis));
+        box.origin[axis] = window_.origin[axis] + first;
+        box.shape[axis] = end - first;
+    }
+    return box;
+}
+
+}  // namespace muster::array

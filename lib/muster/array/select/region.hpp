@@ -1,0 +1,34 @@
+#pragma once
+
+#include <muster/array/select/joined_field.hpp>
+
+namespace muster::array {
+
+/// The cells that a choice takes from a survey, and the coordinates that they have in the output. Those are the
+/// array's own, except along an axis with a stride and in a local block, where they count the chosen cells from 0.
+class MUSTER_API Region {
+public:
+    /// Throws if a subscript passes the array's end.
+    Region(const Choice& choice, const Survey& survey);
+
+    /// Of the output's array, and the chosen box in it.
+    [[nodiscard]] const Coords& shape() const { return shape_; }
+    [[nodiscard]] const Box& window() const { return window_; }
+    [[nodiscard]] std::int64_t stride(std::size_t axis) const { return slices_[axis].stride; }
+    [[nodiscard]] bool is_strided() const;
+
+    [[nodiscard]] std::int64_t source_index(std::size_t axis, std::int64_t index) const {
+        return slices_[axis].start + (index - window_.origin[axis]) * slices_[axis].stride;
+    }
+    /// The smallest box of the source's array that holds `box`, which is not empty.
+    [[nodiscard]] Box to_source(const Box& box) const;
+    /// The chosen cells among those of a box of the source's array.
+    [[nodiscard]] Box to_output(Box box) const;
+
+private:
+    std::vector<Slice> slices_;
+    Coords shape_;
+    Box window_;
+};
+
+}  // namespace muster::array

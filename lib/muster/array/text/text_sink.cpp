@@ -1,0 +1,179 @@
+#include <muster/array/text/text_sink.hpp>
+
+#include <muster/array/element_text.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/select/coordinates.hpp>
+#include <muster/array/copy/tile_reader.hpp>
+
+namespace muster::array {
+namespace {
+
+// The index columns lie between the rank and the value.
+enum Heading : std::uint8_t { variable_column, step_column, rank_column, first_index_column };
+
+void add_heading(Rows& rows, std::size_t column, const std::string& name, Step step, std::int64_t writer) {
+    if (column == step_column && step != no_step) {
+        rows.number(step);
+    } else if (column == rank_column && writer != no_rank) {
+        rows.number(writer);
+    } else if (column == variable_column) {
+        rows.literal(name);
+    } else {
+        rows.empty();
+    }
+}
+
+// The axes' own names if every variable agrees on them and none is taken; otherwise i0, i1 and so on.
+std::vector<std::string> index_names(const std::vector<Choice>& choices) {
+    std::vector<std::string> names;
+    for (const Choice& choice : choices) {
+        if (choice.variable.axes > names.size()) {
+            names = choice.variable.axis_names;
+            names.resize(choice.variable.axes);
+        }
+    }
+    std::set<std::string> taken{"", "variable", "step", "rank", "value"};
+    const auto is_free = [&](const std::string& name) { return taken.insert(name).second; };
+    const auto agrees = [&](const Choice& choice) {
+        const Variable& variable = choice.variable;
+        return variable.axis_names.size() == variable.axes &&
+               std::equal(variable.axis_names.begin(), variable.axis_names.end(), names.begin());
+    };
+    if (!std::ranges::all_of(names, is_free) || !std::ranges::all_of(choices, agrees)) {
+        for (std::size_t axis = 0; axis < names.size(); ++axis) {
+            names[axis] = "i" + std::to_string(axis);
+        }
+    }
+    return names;
+}
+
+class TextSink final : public Sink {
+public:
+    TextSink(OutputFile& output, TableOptions options, bool with_coordinates)
+        : output_(&output), options_(std::move(options)), with_coordinates_(with_coordinates) {}
+
+    [[nodiscard]] Needs needs() const override { return {.holes = Holes::skipped, .in_order = true}; }
+
+    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
+        constexpr std::size_t tile_size = std::size_t{1} << 18U;
+        constexpr std::size_t other_cells = 24;
+        return slab_shape(chunk, static_cast<std::int64_t>(tile_size / (element_size + other_cells)));
+    }
+
+    void begin(const Dataset& dataset, const Selection& selection, const Identity& /*identity*/) override {
+        const std::vector<Choice>& choices = selection.choices;
+        const bool any_local = std::ranges::any_of(choices, [](const Choice& choice) { return choice.variable.local; });
+        std::vector<Column> columns{{.name = "variable", .on_request = choices.size() < 2},
+                                    {.name = "step", .align = Column::Align::right},
+                                    {.name = "rank", .align = Column::Align::right, .on_request = !any_local}};
+        for (std::string& name : index_names(choices)) {
+            columns.push_back({.name = std::move(name), .align = Column::Align::right});
+        }
+        first_coordinate_column_ = columns.size();
+        coordinates_.resize(choices.size());
+        if (with_coordinates_) {
+            add_coordinates(dataset, choices, columns);
+        }
+        value_column_ = columns.size();
+        columns.push_back({.name = "value"});
+        table_.emplace(*output_, std::move(columns), options_);
+    }
+
+    [[nodiscard]] bool put_series(const Choice& choice) override {
+        if (with_coordinates_) {
+            return false;
+        }
+        const ElementType& type = choice.variable.type;
+        Rows rows(*table_);
+        const std::string name = rows.encode(choice.variable.name);
+        for (std::size_t i = 0; i < choice.steps.size(); ++i) {
+            for (const std::size_t column : table_->chosen()) {
+                if (column == value_column_) {
+                    write_element(rows, type, ByteView(choice.series).subspan(i * type.size, type.size));
+                } else {
+                    add_heading(rows, column, name, choice.steps[i], no_rank);
+                }
+            }
+            rows.end_row();
+        }
+        table_->print(rows);
+        return true;
+    }
+
+    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+        const Assembly& assembly = field.assembly;
+        const Bytes present = presence(assembly, tile.box);
+        CoordinateValues coordinates(value_column_ - first_coordinate_column_);
+        for (auto& [column, reader] : coordinates_[field.choice]) {
+            coordinates[column] = reader.read(assembly, tile.box);
+        }
+        Rows rows(*table_);
+        const std::string name = rows.encode(assembly.choice().variable.name);
+        Coords index = tile.box.origin;
+        std::size_t position = 0;
+        do {
+            if (present.empty() || present[position++] != 0) {
+                add_row(rows, assembly, name, index, {tile.at(index), tile.element_size}, coordinates);
+            }
+        } while (advance(index, tile.box, index.size()));
+        return [this, rows = std::move(rows)] { table_->print(rows); };
+    }
+
+    void finish() override { table_->finish(); }
+
+private:
+    using CoordinateValues = std::vector<std::unique_ptr<CoordinateReader::Values>>;
+
+    void add_coordinates(const Dataset& dataset, const std::vector<Choice>& choices, std::vector<Column>& columns) {
+        std::map<std::size_t, std::size_t> places;
+        for (std::size_t i = 0; i < choices.size(); ++i) {
+            for (const Coordinate& coordinate : coordinates_of(dataset, choices[i].number)) {
+                const auto [place, is_new] = places.try_emplace(coordinate.number, places.size());
+                if (std::string name(bare_name(dataset.variables()[coordinate.number].name)); is_new) {
+                    name += name == "value" || std::ranges::count(columns, name, &Column::name) > 0 ? "_coord" : "";
+                    columns.push_back(Column::of_floats(std::move(name)));
+                }
+                coordinates_[i].try_emplace(place->second, dataset, coordinate);
+            }
+        }
+        if (places.empty()) {
+            dataset.context().note("--coords: there is no variable 'time', and none is named after an axis");
+        }
+    }
+
+    void add_row(Rows& rows, const Assembly& assembly, const std::string& name, const Coords& index, ByteView element,
+                 const CoordinateValues& coordinates) const {
+        const Survey& survey = assembly.survey();
+        for (const std::size_t column : table_->chosen()) {
+            const std::size_t axis = column - first_index_column;
+            if (column == value_column_) {
+                write_element(rows, survey.type, element);
+            } else if (column >= first_coordinate_column_) {
+                const auto& values = coordinates[column - first_coordinate_column_];
+                values ? write_element(rows, values->type, {values->view.at(index), values->type.size}) : rows.empty();
+            } else if (column >= first_index_column && axis < index.size()) {
+                rows.number(assembly.region().source_index(axis, index[axis]));
+            } else {
+                add_heading(rows, column, name, survey.step, survey.writer);
+            }
+        }
+        rows.end_row();
+    }
+
+    OutputFile* output_;
+    TableOptions options_;
+    bool with_coordinates_;
+    /// For each choice, by their place among the columns of coordinates.
+    std::vector<std::map<std::size_t, CoordinateReader>> coordinates_;
+    std::optional<Table> table_;
+    std::size_t first_coordinate_column_ = 0;
+    std::size_t value_column_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options, bool with_coordinates) {
+    return std::make_unique<TextSink>(output, std::move(options), with_coordinates);
+}
+
+}  // namespace muster::array

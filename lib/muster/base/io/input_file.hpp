@@ -1,0 +1,67 @@
+#pragma once
+
+#include <muster/base/io/descriptor.hpp>
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace muster {
+
+/// A file or pipe to read. Any number may exist at once: a share of the descriptor limit stays open, and the others
+/// are opened for each read. A regular file may be read from several threads at once.
+class MUSTER_API InputFile {
+public:
+    /// "-" is standard input. Throws if there is no such file.
+    explicit InputFile(const std::string& path);
+    /// Reads a file that is open already, such as a scratch file.
+    explicit InputFile(Descriptor descriptor);
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+    ~InputFile();
+
+    /// The path, or "standard input".
+    [[nodiscard]] const std::string& name() const { return name_; }
+    /// As it was when the file was first looked at.
+    [[nodiscard]] const FileStatus& status() const { return status_; }
+    [[nodiscard]] FileIdentity identity() const { return status_.identity; }
+    [[nodiscard]] bool is_directory() const { return status_.type == FileStatus::Type::directory; }
+
+    /// A pipe can only be read front to back, by one thread, and its size is unknown.
+    [[nodiscard]] bool is_pipe() const { return status_.type == FileStatus::Type::other; }
+    /// Copies a pipe, of which only `head` has been read, to a scratch file that then stands for it. Else does nothing.
+    void spool(const std::string& tmpdir);
+    /// Not for pipes.
+    [[nodiscard]] std::uint64_t size() const { return status_.size; }
+
+    /// The first `count` bytes, or as many as there are. A pipe keeps them, so that reading still starts at 0.
+    [[nodiscard]] Bytes head(std::size_t count);
+    /// Fills `into` unless the file ends first, and returns the count. A pipe's reads must follow one another.
+    [[nodiscard]] std::size_t read_some(std::uint64_t offset, ByteSpan into);
+    /// Fills `into`, or throws that the file is truncated.
+    void read(std::uint64_t offset, ByteSpan into);
+
+    /// Keeps the file open for as long as the result lives; worth it around a series of small reads.
+    [[nodiscard]] std::shared_ptr<const Descriptor> hold();
+
+private:
+    void adopt(Descriptor descriptor);
+    std::size_t read_pipe(std::uint64_t offset, ByteSpan into);
+
+    std::string name_;
+    FileStatus status_;
+    std::mutex mutex_;
+    std::shared_ptr<const Descriptor> kept_;
+    std::weak_ptr<const Descriptor> held_;
+    bool has_slot_ = false;
+    Bytes pipe_head_;
+    std::uint64_t pipe_position_ = 0;
+};
+
+using InputPointer = std::shared_ptr<InputFile>;
+
+/// Makes room for the descriptors of `count` inputs. Call it before any thread starts: after that, Linux stalls for
+/// milliseconds each time that a process's descriptor table doubles.
+MUSTER_API void expect_input_files(std::size_t count);
+
+}  // namespace muster

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <muster/formats/array/adios/protocol.hpp>
+#include <muster/base/helper/pool.hpp>
+
+namespace muster::formats::bp {
+
+/// Processes of read-bp, shared by all the sets of a command. Each loads a set's metadata for itself, so a second one
+/// is started only to decode blocks. Whatever becomes of one is thrown as an `Error`. Safe on several threads at once.
+class Readers {
+public:
+    /// The processes may take about `memory` bytes together, or what one of them needs.
+    explicit Readers(std::uint64_t memory);
+
+    template <class Answer>
+    [[nodiscard]] Answer ask(const protocol::Request& request) {
+        return helper::decoded<Answer>(exchange(request, {}));
+    }
+    void decode(const protocol::Request& request, ByteSpan into) { static_cast<void>(exchange(request, into)); }
+
+private:
+    [[nodiscard]] std::string exchange(const protocol::Request& request, ByteSpan into);
+
+    std::uint64_t memory_;
+    helper::Pool pool_;
+};
+
+}  // namespace muster::formats::bp

@@ -1,0 +1,47 @@
+#pragma once
+
+// The attributes that the formats with fixed shapes write.
+
+#include <muster/array/numbers.hpp>
+#include <muster/formats/array/gridded/datatype.hpp>
+#include <muster/formats/array/gridded/plan.hpp>
+
+namespace muster::formats::fixed {
+
+constexpr std::string_view fill_attribute = "_FillValue";
+constexpr std::string_view missing_attribute = "missing_value";
+
+using array::element_of;
+using array::find_attribute;
+
+/// Its own, and `_FillValue` unless one of them has the fill value. Marks are fitted to the axes that it keeps.
+[[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Choice& choice,
+                                                          const Rules& rules);
+/// Empty if the inputs give none.
+[[nodiscard]] std::string step_axis_name(const std::vector<array::Attribute>& file_attributes);
+/// One named "GROUP/NAME" goes to that group if the plan has it, and any other to the root. Marks also give the plan
+/// its dimensions.
+void place_file_attributes(const Context& context, const std::vector<array::Attribute>& attributes,
+                           const PlanOptions& options, Plan& plan);
+
+/// Removes it from `attributes`. Nothing if there is none of that name.
+[[nodiscard]] MUSTER_API std::optional<array::Attribute> take_attribute(std::vector<array::Attribute>& attributes,
+                                                                        std::string_view name);
+
+/// Removes their marks from the `attributes` of a group, and returns them by their paths.
+[[nodiscard]] MUSTER_API std::map<std::string, Datatype> take_named_types(const std::string& group,
+                                                                          std::vector<array::Attribute>& attributes);
+
+/// Counts the attributes that a format has no place for.
+class MUSTER_API LostAttributes {
+public:
+    /// `owner` is the path of an array or a group.
+    void add(std::string_view owner, std::string_view name);
+    void report(const Context& context, std::string_view format) const;
+
+private:
+    std::size_t count_ = 0;
+    std::string first_;
+};
+
+}  // namespace muster::formats::fixed

@@ -1,0 +1,80 @@
+#include <muster/formats/array/gridded/chunks.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/base/fail.hpp>
+
+namespace muster::formats::fixed {
+namespace {
+
+using array::Coords;
+using array::divide_up;
+using array::volume;
+
+// The size of HDF5's default chunk cache.
+constexpr std::int64_t usual_size = std::int64_t{1} << 20U;
+
+// Cuts every axis into about as many parts, so that a slice along any of them reads the same share of the array.
+// The components of a vector stay together.
+Coords balanced_chunk(Coords chunk, std::int64_t cells) {
+    for (const std::int64_t shortest : {4, 1}) {
+        for (bool cut = true; cut;) {
+            cut = false;
+            for (std::int64_t& length : chunk) {
+                if (length > shortest && volume(chunk) > cells) {
+                    length = divide_up(length, 2);
+                    cut = true;
+                }
+            }
+        }
+    }
+    return chunk;
+}
+
+// The shortest length that cuts an axis into no more parts than `most` does, and so pads the last one least.
+std::int64_t evened(std::int64_t length, std::int64_t most) { return divide_up(length, divide_up(length, most)); }
+
+void check_asked_for(const Context& context, const Array& array, const Coords& shape) {
+    constexpr std::int64_t most_chunks = std::int64_t{1} << 22U;
+    constexpr std::uint64_t largest = std::uint64_t{1} << 29U;  // Blosc's blocks end not far above.
+    const std::uint64_t size = volume(array.chunk) * array.type.size;
+    if (array::cell_count(shape, array.chunk) > most_chunks) {
+        fail(Fault::limit, "--chunks {} would cut '{}' into more than {} chunks", array::to_text(array.chunk),
+             array.path, most_chunks);
+    }
+    if (size > std::clamp<std::uint64_t>(context.memory / 8, 4 * usual_size, largest)) {
+        fail(Fault::limit, "--chunks: a chunk of '{}' would have {} bytes, past 512 MiB or an eighth of --memory",
+             array.path, size);
+    }
+}
+
+}  // namespace
+
+void choose_chunks(const Context& context, Plan& plan) {
+    // Small steps share a chunk, and every array may have one such chunk half filled.
+    const auto shared_size = static_cast<std::int64_t>(
+        std::clamp<std::uint64_t>(context.memory / 16 / (plan.arrays.size() + 1), 1U << 12U, 1U << 17U));
+    for (Array& array : plan.arrays) {
+        const auto element_size = static_cast<std::int64_t>(array.type.size);
+        const std::int64_t cells = std::max<std::int64_t>(usual_size / element_size, 1);
+        const bool is_asked_for = !array.chunk.empty();
+        Coords shape(array.shape.begin() + (array.steps.empty() ? 0 : 1), array.shape.end());
+        std::ranges::replace(shape, 0, 1);
+        if (is_asked_for) {
+            std::ranges::transform(array.chunk, shape, array.chunk.begin(), std::ranges::min);
+            check_asked_for(context, array, shape);
+        } else if (array.is_joined) {
+            // Whole rows, since blocks end anywhere, and the chunks that they end in wait in memory.
+            array.chunk = array::slab_shape(shape, cells);
+            std::ranges::transform(shape, array.chunk, array.chunk.begin(), evened);
+        } else {
+            array.chunk = balanced_chunk(shape, cells);
+        }
+        if (!array.steps.empty()) {
+            const bool shares = !is_asked_for && array.chunk == shape;
+            const std::int64_t steps = shares ? shared_size / (volume(shape) * element_size) : 1;
+            array.chunk.insert(array.chunk.begin(), evened(array.shape.front(), std::max<std::int64_t>(steps, 1)));
+        }
+    }
+}
+
+}  // namespace muster::formats::fixed

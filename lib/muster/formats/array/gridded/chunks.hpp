@@ -1,0 +1,10 @@
+#pragma once
+
+#include <muster/formats/array/gridded/plan.hpp>
+
+namespace muster::formats::fixed {
+
+/// Gives every array its chunk. One that has a chunk already, without the step axis, keeps as much of it as fits.
+void choose_chunks(const Context& context, Plan& plan);
+
+}  // namespace muster::formats::fixed

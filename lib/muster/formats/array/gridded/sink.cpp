@@ -1,0 +1,227 @@
+#include <muster/formats/array/gridded/sink.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/base/fail.hpp>
+
+#include <atomic>
+#include <mutex>
+
+namespace muster::formats::fixed {
+namespace {
+
+using array::Box;
+using array::Choice;
+using array::Coords;
+using array::View;
+
+// A chunk that several tiles fill. The thread that brings its last cells encodes it, and the last commit writes it, so
+// the file does not depend on which thread was first.
+struct SharedChunk {
+    Bytes bytes;
+    std::atomic<std::int64_t> cells_to_copy;
+    std::int64_t cells_to_commit = 0;
+};
+
+void add_axis(View& view, std::int64_t origin, std::int64_t length, std::int64_t stride) {
+    view.box.origin.push_back(origin);
+    view.box.shape.push_back(length);
+    view.strides.push_back(stride);
+}
+
+class FixedSink final : public array::Sink {
+public:
+    FixedSink(const OutputFile& output, std::unique_ptr<Store> store)
+        : options_{.rules = store->rules(), .output = output.name()}, store_(std::move(store)) {
+        if (!output.temporary().empty()) {
+            options_.file_name = leaf_of(output.name().substr(0, output.name().find_last_not_of('/') + 1));
+        }
+    }
+
+    [[nodiscard]] Needs needs() const override { return {.holes = Holes::filled, .in_order = false}; }
+
+    [[nodiscard]] bool set_chunks(const Coords& shape) override {
+        options_.chunk = shape;
+        return true;
+    }
+
+    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
+        return array::tile_shape(chunk, element_size);
+    }
+
+    [[nodiscard]] Coords tile_shape_of(const array::OutputField& field, const array::Chunk& chunk) const override {
+        const Slot* slot = slot_of(field);
+        if (slot == nullptr || chunk.box.empty()) {
+            return tile_shape(chunk.box.shape, chunk.element_size);
+        }
+        Coords tile = chunk.box.shape;
+        auto length = plan_.arrays[slot->array].chunk.rbegin();
+        for (std::size_t axis = tile.size(); axis-- > 0;) {
+            if (keeps_axis(field.assembly.choice(), axis)) {
+                tile[axis] = std::min(tile[axis], *length++);
+            }
+        }
+        return tile;
+    }
+
+    void begin(const array::Dataset& dataset, const array::Selection& selection,
+               const array::Identity& identity) override {
+        dataset_ = &dataset;
+        selection_ = &selection;
+        options_.identity = identity;
+        plan_ = make_plan(dataset, selection, options_);
+        written_.assign(plan_.arrays.size(), 0);
+        store_->define(plan_);
+    }
+
+    [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& /*chunk*/,
+                                const View& tile) override {
+        const Slot* slot = slot_of(field);
+        return slot == nullptr ? Commit() : put(slot->array, in_array(field, *slot, tile));
+    }
+
+    void finish() override {
+        for (std::size_t choice = 0; choice < plan_.slots.size(); ++choice) {
+            if (selection_->choices[choice].variable.local) {
+                write_counts(selection_->choices[choice], plan_.slots[choice]);
+            }
+        }
+        for (std::size_t i = 0; i < written_.size(); ++i) {
+            if (const Array& array = plan_.arrays[i]; written_[i] != array::volume(array.shape)) {
+                fail(Fault::conflict, "{}: '{}' got {} of its {} cells", options_.output, array.path, written_[i],
+                     array::volume(array.shape));
+            }
+        }
+        store_->finish();
+    }
+
+private:
+    [[nodiscard]] const Slot* slot_of(const array::OutputField& field) const {
+        const std::vector<Slot>& slots = plan_.slots[field.choice];
+        const std::vector<array::Step>& steps = field.assembly.choice().steps;
+        return slots.empty() ? nullptr
+                             : &slots[std::ranges::lower_bound(steps, field.assembly.survey().step) - steps.begin()];
+    }
+
+    // The same cells, with the axes and coordinates that they have in the output.
+    [[nodiscard]] View in_array(const array::OutputField& field, const Slot& slot, const View& tile) const {
+        const Choice& choice = field.assembly.choice();
+        const Box& window = field.assembly.region().window();
+        View view{.data = tile.data, .element_size = tile.element_size};
+        if (!plan_.arrays[slot.array].steps.empty()) {
+            add_axis(view, slot.index, 1, 0);
+        }
+        const std::size_t first = view.box.axes();
+        if (choice.variable.local && window.axes() == 0) {
+            add_axis(view, 0, 1, 0);
+        }
+        for (std::size_t axis = 0; axis < window.axes(); ++axis) {
+            if (keeps_axis(choice, axis)) {
+                add_axis(view, tile.box.origin[axis] - window.origin[axis], tile.box.shape[axis], tile.strides[axis]);
+            }
+        }
+        if (choice.variable.local) {
+            const std::int64_t row = window.axes() == 0 ? 1 : array::volume(window.shape) / window.shape.front();
+            view.box.origin[first] += wrapping_subtract(field.cells_before, slot.cells_before) / row;
+        }
+        return view;
+    }
+
+    Commit put(std::size_t number, const View& cells) {
+        const Array& array = plan_.arrays[number];
+        std::vector<Commit> commits;
+        array::for_each_cell(Box::whole(array.shape), array.chunk, cells.box, [&](const Box& box, std::int64_t at) {
+            const View part = cells.part(intersection(box, cells.box));
+            commits.push_back(part.box == box ? put_whole(number, part) : put_part(number, box, at, part));
+        });
+        return [commits = std::move(commits)] {
+            for (const Commit& commit : commits) {
+                commit();
+            }
+        };
+    }
+
+    [[nodiscard]] View make_room(Bytes& storage, std::size_t number, const Box& box) const {
+        const Array& array = plan_.arrays[number];
+        View room = View::in(storage, array.type.size, {box.origin, array.chunk});
+        if (box.shape != array.chunk) {
+            fill(room, store_->padding(number));
+        }
+        return room;
+    }
+
+    Commit put_whole(std::size_t number, const View& cells) {
+        const Array& array = plan_.arrays[number];
+        thread_local Bytes storage;
+        const bool is_ready = cells.box.shape == array.chunk && cells.element_size == array.type.size;
+        if (!is_ready) {
+            copy(cells, make_room(storage, number, cells.box).part(cells.box));
+        }
+        Bytes encoded = store_->encode(number, is_ready ? cells.gather(storage) : ByteView(storage));
+        return [this, number, box = cells.box, encoded = std::move(encoded)] { write(number, box, encoded); };
+    }
+
+    Commit put_part(std::size_t number, const Box& box, std::int64_t position, const View& cells) {
+        const Array& array = plan_.arrays[number];
+        const std::int64_t count = array::volume(cells.box.shape);
+        std::unique_lock lock(mutex_);
+        std::shared_ptr<SharedChunk>& entry = unfinished_[{number, position}];
+        if (!entry) {
+            auto fresh = std::make_shared<SharedChunk>();
+            static_cast<void>(make_room(fresh->bytes, number, box));
+            fresh->cells_to_copy = fresh->cells_to_commit = array::volume(box.shape);
+            entry = std::move(fresh);
+        }
+        const std::shared_ptr<SharedChunk> chunk = entry;
+        lock.unlock();
+        copy(cells, View::dense(chunk->bytes.data(), array.type.size, {box.origin, array.chunk}).part(cells.box));
+        if (chunk->cells_to_copy.fetch_sub(count) == count) {
+            chunk->bytes = store_->encode(number, chunk->bytes);
+            lock.lock();
+            unfinished_.erase({number, position});
+        }
+        return [this, number, box, chunk, count] {
+            chunk->cells_to_commit -= count;
+            if (chunk->cells_to_commit == 0) {
+                write(number, box, chunk->bytes);
+            }
+        };
+    }
+
+    void write(std::size_t number, const Box& box, ByteView encoded) {
+        store_->write(number, box, encoded);
+        written_[number] += array::volume(box.shape);
+    }
+
+    // Surveyed again, since a number for every rank at every step may not fit in memory.
+    void write_counts(const Choice& choice, const std::vector<Slot>& slots) {
+        for (std::size_t i = 0; i < slots.size(); ++i) {
+            const std::size_t number = slots[i].array + 1;
+            const Array& array = plan_.arrays[number];
+            std::vector<std::int64_t> counts = counts_of(choice, survey(*dataset_, choice, choice.steps[i]));
+            counts.resize(array.shape.back());
+            Box row = Box::whole(array.shape);
+            if (!array.steps.empty()) {
+                row.origin.front() = slots[i].index;
+                row.shape.front() = 1;
+            }
+            put(number, View::dense(counts.data(), sizeof(std::int64_t), row))();
+        }
+    }
+
+    PlanOptions options_;
+    const array::Dataset* dataset_ = nullptr;
+    const array::Selection* selection_ = nullptr;
+    Plan plan_;
+    std::unique_ptr<Store> store_;
+    std::vector<std::int64_t> written_;
+    std::mutex mutex_;
+    std::map<std::pair<std::size_t, std::int64_t>, std::shared_ptr<SharedChunk>> unfinished_;
+};
+
+}  // namespace
+
+std::unique_ptr<array::Sink> create_sink(const OutputFile& output, std::unique_ptr<Store> store) {
+    return std::make_unique<FixedSink>(output, std::move(store));
+}
+
+}  // namespace muster::formats::fixed

@@ -1,0 +1,108 @@
+#include <muster/formats/array/hdf5/helper/driver.hpp>
+
+#include <muster/base/error.hpp>
+#include <muster/formats/array/hdf5/helper/limits.hpp>
+
+namespace muster::formats::hdf5::source {
+namespace {
+
+struct DriverFile : H5FD_t {
+    InputPointer input;
+    // What the library calls the end of the allocated space.
+    haddr_t end = 0;
+};
+
+// The library passes only names and buffers to the driver, so these go round it.
+InputPointer being_opened;
+const void* watched_buffer = nullptr;
+std::optional<Extent> watched_extent;
+
+// No exception may cross the library.
+template <class Action>
+auto without_throwing(const Action& action) noexcept {
+    try {
+        return action();
+    } catch (const Error& error) {
+        helper::give_up({.fault = error.fault(), .cause = error.what(), .hint = error.hint()});
+    } catch (const std::bad_alloc&) {
+        helper::give_up({.cause = "it runs out of memory"});
+    }
+}
+
+H5FD_t* open_file(const char* name, unsigned /*flags*/, hid_t /*access*/, haddr_t /*largest_address*/) {
+    return without_throwing([&]() -> H5FD_t* {
+        // The library would give the fill value for a source of a virtual dataset that it cannot open.
+        if (!being_opened) {
+            throw Error(Fault::limit, std::string("it needs another file, ") + name);
+        }
+        return new DriverFile{{}, being_opened};
+    });
+}
+
+herr_t read_file(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address, std::size_t size, void* to) {
+    if (to == watched_buffer) {
+        watched_extent = {.offset = address, .size = size};
+        return 0;
+    }
+    without_throwing([&] {
+        const ByteSpan bytes(static_cast<std::uint8_t*>(to), size);
+        const std::size_t count = static_cast<DriverFile*>(file)->input->read_some(address, bytes);
+        std::ranges::fill(bytes.subspan(count), 0);
+        note_read(address, count);
+    });
+    return 0;
+}
+
+hid_t register_driver() {
+    H5FD_class_t driver{};
+#ifdef H5FD_CLASS_VERSION
+    driver.version = H5FD_CLASS_VERSION;
+    driver.value = H5_VFD_RESERVED;
+#endif
+    driver.name = "muster";
+    driver.maxaddr = INT64_MAX;
+    driver.fc_degree = H5F_CLOSE_WEAK;
+    driver.open = open_file;
+    driver.close = [](H5FD_t* file) {
+        delete static_cast<DriverFile*>(file);
+        return 0;
+    };
+    driver.query = [](const H5FD_t* /*file*/, unsigned long* features) {
+        *features = H5FD_FEAT_ACCUMULATE_METADATA | H5FD_FEAT_DATA_SIEVE;
+        return 0;
+    };
+    driver.get_eoa = [](const H5FD_t* file, H5FD_mem_t /*kind*/) { return static_cast<const DriverFile*>(file)->end; };
+    driver.set_eoa = [](H5FD_t* file, H5FD_mem_t /*kind*/, haddr_t end) {
+        static_cast<DriverFile*>(file)->end = end;
+        return 0;
+    };
+    driver.get_eof = [](const H5FD_t* file, H5FD_mem_t /*kind*/) -> haddr_t {
+        return static_cast<const DriverFile*>(file)->input->size();
+    };
+    driver.read = read_file;
+    driver.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, std::size_t, const void*) { return -1; };
+    return checked(H5FDregister(&driver));
+}
+
+}  // namespace
+
+Handle open_through_driver(const InputPointer& input) {
+    static const hid_t driver = register_driver();
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    checked(H5Pset_driver(access, driver, nullptr));
+    // Decoded chunks are kept by muster's tile cache, within the memory budget.
+    checked(H5Pset_cache(access, 0, 1, 0, 1));
+    being_opened = input;
+    const hid_t file = H5Fopen(input->name().c_str(), H5F_ACC_RDONLY, access);
+    being_opened.reset();
+    return Handle(file);
+}
+
+std::optional<Extent> extent_read_into(ByteSpan buffer, const std::function<void()>& read) {
+    watched_buffer = buffer.data();
+    read();
+    watched_buffer = nullptr;
+    return std::exchange(watched_extent, std::nullopt);
+}
+
+}  // namespace muster::formats::hdf5::source

@@ -1,0 +1,17 @@
+#pragma once
+
+// The module's entries for writing.
+
+#include <muster/formats/array/gridded/sink.hpp>
+
+namespace muster::formats::hdf5 {
+
+/// The caller owns the result.
+using CreateStore = fixed::Store*(const Context& context, OutputFile& output);
+
+extern "C" {
+MUSTER_API CreateStore muster_create_hdf5_store;
+MUSTER_API CreateStore muster_create_netcdf_store;
+}
+
+}  // namespace muster::formats::hdf5

@@ -1,0 +1,152 @@
+#pragma once
+
+// What muster and read-hdf5 say to each other. Wherever it can, the helper only says where the bytes are, and muster
+// reads and inflates them itself.
+
+#include <muster/base/helper/wire.hpp>
+#include <muster/formats/array/gridded/inventory.hpp>
+
+// The model's structs, for `helper::encode`. Each is taken apart by position, so that a new member cannot be forgotten.
+namespace muster {
+
+inline auto members(Account::Entry& entry) {
+    auto& [verdict, text] = entry;
+    return std::tie(verdict, text);
+}
+
+namespace array {
+
+inline auto members(Box& box) { return std::tie(box.origin, box.shape); }
+
+inline auto members(Attribute& attribute) {
+    auto& [name, type, is_list, elements] = attribute;
+    return std::tie(name, type, is_list, elements);
+}
+
+inline auto members(Variable& variable) {
+    auto& [name, type, axes, axis_names, fill, attributes, constant, local, repeats_definition] = variable;
+    return std::tie(name, type, axes, axis_names, fill, attributes, constant, local, repeats_definition);
+}
+
+}  // namespace array
+
+namespace formats {
+
+inline auto members(Dimension& dimension) {
+    auto& [name, length, unlimited] = dimension;
+    return std::tie(name, length, unlimited);
+}
+
+/// Without the elements, for which a `Storage` stands.
+inline auto members(StoredArray& stored) {
+    auto& [variable, shape, unwritten, elements] = stored;
+    return std::tie(variable, shape, unwritten);
+}
+
+/// Without the file and the account.
+inline auto members(Inventory& inventory) {
+    auto& [file, is_netcdf, dimensions, attributes, arrays, omissions, lacks_arrays, account] = inventory;
+    return std::tie(is_netcdf, dimensions, attributes, arrays, omissions, lacks_arrays);
+}
+
+}  // namespace formats
+}  // namespace muster
+
+namespace muster::formats::hdf5::protocol {
+
+struct Dataset {
+    std::string path;
+    /// A string's size is that of the longest.
+    array::StoredType stored;
+    array::Coords shape;
+    /// Empty unless it has chunks.
+    array::Coords chunk;
+    /// What cells that were never written hold; empty for zeros.
+    Bytes blank;
+
+    [[nodiscard]] std::size_t chunk_size() const { return array::volume(chunk) * stored.type.size; }
+    auto members() { return std::tie(path, stored, shape, chunk, blank); }
+};
+
+/// Those that muster can undo itself.
+enum class Filter : std::uint8_t { shuffle, deflate, fletcher32 };
+
+struct Filters {
+    /// Otherwise the dataset has others too, and only the library can decode its chunks.
+    bool are_known = true;
+    /// As the writer applied them, each at most once.
+    std::vector<Filter> in_order;
+
+    [[nodiscard]] bool are_none() const { return are_known && in_order.empty(); }
+    auto members() { return std::tie(are_known, in_order); }
+};
+
+/// Where a chunk is.
+struct Place {
+    enum class State : std::uint8_t {
+        unknown,  ///< Only the library can read it, or say what is wrong with it.
+        unwritten,
+        stored,
+    };
+    State state = State::unknown;
+    std::uint32_t skipped_filters = 0;
+    std::uint64_t address = 0;
+    std::uint64_t size = 0;
+};
+
+/// The places of chunks that follow each other in C order. The last page of a dataset may be shorter.
+using Page = std::vector<Place>;
+constexpr std::int64_t page_length = 64;
+
+/// How to get at a dataset's cells.
+struct Storage {
+    enum class Layout : std::uint8_t {
+        opaque,  ///< Only the library can read them.
+        kept,    ///< So few that they are here, in `cells`.
+        contiguous,
+        chunked,
+    };
+    Dataset dataset;
+    Layout layout = Layout::opaque;
+    Bytes cells;
+    std::uint64_t address = 0;
+    Filters filters;
+    /// Empty unless the filters are known and the chunks fit in one page.
+    Page only_page;
+
+    auto members() { return std::tie(dataset, layout, cells, address, filters, only_page); }
+};
+
+struct Survey {
+    Inventory inventory;
+    /// One for each array.
+    std::vector<Storage> storages;
+    std::vector<Account::Entry> account_entries;
+    bool is_account_closed = false;
+
+    auto members() { return std::tie(inventory, storages, account_entries, is_account_closed); }
+};
+
+enum class Question : std::uint8_t {
+    survey,  ///< Answered by a `Survey`.
+    locate,  ///< By a `Page`.
+    read,    ///< By the bare cells of a box, in native form.
+};
+
+struct Request {
+    Question question = Question::survey;
+    /// muster has the file open while it waits for the answer.
+    std::string file;
+    FileIdentity identity;
+    /// A new one for each survey, since the file may have changed in between.
+    std::uint64_t file_number = 0;
+
+    bool as_hdf5 = false;
+    Dataset dataset;
+    std::int64_t page = 0;
+    array::Box box;
+
+    auto members() { return std::tie(question, file, identity, file_number, as_hdf5, dataset, page, box); }
+};
+
+}  // namespace muster::formats::hdf5::protocol

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array/gridded/inventory.hpp>
+#include <muster/formats/array/placing/piece.hpp>
+
+namespace muster::formats::hdf5 {
+
+constexpr Module hdf5_module{.file = "hdf5.so", .package = "libnetcdf-dev, libhdf5-dev and libdeflate-dev"};
+
+/// The classic formats. A netCDF-4 file is recognised as HDF5.
+[[nodiscard]] bool recognise_netcdf(ByteView head);
+[[nodiscard]] bool recognise(ByteView head);
+/// Opens files of both formats together, since the tiles of one set may be classic or netCDF-4.
+OpenArraySet open;
+/// A source for each of these rows of a manifest, less those that are salvaged around.
+[[nodiscard]] array::Sources open_rows(const Context& context, std::span<const Piece> rows,
+                                       const ArrayInputOptions& options);
+
+/// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
+/// is not taken for one.
+using Survey = void(Inventory& inventory, bool as_hdf5);
+
+}  // namespace muster::formats::hdf5

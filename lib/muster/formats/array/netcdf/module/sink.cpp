@@ -1,0 +1,56 @@
+// libnetcdf defines the file, and libhdf5 fills it: only the latter takes chunks that are compressed already.
+
+#include <muster/formats/array/hdf5/module/sink.hpp>
+
+#include <muster/formats/array/hdf5/module/store.hpp>
+#include <muster/formats/array/netcdf/module/header.hpp>
+
+namespace muster::formats {
+namespace netcdf::writer {
+namespace {
+
+class NetcdfStore final : public hdf5::writer::FileStore {
+public:
+    using FileStore::FileStore;
+
+    [[nodiscard]] fixed::Rules rules() const override { return writer::rules(); }
+
+private:
+    [[nodiscard]] std::vector<Dataset> create(const fixed::Plan& plan) override {
+        const auto filters = [this](const fixed::Array& array) {
+            const Filters own = filters_of(array);
+            return std::pair(own.shuffle, own.deflate);
+        };
+        const std::vector<Defined> variables =
+            write_header(*context, plan, {.path = target.path(), .name = target.name(), .filters_of = filters});
+        file = check.own(H5Fopen(target.path().c_str(), H5F_ACC_RDWR, file_access()));
+        std::vector<Dataset> datasets;
+        for (std::size_t i = 0; i < variables.size(); ++i) {
+            datasets.push_back({.path = path_of(variables[i]), .padding = variables[i].fill});
+            // Along an unlimited dimension, a variable starts empty.
+            if (const fixed::Array& array = plan.arrays[i]; !array.shape.empty()) {
+                std::vector<hsize_t> shape = hdf5::writer::sizes_of(array.shape);
+                shape.push_back(array.type.size);  // Read only if there is an axis along the characters.
+                check(
+                    H5Dset_extent(check.own(H5Dopen2(file, datasets.back().path.c_str(), H5P_DEFAULT)), shape.data()));
+            }
+        }
+        return datasets;
+    }
+
+    [[nodiscard]] std::string path_of(const Defined& variable) const {
+        const std::string prefixed = fixed::path_in(variable.group, std::string(namesake_prefix) + variable.name);
+        const htri_t exists = H5Lexists(file, prefixed.c_str(), H5P_DEFAULT);
+        check(exists);
+        return exists > 0 ? prefixed : fixed::path_in(variable.group, variable.name);
+    }
+};
+
+}  // namespace
+}  // namespace netcdf::writer
+
+fixed::Store* hdf5::muster_create_netcdf_store(const Context& context, OutputFile& output) {
+    return new netcdf::writer::NetcdfStore(context, output);
+}
+
+}  // namespace muster::formats

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <muster/array/source.hpp>
+#include <muster/base/context.hpp>
+#include <muster/base/io/input_file.hpp>
+#include <muster/formats/array/placing/placing.hpp>
+
+namespace muster::formats {
+
+struct PieceFormat;
+
+/// A box of an array that lies plainly in a file. It is filled in by stages: from the options and the manifest, from
+/// the file's own header, and then from its place among the others. Lists are slowest axis first.
+struct Piece {
+    InputPointer file;
+    const PieceFormat* format = nullptr;
+    /// Among all the inputs.
+    std::size_t position = 0;
+
+    std::string name;
+    std::optional<array::StoredType> stored;
+    /// Where the elements begin.
+    std::uint64_t skip = 0;
+    /// Other pieces lie further on in the same file.
+    bool is_followed = false;
+    /// The shape that the file states, ghost cells included.
+    std::optional<array::Coords> stated_shape;
+    /// The first axis is the fastest in the file.
+    bool transposed = false;
+
+    std::optional<array::Coords> offset;
+    std::optional<array::Coords> count;
+    array::Coords shape;
+    array::Coords ghost;
+    array::Step step = array::no_step;
+    array::Identity identity;
+    /// Of the bytes that are no elements, and of its set.
+    Account account;
+
+    /// The cells in the file, ghost cells included, once the piece is placed. Throws if they are too many.
+    [[nodiscard]] array::Box padded_box(std::size_t element_size) const;
+};
+
+/// A format whose files have to be placed.
+struct PieceFormat {
+    /// Reads what the file says of itself. Null if it says nothing.
+    void (*probe)(Piece& piece);
+    std::unique_ptr<array::Source> (*open)(const Context& context, const Piece& piece, const Placing& placing);
+};
+
+}  // namespace muster::formats

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <muster/array/tile_cache.hpp>
+#include <muster/formats/array/zarr/metadata.hpp>
+
+#include <atomic>
+
+namespace muster::formats::zarr {
+
+/// Finds and decodes the chunks of a store's arrays, each by its first cell. Safe on several threads at once.
+class ChunkReader {
+public:
+    ChunkReader(const Context& context, std::uint64_t index_memory) : context_(&context), indexes_(index_memory) {}
+
+    /// Whether the file that would hold the chunk is there. Throws if it has to be, and is not.
+    [[nodiscard]] bool has_file(const StoredArray& array, const array::Coords& origin);
+    /// Of a whole chunk's cells. Throws if that is too much to hold.
+    [[nodiscard]] std::size_t chunk_size(const StoredArray& array, std::size_t element_size) const;
+    /// Fills `into` with a whole chunk's cells. Strings are padded to `element_size`.
+    void read(const StoredArray& array, const array::Coords& origin, std::size_t element_size, ByteSpan into);
+    [[nodiscard]] std::size_t longest_string(const StoredArray& array, const array::Coords& origin);
+
+private:
+    /// Passes the bytes under all compression to `use`. False if the store lacks the chunk.
+    bool decode_chunk(const StoredArray& array, const array::Coords& origin, const std::function<void(Bytes&)>& use);
+
+    const Context* context_;
+    array::TileCache indexes_;
+    std::atomic<bool> has_noted_absence_ = false;
+};
+
+}  // namespace muster::formats::zarr

@@ -1,0 +1,403 @@
+#include <muster/formats/array/zarr/zarr.hpp>
+
+#include <muster/array/grid.hpp>
+#include <muster/array/partition.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/array/gridded/attributes.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/record_limit.hpp>
+#include <muster/formats/array/zarr/attributes.hpp>
+#include <muster/formats/array/zarr/chunk_files.hpp>
+#include <muster/formats/array/zarr/chunk_reader.hpp>
+#include <muster/formats/array/zarr/marks.hpp>
+#include <muster/formats/array/zarr/values.hpp>
+
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+namespace muster::formats::zarr {
+namespace {
+
+using array::Attribute;
+using array::Box;
+using array::Coords;
+using array::Step;
+using array::View;
+
+// Zarr's own fill value is 0 unless the writer chose another, and so does not stand for "no value".
+Bytes fill_of(const StoredArray& array) {
+    const array::ElementType& type = array.stored.type;
+    for (const std::string_view name : {fixed::fill_attribute, fixed::missing_attribute}) {
+        const Attribute* attribute = fixed::find_attribute(array.attributes, name);
+        if (std::optional<Bytes> element = attribute != nullptr ? fixed::element_of(*attribute, type) : std::nullopt) {
+            return *element;
+        }
+    }
+    if (!type.is_text() || array.fill.empty() ||
+        fixed::find_attribute(array.attributes, fixed::fill_attribute) != nullptr) {
+        return {};
+    }
+    return fixed::element_of(Attribute{.type = {type.kind, array.fill.size()}, .elements = array.fill}, type)
+        .value_or(Bytes());
+}
+
+std::string axis_path(const StoredArray& array, std::size_t axis) {
+    return fixed::path_in(fixed::group_of(array.path), array.axis_names[axis]);
+}
+
+// The array's `dimension_names` from the axis `first` on. The sink has to name the steps, so it cannot leave out the
+// list.
+std::string axes_text(const StoredArray& array, std::size_t first) {
+    const std::span names =
+        array.axis_texts ? std::span(*array.axis_texts).subspan(first) : std::span<const std::string>();
+    const bool has_none = !array.axis_texts || (first > 0 && std::ranges::count(names, "null") == std::ssize(names));
+    return has_none ? "null" : fmt::format("[{}]", fmt::join(names, ","));
+}
+
+class ZarrSource final : public array::Source {
+public:
+    ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory)
+        : context_(&context), name_(std::move(folder)), reader_(context, index_memory) {
+        StoreMetadata store = read_metadata(context, name_);
+        arrays_ = std::move(store.arrays);
+        contents_ = {.format = "zarr",
+                     .attributes = std::move(store.attributes),
+                     .has_whole_definitions = true,
+                     .account = std::move(store.account)};
+        const Coords rank = take_numbers(contents_.attributes, marks::rank);
+        const Coords ranks = take_numbers(contents_.attributes, marks::ranks);
+        if (rank.size() == 1 && ranks.size() == 1) {
+            contents_.identity = {.rank = rank.front(), .writers = ranks.front()};
+        } else if (!rank.empty() || !ranks.empty()) {
+            omit_mark(rank.empty() ? marks::ranks : marks::rank);
+        }
+        require_sound(flaw_in(contents_.identity));
+        require_sound(flaw_in(contents_.attributes));
+        std::set<Step> steps;
+        for (StoredArray& array : arrays_) {
+            add_variable(array);
+            steps.insert(places_.back().steps.begin(), places_.back().steps.end());
+        }
+        contents_.steps.assign(steps.begin(), steps.end());
+        name_step_axis();
+        mark_axis_names(store.groups);
+        contents_.account.close();
+    }
+
+    [[nodiscard]] const std::string& name() const override { return name_; }
+    [[nodiscard]] const array::Contents& contents() const override { return contents_; }
+
+    [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
+        return contents_.variables[variable].constant ? std::vector{array::no_step} : places_[variable].steps;
+    }
+
+    [[nodiscard]] array::Field field(std::size_t variable, Step step) const override {
+        const Place& place = places_[variable];
+        array::Field field{.shape = place.whole, .window = Box::whole(place.whole), .holes = lost_at(place, step)};
+        if (!place.chunk.box.empty()) {
+            const array::Partition partition(place.chunk.box, field.holes);
+            for (const Box& box : partition.holes()) {
+                field.chunks.emplace_back(place.chunk).box = box;
+            }
+        }
+        return field;
+    }
+
+    void read(const array::ChunkAddress& address, const View& into, const array::ReadAhead& ahead) const override {
+        const StoredArray& array = arrays_[address.variable];
+        const Place& place = places_[address.variable];
+        const std::size_t size = place.chunk.element_size;
+        View target{into.data, into.element_size, in_array(place, into.box), into.strides};
+        Box wanted = in_array(place, ahead.wanted != nullptr ? *ahead.wanted : into.box);
+        if (!place.steps.empty()) {
+            target.box.origin.front() = index_of(place, address.step);
+            target.box.shape.front() = 1;
+            target.strides.insert(target.strides.begin(), 0);
+        }
+        array::for_each_cell(
+            Box::whole(array.shape), array.chunk, target.box, [&](const Box& box, std::int64_t number) {
+                const Box part = intersection(box, target.box);
+                if (!reader_.has_file(array, box.origin)) {
+                    fill(target.part(part), array.fill);
+                    return;
+                }
+                static_cast<void>(reader_.chunk_size(array, size));  // Refuses one that is too large.
+                array::read_tile({.key = {&array, number},
+                                  .box = {box.origin, array.chunk},
+                                  .element_size = size,
+                                  .wanted = array::volume(intersection(box, wanted).shape),
+                                  .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
+                                 target.part(part), ahead.cache);
+            });
+    }
+
+    [[nodiscard]] std::uint64_t size_on_disk() const override {
+        std::call_once(measured_, [&] {
+            for (const StoredArray& array : arrays_) {
+                std::error_code error;
+                using Entries = std::filesystem::recursive_directory_iterator;
+                for (Entries entry(array.folder, error), end; entry != end; entry.increment(error)) {
+                    const FileStatus status = status_of(entry->path());
+                    size_on_disk_ += status.type == FileStatus::Type::regular ? status.size : 0;
+                }
+            }
+        });
+        return size_on_disk_;
+    }
+
+private:
+    // What the marks make of an array.
+    struct Place {
+        std::vector<Step> steps;
+        Coords whole;
+        array::Chunk chunk;
+        /// The cells of the files that are gone, in the stored array.
+        std::vector<Box> lost;
+    };
+
+    static std::int64_t index_of(const Place& place, Step step) {
+        return std::ranges::lower_bound(place.steps, step) - place.steps.begin();
+    }
+
+    // In the whole variable.
+    static std::vector<Box> lost_at(const Place& place, Step step) {
+        std::vector<Box> boxes;
+        for (Box box : place.lost) {
+            if (!place.steps.empty()) {
+                if (const std::int64_t index = index_of(place, step); index < box.origin[0] || index >= box.end(0)) {
+                    continue;
+                }
+                box.origin.erase(box.origin.begin());
+                box.shape.erase(box.shape.begin());
+            }
+            std::ranges::transform(box.origin, place.chunk.box.origin, box.origin.begin(), std::plus());
+            boxes.push_back(std::move(box));
+        }
+        return boxes;
+    }
+
+    // At all steps.
+    static Box in_array(const Place& place, Box box) {
+        std::ranges::transform(box.origin, place.chunk.box.origin, box.origin.begin(), std::minus());
+        if (!place.steps.empty()) {
+            box.origin.insert(box.origin.begin(), 0);
+            box.shape.insert(box.shape.begin(), std::ssize(place.steps));
+        }
+        return box;
+    }
+
+    void require_sound(const std::string& flaw) const {
+        if (!flaw.empty()) {
+            fail(Fault::damaged, "{}: {}", name_, flaw);
+        }
+    }
+
+    // For what opening the store goes through one by one.
+    void count_items(std::int64_t count, const StoredArray& array, std::string_view what) {
+        items_ += std::min(count, max_records + 1);
+        if (count > max_records || (items_ > free_records && items_ > most_records_in(size_on_disk()))) {
+            fail(Fault::limit, "{}: {} {} are past the limit for a store of {} bytes", array.folder, count, what,
+                 size_on_disk());
+        }
+    }
+
+    void omit_mark(std::string_view name) {
+        contents_.account.omit(fmt::format("the attribute '{}' does not fit what it marks, and is left out", name));
+    }
+
+    Coords take_numbers(std::vector<Attribute>& attributes, std::string_view name) {
+        const std::optional<Attribute> attribute = fixed::take_attribute(attributes, name);
+        if (attribute && attribute->type != array::type_of<std::int64_t>()) {
+            omit_mark(name);
+            return {};
+        }
+        Coords numbers;
+        for (std::size_t i = 0; attribute && i < attribute->count(); ++i) {
+            numbers.push_back(load<std::int64_t>(attribute->element(i).data()));
+        }
+        return numbers;
+    }
+
+    std::vector<Box> find_lost(const StoredArray& array) {
+        if (!array.written || array::volume(array.written->shape()) == 0) {
+            return {};
+        }
+        count_items(array::cell_count(array.written->shape(), array.file_shape()), array, "shards");
+        const Box whole = Box::whole(array.shape);
+        std::vector<Box> lost;
+        array::for_each_cell(
+            whole, array.file_shape(), Box::whole(array.written->shape()), [&](const Box& box, std::int64_t) {
+                const std::string path = path_of(array, file_box(array, box.origin));
+                if (array.written->must_have(box.origin) && status_of(path).type == FileStatus::Type::missing) {
+                    context_->salvage_or_throw(lost_file(path), "its cells are holes");
+                    lost.push_back(box);
+                }
+            });
+        return lost;
+    }
+
+    std::vector<Step> take_steps(StoredArray& array) {
+        const std::optional<Attribute> mark = fixed::take_attribute(array.attributes, marks::steps);
+        if (!mark) {
+            return {};
+        }
+        std::optional<std::vector<Step>> steps;
+        if (!array.shape.empty()) {
+            count_items(array.shape.front(), array, "steps");
+            steps = marks::parse_steps(array::text_of(mark->elements), array.shape.front());
+        }
+        if (!steps) {
+            context_->note(fmt::format("{}: {} does not fit the first axis of '{}', which is read as an ordinary axis",
+                                       name_, marks::steps, array.path));
+            omit_mark(marks::steps);
+        }
+        return steps.value_or(std::vector<Step>());
+    }
+
+    std::size_t longest_string(const StoredArray& array, const std::vector<Box>& lost) {
+        count_items(array::cell_count(array.shape, array.chunk), array, "chunks of strings");
+        std::size_t longest = std::max<std::size_t>(array.fill.size(), 1);
+        const Box whole = Box::whole(array.shape);
+        const array::Partition partition(whole, lost);
+        for (const Box& kept : partition.holes()) {
+            array::for_each_cell(whole, array.chunk, kept, [&](const Box& box, std::int64_t /*position*/) {
+                longest = std::max(longest, reader_.longest_string(array, box.origin));
+            });
+        }
+        constexpr std::size_t largest_chunk = std::size_t{1} << 31U;
+        if (longest > std::min(array::max_element_size, largest_chunk / array::volume(array.chunk))) {
+            fail(Fault::limit, "{}: a string of {} bytes is too long for so large a chunk", array.folder, longest);
+        }
+        return longest;
+    }
+
+    void add_variable(StoredArray& array) {
+        Place& place = places_.emplace_back(Place{.steps = take_steps(array), .lost = find_lost(array)});
+        const int first = place.steps.empty() ? 0 : 1;
+        const array::ElementType& type = array.stored.type;
+        const Coords shape(array.shape.begin() + first, array.shape.end());
+        place.chunk = {
+            .box = {.origin = take_numbers(array.attributes, marks::offset), .shape = shape},
+            .grain = {array.chunk.begin() + first, array.chunk.end()},
+            .writer = contents_.identity.rank,
+            .element_size = type.kind == array::Kind::string ? longest_string(array, place.lost) : type.size};
+        place.whole = take_numbers(array.attributes, marks::shape);
+        const Coords count = take_numbers(array.attributes, marks::count);
+        if (place.whole.empty() && place.chunk.box.origin.empty()) {
+            place.whole = shape;
+            place.chunk.box = Box::whole(shape);
+        }
+        if (place.chunk.box.origin.size() != shape.size() || (!count.empty() && count != shape) ||
+            !array::fits(place.whole, type.size) || !place.chunk.box.lies_in(place.whole)) {
+            require_sound(fmt::format("'{}' does not fit its {} and {}", array.path, marks::offset, marks::shape));
+        }
+        array::Variable variable{.name = array.path,
+                                 .type = type,
+                                 .axes = shape.size(),
+                                 .axis_names = {array.axis_names.begin() + first, array.axis_names.end()},
+                                 .fill = fill_of(array),
+                                 .attributes = std::move(array.attributes),
+                                 .constant = place.steps.empty()};
+        if (std::ranges::all_of(variable.axis_names, &std::string::empty)) {
+            variable.axis_names.clear();
+        }
+        // The sink makes one of the variable's.
+        if (const std::string fill = fill_text(type, array.fill); fill != fill_text(type, variable.fill)) {
+            variable.attributes.push_back(Attribute::text(std::string(fill_mark), fill));
+        }
+        require_sound(flaw_in(variable));
+        contents_.variables.push_back(std::move(variable));
+    }
+
+    // The model has one name for the steps, which the sink numbers for arrays that lack some.
+    void name_step_axis() {
+        std::string common = fixed::step_axis_name(contents_.attributes);
+        const auto whole = std::ranges::find(places_, contents_.steps, &Place::steps);
+        if (common.empty() && !contents_.steps.empty() && whole != places_.end()) {
+            common = arrays_[whole - places_.begin()].axis_names.front();
+            if (!common.empty() && common != "step") {
+                contents_.attributes.push_back(Attribute::text(std::string(array::step_axis_attribute), common));
+            }
+        }
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            const std::string name = places_[i].steps.empty() ? "" : arrays_[i].axis_names.front();
+            const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+            if (!name.empty() && name != common && stem != (common.empty() ? "step" : common) + '_') {
+                contents_.account.omit(
+                    fmt::format("the name '{}' of the steps of '{}' is left out", name, arrays_[i].path));
+            }
+        }
+    }
+
+    // The sink names every axis, and renames one whose name also stands for another length, a group or the steps.
+    void mark_axis_names(const std::set<std::string>& groups) {
+        std::map<std::string, std::set<std::int64_t>> lengths;
+        std::set<std::string> step_names;
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            const StoredArray& array = arrays_[i];
+            for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
+                if (axis == 0 && !places_[i].steps.empty()) {
+                    step_names.insert(array.axis_names[axis]);
+                } else {
+                    lengths[axis_path(array, axis)].insert(array.shape[axis]);
+                }
+            }
+        }
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            const StoredArray& array = arrays_[i];
+            const std::size_t first = places_[i].steps.empty() ? 0 : 1;
+            bool would_change = false;
+            for (std::size_t axis = first; axis < array.shape.size(); ++axis) {
+                const std::string& name = array.axis_names[axis];
+                would_change = would_change || name.empty() || name.find('\0') != std::string::npos ||
+                               step_names.contains(name) || groups.contains(axis_path(array, axis)) ||
+                               lengths.at(axis_path(array, axis)).size() > 1;
+            }
+            if (would_change) {
+                contents_.variables[i].attributes.push_back(
+                    Attribute::text(std::string(axes_mark), axes_text(array, first)));
+            }
+        }
+    }
+
+    const Context* context_;
+    std::string name_;
+    mutable ChunkReader reader_;
+    std::vector<StoredArray> arrays_;
+    std::vector<Place> places_;
+    array::Contents contents_;
+    std::int64_t items_ = 0;
+    mutable std::once_flag measured_;
+    mutable std::uint64_t size_on_disk_ = 0;
+};
+
+std::string folder_of(const InputFile& file) {
+    const std::string leaf = fixed::leaf_of(file.name());
+    if (leaf == ".zgroup" || leaf == ".zarray" || leaf == ".zmetadata") {
+        throw Error(Fault::wrong_format, file.name() + ": muster does not read Zarr 2",
+                    "'zarr migrate v3' or xarray converts it to Zarr 3");
+    }
+    if (leaf != metadata_name) {
+        fail(Fault::wrong_format, "{}: a Zarr store is read by the name of its folder", file.name());
+    }
+    return leaf == file.name() ? "." : file.name().substr(0, std::max<std::size_t>(file.name().rfind('/'), 1));
+}
+
+}  // namespace
+
+array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
+    array::Sources sources(files.size());
+    parallel_for(context, files.size(), [&](std::size_t i) {
+        try {
+            sources[i] =
+                std::make_unique<ZarrSource>(context, folder_of(*files[i]), context.memory / 16 / files.size());
+        } catch (const Error& error) {
+            context.salvage_or_throw(error, "left out");
+        }
+    });
+    std::erase(sources, nullptr);
+    return sources;
+}
+
+}  // namespace muster::formats::zarr

@@ -1,0 +1,22 @@
+#pragma once
+
+// What a profile holds and its events and definitions do not.
+
+#include <muster/base/account.hpp>
+#include <muster/formats/trace/chrome/read/entry.hpp>
+
+namespace muster::formats::chrome {
+
+struct Survey;
+
+/// Enters each field that an entry of its phase, or of its role, does not hand on.
+void account_for_fields(const Entry& entry, Account& account);
+
+/// Enters the members of `object` other than the `known`. `owner` is as in "of its metadata".
+void account_for_keys(ByteView object, std::initializer_list<std::string_view> known, std::string_view owner,
+                      Account& account);
+
+/// Enters what the names of the file's locations do not say of its processes and threads.
+void account_for_tracks(const Survey& survey, Account& account);
+
+}  // namespace muster::formats::chrome

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <muster/formats/trace/chrome/read/nester.hpp>
+
+namespace muster::formats::chrome {
+
+/// What a profile's events come to, found by going through them once.
+struct Layout {
+    struct FlowIds {
+        std::uint64_t least = UINT64_MAX;
+        std::uint64_t most = 0;
+        /// Where these start among the ids of the whole file; nothing if they are too far apart to be counted.
+        std::optional<std::uint64_t> start;
+    };
+
+    Nester::Remedies remedies;
+    std::vector<Nester::Row> rows;
+    decltype(trace::Summary::kinds) kinds{};
+    /// By name. Those on our own tracks are not among them.
+    std::unordered_map<trace::NameId, FlowIds> flows;
+    std::uint64_t flow_id_count = 0;
+    /// As `Nester` has it.
+    bool alters_ends = false;
+};
+
+[[nodiscard]] Layout lay_out(const Profile& profile);
+
+/// Our own rank, thread, name and host, if the row has them.
+[[nodiscard]] const trace::LocationInfo* own_location(const Profile& profile, const Nester::Row& row);
+/// As a viewer would show it: "python3 (GPU 0): stream 7".
+[[nodiscard]] std::string name_of(const Profile& profile, const Nester::Row& row);
+
+}  // namespace muster::formats::chrome

@@ -1,0 +1,255 @@
+#include <muster/formats/trace/chrome/read/nester.hpp>
+
+#include <muster/formats/trace/chrome/roles.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace muster::formats::chrome {
+namespace {
+
+using trace::Kind;
+using trace::latest_time;
+using trace::Time;
+using Type = Record::Type;
+
+// Rows beyond these hold one slice at a time, so that thousands of overlaps need no search.
+constexpr std::size_t nesting_rows = 16;
+
+}  // namespace
+
+Nester::Nester(const Profile& profile, const Remedies& remedies, Output* output)
+    : profile_(&profile), output_(output), homes_(profile.tracks.entries().size()), tracks_(homes_.size()) {
+    std::iota(homes_.begin(), homes_.end(), 0U);
+    std::map<trace::Location, std::uint32_t> first_tracks;
+    for (const auto& [track, info] : profile.own_tracks) {
+        homes_[track] = first_tracks.try_emplace(info.location, track).first->second;
+    }
+    for (const auto& [track, remedy] : remedies) {
+        tracks_[track].remedy = remedy;
+    }
+}
+
+inline void Nester::emit(std::uint32_t row, Time time, Kind kind, trace::NameId name, ByteView attributes,
+                         const trace::Detail& detail) {
+    if (output_ == nullptr) {
+        rows_[row].extent.include({.events = 1, .first = time, .last = time});
+        ++kinds_[static_cast<std::size_t>(kind)];
+        return;
+    }
+    output_->rows.push_back(row);
+    if (kind <= Kind::instant && attributes.empty()) {
+        output_->slice.add({}, time, kind, name);
+    } else {
+        output_->slice.add({}, time, kind, name, detail, attributes);
+    }
+}
+
+inline std::uint32_t Nester::row_at(std::uint32_t track, std::size_t level) {
+    std::vector<std::uint32_t>& rows = tracks_[track].rows;
+    while (rows.size() <= level) {
+        rows_.push_back({.track = track, .level = static_cast<std::uint32_t>(rows.size())});
+        rows.push_back(static_cast<std::uint32_t>(stacks_.size()));
+        stacks_.emplace_back();
+    }
+    return rows[level];
+}
+
+inline void Nester::close_slices(std::uint32_t row, Time time, bool at_that_time) {
+    for (std::vector<Open>& open = stacks_[row].open; !open.empty(); open.pop_back()) {
+        const Open& top = open.back();
+        if (top.limit > time || top.limit == latest_time || (top.limit == time && !(at_that_time && top.is_slice))) {
+            return;
+        }
+        if (top.is_slice) {
+            emit(row, top.limit, Kind::leave, top.name);
+        } else {
+            tangled_.insert(rows_[row].track);
+        }
+    }
+}
+
+std::uint32_t Nester::row_for_slice(std::uint32_t track, Time start, Time end) {
+    for (std::size_t level = tracks_[track].remedy == Remedy::divided ? 1 : 0; level < nesting_rows; ++level) {
+        const std::uint32_t row = row_at(track, level);
+        close_slices(row, start, true);
+        if (stacks_[row].open.empty() || end <= stacks_[row].open.back().limit) {
+            return row;
+        }
+    }
+    auto& spare = tracks_[track].spare;
+    const bool has_free = !spare.empty() && spare.top().first <= start;
+    const std::uint32_t row = has_free ? spare.top().second : row_at(track, tracks_[track].rows.size());
+    if (has_free) {
+        spare.pop();
+    }
+    spare.emplace(end, row);
+    close_slices(row, start, true);
+    return row;
+}
+
+void Nester::add_slice(const Record& record) {
+    const Time end = record.number == Record::unfinished ? latest_time : record.time + static_cast<Time>(record.number);
+    const std::uint32_t row = row_for_slice(record.track, record.time, end);
+    emit(row, record.time, Kind::enter, record.name, record.payload);
+    stacks_[row].open.push_back({.limit = end, .name = record.name, .is_slice = true});
+    tracks_[record.track].latest = {end, row};
+    if (!std::exchange(stacks_[row].is_listed, true)) {
+        rows_with_slices_.push_back(row);
+    }
+}
+
+void Nester::release(std::uint32_t track) {
+    for (auto& [record, payload] : tracks_[track].waiting) {
+        record.payload = payload;
+        add_slice(record);
+    }
+    tracks_[track].waiting.clear();
+}
+
+void Nester::release_all() {
+    for (const std::uint32_t track : tracks_waiting_) {
+        release(track);
+    }
+    tracks_waiting_.clear();
+}
+
+void Nester::begin(std::uint32_t row, const Record& record) {
+    std::vector<Open>& open = stacks_[row].open;
+    emit(row, record.time, Kind::enter, record.name, record.payload);
+    open.push_back({.limit = open.empty() ? latest_time : open.back().limit, .name = record.name, .is_slice = false});
+}
+
+// An end closes the innermost begin of its name, with or without its category, and failing that the innermost of all.
+bool Nester::end(std::uint32_t row, const Record& record) {
+    std::vector<Open>& open = stacks_[row].open;
+    const auto& names = profile_->names.entries();
+    const auto innermost = [&](const auto& fits) {
+        return std::find_if(open.rbegin(), open.rend(), [&](const Open& o) { return !o.is_slice && fits(o.name); });
+    };
+    auto found = open.rend();
+    if (record.variant != 0) {
+        const bool needs_category = !names[record.name].second.empty() || profile_->own_tracks.contains(record.track);
+        found = innermost([&](trace::NameId name) {
+            return name == record.name || (!needs_category && names[name].first == names[record.name].first);
+        });
+    }
+    found = found != open.rend() ? found : innermost([](trace::NameId) { return true; });
+    // A leave that is meant to close nothing must not close a slice of its name either.
+    const bool closes = found != open.rend();
+    if (std::any_of(open.rbegin(), found,
+                    [&](const Open& o) { return o.is_slice && (closes || o.name == record.name); })) {
+        tangled_.insert(rows_[row].track);
+    }
+    const auto differs = [](const std::string& own, const std::string& taken) { return !own.empty() && own != taken; };
+    alters_ends_ = alters_ends_ || (closes ? found->name != record.name &&
+                                                 (differs(names[record.name].first, names[found->name].first) ||
+                                                  differs(names[record.name].second, names[found->name].second))
+                                           : record.type == Type::async_end);
+    emit(row, record.time, Kind::leave, closes ? found->name : record.name, record.payload);
+    if (closes) {
+        open.erase(std::next(found).base());
+    }
+    return closes;
+}
+
+void Nester::add_edge(const Record& record) {
+    const std::uint32_t row = row_at(record.track, 0);
+    Track& track = tracks_[record.track];
+    close_slices(row, record.time, true);
+    if (record.type == Type::begin) {
+        begin(row, record);
+        ++track.open_begins;
+        track.latest.reset();
+    } else if (end(row, record)) {
+        --track.open_begins;
+    }
+}
+
+// Each id has a row for as long as something of it is open. It may end in another process than it began in.
+void Nester::add_async(const Record& record) {
+    const auto [first, last] = async_rows_.equal_range(record.number);
+    auto found = std::find_if(first, last, [&](const auto& held) { return rows_[held.second].track == record.track; });
+    found = found == last && record.type != Type::async_begin ? first : found;
+    auto& spare = tracks_[record.track].spare;
+    const bool is_new = found == last;
+    if (is_new && spare.empty()) {
+        spare.emplace(0, row_at(record.track, tracks_[record.track].rows.size()));
+    }
+    const std::uint32_t row = is_new ? spare.top().second : found->second;
+    if (record.type == Type::async_instant) {
+        emit(row, record.time, Kind::instant, record.name, record.payload);
+    } else if (record.type == Type::async_begin) {
+        begin(row, record);
+        if (is_new) {
+            spare.pop();
+            async_rows_.emplace(record.number, row);
+        }
+    } else if (end(row, record) && stacks_[row].open.empty()) {
+        async_rows_.erase(found);
+        tracks_[rows_[row].track].spare.emplace(0, row);
+    }
+}
+
+// A flow belongs to the slice around it, on whichever row that is, unless it waits for the next.
+std::uint32_t Nester::row_for_point(const Record& record) {
+    const Track& track = tracks_[record.track];
+    if (record.type == Type::flow && track.latest && track.latest->first >= record.time &&
+        !binds_to_next(record.payload)) {
+        return track.latest->second;
+    }
+    return row_at(record.track, 0);
+}
+
+void Nester::add_point(const Record& record) {
+    release(record.track);
+    const std::uint32_t row = row_for_point(record);
+    close_slices(row, record.time, false);
+    if (record.type == Type::communication) {
+        Communication found = read_communication(record);
+        found.detail.communicator = profile_->communicators.find(found.communicator)->second;
+        emit(row, record.time, static_cast<Kind>(record.variant), record.name, found.attributes, found.detail);
+    } else if (record.type == Type::counter || record.type == Type::flow) {
+        emit(row, record.time, record.type == Type::flow ? Kind::flow : Kind::counter, record.name, record.payload,
+             {.number = record.number, .variant = record.variant});
+    } else {
+        emit(row, record.time, record.type == Type::instant ? Kind::instant : Kind::leave, record.name, record.payload);
+    }
+}
+
+void Nester::add(const Record& record) {
+    if (homes_[record.track] != record.track) {
+        Record moved = record;
+        moved.track = homes_[record.track];
+        return add(moved);
+    }
+    if (std::exchange(now_, record.time) != record.time && !tracks_waiting_.empty()) {
+        release_all();
+    }
+    const Track& track = tracks_[record.track];
+    if (record.type == Type::slice && track.open_begins == 0 && track.remedy != Remedy::begins_first) {
+        add_slice(record);
+    } else if (record.type == Type::slice) {
+        tracks_[record.track].waiting.emplace_back(record, Bytes(record.payload));
+        tracks_waiting_.push_back(record.track);
+    } else if (record.type == Type::begin || record.type == Type::end) {
+        add_edge(record);
+    } else if (record.type >= Type::async_begin && record.type <= Type::async_end) {
+        add_async(record);
+    } else {
+        add_point(record);
+    }
+}
+
+void Nester::advance_to(Time time) {
+    release_all();
+    std::erase_if(rows_with_slices_, [&](std::uint32_t row) {
+        close_slices(row, time, false);
+        stacks_[row].is_listed = !stacks_[row].open.empty();
+        return !stacks_[row].is_listed;
+    });
+}
+
+void Nester::finish() { advance_to(latest_time); }
+
+}  // namespace muster::formats::chrome

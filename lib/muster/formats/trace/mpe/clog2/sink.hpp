@@ -1,0 +1,13 @@
+#pragma once
+
+#include <muster/base/io/output_file.hpp>
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/stream.hpp>
+
+namespace muster::formats::clog2 {
+
+/// Writes a merged log of version 02.44. The arguments must outlive the sink.
+[[nodiscard]] std::unique_ptr<trace::Sink> create_sink(const Context& context, const trace::Definitions& definitions,
+                                                       OutputFile& output);
+
+}  // namespace muster::formats::clog2

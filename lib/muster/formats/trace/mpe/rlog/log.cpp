@@ -1,0 +1,123 @@
+#include <muster/formats/trace/mpe/rlog/log.hpp>
+
+#include <muster/formats/trace/mpe/rlog/state_stream.hpp>
+#include <muster/trace/merge/slice_merger.hpp>
+
+namespace muster::formats::rlog {
+namespace {
+
+using trace::Kind;
+
+constexpr std::size_t bytes_of_a_half = sizeof(trace::Run) + sizeof(trace::Event) + sizeof(trace::Detail);
+
+trace::StreamPointer open_halves(const Halves& batch, std::size_t events) {
+    trace::Slice slice;
+    for (const Half& half : batch.load()) {
+        slice.add({.rank = half.rank}, half.time, batch.kind, 0,
+                  {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+    }
+    std::vector<trace::Piece> pieces;
+    append_pieces(pieces, slice);
+    return trace::lane_of(std::make_shared<trace::Slice>(gather(std::move(pieces)))).open(events);
+}
+
+class LogSource : public trace::Source {
+public:
+    LogSource(Log log, NameIds names) : log_(std::move(log)), names_(std::move(names)) {}
+
+    // The format does not order what happens at one time. A call receives before it returns, and sends after it begins.
+    std::vector<trace::Lane> lanes(const trace::Window& window) override {
+        std::vector<trace::Lane> lanes;
+        add_halves(lanes, Kind::recv, window);
+        for (const RankStates& states : log_.ranks) {
+            if (touches(states.extent, window) && window.ranks.contains(states.rank)) {
+                lanes.push_back(state_lane(log_, names_, states, window));
+            }
+        }
+        add_halves(lanes, Kind::send, window);
+        return lanes;
+    }
+
+private:
+    static bool touches(const trace::Extent& extent, const trace::Window& window) {
+        return extent.events > 0 && extent.first <= window.last && extent.last >= window.first;
+    }
+
+    void add_halves(std::vector<trace::Lane>& lanes, Kind kind, const trace::Window& window) const {
+        for (const Halves& batch : log_.halves) {
+            if (batch.kind == kind && touches(batch.extent, window)) {
+                lanes.push_back({.first = batch.extent.first,
+                                 .last = batch.extent.last,
+                                 .memory = batch.extent.events * bytes_of_a_half / 2,
+                                 .open = [&batch](std::size_t events) { return open_halves(batch, events); }});
+            }
+        }
+    }
+
+    Log log_;
+    NameIds names_;
+};
+
+// The result has only the ids in use, since each of thousands of files defines hundreds more.
+NameIds define_names(Log& log, std::vector<trace::Name>& names) {
+    NameIds used;
+    for (RankStates& states : log.ranks) {
+        for (const std::int32_t id : std::exchange(states.ids, {})) {
+            if (used.emplace(id, 0).second && !log.states.contains(id)) {
+                log.states[id] = {.text = fmt::format("event {}", id)};
+            }
+        }
+    }
+    for (auto& [id, name] : std::exchange(log.states, {})) {
+        if (const auto entry = used.find(id); entry != used.end()) {
+            entry->second = static_cast<trace::NameId>(names.size());
+        }
+        names.push_back(std::move(name));
+    }
+    return used;
+}
+
+trace::Summary summary_of(const Log& log) {
+    trace::Summary summary;
+    std::map<trace::Rank, trace::Extent> extents(log.message_extents.begin(), log.message_extents.end());
+    for (const RankStates& states : log.ranks) {
+        extents[states.rank].include(states.extent);
+        summary.kinds[static_cast<std::size_t>(Kind::enter)] += states.extent.events / 2;
+        summary.kinds[static_cast<std::size_t>(Kind::leave)] += states.extent.events / 2;
+    }
+    for (const Halves& batch : log.halves) {
+        summary.kinds[static_cast<std::size_t>(batch.kind)] += batch.extent.events;
+    }
+    for (const auto& [rank, extent] : extents) {
+        if (extent.events > 0) {
+            summary.locations.push_back({.location = {.rank = rank}, .extent = extent});
+        }
+    }
+    return summary;
+}
+
+}  // namespace
+
+std::size_t halves_at_a_time(const Context& context) {
+    return std::clamp<std::uint64_t>(context.memory / 256 / bytes_of_a_half, 64, 4096);
+}
+
+trace::Part part_of(Log log) {
+    trace::Part part{.name = log.file->name(), .summary = summary_of(log), .is_seekable = true};
+    for (const RankStates& states : log.ranks) {
+        part.definitions.locations.push_back({.location = {.rank = states.rank}});
+        // Levels that are sound say nothing that the times do not: each is one chain, and they count from 0.
+        const std::set<std::int32_t>& levels = states.levels;
+        if (!levels.empty() && (states.chains.size() != levels.size() || *levels.begin() != 0 ||
+                                *levels.rbegin() != std::ssize(levels) - 1)) {
+            part.account.omit("its levels disagree with its times, and are left out");
+        }
+    }
+    part.account.include(log.account);
+    part.account.close();
+    NameIds names = define_names(log, part.definitions.names);
+    part.source = std::make_unique<LogSource>(std::move(log), std::move(names));
+    return part;
+}
+
+}  // namespace muster::formats::rlog

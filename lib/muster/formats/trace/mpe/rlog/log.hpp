@@ -1,0 +1,75 @@
+#pragma once
+
+// What the survey of an RLOG or an IRLOG leaves: from there on, the two are read alike.
+
+#include <muster/formats/trace/losses.hpp>
+#include <muster/formats/trace/mpe/rlog/chains.hpp>
+#include <muster/trace/source.hpp>
+
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace muster::formats::rlog {
+
+struct RankStates {
+    trace::Rank rank = 0;
+    std::vector<Chain> chains;
+    /// Otherwise the chains are the file's own levels.
+    bool is_on_shelf = false;
+    trace::Extent extent;
+    std::unordered_set<std::int32_t> ids;
+    std::set<std::int32_t> levels;
+
+    void count(const Interval& interval) {
+        extent.include({.events = 2, .first = interval.start, .last = interval.end});
+        ids.insert(interval.id);
+        levels.insert(interval.level);
+    }
+};
+
+/// A send or a receive.
+struct Half {
+    trace::Time time;
+    std::uint64_t number;
+    trace::Rank rank;
+    trace::Rank peer;
+    std::int32_t tag;
+    std::int32_t length;
+};
+
+/// Some sends, or some receives, that lie near each other in time.
+struct Halves {
+    trace::Kind kind;
+    trace::Extent extent;
+    /// In any order. It may be called on any thread.
+    std::function<Buffer<Half>()> load;
+};
+
+struct Log {
+    InputPointer file;
+    bool big_endian = false;
+    std::shared_ptr<legacy::Shelf> shelf;
+    /// By event id.
+    std::map<std::int32_t, trace::Name> states;
+    std::vector<RankStates> ranks;
+    std::vector<Halves> halves;
+    Losses losses;
+    Account account;
+    std::unordered_map<trace::Rank, trace::Extent> message_extents;
+
+    /// For each half that `batch` will load.
+    void count(Halves& batch, const Half& half) {
+        const trace::Extent extent{.events = 1, .first = half.time, .last = half.time};
+        batch.extent.include(extent);
+        message_extents[half.rank].include(extent);
+    }
+};
+
+/// How many to put in one `Halves`.
+[[nodiscard]] std::size_t halves_at_a_time(const Context& context);
+
+/// Fills in all but the format and its flags.
+[[nodiscard]] trace::Part part_of(Log log);
+
+}  // namespace muster::formats::rlog

@@ -1,0 +1,225 @@
+#include <muster/formats/trace/mpe/rlog/sink.hpp>
+
+#include <muster/formats/trace/mpe/channel.hpp>
+#include <muster/formats/trace/mpe/writing.hpp>
+#include <muster/formats/trace/mpe/rlog/file_builder.hpp>
+#include <muster/trace/open_states.hpp>
+
+#include <queue>
+
+namespace muster::formats::rlog {
+namespace {
+
+using trace::Kind;
+
+// Viewers find the colour of messages, and the logger's own state, under these ids.
+constexpr std::int32_t arrow_id = 1499;
+constexpr std::int32_t disk_id = 1500;
+
+constexpr Loss lone_halves{.what = "sends and receives without a partner"};
+
+class RlogSink : public trace::Sink {
+public:
+    RlogSink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
+        : definitions_(&definitions), omissions_(context, output.name(), "RLOG"), file_(context, output) {
+        for (const trace::LocationInfo& info : definitions.locations) {
+            file_.add_rank(info.location.rank);
+            omissions_.drop("threads other than 0", info.location.thread == 0 ? 0 : 1);
+        }
+        define_states();
+    }
+
+    Commit prepare(trace::SlicePointer slice) override {
+        return in_time_order(std::move(slice), [this](const Occurrence& event) { write(event); });
+    }
+
+    void finish() override {
+        close_open_states();
+        std::vector<std::pair<trace::Time, trace::Rank>> lone;
+        lone.reserve(waiting_.size());
+        for (const auto& [message, half] : waiting_) {
+            lone.emplace_back(half.time, half.kind == Kind::send ? message.channel.sender : message.channel.receiver);
+        }
+        std::ranges::sort(lone);
+        for (const auto& [time, rank] : lone) {
+            omissions_.lose(lone_halves, {.rank = rank}, time);
+        }
+        if (has_nameless_states_) {
+            file_.add_state(ids_[0], *rgb_text("gray"), "");
+        }
+        file_.write();
+        omissions_.report();
+    }
+
+private:
+    struct OpenStates {
+        trace::StateStack stack;
+        /// The start and the level of each state in `stack`.
+        std::vector<std::pair<double, std::int32_t>> places;
+        /// States that do not nest leave gaps. Filling the lowest keeps each level free of overlaps.
+        std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> free_levels;
+    };
+    struct Message {
+        legacy::Channel channel;
+        std::uint64_t number;
+        bool operator==(const Message&) const = default;
+    };
+    struct MessageHash {
+        std::size_t operator()(const Message& message) const noexcept {
+            return legacy::ChannelHash()(message.channel) * 1'000'003 + message.number;
+        }
+    };
+    struct WaitingHalf {
+        trace::Time time;
+        double seconds;
+        std::int32_t length;
+        Kind kind;
+    };
+
+    void define_states() {
+        std::int32_t next = 0;
+        bool has_arrow = false;
+        for (const trace::Name& name : definitions_->names) {
+            const bool is_plain = name.category.empty();
+            if (is_plain && (name.text == "Arrow" || name.text == "RLOG_DISK")) {
+                ids_.push_back(name.text == "Arrow" ? arrow_id : disk_id);
+            } else {
+                next = next == arrow_id ? disk_id + 1 : next;
+                ids_.push_back(next++);
+            }
+            has_arrow = has_arrow || ids_.back() == arrow_id;
+            const std::string_view text = legacy::fitted(name.text, name_size);
+            is_cut_.push_back(text != name.text);
+            omissions_.drop("the ends of long names", is_cut_.back() ? 1 : 0);
+            const std::optional<std::string> colour = rgb_text(name.colour);
+            omissions_.drop("colours that muster knows no numbers for", colour || name.colour.empty() ? 0 : 1);
+            if (ids_.size() > 1) {
+                file_.add_state(ids_.back(), colour ? *colour : *rgb_text(legacy::default_colour(ids_.size())), text);
+            }
+        }
+        if (!has_arrow) {
+            file_.add_state(arrow_id, *rgb_text("white"), "Arrow");
+        }
+    }
+
+    void write(const Occurrence& event) {
+        last_time_ = event.time;
+        if (event.location.thread != 0) {
+            omissions_.lose(legacy::other_threads, event);
+            return;
+        }
+        if (event.kind == Kind::enter) {
+            enter(event);
+        } else if (event.kind == Kind::leave) {
+            leave(event);
+        } else if (is_message(event.kind)) {
+            add_half(event);
+        } else {
+            omissions_.lose_kind(event);
+            return;
+        }
+        if (!event.attributes.empty()) {
+            omissions_.drop("the attributes of events");
+        }
+    }
+
+    OpenStates& states_of(trace::Rank rank) {
+        const auto [entry, is_new] = open_.try_emplace(rank);
+        if (is_new) {
+            file_.add_rank(rank);
+        }
+        return entry->second;
+    }
+
+    void enter(const Occurrence& event) {
+        if (is_cut_[event.name]) {
+            omissions_.lose({.what = "names of more than 39 bytes", .remedy = "cut short"}, event);
+        }
+        has_nameless_states_ = has_nameless_states_ || event.name == 0;
+        OpenStates& open = states_of(event.location.rank);
+        auto level = static_cast<std::int32_t>(open.places.size());
+        if (!open.free_levels.empty()) {
+            level = open.free_levels.top();
+            open.free_levels.pop();
+        }
+        open.stack.enter({.start = event.time, .name = event.name});
+        open.places.emplace_back(legacy::seconds_of(event, omissions_), level);
+    }
+
+    void leave(const Occurrence& event) {
+        OpenStates& open = states_of(event.location.rank);
+        const std::optional<std::size_t> position = open.stack.find(event.name);
+        if (!position) {
+            omissions_.lose({.what = "leaves that close no state"}, event);
+            return;
+        }
+        const auto [start, level] = open.places[*position];
+        open.stack.remove(*position);
+        open.places.erase(open.places.begin() + static_cast<std::ptrdiff_t>(*position));
+        open.free_levels.push(level);
+        file_.add_event(event.location.rank, ids_[event.name], level, start, legacy::seconds_of(event, omissions_));
+    }
+
+    // A state that is never closed ends with the trace.
+    void close_open_states() {
+        for (auto& [rank, open] : open_) {
+            omissions_.drop("open ends of states, which now end with the trace", open.places.size());
+            while (!open.places.empty()) {
+                leave({{.rank = rank},
+                       last_time_,
+                       Kind::leave,
+                       open.stack.states().back().name,
+                       trace::Slice::no_detail});
+            }
+        }
+    }
+
+    // An arrow is written when its later half comes, so the arrows ascend by end.
+    void add_half(const Occurrence& event) {
+        if (event.detail.peer == trace::unknown) {
+            omissions_.lose(lone_halves, event);
+            return;
+        }
+        omissions_.drop_message_details(*definitions_, event);
+        const WaitingHalf half{event.time, legacy::seconds_of(event, omissions_), legacy::size_of(event, omissions_),
+                               event.kind};
+        const legacy::Channel channel = legacy::Channel::of(event.location.rank, event.kind, event.detail);
+        const auto [earlier, is_first] = waiting_.try_emplace({channel, event.detail.number}, half);
+        if (is_first) {
+            return;
+        }
+        if (earlier->second.kind == event.kind) {
+            omissions_.lose(lone_halves, event);
+            return;
+        }
+        const WaitingHalf& send = event.kind == Kind::send ? half : earlier->second;
+        const WaitingHalf& receive = event.kind == Kind::send ? earlier->second : half;
+        const std::int32_t length = send.length == trace::unknown ? receive.length : send.length;
+        omissions_.drop("sizes of receives that differ from the send's",
+                        receive.length == length || receive.length == trace::unknown ? 0 : 1);
+        file_.add_rank(channel.sender);
+        file_.add_rank(channel.receiver);
+        file_.add_arrow({channel.sender, channel.receiver, channel.tag, length, send.seconds, receive.seconds});
+        waiting_.erase(earlier);
+    }
+
+    const trace::Definitions* definitions_;
+    Omissions omissions_;
+    FileBuilder file_;
+    /// Both by name.
+    std::vector<std::int32_t> ids_;
+    std::vector<bool> is_cut_;
+    bool has_nameless_states_ = false;
+    trace::Time last_time_ = 0;
+    std::unordered_map<trace::Rank, OpenStates> open_;
+    std::unordered_map<Message, WaitingHalf, MessageHash> waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<trace::Sink> create_sink(const Context& context, const trace::Definitions& definitions,
+                                         OutputFile& output) {
+    return std::make_unique<RlogSink>(context, definitions, output);
+}
+
+}  // namespace muster::formats::rlog

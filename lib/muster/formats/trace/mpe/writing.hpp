@@ -1,0 +1,23 @@
+#pragma once
+
+// What the sinks of the legacy formats have in common.
+
+#include <muster/formats/trace/omissions.hpp>
+
+namespace muster::formats::legacy {
+
+constexpr Loss other_threads{.what = "events of threads other than 0"};
+
+/// The event's time as the nearest double. It is a loss if that reads back as another nanosecond.
+[[nodiscard]] double seconds_of(const Occurrence& event, Omissions& omissions);
+
+/// The event's size in 32 bits. It is a loss if it needs more.
+[[nodiscard]] std::int32_t size_of(const Occurrence& event, Omissions& omissions);
+
+/// As much of `text` as a C string in a field of `size` bytes holds, without half a character at its end.
+[[nodiscard]] std::string_view fitted(std::string_view text, std::size_t size);
+
+/// Viewers want a colour for every state. These are X11 names.
+[[nodiscard]] std::string_view default_colour(std::size_t number);
+
+}  // namespace muster::formats::legacy

@@ -1,0 +1,342 @@
+#include <muster/formats/trace/otf2/module/read/event_builder.hpp>
+
+#include <muster/formats/trace/otf2/entry_points.hpp>
+
+namespace muster::formats::otf2 {
+namespace {
+
+using trace::Detail;
+using trace::Kind;
+
+std::optional<trace::AttributeValue> number_of(OTF2_Type type, OTF2_AttributeValue value) {
+    switch (type) {
+        case OTF2_TYPE_UINT8:
+            return std::uint64_t{value.uint8};
+        case OTF2_TYPE_UINT16:
+            return std::uint64_t{value.uint16};
+        case OTF2_TYPE_UINT32:
+            return std::uint64_t{value.uint32};
+        case OTF2_TYPE_UINT64:
+            return value.uint64;
+        case OTF2_TYPE_INT8:
+            return std::int64_t{value.int8};
+        case OTF2_TYPE_INT16:
+            return std::int64_t{value.int16};
+        case OTF2_TYPE_INT32:
+            return std::int64_t{value.int32};
+        case OTF2_TYPE_INT64:
+            return value.int64;
+        case OTF2_TYPE_FLOAT:
+            return value.float32;
+        case OTF2_TYPE_DOUBLE:
+            return value.float64;
+        default:
+            return std::nullopt;
+    }
+}
+
+bool has_key(ByteView attributes, std::string_view key) {
+    for (trace::AttributeReader reader(attributes); reader.next();) {
+        if (reader.key() == key) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Detail counter_value(OTF2_Type type, OTF2_MetricValue value, double scale) {
+    using trace::CounterType;
+    if (type != OTF2_TYPE_INT64 && type != OTF2_TYPE_UINT64 && type != OTF2_TYPE_DOUBLE) {
+        malformed("a metric's value has the type {}", type);
+    }
+    if (type != OTF2_TYPE_DOUBLE && scale == 1) {
+        return {
+            .number = value.unsigned_int,
+            .variant = static_cast<std::uint8_t>(type == OTF2_TYPE_INT64 ? CounterType::int64 : CounterType::uint64)};
+    }
+    const double real = type == OTF2_TYPE_DOUBLE  ? value.floating_point
+                        : type == OTF2_TYPE_INT64 ? static_cast<double>(value.signed_int)
+                                                  : static_cast<double>(value.unsigned_int);
+    // 1000 is exact where 0.001 is not.
+    const double scaled = scale == 1 ? real : scale > 1 ? real * scale : real / std::round(1 / scale);
+    return {.number = std::bit_cast<std::uint64_t>(scaled), .variant = static_cast<std::uint8_t>(CounterType::float64)};
+}
+
+// Empty if the instance measures its own location.
+std::string scope_of(const Globals& all, const Globals::MetricInstance& instance) {
+    switch (instance.scope_kind) {
+        case OTF2_SCOPE_LOCATION:
+            return instance.scope == instance.recorder ? "" : all.describe(OTF2_TYPE_LOCATION, instance.scope);
+        case OTF2_SCOPE_LOCATION_GROUP:
+            return all.describe(OTF2_TYPE_LOCATION_GROUP, instance.scope);
+        case OTF2_SCOPE_GROUP:
+            return all.describe(OTF2_TYPE_GROUP, instance.scope);
+        default:
+            const Globals::Node* node = find_in(all.nodes, instance.scope);
+            return node == nullptr ? std::to_string(instance.scope) : std::string(all.text(node->name));
+    }
+}
+
+std::size_t variants_of(Kind kind) {
+    return kind == Kind::collective  ? trace::operation_names.size()
+           : kind > Kind::collective ? trace::flow_phase_names.size()
+                                     : 1;
+}
+
+}  // namespace
+
+EventBuilder::Tally EventBuilder::tally() const {
+    Tally tally = tally_;
+    tally.unended_collectives += collective_begin_ ? 1 : 0;
+    return tally;
+}
+
+void EventBuilder::reference(std::string_view key, OTF2_Type type, std::uint64_t id) {
+    const bool is_key = type == OTF2_TYPE_COMM && !job_->is_own();
+    field(key, is_key ? job_->communicator_key(static_cast<OTF2_CommRef>(id)) : job_->globals().describe(type, id));
+}
+
+void EventBuilder::request(std::uint64_t id) {
+    if (id != OTF2_UNDEFINED_UINT64) {
+        field(request_key, id);
+    }
+}
+
+void EventBuilder::take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_AttributeValue value) {
+    const auto up_to = [&](std::uint64_t most) {
+        if (type != OTF2_TYPE_UINT64 || value.uint64 > most) {
+            malformed("the attribute {} is out of range", mark_names[static_cast<std::size_t>(mark)]);
+        }
+        return value.uint64;
+    };
+    switch (mark) {
+        case Mark::kind:
+            draft.kind = static_cast<Kind>(up_to(trace::kind_names.size() - 1));
+            break;
+        case Mark::name:
+            draft.name = job_->region(value.regionRef);
+            break;
+        case Mark::number:
+            draft.detail.number = up_to(UINT64_MAX);
+            break;
+        case Mark::peer:
+            draft.detail.peer = static_cast<trace::Rank>(up_to(trace::max_rank));
+            break;
+        case Mark::tag:
+            draft.detail.tag = static_cast<std::int32_t>(up_to(INT32_MAX));
+            break;
+        case Mark::bytes:
+            draft.detail.bytes = static_cast<std::int64_t>(up_to(INT64_MAX));
+            break;
+        case Mark::communicator:
+            draft.detail.communicator = static_cast<trace::CommunicatorId>(up_to(job_->globals().comms.size() - 1));
+            break;
+        case Mark::lead:
+            draft.detail.lead = up_to(UINT64_MAX);
+            break;
+        case Mark::variant:
+            draft.detail.variant = static_cast<std::uint8_t>(up_to(variants_of(draft.kind) - 1));
+            break;
+        case Mark::added:
+            // The request is the sink's own, and no part of the trace.
+            draft.is_left_out = draft.kind == Kind::instant;
+            attributes_.clear();
+            break;
+        case Mark::attributes:
+            add_json_members(attributes_, job_->globals().text(value.stringRef));
+    }
+}
+
+void EventBuilder::take_attribute(OTF2_AttributeRef id, OTF2_Type type, OTF2_AttributeValue value,
+                                  std::size_t fields_size) {
+    const Globals& all = job_->globals();
+    std::string_view key = job_->attribute_key(id);
+    std::string other_key;
+    if (!job_->is_own() && has_key(attributes_.bytes().first(fields_size), key)) {
+        key = other_key = fmt::format("{}#{}", key, id);
+    }
+    if (const auto number = number_of(type, value)) {
+        field(key, *number);
+    } else if (type == OTF2_TYPE_STRING && job_->is_own() &&
+               all.text(all.attributes.at(id).description) == json_description) {
+        trace::Attributes parsed;
+        add_json_members(parsed, fmt::format(R"({{"":{}}})", all.text(value.stringRef)));
+        if (trace::AttributeReader reader(parsed); reader.next()) {
+            field(key, reader.value());
+        }
+    } else if (type == OTF2_TYPE_LOCATION ? value.locationRef == OTF2_UNDEFINED_LOCATION
+                                          : value.uint32 == OTF2_UNDEFINED_UINT32) {
+        field(key, std::monostate());
+    } else {
+        reference(key, type, type == OTF2_TYPE_LOCATION ? value.locationRef : value.uint32);
+    }
+}
+
+void EventBuilder::take_attributes(Draft& draft) {
+    const std::size_t fields_size = attributes_.bytes().size();
+    for (std::uint32_t index = 0; index < OTF2_AttributeList_GetNumberOfElements(list_); ++index) {
+        OTF2_AttributeRef id = 0;
+        OTF2_Type type = OTF2_TYPE_NONE;
+        OTF2_AttributeValue value{};
+        check(OTF2_AttributeList_GetAttributeByIndex(list_, index, &id, &type, &value), "a list of attributes");
+        if (job_->is_own() && id < mark_names.size()) {
+            take_mark(draft, static_cast<Mark>(id), type, value);
+        } else {
+            take_attribute(id, type, value, fields_size);
+        }
+    }
+}
+
+void EventBuilder::add(Kind kind, trace::NameId name, const Detail& detail) {
+    const bool has_list = OTF2_AttributeList_GetNumberOfElements(list_) > 0;
+    if (kind <= Kind::instant && !has_list && attributes_.bytes().empty()) {
+        slice_.add(location_, time_, kind, name);
+        return;
+    }
+    Draft draft{.kind = kind, .name = name, .detail = detail};
+    if (has_list) {
+        take_attributes(draft);
+    }
+    if (attributes_.bytes().size() > trace::max_attributes_size) {
+        trace::check_attributes(attributes_);
+    }
+    if (job_->is_own() && trace::is_communication(kind)) {
+        std::uint64_t& next = next_numbers_.of(kind, draft.detail);
+        draft.detail.number = draft.detail.number == trace::unnumbered ? next : draft.detail.number;
+        next = draft.detail.number + 1;
+    }
+    if (!draft.is_left_out) {
+        slice_.add(location_, time_, draft.kind, draft.name, draft.detail, attributes_);
+    }
+}
+
+trace::NameId EventBuilder::name_of(std::string_view literal, std::string_view category) {
+    const trace::NameId* known = find_in(names_, literal.data());
+    return known != nullptr ? *known : names_[literal.data()] = job_->name(literal, category);
+}
+
+Detail EventBuilder::address(OTF2_CommRef comm, std::uint32_t peer, std::uint64_t bytes) {
+    const Job::View* known = find_in(views_, comm);
+    const Job::View view = known != nullptr ? *known : views_[comm] = job_->view(comm, location_.rank);
+    Detail detail{.number = trace::unnumbered,
+                  .bytes = bytes > INT64_MAX ? trace::unknown : static_cast<std::int64_t>(bytes),
+                  .communicator = view.id};
+    // The rest are MPI's negative constants, and OTF2's.
+    if (peer <= INT32_MAX) {
+        detail.peer = view.peers == nullptr       ? location_.rank
+                      : peer < view.peers->size() ? (*view.peers)[peer]
+                                                  : trace::unknown;
+        tally_.unknown_peers += detail.peer == trace::unknown ? 1 : 0;
+    }
+    return detail;
+}
+
+void EventBuilder::context_state(Kind kind, OTF2_CallingContextRef context) {
+    const Globals::Pair* defined = find_in(job_->globals().contexts, context);
+    if (defined == nullptr) {
+        malformed("calling context {} is not defined", context);
+    }
+    state(kind, defined->first);
+}
+
+void EventBuilder::message(Kind kind, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
+                           std::uint64_t request_id) {
+    request(request_id);
+    Detail detail = address(comm, peer, bytes);
+    if (tag <= INT32_MAX) {
+        detail.tag = static_cast<std::int32_t>(tag);
+    } else if (tag != OTF2_UNDEFINED_UINT32) {
+        field("tag", std::uint64_t{tag});
+    }
+    add(kind, 0, detail);
+}
+
+void EventBuilder::collective_begin() {
+    tally_.unended_collectives += collective_begin_ ? 1 : 0;
+    collective_begin_ = time_;
+    Draft ignored{};
+    take_attributes(ignored);
+    begin_attributes_ = attributes_;
+}
+
+void EventBuilder::collective_end(OTF2_CollectiveOp code, OTF2_CommRef comm, std::uint32_t root, std::uint64_t sent,
+                                  std::uint64_t received, std::optional<std::uint64_t> request_id) {
+    Detail detail = address(comm, root, sent);
+    detail.peer = root == OTF2_COLLECTIVE_ROOT_SELF ? location_.rank : detail.peer;
+    detail.variant = static_cast<std::uint8_t>(operation_of_code(code));
+    if (received != sent) {
+        field(received_key, received);
+    }
+    if (request_id) {
+        request(*request_id);
+    } else if (collective_begin_) {
+        detail.lead = trace::distance(*std::exchange(collective_begin_, std::nullopt), time_);
+        if (!begin_attributes_.bytes().empty()) {
+            field("begin", trace::NestedAttributes{.bytes = begin_attributes_});
+        }
+    }
+    const bool is_known = code < collective_names.size();
+    if (!is_known) {
+        field("operation", std::uint64_t{code});
+    }
+    add(Kind::collective, name_of(is_known ? collective_names[code] : "collective", ""), detail);
+}
+
+const EventBuilder::Metric& EventBuilder::metric_of(OTF2_MetricRef id) {
+    if (const Metric* known = find_in(metrics_, id)) {
+        return *known;
+    }
+    const Globals& all = job_->globals();
+    const Globals::MetricInstance* instance = find_in(all.metric_instances, id);
+    const auto* members = find_in(all.metric_classes, instance == nullptr ? id : instance->metric_class);
+    if (members == nullptr) {
+        malformed("metric {} is not defined", id);
+    }
+    Metric metric{.scope = instance == nullptr ? "" : scope_of(all, *instance)};
+    for (const OTF2_MetricMemberRef member_id : *members) {
+        const Globals::MetricMember* member = find_in(all.metric_members, member_id);
+        if (member == nullptr) {
+            malformed("metric member {} is not defined", member_id);
+        }
+        // In our own archives a name's string has the id of its region.
+        metric.names_and_scales.emplace_back(
+            job_->is_own() ? job_->region(member->name) : job_->name(all.text(member->name), ""), member->scale);
+    }
+    return metrics_[id] = std::move(metric);
+}
+
+void EventBuilder::metric(OTF2_MetricRef id, std::span<const OTF2_Type> types, const OTF2_MetricValue* values) {
+    const Metric& metric = metric_of(id);
+    if (types.size() != metric.names_and_scales.size()) {
+        malformed("metric {} has {} members, and a record of it {}", id, metric.names_and_scales.size(), types.size());
+    }
+    for (std::size_t member = 0; member < types.size(); ++member) {
+        attributes_.clear();
+        if (!metric.scope.empty()) {
+            field("scope", metric.scope);
+        }
+        const auto [name, scale] = metric.names_and_scales[member];
+        add(Kind::counter, name, counter_value(types[member], values[member], scale));
+    }
+}
+
+void EventBuilder::parameter(OTF2_ParameterRef id, const trace::AttributeValue& value) {
+    field("value", value);
+    const trace::NameId* known = find_in(parameters_, id);
+    add(Kind::instant,
+        known != nullptr
+            ? *known
+            : parameters_[id] = job_->name(job_->globals().describe(OTF2_TYPE_PARAMETER, id), parameter_category),
+        {});
+}
+
+void EventBuilder::stand_in(OTF2_StringRef name) { add(Kind::instant, job_->region(name), {}); }
+
+void EventBuilder::instant(std::string_view record) { add(Kind::instant, name_of(record, record_category), {}); }
+
+void EventBuilder::unknown_record() {
+    ++tally_.unknown_records;
+    instant("Unknown");
+}
+
+}  // namespace muster::formats::otf2

@@ -1,0 +1,222 @@
+#include <muster/formats/trace/otf2/module/read/globals.hpp>
+
+#include <muster/formats/trace/otf2/module/read/framing.hpp>
+
+#include <cmath>
+#include <cstdlib>
+
+namespace muster::formats::otf2 {
+namespace {
+
+using Callbacks = OTF2_GlobalDefReaderCallbacks;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define ON(Kind, ...) on_definition<Globals>(callbacks, OTF2_GlobalDefReaderCallbacks_Set##Kind##Callback, __VA_ARGS__)
+
+template <OTF2_Type type>
+constexpr auto keep_name = [](Globals& all, auto id, OTF2_StringRef name, auto...) { all.names[type][id] = name; };
+
+void listen_for_names(Callbacks* callbacks) {
+    ON(String, [](Globals& all, auto id, const char* text) { all.strings[id] = text; });
+    ON(Region, keep_name<OTF2_TYPE_REGION>);
+    ON(Parameter, keep_name<OTF2_TYPE_PARAMETER>);
+    ON(RmaWin, keep_name<OTF2_TYPE_RMA_WIN>);
+    ON(InterruptGenerator, keep_name<OTF2_TYPE_INTERRUPT_GENERATOR>);
+    ON(IoRegularFile, keep_name<OTF2_TYPE_IO_FILE>);
+    ON(IoDirectory, keep_name<OTF2_TYPE_IO_FILE>);
+    ON(IoHandle, keep_name<OTF2_TYPE_IO_HANDLE>);
+    ON(Attribute, [](Globals& all, auto id, auto name, auto description, auto) {
+        all.names[OTF2_TYPE_ATTRIBUTE][id] = name;
+        all.attributes[id] = {name, description};
+    });
+    ON(CallingContext,
+       [](Globals& all, auto id, auto region, auto, auto parent) { all.contexts[id] = {region, parent}; });
+    ON(SourceCodeLocation, [](Globals& all, auto id, auto file, auto line) { all.source_lines[id] = {file, line}; });
+    ON(Unknown, [](Globals& all) { ++all.unknown; });
+}
+
+void listen_for_places(Callbacks* callbacks) {
+    ON(SystemTreeNode,
+       [](Globals& all, auto id, auto name, auto kind, auto parent) { all.nodes[id] = {name, kind, parent}; });
+    ON(SystemTreeNodeDomain, [](Globals& all, auto id, auto domain) {
+        if (domain == OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY) {
+            all.shared_memory_nodes.insert(id);
+        }
+    });
+    ON(SystemTreeNodeProperty, [](Globals& all, auto, auto name, auto type, auto value) {
+        all.node_properties.push_back({name, type, value});
+    });
+    ON(LocationGroup, [](Globals& all, auto id, auto name, auto type, auto node, auto creator) {
+        all.names[OTF2_TYPE_LOCATION_GROUP][id] = name;
+        all.location_groups[id] = {node, creator, type == OTF2_LOCATION_GROUP_TYPE_PROCESS};
+    });
+    ON(Location, [](Globals& all, auto id, auto name, auto, auto events, auto group) {
+        all.names[OTF2_TYPE_LOCATION][id] = name;
+        all.locations[id] = {group, events};
+    });
+}
+
+void listen_for_communicators(Callbacks* callbacks) {
+    ON(Group, [](Globals& all, auto id, auto name, auto type, auto paradigm, auto flags, auto count, auto members) {
+        all.names[OTF2_TYPE_GROUP][id] = name;
+        if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
+            all.worlds[paradigm].assign(members, members + count);
+        } else if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF) {
+            all.groups[id] = {paradigm,
+                              type == OTF2_GROUP_TYPE_COMM_SELF,
+                              (flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0,
+                              {members, members + count}};
+        }
+    });
+    ON(Comm, [](Globals& all, auto id, auto name, auto group, auto parent, auto) {
+        all.names[OTF2_TYPE_COMM][id] = name;
+        all.comms[id] = {.group = group, .has_parent = parent != OTF2_UNDEFINED_COMM};
+    });
+    ON(InterComm, [](Globals& all, auto id, auto name, auto group, auto other_group, auto...) {
+        all.names[OTF2_TYPE_COMM][id] = name;
+        all.comms[id] = {.group = group, .other_group = other_group};
+    });
+}
+
+void listen_for_measures(Callbacks* callbacks) {
+    ON(ClockProperties, [](Globals& all, auto rate, auto offset, auto, auto date) {
+        all.ticks_per_second = rate;
+        all.global_offset = offset;
+        all.date = date;
+    });
+    ON(MetricMember,
+       [](Globals& all, auto id, auto name, auto, auto, auto mode, auto, auto base, auto exponent, auto unit) {
+           const double scale = std::pow(base == OTF2_BASE_BINARY ? 2.0 : 10.0, static_cast<double>(exponent));
+           all.metric_members[id] = {name, unit, mode, scale};
+       });
+    ON(MetricClass, [](Globals& all, auto id, auto count, auto members, auto...) {
+        all.metric_classes[id].assign(members, members + count);
+    });
+    ON(MetricInstance, [](Globals& all, auto id, auto metric_class, auto recorder, auto scope_kind, auto scope) {
+        all.metric_instances[id] = {metric_class, recorder, scope_kind, scope};
+    });
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define UNREAD(Kind, words) ON(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
+
+void listen_for_the_rest(Callbacks* callbacks) {
+    UNREAD(ParadigmProperty, "properties");
+    UNREAD(LocationGroupProperty, "properties");
+    UNREAD(LocationProperty, "properties");
+    UNREAD(CallingContextProperty, "properties");
+    UNREAD(IoFileProperty, "properties");
+    UNREAD(IoParadigm, "I/O paradigms");
+    UNREAD(IoPreCreatedHandleState, "the states of I/O handles");
+    UNREAD(Callsite, "call sites");
+    UNREAD(Callpath, "call paths");
+    UNREAD(CallpathParameter, "call paths");
+    UNREAD(CartDimension, "topologies");
+    UNREAD(CartTopology, "topologies");
+    UNREAD(CartCoordinate, "topologies");
+}
+
+#undef UNREAD
+#undef ON
+
+void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
+    // The library allocates these with malloc.
+    const auto text_from = [&](OTF2_ErrorCode (*get)(OTF2_Reader*, char**)) {
+        char* text = nullptr;
+        check(get(reader, &text), path);
+        const Owned<char, std::free> owned(text);
+        return std::string(text == nullptr ? "" : text);
+    };
+    const auto count_from = [&](OTF2_ErrorCode (*get)(OTF2_Reader*, std::uint32_t*)) {
+        std::uint32_t count = 0;
+        check(get(reader, &count), path);
+        return count;
+    };
+    std::uint32_t properties = 0;
+    char** names = nullptr;
+    check(OTF2_Reader_GetPropertyNames(reader, &properties, &names), path);
+    std::free(static_cast<void*>(names));
+    if (properties > 0) {
+        all.unread.insert("properties");
+    }
+    if (!text_from(OTF2_Reader_GetCreator).starts_with("muster ") || !text_from(OTF2_Reader_GetDescription).empty() ||
+        !text_from(OTF2_Reader_GetMachineName).empty()) {
+        all.unread.insert("the archive's creator, machine and description");
+    }
+    if (count_from(OTF2_Reader_GetNumberOfSnapshots) > 0 || count_from(OTF2_Reader_GetNumberOfThumbnails) > 0) {
+        all.unread.insert("snapshots and thumbnails");
+    }
+}
+
+// Outermost first, as flame graphs have it.
+std::string call_path(const Globals& all, std::uint64_t context) {
+    std::vector<std::string_view> regions;
+    for (const Globals::Pair* at = find_in(all.contexts, context); at != nullptr;
+         at = find_in(all.contexts, at->second)) {
+        if (regions.size() == all.contexts.size()) {
+            malformed("calling context {} is its own caller", context);
+        }
+        regions.push_back(all.name(OTF2_TYPE_REGION, at->first));
+    }
+    std::string path;
+    for (; !regions.empty(); regions.pop_back()) {
+        path.append(regions.back()).append(regions.size() > 1 ? ";" : "");
+    }
+    return path;
+}
+
+}  // namespace
+
+std::string_view Globals::text(OTF2_StringRef string) const {
+    const std::string* found = find_in(strings, string);
+    return found == nullptr ? std::string_view("") : *found;
+}
+
+std::string_view Globals::name(OTF2_Type type, std::uint64_t id) const {
+    const auto* of_type = find_in(names, type);
+    const OTF2_StringRef* found = of_type == nullptr ? nullptr : find_in(*of_type, id);
+    return found == nullptr ? "" : text(*found);
+}
+
+std::string Globals::describe(OTF2_Type type, std::uint64_t id) const {
+    if (type == OTF2_TYPE_STRING) {
+        return std::string(text(static_cast<OTF2_StringRef>(id)));
+    }
+    if (const Pair* line = type == OTF2_TYPE_SOURCE_CODE_LOCATION ? find_in(source_lines, id) : nullptr) {
+        return fmt::format("{}:{}", text(line->first), line->second);
+    }
+    const std::string words = type == OTF2_TYPE_CALLING_CONTEXT ? call_path(*this, id) : std::string(name(type, id));
+    return words.empty() ? std::to_string(id) : words;
+}
+
+Globals read_globals(const std::string& stem) {
+    const std::string path = stem + ".def";
+    check_anchor(stem + ".otf2");
+    const Reader reader = open_reader(stem);
+    Globals all;
+    check(OTF2_Reader_GetChunkSize(reader.get(), &all.event_chunk_size, &all.definition_chunk_size), path);
+    for (const std::uint64_t size : {all.event_chunk_size, all.definition_chunk_size}) {
+        if (size < OTF2_CHUNK_SIZE_MIN || size > OTF2_CHUNK_SIZE_MAX) {
+            fail(Fault::damaged, "{}.otf2: damaged: no chunk can have {} bytes", stem, size);
+        }
+    }
+    read_anchor(reader.get(), stem + ".otf2", all);
+    check_definition_file(path, all.definition_chunk_size);
+
+    const Owned<Callbacks, OTF2_GlobalDefReaderCallbacks_Delete> callbacks(OTF2_GlobalDefReaderCallbacks_New());
+    listen_for_names(callbacks.get());
+    listen_for_places(callbacks.get());
+    listen_for_communicators(callbacks.get());
+    listen_for_measures(callbacks.get());
+    listen_for_the_rest(callbacks.get());
+    OTF2_GlobalDefReader* definitions = check(OTF2_Reader_GetGlobalDefReader(reader.get()), path);
+    check(OTF2_Reader_RegisterGlobalDefCallbacks(reader.get(), definitions, callbacks.get(), &all), path);
+    std::uint64_t count = 0;
+    check(OTF2_Reader_ReadAllGlobalDefinitions(reader.get(), definitions, &count), path);
+    if (all.ticks_per_second == 0) {
+        fail(Fault::damaged, "{}: damaged: it does not say how fast its clock ticks", path);
+    }
+    return all;
+}
+
+}  // namespace muster::formats::otf2

@@ -1,0 +1,303 @@
+// An archive is read once, a location at a time on each thread, into the spill; the merge reads from there. Reading all
+// locations side by side would take a descriptor and a chunk for each.
+
+#include <muster/base/wide.hpp>
+#include <muster/formats/trace/altered_times.hpp>
+#include <muster/formats/trace/losses.hpp>
+#include <muster/formats/trace/otf2/entry_points.hpp>
+#include <muster/formats/trace/otf2/module/read/framing.hpp>
+#include <muster/formats/trace/otf2/module/read/location_reader.hpp>
+#include <muster/formats/trace/otf2/module/read/postings.hpp>
+#include <muster/trace/merge/slice_merger.hpp>
+
+#include <fmt/ranges.h>
+
+namespace muster::formats::otf2 {
+namespace {
+
+using StoredPointer = std::shared_ptr<const trace::Spill::Stored>;
+
+/// The events of one location, or of several of one rank.
+struct Piece {
+    trace::Rank rank = 0;
+    StoredPointer stored;
+    trace::Summary summary;
+    bool communicates = false;
+    bool is_misnumbered = false;
+};
+
+class ArchiveSource : public trace::Source {
+public:
+    ArchiveSource(std::shared_ptr<trace::Spill> spill, std::vector<Piece> pieces)
+        : spill_(std::move(spill)), pieces_(std::move(pieces)) {}
+
+    std::vector<trace::Lane> lanes(const trace::Window& window) override {
+        std::vector<trace::Lane> lanes;
+        for (const Piece& piece : pieces_) {
+            const trace::Extent& extent = piece.stored->extent;
+            if (window.ranks.contains(piece.rank) && extent.first <= window.last &&
+                (window.with_open_states || extent.last >= window.first)) {
+                lanes.push_back(spill_->lane(piece.stored, window));
+            }
+        }
+        return lanes;
+    }
+
+private:
+    std::shared_ptr<trace::Spill> spill_;
+    std::vector<Piece> pieces_;
+};
+
+/// Calls `make` for slices, in order, until it gives null.
+class MadeStream : public trace::Stream {
+public:
+    MadeStream(std::function<trace::SlicePointer()> make, std::size_t bytes) : make_(std::move(make)), bytes_(bytes) {}
+
+    trace::SliceTask next() override {
+        trace::SlicePointer slice = make_();
+        return slice ? trace::ready(std::move(slice)) : nullptr;
+    }
+    [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
+
+private:
+    std::function<trace::SlicePointer()> make_;
+    std::size_t bytes_;
+};
+
+class ArchiveReader {
+public:
+    ArchiveReader(const TraceSurvey& survey, const std::string& stem, Job& job)
+        : survey_(survey), stem_(stem), job_(job), alone_{.threads = 1, .memory = survey.context.memory} {
+        // So that the merge can hold three slices of each location in half of the budget.
+        const std::size_t locations = std::max<std::size_t>(job.places().size(), 1);
+        slice_events_ = std::clamp<std::uint64_t>(
+            std::min<std::uint64_t>(survey.context.memory / 8, 1U << 25U) / locations / trace::typical_event_bytes,
+            trace::Lane::least_events, 4096);
+    }
+
+    void read_into(trace::Part& part) {
+        read_locations();
+        if (!job_.is_own()) {
+            renumber_ranks();
+        }
+        report(part.name);
+        account_for_definitions(part.account);
+        part.definitions = job_.take_definitions();
+        for (const auto& [key, correction] : corrections_) {
+            part.definitions.corrections.push_back(correction);
+        }
+        part.summary.emplace();
+        std::erase_if(pieces_, [](const Piece& piece) { return !piece.stored || piece.stored->extent.events == 0; });
+        for (Piece& piece : pieces_) {
+            part.summary->include(std::exchange(piece.summary, {}));
+        }
+        part.source = std::make_unique<ArchiveSource>(survey_.spill, std::move(pieces_));
+    }
+
+private:
+    // Such a file is optional, but where one location needs it to be understood, so do the others.
+    [[nodiscard]] bool has_local_definitions() const {
+        constexpr std::uint64_t empty_size = 20;
+        return std::ranges::any_of(job_.places(), [&](const Job::Place& place) {
+            return status_of(fmt::format("{}/{}.def", stem_, place.id)).size > empty_size;
+        });
+    }
+
+    void read_locations() {
+        const Globals& all = job_.globals();
+        const std::uint64_t per_reader = 2 * all.event_chunk_size + all.definition_chunk_size;
+        Context context = survey_.context;
+        context.threads = static_cast<unsigned>(
+            std::clamp<std::uint64_t>(context.memory / 2 / per_reader, 1, std::min(thread_count(context), 64U)));
+        // Score-P's events have ids and times of their own location, which only those files translate.
+        const bool needs_definitions = is_by_score_p(stem_ + ".otf2") || has_local_definitions();
+        const std::vector<Job::Place>& places = job_.places();
+        std::size_t next = 0;
+        run_pipeline(context, std::size_t{16} * context.threads, [&]() -> Task {
+            if (next == places.size()) {
+                return nullptr;
+            }
+            context.progress(next, places.size());
+            return [&, &place = places[next++]] { return read_location(place, needs_definitions); };
+        });
+    }
+
+    Piece store(trace::Rank rank, Postings& postings, const std::function<trace::SlicePointer()>& make) {
+        Piece piece{.rank = rank};
+        MadeStream stream(
+            [&] {
+                trace::SlicePointer slice = make();
+                if (slice && !job_.is_own()) {
+                    postings.number(*slice);
+                }
+                if (slice) {
+                    piece.summary.include(summarise(*slice));
+                }
+                return slice;
+            },
+            slice_events_ * trace::typical_event_bytes);
+        piece.stored = survey_.spill->store(alone_, stream);
+        piece.communicates = postings.saw_any();
+        piece.is_misnumbered = postings.needs_second_pass();
+        return piece;
+    }
+
+    Commit read_location(const Job::Place& place, bool needs_definitions) {
+        LocationReader reader(job_, stem_, place, needs_definitions);
+        Postings postings(job_);
+        Piece piece = store(place.location.rank, postings, [&] {
+            if (reader.fault() && !survey_.context.salvage) {
+                throw Error(*reader.fault());
+            }
+            auto slice = std::make_shared<trace::Slice>(reader.read(slice_events_));
+            return slice->empty() ? nullptr : slice;
+        });
+        return
+            [this, piece = std::move(piece), fault = reader.fault(), clock = reader.clock(), tally = reader.tally()] {
+                if (fault) {
+                    Losses losses;
+                    losses.add(survey_.context, *fault);
+                    losses.report(survey_.context, piece.stored->extent);
+                }
+                pieces_.push_back(piece);
+                account_for(piece.rank, clock, tally);
+            };
+    }
+
+    void correct(const trace::Correction& more) {
+        trace::Correction& kept = corrections_
+                                      .try_emplace({more.method, more.rank},
+                                                   trace::Correction{more.method, more.rank, more.least, more.most, 0})
+                                      .first->second;
+        kept.least = std::min(kept.least, more.least);
+        kept.most = std::max(kept.most, more.most);
+        kept.count += more.count;
+    }
+
+    void account_for(trace::Rank rank, const LocationReader::Clock& clock, const EventBuilder::Tally& tally) {
+        using Method = trace::Correction::Method;
+        const auto duration = [&](std::int64_t ticks) {
+            return static_cast<trace::Time>(Wide{ticks} * trace::nanoseconds_per_second /
+                                            job_.globals().ticks_per_second);
+        };
+        if (clock.measurements > 1) {
+            correct({Method::measured, rank, duration(clock.least), duration(clock.most), clock.measurements});
+        }
+        if (tally.held > 0) {
+            correct({Method::held, rank, 0, tally.most_held, tally.held});
+        }
+        lone_offsets_ += clock.measurements == 1 && clock.least != 0 ? 1 : 0;
+        total_.unknown_records += tally.unknown_records;
+        total_.unknown_peers += tally.unknown_peers;
+        total_.unended_collectives += tally.unended_collectives;
+    }
+
+    // A rank's threads share its counts and its requests, so they are gone through together.
+    void renumber(const std::vector<Piece*>& threads) {
+        const auto merged = [&] {
+            std::vector<trace::Lane> lanes;
+            for (const Piece* piece : threads) {
+                lanes.push_back(survey_.spill->lane(piece->stored));
+            }
+            return merge_slices(alone_, std::move(lanes),
+                                {slice_events_, threads.size() * slice_events_ * trace::typical_event_bytes});
+        };
+        Postings postings(job_);
+        trace::StreamPointer stream = merged();
+        while (const trace::SliceTask task = stream->next()) {
+            postings.number(*task());
+        }
+        postings.start_second_pass();
+        stream = merged();
+        Piece whole = store(threads[0]->rank, postings, [&] {
+            const trace::SliceTask task = stream->next();
+            return task ? task() : nullptr;
+        });
+        for (Piece* piece : threads) {
+            *piece = {};
+        }
+        *threads[0] = std::move(whole);
+    }
+
+    void renumber_ranks() {
+        std::vector<std::vector<Piece*>> ranks;
+        for (Piece& piece : pieces_) {
+            if (piece.communicates) {
+                if (ranks.empty() || ranks.back()[0]->rank != piece.rank) {
+                    ranks.emplace_back();
+                }
+                ranks.back().push_back(&piece);
+            }
+        }
+        std::erase_if(ranks, [](const auto& threads) { return threads.size() == 1 && !threads[0]->is_misnumbered; });
+        parallel_for(survey_.context, ranks.size(), [&](std::size_t index) { renumber(ranks[index]); });
+    }
+
+    void report(const std::string& name) const {
+        const auto omit = [&](std::uint64_t count, std::string_view what) {
+            if (count > 0) {
+                survey_.context.omit(fmt::format("{}: {}: {}", name, what, count));
+            }
+        };
+        omit(total_.unknown_records, "records that this libotf2 does not know are instants without their fields");
+        omit(total_.unknown_peers, "peers and roots that their communicator does not define are unknown");
+        omit(total_.unended_collectives, "collectives that begin and never end are left out");
+        omit(lone_offsets_, "clock offsets that are the only one of their location are ignored, as OTF2 demands");
+    }
+
+    void account_for_definitions(Account& account) const {
+        const Globals& all = job_.globals();
+        std::vector<std::string_view> unread(all.unread.begin(), all.unread.end());
+        // In our own archives, all this is derived from the catalogue.
+        if (!job_.is_own()) {
+            account.omit(
+                "of its definitions only names, hosts, units and the communicators in use are kept: not the "
+                "system tree, the kinds of locations, or the roles and source files of regions");
+            account.omit(all.ticks_per_second == trace::nanoseconds_per_second
+                             ? "times count from its global offset, which is left out"
+                             : "ticks become whole nanoseconds from its global offset, which is left out");
+        }
+        if (all.unknown > 0) {
+            unread.emplace_back("definitions that this libotf2 does not know");
+        }
+        if (status_of(stem_ + ".marker").type == FileStatus::Type::regular) {
+            unread.emplace_back("markers");
+        }
+        if (!unread.empty()) {
+            account.omit(fmt::format("these are not read: {}", fmt::join(unread, "; ")));
+        }
+        if (std::ranges::any_of(
+                corrections_, [](const auto& entry) { return entry.first.first == trace::Correction::Method::held; })) {
+            account.omit(held_times);
+        }
+        account.close();
+    }
+
+    const TraceSurvey& survey_;
+    const std::string& stem_;
+    Job& job_;
+    Context alone_;
+    std::size_t slice_events_;
+    std::vector<Piece> pieces_;
+    std::map<std::pair<trace::Correction::Method, trace::Rank>, trace::Correction> corrections_;
+    EventBuilder::Tally total_;
+    std::uint64_t lone_offsets_ = 0;
+};
+
+std::unique_ptr<Job> read_job(const std::string& stem) {
+    try {
+        return std::make_unique<Job>(read_globals(stem));
+    } catch (const Malformed& cause) {
+        fail(Fault::damaged, "{}.def: damaged: {}", stem, cause.what());
+    }
+}
+
+}  // namespace
+
+extern "C" MUSTER_API void muster_otf2_read(const TraceSurvey& survey, const std::string& stem, trace::Part& part) {
+    static_assert(std::is_same_v<decltype(muster_otf2_read), ReadArchive>);
+    capture_errors();
+    ArchiveReader(survey, stem, *read_job(stem)).read_into(part);
+}
+
+}  // namespace muster::formats::otf2

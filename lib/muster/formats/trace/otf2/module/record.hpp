@@ -1,0 +1,82 @@
+#pragma once
+
+#include <muster/base/bytes.hpp>
+#include <muster/formats/trace/otf2/module/library.hpp>
+#include <muster/trace/event.hpp>
+
+#include <vector>
+
+namespace muster::formats::otf2 {
+
+/// An attribute as OTF2 holds it.
+struct Field {
+    OTF2_AttributeRef id;
+    /// The value, widened with zeros.
+    std::uint64_t bits;
+};
+
+/// An event on its way through the spool.
+struct Record {
+    trace::Time time = 0;
+    trace::Kind kind = trace::Kind::instant;
+    trace::NameId name = 0;
+    trace::Detail detail;
+    /// For a receive: one more than the highest number that its channel had received before.
+    std::uint64_t reached = 0;
+    /// It completes a request whose posting is in the trace.
+    bool was_posted = false;
+    std::vector<Field> fields;
+
+    [[nodiscard]] trace::Time begin() const {
+        return wrapping_subtract(
+            time, static_cast<trace::Time>(std::min(detail.lead, trace::distance(trace::earliest_time, time))));
+    }
+
+    /// Times are stored as steps from `previous`.
+    void put(Bytes& out, trace::Time previous) const {
+        put_varint(out, std::uint64_t{name} << 5U | (fields.empty() ? 0U : 16U) | (was_posted ? 8U : 0U) |
+                            static_cast<unsigned>(kind));
+        put_varint(out, trace::distance(previous, time));
+        if (kind > trace::Kind::instant) {
+            for (const std::uint64_t value :
+                 {detail.number, zigzag(detail.bytes), detail.lead, zigzag(detail.peer), zigzag(detail.tag),
+                  std::uint64_t{detail.communicator} << 8U | detail.variant, reached}) {
+                put_varint(out, value);
+            }
+        }
+        if (!fields.empty()) {
+            put_varint(out, fields.size());
+            for (const Field& field : fields) {
+                put_varint(out, field.id);
+                put_varint(out, field.bits);
+            }
+        }
+    }
+
+    /// Becomes the record after this one. The first follows a new `Record`.
+    void get_next(ByteReader& in) {
+        const std::uint64_t head = in.varint();
+        kind = static_cast<trace::Kind>(head & 7U);
+        was_posted = (head & 8U) != 0;
+        name = static_cast<trace::NameId>(head >> 5U);
+        time = wrapping_add(time, static_cast<trace::Time>(in.varint()));
+        if (kind > trace::Kind::instant) {
+            detail.number = in.varint();
+            detail.bytes = in.signed_varint();
+            detail.lead = in.varint();
+            detail.peer = static_cast<trace::Rank>(in.signed_varint());
+            detail.tag = static_cast<std::int32_t>(in.signed_varint());
+            const std::uint64_t both = in.varint();
+            detail.communicator = static_cast<trace::CommunicatorId>(both >> 8U);
+            detail.variant = static_cast<std::uint8_t>(both);
+            reached = in.varint();
+        }
+        fields.resize((head & 16U) != 0 ? in.count() : 0);
+        for (Field& field : fields) {
+            field.id = static_cast<OTF2_AttributeRef>(in.varint());
+            field.bits = in.varint();
+        }
+    }
+};
+
+}  // namespace muster::formats::otf2

@@ -1,0 +1,78 @@
+#include <muster/formats/trace/otf2/module/write/archive_writer.hpp>
+
+#include <muster/base/io/interruption.hpp>
+#include <muster/base/threads/parallel.hpp>
+#include <muster/base/version.hpp>
+#include <muster/formats/trace/otf2/module/write/definition_writer.hpp>
+#include <muster/formats/trace/otf2/module/write/location_writer.hpp>
+
+#include <otf2/OTF2_Pthread_Locks.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace muster::formats::otf2 {
+namespace {
+
+constexpr OTF2_FlushCallbacks always_flush{
+    .otf2_pre_flush = [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
+    .otf2_post_flush = nullptr};
+
+// The library would hold 128 MB for each file. Refused a second chunk, it writes the first.
+constexpr OTF2_MemoryCallbacks one_chunk{
+    .otf2_allocate = [](void*, OTF2_FileType, OTF2_LocationRef, void** chunk, std::uint64_t size) -> void* {
+        return *chunk == nullptr ? *chunk = std::malloc(size) : nullptr;
+    },
+    .otf2_free_all = [](void*, OTF2_FileType, OTF2_LocationRef, void** chunk,
+                        bool) { std::free(std::exchange(*chunk, nullptr)); }};
+
+// A chunk, the library's buffer for the file, and pieces of the spool.
+constexpr std::uint64_t memory_per_writer = 6U << 20U;
+
+}  // namespace
+
+// After an error the archive is abandoned, not closed: closing would only write again, from an unknown state.
+void write_archive(const Context& context, Draft& draft, const Roster& roster, const std::string& path) {
+    const auto require = [&](auto result) { return check(result, draft.file, true); };
+    const std::filesystem::path anchor = std::filesystem::absolute(path);
+    OTF2_Archive* archive = require(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(),
+                                                      OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_UNDEFINED_UINT64,
+                                                      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+    require(OTF2_Archive_SetFlushCallbacks(archive, &always_flush, nullptr));
+    require(OTF2_Archive_SetMemoryCallbacks(archive, &one_chunk, nullptr));
+    {
+        // This makes the archive's folders, and would make the temporary anew behind a signal handler.
+        const Uninterrupted until_created;
+        require(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
+    }
+    require(OTF2_Pthread_Archive_SetLockingCallbacks(archive, nullptr));
+    require(OTF2_Archive_SetCreator(archive, fmt::format("muster {}", version()).c_str()));
+
+    std::vector<std::pair<trace::Location, Track*>> tracks;
+    for (auto& [location, track] : draft.tracks) {
+        tracks.emplace_back(location, &track);
+    }
+    Context limited = context;
+    limited.threads = static_cast<unsigned>(
+        std::clamp<std::uint64_t>(context.memory / 2 / memory_per_writer, 1, std::min(thread_count(context), 64U)));
+    require(OTF2_Archive_OpenEvtFiles(archive));
+    parallel_for(limited, tracks.size(), [&](std::size_t index) {
+        const auto [location, track] = tracks[index];
+        OTF2_EvtWriter* writer = require(OTF2_Archive_GetEvtWriter(archive, location_id(location)));
+        write_location(draft, roster, location, *track, writer);
+        require(OTF2_EvtWriter_GetNumberOfEvents(writer, &track->record_count));
+        require(OTF2_Archive_CloseEvtWriter(archive, writer));
+    });
+    require(OTF2_Archive_CloseEvtFiles(archive));
+
+    write_globals(draft, roster, archive);
+    require(OTF2_Archive_OpenDefFiles(archive));
+    for (const auto& [location, track] : tracks) {
+        require(
+            OTF2_Archive_CloseDefWriter(archive, require(OTF2_Archive_GetDefWriter(archive, location_id(location)))));
+    }
+    require(OTF2_Archive_CloseDefFiles(archive));
+    require(OTF2_Archive_Close(archive));
+}
+
+}  // namespace muster::formats::otf2

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <muster/base/io/output_file.hpp>
+#include <muster/trace/definitions.hpp>
+#include <muster/trace/stream.hpp>
+
+namespace muster::formats::perfetto {
+
+[[nodiscard]] std::unique_ptr<trace::Sink> create_sink(const Context& context, const trace::Definitions& definitions,
+                                                       OutputFile& output);
+
+}  // namespace muster::formats::perfetto

@@ -1,0 +1,23 @@
+#include <muster/formats/trace/survey.hpp>
+
+namespace muster::formats {
+
+void TraceSurvey::for_each_file(const std::function<Commit(const InputPointer&)>& survey) const {
+    std::size_t next = 0;
+    run_pipeline(context, std::min<std::size_t>(files.size(), 8 * thread_count(context)), [&]() -> Task {
+        if (next == files.size()) {
+            return nullptr;
+        }
+        context.progress(next, files.size());
+        return [&, &file = files[next++]]() -> Commit {
+            try {
+                return survey(file);
+            } catch (const Error& error) {
+                context.salvage_or_throw(error, "left out");
+                return nullptr;
+            }
+        };
+    });
+}
+
+}  // namespace muster::formats

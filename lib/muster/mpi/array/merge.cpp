@@ -1,0 +1,143 @@
+#include <muster/mpi/merge.hpp>
+
+#include <muster/array/native/sink.hpp>
+#include <muster/mpi/group_team.hpp>
+#include <muster/mpi/inputs.hpp>
+#include <muster/operations/array_merge.hpp>
+
+namespace muster::mpi {
+namespace {
+
+// Gives each process in turn a run of tasks, so that in each round its frames are one stretch of the file.
+class Turns {
+public:
+    Turns(int processes, std::uint64_t share) : processes_(processes), share_(share) {}
+
+    [[nodiscard]] int owner() const { return owner_; }
+
+    /// Each process gets to this point at another part of its turn.
+    [[nodiscard]] bool is_time_to_write() const { return load_ >= share_ / processes_ * owner_; }
+
+    /// Returns whether that ends a round.
+    bool add_task(std::uint64_t bytes) {
+        constexpr std::uint64_t overhead = 2048;
+        if (load_ += std::min(bytes, share_) + overhead; load_ < share_) {
+            return false;
+        }
+        load_ = 0;
+        owner_ = (owner_ + 1) % processes_;
+        return owner_ == 0;
+    }
+
+private:
+    int processes_;
+    std::uint64_t share_;
+    int owner_ = 0;
+    std::uint64_t load_ = 0;
+};
+
+// Every process plans the whole merge, and so comes upon every record; it keeps those that fall in its turn.
+class SharedOutlet final : public array::FrameOutlet {
+public:
+    SharedOutlet(Group& group, SharedFrames& file, array::Catalog& catalog)
+        : group_(&group),
+          file_(&file),
+          catalog_(&catalog),
+          planned_(group.size(), std::min<std::uint64_t>(std::uint64_t{1} << 23U, group.context().memory / 8)),
+          done_(planned_) {}
+
+    bool takes(const array::Work& work) override {
+        const bool is_ours = planned_.owner() == group_->rank();
+        planned_.add_task(work.bytes);
+        return is_ours;
+    }
+
+    void passed(std::uint64_t bytes) override {
+        // Writing all at once would leave the file system idle while all compute, and the other way round.
+        if (done_.owner() == group_->rank() && done_.is_time_to_write()) {
+            file_->flush();
+        }
+        if (done_.add_task(bytes)) {
+            end_round();
+        }
+    }
+
+    void append(container::SealedFrame frame) override {
+        if (done_.owner() == group_->rank()) {
+            frames_.push_back(std::move(frame));
+        }
+    }
+
+    void finish() override { end_round(); }
+
+private:
+    void end_round() { append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalog_); }
+
+    Group* group_;
+    SharedFrames* file_;
+    array::Catalog* catalog_;
+    Turns planned_;
+    Turns done_;
+    std::vector<container::SealedFrame> frames_;
+};
+
+void write_together(Group& group, const array::Dataset& dataset, const array::Selection& selection,
+                    const ArrayMerge& merge, SharedOutput& output) {
+    array::Catalog catalog;
+    std::optional<container::Writer> writer;
+    if (group.is_root()) {
+        writer.emplace(output.file(), container::FileKind::array, 0);
+    }
+    SharedFrames::write_all(group, output, writer ? &*writer : nullptr, merge.writing, [&](SharedFrames& file) {
+        const auto sink =
+            array::create_native_for(group.context(), std::make_unique<SharedOutlet>(group, file, catalog));
+        array::copy(dataset, selection, *sink, merge.layout);
+    });
+    if (writer) {
+        writer->finish(catalog.finish(), group.context().level);
+    }
+}
+
+class SharedConversion final : public operations::ArrayConversion {
+public:
+    SharedConversion(GroupTeam& team, const operations::ArrayMerge& common, const ArrayMerge& merge,
+                     const Output& output)
+        : ArrayConversion(team, common, output), team_(&team), merge_(&merge), output_(&output) {}
+
+    void write() override {
+        if (output_->format == formats::formats_of(formats::Half::array).front() &&
+            !team_->output().temporary().empty()) {
+            write_together(team_->group(), dataset(), selection(), *merge_, team_->output());
+        } else if (team_->is_root()) {
+            team_->context().note("many processes can only write a native file, so one does it all");
+            ArrayConversion::write();
+        }
+    }
+
+protected:
+    [[nodiscard]] std::vector<Input> list() override {
+        return list_for_all(team_->group(), merge_->inputs, output_->path);
+    }
+
+private:
+    GroupTeam* team_;
+    const ArrayMerge* merge_;
+    const Output* output_;
+};
+
+}  // namespace
+
+Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output) {
+    operations::Audit audit(context);
+    Group group(communicator, audit.context());
+    group.together([&] {
+        const operations::ArrayMerge common{
+            .inputs = merge.inputs, .options = merge.options, .request = merge.request, .layout = merge.layout};
+        GroupTeam team(group, false);
+        SharedConversion conversion(team, common, merge, output);
+        operations::convert(team, audit, conversion, output);
+    });
+    return {.bytes_sent = group.bytes_sent};
+}
+
+}  // namespace muster::mpi

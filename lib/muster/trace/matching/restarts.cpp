@@ -1,0 +1,43 @@
+#include <muster/trace/matching/restarts.hpp>
+
+#include <muster/trace/matching/message_matcher.hpp>
+#include <muster/trace/matching/numbering.hpp>
+
+#include <set>
+
+namespace muster::trace {
+namespace {
+
+// The numbers of one channel's messages, or of one communicator's collectives.
+class Series {
+public:
+    std::uint64_t renumber(std::uint64_t number, std::pair<Rank, Kind> party) {
+        constexpr std::uint64_t run_size = 1'000'000'000'000;
+        if (number == 0 && (!started_.insert(party).second || highest_ - offset_ >= run_size)) {
+            offset_ = (highest_ / run_size + 1) * run_size;
+            started_ = {party};
+        }
+        highest_ = std::max(highest_, number + offset_);
+        return number + offset_;
+    }
+
+private:
+    /// Those who have used 0 in this run.
+    std::set<std::pair<Rank, Kind>> started_;
+    std::uint64_t offset_ = 0;
+    std::uint64_t highest_ = 0;
+};
+
+}  // namespace
+
+StreamPointer separate_runs(StreamPointer stream) {
+    auto series = std::make_shared<std::unordered_map<MessageKey, Series, MessageKeyHash>>();
+    return renumber(std::move(stream), [series](Rank rank, Kind kind, Detail& detail) {
+        MessageKey key =
+            is_message(kind) ? MessageKey::of(rank, kind, detail) : MessageKey{.communicator = detail.communicator};
+        key.sequence = 0;
+        detail.number = (*series)[key].renumber(detail.number, {rank, kind});
+    });
+}
+
+}  // namespace muster::trace

@@ -1,0 +1,162 @@
+#include <muster/trace/merge/unifier.hpp>
+
+#include <muster/trace/attributes.hpp>
+#include <muster/trace/runs.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace muster::trace {
+namespace {
+
+void choose(std::string& kept, std::string offered) {
+    if (kept.empty() || (!offered.empty() && offered < kept)) {
+        kept = std::move(offered);
+    }
+}
+
+void choose(RankList& kept, RankList offered) {
+    if (offered.size() > kept.size() || (offered.size() == kept.size() && offered < kept)) {
+        kept = std::move(offered);
+    }
+}
+
+// Sorts `items` and returns where each went.
+template <class Item, class Key>
+std::vector<std::uint32_t> sort_and_map(std::vector<Item>& items, const Key& key) {
+    std::vector<std::uint32_t> order(items.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::sort(order, {}, [&](std::uint32_t id) { return key(items[id]); });
+    std::vector<std::uint32_t> places(items.size());
+    std::vector<Item> sorted;
+    sorted.reserve(items.size());
+    for (const std::uint32_t id : order) {
+        places[id] = static_cast<std::uint32_t>(sorted.size());
+        sorted.push_back(std::move(items[id]));
+    }
+    items = std::move(sorted);
+    return places;
+}
+
+bool counts_up(const std::vector<std::uint32_t>& ids) {
+    return std::ranges::all_of(ids, [&](const std::uint32_t& id) { return id == &id - ids.data(); });
+}
+
+}  // namespace
+
+bool IdMap::is_identity() const { return counts_up(names) && counts_up(communicators); }
+
+void IdMap::follow_with(const IdMap& next) {
+    for (NameId& id : names) {
+        id = next.names[id];
+    }
+    for (CommunicatorId& id : communicators) {
+        id = next.communicators[id];
+    }
+}
+
+void IdMap::apply(Slice& slice) const {
+    const NameId* const ids = names.data();
+    for (Event& event : slice.events) {
+        event.name = ids[event.name];
+    }
+    for (Detail& detail : slice.details) {
+        detail.communicator = communicators[detail.communicator];
+    }
+}
+
+NameId Unifier::add_name(Name name) {
+    // The length keeps any text apart from any text with a category.
+    const bool plain = name.category.empty() && !name.text.starts_with('\0');
+    const auto [entry, added] = name_ids_.try_emplace(
+        plain ? name.text : '\0' + std::to_string(name.text.size()) + ':' + name.text + name.category,
+        static_cast<NameId>(all_.names.size()));
+    if (added) {
+        all_.names.push_back(std::move(name));
+    } else if (entry->second != 0) {
+        choose(all_.names[entry->second].colour, std::move(name.colour));
+        choose(all_.names[entry->second].layout, std::move(name.layout));
+    }
+    return entry->second;
+}
+
+CommunicatorId Unifier::add_communicator(Communicator communicator) {
+    const auto [entry, added] =
+        communicator_ids_.try_emplace(communicator.key, static_cast<CommunicatorId>(all_.communicators.size()));
+    if (added) {
+        all_.communicators.push_back(std::move(communicator));
+    } else if (entry->second != 0) {
+        Communicator& kept = all_.communicators[entry->second];
+        choose(kept.name, std::move(communicator.name));
+        choose(kept.members, std::move(communicator.members));
+        choose(kept.remote, std::move(communicator.remote));
+    }
+    return entry->second;
+}
+
+void Unifier::add_attributes(ByteView attributes) {
+    for (AttributeReader reader(attributes); reader.next();) {
+        if (const auto* runs = std::get_if<std::string_view>(&reader.value()); runs && reader.key() == run_key) {
+            runs_ = join_runs(runs_, *runs);
+            continue;
+        }
+        std::string& kept = attributes_[std::string(reader.key())];
+        std::string offered(as_text(Attributes().add(reader.key(), reader.value()).bytes()));
+        if (!kept.empty() && kept != offered) {
+            disputed_attributes_.emplace(reader.key());
+        }
+        choose(kept, std::move(offered));
+    }
+}
+
+void Unifier::add_corrections(const std::vector<Correction>& corrections) {
+    // The pieces of a trace that was cut up all carry its record; only repeats within one input are real.
+    std::map<Correction, std::size_t> own;
+    for (const Correction& correction : corrections) {
+        std::size_t& known = correction_counts_[correction];
+        if (++own[correction] > known) {
+            ++known;
+            all_.corrections.push_back(correction);
+        }
+    }
+}
+
+IdMap Unifier::add(Definitions definitions) {
+    IdMap map;
+    map.names.reserve(definitions.names.size());
+    for (Name& name : definitions.names) {
+        map.names.push_back(add_name(std::move(name)));
+    }
+    for (Communicator& communicator : definitions.communicators) {
+        map.communicators.push_back(add_communicator(std::move(communicator)));
+    }
+    for (LocationInfo& info : definitions.locations) {
+        LocationInfo& kept =
+            locations_.try_emplace(locations_.end(), info.location, LocationInfo{.location = info.location})->second;
+        choose(kept.name, std::move(info.name));
+        choose(kept.host, std::move(info.host));
+    }
+    add_corrections(definitions.corrections);
+    add_attributes(definitions.attributes);
+    all_.job_size = std::max(all_.job_size, definitions.job_size);
+    return map;
+}
+
+IdMap Unifier::finish(Definitions& result) {
+    IdMap map{.names = sort_and_map(all_.names, [](const Name& name) { return std::tie(name.text, name.category); }),
+              .communicators = sort_and_map(all_.communicators, [](const Communicator& c) { return std::tie(c.key); })};
+    for (auto& [location, info] : locations_) {
+        all_.locations.push_back(std::move(info));
+    }
+    if (!runs_.empty()) {
+        attributes_[std::string(run_key)] = as_text(Attributes().add(run_key, std::string_view(runs_)).bytes());
+    }
+    for (const auto& [key, bytes] : attributes_) {
+        all_.attributes.append(as_bytes(bytes));
+    }
+    std::ranges::sort(all_.corrections);
+    result = std::move(all_);
+    return map;
+}
+
+}  // namespace muster::trace

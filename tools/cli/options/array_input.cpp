@@ -1,0 +1,116 @@
+#include <cli/options/array_input.hpp>
+
+#include <muster/base/fail.hpp>
+#include <muster/base/text/parse.hpp>
+#include <muster/formats/array_traits.hpp>
+
+namespace muster::cli {
+
+using formats::parse_coords;
+using Text = const std::string&;
+
+void add_piece_options(Invocation& call, formats::Placing& placing) {
+    call.group("Pieces that do not place themselves (raw, .npy, Fortran, HDF5)");
+    call.option("--name", "NAME", "Name of the variable (default: from the files' names)", placing.name);
+    call.option("--dtype", "TYPE", "Element type of raw data: f4, float32, '>f8' (big-endian)...",
+                [&](Text text) { placing.type = array::parse_type(text, "--dtype"); });
+    call.option("--shape", "N,N...", "Shape of the whole array, without ghost cells",
+                [&](Text text) { placing.shape = parse_coords(text, "--shape"); });
+    call.option("--order", "C|F", "F: the first axis is fastest, and these lists are in that order",
+                [&](Text text) { placing.order = formats::parse_order(text, "--order"); });
+    call.option("--skip", "BYTES", "Header to pass over in each file",
+                [&](Text text) { placing.skip = parse_size(text, "--skip"); });
+    call.option("--ghost", "N[,N...]", "Cells to trim from both sides of each piece",
+                [&](Text text) { placing.ghost = parse_coords(text, "--ghost"); });
+}
+
+ArrayInput::ArrayInput(Invocation& call, Grid grid) : context_(&call.context()), inputs_(call) {
+    call.group("Selection");
+    call.repeated("-v,--variable", "SEL", "A variable, glob or region: T, 'T[0:64, 10, ::2]', 'T[z=10]', 'T[lat~-30]'",
+                  request_.variables);
+    call.repeated("--exclude", "GLOB", "Variables to leave out", request_.excluded);
+    call.repeated("--step", "STEPS", "By the writer's numbers: 30, 0:100:20, last (default: all)", [this](Text text) {
+        if (trim(text).empty()) {
+            fail(Fault::usage, "--step: is empty");
+        }
+        request_.steps += (request_.steps.empty() ? "" : ",") + text;
+    });
+    add_placing(call, grid);
+    add_joining(call);
+}
+
+void ArrayInput::add_placing(Invocation& call, Grid grid) {
+    formats::Placing& placing = options_.placing;
+    add_piece_options(call, placing);
+    call.option("--grid", "N,N...",
+                fmt::format("The {}, in order, are the blocks of this process grid",
+                            grid == Grid::for_input ? "inputs" : "outputs"),
+                [&](Text text) { placing.grid = parse_coords(text, "--grid", 1); });
+    call.option("--grid-order", "C|F", "F: the grid's first axis varies fastest (default: as --order)",
+                [&](Text text) { placing.grid_order = formats::parse_order(text, "--grid-order"); });
+    call.option("--manifest", "TABLE", "Pieces and their places: file, offset, count, [name, step, dtype, skip]",
+                placing.manifest);
+    call.stands_for_operands();
+    call.option("--offset-attr", "NAME", "HDF5 attribute with a piece's offset, on the dataset or the root",
+                placing.offset_attribute);
+    call.option("--shape-attr", "NAME", "HDF5 attribute with the whole array's shape", placing.shape_attribute);
+    call.option("--records", "LIST", "A Fortran file's records for each step: 'time:f8:scalar,rho:f8'",
+                [&](Text text) { placing.records = formats::parse_records(text); });
+    call.option("--skip-records", "N", "Records to pass over before the first step", [&](Text text) {
+        placing.skip_records = static_cast<std::uint64_t>(parse_integer(text, "--skip-records", 0));
+    });
+}
+
+void ArrayInput::add_joining(Invocation& call) {
+    array::JoinOptions& join = options_.join;
+    call.group("Steps, overlaps and holes");
+    call.option("--step-from", "PATTERN", "Take each file's step from its name: 'step%s.*'", join.step_pattern);
+    call.flag("--concat", join.concat, "Put sets that each start at step 0 one after the other");
+    call.option("--overlap", "first|last", "Which input wins where they disagree (default: an error)", [&](Text text) {
+        join.overlap =
+            parse_choice(text, "--overlap", {"first", "last"}) == 0 ? array::Overlap::first : array::Overlap::last;
+    });
+    call.flag("--partial", join.partial, "Accept missing ranks, and keep cells that no piece covers as holes");
+    call.repeated("--fill", "[NAME=]X", "Accept missing ranks, and give such cells this value", join.fills);
+}
+
+array::Request ArrayInput::request_for(const formats::Format& output) const {
+    array::Request request = request_;
+    request.with_coordinates = formats::traits_of(output).has_coordinates;
+    return request;
+}
+
+formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) const {
+    formats::ArrayInputOptions options = options_;
+    options.from = inputs_.from();
+    options.join.expected_ranks = inputs_.expected_ranks();
+    options.output = output;
+    return options;
+}
+
+std::vector<Input> ArrayInput::list(const std::string& output) const {
+    std::vector<Input> inputs;
+    explaining_a_variable([&] { inputs = inputs_.list(output); });
+    return inputs;
+}
+
+void ArrayInput::explaining_a_variable(const std::function<void()>& work) const {
+    try {
+        work();
+    } catch (const Error& error) {
+        // Other tools take a variable's name after the file's.
+        const std::vector<std::string>& words = inputs_.arguments();
+        if (words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
+            status_of(words.back()).type == FileStatus::Type::missing &&
+            std::string_view(error.what()).starts_with(words.back() + ": ")) {
+            throw Error(error.fault(), error.what(), "if it is a variable, put -v before it");
+        }
+        throw;
+    }
+}
+
+array::Dataset ArrayInput::open(const OutputOptions& output) const {
+    return formats::open_arrays(*context_, list(output.path()), open_options(output.path()));
+}
+
+}  // namespace muster::cli
