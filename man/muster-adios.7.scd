@@ -19,7 +19,7 @@ whole. Steps count from 0, so a restarted run's sets need *--concat*.
 
 Reading needs ADIOS2 2.9 or later when muster is built; *share/setup* takes it
 from conda-forge if the system has none and *micromamba* is on the PATH. The
-library runs in a process of its own, *read-bp*. It describes the blocks and
+library runs in a process of its own, *read-adios*. It describes the blocks and
 decodes compressed ones; muster reads the others itself, on all threads, and
 only the part that is wanted.
 
@@ -85,7 +85,7 @@ finished set is cut. BP has no checksums, so changed bytes may go unnoticed.
 
 # LIMITS
 
-- Each *read-bp* holds a set's metadata in memory. It also holds a whole block
+- Each *read-adios* holds a set's metadata in memory. It also holds a whole block
   that is compressed or, in BP5, overlaps another or is local with several axes.
   With an ADIOS2 older than 2.12, that may be any block of BP5.
 - A variable whose operator this ADIOS2 lacks is an error; the others can be

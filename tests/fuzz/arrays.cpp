@@ -1,11 +1,11 @@
 #include "targets.hpp"
 
-#include <muster/array/text/listing.hpp>
 #include <muster/array/live/live_merge.hpp>
 #include <muster/array/query/statistics.hpp>
+#include <muster/array/text/listing.hpp>
 #include <muster/array/text/text_sink.hpp>
-#include <muster/base/text/parse.hpp>
 #include <muster/base/table/table_reader.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/check.hpp>
@@ -79,17 +79,17 @@ Size size_of(const Dataset& dataset, const Selection& selection) {
             if (size.may_be_unstored && !size.is_small()) {
                 return size;
             }
-            for (const array::Survey& part : survey(dataset, choice, step)) {
+            for (const array::JoinedField& part : join_fields(dataset, choice, step)) {
                 size.bytes += cost_of_field + static_cast<double>(array::volume(part.shape) * part.type.size);
-                size.may_be_unstored |=
-                    std::ranges::any_of(part.pieces, [](const array::Piece& piece) { return piece.chunk.is_made_up; });
+                size.may_be_unstored |= std::ranges::any_of(
+                    part.contributions, [](const array::Contribution& own) { return own.chunk.is_made_up; });
             }
         }
     }
     return size;
 }
 
-// A few cells of the last piece of a few variables.
+// A few cells of the last own of a few variables.
 Selection corner_of(const Dataset& dataset, Selection selection) {
     std::erase_if(selection.choices, [](const Choice& choice) { return choice.steps.empty(); });
     selection.choices.resize(std::min<std::size_t>(selection.choices.size(), 4));
@@ -98,11 +98,11 @@ Selection corner_of(const Dataset& dataset, Selection selection) {
         choice.steps = {choice.steps.back()};
         steps.insert(choice.steps.back());
         choice.subscripts.assign(choice.variable.axes, {.start = 0, .stop = 0});
-        const std::vector<array::Survey> parts = survey(dataset, choice, choice.steps.back());
-        if (parts.empty() || parts.back().pieces.empty()) {
+        const std::vector<array::JoinedField> parts = join_fields(dataset, choice, choice.steps.back());
+        if (parts.empty() || parts.back().contributions.empty()) {
             continue;
         }
-        const array::Box& box = parts.back().pieces.back().chunk.box;
+        const array::Box& box = parts.back().contributions.back().chunk.box;
         for (std::size_t axis = 0; axis < box.axes(); ++axis) {
             const std::int64_t first = std::max(box.origin[axis], box.end(axis) - (axis + 1 == box.axes() ? 3 : 1));
             choice.subscripts[axis] = {.start = first, .stop = box.end(axis), .stride = axis == 1 ? 2 : 1};

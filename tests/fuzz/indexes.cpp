@@ -9,9 +9,9 @@
 namespace muster::fuzz {
 namespace {
 
-using formats::bp::BlockIndex;
+using formats::adios::BlockIndex;
 
-void find_writers(const formats::bp::Layout& layout, const BlockIndex& index) {
+void find_writers(const formats::adios::Layout& layout, const BlockIndex& index) {
     const BlockIndex::OpenFile open = [&](std::uint32_t number) {
         const std::string path = layout.data_file(number);
         return status_of(path).type == FileStatus::Type::regular ? std::make_shared<InputFile>(path) : nullptr;
@@ -29,8 +29,8 @@ void find_writers(const formats::bp::Layout& layout, const BlockIndex& index) {
 void inspect_bp(Case& input) {
     with_and_without_salvage([&](const Context& context) {
         for (const Input& set : formats::find_inputs(context, input.arguments())) {
-            std::ignore = formats::bp::recognise(set.file->head(formats::Format::head_size));
-            if (const formats::bp::Layout layout = formats::bp::inspect(context, *set.file); layout.index) {
+            std::ignore = formats::adios::recognise(set.file->head(formats::Format::head_size));
+            if (const formats::adios::Layout layout = formats::adios::inspect(context, *set.file); layout.index) {
                 find_writers(layout, *layout.index);
             }
         }

@@ -4,11 +4,11 @@
 #include <muster/operations/check.hpp>
 #include <muster/operations/trace_shift.hpp>
 #include <muster/trace/clocks/offsets_table.hpp>
+#include <muster/trace/clocks/sync/sync.hpp>
 #include <muster/trace/live/follow.hpp>
+#include <muster/trace/merge/recovery.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/search.hpp>
-#include <muster/trace/merge/recovery.hpp>
-#include <muster/trace/clocks/sync/sync.hpp>
 #include <muster/trace/text/listing.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
 

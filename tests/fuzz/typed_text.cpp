@@ -25,7 +25,7 @@ void parse_all(const std::string& text) {
     attempt([&] { std::ignore = formats::parse_records(text); });
     attempt([&] { std::ignore = formats::marks::parse_steps(text, 3); });
     attempt([&] { std::ignore = formats::marks::parse_axes(text); });
-    if (const auto type = formats::fixed::Datatype::parse(text)) {
+    if (const auto type = formats::gridded::Datatype::parse(text)) {
         std::ignore = type->normalised().text();
     }
     attempt([&] { std::ignore = array::parse_type(text, ""); });

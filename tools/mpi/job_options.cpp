@@ -1,7 +1,7 @@
 #include <mpi/job_options.hpp>
 
-#include <muster/base/threads/parallel.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 #include <fmt/format.h>
 

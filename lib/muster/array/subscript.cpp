@@ -89,13 +89,14 @@ std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& v
                                                     : by_position(items, variable, what);
 }
 
-std::pair<std::int64_t, std::int64_t> Slice::positions_in(std::int64_t begin, std::int64_t end) const {
+std::pair<std::int64_t, std::int64_t> IndexRange::positions_in(std::int64_t begin, std::int64_t end) const {
     const std::int64_t first = stride > 0 ? divide_up(begin - start, stride) : divide_up(start - end + 1, -stride);
     const std::int64_t last = stride > 0 ? divide_up(end - start, stride) : divide_up(start - begin + 1, -stride);
     return {std::clamp<std::int64_t>(first, 0, count), std::clamp<std::int64_t>(last, 0, count)};
 }
 
-std::optional<Slice> resolve(const Subscript& subscript, const Coords& shape, const Box& window, std::size_t axis) {
+std::optional<IndexRange> resolve(const Subscript& subscript, const Coords& shape, const Box& window,
+                                  std::size_t axis) {
     const std::int64_t length = shape[axis];
     const std::int64_t stride = subscript.stride.value_or(1);
     bool inside = true;
@@ -114,10 +115,10 @@ std::optional<Slice> resolve(const Subscript& subscript, const Coords& shape, co
         return std::nullopt;
     }
     const std::int64_t count = upward ? divide_up(stop - start, stride) : divide_up(start - stop, -stride);
-    Slice slice{.start = start, .count = subscript.is_index ? 1 : std::max<std::int64_t>(count, 0)};
+    IndexRange range{.start = start, .count = subscript.is_index ? 1 : std::max<std::int64_t>(count, 0)};
     // A stride that is never taken could be large enough to overflow a product.
-    slice.stride = slice.count > 1 ? stride : 1;
-    return slice;
+    range.stride = range.count > 1 ? stride : 1;
+    return range;
 }
 
 std::string to_text(const Subscript& subscript) {

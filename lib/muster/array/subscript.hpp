@@ -23,18 +23,18 @@ struct Subscript {
 [[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable);
 
 /// The indices `start`, `start + stride` and so on.
-struct MUSTER_API Slice {
+struct MUSTER_API IndexRange {
     std::int64_t start = 0;
     std::int64_t count = 0;
     std::int64_t stride = 1;
 
-    /// The first and the end of the positions in the slice whose indices lie from `begin` up to `end`.
+    /// The first and the end of the positions in the range whose indices lie from `begin` up to `end`.
     [[nodiscard]] std::pair<std::int64_t, std::int64_t> positions_in(std::int64_t begin, std::int64_t end) const;
 };
 
 /// Open ends are those of `window`. Nothing if the subscript passes an end of the axis.
-[[nodiscard]] std::optional<Slice> resolve(const Subscript& subscript, const Coords& shape, const Box& window,
-                                           std::size_t axis);
+[[nodiscard]] std::optional<IndexRange> resolve(const Subscript& subscript, const Coords& shape, const Box& window,
+                                                std::size_t axis);
 [[nodiscard]] std::string to_text(const Subscript& subscript);
 /// As `--step` takes them: "0:100:20,115".
 [[nodiscard]] MUSTER_API std::string steps_text(const std::vector<Step>& steps);

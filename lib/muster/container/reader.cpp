@@ -1,8 +1,8 @@
 #include <muster/container/reader.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/container/scanner.hpp>
 #include <muster/container/resync.hpp>
+#include <muster/container/scanner.hpp>
 
 namespace muster::container {
 namespace {

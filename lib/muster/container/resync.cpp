@@ -26,7 +26,7 @@ std::optional<std::pair<std::uint64_t, FrameHeader>> find_frame(
     }
 }
 
-void sift(const Reader& reader, std::vector<Gap>& gaps, const std::function<void(const Frame&)>& visit) {
+void read_past_damage(const Reader& reader, std::vector<Gap>& gaps, const std::function<void(const Frame&)>& visit) {
     InputFile& file = reader.file();
     if (const std::optional<Error>& fault = reader.header_fault()) {
         gaps.push_back({.cause = *fault, .begin = 0, .end = FileHeader::size, .frames = 0});

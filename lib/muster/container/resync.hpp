@@ -27,7 +27,7 @@ struct Gap {
 
 /// Visits every sound frame of the file's own kind, in order, and adds the gaps to `gaps` as it passes them. A frame
 /// for which `visit` throws `Malformed` is a gap too. Not for pipes.
-void sift(const Reader& reader, std::vector<Gap>& gaps, const std::function<void(const Frame&)>& visit);
+void read_past_damage(const Reader& reader, std::vector<Gap>& gaps, const std::function<void(const Frame&)>& visit);
 
 /// The header of the first sound frame at or after `offset` that `accept` takes, with its offset.
 [[nodiscard]] std::optional<std::pair<std::uint64_t, FrameHeader>> find_frame(

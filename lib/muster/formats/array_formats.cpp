@@ -5,18 +5,18 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_order.hpp>
 #include <muster/container/file_header.hpp>
-#include <muster/formats/array_traits.hpp>
 #include <muster/formats/array/adios/adios.hpp>
 #include <muster/formats/array/flat/fortran.hpp>
+#include <muster/formats/array/flat/npy.hpp>
+#include <muster/formats/array/flat/raw.hpp>
 #include <muster/formats/array/hdf5/placement.hpp>
 #include <muster/formats/array/hdf5/sinks.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
 #include <muster/formats/array/mitgcm/mitgcm.hpp>
-#include <muster/formats/array/flat/npy.hpp>
 #include <muster/formats/array/placing/manifest.hpp>
 #include <muster/formats/array/placing/place.hpp>
-#include <muster/formats/array/flat/raw.hpp>
 #include <muster/formats/array/zarr/zarr.hpp>
+#include <muster/formats/array_traits.hpp>
 
 #include <ranges>
 
@@ -60,15 +60,15 @@ constexpr ArrayFormat zarr_format{
     {.open_set = zarr::open,
      .create = zarr::create,
      .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
-constexpr ArrayFormat mds_format{
-    {"mds", "MITgcm .meta and .data", Half::array, "", mds::recognise, true, false},
-    {.open_set = mds::open, .traits = {.model = Model::fixed_arrays, .lacks_axis_names = true}}};
-constexpr ArrayFormat bp_format{
-    {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", bp::recognise, true, false, &bp::reader},
-    {.open_set = bp::open, .traits = {.model = Model::whole}}};
+constexpr ArrayFormat mitgcm_format{
+    {"mds", "MITgcm .meta and .data", Half::array, "", mitgcm::recognise, true, false},
+    {.open_set = mitgcm::open, .traits = {.model = Model::fixed_arrays, .lacks_axis_names = true}}};
+constexpr ArrayFormat adios_format{
+    {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", adios::recognise, true, false, &adios::reader},
+    {.open_set = adios::open, .traits = {.model = Model::whole}}};
 
-constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format, &fortran_format, &netcdf_format,
-                                            &hdf5_format, &zarr_format, &mds_format, &bp_format};
+constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format,    &fortran_format, &netcdf_format,
+                                            &hdf5_format, &zarr_format, &mitgcm_format, &adios_format};
 
 bool describes_bytes(const Placing& placing) {
     return !placing.name.empty() || placing.type || placing.skip > 0 || !placing.records.empty() || placing.single;

@@ -41,7 +41,7 @@ std::string main_file_of_bp(std::string_view name, bool is_folder) {
         return has(fs::path(name) / "md.0") ? fs::path(name) / "md.idx" : "";
     }
     // Taking a path apart costs as much as looking at its file.
-    if (!belongs_in_bundle(leaf_of(name)) && name.find(".bp.dir/") == std::string_view::npos) {
+    if (!is_part_name(leaf_of(name)) && name.find(".bp.dir/") == std::string_view::npos) {
         return "";
     }
     const fs::path path(name);
@@ -146,7 +146,7 @@ void refuse_harm(std::span<const Input> inputs, const std::string& output) {
     }
 }
 
-bool belongs_in_bundle(std::string_view name) {
+bool is_part_name(std::string_view name) {
     // Such as data.3, run.bp.3, 3.evt, and the chunks c/0/3 and c.0.3.
     if (name.ends_with(".evt") || name.ends_with(".def") || name.ends_with(".snap")) {
         name = name.substr(0, name.rfind('.'));

@@ -22,6 +22,6 @@ MUSTER_API void refuse_harm(std::span<const Input> inputs, const std::string& ou
 [[nodiscard]] MUSTER_API std::vector<std::string> parts_of(const std::string& path);
 
 /// Whether a file of this name, in a folder that is such a part, is the format's own and not its user's.
-[[nodiscard]] bool belongs_in_bundle(std::string_view name);
+[[nodiscard]] bool is_part_name(std::string_view name);
 
 }  // namespace muster::formats

@@ -2,8 +2,8 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/threads/parallel.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 

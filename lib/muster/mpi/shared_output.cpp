@@ -167,7 +167,7 @@ void SharedFrames::check(int code, std::string_view action) const {
 }
 
 void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames,
-                         array::Catalog& catalog) {
+                         array::Catalogue& catalogue) {
     const std::vector<container::FrameRef> refs = file.append(frames);
     Bytes report;
     for (std::size_t i = 0; i < refs.size(); ++i) {
@@ -182,7 +182,7 @@ void append_array_frames(Group& group, SharedFrames& file, const std::vector<con
         for (ByteReader reader(bytes); !reader.at_end();) {
             const auto type = reader.get<container::FrameType>();
             const container::FrameRef ref = container::get_frame_ref(reader);
-            catalog.add(type, reader.blob(), ref);
+            catalogue.add(type, reader.blob(), ref);
         }
     });
 }

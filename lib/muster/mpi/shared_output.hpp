@@ -69,8 +69,8 @@ private:
     std::uint64_t buffer_offset_ = 0;
 };
 
-/// Collective: `SharedFrames::append`, with entries in the root's `catalog`.
+/// Collective: `SharedFrames::append`, with entries in the root's `catalogue`.
 void append_array_frames(Group& group, SharedFrames& file, const std::vector<container::SealedFrame>& frames,
-                         array::Catalog& catalog);
+                         array::Catalogue& catalogue);
 
 }  // namespace muster::mpi

@@ -60,10 +60,11 @@ std::string lacking_cells(const array::Dataset& earlier, const Choice& ours, con
         if (!std::ranges::binary_search(theirs.steps, step)) {
             return describe(ours.variable, step);
         }
-        std::vector<array::Survey> others = survey(later, theirs, step);
+        std::vector<array::JoinedField> others = join_fields(later, theirs, step);
         auto other = others.begin();
-        for (array::Survey& block : survey(earlier, ours, step)) {
-            other = std::find_if(other, others.end(), [&](const array::Survey& s) { return s.writer == block.writer; });
+        for (array::JoinedField& block : join_fields(earlier, ours, step)) {
+            other = std::find_if(other, others.end(),
+                                 [&](const array::JoinedField& s) { return s.writer == block.writer; });
             if (other == others.end() || other->shape != block.shape || other->window != block.window) {
                 return describe(ours.variable, step) + " in its shape";
             }

@@ -34,10 +34,10 @@ public:
         for (const array::Box& hole : field.holes) {
             missing += array::volume(hole.shape);
         }
-        const array::Survey& survey = field.assembly.survey();
+        const array::JoinedField& joined = field.assembly.joined();
         if (with_places_) {
             digests[owners_[field.choice]].add(as_bytes(fmt::format(
-                "{} {} {} {}", survey.step, survey.writer, to_text(field.assembly.region().window()), missing)));
+                "{} {} {} {}", joined.step, joined.writer, to_text(field.assembly.region().window()), missing)));
         }
     }
 
@@ -100,8 +100,8 @@ bool keeps_its_form(const array::Dataset& dataset, const Choice& ours, const arr
         return false;
     }
     return ours.variable.local || !ours.subscripts.empty() || ours.steps.empty() ||
-           survey(dataset, ours, ours.steps.front()).front().shape ==
-               survey(written, theirs, ours.steps.front()).front().shape;
+           join_fields(dataset, ours, ours.steps.front()).front().shape ==
+               join_fields(written, theirs, ours.steps.front()).front().shape;
 }
 
 void name_lacking_details(const array::Dataset& dataset, const Selection& selection, const array::Dataset& written,

@@ -3,8 +3,8 @@
 #include <muster/array/native/verify.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/formats/array_formats.hpp>
 #include <muster/formats/array/hdf5/remote_file.hpp>
+#include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
 #include <muster/trace/native/verify.hpp>
 

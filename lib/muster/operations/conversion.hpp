@@ -2,9 +2,9 @@
 
 // Copy, verify, commit and delete: the course of every merge, of arrays and of traces, on one process or on many.
 
+#include <muster/operations/output.hpp>
 #include <muster/operations/removal/audit.hpp>
 #include <muster/operations/removal/input_state.hpp>
-#include <muster/operations/output.hpp>
 
 namespace muster::operations {
 

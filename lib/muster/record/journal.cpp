@@ -73,9 +73,9 @@ void Lane::leave_own_state() {
 void Lane::make_room() {
     const std::scoped_lock lock(journal_->mutex_);
     journal_->attempt([this] {
-        journal_->drain(*this, Journal::Patience::some);
+        journal_->drain(*this, Journal::Waiting::some);
         if (head_ - tail_ == capacity) {
-            journal_->drain(*this, Journal::Patience::none);
+            journal_->drain(*this, Journal::Waiting::none);
         }
     });
     if (journal_->has_stopped_) {
@@ -112,7 +112,7 @@ void Journal::retire(void* lane) {
     }
     const std::scoped_lock lock(journal.mutex_);
     journal.attempt([&] {
-        journal.drain(ended, Patience::none);
+        journal.drain(ended, Waiting::none);
         ended.log_->flush();
     });
     own_lane = nullptr;
@@ -124,7 +124,7 @@ void Journal::retire(void* lane) {
 void Journal::beat() {
     std::unique_lock lock(mutex_);
     while (!stopped_.wait_for(lock, beat_period, [this] { return has_stopped_; })) {
-        attempt([this] { write_all(Patience::some); });
+        attempt([this] { write_all(Waiting::some); });
     }
 }
 
@@ -151,7 +151,7 @@ void Journal::measure_clock(Time time, Time offset) {
 void Journal::rescue() {
     // A signal handler may call exit on a thread that holds the lock.
     if (const std::unique_lock lock(mutex_, 2s); lock) {
-        attempt([this] { write_all(Patience::none); });
+        attempt([this] { write_all(Waiting::none); });
     }
 }
 
@@ -160,7 +160,7 @@ bool Journal::close() {
     {
         const std::scoped_lock lock(mutex_);
         attempt([&] {
-            write_all(Patience::none);
+            write_all(Waiting::none);
             writer_.close();
             is_whole = true;
         });
@@ -171,15 +171,15 @@ bool Journal::close() {
     return is_whole;
 }
 
-void Journal::write_all(Patience patience) {
+void Journal::write_all(Waiting waiting) {
     for (const std::unique_ptr<Lane>& lane : lanes_) {
-        drain(*lane, patience);
+        drain(*lane, waiting);
         lane->log_->flush();
         lane->has_polled_ = false;
     }
 }
 
-void Journal::drain(Lane& lane, Patience patience) {
+void Journal::drain(Lane& lane, Waiting waiting) {
     const std::uint64_t head = lane.head_.load(std::memory_order_acquire);
     std::uint64_t tail = lane.tail_.load(std::memory_order_relaxed);
     clock_.calibrate();
@@ -188,7 +188,7 @@ void Journal::drain(Lane& lane, Patience patience) {
         const Entry& entry = lane.ring_[tail % Lane::capacity];
         if (entry.type != Entry::Type::recv_in_doubt) [[likely]] {
             write(lane, entry);
-        } else if (!write_in_doubt(lane, entry, patience)) {
+        } else if (!write_in_doubt(lane, entry, waiting)) {
             break;
         }
     }
@@ -223,12 +223,12 @@ void Journal::write(Lane& lane, const Entry& entry) {
     }
 }
 
-bool Journal::write_in_doubt(Lane& lane, const Entry& entry, Patience patience) {
+bool Journal::write_in_doubt(Lane& lane, const Entry& entry, Waiting waiting) {
     Entry numbered = entry;
     numbered.number = lane.in_doubt_.front()->number;
     if (numbered.number != trace::unnumbered) {
         write(lane, numbered);
-    } else if (patience == Patience::some && raw_time() - clock_.time_of(entry.ticks) < longest_doubt) {
+    } else if (waiting == Waiting::some && raw_time() - clock_.time_of(entry.ticks) < longest_doubt) {
         return false;
     } else {
         lane.late_.push_back({.entry = entry, .completed = time_of(entry.ticks), .receive = lane.in_doubt_.front()});

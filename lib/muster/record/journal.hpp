@@ -135,16 +135,16 @@ public:
 private:
     friend class Lane;
     /// What becomes of a receive without a number: it holds up its lane for a moment, or is logged when it has one.
-    enum class Patience : bool { none, some };
+    enum class Waiting : bool { none, some };
 
     Lane& add_lane();
     static void retire(void* lane);
     void beat();
     void attempt(const std::function<void()>& work);
-    void write_all(Patience patience);
-    void drain(Lane& lane, Patience patience);
+    void write_all(Waiting waiting);
+    void drain(Lane& lane, Waiting waiting);
     void write(Lane& lane, const Entry& entry);
-    [[nodiscard]] bool write_in_doubt(Lane& lane, const Entry& entry, Patience patience);
+    [[nodiscard]] bool write_in_doubt(Lane& lane, const Entry& entry, Waiting waiting);
     void write_late(Lane& lane);
     [[nodiscard]] Time time_of(Ticks ticks) const { return clock_.time_of(ticks) + epoch_; }
 

@@ -7,23 +7,23 @@
 namespace muster::trace {
 namespace {
 
-void sort_by_location(std::vector<Piece>& pieces) {
-    if (std::ranges::is_sorted(pieces, {}, [](const Piece& piece) { return piece.location.key(); })) {
+void sort_by_location(std::vector<Segment>& segments) {
+    if (std::ranges::is_sorted(segments, {}, [](const Segment& segment) { return segment.location.key(); })) {
         return;
     }
-    const std::uint64_t threads = std::uint64_t{1} + std::ranges::max(pieces, {}, [](const Piece& piece) {
-                                                         return piece.location.thread;
+    const std::uint64_t threads = std::uint64_t{1} + std::ranges::max(segments, {}, [](const Segment& segment) {
+                                                         return segment.location.thread;
                                                      }).location.thread;
     Buffer<std::uint64_t> keys;
-    for (const Piece& piece : pieces) {
-        keys.push_back(static_cast<std::uint64_t>(piece.location.rank) * threads + piece.location.thread);
+    for (const Segment& segment : segments) {
+        keys.push_back(static_cast<std::uint64_t>(segment.location.rank) * threads + segment.location.thread);
     }
-    std::vector<Piece> sorted;
-    sorted.reserve(pieces.size());
+    std::vector<Segment> sorted;
+    sorted.reserve(segments.size());
     for (const std::uint64_t position : stable_order(std::move(keys))) {
-        sorted.push_back(pieces[position]);
+        sorted.push_back(segments[position]);
     }
-    pieces = std::move(sorted);
+    segments = std::move(sorted);
 }
 
 // Which events have details is hard to predict, so this does not branch on it. False if they do not follow one another.
@@ -47,12 +47,12 @@ bool copy_with_consecutive_details(const Slice& from, std::span<const Event> som
     return strays == 0;
 }
 
-// A short piece is over before the processor sees that it is read in order.
-void prefetch(const Piece& piece) {
+// A short segment is over before the processor sees that it is read in order.
+void prefetch(const Segment& segment) {
     constexpr std::size_t in_a_line = 64 / sizeof(Event);
     constexpr std::size_t most_events = 64;
-    for (std::size_t event = 0; event < std::min(piece.events.size(), most_events); event += in_a_line) {
-        __builtin_prefetch(&piece.events[event]);
+    for (std::size_t event = 0; event < std::min(segment.events.size(), most_events); event += in_a_line) {
+        __builtin_prefetch(&segment.events[event]);
     }
 }
 
@@ -145,22 +145,22 @@ Buffer<Position> time_order(const Slice& slice) {
     return order;
 }
 
-Slice gather(std::vector<Piece> pieces) {
-    sort_by_location(pieces);
+Slice gather(std::vector<Segment> segments) {
+    sort_by_location(segments);
     std::size_t events = 0;
     std::size_t details = 0;
-    for (const Piece& piece : pieces) {
-        events += piece.events.size();
-        details += piece.events.size() * piece.slice->details.size() / piece.slice->events.size() + 1;
+    for (const Segment& segment : segments) {
+        events += segment.events.size();
+        details += segment.events.size() * segment.slice->details.size() / segment.slice->events.size() + 1;
     }
     Slice slice;
     slice.events.reserve(events);
     slice.details.reserve(details + details / 8);
-    for (std::size_t at = 0; at < pieces.size(); ++at) {
-        if (at + 2 < pieces.size()) {
-            prefetch(pieces[at + 2]);
+    for (std::size_t at = 0; at < segments.size(); ++at) {
+        if (at + 2 < segments.size()) {
+            prefetch(segments[at + 2]);
         }
-        slice.add(pieces[at].location, *pieces[at].slice, pieces[at].events);
+        slice.add(segments[at].location, *segments[at].slice, segments[at].events);
     }
     for (const Run& run : slice.runs) {
         const std::span<Event> own(slice.events.data() + run.begin, slice.events.data() + run.end);
@@ -171,9 +171,9 @@ Slice gather(std::vector<Piece> pieces) {
     return slice;
 }
 
-void append_pieces(std::vector<Piece>& pieces, const Slice& slice) {
+void append_segments(std::vector<Segment>& segments, const Slice& slice) {
     for (const Run& run : slice.runs) {
-        pieces.push_back({.location = run.location, .slice = &slice, .events = slice.events_of(run)});
+        segments.push_back({.location = run.location, .slice = &slice, .events = slice.events_of(run)});
     }
 }
 

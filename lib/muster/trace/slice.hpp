@@ -75,16 +75,16 @@ struct Position {
 [[nodiscard]] MUSTER_API Buffer<Position> time_order(const Slice& slice);
 
 /// Part of a run of some slice.
-struct Piece {
+struct Segment {
     Location location;
     const Slice* slice;
     std::span<const Event> events;
 };
 
 /// The grouped slice of all these events. Those with the same time and location keep the order that they have here.
-[[nodiscard]] MUSTER_API Slice gather(std::vector<Piece> pieces);
+[[nodiscard]] MUSTER_API Slice gather(std::vector<Segment> segments);
 
 /// The runs of `slice`, for `gather`.
-MUSTER_API void append_pieces(std::vector<Piece>& pieces, const Slice& slice);
+MUSTER_API void append_segments(std::vector<Segment>& segments, const Slice& slice);
 
 }  // namespace muster::trace

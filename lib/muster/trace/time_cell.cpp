@@ -1,8 +1,8 @@
 #include <muster/trace/time_cell.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
 #include <muster/base/table/table_numbers.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/time_text.hpp>
 
 #include <algorithm>

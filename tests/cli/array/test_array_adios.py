@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from conftest import BIN
 
-READER = BIN.parent / "lib/muster/read-bp"
+READER = BIN.parent / "lib/muster/read-adios"
 pytestmark = pytest.mark.skipif(not READER.exists() and not shutil.which("micromamba"),
                                 reason="there is neither ADIOS2 nor a way to install it")
 EXPECTED = {"adios2-bp5": "adios2-bp5", "adios2-bp4": "adios2-bp5", "adios1-bp3-c": "adios1-bp3-c",

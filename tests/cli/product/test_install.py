@@ -43,7 +43,7 @@ def run_main_job(sh, prefix, data):
 def test_a_moved_prefix_runs_the_main_job(sh, prefix, data):
     run_main_job(sh, prefix, data)
     assert (prefix / "share/man/man1/muster-array-merge.1").read_text().count(".SH") > 3
-    if (BIN.parent / "lib/muster/read-bp").exists():
+    if (BIN.parent / "lib/muster/read-adios").exists():
         assert "fields/T" in {row["name"] for row in sh.rows("muster array ls {}", data / "adios/adios2-bp5/run.bp")}
 
 

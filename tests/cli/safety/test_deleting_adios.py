@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from samples import assert_same
-from test_array_bp import pytestmark  # noqa: F401
+from test_array_adios import pytestmark  # noqa: F401
 
 
 def remove(sh, source, output="out.mar", options=""):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from samples import assert_same
-from test_array_mds import edit, extract, variables, write
+from test_array_mitgcm import edit, extract, variables, write
 
 CELLS = np.arange(8, dtype="f4").reshape(1, 2, 4)
 

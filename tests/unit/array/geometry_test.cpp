@@ -1,12 +1,12 @@
 #include <array/model.hpp>
 #include <support/test.hpp>
 
-#include <muster/array/element_text.hpp>
-#include <muster/array/partition.hpp>
-#include <muster/array/tile_cache.hpp>
 #include <muster/array/codec/tile_codec.hpp>
 #include <muster/array/codec/tile_filter.hpp>
 #include <muster/array/codec/value_range.hpp>
+#include <muster/array/element_text.hpp>
+#include <muster/array/partition.hpp>
+#include <muster/array/tile_cache.hpp>
 
 #include <cmath>
 #include <numeric>

@@ -2,8 +2,8 @@
 #include <support/test.hpp>
 
 #include <muster/array/copy/copy.hpp>
-#include <muster/array/text/listing.hpp>
 #include <muster/array/reader.hpp>
+#include <muster/array/text/listing.hpp>
 #include <muster/array/text/text_sink.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/formats/array_formats.hpp>

@@ -2,10 +2,10 @@
 #include <support/test.hpp>
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/text/escape.hpp>
 #include <muster/base/io/output_file.hpp>
-#include <muster/base/threads/parallel.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 #include <sys/stat.h>
 #include <unistd.h>

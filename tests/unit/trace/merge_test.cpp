@@ -3,9 +3,9 @@
 #include <trace/model.hpp>
 
 #include <muster/trace/merge/merge.hpp>
-#include <muster/trace/native/sink.hpp>
 #include <muster/trace/merge/slice_merger.hpp>
 #include <muster/trace/merge/sorter.hpp>
+#include <muster/trace/native/sink.hpp>
 
 #include <algorithm>
 #include <random>

@@ -1,7 +1,7 @@
 #include <cli/options/text_name.hpp>
 
-#include <muster/base/io/encodings.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/io/encodings.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/registry.hpp>
 

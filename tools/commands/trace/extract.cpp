@@ -20,7 +20,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     operations::name_omissions(trace.context(), trace.accounts());
     Context without_progress = trace.context();
     without_progress.on_progress = nullptr;
-    trace::for_each_piece(trace, filter, length, [&](std::int64_t number, trace::Stream& events) {
+    trace::for_each_window(trace, filter, length, [&](std::int64_t number, trace::Stream& events) {
         OutputFile& file = pieces.open(number, inputs);
         const std::uint64_t count =
             pump(without_progress, events,

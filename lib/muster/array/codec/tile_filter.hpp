@@ -4,8 +4,8 @@
 // and the bytes of equal weight are laid together as planes.
 
 #include <muster/array/box.hpp>
-#include <muster/array/element_type.hpp>
 #include <muster/array/codec/vector_code.hpp>
+#include <muster/array/element_type.hpp>
 #include <muster/base/buffer.hpp>
 
 namespace muster::array {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/array/element_type.hpp>
 #include <muster/array/codec/vector_code.hpp>
+#include <muster/array/element_type.hpp>
 #include <muster/base/buffer.hpp>
 
 namespace muster::array {

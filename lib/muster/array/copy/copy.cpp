@@ -1,7 +1,7 @@
 #include <muster/array/copy/copy.hpp>
 
-#include <muster/array/grid.hpp>
 #include <muster/array/copy/transfer.hpp>
+#include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {
@@ -21,7 +21,7 @@ std::vector<Chunk> as_chunks(const std::vector<Box>& boxes) {
 std::vector<Chunk> writers_chunks(const Assembly& assembly) {
     std::vector<Chunk> chunks = as_chunks(assembly.partition().boxes());
     for (std::size_t i = 0; i < chunks.size(); ++i) {
-        chunks[i].writer = assembly.survey().pieces[i].chunk.writer;
+        chunks[i].writer = assembly.joined().contributions[i].chunk.writer;
     }
     if (assembly.choice().filler) {
         std::ranges::move(as_chunks(assembly.partition().holes()), std::back_inserter(chunks));
@@ -130,10 +130,10 @@ private:
                 continue;
             }
             has_fields = true;
-            std::vector<Survey> surveys = survey(*dataset_, choice, step);
+            std::vector<JoinedField> fields = join_fields(*dataset_, choice, step);
             std::int64_t next_chunk = 0;
-            for (Survey& part : surveys) {
-                transfer_.add_field(plan(number, std::move(part), next_chunk), 1 / static_cast<double>(surveys.size()));
+            for (JoinedField& part : fields) {
+                transfer_.add_field(plan(number, std::move(part), next_chunk), 1 / static_cast<double>(fields.size()));
             }
         }
         if (step != no_step || has_fields) {
@@ -155,16 +155,16 @@ private:
         checks_ranks_ = false;
     }
 
-    std::shared_ptr<OutputField> plan(std::size_t number, Survey part, std::int64_t& next_chunk) {
+    std::shared_ptr<OutputField> plan(std::size_t number, JoinedField part, std::int64_t& next_chunk) {
         const Choice& choice = selection_->choices[number];
-        const std::size_t pieces = part.pieces.size();
+        const std::size_t contributions = part.contributions.size();
         auto field = std::make_shared<OutputField>(OutputField{
             .choice = number, .assembly = Assembly(*dataset_, choice, std::move(part)), .cells_before = cells_});
         const Assembly& assembly = field->assembly;
         const Box& window = assembly.region().window();
         if (!choice.subscripts.empty()) {
-            reads_whole_ = reads_whole_ && assembly.survey().pieces.size() == pieces &&
-                           volume(window.shape) >= volume(assembly.survey().window.shape);
+            reads_whole_ = reads_whole_ && assembly.joined().contributions.size() == contributions &&
+                           volume(window.shape) >= volume(assembly.joined().window.shape);
         }
         cells_ = wrapping_add(cells_, volume(window.shape));
         if (as_is_) {
@@ -174,7 +174,7 @@ private:
             field->holes = choice.filler ? std::vector<Box>() : assembly.partition().holes();
         }
         if (sink_->needs().holes != Sink::Holes::recorded || choice.variable.local) {
-            field->chunks.push_back({.box = window, .writer = assembly.survey().writer});
+            field->chunks.push_back({.box = window, .writer = assembly.joined().writer});
         } else {
             field->chunks = lay_out(assembly, layout_);
         }

@@ -1,7 +1,7 @@
 #include <muster/array/reader.hpp>
 
-#include <muster/array/native/source.hpp>
 #include <muster/array/copy/transfer.hpp>
+#include <muster/array/native/source.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_list.hpp>
 
@@ -18,28 +18,28 @@ Choice choose(const Dataset& dataset, std::string_view name) {
 
 Step step_for(const Choice& choice, Step step) { return choice.variable.constant ? no_step : step; }
 
-std::vector<Survey> survey_present(const Dataset& dataset, const Choice& choice, Step step) {
+std::vector<JoinedField> join_present(const Dataset& dataset, const Choice& choice, Step step) {
     if (dataset.holdings(choice.number, step_for(choice, step)).empty()) {
         fail(Fault::usage, "{}: '{}' has no step {}", dataset.name(), choice.variable.name, step);
     }
-    return survey(dataset, choice, step_for(choice, step));
+    return join_fields(dataset, choice, step_for(choice, step));
 }
 
-Survey survey_global(const Dataset& dataset, const Choice& choice, Step step) {
+JoinedField join_global(const Dataset& dataset, const Choice& choice, Step step) {
     if (choice.variable.local) {
         fail(Fault::usage, "{}: '{}' is local, so it has blocks and no shape", dataset.name(), choice.variable.name);
     }
-    return std::move(survey_present(dataset, choice, step).front());
+    return std::move(join_present(dataset, choice, step).front());
 }
 
-Values assemble(const Dataset& dataset, const Choice& choice, Survey part) {
+Values assemble(const Dataset& dataset, const Choice& choice, JoinedField part) {
     const Assembly assembly(dataset, choice, std::move(part));
     assembly.refuse_unstated_holes();
     if (const std::vector<Box>& holes = assembly.partition().holes(); !holes.empty() && choice.variable.fill.empty()) {
         fail(Fault::conflict, "{}, and it has no fill value", assembly.describe_holes(holes));
     }
     const Box& window = assembly.region().window();
-    Values values{.type = assembly.type(), .shape = window.shape, .rank = assembly.survey().writer};
+    Values values{.type = assembly.type(), .shape = window.shape, .rank = assembly.joined().writer};
     TileCache cache(dataset.context().memory / 4);
     read_in_parallel(dataset.context(), assembly, View::in(values.elements, values.type.size, window), cache);
     return values;
@@ -83,12 +83,12 @@ std::vector<Step> Reader::steps(std::string_view name) const {
 }
 
 Coords Reader::shape(std::string_view name, Step step) const {
-    return survey_global(*dataset_, choose(*dataset_, name), step).shape;
+    return join_global(*dataset_, choose(*dataset_, name), step).shape;
 }
 
 Values Reader::read(std::string_view name, Step step, const Box& box) const {
     Choice choice = choose(*dataset_, name);
-    Survey part = survey_global(*dataset_, choice, step);
+    JoinedField part = join_global(*dataset_, choice, step);
     if (!box.lies_in(part.shape)) {
         fail(Fault::usage, "{}: a box of {} at {} does not lie in '{}', which is {}", dataset_->name(),
              to_text(box.shape), to_text(box.origin), name, to_text(part.shape));
@@ -111,7 +111,7 @@ std::vector<Values> Reader::read_blocks(std::string_view name, Step step) const 
     }
     choice.variable.local = true;
     std::vector<Values> blocks;
-    for (Survey& block : survey_present(*dataset_, choice, step)) {
+    for (JoinedField& block : join_present(*dataset_, choice, step)) {
         blocks.push_back(assemble(*dataset_, choice, std::move(block)));
     }
     return blocks;

@@ -17,7 +17,7 @@ Box window_of(const Dataset& dataset, const Choice& choice) {
     }
     std::optional<Box> window;
     for (const Step step : choice.variable.local || choice.variable.axes == 0 ? std::vector<Step>() : choice.steps) {
-        const Box own = Region(choice, survey(dataset, choice, step).front()).window();
+        const Box own = Region(choice, join_fields(dataset, choice, step).front()).window();
         if (window.value_or(own) != own) {
             throw Error(Fault::limit,
                         fmt::format("{}: {} changes its shape", dataset.name(), describe(choice.variable, step)),

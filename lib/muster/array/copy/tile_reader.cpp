@@ -24,8 +24,8 @@ Bytes presence(const Assembly& assembly, const Box& box) {
     if (!partition.holes().empty() && !assembly.choice().filler) {
         const View view = View::in(flags, 1, box);
         std::ranges::fill(flags, 0);
-        for (const std::size_t piece : partition.meeting(box)) {
-            fill(view.part(intersection(partition.boxes()[piece], box)), bytes_of(true));
+        for (const std::size_t contribution : partition.meeting(box)) {
+            fill(view.part(intersection(partition.boxes()[contribution], box)), bytes_of(true));
         }
     }
     return flags;

@@ -45,12 +45,12 @@ Coords ordered_unit_shape(const Context& context, const Assembly& assembly, cons
 }  // namespace
 
 Transfer::Transfer(const Context& context, Sink& sink, double total_weight)
-    : context_(&context), sink_(&sink), cache_(context.memory / 4), allowance_(context), total_weight_(total_weight) {}
+    : context_(&context), sink_(&sink), cache_(context.memory / 4), work_limit_(context), total_weight_(total_weight) {}
 
 void Transfer::add_field(const FieldPointer& field, double weight) {
     if (!try_adding(field, weight)) {
         const Assembly& assembly = field->assembly;
-        throw Allowance::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.survey().shape);
+        throw WorkLimit::refusal(assembly.dataset().name(), assembly.choice().variable, assembly.joined().shape);
     }
 }
 
@@ -59,7 +59,7 @@ bool Transfer::try_adding(const FieldPointer& field, double weight) {
     for (const Chunk& chunk : field->chunks) {
         cells += static_cast<double>(volume(chunk.box.shape));
     }
-    if (!allowance_.take(field->assembly, cells)) {
+    if (!work_limit_.take(field->assembly, cells)) {
         return false;
     }
     add_call([this, field] { sink_->begin_field(*field); });
@@ -68,7 +68,7 @@ bool Transfer::try_adding(const FieldPointer& field, double weight) {
     }
     // The queue keeps its fields' plans alive.
     constexpr std::size_t most_boxes = 16384;
-    queued_boxes_ += field->assembly.survey().pieces.size() + field->chunks.size();
+    queued_boxes_ += field->assembly.joined().contributions.size() + field->chunks.size();
     if (queued_boxes_ > most_boxes) {
         flush();
     }

@@ -13,7 +13,7 @@ public:
     /// Progress is reported as a share of `total_weight`.
     Transfer(const Context& context, Sink& sink, double total_weight);
 
-    /// Throws if the field is past the `Allowance`.
+    /// Throws if the field is past the `WorkLimit`.
     void add_field(const std::shared_ptr<const OutputField>& field, double weight);
     /// The same, but it returns false.
     [[nodiscard]] bool try_adding(const std::shared_ptr<const OutputField>& field, double weight);
@@ -33,7 +33,7 @@ private:
     const Context* context_;
     Sink* sink_;
     TileCache cache_;
-    Allowance allowance_;
+    WorkLimit work_limit_;
     double total_weight_;
     double done_weight_ = 0;
     std::vector<Task> tasks_;

@@ -7,7 +7,7 @@
 namespace muster::array {
 namespace {
 
-constexpr std::uint64_t least_allowance = std::uint64_t{1} << 30U;
+constexpr std::uint64_t least_work_limit = std::uint64_t{1} << 30U;
 constexpr double bytes_for_each_stored = 65536;
 // Looking for a chunk takes about as long as filling this much.
 constexpr double least_cost_of_grain = 4096;
@@ -18,13 +18,14 @@ double cost_of_grains(const Coords& shape, const Chunk& chunk) {
 
 }  // namespace
 
-Allowance::Allowance(const Context& context)
-    : bytes_left_(static_cast<double>(std::max(least_allowance, context.memory))) {}
+WorkLimit::WorkLimit(const Context& context)
+    : bytes_left_(static_cast<double>(std::max(least_work_limit, context.memory))) {}
 
-bool Allowance::take(const Assembly& assembly, double cells) {
+bool WorkLimit::take(const Assembly& assembly, double cells) {
     double grains = 0;
-    for (std::size_t piece = 0; piece < assembly.survey().pieces.size(); ++piece) {
-        grains += cost_of_grains(assembly.partition().boxes()[piece].shape, assembly.survey().pieces[piece].chunk);
+    for (std::size_t contribution = 0; contribution < assembly.joined().contributions.size(); ++contribution) {
+        grains += cost_of_grains(assembly.partition().boxes()[contribution].shape,
+                                 assembly.joined().contributions[contribution].chunk);
     }
     const double cost = std::max(grains, cells * static_cast<double>(assembly.type().size));
     // Sizes are asked for only now, since a store has to be walked for its own.
@@ -36,19 +37,19 @@ bool Allowance::take(const Assembly& assembly, double cells) {
     return spend(cost);
 }
 
-bool Allowance::take(const Source& source, const Chunk& chunk) {
+bool WorkLimit::take(const Source& source, const Chunk& chunk) {
     credit(source);
     return spend(std::max(cost_of_grains(chunk.box.shape, chunk),
                           static_cast<double>(volume(chunk.box.shape)) * static_cast<double>(chunk.element_size)));
 }
 
-void Allowance::credit(const Source& source) {
+void WorkLimit::credit(const Source& source) {
     if (credited_.insert(&source).second) {
         bytes_left_ += static_cast<double>(source.size_on_disk()) * bytes_for_each_stored;
     }
 }
 
-bool Allowance::spend(double bytes) {
+bool WorkLimit::spend(double bytes) {
     if (bytes > bytes_left_) {
         return false;
     }
@@ -56,7 +57,7 @@ bool Allowance::spend(double bytes) {
     return true;
 }
 
-Error Allowance::refusal(const std::string& file, const Variable& variable, const Coords& shape) {
+Error WorkLimit::refusal(const std::string& file, const Variable& variable, const Coords& shape) {
     return {Fault::limit,
             fmt::format("{}: '{}', of shape {}, is past the limit for so little stored data", file, variable.name,
                         to_text(shape)),

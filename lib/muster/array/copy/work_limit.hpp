@@ -8,9 +8,9 @@ namespace muster::array {
 
 /// How many cells a command may still go through. Cells that are not stored cost a file nothing, so without a limit
 /// a false shape in a few bytes could keep a command busy for years.
-class MUSTER_API Allowance {
+class MUSTER_API WorkLimit {
 public:
-    explicit Allowance(const Context& context);
+    explicit WorkLimit(const Context& context);
 
     /// Each returns false, and takes nothing, if too little is left.
     [[nodiscard]] bool take(const Assembly& assembly, double cells);

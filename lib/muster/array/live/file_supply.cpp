@@ -38,7 +38,7 @@ public:
           undecided_(expand_lists(context, paths, output_)) {}
 
     StepStatus wait(Timeout timeout) override {
-        for (Patience patience(timeout);; patience.pause()) {
+        for (Backoff backoff(timeout);; backoff.pause()) {
             bool has_news = false;
             for (std::size_t i = 0; i < feeds_.size(); ++i) {
                 has_news = pull(feeds_[i], writers_[i]) || has_news;
@@ -50,8 +50,8 @@ public:
                 return found;
             }
             if (has_new_files || has_news) {
-                patience.stir();
-            } else if (patience.has_run_out([this] { return any_writer_lives(); })) {
+                backoff.reset();
+            } else if (backoff.has_run_out([this] { return any_writer_lives(); })) {
                 holdup_ = undecided_.empty() ? holdup_ : undecided_.front() + ": has not appeared";
                 return StepStatus::not_yet;
             }

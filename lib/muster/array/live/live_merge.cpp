@@ -1,7 +1,7 @@
 #include <muster/array/live/live_merge.hpp>
 
-#include <muster/array/native/sink.hpp>
 #include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/native/sink.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {
@@ -53,23 +53,24 @@ private:
 
     // Ranks may put their parts of a constant at different times. It is written once, as soon as it is whole.
     bool is_due(const Dataset& dataset, const Choice& choice, bool is_last) {
-        std::size_t pieces = 0;
+        std::size_t contributions = 0;
         bool is_whole =
             !choice.steps.empty() && (is_last || (choice.variable.axes > 0 && !choice.variable.local) ||
                                       dataset.holdings(choice.number, no_step).size() == dataset.sources().size());
-        for (Survey& part : choice.steps.empty() ? std::vector<Survey>() : survey(dataset, choice, no_step)) {
-            pieces += part.pieces.size();
+        for (JoinedField& part :
+             choice.steps.empty() ? std::vector<JoinedField>() : join_fields(dataset, choice, no_step)) {
+            contributions += part.contributions.size();
             is_whole = is_whole && (is_last || Assembly(dataset, choice, std::move(part)).partition().holes().empty());
         }
         if (const auto written = written_.find(choice.variable.name); written != written_.end()) {
-            if (pieces > written->second) {
+            if (contributions > written->second) {
                 check_again(dataset, choice);
-                written->second = pieces;
+                written->second = contributions;
             }
             return false;
         }
         if (is_whole) {
-            written_[choice.variable.name] = pieces;
+            written_[choice.variable.name] = contributions;
         }
         return is_whole || (is_last && choice.steps.empty());
     }
@@ -92,7 +93,7 @@ private:
     const LiveMerge* merge_;
     std::unique_ptr<Sink> sink_;
     std::set<std::string> unseen_;
-    /// Constants, and of how many pieces each was made.
+    /// Constants, and of how many contributions each was made.
     std::map<std::string, std::size_t> written_;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/array/copy/copy.hpp>
-#include <muster/array/native/frame_outlet.hpp>
 #include <muster/array/live/step_supply.hpp>
+#include <muster/array/native/frame_outlet.hpp>
 #include <muster/base/io/live_output.hpp>
 
 namespace muster::array {

@@ -1,8 +1,8 @@
 #include <muster/array/live/step_builder.hpp>
 
+#include <muster/array/codec/tile_codec.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/tile_cache.hpp>
-#include <muster/array/codec/tile_codec.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/container/section.hpp>
 

@@ -1,7 +1,7 @@
 #include <muster/array/native/catalogue.hpp>
 
-#include <muster/array/grid.hpp>
 #include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/container/section.hpp>
 
@@ -26,7 +26,7 @@ Bytes tile_entry(container::FrameType type, ByteReader reader, const container::
     return value;
 }
 
-void Catalog::add(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
+void Catalogue::add(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
     if (has_file_record_ == (type == file_frame)) {
         malformed("the file's record must come first, and once");
     }
@@ -54,12 +54,12 @@ void Catalog::add(container::FrameType type, ByteView payload, const container::
     }
 }
 
-std::int64_t Catalog::next_chunk(std::size_t variable, Step step) const {
+std::int64_t Catalogue::next_chunk(std::size_t variable, Step step) const {
     const auto found = tallies_.find({variable, step});
     return found == tallies_.end() ? 0 : found->second.chunks;
 }
 
-void Catalog::add_directory(ByteView record) {
+void Catalogue::add_directory(ByteView record) {
     ByteReader reader(record);
     const Directory directory = decode_directory(reader, variables_);
     Tally& tally = tallies_[{directory.variable, directory.step}];
@@ -73,7 +73,7 @@ void Catalog::add_directory(ByteView record) {
     pending_.add(key_of({directory.variable, directory.step, directory_part, tally.directories++}), record);
 }
 
-void Catalog::add_tile(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
+void Catalogue::add_tile(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
     ByteReader reader(payload);
     const TileAddress address = decode_tile_address(reader);
     if (tiles_due_ == 0 || address.chunk >= next_chunk(address.variable, address.step)) {
@@ -83,7 +83,7 @@ void Catalog::add_tile(container::FrameType type, ByteView payload, const contai
     pending_.add(key_of(address), tile_entry(type, reader, ref));
 }
 
-void Catalog::commit(Step step) {
+void Catalogue::commit(Step step) {
     if (tiles_due_ > 0) {
         malformed("a commit comes {} tiles early", tiles_due_);
     }
@@ -114,7 +114,7 @@ void Catalog::commit(Step step) {
     pending_ = {};
 }
 
-container::IndexEntries Catalog::finish() {
+container::IndexEntries Catalogue::finish() {
     committed_.add({steps_table, whole_file}, encode_steps(steps_));
     for (std::size_t variable = 0; variable < variables_.size(); ++variable) {
         committed_.add({steps_table, static_cast<std::int64_t>(variable)}, encode_steps(variable_steps_[variable]));

@@ -19,7 +19,7 @@ constexpr std::int64_t directory_part = -1;
 [[nodiscard]] Bytes tile_entry(container::FrameType type, ByteReader reader, const container::FrameRef& ref);
 
 /// Makes the index of a .mar file from its frames: as they are written, or to check the stored one.
-class MUSTER_API Catalog {
+class MUSTER_API Catalogue {
 public:
     /// Throws `Malformed` if the frame breaks the format's rules.
     void add(container::FrameType type, ByteView payload, const container::FrameRef& ref);
@@ -28,7 +28,7 @@ public:
     [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
     /// The number that the field's next chunk must have.
     [[nodiscard]] std::int64_t next_chunk(std::size_t variable, Step step) const;
-    /// The index of all that has been committed. It ends the catalog's use.
+    /// The index of all that has been committed. It ends the catalogue's use.
     [[nodiscard]] container::IndexEntries finish();
 
 private:

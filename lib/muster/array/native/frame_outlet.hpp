@@ -30,13 +30,13 @@ public:
     FileOutlet(OutputFile& output, int level) : writer_(output, container::FileKind::array, 0), level_(level) {}
 
     void append(container::SealedFrame frame) override {
-        catalog_.add(frame.header.type, frame.payload, writer_.append(frame));
+        catalogue_.add(frame.header.type, frame.payload, writer_.append(frame));
     }
-    void finish() override { writer_.finish(catalog_.finish(), level_); }
+    void finish() override { writer_.finish(catalogue_.finish(), level_); }
 
 private:
     container::Writer writer_;
-    Catalog catalog_;
+    Catalogue catalogue_;
     int level_;
 };
 

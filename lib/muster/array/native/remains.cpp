@@ -7,7 +7,7 @@
 namespace muster::array {
 
 Remains::Remains(const container::Reader& reader) {
-    container::sift(reader, gaps, [this](const container::Frame& frame) { add(frame); });
+    container::read_past_damage(reader, gaps, [this](const container::Frame& frame) { add(frame); });
     if (gaps.empty()) {
         return;
     }

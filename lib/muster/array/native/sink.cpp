@@ -1,8 +1,8 @@
 #include <muster/array/native/sink.hpp>
 
-#include <muster/array/native/frame_writer.hpp>
-#include <muster/array/grid.hpp>
 #include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/native/frame_writer.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {
@@ -51,7 +51,7 @@ public:
         const Region& region = field.assembly.region();
         frames_->announce(
             {.variable = numbers_[field.choice],
-             .step = field.assembly.survey().step,
+             .step = field.assembly.joined().step,
              .field = {
                  .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
     }
@@ -79,7 +79,7 @@ public:
 private:
     [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
         return encode_tile_address({.variable = numbers_[field.choice],
-                                    .step = field.assembly.survey().step,
+                                    .step = field.assembly.joined().step,
                                     .chunk = chunk.number,
                                     .tile = cell_position(chunk.box, chunk.grain, tile.origin)});
     }

@@ -1,10 +1,10 @@
 #include <muster/array/native/source.hpp>
 
-#include <muster/array/native/catalogue.hpp>
+#include <muster/array/codec/tile_codec.hpp>
 #include <muster/array/grid.hpp>
+#include <muster/array/native/catalogue.hpp>
 #include <muster/array/native/salvage.hpp>
 #include <muster/array/tile_cache.hpp>
-#include <muster/array/codec/tile_codec.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>

@@ -1,11 +1,11 @@
 #include <muster/array/native/verify.hpp>
 
+#include <muster/array/codec/value_range.hpp>
 #include <muster/array/copy/work_limit.hpp>
-#include <muster/array/native/catalogue.hpp>
 #include <muster/array/grid.hpp>
+#include <muster/array/native/catalogue.hpp>
 #include <muster/array/native/source.hpp>
 #include <muster/array/tile_cache.hpp>
-#include <muster/array/codec/value_range.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
 #include <muster/container/index.hpp>
@@ -43,22 +43,23 @@ void verify_native(const Context& context, const InputPointer& file) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const container::Reader reader(file, container::FileKind::array, commit_frame);
-    Catalog catalog;
+    Catalogue catalogue;
     container::Scanner scanner(reader);
     for (container::Frame frame; scanner.next(frame);) {
-        reader.decode(frame, [&] { catalog.add(frame.header.type, frame.payload(), frame.ref); });
+        reader.decode(frame, [&] { catalogue.add(frame.header.type, frame.payload(), frame.ref); });
     }
-    container::Index(reader).require_exactly(catalog.finish());
+    container::Index(reader).require_exactly(catalogue.finish());
 }
 
 void verify_cells(const Context& context, const Source& source) {
-    Allowance allowance(context);
+    WorkLimit work_limit(context);
     for (std::size_t variable = 0; variable < source.contents().variables.size(); ++variable) {
         for (const Step step : source.steps_of(variable)) {
             Field field = source.field(variable, step);
             std::erase_if(field.chunks, [](const Chunk& chunk) { return chunk.is_made_up || chunk.box.empty(); });
-            if (!std::ranges::all_of(field.chunks, [&](const Chunk& chunk) { return allowance.take(source, chunk); })) {
-                throw Allowance::refusal(source.name(), source.contents().variables[variable], field.shape);
+            if (!std::ranges::all_of(field.chunks,
+                                     [&](const Chunk& chunk) { return work_limit.take(source, chunk); })) {
+                throw WorkLimit::refusal(source.name(), source.contents().variables[variable], field.shape);
             }
             parallel_for(context, field.chunks.size(),
                          [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });

@@ -1,8 +1,8 @@
 #include <muster/array/writer.hpp>
 
-#include <muster/array/native/frame_writer.hpp>
-#include <muster/array/grid.hpp>
 #include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/native/frame_writer.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
 

@@ -121,7 +121,7 @@ Commit CellComparison::encode(const OutputField& field, const Chunk& /*chunk*/, 
     const auto describe_cell = [&](std::string_view what, std::size_t i) {
         return Difference{.name = first.choice().variable.name,
                           .what = what,
-                          .step = first.survey().step,
+                          .step = first.joined().step,
                           .index = source_index_of(first.region(), tile.box, static_cast<std::int64_t>(i)),
                           .first = a.text(i),
                           .second = b.text(i)};

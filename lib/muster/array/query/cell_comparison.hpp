@@ -1,8 +1,8 @@
 #pragma once
 
-#include <muster/array/query/difference.hpp>
 #include <muster/array/copy/tile_reader.hpp>
 #include <muster/array/copy/transfer.hpp>
+#include <muster/array/query/difference.hpp>
 
 namespace muster::array {
 

@@ -17,7 +17,7 @@ std::string steps_of(const Choice& choice) { return choice.variable.constant ? "
 std::vector<Assembly> assemble(const Dataset& dataset, const Choice& choice, Step step) {
     std::vector<Assembly> blocks;
     const bool must_be_whole = !dataset.options().accepts_missing();
-    for (Survey& part : survey(dataset, choice, step)) {
+    for (JoinedField& part : join_fields(dataset, choice, step)) {
         blocks.emplace_back(dataset, choice, std::move(part));
         if (must_be_whole) {
             blocks.back().refuse_unstated_holes();
@@ -35,14 +35,14 @@ std::string shape_text(const Assembly& block) {
     return (region.window().shape == region.shape()
                 ? to_text(region.shape())
                 : fmt::format("{} of {}", to_text(region.window()), to_text(region.shape()))) +
-           (block.choice().variable.local ? fmt::format(" on rank {}", block.survey().writer) : "");
+           (block.choice().variable.local ? fmt::format(" on rank {}", block.joined().writer) : "");
 }
 
 // Formats with fixed shapes hold only an extract's own cells, and drop the axes that were indexed.
 bool have_one_shape(const Assembly& a, const Assembly& b) {
     const Box& x = a.region().window();
     const Box& y = b.region().window();
-    if (a.survey().writer != b.survey().writer) {
+    if (a.joined().writer != b.joined().writer) {
         return false;
     }
     if (x.axes() == y.axes()) {
@@ -91,7 +91,7 @@ public:
 private:
     // A bare array has the other's steps as its first axis, unless that has only one.
     static Choice layer_of(const Dataset& dataset, Choice bare, const Choice& other, std::size_t k) {
-        const Coords shape = survey(dataset, bare, no_step).front().shape;
+        const Coords shape = join_fields(dataset, bare, no_step).front().shape;
         if (!other.variable.constant && !shape.empty() && shape[0] == std::ssize(other.steps)) {
             bare.subscripts.resize(shape.size());
             bare.subscripts[0] = {.start = static_cast<std::int64_t>(k), .is_index = true};
@@ -120,7 +120,7 @@ private:
     }
 
     [[nodiscard]] bool is_one_bare_step(const Assembly& a, const Assembly& b) const {
-        return sides_[0]->is_bare != sides_[1]->is_bare && a.survey().writer == b.survey().writer &&
+        return sides_[0]->is_bare != sides_[1]->is_bare && a.joined().writer == b.joined().writer &&
                long_axes(a.region().window().shape) == long_axes(b.region().window().shape);
     }
 

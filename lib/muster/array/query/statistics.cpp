@@ -1,9 +1,9 @@
 #include <muster/array/query/statistics.hpp>
 
-#include <muster/array/copy/copy.hpp>
-#include <muster/array/numbers.hpp>
-#include <muster/array/copy/tile_reader.hpp>
 #include <muster/array/codec/value_range.hpp>
+#include <muster/array/copy/copy.hpp>
+#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/numbers.hpp>
 
 #include <fmt/core.h>
 
@@ -116,7 +116,7 @@ public:
 
 private:
     Statistics& result_of(const OutputField& field) {
-        return results.at({field.choice, each_step_ ? field.assembly.survey().step : no_step});
+        return results.at({field.choice, each_step_ ? field.assembly.joined().step : no_step});
     }
 
     bool each_step_;

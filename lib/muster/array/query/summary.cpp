@@ -1,10 +1,10 @@
 #include <muster/array/query/summary.hpp>
 
-#include <muster/array/grid.hpp>
-#include <muster/array/numbers.hpp>
+#include <muster/array/codec/value_range.hpp>
 #include <muster/array/copy/tile_reader.hpp>
 #include <muster/array/copy/transfer.hpp>
-#include <muster/array/codec/value_range.hpp>
+#include <muster/array/grid.hpp>
+#include <muster/array/numbers.hpp>
 
 #include <fmt/core.h>
 
@@ -84,18 +84,18 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
         double cells = 0;
         double covered = 0;
         for (const Step step : choice.steps) {
-            std::vector<Survey> surveys = survey(dataset, choice, step);
-            for (Survey& part : surveys) {
+            std::vector<JoinedField> fields = join_fields(dataset, choice, step);
+            for (JoinedField& part : fields) {
                 if (!choice.variable.local && (summary.shapes.empty() || summary.shapes.back().second != part.shape)) {
                     summary.shapes.emplace_back(step, part.shape);
                 }
                 Assembly assembly(dataset, choice, std::move(part));
-                summary.chunks += choice.variable.local ? 1 : std::ssize(assembly.survey().pieces);
+                summary.chunks += choice.variable.local ? 1 : std::ssize(assembly.joined().contributions);
                 const Region& region = assembly.region();
                 cells +=
                     static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
                 covered += cells_in(assembly.partition().covered());
-                const double weight = 1 / static_cast<double>(choice.steps.size() * surveys.size());
+                const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
                 if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, transfer, weight)) {
                     unranged.insert(number);
                 }

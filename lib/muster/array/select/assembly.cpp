@@ -37,27 +37,27 @@ bool merge_row(const std::uint8_t* from, std::uint8_t* to, std::uint8_t* known, 
 
 }  // namespace
 
-Assembly::Assembly(const Dataset& dataset, const Choice& choice, Survey survey)
+Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joined)
     : dataset_(&dataset),
       choice_(&choice),
-      survey_(std::move(survey)),
-      region_(choice, survey_),
-      grain_(survey_.shape.size(), 1) {
+      joined_(std::move(joined)),
+      region_(choice, joined_),
+      grain_(joined_.shape.size(), 1) {
     std::vector<Box> boxes;
     std::int64_t largest = 0;
-    for (Piece& piece : survey_.pieces) {
-        Box box = region_.to_output(piece.chunk.box);
+    for (Contribution& contribution : joined_.contributions) {
+        Box box = region_.to_output(contribution.chunk.box);
         if (box.empty()) {
             continue;
         }
         if (volume(box.shape) > largest) {
             largest = volume(box.shape);
-            grain_ = piece.chunk.grain;
+            grain_ = contribution.chunk.grain;
         }
-        std::swap(survey_.pieces[boxes.size()], piece);
+        std::swap(joined_.contributions[boxes.size()], contribution);
         boxes.push_back(std::move(box));
     }
-    survey_.pieces.resize(boxes.size());
+    joined_.contributions.resize(boxes.size());
     for (std::size_t axis = 0; axis < grain_.size(); ++axis) {
         grain_[axis] = divide_up(grain_[axis], std::abs(region_.stride(axis)));
     }
@@ -67,7 +67,7 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, Survey survey)
 
 std::vector<Box> Assembly::stated_holes() const {
     std::vector<Box> holes;
-    for (const Box& stated : survey_.stated_holes) {
+    for (const Box& stated : joined_.stated_holes) {
         if (Box hole = region_.to_output(stated); !hole.empty()) {
             holes.push_back(std::move(hole));
         }
@@ -81,7 +81,7 @@ std::string Assembly::describe_holes(const std::vector<Box>& holes) const {
         cells += volume(hole.shape);
     }
     return fmt::format("{}: {} is missing {} of {} cells, {}{}", dataset_->name(),
-                       describe(choice_->variable, survey_.step), cells, volume(region_.window().shape),
+                       describe(choice_->variable, joined_.step), cells, volume(region_.window().shape),
                        holes.size() > 1 ? "among them the box " : "the box ",
                        to_text(region_.to_source(holes.front())));
 }
@@ -94,7 +94,7 @@ void Assembly::refuse_unstated_holes() const {
     explained.insert(explained.end(), partition_.covered().begin(), partition_.covered().end());
     const Partition rest(region_.window(), std::move(explained));
     if (!rest.holes().empty()) {
-        const std::string ranks = dataset_->missing_ranks(survey_.step);
+        const std::string ranks = dataset_->missing_ranks(joined_.step);
         throw Error(Fault::conflict, describe_holes(rest.holes()) + (ranks.empty() ? "" : "; " + ranks),
                     dataset_->options().fills.empty()
                         ? "a piece may be missing; --partial keeps the holes, and --fill X fills them"
@@ -103,36 +103,38 @@ void Assembly::refuse_unstated_holes() const {
 }
 
 void Assembly::read(const View& into, TileCache& cache) const {
-    std::vector<std::size_t> pieces = partition_.meeting(into.box);
+    std::vector<std::size_t> contributions = partition_.meeting(into.box);
     const std::vector<Box>& boxes = partition_.boxes();
-    if (!partition_.holes().empty() && (pieces.empty() || !boxes[pieces.front()].contains(into.box))) {
+    if (!partition_.holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
         fill(into, hole_value(*choice_));
     }
     const Overlap rule = dataset_->options().overlap;
-    if (partition_.has_overlaps() && pieces.size() > 1 && rule == Overlap::refuse) {
-        read_comparing(pieces, into, cache);
+    if (partition_.has_overlaps() && contributions.size() > 1 && rule == Overlap::refuse) {
+        read_comparing(contributions, into, cache);
         return;
     }
     if (rule == Overlap::first) {
-        std::ranges::reverse(pieces);
+        std::ranges::reverse(contributions);
     }
-    for (const std::size_t piece : pieces) {
-        read_piece(survey_.pieces[piece], into.part(intersection(boxes[piece], into.box)), cache);
+    for (const std::size_t contribution : contributions) {
+        read_contribution(joined_.contributions[contribution], into.part(intersection(boxes[contribution], into.box)),
+                          cache);
     }
 }
 
-void Assembly::read_piece(const Piece& piece, const View& into, TileCache& cache) const {
+void Assembly::read_contribution(const Contribution& contribution, const View& into, TileCache& cache) const {
     if (region_.is_strided()) {
-        read_strided(piece, into, cache);
+        read_strided(contribution, into, cache);
     } else {
-        piece.source().read(piece.address(), {into.data, into.element_size, region_.to_source(into.box), into.strides},
-                            {.cache = &cache, .wanted = &wanted_});
+        contribution.source().read(contribution.address(),
+                                   {into.data, into.element_size, region_.to_source(into.box), into.strides},
+                                   {.cache = &cache, .wanted = &wanted_});
     }
 }
 
-// Reads, from each of the piece's grains that has chosen cells, the box that holds them.
-void Assembly::read_strided(const Piece& piece, const View& into, TileCache& cache) const {
-    const Chunk& chunk = piece.chunk;
+// Reads, from each of the contribution's grains that has chosen cells, the box that holds them.
+void Assembly::read_strided(const Contribution& contribution, const View& into, TileCache& cache) const {
+    const Chunk& chunk = contribution.chunk;
     const std::size_t axes = into.box.axes();
     std::vector<Coords> cuts(axes);
     Box runs = Box::whole(Coords(axes));
@@ -157,7 +159,7 @@ void Assembly::read_strided(const Piece& piece, const View& into, TileCache& cac
             first[axis] = region_.source_index(axis, box.origin[axis]);
         }
         View cells = View::in(storage, into.element_size, region_.to_source(box));
-        piece.source().read(piece.address(), cells, {.cache = &cache, .wanted = &cells.box});
+        contribution.source().read(contribution.address(), cells, {.cache = &cache, .wanted = &cells.box});
         cells.data = cells.at(first);
         cells.box = box;
         for (std::size_t axis = 0; axis < axes; ++axis) {
@@ -167,15 +169,16 @@ void Assembly::read_strided(const Piece& piece, const View& into, TileCache& cac
     } while (advance(run, runs, axes));
 }
 
-void Assembly::read_comparing(const std::vector<std::size_t>& pieces, const View& into, TileCache& cache) const {
+void Assembly::read_comparing(const std::vector<std::size_t>& contributions, const View& into, TileCache& cache) const {
     thread_local Bytes flags;
     thread_local Bytes storage;
     const View known = View::in(flags, 1, into.box);
     std::ranges::fill(flags, 0);
     const std::size_t outer_axes = std::max<std::size_t>(into.box.axes(), 1) - 1;
-    for (const std::size_t piece : pieces) {
-        const View cells = View::in(storage, into.element_size, intersection(partition_.boxes()[piece], into.box));
-        read_piece(survey_.pieces[piece], cells, cache);
+    for (const std::size_t contribution : contributions) {
+        const View cells =
+            View::in(storage, into.element_size, intersection(partition_.boxes()[contribution], into.box));
+        read_contribution(joined_.contributions[contribution], cells, cache);
         Coords row = cells.box.origin;
         do {
             std::size_t count = row.empty() ? 1 : cells.box.shape.back();
@@ -183,13 +186,13 @@ void Assembly::read_comparing(const std::vector<std::size_t>& pieces, const View
                 if (!row.empty()) {
                     row.back() += static_cast<std::int64_t>(count);
                 }
-                throw_disagreement(piece, row, into, cells);
+                throw_disagreement(contribution, row, into, cells);
             }
         } while (advance(row, cells.box, outer_axes));
     }
 }
 
-void Assembly::throw_disagreement(std::size_t piece, const Coords& index, const View& earlier,
+void Assembly::throw_disagreement(std::size_t contribution, const Coords& index, const View& earlier,
                                   const View& later) const {
     const Box cell{.origin = index, .shape = Coords(index.size(), 1)};
     const auto value = [&](const View& view) { return to_text(type(), {view.at(index), view.element_size}); };
@@ -197,25 +200,26 @@ void Assembly::throw_disagreement(std::size_t piece, const Coords& index, const 
         index.empty() ? "" : fmt::format(" at [{}]", fmt::join(region_.to_source(cell).origin, ", "));
     throw Error(Fault::conflict,
                 fmt::format("{} and {} disagree on {}:{} one has {} and the other {}",
-                            survey_.pieces[partition_.meeting(cell).front()].source().name(),
-                            survey_.pieces[piece].source().name(), describe(choice_->variable, survey_.step), place,
-                            value(earlier), value(later)),
+                            joined_.contributions[partition_.meeting(cell).front()].source().name(),
+                            joined_.contributions[contribution].source().name(),
+                            describe(choice_->variable, joined_.step), place, value(earlier), value(later)),
                 "if they are different steps, --step-from or --concat tells them apart; if the cells are ghosts, "
                 "--ghost trims them; otherwise --overlap first or last picks one");
 }
 
-bool Assembly::stores_as_output(const Piece& piece) const {
-    return !region_.is_strided() && piece.chunk.element_size == type().size &&
-           piece.source().contents().variables[piece.holding.variable].fill == choice_->variable.fill;
+bool Assembly::stores_as_output(const Contribution& contribution) const {
+    return !region_.is_strided() && contribution.chunk.element_size == type().size &&
+           contribution.source().contents().variables[contribution.holding.variable].fill == choice_->variable.fill;
 }
 
 bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {
-    const std::vector<std::size_t> pieces = partition_.meeting(box);
-    if (pieces.size() != 1 || !partition_.boxes()[pieces.front()].contains(box)) {
+    const std::vector<std::size_t> contributions = partition_.meeting(box);
+    if (contributions.size() != 1 || !partition_.boxes()[contributions.front()].contains(box)) {
         return false;
     }
-    const Piece& piece = survey_.pieces[pieces.front()];
-    return stores_as_output(piece) && piece.source().copy_tile(piece.address(), region_.to_source(box), level, out);
+    const Contribution& contribution = joined_.contributions[contributions.front()];
+    return stores_as_output(contribution) &&
+           contribution.source().copy_tile(contribution.address(), region_.to_source(box), level, out);
 }
 
 std::optional<Bytes> Assembly::stored_ranges() const {
@@ -223,9 +227,10 @@ std::optional<Bytes> Assembly::stored_ranges() const {
         return std::nullopt;
     }
     Bytes all;
-    for (const Piece& piece : survey_.pieces) {
-        const bool usable = stores_as_output(piece) && wanted_.contains(piece.chunk.box);
-        const std::optional<Bytes> ranges = usable ? piece.source().stored_ranges(piece.address()) : std::nullopt;
+    for (const Contribution& contribution : joined_.contributions) {
+        const bool usable = stores_as_output(contribution) && wanted_.contains(contribution.chunk.box);
+        const std::optional<Bytes> ranges =
+            usable ? contribution.source().stored_ranges(contribution.address()) : std::nullopt;
         if (!ranges) {
             return std::nullopt;
         }

@@ -5,23 +5,23 @@
 
 namespace muster::array {
 
-/// The plan for putting a region of a survey together, made from boxes alone, and the reading that follows it.
+/// The plan for putting a region of a joined field together, made from boxes alone, and the reading that follows it.
 /// All boxes are in the output's coordinates. Safe on several threads at once.
 class MUSTER_API Assembly {
 public:
     /// `dataset` and `choice` must outlive the assembly.
-    Assembly(const Dataset& dataset, const Choice& choice, Survey survey);
+    Assembly(const Dataset& dataset, const Choice& choice, JoinedField joined);
 
     [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
     [[nodiscard]] const Choice& choice() const { return *choice_; }
-    /// Its pieces are those that have cells in the region.
-    [[nodiscard]] const Survey& survey() const { return survey_; }
-    [[nodiscard]] const ElementType& type() const { return survey_.type; }
+    /// Its contributions are those that have cells in the region.
+    [[nodiscard]] const JoinedField& joined() const { return joined_; }
+    [[nodiscard]] const ElementType& type() const { return joined_.type; }
     [[nodiscard]] const Region& region() const { return region_; }
-    /// Its boxes are those of the pieces.
+    /// Its boxes are those of the contributions.
     [[nodiscard]] const Partition& partition() const { return partition_; }
     [[nodiscard]] std::vector<Box> stated_holes() const;
-    /// The grain of the largest piece.
+    /// The grain of the largest contribution.
     [[nodiscard]] const Coords& grain() const { return grain_; }
 
     /// For messages: how many cells lie in `holes`, and the first box of them.
@@ -30,7 +30,7 @@ public:
     void refuse_unstated_holes() const;
 
     /// Fills `into`, whose rows are dense. Holes get the choice's filler, or the variable's fill value, or NaN if it is
-    /// a float, or zeros. Throws if pieces disagree and no rule says which wins.
+    /// a float, or zeros. Throws if contributions disagree and no rule says which wins.
     void read(const View& into, TileCache& cache) const;
     /// As `Source::copy_tile`.
     [[nodiscard]] bool copy_tile(const Box& box, int level, Bytes& out) const;
@@ -38,16 +38,16 @@ public:
     [[nodiscard]] std::optional<Bytes> stored_ranges() const;
 
 private:
-    [[nodiscard]] bool stores_as_output(const Piece& piece) const;
-    void read_piece(const Piece& piece, const View& into, TileCache& cache) const;
-    void read_strided(const Piece& piece, const View& into, TileCache& cache) const;
-    void read_comparing(const std::vector<std::size_t>& pieces, const View& into, TileCache& cache) const;
-    [[noreturn]] void throw_disagreement(std::size_t piece, const Coords& index, const View& earlier,
+    [[nodiscard]] bool stores_as_output(const Contribution& contribution) const;
+    void read_contribution(const Contribution& contribution, const View& into, TileCache& cache) const;
+    void read_strided(const Contribution& contribution, const View& into, TileCache& cache) const;
+    void read_comparing(const std::vector<std::size_t>& contributions, const View& into, TileCache& cache) const;
+    [[noreturn]] void throw_disagreement(std::size_t contribution, const Coords& index, const View& earlier,
                                          const View& later) const;
 
     const Dataset* dataset_;
     const Choice* choice_;
-    Survey survey_;
+    JoinedField joined_;
     Region region_;
     Partition partition_;
     Coords grain_;

@@ -120,7 +120,7 @@ CoordinateReader::CoordinateReader(const Dataset& dataset, Coordinate coordinate
 
 std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const Assembly& described) {
     const Variable& variable = dataset_->variables()[coordinate_.number];
-    const std::pair key(variable.constant ? no_step : described.survey().step, described.survey().shape);
+    const std::pair key(variable.constant ? no_step : described.joined().step, described.joined().shape);
     const std::scoped_lock lock(mutex_);
     if (plan_ && key == key_) {
         return plan_;
@@ -136,9 +136,9 @@ std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const A
         plan->choice.subscripts.push_back({.start = region.source_index(axis, region.window().origin[axis]),
                                            .stop = stop < 0 ? std::nullopt : std::optional(stop),
                                            .stride = region.stride(axis)});
-        shape.push_back(described.survey().shape[axis]);
+        shape.push_back(described.joined().shape[axis]);
     }
-    for (Survey& part : survey(*dataset_, plan->choice, key.first)) {
+    for (JoinedField& part : join_fields(*dataset_, plan->choice, key.first)) {
         if (part.shape != shape) {
             fail(Fault::conflict, "{}: {} has the shape {}, so it is no coordinate of '{}'", dataset_->name(),
                  describe(variable, key.first), to_text(part.shape), described.choice().variable.name);

@@ -6,132 +6,133 @@
 namespace muster::array {
 namespace {
 
-Survey begin_survey(const Choice& choice, Step step, const Coords& shape) {
-    Survey survey{.step = step, .type = choice.variable.type, .shape = shape, .window = Box::whole(shape)};
-    survey.type.size =
-        std::max({survey.type.size, choice.variable.fill.size(), choice.filler ? choice.filler->size() : 0});
-    return survey;
+JoinedField begin_field(const Choice& choice, Step step, const Coords& shape) {
+    JoinedField joined{.step = step, .type = choice.variable.type, .shape = shape, .window = Box::whole(shape)};
+    joined.type.size =
+        std::max({joined.type.size, choice.variable.fill.size(), choice.filler ? choice.filler->size() : 0});
+    return joined;
 }
 
-void add_piece(Survey& survey, const Holding& holding, Chunk chunk) {
-    survey.type.size = std::max(survey.type.size, chunk.element_size);
-    if (survey.type.kind == Kind::string && !fits(survey.shape, survey.type.size)) {
+void add_contribution(JoinedField& joined, const Holding& holding, Chunk chunk) {
+    joined.type.size = std::max(joined.type.size, chunk.element_size);
+    if (joined.type.kind == Kind::string && !fits(joined.shape, joined.type.size)) {
         fail(Fault::limit, "{}: {} strings of {} bytes are past the limit of an array's size", holding.source->name(),
-             to_text(survey.shape), survey.type.size);
+             to_text(joined.shape), joined.type.size);
     }
-    survey.pieces.push_back({holding, std::move(chunk)});
+    joined.contributions.push_back({holding, std::move(chunk)});
 }
 
-void check_shape(const Choice& choice, const Survey& survey, const Source& first, const Coords& shape,
+void check_shape(const Choice& choice, const JoinedField& joined, const Source& first, const Coords& shape,
                  const Source& source) {
-    if (shape != survey.shape) {
+    if (shape != joined.shape) {
         fail(Fault::conflict, "{}: {} has the shape {} here, but {} in {}", source.name(),
-             describe(choice.variable, survey.step), to_text(shape), to_text(survey.shape), first.name());
+             describe(choice.variable, joined.step), to_text(shape), to_text(joined.shape), first.name());
     }
 }
 
-void narrow_to_windows(Survey& survey, std::vector<Box> windows) {
-    const Box whole = Box::whole(survey.shape);
-    survey.window = windows.front();
+void narrow_to_windows(JoinedField& joined, std::vector<Box> windows) {
+    const Box whole = Box::whole(joined.shape);
+    joined.window = windows.front();
     std::erase_if(windows, [](const Box& window) { return window.empty(); });
     for (const Box& window : windows) {
-        survey.window = survey.window.empty() ? window : hull(survey.window, window);
+        joined.window = joined.window.empty() ? window : hull(joined.window, window);
     }
     const Partition partition(whole, std::move(windows));
-    survey.stated_holes.insert(survey.stated_holes.end(), partition.holes().begin(), partition.holes().end());
+    joined.stated_holes.insert(joined.stated_holes.end(), partition.holes().begin(), partition.holes().end());
 }
 
-Survey survey_global(const Choice& choice, Step step, const std::vector<Holding>& holdings) {
-    std::optional<Survey> survey;
+JoinedField join_global(const Choice& choice, Step step, const std::vector<Holding>& holdings) {
+    std::optional<JoinedField> joined;
     std::vector<Box> windows;
     for (const Holding& holding : holdings) {
         Field field = holding.source->field(holding.variable, holding.step);
-        if (!survey) {
-            survey = begin_survey(choice, step, field.shape);
-            survey->pieces.reserve(holdings.size());
+        if (!joined) {
+            joined = begin_field(choice, step, field.shape);
+            joined->contributions.reserve(holdings.size());
         }
-        check_shape(choice, *survey, *holdings.front().source, field.shape, *holding.source);
+        check_shape(choice, *joined, *holdings.front().source, field.shape, *holding.source);
         if (field.window.shape != field.shape) {
             windows.push_back(std::move(field.window));
         }
-        std::ranges::move(field.holes, std::back_inserter(survey->stated_holes));
+        std::ranges::move(field.holes, std::back_inserter(joined->stated_holes));
         for (Chunk& chunk : field.chunks) {
             if (chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
-                survey->stated_holes.push_back(std::move(chunk.box));
+                joined->stated_holes.push_back(std::move(chunk.box));
             } else {
-                add_piece(*survey, holding, std::move(chunk));
+                add_contribution(*joined, holding, std::move(chunk));
             }
         }
     }
     if (windows.size() == holdings.size()) {
-        narrow_to_windows(*survey, std::move(windows));
+        narrow_to_windows(*joined, std::move(windows));
     }
-    return std::move(*survey);
+    return std::move(*joined);
 }
 
 // A rank's first block in one file is the same as its first block in another, and so on.
-std::vector<Survey> survey_local(const Choice& choice, Step step, const std::vector<Holding>& holdings) {
-    std::map<std::pair<std::int64_t, std::size_t>, Survey> blocks;
+std::vector<JoinedField> join_local(const Choice& choice, Step step, const std::vector<Holding>& holdings) {
+    std::map<std::pair<std::int64_t, std::size_t>, JoinedField> blocks;
     for (const Holding& holding : holdings) {
         std::map<std::int64_t, std::size_t> seen;
         for (Chunk& chunk : holding.source->field(holding.variable, holding.step).chunks) {
-            Survey& block = blocks[{chunk.writer, seen[chunk.writer]++}];
-            if (block.pieces.empty()) {
-                block = begin_survey(choice, step, chunk.box.shape);
+            JoinedField& block = blocks[{chunk.writer, seen[chunk.writer]++}];
+            if (block.contributions.empty()) {
+                block = begin_field(choice, step, chunk.box.shape);
                 block.writer = chunk.writer;
             } else {
-                check_shape(choice, block, block.pieces.front().source(), chunk.box.shape, *holding.source);
+                check_shape(choice, block, block.contributions.front().source(), chunk.box.shape, *holding.source);
             }
             if (!chunk.box.lies_in(block.shape)) {
                 fail(Fault::damaged, "{}: a block of {} does not start at 0", holding.source->name(),
                      describe(choice.variable, step));
             }
-            add_piece(block, holding, std::move(chunk));
+            add_contribution(block, holding, std::move(chunk));
         }
     }
-    std::vector<Survey> surveys;
-    surveys.reserve(blocks.size());
+    std::vector<JoinedField> fields;
+    fields.reserve(blocks.size());
     for (auto& [key, block] : blocks) {
-        surveys.push_back(std::move(block));
+        fields.push_back(std::move(block));
     }
-    return surveys;
+    return fields;
 }
 
-bool ranks_differ(const Survey& scalar) {
-    if (scalar.pieces.size() < 2 ||
-        std::ranges::any_of(scalar.pieces, [](const Piece& piece) { return piece.chunk.writer == no_rank; })) {
+bool ranks_differ(const JoinedField& scalar) {
+    if (scalar.contributions.size() < 2 ||
+        std::ranges::any_of(scalar.contributions,
+                            [](const Contribution& contribution) { return contribution.chunk.writer == no_rank; })) {
         return false;
     }
     const Box cell;
-    const auto value_of = [&](const Piece& piece) {
+    const auto value_of = [&](const Contribution& contribution) {
         Bytes value;
-        piece.source().read(piece.address(), View::in(value, scalar.type.size, cell), {.wanted = &cell});
+        contribution.source().read(contribution.address(), View::in(value, scalar.type.size, cell), {.wanted = &cell});
         return value;
     };
-    const Piece& first = scalar.pieces.front();
+    const Contribution& first = scalar.contributions.front();
     const Bytes first_value = value_of(first);
-    return std::ranges::any_of(scalar.pieces, [&](const Piece& piece) {
-        return piece.chunk.writer != first.chunk.writer && value_of(piece) != first_value;
+    return std::ranges::any_of(scalar.contributions, [&](const Contribution& contribution) {
+        return contribution.chunk.writer != first.chunk.writer && value_of(contribution) != first_value;
     });
 }
 
 }  // namespace
 
-std::vector<Survey> survey(const Dataset& dataset, const Choice& choice, Step step) {
+std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step) {
     const std::vector<Holding> holdings = dataset.holdings(choice.number, step);
     if (choice.variable.local) {
-        return survey_local(choice, step, holdings);
+        return join_local(choice, step, holdings);
     }
-    std::vector<Survey> surveys;
+    std::vector<JoinedField> fields;
     if (!holdings.empty()) {
-        surveys.push_back(survey_global(choice, step, holdings));
+        fields.push_back(join_global(choice, step, holdings));
     }
-    return surveys;
+    return fields;
 }
 
 bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice) {
     return choice.variable.axes == 0 && !choice.variable.local && std::ranges::any_of(choice.steps, [&](Step step) {
-               return ranks_differ(survey(dataset, choice, step).front());
+               return ranks_differ(join_fields(dataset, choice, step).front());
            });
 }
 

@@ -6,7 +6,8 @@
 
 namespace muster::array {
 
-struct Piece {
+/// A chunk, and the source that has it.
+struct Contribution {
     Holding holding;
     Chunk chunk;
 
@@ -15,7 +16,7 @@ struct Piece {
 };
 
 /// An array to be put together: a global variable, or one block of a local one.
-struct Survey {
+struct JoinedField {
     Step step = no_step;
     /// Of a local variable's block.
     std::int64_t writer = no_rank;
@@ -24,14 +25,14 @@ struct Survey {
     Coords shape;
     /// Holds the windows of all the sources.
     Box window;
-    /// Cells that the sources say have no value, unless a piece gives them one.
+    /// Cells that the sources say have no value, unless a contribution gives them one.
     std::vector<Box> stated_holes;
     /// In the order of the sources.
-    std::vector<Piece> pieces;
+    std::vector<Contribution> contributions;
 };
 
-/// One survey of a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
-[[nodiscard]] MUSTER_API std::vector<Survey> survey(const Dataset& dataset, const Choice& choice, Step step);
+/// One for a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
+[[nodiscard]] MUSTER_API std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step);
 
 /// Whether the choice is a global scalar to which, at one of its steps, two known ranks gave different bits.
 [[nodiscard]] MUSTER_API bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice);

@@ -218,7 +218,7 @@ std::string resolve_nearest(const Dataset& dataset, std::size_t number, std::str
     if (steps.empty()) {
         fail(Fault::usage, "{}: '{}' has no values", dataset.name(), choice.variable.name);
     }
-    const Assembly described(dataset, choice, std::move(survey(dataset, choice, steps.front()).front()));
+    const Assembly described(dataset, choice, std::move(join_fields(dataset, choice, steps.front()).front()));
     for (const auto& [axes, targets] : by_axes) {
         if (targets.size() != axes.size()) {
             fail(Fault::usage, "{}[{}]: '{}' varies along {} axes, so as many such coordinates are needed",

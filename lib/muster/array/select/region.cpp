@@ -4,26 +4,26 @@
 
 namespace muster::array {
 
-Region::Region(const Choice& choice, const Survey& survey) : shape_(survey.shape), window_(survey.window) {
+Region::Region(const Choice& choice, const JoinedField& joined) : shape_(joined.shape), window_(joined.window) {
     // Whoever gives a value for missing cells wants those outside an extract too.
-    const Box open_ends = choice.filler ? Box::whole(survey.shape) : survey.window;
+    const Box open_ends = choice.filler ? Box::whole(joined.shape) : joined.window;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
         const Subscript subscript = choice.subscripts.empty() ? Subscript() : choice.subscripts[axis];
-        const std::optional<Slice> slice = resolve(subscript, survey.shape, open_ends, axis);
-        if (!slice) {
+        const std::optional<IndexRange> range = resolve(subscript, joined.shape, open_ends, axis);
+        if (!range) {
             fail(Fault::usage, "{}: {} passes the end of axis {}; the shape is {}",
-                 describe(choice.variable, survey.step), to_text(subscript), axis, to_text(survey.shape));
+                 describe(choice.variable, joined.step), to_text(subscript), axis, to_text(joined.shape));
         }
         const bool from_zero = choice.variable.local || subscript.stride.value_or(1) != 1;
-        slices_.push_back(*slice);
-        shape_[axis] = from_zero ? slice->count : shape_[axis];
-        window_.origin[axis] = from_zero ? 0 : slice->start;
-        window_.shape[axis] = slice->count;
+        ranges_.push_back(*range);
+        shape_[axis] = from_zero ? range->count : shape_[axis];
+        window_.origin[axis] = from_zero ? 0 : range->start;
+        window_.shape[axis] = range->count;
     }
 }
 
 bool Region::is_strided() const {
-    return std::ranges::any_of(slices_, [](const Slice& slice) { return slice.stride != 1; });
+    return std::ranges::any_of(ranges_, [](const IndexRange& range) { return range.stride != 1; });
 }
 
 Box Region::to_source(const Box& box) const {
@@ -39,7 +39,7 @@ Box Region::to_source(const Box& box) const {
 
 Box Region::to_output(Box box) const {
     for (std::size_t axis = 0; axis < box.axes(); ++axis) {
-        const auto [first, end] = slices_[axis].positions_in(box.origin[axis], box.end(axis));
+        const auto [first, end] = ranges_[axis].positions_in(box.origin[axis], box.end(axis));
         box.origin[axis] = window_.origin[axis] + first;
         box.shape[axis] = end - first;
     }

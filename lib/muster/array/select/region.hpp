@@ -4,21 +4,21 @@
 
 namespace muster::array {
 
-/// The cells that a choice takes from a survey, and the coordinates that they have in the output. Those are the
+/// The cells that a choice takes from a joined field, and the coordinates that they have in the output. Those are the
 /// array's own, except along an axis with a stride and in a local block, where they count the chosen cells from 0.
 class MUSTER_API Region {
 public:
     /// Throws if a subscript passes the array's end.
-    Region(const Choice& choice, const Survey& survey);
+    Region(const Choice& choice, const JoinedField& joined);
 
     /// Of the output's array, and the chosen box in it.
     [[nodiscard]] const Coords& shape() const { return shape_; }
     [[nodiscard]] const Box& window() const { return window_; }
-    [[nodiscard]] std::int64_t stride(std::size_t axis) const { return slices_[axis].stride; }
+    [[nodiscard]] std::int64_t stride(std::size_t axis) const { return ranges_[axis].stride; }
     [[nodiscard]] bool is_strided() const;
 
     [[nodiscard]] std::int64_t source_index(std::size_t axis, std::int64_t index) const {
-        return slices_[axis].start + (index - window_.origin[axis]) * slices_[axis].stride;
+        return ranges_[axis].start + (index - window_.origin[axis]) * ranges_[axis].stride;
     }
     /// The smallest box of the source's array that holds `box`, which is not empty.
     [[nodiscard]] Box to_source(const Box& box) const;
@@ -26,7 +26,7 @@ public:
     [[nodiscard]] Box to_output(Box box) const;
 
 private:
-    std::vector<Slice> slices_;
+    std::vector<IndexRange> ranges_;
     Coords shape_;
     Box window_;
 };

@@ -2,8 +2,8 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/array/select/coordinates.hpp>
-#include <muster/array/select/nearest.hpp>
 #include <muster/array/select/joined_field.hpp>
+#include <muster/array/select/nearest.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/text/spelling.hpp>

@@ -1,8 +1,8 @@
 #include <muster/array/text/listing.hpp>
 
 #include <muster/array/element_text.hpp>
-#include <muster/array/select/region.hpp>
 #include <muster/array/query/summary.hpp>
+#include <muster/array/select/region.hpp>
 
 #include <fmt/ranges.h>
 
@@ -11,14 +11,14 @@ namespace {
 
 constexpr auto right = Column::Align::right;
 
-void for_each_piece(const Dataset& dataset, const Choice& choice,
-                    const std::function<void(Step, const Piece&)>& visit) {
+void for_each_contribution(const Dataset& dataset, const Choice& choice,
+                           const std::function<void(Step, const Contribution&)>& visit) {
     for (const Step step : choice.steps) {
-        for (const Survey& part : survey(dataset, choice, step)) {
+        for (const JoinedField& part : join_fields(dataset, choice, step)) {
             const Region region(choice, part);
-            for (const Piece& piece : part.pieces) {
-                if (choice.subscripts.empty() || !region.to_output(piece.chunk.box).empty()) {
-                    visit(step, piece);
+            for (const Contribution& contribution : part.contributions) {
+                if (choice.subscripts.empty() || !region.to_output(contribution.chunk.box).empty()) {
+                    visit(step, contribution);
                 }
             }
         }
@@ -118,12 +118,12 @@ void write_variable(JsonWriter& json, const Choice& choice, const Summary& summa
     write_attributes(json.key("attributes"), variable.attributes);
 }
 
-void write_box(JsonWriter& json, Step step, const Piece& piece) {
+void write_box(JsonWriter& json, Step step, const Contribution& contribution) {
     write_optional(json.begin_object().key("step"), step, no_step);
-    write_numbers(json.key("offset"), piece.chunk.box.origin);
-    write_numbers(json.key("count"), piece.chunk.box.shape);
-    write_optional(json.key("rank"), piece.chunk.writer, no_rank);
-    json.key("file").string(piece.source().name()).end_object();
+    write_numbers(json.key("offset"), contribution.chunk.box.origin);
+    write_numbers(json.key("count"), contribution.chunk.box.shape);
+    write_optional(json.key("rank"), contribution.chunk.writer, no_rank);
+    json.key("file").string(contribution.source().name()).end_object();
 }
 
 }  // namespace
@@ -175,11 +175,13 @@ void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile
     };
     const auto coords = [&](const Coords& values) { values.empty() ? rows.empty() : rows.text(to_text(values)); };
     for (const Choice& choice : selection.choices) {
-        for_each_piece(dataset, choice, [&](Step step, const Piece& piece) {
-            const std::array<std::function<void()>, 6> cells{
-                [&] { rows.text(choice.variable.name); },     [&] { number(step, no_step); },
-                [&] { coords(piece.chunk.box.origin); },      [&] { coords(piece.chunk.box.shape); },
-                [&] { number(piece.chunk.writer, no_rank); }, [&] { rows.text(piece.source().name()); }};
+        for_each_contribution(dataset, choice, [&](Step step, const Contribution& contribution) {
+            const std::array<std::function<void()>, 6> cells{[&] { rows.text(choice.variable.name); },
+                                                             [&] { number(step, no_step); },
+                                                             [&] { coords(contribution.chunk.box.origin); },
+                                                             [&] { coords(contribution.chunk.box.shape); },
+                                                             [&] { number(contribution.chunk.writer, no_rank); },
+                                                             [&] { rows.text(contribution.source().name()); }};
             for (const std::size_t column : table.chosen()) {
                 cells.at(column)();
             }
@@ -210,8 +212,8 @@ void print_json(const Dataset& dataset, const Selection& selection, OutputFile& 
         write_variable(json.begin_object(), selection.choices[i], summaries[i]);
         if (with_boxes) {
             json.key("boxes").begin_array();
-            for_each_piece(dataset, selection.choices[i], [&](Step step, const Piece& piece) {
-                write_box(json, step, piece);
+            for_each_contribution(dataset, selection.choices[i], [&](Step step, const Contribution& contribution) {
+                write_box(json, step, contribution);
                 output.write(as_bytes(text));
                 text.clear();
             });

@@ -1,9 +1,9 @@
 #include <muster/array/text/text_sink.hpp>
 
+#include <muster/array/copy/tile_reader.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/select/coordinates.hpp>
-#include <muster/array/copy/tile_reader.hpp>
 
 namespace muster::array {
 namespace {
@@ -143,18 +143,18 @@ private:
 
     void add_row(Rows& rows, const Assembly& assembly, const std::string& name, const Coords& index, ByteView element,
                  const CoordinateValues& coordinates) const {
-        const Survey& survey = assembly.survey();
+        const JoinedField& joined = assembly.joined();
         for (const std::size_t column : table_->chosen()) {
             const std::size_t axis = column - first_index_column;
             if (column == value_column_) {
-                write_element(rows, survey.type, element);
+                write_element(rows, joined.type, element);
             } else if (column >= first_coordinate_column_) {
                 const auto& values = coordinates[column - first_coordinate_column_];
                 values ? write_element(rows, values->type, {values->view.at(index), values->type.size}) : rows.empty();
             } else if (column >= first_index_column && axis < index.size()) {
                 rows.number(assembly.region().source_index(axis, index[axis]));
             } else {
-                add_heading(rows, column, name, survey.step, survey.writer);
+                add_heading(rows, column, name, joined.step, joined.writer);
             }
         }
         rows.end_row();

@@ -1,8 +1,8 @@
 #include <muster/base/helper/pool.hpp>
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/io/descriptor.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/io/descriptor.hpp>
 #include <muster/base/text/parse.hpp>
 
 #include <spawn.h>
@@ -13,7 +13,7 @@
 #include <array>
 #include <csignal>
 
-namespace muster::formats::helper {
+namespace muster::helper {
 namespace {
 
 pid_t spawn(std::string program, int socket, int output) {
@@ -186,4 +186,4 @@ Reply Pool::exchange(std::string_view question, ByteSpan into, std::size_t most)
     return reply;
 }
 
-}  // namespace muster::formats::helper
+}  // namespace muster::helper

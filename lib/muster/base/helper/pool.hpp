@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/base/buffer.hpp>
-#include <muster/base/io/module.hpp>
 #include <muster/base/helper/wire.hpp>
+#include <muster/base/io/module.hpp>
 
 #include <condition_variable>
 #include <memory>
@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-namespace muster::formats::helper {
+namespace muster::helper {
 
 struct Reply {
     /// The helper's own, or what became of it. A crash or an endless loop counts as damage.
@@ -52,4 +52,4 @@ private:
     std::size_t busy_ = 0;
 };
 
-}  // namespace muster::formats::helper
+}  // namespace muster::helper

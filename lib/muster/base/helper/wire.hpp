@@ -12,7 +12,7 @@
 #include <span>
 #include <tuple>
 
-namespace muster::formats::helper {
+namespace muster::helper {
 
 /// Comes before each question and each answer.
 struct Header {
@@ -129,4 +129,4 @@ inline bool receive(int socket, void* into, std::size_t size) {
     return true;
 }
 
-}  // namespace muster::formats::helper
+}  // namespace muster::helper

@@ -57,7 +57,7 @@ FileStatus check_target(const std::string& path, Overwrite overwrite, FolderTest
     return status;
 }
 
-Publication::Publication(std::string name, std::string target, Overwrite overwrite, FolderTest is_replaceable)
+AtomicRename::AtomicRename(std::string name, std::string target, Overwrite overwrite, FolderTest is_replaceable)
     : name_(std::move(name)),
       target_(std::move(target)),
       overwrite_(overwrite),
@@ -69,11 +69,11 @@ Publication::Publication(std::string name, std::string target, Overwrite overwri
     }
 }
 
-std::string Publication::path() const {
+std::string AtomicRename::path() const {
     return is_replaceable_ == nullptr ? temporary_.path() : (temporary_.path() / fs::path(target_).filename()).string();
 }
 
-void Publication::sync_entries() const {
+void AtomicRename::sync_entries() const {
     // Syncing the file system waits for other programs' data too, but beats a commit of its journal for each file.
     constexpr std::size_t most_single_syncs = 256;
     std::vector<fs::path> entries{temporary_.path()};
@@ -97,10 +97,10 @@ void Publication::sync_entries() const {
     }
 }
 
-void Publication::publish_all(std::span<Publication* const> publications) {
+void AtomicRename::commit_all(std::span<AtomicRename* const> renames) {
     // Its writer would go on writing to a file that has no name.
     std::vector<std::string> replaced;
-    for (const Publication* each : publications) {
+    for (const AtomicRename* each : renames) {
         if (each->overwrite_ == Overwrite::yes) {
             replaced.push_back(each->target_);
         }
@@ -109,18 +109,18 @@ void Publication::publish_all(std::span<Publication* const> publications) {
 
     const Uninterrupted all_or_none;
     try {
-        for (Publication* each : publications) {
-            each->is_replaceable_ == nullptr ? each->publish_file() : each->publish_entries();
+        for (AtomicRename* each : renames) {
+            each->is_replaceable_ == nullptr ? each->rename_file() : each->rename_entries();
         }
         std::set<fs::path> synced;
-        for (const Publication* each : publications) {
+        for (const AtomicRename* each : renames) {
             if (const auto [folder, is_new] = synced.insert(fs::path(each->target_).parent_path()); is_new) {
                 sync_folder(*folder, each->name_);
             }
         }
     } catch (const std::exception& error) {
         std::string left;
-        for (Publication* each : std::views::reverse(publications)) {
+        for (AtomicRename* each : std::views::reverse(renames)) {
             if (const std::string words = each->undo(); !words.empty()) {
                 left.insert(0, "; " + words);
             }
@@ -132,14 +132,14 @@ void Publication::publish_all(std::span<Publication* const> publications) {
     }
 }
 
-void Publication::move(const std::string& from, const std::string& to) {
+void AtomicRename::move(const std::string& from, const std::string& to) {
     if (std::rename(from.c_str(), to.c_str()) != 0) {
         throw_system_error(name_, "create", errno);
     }
     steps_.push_back({.kind = Step::Kind::moved, .from = from, .to = to});
 }
 
-void Publication::publish_file() {
+void AtomicRename::rename_file() {
     if (overwrite_ == Overwrite::no) {
         // Unlike a rename, this fails if another process has taken the name since we looked.
         if (::link(path().c_str(), target_.c_str()) == 0) {
@@ -164,7 +164,7 @@ void Publication::publish_file() {
 
 // One folder changes places with the earlier one, where the file system can do that. Otherwise what is replaced goes
 // first, and the target's own name is the first to go and the last to come. So that name never stands for a mixture.
-void Publication::publish_entries() {
+void AtomicRename::rename_entries() {
     std::vector<fs::path> entries{path()};
     std::ranges::copy_if(fs::directory_iterator(temporary_.path()), std::back_inserter(entries),
                          [&](const fs::directory_entry& entry) { return entry.path() != path(); });
@@ -185,7 +185,7 @@ void Publication::publish_entries() {
     }
 }
 
-std::string Publication::undo() {
+std::string AtomicRename::undo() {
     const auto is_undone = [](const Step& step) {
         switch (step.kind) {
             case Step::Kind::created:

@@ -12,17 +12,17 @@ namespace muster {
 /// Throws if there is a file at `path` that may not be replaced, or a folder that `is_replaceable` does not accept.
 FileStatus check_target(const std::string& path, Overwrite overwrite, FolderTest is_replaceable = nullptr);
 
-class Publication {
+class AtomicRename {
 public:
     /// `name` is the target, for messages. With `is_replaceable`, the temporary is a new folder, in which the output
     /// has its own name.
-    Publication(std::string name, std::string target, Overwrite overwrite, FolderTest is_replaceable = nullptr);
+    AtomicRename(std::string name, std::string target, Overwrite overwrite, FolderTest is_replaceable = nullptr);
 
     [[nodiscard]] std::string path() const;
     /// Syncs all that is in such a folder.
     void sync_entries() const;
     /// Gives each its name, durably, or puts back what was there. Signals wait meanwhile.
-    static void publish_all(std::span<Publication* const> publications);
+    static void commit_all(std::span<AtomicRename* const> renames);
 
 private:
     /// What has been done to a name.
@@ -33,8 +33,8 @@ private:
         std::string to;
     };
 
-    void publish_file();
-    void publish_entries();
+    void rename_file();
+    void rename_entries();
     void move(const std::string& from, const std::string& to);
     /// Returns what could not be undone, in words; empty if all was.
     [[nodiscard]] std::string undo();

@@ -1,7 +1,7 @@
 #include <muster/base/io/file_writers.hpp>
 
-#include <muster/base/io/descriptor.hpp>
 #include <muster/base/error.hpp>
+#include <muster/base/io/descriptor.hpp>
 
 #include <fmt/format.h>
 

@@ -3,8 +3,8 @@
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_order.hpp>
-#include <muster/base/threads/parallel.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 #include <muster/base/io/live_output.hpp>
 
 #include <muster/base/error.hpp>
+#include <muster/base/io/atomic_rename.hpp>
 #include <muster/base/io/file_writers.hpp>
 #include <muster/base/io/interruption.hpp>
-#include <muster/base/io/atomic_rename.hpp>
 #include <muster/base/io/write_lock.hpp>
 
 #include <fcntl.h>

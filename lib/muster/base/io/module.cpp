@@ -1,7 +1,7 @@
 #include <muster/base/io/module.hpp>
 
-#include <muster/base/io/descriptor.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/io/descriptor.hpp>
 
 #include <dlfcn.h>
 

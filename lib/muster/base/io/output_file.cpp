@@ -1,8 +1,8 @@
 #include <muster/base/io/output_file.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/io/interruption.hpp>
 #include <muster/base/io/atomic_rename.hpp>
+#include <muster/base/io/interruption.hpp>
 #include <muster/base/io/write_lock.hpp>
 
 #include <fcntl.h>
@@ -20,8 +20,8 @@ constexpr std::size_t buffer_size = std::size_t{1} << 16U;
 
 }  // namespace
 
-OutputFile::OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Publication> publication)
-    : descriptor_(std::move(descriptor)), seekable_(seekable), publication_(std::move(publication)) {}
+OutputFile::OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<AtomicRename> rename)
+    : descriptor_(std::move(descriptor)), seekable_(seekable), rename_(std::move(rename)) {}
 
 OutputFile::OutputFile(OutputFile&& other) noexcept = default;
 OutputFile::~OutputFile() = default;
@@ -37,13 +37,13 @@ OutputFile OutputFile::atomic(const std::string& path, Overwrite overwrite) {
     // Replacing goes through a symbolic link, and leaves the file no more public than it was.
     const bool replaces = existing.type == FileStatus::Type::regular;
     const Uninterrupted until_created;
-    auto publication =
-        std::make_unique<Publication>(path, replaces ? std::filesystem::canonical(path).string() : path, overwrite);
-    Descriptor descriptor = Descriptor::open(publication->path(), O_RDWR | O_CREAT | O_EXCL, path);
+    auto rename =
+        std::make_unique<AtomicRename>(path, replaces ? std::filesystem::canonical(path).string() : path, overwrite);
+    Descriptor descriptor = Descriptor::open(rename->path(), O_RDWR | O_CREAT | O_EXCL, path);
     if (replaces) {
         descriptor.set_permissions(existing.permissions);
     }
-    return {std::move(descriptor), true, std::move(publication)};
+    return {std::move(descriptor), true, std::move(rename)};
 }
 
 OutputFile OutputFile::several(const std::string& path, Overwrite overwrite, FolderTest is_replaceable) {
@@ -52,9 +52,10 @@ OutputFile OutputFile::several(const std::string& path, Overwrite overwrite, Fol
         throw Error(Fault::usage, "the output's format is several files, so it cannot go to a pipe", "give -o NAME");
     }
     const bool replaces = check_target(target, overwrite, is_replaceable).type == FileStatus::Type::directory;
-    OutputFile file(Descriptor(-1, path), false,
-                    std::make_unique<Publication>(path, replaces ? std::filesystem::canonical(target).string() : target,
-                                                  overwrite, is_replaceable));
+    OutputFile file(
+        Descriptor(-1, path), false,
+        std::make_unique<AtomicRename>(path, replaces ? std::filesystem::canonical(target).string() : target, overwrite,
+                                       is_replaceable));
     file.needs_syncing_entries_ = true;
     return file;
 }
@@ -88,7 +89,7 @@ OutputFile OutputFile::scratch(const std::string& tmpdir, std::uint64_t in_memor
     return file;
 }
 
-std::string OutputFile::temporary() const { return publication_ ? publication_->path() : ""; }
+std::string OutputFile::temporary() const { return rename_ ? rename_->path() : ""; }
 
 void OutputFile::spill() {
     Descriptor on_disk = Descriptor::scratch(tmpdir_);
@@ -146,7 +147,7 @@ void OutputFile::flush() {
 
 void OutputFile::close() {
     if (std::exchange(needs_syncing_entries_, false)) {
-        publication_->sync_entries();
+        rename_->sync_entries();
     }
     if (!descriptor_.is_open()) {
         return;
@@ -165,16 +166,16 @@ void OutputFile::close() {
 void OutputFile::commit() { commit_together(std::array{this}); }
 
 void OutputFile::commit_together(std::span<OutputFile* const> files) {
-    std::vector<Publication*> publications;
+    std::vector<AtomicRename*> renames;
     for (OutputFile* file : files) {
         file->close();
-        if (file->publication_) {
-            publications.push_back(file->publication_.get());
+        if (file->rename_) {
+            renames.push_back(file->rename_.get());
         }
     }
-    Publication::publish_all(publications);
+    AtomicRename::commit_all(renames);
     for (OutputFile* file : files) {
-        file->publication_.reset();
+        file->rename_.reset();
     }
 }
 

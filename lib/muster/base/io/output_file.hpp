@@ -14,7 +14,7 @@ enum class Overwrite : bool { no, yes };
 /// Whether a folder is an earlier output of the same format, and may be replaced.
 using FolderTest = bool (*)(const std::string& path);
 
-class Publication;
+class AtomicRename;
 
 /// Somewhere to write, with buffering. One that is destroyed before `commit` leaves no file, unless it is `live`.
 class MUSTER_API OutputFile {
@@ -68,13 +68,13 @@ public:
     [[nodiscard]] InputPointer read_back();
 
 private:
-    OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<Publication> publication);
+    OutputFile(Descriptor descriptor, bool seekable, std::unique_ptr<AtomicRename> rename);
 
     void spill();
 
     Descriptor descriptor_;
     bool seekable_;
-    std::unique_ptr<Publication> publication_;
+    std::unique_ptr<AtomicRename> rename_;
     bool needs_syncing_entries_ = false;
     Encoding encoding_;
     Bytes buffer_;

@@ -1,8 +1,8 @@
 #include <muster/base/table/text_table.hpp>
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/text/escape.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
 
 #include <algorithm>

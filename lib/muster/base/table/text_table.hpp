@@ -1,8 +1,8 @@
 #pragma once
 
+#include <muster/base/io/output_file.hpp>
 #include <muster/base/table/aligner.hpp>
 #include <muster/base/text/json_writer.hpp>
-#include <muster/base/io/output_file.hpp>
 
 #include <optional>
 #include <string>

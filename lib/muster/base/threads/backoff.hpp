@@ -24,9 +24,9 @@ struct Timeout {
 };
 
 /// Polls ever more slowly, up to a deadline.
-class Patience {
+class Backoff {
 public:
-    explicit Patience(Timeout timeout) : timeout_(timeout) {}
+    explicit Backoff(Timeout timeout) : timeout_(timeout) {}
 
     [[nodiscard]] bool has_run_out() const { return Clock::now() - start_ >= timeout_.span; }
     /// The same, but starts anew if the timeout spares the living and `is_alive` finds one.
@@ -42,9 +42,9 @@ public:
         return true;
     }
     /// Something has happened, so more may soon.
-    void stir() {
-        stirred_ = Clock::now();
-        start_ = timeout_.spares_the_living ? stirred_ : start_;
+    void reset() {
+        reset_at_ = Clock::now();
+        start_ = timeout_.spares_the_living ? reset_at_ : start_;
     }
     void pause() {
         using namespace std::chrono_literals;
@@ -52,7 +52,7 @@ public:
         // A look at thousands of files takes long itself, and must stay a small share of the time.
         const Seconds longest = std::clamp<Seconds>(50 * (now - woken_), 50ms, 10s);
         std::this_thread::sleep_for(
-            std::min<Seconds>({(now - stirred_) / 8 + 20us, longest, timeout_.span - (now - start_)}));
+            std::min<Seconds>({(now - reset_at_) / 8 + 20us, longest, timeout_.span - (now - start_)}));
         woken_ = Clock::now();
     }
 
@@ -61,7 +61,7 @@ private:
 
     Timeout timeout_;
     Clock::time_point start_ = Clock::now();
-    Clock::time_point stirred_ = start_;
+    Clock::time_point reset_at_ = start_;
     Clock::time_point woken_ = start_;
 };
 

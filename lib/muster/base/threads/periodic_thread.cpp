@@ -2,7 +2,7 @@
 
 namespace muster {
 
-Chore::Chore(std::chrono::microseconds pause, std::function<void()> work)
+PeriodicThread::PeriodicThread(std::chrono::microseconds pause, std::function<void()> work)
     : thread_([pause, work = std::move(work)](const std::stop_token& stop) {
           while (!stop.stop_requested()) {
               work();

@@ -9,9 +9,9 @@
 namespace muster {
 
 /// Does `work` again and again on a thread of its own, until destroyed. `work` must not throw.
-class MUSTER_API Chore {
+class MUSTER_API PeriodicThread {
 public:
-    Chore(std::chrono::microseconds pause, std::function<void()> work);
+    PeriodicThread(std::chrono::microseconds pause, std::function<void()> work);
 
 private:
     std::jthread thread_;

@@ -2,8 +2,8 @@
 
 // What a trace format can hold besides events. Whatever its row does not claim is named as left out.
 
-#include <muster/formats/trace/definition_parts.hpp>
 #include <muster/formats/registry.hpp>
+#include <muster/formats/trace/definition_parts.hpp>
 #include <muster/trace/stream.hpp>
 
 #include <set>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/base/io/input_file.hpp>
-#include <muster/trace/source.hpp>
 #include <muster/trace/merge/spill.hpp>
+#include <muster/trace/source.hpp>
 
 #include <map>
 

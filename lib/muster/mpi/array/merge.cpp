@@ -39,10 +39,10 @@ private:
 // Every process plans the whole merge, and so comes upon every record; it keeps those that fall in its turn.
 class SharedOutlet final : public array::FrameOutlet {
 public:
-    SharedOutlet(Group& group, SharedFrames& file, array::Catalog& catalog)
+    SharedOutlet(Group& group, SharedFrames& file, array::Catalogue& catalogue)
         : group_(&group),
           file_(&file),
-          catalog_(&catalog),
+          catalogue_(&catalogue),
           planned_(group.size(), std::min<std::uint64_t>(std::uint64_t{1} << 23U, group.context().memory / 8)),
           done_(planned_) {}
 
@@ -71,11 +71,11 @@ public:
     void finish() override { end_round(); }
 
 private:
-    void end_round() { append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalog_); }
+    void end_round() { append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalogue_); }
 
     Group* group_;
     SharedFrames* file_;
-    array::Catalog* catalog_;
+    array::Catalogue* catalogue_;
     Turns planned_;
     Turns done_;
     std::vector<container::SealedFrame> frames_;
@@ -83,18 +83,18 @@ private:
 
 void write_together(Group& group, const array::Dataset& dataset, const array::Selection& selection,
                     const ArrayMerge& merge, SharedOutput& output) {
-    array::Catalog catalog;
+    array::Catalogue catalogue;
     std::optional<container::Writer> writer;
     if (group.is_root()) {
         writer.emplace(output.file(), container::FileKind::array, 0);
     }
     SharedFrames::write_all(group, output, writer ? &*writer : nullptr, merge.writing, [&](SharedFrames& file) {
         const auto sink =
-            array::create_native_for(group.context(), std::make_unique<SharedOutlet>(group, file, catalog));
+            array::create_native_for(group.context(), std::make_unique<SharedOutlet>(group, file, catalogue));
         array::copy(dataset, selection, *sink, merge.layout);
     });
     if (writer) {
-        writer->finish(catalog.finish(), group.context().level);
+        writer->finish(catalogue.finish(), group.context().level);
     }
 }
 

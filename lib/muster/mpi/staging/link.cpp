@@ -124,14 +124,14 @@ void StageLink::settle() {
     set_idle_work({});
     leave();
     const bool reads = role_ == Role::reader;
-    const Patience patience(terms_ && terms_->stores ? terms_->limits.timeout : forever);
+    const Backoff backoff(terms_ && terms_->stores ? terms_->limits.timeout : forever);
     std::optional<MPI_Request> barrier;
     wait_until([&] {
         while (const std::optional<int> sender = sender_waiting(all_, wire::frame_tag)) {
             static_cast<void>(take_frame(std::ranges::lower_bound(writers_, *sender) - writers_.begin()));
         }
         if (listen().size() < readers() - (reads ? 1 : 0)) {
-            abort_if_readers_stall(patience, barrier);
+            abort_if_readers_stall(backoff, barrier);
             return false;
         }
         return pending() == 0 && (!reads || ended_writers_ == writers());
@@ -144,8 +144,8 @@ void StageLink::settle() {
 
 // MPI_Finalize cannot return while a stager is stuck. Once every writer has waited here for the timeout that the user
 // gave, no work is left to lose, and nothing else can end the job.
-void StageLink::abort_if_readers_stall(const Patience& patience, std::optional<MPI_Request>& barrier) {
-    if (!patience.has_run_out()) {
+void StageLink::abort_if_readers_stall(const Backoff& backoff, std::optional<MPI_Request>& barrier) {
+    if (!backoff.has_run_out()) {
         return;
     }
     if (!barrier) {

@@ -10,15 +10,15 @@ namespace {
 class RegionOutlet final : public array::FrameOutlet {
 public:
     /// `begin` precedes the first write, and is collective.
-    RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalog& catalog,
+    RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalogue& catalogue,
                  std::function<void()> begin)
-        : group_(&group), supply_(&supply), file_(&file), catalog_(&catalog), begin_(std::move(begin)) {}
+        : group_(&group), supply_(&supply), file_(&file), catalogue_(&catalogue), begin_(std::move(begin)) {}
 
     bool takes(const array::Work& work) override {
         return work.field != nullptr &&
                std::cmp_equal(group_->rank(), wire::owner_of(work.field->assembly.choice().variable,
                                                              work.field->assembly.region().shape(), work.box->origin,
-                                                             work.field->assembly.survey().writer, group_->size()));
+                                                             work.field->assembly.joined().writer, group_->size()));
     }
 
     void passed(std::uint64_t /*bytes*/) override { supply_->attend(); }
@@ -47,7 +47,7 @@ private:
         if (begin_) {
             std::exchange(begin_, {})();
         }
-        append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalog_);
+        append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalogue_);
         file_->flush();
         group_->report();
     }
@@ -55,7 +55,7 @@ private:
     Group* group_;
     StageSupply* supply_;
     SharedFrames* file_;
-    array::Catalog* catalog_;
+    array::Catalogue* catalogue_;
     std::function<void()> begin_;
     std::vector<container::SealedFrame> frames_;
     bool has_variables_ = false;
@@ -80,7 +80,7 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
             std::optional<LiveOutput> claimed;
             std::optional<OutputFile> output;
             std::optional<container::Writer> writer;
-            array::Catalog catalog;
+            array::Catalogue catalogue;
             if (group.is_root()) {
                 claimed.emplace(claim(options));
             }
@@ -88,7 +88,7 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
                 // The writers are invited only if all stagers are ready.
                 group.check();
                 supply.emplace(link, options.limits, group);
-                RegionOutlet outlet(group, *supply, file, catalog, [&] {
+                RegionOutlet outlet(group, *supply, file, catalogue, [&] {
                     group.check();
                     if (group.is_root()) {
                         writer.emplace(output.emplace(claimed->begin()), container::FileKind::array, 0);
@@ -102,7 +102,7 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
             const container::Place end = SharedFrames::write_in_place(group, options.path, options.writing, merge);
             if (writer) {
                 writer->skip_to(end);
-                writer->finish(catalog.finish(), group.context().level);
+                writer->finish(catalogue.finish(), group.context().level);
                 output->commit();
             }
         });

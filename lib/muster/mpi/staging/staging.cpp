@@ -91,10 +91,10 @@ void Staging::give_up(const std::string& reason) const {
 }
 
 void Staging::outlive_local_partners() const {
-    Patience patience(forever);
+    Backoff backoff(forever);
     for (const int pid : local_partners_) {
         while (::kill(pid, 0) == 0) {
-            patience.pause();
+            backoff.pause();
         }
     }
 }

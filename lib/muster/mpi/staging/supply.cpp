@@ -124,7 +124,7 @@ void StageSupply::dismiss_closed_writers() {
 
 void StageSupply::wait_for_readers(const std::function<bool()>& is_done,
                                    const std::function<bool(std::size_t, const StageLink::Farewell&)>& is_needed) {
-    const Patience patience(timeout_);
+    const Backoff backoff(timeout_);
     const auto give_up = [&](const std::string& reason) {
         has_lost_a_reader_ = true;
         link_->leave(reason);
@@ -140,7 +140,7 @@ void StageSupply::wait_for_readers(const std::function<bool()>& is_done,
                                     farewell.reason));
             }
         }
-        if (patience.has_run_out()) {
+        if (backoff.has_run_out()) {
             give_up(fmt::format("reader {} has waited {} s for another", link_->rank(), timeout_.count()));
         }
         return false;
@@ -192,7 +192,7 @@ std::array<int, 2> StageSupply::agree_on_most(std::array<int, 2> votes) {
 // Every reader gets every commit, so all come to the same answer, though not at the same time.
 StepStatus StageSupply::wait(Timeout timeout) {
     // A writer that has not said otherwise lives: the launcher ends a job in which a process dies.
-    const Patience patience(timeout.spares_the_living ? forever : timeout.span);
+    const Backoff backoff(timeout.spares_the_living ? forever : timeout.span);
     StepStatus found = StepStatus::not_yet;
     wait_until([&] {
         attend();
@@ -201,7 +201,7 @@ StepStatus StageSupply::wait(Timeout timeout) {
         if (found == StepStatus::not_yet && group_ != nullptr && group_->is_root()) {
             dismiss_closed_writers();
         }
-        return found != StepStatus::not_yet || patience.has_run_out();
+        return found != StepStatus::not_yet || backoff.has_run_out();
     });
     const auto [is_late, is_lost] = agree_on_most(
         {static_cast<int>(found == StepStatus::not_yet), static_cast<int>(found == StepStatus::writer_lost)});

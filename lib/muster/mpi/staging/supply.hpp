@@ -51,7 +51,7 @@ private:
     std::exception_ptr failure_;
     std::vector<bool> is_dismissed_;
     bool has_lost_a_reader_ = false;
-    std::optional<Chore> answerer_;
+    std::optional<PeriodicThread> answerer_;
 };
 
 }  // namespace muster::mpi

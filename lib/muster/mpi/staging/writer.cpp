@@ -86,14 +86,14 @@ private:
 
     // A writer that throws leaves at once, since the program may keep it for long.
     void wait_for(const std::function<bool()>& is_done) const {
-        const Patience patience(limits_.timeout);
+        const Backoff backoff(limits_.timeout);
         wait_until([&] {
             // Before `is_done`, which may make good a farewell that has come by then.
             const bool is_alone = !link_->listen().empty();
             if (is_done()) {
                 return true;
             }
-            if (is_alone || patience.has_run_out()) {
+            if (is_alone || backoff.has_run_out()) {
                 link_->leave();
                 fail(Fault::io, "staging: {}", is_alone ? why_readers_stopped() : why_too_late());
             }

@@ -7,14 +7,16 @@
 namespace muster::mpi {
 namespace {
 
-Cut cut_at(const trace::Piece& piece, const trace::Event& event) { return {event.time, piece.location.key() + 1}; }
+Cut cut_at(const trace::Segment& segment, const trace::Event& event) {
+    return {event.time, segment.location.key() + 1};
+}
 
-std::span<const trace::Event> up_to(const trace::Piece& piece, const Cut& through) {
-    if (piece.events.empty() || cut_at(piece, piece.events.back()) <= through) {
-        return piece.events;
+std::span<const trace::Event> up_to(const trace::Segment& segment, const Cut& through) {
+    if (segment.events.empty() || cut_at(segment, segment.events.back()) <= through) {
+        return segment.events;
     }
-    return {piece.events.begin(), std::ranges::partition_point(piece.events, [&](const trace::Event& event) {
-                return cut_at(piece, event) <= through;
+    return {segment.events.begin(), std::ranges::partition_point(segment.events, [&](const trace::Event& event) {
+                return cut_at(segment, event) <= through;
             })};
 }
 
@@ -42,9 +44,9 @@ Cut Backlog::fill(std::size_t bytes) {
         }
         for (const trace::SlicePointer& slice : slices) {
             Held& held = held_.emplace_back(Held{.slice = slice, .events = slice->events.size()});
-            append_pieces(held.pieces, *slice);
-            for (const trace::Piece& piece : held.pieces) {
-                last_ = std::max(last_, cut_at(piece, piece.events.back()));
+            append_segments(held.segments, *slice);
+            for (const trace::Segment& segment : held.segments) {
+                last_ = std::max(last_, cut_at(segment, segment.events.back()));
             }
             size += slice->empty() ? 0 : slice->size_in_bytes();
         }
@@ -55,11 +57,11 @@ Cut Backlog::fill(std::size_t bytes) {
 std::vector<Cut> Backlog::sample(const Cut& through, std::size_t spacing) {
     std::vector<Cut> samples;
     for (const Held& held : held_) {
-        for (const trace::Piece& piece : held.pieces) {
-            const std::span<const trace::Event> events = up_to(piece, through);
+        for (const trace::Segment& segment : held.segments) {
+            const std::span<const trace::Event> events = up_to(segment, through);
             const std::size_t bytes = bytes_of(*held.slice, events.size());
             for (; until_sample_ < bytes; until_sample_ += spacing) {
-                samples.push_back(cut_at(piece, events[until_sample_ * events.size() / bytes]));
+                samples.push_back(cut_at(segment, events[until_sample_ * events.size() / bytes]));
             }
             until_sample_ -= bytes;
         }
@@ -67,15 +69,15 @@ std::vector<Cut> Backlog::sample(const Cut& through, std::size_t spacing) {
     return samples;
 }
 
-std::vector<trace::Piece> Backlog::take(const Cut& through) {
-    std::vector<trace::Piece> taken;
+std::vector<trace::Segment> Backlog::take(const Cut& through) {
+    std::vector<trace::Segment> taken;
     for (Held& held : held_) {
-        for (trace::Piece& piece : held.events == 0 ? std::span<trace::Piece>() : held.pieces) {
-            if (const std::span<const trace::Event> events = up_to(piece, through); !events.empty()) {
-                taken.push_back({.location = piece.location, .slice = piece.slice, .events = events});
-                open_.of(piece.location).replay(*piece.slice, events);
-                last_times_[piece.location] = events.back().time;
-                piece.events = piece.events.subspan(events.size());
+        for (trace::Segment& segment : held.events == 0 ? std::span<trace::Segment>() : held.segments) {
+            if (const std::span<const trace::Event> events = up_to(segment, through); !events.empty()) {
+                taken.push_back({.location = segment.location, .slice = segment.slice, .events = events});
+                open_.of(segment.location).replay(*segment.slice, events);
+                last_times_[segment.location] = events.back().time;
+                segment.events = segment.events.subspan(events.size());
                 held.events -= events.size();
             }
         }

@@ -31,7 +31,7 @@ public:
     /// The place of one event in each `spacing` bytes of those up to `through`.
     [[nodiscard]] std::vector<Cut> sample(const Cut& through, std::size_t spacing);
     /// Removes the events up to `through`. They stay valid until the next `fill`.
-    [[nodiscard]] std::vector<trace::Piece> take(const Cut& through);
+    [[nodiscard]] std::vector<trace::Segment> take(const Cut& through);
     /// This process's part of a checkpoint after the events that have been taken.
     [[nodiscard]] trace::Slice checkpoint() const;
 
@@ -39,7 +39,7 @@ private:
     struct Held {
         trace::SlicePointer slice;
         /// What is left of each run.
-        std::vector<trace::Piece> pieces;
+        std::vector<trace::Segment> segments;
         std::size_t events;
     };
 

@@ -20,24 +20,24 @@ inline void put_slice(Bytes& out, const trace::Slice& slice) {
     }
 }
 
-/// Pieces of grouped slices, in their order there, without a copy.
-inline void put_pieces(Bytes& out, std::span<const trace::Piece> pieces) {
-    while (!pieces.empty()) {
-        const trace::Slice& slice = *pieces.front().slice;
+/// Segments of grouped slices, in their order there, without a copy.
+inline void put_segments(Bytes& out, std::span<const trace::Segment> segments) {
+    while (!segments.empty()) {
+        const trace::Slice& slice = *segments.front().slice;
         std::vector<trace::Run> runs;
-        for (const trace::Piece& piece : pieces) {
-            if (piece.slice != &slice) {
+        for (const trace::Segment& segment : segments) {
+            if (segment.slice != &slice) {
                 break;
             }
-            const auto begin = static_cast<std::uint32_t>(piece.events.data() - slice.events.data());
-            runs.push_back({piece.location, begin, static_cast<std::uint32_t>(begin + piece.events.size())});
+            const auto begin = static_cast<std::uint32_t>(segment.events.data() - slice.events.data());
+            runs.push_back({segment.location, begin, static_cast<std::uint32_t>(begin + segment.events.size())});
         }
         if (fits_one_block(slice)) {
             put_block(out, encode_block(slice, runs, 0));
         } else {
-            put_slice(out, gather(std::vector(pieces.begin(), pieces.begin() + std::ssize(runs))));
+            put_slice(out, gather(std::vector(segments.begin(), segments.begin() + std::ssize(runs))));
         }
-        pieces = pieces.subspan(runs.size());
+        segments = segments.subspan(runs.size());
     }
 }
 

@@ -21,9 +21,9 @@ constexpr std::size_t samples_per_slice = 32;
 // What all processes have of one slice, or of the checkpoint before it.
 struct Delivery {
     std::vector<trace::SlicePointer> storage;
-    std::vector<trace::Piece> pieces;
+    std::vector<trace::Segment> segments;
 
-    void add(trace::SlicePointer slice) { append_pieces(pieces, *storage.emplace_back(std::move(slice))); }
+    void add(trace::SlicePointer slice) { append_segments(segments, *storage.emplace_back(std::move(slice))); }
 };
 
 // What the index needs of a frame.
@@ -112,14 +112,14 @@ private:
                 side[key].add(std::make_shared<trace::Slice>(backlog_.checkpoint()));
                 slices_since_checkpoint_ = 0;
             }
-            side[key + 1].pieces = backlog_.take(cuts[key / 2]);
+            side[key + 1].segments = backlog_.take(cuts[key / 2]);
         }
 
         std::vector<std::pair<const std::uint64_t, Delivery>*> parcels;
         std::ranges::transform(others, std::back_inserter(parcels), [](auto& entry) { return &entry; });
         std::vector<Bytes> packed(parcels.size());
         parallel_for(group_->context(), parcels.size(),
-                     [&](std::size_t i) { put_pieces(packed[i], parcels[i]->second.pieces); });
+                     [&](std::size_t i) { put_segments(packed[i], parcels[i]->second.segments); });
         std::vector<Bytes> outgoing(group_->size());
         for (std::size_t i = 0; i < parcels.size(); ++i) {
             if (!packed[i].empty()) {
@@ -152,7 +152,7 @@ private:
                     delivery.add(get_slice(reader));
                 }
             }
-            results[i] = seal_slice(gather(std::exchange(delivery.pieces, {})), key % 2 == 0);
+            results[i] = seal_slice(gather(std::exchange(delivery.segments, {})), key % 2 == 0);
             delivery.storage.clear();
         });
         Sealed all;

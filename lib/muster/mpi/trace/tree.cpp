@@ -1,8 +1,8 @@
 #include <muster/mpi/trace/tree.hpp>
 
 #include <muster/mpi/trace/slice_wire.hpp>
-#include <muster/trace/merge/merge.hpp>
 #include <muster/trace/matching/restarts.hpp>
+#include <muster/trace/merge/merge.hpp>
 #include <muster/trace/merge/slice_merger.hpp>
 
 // A child's last message is always an end, good or bad, and its parent always sends it one release: after that end,
@@ -51,11 +51,11 @@ public:
         }
         return [bytes = std::move(*message)] {
             std::vector<trace::SlicePointer> parts;
-            std::vector<trace::Piece> pieces;
+            std::vector<trace::Segment> segments;
             for (ByteReader reader(ByteView(bytes).subspan(1)); !reader.at_end();) {
-                append_pieces(pieces, *parts.emplace_back(get_slice(reader)));
+                append_segments(segments, *parts.emplace_back(get_slice(reader)));
             }
-            return parts.size() == 1 ? parts[0] : std::make_shared<trace::Slice>(gather(std::move(pieces)));
+            return parts.size() == 1 ? parts[0] : std::make_shared<trace::Slice>(gather(std::move(segments)));
         };
     }
 

@@ -25,7 +25,7 @@ void add_folder(const fs::path& folder, bool is_in_store, std::vector<FileState>
     for (const fs::directory_entry& entry : entries) {
         const std::string name = entry.path().filename();
         if (entry.is_symlink() || !entry.is_directory()) {
-            if (formats::belongs_in_bundle(name)) {
+            if (formats::is_part_name(name)) {
                 states.push_back(FileState::of(entry.path(), status_of(entry.path())));
             }
         } else if (is_in_store && (!name.starts_with('.') || fs::exists(entry.path() / "zarr.json"))) {

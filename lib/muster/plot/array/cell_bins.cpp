@@ -1,8 +1,8 @@
 #include <muster/plot/array/cell_bins.hpp>
 
 #include <muster/array/copy/copy.hpp>
-#include <muster/array/numbers.hpp>
 #include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/wide.hpp>
 
@@ -75,7 +75,7 @@ public:
 private:
     [[nodiscard]] std::pair<Direction, Direction> parts_of(const array::Box& box,
                                                            const array::Assembly& assembly) const {
-        const array::Step step = assembly.survey().step;
+        const array::Step step = assembly.joined().step;
         return {plane_->part(plane_->across(), box, step), plane_->part(plane_->up(), box, step)};
     }
 

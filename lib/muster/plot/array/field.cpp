@@ -22,7 +22,7 @@ std::string title_of(const Plane& plane) {
     std::string title = variable.type.kind == array::Kind::complex ? "magnitude of " : "";
     title += label_of(variable);
     for (std::size_t axis = 0; axis < variable.axes; ++axis) {
-        if (region.window().shape[axis] == 1 && plane.assembly().survey().shape[axis] > 1) {
+        if (region.window().shape[axis] == 1 && plane.assembly().joined().shape[axis] > 1) {
             const bool is_named = !variable.axis_names.empty() && !variable.axis_names[axis].empty();
             title += fmt::format(", {}={}", is_named ? variable.axis_names[axis] : fmt::format("axis {}", axis),
                                  region.source_index(axis, region.window().origin[axis]));

@@ -77,7 +77,7 @@ void Plane::choose(const array::Dataset& dataset, const array::Request& request)
         fail(Fault::usage, "{}: '{}' has {}, so it cannot be plotted", dataset.name(), variable.name,
              variable.local ? "a block for each rank and no global shape" : "no steps");
     }
-    assembly_.emplace(dataset, choice(), std::move(survey(dataset, choice(), choice().steps.back()).front()));
+    assembly_.emplace(dataset, choice(), std::move(join_fields(dataset, choice(), choice().steps.back()).front()));
     Bytes zero(assembly_->type().size);
     std::ranges::fill(zero, 0);
     if (!to_number(assembly_->type(), zero)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/plot/figure.hpp>
 #include <muster/plot/array/plane.hpp>
+#include <muster/plot/figure.hpp>
 
 namespace muster::plot {
 

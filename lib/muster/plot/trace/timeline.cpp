@@ -1,8 +1,8 @@
 #include <muster/plot/trace/timeline.hpp>
 
+#include <muster/plot/ticks.hpp>
 #include <muster/plot/trace/lane_bins.hpp>
 #include <muster/plot/trace/lane_walk.hpp>
-#include <muster/plot/ticks.hpp>
 #include <muster/trace/matching/message_matcher.hpp>
 
 #include <fmt/core.h>

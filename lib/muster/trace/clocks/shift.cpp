@@ -1,7 +1,7 @@
 #include <muster/trace/clocks/shift.hpp>
 
-#include <muster/trace/native/rebase.hpp>
 #include <muster/trace/merge/sorter.hpp>
+#include <muster/trace/native/rebase.hpp>
 
 namespace muster::trace {
 namespace {

@@ -170,18 +170,18 @@ std::vector<Slice> split_for_blocks(const Slice& slice) {
     if (fits_one_block(slice)) {
         return parts;
     }
-    std::vector<Piece> pieces;
+    std::vector<Segment> segments;
     std::size_t attribute_bytes = 0;
     for (const Position at : time_order(slice)) {
-        if (pieces.size() == most_events / 2 || attribute_bytes > most_attribute_bytes) {
-            parts.push_back(gather(std::exchange(pieces, {})));
+        if (segments.size() == most_events / 2 || attribute_bytes > most_attribute_bytes) {
+            parts.push_back(gather(std::exchange(segments, {})));
             attribute_bytes = 0;
         }
         const Event& event = slice.events[at.event];
-        pieces.push_back({.location = slice.runs[at.run].location, .slice = &slice, .events = {&event, 1}});
+        segments.push_back({.location = slice.runs[at.run].location, .slice = &slice, .events = {&event, 1}});
         attribute_bytes += slice.attributes(event).size();
     }
-    parts.push_back(gather(std::move(pieces)));
+    parts.push_back(gather(std::move(segments)));
     return parts;
 }
 

@@ -129,12 +129,12 @@ void follow(const Context& context, std::vector<std::string> paths, const Follow
             rows.print(std::move(slice));
         }
     };
-    for (Patience patience(options.timeout); !job.awaited().empty(); patience.pause()) {
+    for (Backoff backoff(options.timeout); !job.awaited().empty(); backoff.pause()) {
         if (job.read_on()) {
             // The ranks that outlive a lost one mostly hang, so they get only a moment for their last words.
             const bool is_doomed = job.has_loss() && !context.salvage;
-            patience = Patience(is_doomed ? Timeout(std::min(options.hold, options.timeout.span)) : options.timeout);
-        } else if (patience.has_run_out([&] { return job.any_writer_lives(); })) {
+            backoff = Backoff(is_doomed ? Timeout(std::min(options.hold, options.timeout.span)) : options.timeout);
+        } else if (backoff.has_run_out([&] { return job.any_writer_lives(); })) {
             break;
         }
         if (const std::optional<Time> horizon = job.horizon(options.hold)) {

@@ -186,18 +186,18 @@ std::optional<Time> Job::horizon(Seconds hold) {
     return horizon;
 }
 
-void Job::check_overlap(const Log& log, const Piece& piece) {
-    auto& stretches = stretches_[piece.location];
-    const auto [own, is_new] = stretches.try_emplace(&log, piece.events.front().time, 0);
-    own->second.second = piece.events.back().time;
+void Job::check_overlap(const Log& log, const Segment& segment) {
+    auto& stretches = stretches_[segment.location];
+    const auto [own, is_new] = stretches.try_emplace(&log, segment.events.front().time, 0);
+    own->second.second = segment.events.back().time;
     const auto [first, last] = own->second;
     for (const auto& [other, stretch] : stretches) {
         if (other != &log && (first == stretch.first || (first < stretch.second && stretch.first < last))) {
-            throw Error(
-                Fault::conflict,
-                fmt::format("{} and {} both hold rank {}, thread {}, at time {}", other->name(), log.name(),
-                            piece.location.rank, piece.location.thread, seconds_text(std::max(first, stretch.first))),
-                "leave one out");
+            throw Error(Fault::conflict,
+                        fmt::format("{} and {} both hold rank {}, thread {}, at time {}", other->name(), log.name(),
+                                    segment.location.rank, segment.location.thread,
+                                    seconds_text(std::max(first, stretch.first))),
+                        "leave one out");
         }
     }
 }
@@ -230,16 +230,16 @@ Slice Job::take(Time horizon) {
         }
     }
     std::erase_if(candidates, [&](const Candidate& some) { return some.first > cut.first || !some.series->block; });
-    std::vector<Piece> pieces;
+    std::vector<Segment> segments;
     for (const Candidate& candidate : candidates) {
-        const std::size_t known = pieces.size();
-        Log::take(*candidate.series, cut, pieces);
-        for (const Piece& piece : std::span(pieces).subspan(known)) {
-            check_overlap(*candidate.log, piece);
-            glossary_.ranks.insert(piece.location.rank);
+        const std::size_t known = segments.size();
+        Log::take(*candidate.series, cut, segments);
+        for (const Segment& segment : std::span(segments).subspan(known)) {
+            check_overlap(*candidate.log, segment);
+            glossary_.ranks.insert(segment.location.rank);
         }
     }
-    Slice slice = gather(std::move(pieces));
+    Slice slice = gather(std::move(segments));
     for (const Candidate& candidate : candidates) {
         if (Series& series = *candidate.series; series.block->runs.empty()) {
             series.block.reset();

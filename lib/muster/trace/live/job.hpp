@@ -41,7 +41,7 @@ private:
     [[nodiscard]] std::string missing_ranks() const;
     [[nodiscard]] std::vector<std::string> absentees() const;
     [[nodiscard]] std::optional<Time> newest_at(Instant when) const;
-    void check_overlap(const Log& log, const Piece& piece);
+    void check_overlap(const Log& log, const Segment& segment);
 
     const Context* context_;
     std::optional<std::uint64_t> expected_ranks_;

@@ -192,7 +192,7 @@ bool Log::load(Location location, Series& series) {
     return true;
 }
 
-void Log::take(Series& series, Cut cut, std::vector<Piece>& pieces) {
+void Log::take(Series& series, Cut cut, std::vector<Segment>& segments) {
     Slice& block = *series.block;
     std::size_t kept = 0;
     for (Run run : block.runs) {
@@ -200,7 +200,7 @@ void Log::take(Series& series, Cut cut, std::vector<Piece>& pieces) {
         const auto end = std::ranges::partition_point(
             events, [&](const Event& event) { return Cut(event.time, run.location) <= cut; });
         if (const auto count = static_cast<std::uint32_t>(end - events.begin()); count > 0) {
-            pieces.push_back({.location = run.location, .slice = &block, .events = events.first(count)});
+            segments.push_back({.location = run.location, .slice = &block, .events = events.first(count)});
             run.begin += count;
             series.taken += count;
             series.floor = events[count - 1].time;

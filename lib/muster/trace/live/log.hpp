@@ -3,9 +3,9 @@
 #include <muster/base/context.hpp>
 #include <muster/container/follower.hpp>
 #include <muster/trace/live/backlog.hpp>
+#include <muster/trace/merge/unifier.hpp>
 #include <muster/trace/native/catalogue.hpp>
 #include <muster/trace/runs.hpp>
-#include <muster/trace/merge/unifier.hpp>
 
 #include <chrono>
 #include <set>
@@ -66,7 +66,7 @@ public:
     /// Decodes the front block, which must be there. False if it was damaged, which ends the log.
     bool load(Location location, Series& series);
     /// Appends the loaded events up to and with `cut`. They last as long as `series.block` does.
-    static void take(Series& series, Cut cut, std::vector<Piece>& pieces);
+    static void take(Series& series, Cut cut, std::vector<Segment>& segments);
 
 private:
     void accept(const container::Frame& frame);

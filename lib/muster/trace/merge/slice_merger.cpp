@@ -122,24 +122,24 @@ SlicePointer slice_between(std::vector<ChunkPointer>& chunks, const Key& after, 
     // Each lane's chunks are in order already.
     Buffer<std::uint64_t> lanes(chunks.size());
     std::ranges::transform(chunks, lanes.begin(), [](const ChunkPointer& chunk) { return chunk->first.lane; });
-    std::vector<Piece> pieces;
+    std::vector<Segment> segments;
     Buffer<Search> ends;
-    pieces.reserve(chunks.size());
+    segments.reserve(chunks.size());
     ends.reserve(2 * chunks.size());
     for (const std::uint64_t position : stable_order(std::move(lanes))) {
         const Chunk& chunk = *chunks[position];
         for (const Run& run : chunk.slice->runs) {
-            pieces.push_back({.location = run.location, .slice = chunk.slice.get()});
+            segments.push_back({.location = run.location, .slice = chunk.slice.get()});
             ends.push_back(begin_search(chunk, run, after));
             ends.push_back(begin_search(chunk, run, through));
         }
     }
     finish_searches(ends);
-    for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-        pieces[piece].events = {ends[2 * piece].at, ends[2 * piece + 1].at};
+    for (std::size_t segment = 0; segment < segments.size(); ++segment) {
+        segments[segment].events = {ends[2 * segment].at, ends[2 * segment + 1].at};
     }
-    std::erase_if(pieces, [](const Piece& piece) { return piece.events.empty(); });
-    auto slice = std::make_shared<Slice>(gather(std::move(pieces)));
+    std::erase_if(segments, [](const Segment& segment) { return segment.events.empty(); });
+    auto slice = std::make_shared<Slice>(gather(std::move(segments)));
     chunks.clear();
     return slice;
 }

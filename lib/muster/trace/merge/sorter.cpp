@@ -24,9 +24,9 @@ void Sorter::read(const std::function<bool(Slice&, std::size_t)>& fill) {
             if (batch->empty()) {
                 return nullptr;
             }
-            std::vector<Piece> pieces;
-            append_pieces(pieces, *batch);
-            *batch = gather(std::move(pieces));
+            std::vector<Segment> segments;
+            append_segments(segments, *batch);
+            *batch = gather(std::move(segments));
             Summary summary = summarise(*batch);
             std::vector<Lane> lanes;
             lanes.push_back(lane_of(batch));

@@ -1,11 +1,11 @@
 #include <muster/trace/trace.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/trace/merge/merge.hpp>
 #include <muster/trace/matching/numbering.hpp>
 #include <muster/trace/matching/restarts.hpp>
-#include <muster/trace/runs.hpp>
+#include <muster/trace/merge/merge.hpp>
 #include <muster/trace/merge/unifier.hpp>
+#include <muster/trace/runs.hpp>
 
 #include <algorithm>
 #include <map>

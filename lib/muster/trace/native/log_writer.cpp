@@ -2,9 +2,9 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/checksum.hpp>
+#include <muster/trace/matching/sequencer.hpp>
 #include <muster/trace/native/file_writer.hpp>
 #include <muster/trace/runs.hpp>
-#include <muster/trace/matching/sequencer.hpp>
 
 #include <unistd.h>
 

@@ -2,10 +2,10 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/container/section.hpp>
 #include <muster/container/resync.hpp>
-#include <muster/trace/native/indexer.hpp>
+#include <muster/container/section.hpp>
 #include <muster/trace/merge/recovery.hpp>
+#include <muster/trace/native/indexer.hpp>
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ public:
     Salvager(const Context& context, File& file) : context_(&context), file_(&file) {}
 
     Salvage run() {
-        container::sift(file_->reader(), gaps_, [this](const Frame& frame) { note(frame); });
+        container::read_past_damage(file_->reader(), gaps_, [this](const Frame& frame) { note(frame); });
         if (gaps_.empty()) {
             // The rebuilt index leads past unknown frames, and with no loss to report they must still be named.
             file_->scan_all_but_blocks();

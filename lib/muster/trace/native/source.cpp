@@ -2,10 +2,10 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/section.hpp>
+#include <muster/trace/merge/recovery.hpp>
 #include <muster/trace/native/block_streams.hpp>
 #include <muster/trace/native/layout.hpp>
 #include <muster/trace/native/salvage.hpp>
-#include <muster/trace/merge/recovery.hpp>
 
 #include <algorithm>
 

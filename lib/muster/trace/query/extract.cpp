@@ -98,10 +98,10 @@ SlicePointer opening(const Trace& trace, const Window& window) {
     for (Event& event : enters.events) {
         event.time = time;
     }
-    std::vector<Piece> pieces;
-    append_pieces(pieces, enters);
-    append_pieces(pieces, at_edge);
-    return std::make_shared<Slice>(gather(std::move(pieces)));
+    std::vector<Segment> segments;
+    append_segments(segments, enters);
+    append_segments(segments, at_edge);
+    return std::make_shared<Slice>(gather(std::move(segments)));
 }
 
 SlicePointer closing(const Trace& trace, const Window& window) {

@@ -151,7 +151,7 @@ void scan_states(Seeker& seeker, const Filter& filter, const std::function<bool(
     }
     const std::uint64_t most_bytes = seeker.trace().context().memory / 4;
     // A look-up costs a few blocks. The first comes soon, for those who want one row, and later ones ever more seldom.
-    std::uint64_t patience = std::uint64_t{1} << 16U;
+    std::uint64_t longest_wait = std::uint64_t{1} << 16U;
     std::uint64_t waited = 0;
     StateQueue queue(filter);
     SliceScan scan = seeker.scan({.first = window.first, .ranks = window.ranks, .with_open_states = true});
@@ -163,9 +163,9 @@ void scan_states(Seeker& seeker, const Filter& filter, const std::function<bool(
             return;
         }
         waited = queue.bytes() == 0 ? 0 : waited;
-        if (reached > window.last || waited > patience || queue.bytes() > most_bytes) {
+        if (reached > window.last || waited > longest_wait || queue.bytes() > most_bytes) {
             queue.look_up_ends(seeker, reached);
-            patience = 2 * std::max(std::exchange(waited, 0), patience / 2);
+            longest_wait = 2 * std::max(std::exchange(waited, 0), longest_wait / 2);
             if (!queue.emit(visit, false) || reached > window.last) {
                 return;
             }

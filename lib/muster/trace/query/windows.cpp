@@ -7,9 +7,9 @@
 
 namespace muster::trace {
 
-void for_each_piece(const Trace& trace, const Filter& filter, Time length,
-                    const std::function<void(std::int64_t, Stream&)>& write) {
-    constexpr std::uint64_t most_pieces = 100'000;
+void for_each_window(const Trace& trace, const Filter& filter, Time length,
+                     const std::function<void(std::int64_t, Stream&)>& write) {
+    constexpr std::uint64_t most_windows = 100'000;
     const Extent all = trace.summary()->total();
     const Time start = filter.window.first == earliest_time ? all.first : filter.window.first;
     const Time last = std::min(filter.window.last, all.last);
@@ -17,19 +17,19 @@ void for_each_piece(const Trace& trace, const Filter& filter, Time length,
         return;
     }
     const auto step = static_cast<std::uint64_t>(length);
-    const std::uint64_t first_piece = distance(start, std::max(start, all.first)) / step;
-    const std::uint64_t last_piece = distance(start, last) / step;
-    if (last_piece - first_piece >= most_pieces) {
-        fail(Fault::limit, "pieces of {} seconds would be more than {}", seconds_text(length), most_pieces);
+    const std::uint64_t first_number = distance(start, std::max(start, all.first)) / step;
+    const std::uint64_t last_number = distance(start, last) / step;
+    if (last_number - first_number >= most_windows) {
+        fail(Fault::limit, "pieces of {} seconds would be more than {}", seconds_text(length), most_windows);
     }
     const std::unique_ptr<const Trace> copy =
-        trace.is_seekable() || first_piece == last_piece ? nullptr : native_copy(trace);
-    for (std::uint64_t piece = first_piece; piece <= last_piece; ++piece) {
+        trace.is_seekable() || first_number == last_number ? nullptr : native_copy(trace);
+    for (std::uint64_t number = first_number; number <= last_number; ++number) {
         Filter own = filter;
-        own.window.first = wrapping_add(start, static_cast<Time>(piece * step));
+        own.window.first = wrapping_add(start, static_cast<Time>(number * step));
         own.window.last = std::min(filter.window.last, checked_sum(own.window.first, length - 1).value_or(latest_time));
-        write(static_cast<std::int64_t>(piece), *extract(copy ? *copy : trace, own));
-        trace.context().progress(piece - first_piece + 1, last_piece - first_piece + 1);
+        write(static_cast<std::int64_t>(number), *extract(copy ? *copy : trace, own));
+        trace.context().progress(number - first_number + 1, last_number - first_number + 1);
     }
 }
 

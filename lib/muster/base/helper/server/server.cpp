@@ -10,7 +10,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace muster::formats::helper {
+namespace muster::helper {
 namespace {
 
 // Time is counted in the ticks of a timer that runs only while the process computes.
@@ -114,4 +114,4 @@ void limit_memory([[maybe_unused]] std::uint64_t bytes) {
 #endif
 }
 
-}  // namespace muster::formats::helper
+}  // namespace muster::helper

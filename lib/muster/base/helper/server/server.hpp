@@ -7,7 +7,7 @@
 
 #include <functional>
 
-namespace muster::formats::helper {
+namespace muster::helper {
 
 /// Standard input is the socket to muster.
 constexpr int channel = 0;
@@ -25,4 +25,4 @@ void note_progress();
 /// Allocations past `bytes` in all fail. The limit never falls, since libraries keep their buffers.
 void limit_memory(std::uint64_t bytes);
 
-}  // namespace muster::formats::helper
+}  // namespace muster::helper

@@ -11,14 +11,14 @@ else()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS helper/*.cpp)
-muster_add_helper(bp ${sources})
-target_link_libraries(muster_read_bp PRIVATE ${adios2} ${CMAKE_DL_LIBS})
+muster_add_helper(adios ${sources})
+target_link_libraries(muster_read_adios PRIVATE ${adios2} ${CMAKE_DL_LIBS})
 # The C++ runtime that lies beside the library is the one that it needs.
-target_link_directories(muster_read_bp PRIVATE $<TARGET_FILE_DIR:${adios2}>)
-muster_set_search_path(muster_read_bp)
+target_link_directories(muster_read_adios PRIVATE $<TARGET_FILE_DIR:${adios2}>)
+muster_set_search_path(muster_read_adios)
 
 # A package goes to other machines, which have ADIOS2 only where the system puts it.
 if(NOT ADIOS2_DIR MATCHES "^/usr/lib")
   set(component COMPONENT this_machine)
 endif()
-install(TARGETS muster_read_bp DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster ${component})
+install(TARGETS muster_read_adios DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster ${component})

@@ -2,7 +2,7 @@
 
 #include <muster/formats/array/adios/source.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 // The mark of BP3 is at its end, which a cut file lacks; so it is known by the structure that it begins with.
 bool recognise(ByteView head) { return as_text(head).starts_with("ADIOS-BP v") || looks_like_bp3(head); }
@@ -24,4 +24,4 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
     return sources;
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -2,7 +2,7 @@
 
 #include <muster/formats/array/adios/index_items.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 // The length of a list comes before its elements.
@@ -68,4 +68,4 @@ void read_attribute_index(ByteView table, Histories& histories, Account& account
     }
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -6,9 +6,9 @@
 #include <muster/base/bytes.hpp>
 #include <muster/formats/array/adios/histories.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// Takes a table with its count and length. What it cannot make out is not damage, since ADIOS2 may, but is entered.
 void read_attribute_index(ByteView table, Histories& histories, Account& account);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

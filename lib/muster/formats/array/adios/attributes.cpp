@@ -6,7 +6,7 @@
 
 #include <map>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 using array::Attribute;
@@ -74,7 +74,7 @@ void attach(Attribute attribute, const std::map<std::string_view, array::Variabl
 
 }  // namespace
 
-void add_attributes(const protocol::Survey& survey, array::Contents& contents) {
+void add_attributes(const protocol::Listing& survey, array::Contents& contents) {
     std::map<std::string_view, array::Variable*> by_name;
     for (array::Variable& variable : contents.variables) {
         by_name.emplace(array::bare_name(variable.name), &variable);
@@ -102,4 +102,4 @@ bool is_cut_at_a_nul(const array::ElementType& type, std::string_view elements) 
     return type.is_text() && array::text_of(as_bytes(elements)).find('\0') != std::string_view::npos;
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 std::size_t size_of_type(std::uint8_t code) { return number_type_of(code).size; }
@@ -291,4 +291,4 @@ bool looks_like_bp3(ByteView head) {
     }
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -10,7 +10,7 @@
 #include <map>
 #include <optional>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 class BlockIndex {
 public:
@@ -80,4 +80,4 @@ private:
 /// Whether `head` begins as a BP3 file does: with a rank's output, or with the index of those.
 [[nodiscard]] bool looks_like_bp3(ByteView head);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

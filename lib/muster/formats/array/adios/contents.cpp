@@ -5,11 +5,11 @@
 
 #include <set>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 // Holds what ADIOS2 lists against what the set's own metadata has.
-void account_for_names(const Context& context, const Layout& layout, protocol::Survey& survey,
+void account_for_names(const Context& context, const Layout& layout, protocol::Listing& survey,
                        array::Contents& contents) {
     std::set<std::string_view> listed(survey.unreadable.begin(), survey.unreadable.end());
     const auto leave_out = [&](const std::string& name, std::string_view cause) {
@@ -50,7 +50,7 @@ void account_for_names(const Context& context, const Layout& layout, protocol::S
 
 }  // namespace
 
-array::Contents contents_of(const Context& context, const Layout& layout, protocol::Survey& survey) {
+array::Contents contents_of(const Context& context, const Layout& layout, protocol::Listing& survey) {
     array::Contents contents{.format = "bp", .cut_short = layout.end.has_value(), .account = layout.account};
     account_for_names(context, layout, survey, contents);
     const auto is_lost = [&](array::Step step) { return layout.end && step >= *layout.end; };
@@ -96,4 +96,4 @@ array::Contents contents_of(const Context& context, const Layout& layout, protoc
     return contents;
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 // Takes the text up to `end`, and that character too.
@@ -66,4 +66,4 @@ Declarations declarations_in(std::string_view formats) {
     return declarations;
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 struct Declaration {
     /// In the format's own words.
@@ -27,4 +27,4 @@ Declaration& declare(Declarations& declarations, std::string_view name, std::str
 /// From the bytes of BP5's mmd.0.
 [[nodiscard]] Declarations declarations_in(std::string_view formats);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

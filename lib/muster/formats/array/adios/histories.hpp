@@ -1,12 +1,12 @@
 #pragma once
 
-// Both muster and read-bp use this, so all of it is in the header.
+// Both muster and read-adios use this, so all of it is in the header.
 
 #include <muster/formats/array/adios/protocol.hpp>
 
 #include <map>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// The values that a set's attributes take in turn.
 class Histories {
@@ -35,4 +35,4 @@ private:
     std::map<std::string, protocol::History> by_name_;
 };
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

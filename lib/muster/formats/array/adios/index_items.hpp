@@ -8,7 +8,7 @@
 
 #include <map>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// The tags of the items that describe a block or an attribute's value.
 enum Tag : std::uint8_t {
@@ -53,4 +53,4 @@ inline array::ElementType number_type_of(std::uint8_t code) {
 
 inline std::string_view get_name(ByteReader& reader) { return as_text(reader.bytes(reader.get<std::uint16_t>())); }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 namespace fs = std::filesystem;
@@ -408,4 +408,4 @@ private:
 
 Layout inspect(const Context& context, InputFile& main) { return Inspector(context, main).run(); }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -7,7 +7,7 @@
 
 #include <optional>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// The files of one BP set.
 struct Layout {
@@ -44,4 +44,4 @@ struct Layout {
 /// md.idx, or the main file of BP3.
 [[nodiscard]] Layout inspect(const Context& context, InputFile& main);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -1,18 +1,18 @@
 #pragma once
 
-// What muster and read-bp say to each other. Lists are slowest axis first.
+// What muster and read-adios say to each other. Lists are slowest axis first.
 
 #include <muster/array/element_type.hpp>
 #include <muster/base/helper/wire.hpp>
 
 #include <vector>
 
-namespace muster::formats::bp::protocol {
+namespace muster::formats::adios::protocol {
 
 using Numbers = std::vector<std::int64_t>;
 
 enum class Question : std::uint8_t {
-    survey,  ///< Answered by a `Survey`.
+    survey,  ///< Answered by a `Listing`.
     blocks,  ///< By the `Blocks` of a variable at a step.
     locate,  ///< By the `Location` of one block.
     decode,  ///< By the bare elements of one block.
@@ -64,7 +64,7 @@ struct Attribute {
 /// The values of one attribute, of which each differs from the one before.
 using History = std::vector<Attribute>;
 
-struct Survey {
+struct Listing {
     std::int64_t steps = 0;
     std::vector<Variable> variables;
     std::vector<Attribute> attributes;
@@ -104,4 +104,4 @@ struct Location {
 
 using helper::encoded;
 
-}  // namespace muster::formats::bp::protocol
+}  // namespace muster::formats::adios::protocol

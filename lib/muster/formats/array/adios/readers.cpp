@@ -4,7 +4,7 @@
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/adios/adios.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 using protocol::Request;
@@ -67,4 +67,4 @@ std::string Readers::exchange(const Request& request, ByteSpan into) {
     return std::move(reply.answer);
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

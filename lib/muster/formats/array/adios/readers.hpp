@@ -1,12 +1,13 @@
 #pragma once
 
-#include <muster/formats/array/adios/protocol.hpp>
 #include <muster/base/helper/pool.hpp>
+#include <muster/formats/array/adios/protocol.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
-/// Processes of read-bp, shared by all the sets of a command. Each loads a set's metadata for itself, so a second one
-/// is started only to decode blocks. Whatever becomes of one is thrown as an `Error`. Safe on several threads at once.
+/// Processes of read-adios, shared by all the sets of a command. Each loads a set's metadata for itself, so a second
+/// one is started only to decode blocks. Whatever becomes of one is thrown as an `Error`. Safe on several threads at
+/// once.
 class Readers {
 public:
     /// The processes may take about `memory` bytes together, or what one of them needs.
@@ -25,4 +26,4 @@ private:
     helper::Pool pool_;
 };
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

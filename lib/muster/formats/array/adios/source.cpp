@@ -11,7 +11,7 @@
 #include <numeric>
 #include <set>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 using array::Box;
@@ -61,7 +61,7 @@ public:
         : context_(&context),
           layout_(std::move(layout)),
           shared_(std::move(shared)),
-          survey_(shared_->readers.ask<protocol::Survey>(survey_request())),
+          survey_(shared_->readers.ask<protocol::Listing>(survey_request())),
           contents_(contents_of(context, layout_, survey_)) {}
 
     [[nodiscard]] const std::string& name() const override { return layout_.path; }
@@ -416,7 +416,7 @@ private:
     const Context* context_;
     Layout layout_;
     std::shared_ptr<Shared> shared_;
-    protocol::Survey survey_;
+    protocol::Listing survey_;
     array::Contents contents_;
 
     mutable std::mutex plans_mutex_;
@@ -439,4 +439,4 @@ std::unique_ptr<array::Source> open_source(const Context& context, Layout layout
     return std::make_unique<BpSource>(context, std::move(layout), std::move(shared));
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

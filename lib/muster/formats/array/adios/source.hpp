@@ -4,7 +4,7 @@
 #include <muster/formats/array/adios/layout.hpp>
 #include <muster/formats/array/adios/readers.hpp>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// What becomes of cells that no block covers.
 enum class Uncovered : std::uint8_t {
@@ -27,4 +27,4 @@ struct Shared {
 [[nodiscard]] std::unique_ptr<array::Source> open_source(const Context& context, Layout layout,
                                                          std::shared_ptr<Shared> shared);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -40,7 +40,7 @@ Coords kept_axes(const Choice& choice, const Coords& shape) {
 // Also widens `type` to the step's longest string.
 Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step step, array::ElementType& type) {
     std::optional<Coords> joined;
-    for (const array::Survey& part : survey(dataset, choice, step)) {
+    for (const array::JoinedField& part : join_fields(dataset, choice, step)) {
         type.size = std::max(type.size, part.type.size);
         const array::Region region(choice, part);
         Coords shape = kept_axes(choice, region.window().shape);

@@ -4,7 +4,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::Attribute;
@@ -140,4 +140,4 @@ void LostAttributes::report(const Context& context, std::string_view format) con
     }
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -6,7 +6,7 @@
 #include <muster/formats/array/gridded/datatype.hpp>
 #include <muster/formats/array/gridded/plan.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 constexpr std::string_view fill_attribute = "_FillValue";
 constexpr std::string_view missing_attribute = "missing_value";
@@ -44,4 +44,4 @@ private:
     std::string first_;
 };
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

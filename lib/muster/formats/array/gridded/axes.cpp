@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::Step;
@@ -155,4 +155,4 @@ void name_axes(const Context& context, Plan& plan, const Rules& rules, const std
     }
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

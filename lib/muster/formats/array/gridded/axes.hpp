@@ -2,10 +2,10 @@
 
 #include <muster/formats/array/gridded/plan.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// Names the step axes, and finds the unlimited one. If the rules demand it, also gives every other axis a name that
 /// stands for nothing else in its group. `step_name` is empty if the inputs give none.
 void name_axes(const Context& context, Plan& plan, const Rules& rules, const std::string& step_name);
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -3,7 +3,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::Coords;
@@ -77,4 +77,4 @@ void choose_chunks(const Context& context, Plan& plan) {
     }
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

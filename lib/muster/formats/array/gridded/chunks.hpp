@@ -2,9 +2,9 @@
 
 #include <muster/formats/array/gridded/plan.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// Gives every array its chunk. One that has a chunk already, without the step axis, keeps as much of it as fits.
 void choose_chunks(const Context& context, Plan& plan);
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -7,7 +7,7 @@
 
 #include <array>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::ElementType;
@@ -241,4 +241,4 @@ Datatype Datatype::unnamed() const {
     return type;
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -7,7 +7,7 @@
 
 #include <optional>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// Only types of fixed size can be parts of others.
 struct MUSTER_API Datatype {
@@ -54,4 +54,4 @@ struct MUSTER_API Datatype {
     bool operator==(const Datatype& other) const { return text() == other.text(); }
 };
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -2,9 +2,9 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/trace/losses.hpp>
-#include <muster/formats/array/gridded/marks.hpp>
 
 #include <fmt/core.h>
 
@@ -82,9 +82,9 @@ std::string reserved_name_text(std::string_view name) {
 
 const Dimension* dimension_seen_from(const Inventory& inventory, const std::string& group, const std::string& name) {
     const auto find = [&](const std::string& within) {
-        return std::ranges::find(inventory.dimensions, fixed::path_in(within, name), &Dimension::name);
+        return std::ranges::find(inventory.dimensions, gridded::path_in(within, name), &Dimension::name);
     };
-    const auto home = fixed::nearest_group(
+    const auto home = gridded::nearest_group(
         group, [&](const std::string& within) { return find(within) != inventory.dimensions.end(); });
     return home ? &*find(*home) : nullptr;
 }
@@ -93,7 +93,7 @@ bool has_records(const Inventory& inventory, const StoredArray& stored, const st
     if (records.empty() || stored.variable.axis_names.empty() || stored.variable.axis_names.front() != records) {
         return false;
     }
-    const Dimension* dimension = dimension_seen_from(inventory, fixed::group_of(stored.variable.name), records);
+    const Dimension* dimension = dimension_seen_from(inventory, gridded::group_of(stored.variable.name), records);
     return dimension != nullptr && dimension->unlimited;
 }
 

@@ -33,11 +33,11 @@ constexpr std::string_view group = "muster_group";
 constexpr std::string_view dimension = "muster_dimension_";
 constexpr std::string_view fixed_dimension = "fixed";
 constexpr std::string_view unlimited_dimension = "unlimited";
-/// On a group: a named type, as a `fixed::Datatype`.
+/// On a group: a named type, as a `gridded::Datatype`.
 constexpr std::string_view named_type = "muster_named_type_";
 /// On a group: "soft" or "hard" and a path, or "external", a file and a path, as lines.
 constexpr std::string_view link = "muster_link_";
-/// On a variable: its `fixed::Datatype`.
+/// On a variable: its `gridded::Datatype`.
 constexpr std::string_view type = array::type_attribute;
 /// On a variable that is a second name of an HDF5 dataset: the first.
 constexpr std::string_view same_as = "muster_same_as";
@@ -50,7 +50,7 @@ constexpr std::string_view scale = "muster_scale";
 /// On a variable of shape (0), which stands for an HDF5 dataset with a null dataspace.
 constexpr std::string_view null_space = "muster_null_space";
 constexpr std::string_view comment = "muster_comment";
-/// Beside an HDF5 attribute: its `fixed::Datatype`; and its shape, as in "2,3", or "null".
+/// Beside an HDF5 attribute: its `gridded::Datatype`; and its shape, as in "2,3", or "null".
 constexpr std::string_view type_of = "muster_type_of_";
 constexpr std::string_view shape_of = "muster_shape_of_";
 /// Beside an attribute: "string" if netCDF has its one text as NC_STRING. In a netCDF file it says instead what

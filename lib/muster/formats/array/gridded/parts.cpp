@@ -1,8 +1,8 @@
 #include <muster/formats/array/gridded/parts.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/record_limit.hpp>
 
 #include <numeric>
@@ -33,8 +33,8 @@ bool has_step_mark(const StoredArray& stored) {
 void drop_needless_group_marks(Inventory& inventory) {
     std::set<std::string> implied;
     const auto imply = [&](const std::string& path) {
-        for (std::string group = fixed::group_of(path); !group.empty() && implied.insert(group).second;) {
-            group = fixed::group_of(group);
+        for (std::string group = gridded::group_of(path); !group.empty() && implied.insert(group).second;) {
+            group = gridded::group_of(group);
         }
     };
     const auto is_mark = [](const Attribute& attribute) {
@@ -44,10 +44,10 @@ void drop_needless_group_marks(Inventory& inventory) {
         imply(stored.variable.name);
     }
     for (const Attribute& attribute : inventory.attributes) {
-        imply(is_mark(attribute) ? fixed::group_of(attribute.name) : attribute.name);
+        imply(is_mark(attribute) ? gridded::group_of(attribute.name) : attribute.name);
     }
     std::erase_if(inventory.attributes, [&](const Attribute& attribute) {
-        return is_mark(attribute) && implied.contains(fixed::group_of(attribute.name));
+        return is_mark(attribute) && implied.contains(gridded::group_of(attribute.name));
     });
 }
 

@@ -127,8 +127,8 @@ void require_one_type_each(const std::vector<FileParts>& files) {
             if (!seen.insert(part.variable.get()).second) {
                 continue;
             }
-            const auto type = fixed::Datatype::parse(text_attribute(part.variable->attributes, marks::type));
-            const bool has_meaning = type && (type->is_raw() || type->family == fixed::Datatype::Class::enumeration);
+            const auto type = gridded::Datatype::parse(text_attribute(part.variable->attributes, marks::type));
+            const bool has_meaning = type && (type->is_raw() || type->family == gridded::Datatype::Class::enumeration);
             const std::string own = has_meaning ? type->unnamed().text() : "";
             const auto& [first, expected] = first_types.try_emplace(part.name(), &file, own).first->second;
             if (own != expected) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 [[nodiscard]] inline std::string group_of(std::string_view path) {
     const std::size_t slash = path.rfind('/');
@@ -30,4 +30,4 @@ template <class Test>
     return group;
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -3,13 +3,13 @@
 #include <muster/array/select/region.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/array_traits.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/axes.hpp>
 #include <muster/formats/array/gridded/chunks.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array_traits.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::Attribute;
@@ -48,7 +48,7 @@ struct History {
     bool shares_counts = false;
 };
 
-Extent extent_of(const Choice& choice, const array::Survey& part, bool is_piece) {
+Extent extent_of(const Choice& choice, const array::JoinedField& part, bool is_piece) {
     const array::Region region(choice, part);
     const std::vector<std::string>& names = choice.variable.axis_names;
     Extent extent;
@@ -70,10 +70,10 @@ Extent extent_of(const Choice& choice, const array::Survey& part, bool is_piece)
 }
 
 // Nothing if the blocks differ in any axis but the first.
-std::optional<Extent> joined_extent(const Choice& choice, std::span<const array::Survey> blocks) {
+std::optional<Extent> joined_extent(const Choice& choice, std::span<const array::JoinedField> blocks) {
     std::optional<Extent> joined;
     std::int64_t rows = 0;
-    for (const array::Survey& block : blocks) {
+    for (const array::JoinedField& block : blocks) {
         Extent extent = extent_of(choice, block, false);
         const Coords shape = extent.shape();
         const std::int64_t own_rows = shape.empty() ? 1 : (array::volume(shape) > 0 ? shape.front() : 0);
@@ -125,9 +125,9 @@ private:
     [[nodiscard]] History follow(const Choice& choice) const {
         History history{.type = choice.variable.type};
         for (const Step step : choice.steps) {
-            const std::vector<array::Survey> parts = survey(*dataset_, choice, step);
+            const std::vector<array::JoinedField> parts = join_fields(*dataset_, choice, step);
             std::int64_t cells = 0;
-            for (const array::Survey& part : parts) {
+            for (const array::JoinedField& part : parts) {
                 history.type.size = std::max(history.type.size, part.type.size);
                 cells = wrapping_add(cells, array::volume(array::Region(choice, part).window().shape));
             }
@@ -135,8 +135,9 @@ private:
             if (choice.variable.local) {
                 extent = joined_extent(choice, parts);
                 history.ranks = std::max(history.ranks, extent ? std::ssize(counts_of(choice, parts)) : 0);
-                history.shares_counts |= !parts.empty() && parts.front().writer >= 0 &&
-                                         std::ranges::adjacent_find(parts, {}, &array::Survey::writer) != parts.end();
+                history.shares_counts |=
+                    !parts.empty() && parts.front().writer >= 0 &&
+                    std::ranges::adjacent_find(parts, {}, &array::JoinedField::writer) != parts.end();
             } else {
                 extent = extent_of(choice, parts.front(), options_->identity.writers > 0);
             }
@@ -351,11 +352,11 @@ private:
 
 }  // namespace
 
-std::vector<std::int64_t> counts_of(const Choice& choice, std::span<const array::Survey> blocks) {
+std::vector<std::int64_t> counts_of(const Choice& choice, std::span<const array::JoinedField> blocks) {
     constexpr std::int64_t most_ranks = std::int64_t{1} << 24U;
     const bool by_rank = blocks.empty() || (blocks.front().writer >= 0 && blocks.back().writer < most_ranks);
     std::vector<std::int64_t> counts;
-    for (const array::Survey& block : blocks) {
+    for (const array::JoinedField& block : blocks) {
         const Coords shape = array::Region(choice, block).window().shape;
         counts.resize(by_rank ? block.writer + 1 : counts.size() + 1);
         if (array::volume(shape) > 0) {
@@ -369,4 +370,4 @@ Plan make_plan(const array::Dataset& dataset, const array::Selection& selection,
     return Planner(dataset, selection, options).run();
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

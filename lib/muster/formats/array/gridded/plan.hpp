@@ -7,7 +7,7 @@
 
 #include <map>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// What a format can hold.
 struct Rules {
@@ -106,6 +106,7 @@ struct PlanOptions {
 }
 
 /// How far each rank's blocks reach along the joined axis. Blocks of unknown ranks count as a rank each.
-[[nodiscard]] std::vector<std::int64_t> counts_of(const array::Choice& choice, std::span<const array::Survey> blocks);
+[[nodiscard]] std::vector<std::int64_t> counts_of(const array::Choice& choice,
+                                                  std::span<const array::JoinedField> blocks);
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

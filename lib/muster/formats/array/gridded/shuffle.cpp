@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 // Through a block of known size, which lets the compiler use vector code.
@@ -73,4 +73,4 @@ void unshuffle(ByteView planes, std::size_t element_size, ByteSpan elements) {
     std::ranges::copy(planes.subspan(count * element_size), elements.data() + count * element_size);
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -5,11 +5,11 @@
 #include <muster/base/buffer.hpp>
 #include <muster/base/export.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// The result lies in `storage`, or is `elements` if they have one byte.
 [[nodiscard]] MUSTER_API ByteView shuffle(ByteView elements, std::size_t element_size, Bytes& storage);
 /// Both have one size. Bytes after the last whole element stay where they are.
 MUSTER_API void unshuffle(ByteView planes, std::size_t element_size, ByteSpan elements);
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

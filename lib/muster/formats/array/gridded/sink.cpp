@@ -6,7 +6,7 @@
 #include <atomic>
 #include <mutex>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 namespace {
 
 using array::Box;
@@ -99,7 +99,7 @@ private:
         const std::vector<Slot>& slots = plan_.slots[field.choice];
         const std::vector<array::Step>& steps = field.assembly.choice().steps;
         return slots.empty() ? nullptr
-                             : &slots[std::ranges::lower_bound(steps, field.assembly.survey().step) - steps.begin()];
+                             : &slots[std::ranges::lower_bound(steps, field.assembly.joined().step) - steps.begin()];
     }
 
     // The same cells, with the axes and coordinates that they have in the output.
@@ -197,7 +197,7 @@ private:
         for (std::size_t i = 0; i < slots.size(); ++i) {
             const std::size_t number = slots[i].array + 1;
             const Array& array = plan_.arrays[number];
-            std::vector<std::int64_t> counts = counts_of(choice, survey(*dataset_, choice, choice.steps[i]));
+            std::vector<std::int64_t> counts = counts_of(choice, join_fields(*dataset_, choice, choice.steps[i]));
             counts.resize(array.shape.back());
             Box row = Box::whole(array.shape);
             if (!array.steps.empty()) {
@@ -224,4 +224,4 @@ std::unique_ptr<array::Sink> create_sink(const OutputFile& output, std::unique_p
     return std::make_unique<FixedSink>(output, std::move(store));
 }
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -6,7 +6,7 @@
 #include <muster/base/io/output_file.hpp>
 #include <muster/formats/array/gridded/plan.hpp>
 
-namespace muster::formats::fixed {
+namespace muster::formats::gridded {
 
 /// Arrays go by their numbers in the plan. Only `padding` and `encode` run in parallel.
 class MUSTER_API Store {
@@ -30,4 +30,4 @@ public:
 
 [[nodiscard]] std::unique_ptr<array::Sink> create_sink(const OutputFile& output, std::unique_ptr<Store> store);
 
-}  // namespace muster::formats::fixed
+}  // namespace muster::formats::gridded

@@ -3,8 +3,8 @@
 #include <muster/array/grid.hpp>
 #include <muster/array/tile_cache.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/hdf5/filters.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/formats/array/hdf5/filters.hpp>
 
 #include <set>
 

@@ -82,7 +82,7 @@ void undo_filters(const protocol::Filters& filters, std::uint32_t skipped, Bytes
         Bytes undone(is_last ? 0 : size);
         const ByteSpan to = is_last ? chunk : ByteSpan(undone);
         if (filter == Filter::shuffle) {
-            fixed::unshuffle(raw, element_size, to);
+            gridded::unshuffle(raw, element_size, to);
         } else {
             inflate(raw, to);
         }

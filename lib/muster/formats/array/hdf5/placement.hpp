@@ -2,9 +2,9 @@
 
 // Placing the arrays of files that follow no convention, by what the user says.
 
-#include <muster/formats/array_formats.hpp>
 #include <muster/formats/array/gridded/parts.hpp>
 #include <muster/formats/array/placing/piece.hpp>
+#include <muster/formats/array_formats.hpp>
 
 namespace muster::formats::hdf5 {
 

@@ -117,7 +117,7 @@ struct Storage {
     auto members() { return std::tie(dataset, layout, cells, address, filters, only_page); }
 };
 
-struct Survey {
+struct Listing {
     Inventory inventory;
     /// One for each array.
     std::vector<Storage> storages;
@@ -128,7 +128,7 @@ struct Survey {
 };
 
 enum class Question : std::uint8_t {
-    survey,  ///< Answered by a `Survey`.
+    survey,  ///< Answered by a `Listing`.
     locate,  ///< By a `Page`.
     read,    ///< By the bare cells of a box, in native form.
 };

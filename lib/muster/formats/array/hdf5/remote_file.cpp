@@ -1,8 +1,8 @@
 #include <muster/formats/array/hdf5/remote_file.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/hdf5/sources.hpp>
 #include <muster/base/helper/pool.hpp>
+#include <muster/formats/array/hdf5/sources.hpp>
 
 #include <sys/resource.h>
 
@@ -113,8 +113,8 @@ std::string RemoteFile::exchange(protocol::Request request, ByteSpan into) const
     throw Error(fault, prefix + cause, hint);
 }
 
-protocol::Survey RemoteFile::survey(bool as_hdf5) const {
-    return decoded<protocol::Survey>(exchange({.question = Question::survey, .as_hdf5 = as_hdf5}, {}));
+protocol::Listing RemoteFile::survey(bool as_hdf5) const {
+    return decoded<protocol::Listing>(exchange({.question = Question::survey, .as_hdf5 = as_hdf5}, {}));
 }
 
 protocol::Place RemoteFile::locate(const protocol::Dataset& dataset, std::int64_t position) const {

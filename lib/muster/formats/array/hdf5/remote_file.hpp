@@ -21,7 +21,7 @@ public:
 
     [[nodiscard]] InputFile& input() const { return *input_; }
 
-    [[nodiscard]] protocol::Survey survey(bool as_hdf5) const;
+    [[nodiscard]] protocol::Listing survey(bool as_hdf5) const;
     /// Of the chunk at this position in C order. Recent pages are remembered, as are those that failed.
     [[nodiscard]] protocol::Place locate(const protocol::Dataset& dataset, std::int64_t position) const;
     /// `into` lies in the dataset's shape.

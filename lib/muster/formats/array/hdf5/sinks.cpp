@@ -7,8 +7,8 @@ namespace muster::formats::hdf5 {
 namespace {
 
 std::unique_ptr<array::Sink> create_through(const char* entry, const Context& context, OutputFile& output) {
-    return fixed::create_sink(output,
-                              std::unique_ptr<fixed::Store>(hdf5_module.find<CreateStore>(entry)(context, output)));
+    return gridded::create_sink(output,
+                                std::unique_ptr<gridded::Store>(hdf5_module.find<CreateStore>(entry)(context, output)));
 }
 
 }  // namespace

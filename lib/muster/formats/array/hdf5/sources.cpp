@@ -1,12 +1,12 @@
 #include <muster/formats/array/hdf5/sources.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/threads/parallel.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/placement.hpp>
 #include <muster/formats/array/hdf5/survey.hpp>
-#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/netcdf/classic.hpp>
 #include <muster/formats/array/netcdf/dimensions.hpp>
 #include <muster/formats/array/netcdf/forms.hpp>
@@ -47,7 +47,7 @@ void check_external_links(const Context& context, std::vector<Surveyed>& surveye
                           std::span<const InputPointer> files) {
     std::set<std::string> names;
     std::ranges::transform(files, std::inserter(names, names.end()),
-                           [](const InputPointer& file) { return fixed::leaf_of(file->name()); });
+                           [](const InputPointer& file) { return gridded::leaf_of(file->name()); });
     bool is_noted = false;
     for (Surveyed& one : surveyed) {
         if (!one.file) {
@@ -64,7 +64,7 @@ void check_external_links(const Context& context, std::vector<Surveyed>& surveye
                 context.note(
                     fmt::format("{}: links to other files, such as '{}', are not followed", one.file->name(), *path));
             }
-            if (names.contains(fixed::leaf_of(lines[1]))) {
+            if (names.contains(gridded::leaf_of(lines[1]))) {
                 one.file->account.doubt(fmt::format("the link '{}' leads to one of the inputs", *path));
             }
         }

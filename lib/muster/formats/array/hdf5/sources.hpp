@@ -1,8 +1,8 @@
 #pragma once
 
-#include <muster/formats/array_formats.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 #include <muster/formats/array/placing/piece.hpp>
+#include <muster/formats/array_formats.hpp>
 
 namespace muster::formats::hdf5 {
 
@@ -19,6 +19,6 @@ OpenArraySet open;
 
 /// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
 /// is not taken for one.
-using Survey = void(Inventory& inventory, bool as_hdf5);
+using SurveyFunction = void(Inventory& inventory, bool as_hdf5);
 
 }  // namespace muster::formats::hdf5

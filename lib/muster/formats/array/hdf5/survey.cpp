@@ -7,7 +7,7 @@
 namespace muster::formats::hdf5 {
 namespace {
 
-Account account_in(protocol::Survey& survey) {
+Account account_in(protocol::Listing& survey) {
     Account account;
     for (Account::Entry& entry : survey.account_entries) {
         if (entry.verdict == Account::Verdict::not_carried) {
@@ -24,7 +24,7 @@ Account account_in(protocol::Survey& survey) {
 
 Inventory ask_for_inventory(const Context& context, const InputPointer& file, bool as_hdf5) {
     const auto remote = std::make_shared<const RemoteFile>(context, file);
-    protocol::Survey survey = remote->survey(as_hdf5);
+    protocol::Listing survey = remote->survey(as_hdf5);
     Inventory inventory = std::move(survey.inventory);
     inventory.file = file;
     inventory.account = account_in(survey);

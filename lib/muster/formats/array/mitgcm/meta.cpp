@@ -8,7 +8,7 @@
 #include <charconv>
 #include <map>
 
-namespace muster::formats::mds {
+namespace muster::formats::mitgcm {
 namespace {
 
 using Values = std::vector<std::string_view>;
@@ -278,4 +278,4 @@ Meta read_meta(InputFile& file) {
     return meta;
 }
 
-}  // namespace muster::formats::mds
+}  // namespace muster::formats::mitgcm

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace muster::formats::mds {
+namespace muster::formats::mitgcm {
 
 /// What a .meta file says by its name and its text. Lists are slowest axis first.
 struct Meta {
@@ -36,4 +36,4 @@ struct Meta {
 [[nodiscard]] bool looks_like_meta(std::string_view text);
 [[nodiscard]] Meta read_meta(InputFile& file);
 
-}  // namespace muster::formats::mds
+}  // namespace muster::formats::mitgcm

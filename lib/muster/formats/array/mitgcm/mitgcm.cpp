@@ -4,10 +4,10 @@
 #include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/formats/array/mitgcm/meta.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/formats/array/mitgcm/meta.hpp>
 
-namespace muster::formats::mds {
+namespace muster::formats::mitgcm {
 namespace {
 
 using array::Attribute;
@@ -272,4 +272,4 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
     return sources;
 }
 
-}  // namespace muster::formats::mds
+}  // namespace muster::formats::mitgcm

@@ -1,7 +1,7 @@
 #include <muster/formats/array/netcdf/dimensions.hpp>
 
-#include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/paths.hpp>
 
 #include <map>
 #include <set>
@@ -10,8 +10,8 @@ namespace muster::formats::netcdf {
 namespace {
 
 using array::Attribute;
-using fixed::group_of;
-using fixed::leaf_of;
+using gridded::group_of;
+using gridded::leaf_of;
 
 // How the variables use one dimension.
 struct Uses {
@@ -38,7 +38,7 @@ std::map<const Dimension*, Uses> find_uses(const Inventory& inventory) {
             Uses& uses = all[dimension];
             uses.any = true;
             uses.in_its_group |= is_at_home;
-            uses.beside_a_namesake |= !is_at_home && paths.contains(fixed::path_in(group, axis));
+            uses.beside_a_namesake |= !is_at_home && paths.contains(gridded::path_in(group, axis));
             uses.by_marks |=
                 &axis == variable.axis_names.data() && find_attribute(variable.attributes, marks::steps) != nullptr;
         }
@@ -106,7 +106,7 @@ void mark_dimensions(Inventory& inventory, const std::string& records) {
 // A model may look one up in a restart file. Not every tile knows how long a divided one is.
 void widen_unused_dimensions(Inventory& inventory, const Tile& tile) {
     for (const Dimension& dimension : inventory.dimensions) {
-        const Span* span = tile.span_of(fixed::leaf_of(dimension.name));
+        const Span* span = tile.span_of(gridded::leaf_of(dimension.name));
         const std::string mark = marks::name_for(marks::dimension, dimension.name);
         if ((span == nullptr && dimension.length >= 0) || !integer_attribute(inventory.attributes, mark)) {
             continue;

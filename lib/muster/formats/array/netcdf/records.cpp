@@ -2,8 +2,8 @@
 
 #include <muster/array/element_text.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/threads/parallel.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 namespace muster::formats::netcdf {
 namespace {

@@ -1,7 +1,7 @@
 #include <muster/formats/array/netcdf/tile_set.hpp>
 
-#include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/paths.hpp>
 
 #include <set>
 
@@ -10,7 +10,7 @@ namespace {
 
 // A tool that is run on each tile names that tile in its history.
 std::string without_own_name(std::string_view history, const FileParts& file) {
-    const std::string name = fixed::leaf_of(file.name());
+    const std::string name = gridded::leaf_of(file.name());
     std::string rest;
     for (std::size_t at = history.find(name); !name.empty() && at != std::string_view::npos; at = history.find(name)) {
         rest += history.substr(0, at);

@@ -2,9 +2,9 @@
 
 // The tiles that one run wrote of one file.
 
-#include <muster/formats/array_formats.hpp>
-#include <muster/formats/array/netcdf/conventions.hpp>
 #include <muster/formats/array/gridded/parts.hpp>
+#include <muster/formats/array/netcdf/conventions.hpp>
+#include <muster/formats/array_formats.hpp>
 
 namespace muster::formats::netcdf {
 

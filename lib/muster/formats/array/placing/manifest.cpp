@@ -1,9 +1,9 @@
 #include <muster/formats/array/placing/manifest.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
 #include <muster/base/table/table_numbers.hpp>
 #include <muster/base/table/table_reader.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <filesystem>
 #include <map>

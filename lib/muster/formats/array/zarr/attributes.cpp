@@ -18,7 +18,7 @@ using array::Kind;
 using array::type_of;
 using Types = std::map<std::string, ElementType, std::less<>>;
 
-bool is_fill(std::string_view name, const Owner& owner) { return owner && name == fixed::fill_attribute; }
+bool is_fill(std::string_view name, const Owner& owner) { return owner && name == gridded::fill_attribute; }
 
 bool is_shown_mark(std::string_view name) {
     return name.starts_with(json_mark) || name == others_mark || name == fill_mark || name == axes_mark;
@@ -88,7 +88,7 @@ std::optional<std::string> spelled(const Attribute& attribute, const Owner& owne
     std::string text;
     JsonWriter json(text);
     if (is_fill(attribute.name, owner)) {
-        const std::optional<Bytes> element = fixed::element_of(attribute, *owner);
+        const std::optional<Bytes> element = gridded::element_of(attribute, *owner);
         if (!element || attribute.count() > 1 || owner->is_text()) {
             return std::nullopt;
         }
@@ -201,7 +201,7 @@ private:
         const std::optional<std::string> text = exact ? exact : spelled(attribute, owner_);
         if (!text || name == types_mark || (owner_ && name == written_mark) || !is_utf8(name)) {
             const bool is_in_fill_value = is_fill(name, owner_) && owner_->is_text() && attribute.count() == 1 &&
-                                          fixed::element_of(attribute, *owner_);
+                                          gridded::element_of(attribute, *owner_);
             if (!is_in_fill_value) {
                 result_.lost.push_back(name);
             }

@@ -49,12 +49,12 @@ void account_for_folder(const StoredArray& array, const std::string& folder, Acc
     std::error_code error;
     for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
         const std::string name = entry->path().filename();
-        const std::string key = fixed::path_in(folder, name);
+        const std::string key = gridded::path_in(folder, name);
         std::error_code unknown_type;
         if (has_folders && (key == "c" || to_integer(name)) && entry->is_directory(unknown_type)) {
             account_for_folder(array, key, account);
         } else if (!entry->is_regular_file(unknown_type) || (key != metadata_name && !is_key(array, key))) {
-            omit_stray(fixed::path_in(array.node, key), account);
+            omit_stray(gridded::path_in(array.node, key), account);
         }
     }
     if (error) {

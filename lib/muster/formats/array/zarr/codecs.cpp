@@ -1,7 +1,7 @@
 #include <muster/formats/array/zarr/codecs.hpp>
 
-#include <muster/array/variable.hpp>
 #include <muster/array/codec/vector_code.hpp>
+#include <muster/array/variable.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/shuffle.hpp>
 
@@ -127,7 +127,7 @@ Bytes decode_blosc(ByteView frame, std::size_t most) {
         block.bytes(reader.get<std::uint32_t>());
         planes.resize(into.size());
         decode_block(block, is_split && into.size() == header.block_size ? header.element_size : 1, planes);
-        fixed::unshuffle(planes, (header.flags & blosc_shuffled) != 0 ? header.element_size : 1, into);
+        gridded::unshuffle(planes, (header.flags & blosc_shuffled) != 0 ? header.element_size : 1, into);
     }
     return bytes;
 }
@@ -145,7 +145,7 @@ Bytes encode_zstd(ByteView bytes, int level) { return encode_plainly(compress(by
 
 Bytes encode_blosc(ByteView elements, std::size_t element_size, int level) {
     thread_local Bytes storage;
-    const ByteView planes = fixed::shuffle(elements, element_size, storage);
+    const ByteView planes = gridded::shuffle(elements, element_size, storage);
     const ByteView compressed = compress(planes, level);
     const ByteView stream = compressed.size() < planes.size() ? compressed : planes;
     constexpr std::uint32_t block_start = sizeof(BloscHeader) + sizeof(std::uint32_t);

@@ -290,7 +290,7 @@ private:
         }
         array.axis_names.resize(array.shape.size());
         array.attributes = attributes_of(node, array.stored.type, [](const std::string&) { return true; });
-        if (const std::optional<array::Attribute> mark = fixed::take_attribute(array.attributes, written_mark)) {
+        if (const std::optional<array::Attribute> mark = gridded::take_attribute(array.attributes, written_mark)) {
             const std::string_view text = array::text_of(mark->elements);
             array.written =
                 WrittenFiles::parse(text, array.shape, array.file_shape(), fill_text(array.stored.type, array.fill));
@@ -311,11 +311,11 @@ private:
         for (const std::string& name : entries_of(folder)) {
             const bool is_folder = status_of(folder / name).type == FileStatus::Type::directory;
             if (is_folder && is_node(folder / name)) {
-                visit(folder / name, fixed::path_in(path, name));
+                visit(folder / name, gridded::path_in(path, name));
             } else if (is_folder && !name.starts_with('.')) {
                 context_->omit(fmt::format("{}: has no {}; left out", (folder / name).native(), metadata_name));
             } else if (name != metadata_name) {
-                omit_stray(fixed::path_in(path, name), store.account);
+                omit_stray(gridded::path_in(path, name), store.account);
             }
         }
         check_members(node, folder);
@@ -325,7 +325,7 @@ private:
             attributes.push_back(array::Attribute::text(std::string(marks::group), ""));
         }
         for (array::Attribute& attribute : attributes) {
-            attribute.name = fixed::path_in(path, attribute.name);
+            attribute.name = gridded::path_in(path, attribute.name);
         }
         store.attributes.insert(store.attributes.begin() + place, attributes.begin(), attributes.end());
     }

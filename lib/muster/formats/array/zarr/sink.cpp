@@ -1,9 +1,9 @@
 #include <muster/formats/array/zarr/zarr.hpp>
 
 #include <muster/array/grid.hpp>
-#include <muster/base/text/escape.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/interruption.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/axes.hpp>
@@ -27,7 +27,7 @@ using array::Attribute;
 using array::Box;
 using array::Coords;
 using array::Kind;
-using fixed::Array;
+using gridded::Array;
 
 // zarr-python takes a backslash for a slash.
 bool allows_name(std::string_view name) {
@@ -66,35 +66,35 @@ void end_named(JsonWriter& json) { json.end_object().end_object(); }
 
 // Zarr's `fill_value`, as a whole element.
 Bytes take_fill(const Array& array, std::vector<Attribute>& attributes) {
-    const Attribute* mark = fixed::find_attribute(attributes, fill_mark);
+    const Attribute* mark = gridded::find_attribute(attributes, fill_mark);
     const std::unique_ptr<JsonDocument> marked = mark != nullptr ? json_in(*mark) : nullptr;
     if (const std::optional<Bytes> fill = marked ? read_fill(marked->root(), array.type) : std::nullopt) {
-        static_cast<void>(fixed::take_attribute(attributes, fill_mark));
+        static_cast<void>(gridded::take_attribute(attributes, fill_mark));
         return *fill;
     }
-    const Attribute* stated = fixed::find_attribute(attributes, fixed::fill_attribute);
-    return array.fill.empty() && stated != nullptr ? fixed::element_of(*stated, array.type).value_or(Bytes())
+    const Attribute* stated = gridded::find_attribute(attributes, gridded::fill_attribute);
+    return array.fill.empty() && stated != nullptr ? gridded::element_of(*stated, array.type).value_or(Bytes())
                                                    : array.fill;
 }
 
 // xarray wants every axis named, and one name for one axis, as netCDF does. Zarr does not, so arrays that were read
 // from a store that way take no part.
-std::vector<Array> with_named_axes(const Context& context, fixed::Plan plan, fixed::Rules rules) {
+std::vector<Array> with_named_axes(const Context& context, gridded::Plan plan, gridded::Rules rules) {
     std::string step_name;
     for (Array& array : plan.arrays) {
         step_name = array.is_unlimited ? array.axes.front().name : step_name;
-        if (fixed::find_attribute(array.attributes, axes_mark) != nullptr) {
-            std::ranges::for_each(array.axes, [](fixed::Axis& axis) { axis.name.clear(); });
+        if (gridded::find_attribute(array.attributes, axes_mark) != nullptr) {
+            std::ranges::for_each(array.axes, [](gridded::Axis& axis) { axis.name.clear(); });
         }
     }
     rules.allows_axis_name = is_utf8;
-    fixed::name_axes(context, plan, rules, step_name);
+    gridded::name_axes(context, plan, rules, step_name);
     return std::move(plan.arrays);
 }
 
 // The value of `dimension_names`; empty for none. The mark no longer holds if a selection has dropped an axis.
 std::string take_axis_names(const Array& array, const Array& named, std::vector<Attribute>& attributes) {
-    const std::optional<Attribute> mark = fixed::take_attribute(attributes, axes_mark);
+    const std::optional<Attribute> mark = gridded::take_attribute(attributes, axes_mark);
     std::vector<std::string> names;
     for (std::size_t axis = 0; axis < array.axes.size(); ++axis) {
         const bool is_steps = axis == 0 && !array.steps.empty();
@@ -134,7 +134,7 @@ bool is_blank(const array::ElementType& type, ByteView cells, ByteView fill) {
     return true;
 }
 
-class ZarrStore final : public fixed::Store {
+class ZarrStore final : public gridded::Store {
 public:
     ZarrStore(const Context& context, const OutputFile& output)
         : context_(&context), root_(output.temporary()), name_(output.name()) {
@@ -143,11 +143,11 @@ public:
         }
     }
 
-    [[nodiscard]] fixed::Rules rules() const override {
+    [[nodiscard]] gridded::Rules rules() const override {
         return {.title = "Zarr", .holds = holds, .allows_name = allows_name};
     }
 
-    void define(const fixed::Plan& plan) override {
+    void define(const gridded::Plan& plan) override {
         plan_ = &plan;
         for (const auto& [path, attributes] : plan.groups) {
             group_attributes_[path] = members_of(path, attributes, std::nullopt);
@@ -205,7 +205,7 @@ public:
             state.index.resize(array::cell_count(shard.shape, array.chunk) * index_entry_size);
             std::ranges::fill(state.index, static_cast<std::uint8_t>(absent_chunk));
             state.chunks_left = array::cell_count(intersection(shard, Box::whole(array.shape)).shape, array.chunk);
-            make_folder(fixed::group_of(key));
+            make_folder(gridded::group_of(key));
         }
         std::uint8_t* entry = &state.index[array::cell_position(shard, array.chunk, box.origin) * index_entry_size];
         store<std::uint64_t>(entry, state.size);
@@ -282,7 +282,7 @@ private:
         }
         for (const std::string& name : written.changed) {
             context_->omit(
-                fmt::format("Zarr cannot hold the exact value of the attribute '{}'", fixed::path_in(path, name)));
+                fmt::format("Zarr cannot hold the exact value of the attribute '{}'", gridded::path_in(path, name)));
         }
         return std::move(written.members);
     }
@@ -367,20 +367,20 @@ private:
 
     // Exclusive, so that a file system that ignores case cannot mix two arrays.
     void write_file(const std::string& key, ByteView bytes) const {
-        Descriptor file = Descriptor::open(root_ / key, O_WRONLY | O_CREAT | O_EXCL, fixed::path_in(name_, key));
+        Descriptor file = Descriptor::open(root_ / key, O_WRONLY | O_CREAT | O_EXCL, gridded::path_in(name_, key));
         file.write(bytes);
         file.close();
     }
 
     void add_node(const std::string& path, const std::string& metadata) const {
         make_folder(path);
-        write_file(fixed::path_in(path, std::string(metadata_name)), as_bytes(metadata));
+        write_file(gridded::path_in(path, std::string(metadata_name)), as_bytes(metadata));
     }
 
     const Descriptor& open_shard(const std::string& key) {
         if (key != open_key_) {
             close_shard();
-            open_ = Descriptor::open(root_ / key, O_WRONLY | O_CREAT | O_APPEND, fixed::path_in(name_, key));
+            open_ = Descriptor::open(root_ / key, O_WRONLY | O_CREAT | O_APPEND, gridded::path_in(name_, key));
             open_key_ = key;
         }
         return open_;
@@ -395,19 +395,19 @@ private:
     const Context* context_;
     std::filesystem::path root_;
     std::string name_;
-    const fixed::Plan* plan_ = nullptr;
+    const gridded::Plan* plan_ = nullptr;
     std::vector<Node> nodes_;
     std::map<std::string, std::vector<std::string>> group_attributes_;
     std::map<std::string, Shard> unfinished_;
     Descriptor open_;
     std::string open_key_;
-    fixed::LostAttributes lost_;
+    gridded::LostAttributes lost_;
 };
 
 }  // namespace
 
 std::unique_ptr<array::Sink> create(const Context& context, OutputFile& output) {
-    return fixed::create_sink(output, std::make_unique<ZarrStore>(context, output));
+    return gridded::create_sink(output, std::make_unique<ZarrStore>(context, output));
 }
 
 }  // namespace muster::formats::zarr

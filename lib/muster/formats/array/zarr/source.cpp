@@ -28,22 +28,23 @@ using array::View;
 // Zarr's own fill value is 0 unless the writer chose another, and so does not stand for "no value".
 Bytes fill_of(const StoredArray& array) {
     const array::ElementType& type = array.stored.type;
-    for (const std::string_view name : {fixed::fill_attribute, fixed::missing_attribute}) {
-        const Attribute* attribute = fixed::find_attribute(array.attributes, name);
-        if (std::optional<Bytes> element = attribute != nullptr ? fixed::element_of(*attribute, type) : std::nullopt) {
+    for (const std::string_view name : {gridded::fill_attribute, gridded::missing_attribute}) {
+        const Attribute* attribute = gridded::find_attribute(array.attributes, name);
+        if (std::optional<Bytes> element =
+                attribute != nullptr ? gridded::element_of(*attribute, type) : std::nullopt) {
             return *element;
         }
     }
     if (!type.is_text() || array.fill.empty() ||
-        fixed::find_attribute(array.attributes, fixed::fill_attribute) != nullptr) {
+        gridded::find_attribute(array.attributes, gridded::fill_attribute) != nullptr) {
         return {};
     }
-    return fixed::element_of(Attribute{.type = {type.kind, array.fill.size()}, .elements = array.fill}, type)
+    return gridded::element_of(Attribute{.type = {type.kind, array.fill.size()}, .elements = array.fill}, type)
         .value_or(Bytes());
 }
 
 std::string axis_path(const StoredArray& array, std::size_t axis) {
-    return fixed::path_in(fixed::group_of(array.path), array.axis_names[axis]);
+    return gridded::path_in(gridded::group_of(array.path), array.axis_names[axis]);
 }
 
 // The array's `dimension_names` from the axis `first` on. The sink has to name the steps, so it cannot leave out the
@@ -207,7 +208,7 @@ private:
     }
 
     Coords take_numbers(std::vector<Attribute>& attributes, std::string_view name) {
-        const std::optional<Attribute> attribute = fixed::take_attribute(attributes, name);
+        const std::optional<Attribute> attribute = gridded::take_attribute(attributes, name);
         if (attribute && attribute->type != array::type_of<std::int64_t>()) {
             omit_mark(name);
             return {};
@@ -238,7 +239,7 @@ private:
     }
 
     std::vector<Step> take_steps(StoredArray& array) {
-        const std::optional<Attribute> mark = fixed::take_attribute(array.attributes, marks::steps);
+        const std::optional<Attribute> mark = gridded::take_attribute(array.attributes, marks::steps);
         if (!mark) {
             return {};
         }
@@ -312,7 +313,7 @@ private:
 
     // The model has one name for the steps, which the sink numbers for arrays that lack some.
     void name_step_axis() {
-        std::string common = fixed::step_axis_name(contents_.attributes);
+        std::string common = gridded::step_axis_name(contents_.attributes);
         const auto whole = std::ranges::find(places_, contents_.steps, &Place::steps);
         if (common.empty() && !contents_.steps.empty() && whole != places_.end()) {
             common = arrays_[whole - places_.begin()].axis_names.front();
@@ -373,7 +374,7 @@ private:
 };
 
 std::string folder_of(const InputFile& file) {
-    const std::string leaf = fixed::leaf_of(file.name());
+    const std::string leaf = gridded::leaf_of(file.name());
     if (leaf == ".zgroup" || leaf == ".zarray" || leaf == ".zmetadata") {
         throw Error(Fault::wrong_format, file.name() + ": muster does not read Zarr 2",
                     "'zarr migrate v3' or xarray converts it to Zarr 3");

@@ -204,7 +204,7 @@ std::optional<Bytes> read_fill_attribute(Json json, const ElementType& type) {
         if (const auto number = load<double>(bits->data()); part == type_of<float>() && std::isnan(number)) {
             return array::bytes_of(static_cast<float>(number));
         }
-        return fixed::element_of({.type = type_of<double>(), .elements = *bits}, part);
+        return gridded::element_of({.type = type_of<double>(), .elements = *bits}, part);
     });
 }
 

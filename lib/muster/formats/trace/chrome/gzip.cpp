@@ -148,7 +148,7 @@ TextWriter::TextWriter(OutputFile& output, bool packs) : output_(&output), packs
 }
 
 // Each piece ends on a byte and has no last block, so that they can follow one another.
-TextWriter::Piece TextWriter::prepare(std::string text) const {
+TextWriter::TextBlock TextWriter::prepare(std::string text) const {
     if (!packs_) {
         return {.bytes = std::move(text)};
     }
@@ -170,7 +170,7 @@ TextWriter::Piece TextWriter::prepare(std::string text) const {
             .checksum = crc32_z(0, as_bytes(text).data(), text.size())};
 }
 
-void TextWriter::write(const Piece& piece) {
+void TextWriter::write(const TextBlock& piece) {
     output_->write(as_bytes(piece.bytes));
     if (packs_) {
         checksum_ = crc32_combine(checksum_, piece.checksum, static_cast<z_off_t>(piece.text_size));

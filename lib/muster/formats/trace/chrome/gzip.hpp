@@ -58,7 +58,7 @@ private:
 /// Writes text, plain or as one gzip member whose pieces are packed side by side.
 class TextWriter {
 public:
-    struct Piece {
+    struct TextBlock {
         std::string bytes;
         std::uint64_t text_size = 0;
         std::uint64_t checksum = 0;
@@ -67,8 +67,8 @@ public:
     TextWriter(OutputFile& output, bool packs);
 
     /// On any thread.
-    [[nodiscard]] Piece prepare(std::string text) const;
-    void write(const Piece& piece);
+    [[nodiscard]] TextBlock prepare(std::string text) const;
+    void write(const TextBlock& piece);
     void finish();
 
 private:

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// For damage that spoils one record and leaves the next readable: an error, or under salvage one report for them all.
 class BadRecords {
@@ -66,4 +66,4 @@ void reread(std::string_view file, std::uint64_t offset, bool reported, const De
     }
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -2,7 +2,7 @@
 
 #include <muster/trace/event.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// The messages that are numbered together.
 struct Channel {
@@ -30,4 +30,4 @@ struct ChannelHash {
     }
 };
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <string>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// A view of a C structure that a logger wrote as it lay in memory. Offsets count from its start.
 class Fields {
@@ -74,4 +74,4 @@ void redefine(Account& account, Map& definitions, const typename Map::key_type& 
     }
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -7,7 +7,7 @@
 
 #include <charconv>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 namespace {
 
 using trace::Kind;
@@ -204,4 +204,4 @@ trace::Part Census::part(const TraceSurvey& survey, const std::string& file, con
     return part;
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -10,7 +10,7 @@
 #include <map>
 #include <unordered_set>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 constexpr std::int32_t send_event = -101;
 constexpr std::int32_t recv_event = -102;
@@ -97,4 +97,4 @@ private:
     Account account_;
 };
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -1,6 +1,6 @@
 #include <muster/formats/trace/mpe/pairing_check.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 void PairingCheck::add(const Occurrence& message, trace::CommunicatorId written_communicator, Omissions& omissions) {
     const trace::Detail& detail = message.detail;
@@ -31,4 +31,4 @@ void PairingCheck::add(const Occurrence& message, trace::CommunicatorId written_
     }
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -6,7 +6,7 @@
 #include <list>
 #include <unordered_map>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// For formats that pair the first send of a channel with its first receive. In a trace that was cut out of a longer
 /// one, or whose communicators the format lacks, that can join halves of different messages.
@@ -30,4 +30,4 @@ private:
     std::unordered_map<Channel, Queue, ChannelHash> waiting_;
 };
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

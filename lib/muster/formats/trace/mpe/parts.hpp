@@ -2,7 +2,7 @@
 
 #include <muster/formats/trace/survey.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// For formats in which each file stands alone: adds the part that `survey_file` makes of each.
 inline void add_each_file(const TraceSurvey& survey,
@@ -14,4 +14,4 @@ inline void add_each_file(const TraceSurvey& survey,
     });
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

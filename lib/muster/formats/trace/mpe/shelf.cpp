@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 std::uint64_t Shelf::append(ByteView bytes) {
     std::unique_lock lock(mutex_);
@@ -47,4 +47,4 @@ std::uint64_t Shelf::size() const {
     return size_;
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

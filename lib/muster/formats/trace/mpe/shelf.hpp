@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 /// Bytes put aside for later: in memory while they are few, and then all in a temporary file. Safe on several threads.
 class Shelf {
@@ -26,4 +26,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

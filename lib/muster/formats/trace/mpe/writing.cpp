@@ -1,6 +1,6 @@
 #include <muster/formats/trace/mpe/writing.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 double seconds_of(const Occurrence& event, Omissions& omissions) {
     constexpr trace::Time always_exact = trace::Time{1} << 50U;
@@ -41,4 +41,4 @@ std::string_view default_colour(std::size_t number) {
     return colours[number % colours.size()];
 }
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

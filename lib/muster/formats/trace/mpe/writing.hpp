@@ -4,7 +4,7 @@
 
 #include <muster/formats/trace/omissions.hpp>
 
-namespace muster::formats::legacy {
+namespace muster::formats::mpe {
 
 constexpr Loss other_threads{.what = "events of threads other than 0"};
 
@@ -20,4 +20,4 @@ constexpr Loss other_threads{.what = "events of threads other than 0"};
 /// Viewers want a colour for every state. These are X11 names.
 [[nodiscard]] std::string_view default_colour(std::size_t number);
 
-}  // namespace muster::formats::legacy
+}  // namespace muster::formats::mpe

@@ -2,9 +2,9 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/registry.hpp>
 #include <muster/formats/trace/json/values.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
-#include <muster/formats/registry.hpp>
 
 #include <algorithm>
 #include <filesystem>

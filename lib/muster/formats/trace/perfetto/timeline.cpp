@@ -52,9 +52,9 @@ bool Timeline::leave(Time time, trace::NameId name, ByteView attributes) {
     if (!found) {
         return false;
     }
-    Slice& own = slices_[*found];
+    OpenState& own = slices_[*found];
     const Time start = states_.states()[*found].start;
-    const std::span<Slice> inner = std::span(slices_).subspan(*found + 1);
+    const std::span<OpenState> inner = std::span(slices_).subspan(*found + 1);
     Track track = thread_;
     if (own.begin == Begin::written) {
         // The states inside have to go elsewhere. One that has begun here too can only be cut in two.
@@ -92,7 +92,7 @@ bool Timeline::tie(std::uint64_t flow, trace::FlowPhase phase) {
     if (slices_.empty()) {
         return false;
     }
-    Slice& slice = slices_.back();
+    OpenState& slice = slices_.back();
     const bool starts = phase == trace::FlowPhase::start;
     std::vector<std::uint64_t>& flows =
         starts ? slice.starting_flows : (phase == trace::FlowPhase::step ? slice.passing_flows : slice.ending_flows);

@@ -28,7 +28,7 @@ public:
 
 private:
     enum class Begin : std::uint8_t { waiting, written, displaced };
-    struct Slice {
+    struct OpenState {
         Begin begin = Begin::waiting;
         /// Set if it has been cut in two.
         std::optional<trace::Time> resumes_at;
@@ -51,7 +51,7 @@ private:
     std::string name_;
     trace::StateStack states_;
     /// One for each of `states_`.
-    std::vector<Slice> slices_;
+    std::vector<OpenState> slices_;
     std::vector<Lane> lanes_;
 };
 

@@ -1,8 +1,8 @@
 #include <muster/formats/trace/table/row_readers.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
 #include <muster/base/table/table_reader.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/formats/trace/json/values.hpp>
 
 namespace muster::formats::table {

@@ -15,12 +15,12 @@ namespace {
 constexpr double tolerance = 1;
 
 struct Misfit {
-    std::size_t bundles = 0;
+    std::size_t groups = 0;
     double amount = 0;
 
-    // One wrong match can outweigh all the rest in amount, and crooked clocks leave as many bundles as ever.
+    // One wrong match can outweigh all the rest in amount, and crooked clocks leave as many groups as ever.
     [[nodiscard]] bool is_far_below(const Misfit& other) const {
-        return 2 * bundles < other.bundles || 2 * amount < other.amount;
+        return 2 * groups < other.groups || 2 * amount < other.amount;
     }
 };
 
@@ -30,7 +30,7 @@ public:
         : ranks_(ranks), links_(links), bases_(ranks.size()) {
         std::ranges::transform(ranks, std::back_inserter(spans_), [&](Rank rank) { return spans.at(rank); });
         choose_bases();
-        make_bundles();
+        make_groups();
     }
 
     bool run(ShiftPlan& plan) {
@@ -40,7 +40,7 @@ public:
         bool drifts = false;
         std::vector<Line> lines(ranks_.size());
         solve(stretches_, lines);
-        if (std::vector<Line> tilted = lines; misfit_of(lines).bundles > 0) {
+        if (std::vector<Line> tilted = lines; misfit_of(lines).groups > 0) {
             solve(with_tilts(stretches_, tilted), tilted);
             if (misfit_of(tilted).is_far_below(misfit_of(lines))) {
                 lines = std::move(tilted);
@@ -48,7 +48,7 @@ public:
             }
         }
         const Misfit rest = misfit_of(lines);
-        if (rest.bundles > 0 && !rest.is_far_below(misfit_of(unmoved))) {
+        if (rest.groups > 0 && !rest.is_far_below(misfit_of(unmoved))) {
             return false;
         }
         excuse_misfits(lines);
@@ -60,7 +60,7 @@ public:
                 plan[ranks_[clock]] = shift_of(clock, lines[clock]);
             }
         }
-        return rest.bundles == 0;
+        return rest.groups == 0;
     }
 
 private:
@@ -96,7 +96,7 @@ private:
         }
     }
 
-    void make_bundles() {
+    void make_groups() {
         constraints_.reserve(links_.size());
         for (const Link* link : links_) {
             const std::size_t sender = clock_of(link->sender);
@@ -121,7 +121,8 @@ private:
 
     // Lets clocks drift. Where the bounds leave that open, it is held to what real clocks do, as by one more bound. A
     // drift shows only over a time in which the clock is bounded from both sides.
-    [[nodiscard]] std::vector<Bundle> with_tilts(std::vector<Bundle> bundles, std::span<const Line> lines) {
+    [[nodiscard]] std::vector<ConstraintGroup> with_tilts(std::vector<ConstraintGroup> groups,
+                                                          std::span<const Line> lines) {
         std::vector<std::array<Extent, 2>> bounded(ranks_.size());
         for (const Link* link : links_) {
             for (const Bound& bound : {link->bounds().front(), link->bounds().back()}) {
@@ -140,17 +141,17 @@ private:
                 const double limit = std::max(
                     {highest_usual_drift * half_span(clock), 1.5 * std::abs(lines[clock].tilt), 16 * tolerance});
                 tilt_limits_[clock] = {{{limit * weight, 0, weight}, {limit * weight, 0, -weight}}};
-                bundles.push_back({clock, clock, tilt_limits_[clock]});
+                groups.push_back({clock, clock, tilt_limits_[clock]});
             }
         }
-        return bundles;
+        return groups;
     }
 
     [[nodiscard]] Misfit misfit_of(std::span<const Line> lines) const {
         Misfit misfit;
-        for (const Bundle& bundle : stretches_) {
-            if (const double slack = bundle.slack(lines); slack < -tolerance) {
-                ++misfit.bundles;
+        for (const ConstraintGroup& group : stretches_) {
+            if (const double slack = group.slack(lines); slack < -tolerance) {
+                ++misfit.groups;
                 misfit.amount -= slack;
             }
         }
@@ -162,16 +163,16 @@ private:
     void excuse_misfits(std::span<const Line> lines) {
         std::vector<double> sizes;
         std::ranges::transform(stretches_, std::back_inserter(sizes),
-                               [&](const Bundle& bundle) { return std::abs(bundle.slack(lines)); });
+                               [&](const ConstraintGroup& group) { return std::abs(group.slack(lines)); });
         std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
         const double gross = 20 * sizes[sizes.size() / 2];
         for (auto first = stretches_.begin(); first != stretches_.end();) {
-            const auto end = std::find_if(first, stretches_.end(), [&](const Bundle& other) {
+            const auto end = std::find_if(first, stretches_.end(), [&](const ConstraintGroup& other) {
                 return other.sender != first->sender || other.receiver != first->receiver;
             });
             std::vector<double> slacks;
             std::transform(first, end, std::back_inserter(slacks),
-                           [&](const Bundle& bundle) { return bundle.slack(lines); });
+                           [&](const ConstraintGroup& group) { return group.slack(lines); });
             const double usual = std::max(std::ranges::max(slacks), tolerance);
             for (const double slack : slacks) {
                 for (Constraint& constraint : (first++)->constraints) {
@@ -184,10 +185,10 @@ private:
     // Puts both ends of each bound at one instant. Otherwise a drift that many clocks share stretches the delays
     // between them, and the centre would use up every loose bound for that gain of picoseconds.
     void level_ends(std::span<const Line> lines) {
-        for (const Bundle& link : wholes_) {
+        for (const ConstraintGroup& link : wholes_) {
             for (Constraint& constraint : link.constraints) {
                 const double ahead =
-                    Bundle{link.sender, link.receiver, {&constraint, 1}}.slack(lines) / half_span(link.sender);
+                    ConstraintGroup{link.sender, link.receiver, {&constraint, 1}}.slack(lines) / half_span(link.sender);
                 constraint.sent += ahead;
                 constraint.delay += ahead * lines[link.sender].tilt;
             }
@@ -198,8 +199,9 @@ private:
     [[nodiscard]] std::vector<bool> those_that_can_stay(std::span<const Line> lines,
                                                         std::span<const Line> unmoved) const {
         std::vector<Arc> arcs;
-        std::ranges::transform(wholes_, std::back_inserter(arcs),
-                               [&](const Bundle& link) { return Arc{link.sender, link.receiver, link.slack(lines)}; });
+        std::ranges::transform(wholes_, std::back_inserter(arcs), [&](const ConstraintGroup& link) {
+            return Arc{link.sender, link.receiver, link.slack(lines)};
+        });
         const std::vector<double> uncertainties = remoteness(lines.size(), arcs, 0);
         const auto move_of = [&](std::size_t clock) {
             return std::abs(lines[clock].offset - unmoved[clock].offset) + std::abs(lines[clock].tilt);
@@ -211,7 +213,7 @@ private:
             tried.push_back(stays.back() ? unmoved[clock] : lines[clock]);
         }
         for (bool has_changed = true; std::exchange(has_changed, false);) {
-            for (const Bundle& link : wholes_) {
+            for (const ConstraintGroup& link : wholes_) {
                 const auto claim = [&](std::size_t clock) { return stays[clock] ? move_of(clock) : 0; };
                 if (const std::size_t clock = std::ranges::max(link.sender, link.receiver, {}, claim);
                     claim(clock) > 0 && link.slack(tried) < 0) {
@@ -245,9 +247,9 @@ private:
     std::vector<Wide> bases_;
     std::vector<std::vector<Constraint>> constraints_;
     std::vector<std::array<Constraint, 2>> tilt_limits_;
-    /// The links' constraints, bundled by link and by stretch.
-    std::vector<Bundle> wholes_;
-    std::vector<Bundle> stretches_;
+    /// The links' constraints, grouped by link and by stretch.
+    std::vector<ConstraintGroup> wholes_;
+    std::vector<ConstraintGroup> stretches_;
 };
 
 }  // namespace

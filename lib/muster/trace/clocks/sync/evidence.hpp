@@ -1,9 +1,9 @@
 #pragma once
 
 #include <muster/trace/clocks/shift_plan.hpp>
-#include <muster/trace/matching/message_matcher.hpp>
 #include <muster/trace/clocks/sync/bounds.hpp>
 #include <muster/trace/clocks/sync/collectives.hpp>
+#include <muster/trace/matching/message_matcher.hpp>
 #include <muster/trace/trace.hpp>
 
 #include <set>

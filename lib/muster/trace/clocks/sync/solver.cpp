@@ -26,27 +26,27 @@ double delay_of(const Constraint& constraint, const Quad& at) {
     return constraint.delay - at[0] - at[1] * constraint.sent + at[2] + at[3] * constraint.received;
 }
 
-std::array<std::size_t, 4> places_of(const Bundle& bundle) {
-    return {2 * bundle.sender, 2 * bundle.sender + 1, 2 * bundle.receiver, 2 * bundle.receiver + 1};
+std::array<std::size_t, 4> places_of(const ConstraintGroup& group) {
+    return {2 * group.sender, 2 * group.sender + 1, 2 * group.receiver, 2 * group.receiver + 1};
 }
 
-Quad part_of(const Vector& all, const Bundle& bundle) {
+Quad part_of(const Vector& all, const ConstraintGroup& group) {
     Quad part{};
-    std::ranges::transform(places_of(bundle), part.begin(), [&](std::size_t place) { return all[place]; });
+    std::ranges::transform(places_of(group), part.begin(), [&](std::size_t place) { return all[place]; });
     return part;
 }
 
 class Solver {
 public:
-    Solver(std::span<const Bundle> bundles, std::size_t clocks) : bundles_(bundles), free_(2 * clocks) {
+    Solver(std::span<const ConstraintGroup> groups, std::size_t clocks) : groups_(groups), free_(2 * clocks) {
         std::map<std::pair<std::size_t, std::size_t>, std::size_t> known;
-        for (const Bundle& bundle : bundles) {
-            const auto [row, column] = std::minmax(bundle.sender, bundle.receiver);
+        for (const ConstraintGroup& group : groups) {
+            const auto [row, column] = std::minmax(group.sender, group.receiver);
             const auto [edge, is_new] = known.try_emplace({row, column}, system_.edges.size());
             if (is_new && row != column) {
                 system_.edges.push_back({row, column});
             }
-            edges_of_bundles_.push_back(edge->second);
+            edges_of_groups_.push_back(edge->second);
             free_[2 * column + (row == column ? 1 : 0)] = column > 0;
         }
     }
@@ -86,18 +86,18 @@ private:
         return delay > 0 ? cost : HUGE_VAL;
     }
 
-    [[nodiscard]] double cost_of(const Bundle& bundle, const Quad& at) const {
-        return squarings_ == 0 ? norm_of(bundle, at)
-                               : std::transform_reduce(bundle.constraints.begin(), bundle.constraints.end(), 0.0,
+    [[nodiscard]] double cost_of(const ConstraintGroup& group, const Quad& at) const {
+        return squarings_ == 0 ? norm_of(group, at)
+                               : std::transform_reduce(group.constraints.begin(), group.constraints.end(), 0.0,
                                                        std::plus(), [&](const Constraint& constraint) {
                                                            return steep_cost_of(delay_of(constraint, at));
                                                        });
     }
 
     // The 4-norm of its terms stands in for the largest.
-    [[nodiscard]] double norm_of(const Bundle& bundle, const Quad& at) const {
+    [[nodiscard]] double norm_of(const ConstraintGroup& group, const Quad& at) const {
         double sum = 0;
-        for (const Constraint& constraint : bundle.constraints) {
+        for (const Constraint& constraint : group.constraints) {
             const double cost = term_of(delay_of(constraint, at)).cost;
             sum += cost * cost * cost * cost;
         }
@@ -106,8 +106,8 @@ private:
 
     [[nodiscard]] double cost_at(const Vector& at) const {
         double cost = 0;
-        for (const Bundle& bundle : bundles_) {
-            cost += cost_of(bundle, part_of(at, bundle));
+        for (const ConstraintGroup& group : groups_) {
+            cost += cost_of(group, part_of(at, group));
         }
         return cost;
     }
@@ -126,12 +126,12 @@ private:
         }
     };
 
-    [[nodiscard]] Derivatives derivatives_of(const Bundle& bundle, const Quad& at) const {
-        const double norm = squarings_ == 0 ? norm_of(bundle, at) : 0;
+    [[nodiscard]] Derivatives derivatives_of(const ConstraintGroup& group, const Quad& at) const {
+        const double norm = squarings_ == 0 ? norm_of(group, at) : 0;
         const double power = std::ldexp(1.0, squarings_);
         Derivatives sum;
-        for (const Constraint& constraint : bundle.constraints) {
-            const double apart = bundle.sender == bundle.receiver ? 0 : 1;
+        for (const Constraint& constraint : group.constraints) {
+            const double apart = group.sender == group.receiver ? 0 : 1;
             const Quad along{-apart, -constraint.sent, apart, constraint.received};
             const double delay = delay_of(constraint, at);
             if (squarings_ > 0) {
@@ -161,15 +161,15 @@ private:
         for (BlockSystem::Edge& edge : system_.edges) {
             edge.block = {};
         }
-        for (std::size_t b = 0; b < bundles_.size(); ++b) {
-            const auto [slope, curvature] = derivatives_of(bundles_[b], part_of(at, bundles_[b]));
-            const std::array<std::size_t, 4> places = places_of(bundles_[b]);
+        for (std::size_t b = 0; b < groups_.size(); ++b) {
+            const auto [slope, curvature] = derivatives_of(groups_[b], part_of(at, groups_[b]));
+            const std::array<std::size_t, 4> places = places_of(groups_[b]);
             for (std::size_t i = 0; i < 4; ++i) {
                 downhill[places[i]] -= slope[i];
                 for (std::size_t j = 0; j < 4; ++j) {
                     if (const std::size_t row = places[i] / 2, column = places[j] / 2; row <= column) {
                         (row == column ? system_.diagonal[row]
-                                       : system_.edges[edges_of_bundles_[b]].block)[i % 2][j % 2] += curvature[i][j];
+                                       : system_.edges[edges_of_groups_[b]].block)[i % 2][j % 2] += curvature[i][j];
                     }
                 }
             }
@@ -191,17 +191,17 @@ private:
         return false;
     }
 
-    std::span<const Bundle> bundles_;
+    std::span<const ConstraintGroup> groups_;
     std::vector<bool> free_;
     BlockSystem system_;
-    std::vector<std::size_t> edges_of_bundles_;
+    std::vector<std::size_t> edges_of_groups_;
     double softness_ = 1;
     int squarings_ = 0;
 };
 
 }  // namespace
 
-double Bundle::slack(std::span<const Line> lines) const {
+double ConstraintGroup::slack(std::span<const Line> lines) const {
     const Quad at{lines[sender].offset, lines[sender].tilt, lines[receiver].offset, lines[receiver].tilt};
     double least = HUGE_VAL;
     for (const Constraint& constraint : constraints) {
@@ -210,17 +210,17 @@ double Bundle::slack(std::span<const Line> lines) const {
     return least;
 }
 
-void solve(std::span<const Bundle> bundles, std::vector<Line>& lines, bool finely) {
+void solve(std::span<const ConstraintGroup> groups, std::vector<Line>& lines, bool finely) {
     constexpr double hardest = 0.2;
     const auto least_slack = [&] {
-        return std::transform_reduce(bundles.begin(), bundles.end(), HUGE_VAL, std::ranges::min,
-                                     [&](const Bundle& bundle) { return bundle.slack(lines); });
+        return std::transform_reduce(groups.begin(), groups.end(), HUGE_VAL, std::ranges::min,
+                                     [&](const ConstraintGroup& group) { return group.slack(lines); });
     };
     Vector at;
     for (const Line& line : lines) {
         at.insert(at.end(), {line.offset, line.tilt});
     }
-    Solver solver(bundles, lines.size());
+    Solver solver(groups, lines.size());
     const auto minimise = [&](double scale, int squarings) {
         solver.minimise(scale, squarings, at);
         for (std::size_t clock = 0; clock < lines.size(); ++clock) {
@@ -230,9 +230,9 @@ void solve(std::span<const Bundle> bundles, std::vector<Line>& lines, bool finel
     double softness = std::max(4 * std::abs(least_slack()), 4.0);
     // Where many bounds stay broken, there is no finer answer.
     const auto is_hopeless = [&] {
-        return 4 * std::ranges::count_if(bundles,
-                                         [&](const Bundle& bundle) { return bundle.slack(lines) < -20 * softness; }) >
-               std::ssize(bundles);
+        return 4 * std::ranges::count_if(
+                       groups, [&](const ConstraintGroup& group) { return group.slack(lines) < -20 * softness; }) >
+               std::ssize(groups);
     };
     do {
         minimise(softness /= 4, 0);

@@ -24,7 +24,7 @@ struct Constraint {
 };
 
 /// Constraints between two clocks, of which only the tightest counts.
-struct Bundle {
+struct ConstraintGroup {
     std::size_t sender;
     std::size_t receiver;
     std::span<Constraint> constraints;
@@ -33,9 +33,9 @@ struct Bundle {
     [[nodiscard]] double slack(std::span<const Line> lines) const;
 };
 
-/// Moves all lines but the first to where the sum of the bundles' negative slacks is least. If they can all be
-/// positive, it moves them to the centre of that region: `finely`, to where the least is largest. The bundles must lead
-/// from every clock to every other. Only a clock with a bundle from itself to itself changes its tilt.
-void solve(std::span<const Bundle> bundles, std::vector<Line>& lines, bool finely = false);
+/// Moves all lines but the first to where the sum of the groups' negative slacks is least. If they can all be
+/// positive, it moves them to the centre of that region: `finely`, to where the least is largest. The groups must lead
+/// from every clock to every other. Only a clock with a group from itself to itself changes its tilt.
+void solve(std::span<const ConstraintGroup> groups, std::vector<Line>& lines, bool finely = false);
 
 }  // namespace muster::trace::sync

@@ -1,9 +1,9 @@
 #include <muster/trace/clocks/sync/sync.hpp>
 
 #include <muster/trace/clocks/shift.hpp>
-#include <muster/trace/merge/sorter.hpp>
 #include <muster/trace/clocks/sync/kernel_ends.hpp>
 #include <muster/trace/clocks/sync/logical_clock.hpp>
+#include <muster/trace/merge/sorter.hpp>
 
 namespace muster::trace {
 namespace {

@@ -1,8 +1,8 @@
-// read-bp: answers muster's questions about BP sets, one at a time, until muster hangs up.
+// read-adios: answers muster's questions about BP sets, one at a time, until muster hangs up.
 
+#include <muster/base/helper/server/server.hpp>
 #include <muster/formats/array/adios/helper/open_set.hpp>
 #include <muster/formats/array/adios/helper/watch.hpp>
-#include <muster/base/helper/server/server.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <list>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 // The library never closes a data file of an open set.
@@ -59,6 +59,6 @@ std::string answer(std::string_view question) {
 }
 
 }  // namespace
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios
 
-int main() { muster::formats::helper::serve(muster::formats::bp::answer); }
+int main() { muster::helper::serve(muster::formats::adios::answer); }

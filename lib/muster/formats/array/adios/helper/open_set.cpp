@@ -1,7 +1,7 @@
 #include <muster/formats/array/adios/helper/open_set.hpp>
 
-#include <muster/formats/array/adios/histories.hpp>
 #include <muster/formats/array/adios/helper/watch.hpp>
+#include <muster/formats/array/adios/histories.hpp>
 
 #include <adios2.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <numeric>
 #include <optional>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 using protocol::Numbers;
@@ -246,8 +246,8 @@ struct OpenSet::Library {
         });
     }
 
-    protocol::Survey survey(const Request& request) {
-        protocol::Survey found{.steps = static_cast<std::int64_t>(engine.Steps())};
+    protocol::Listing survey(const Request& request) {
+        protocol::Listing found{.steps = static_cast<std::int64_t>(engine.Steps())};
         for (const auto& entry : io.AvailableVariables(true)) {
             if (!with_variable(entry.first, [&](auto variable) { found.variables.push_back(variable.describe()); })) {
                 found.unreadable.push_back(entry.first);
@@ -279,4 +279,4 @@ std::string OpenSet::answer(const Request& request) {
     return answer;
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// A BP set that ADIOS2 has open. The library's exceptions pass through.
 class OpenSet {
@@ -21,4 +21,4 @@ private:
     std::unique_ptr<Library> library_;
 };
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

@@ -12,7 +12,7 @@
 #include <ctime>
 #include <filesystem>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 namespace {
 
 thread_local std::vector<FileRead>* recorded = nullptr;
@@ -64,15 +64,15 @@ std::string path_of(int descriptor) {
     return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored);
 }
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios
 
 // The dynamic linker binds the library's calls to these, rather than to the C library's.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" [[gnu::visibility("default")]] ssize_t pread(int descriptor, void* into, size_t size, off_t offset) {
-    return muster::formats::bp::watched_read(descriptor, into, size, offset);
+    return muster::formats::adios::watched_read(descriptor, into, size, offset);
 }
 
 extern "C" [[gnu::visibility("default")]] int nanosleep(const timespec* duration, timespec* left) {
-    return muster::formats::bp::watched_sleep(duration, left);
+    return muster::formats::adios::watched_sleep(duration, left);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace muster::formats::bp {
+namespace muster::formats::adios {
 
 /// Bounds the processor time and the memory of the next answer.
 void set_limits(const protocol::Request& request);
@@ -21,4 +21,4 @@ struct FileRead {
 [[nodiscard]] std::vector<FileRead> reads_during(const std::function<void()>& action);
 [[nodiscard]] std::string path_of(int descriptor);
 
-}  // namespace muster::formats::bp
+}  // namespace muster::formats::adios

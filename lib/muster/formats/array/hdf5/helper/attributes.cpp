@@ -10,7 +10,7 @@ namespace {
 
 using array::Attribute;
 using array::Kind;
-using fixed::Datatype;
+using gridded::Datatype;
 
 // False if it cannot be read.
 bool add_attribute(hid_t object, const std::string& name, FoundAttributes& found) {

@@ -7,7 +7,7 @@
 namespace muster::formats::hdf5::source {
 
 struct FoundType {
-    fixed::Datatype type;
+    gridded::Datatype type;
     /// Of the named type that it is.
     haddr_t address = HADDR_UNDEF;
 };
@@ -59,6 +59,6 @@ private:
 };
 
 /// Whether it is the type that netCDF output defines for complex numbers, and so needs no mark.
-[[nodiscard]] bool is_our_complex(const fixed::Datatype& type);
+[[nodiscard]] bool is_our_complex(const gridded::Datatype& type);
 
 }  // namespace muster::formats::hdf5::source

@@ -1,8 +1,8 @@
 #include <muster/formats/array/hdf5/helper/axes.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/paths.hpp>
 
 namespace muster::formats::hdf5::source {
 namespace {
@@ -102,12 +102,12 @@ private:
 void take_dimension(Inventory& inventory, FoundDataset& dataset, std::size_t axis, const Dimension& dimension) {
     StoredArray& stored = dataset.array;
     std::string& name = stored.variable.axis_names[axis];
-    if ((!name.empty() && name != fixed::leaf_of(dimension.name)) || dataset.scales[axis].size() > 1) {
+    if ((!name.empty() && name != gridded::leaf_of(dimension.name)) || dataset.scales[axis].size() > 1) {
         inventory.account.omit(
             fmt::format("the HDF5 labels or further dimension scales of '{}' are left out", dataset.path()));
     }
-    name = fixed::leaf_of(dimension.name);
-    const Dimension* nearest = dimension_seen_from(inventory, fixed::group_of(dataset.path()), name);
+    name = gridded::leaf_of(dimension.name);
+    const Dimension* nearest = dimension_seen_from(inventory, gridded::group_of(dataset.path()), name);
     if (nearest == nullptr || nearest->name != dimension.name) {
         inventory.account.omit(fmt::format("'{}' no longer has the dimension '{}', which its name does not lead to",
                                            dataset.path(), dimension.name));
@@ -133,7 +133,7 @@ std::vector<marks::AxisFact> facts_of_axis(FoundDataset& dataset, std::size_t ax
         first_scale = first_scale.empty() ? scale->second : first_scale;
     }
     if (std::string& name = dataset.array.variable.axis_names[axis]; name.empty() && !first_scale.empty()) {
-        name = fixed::leaf_of(first_scale);
+        name = gridded::leaf_of(first_scale);
         facts.push_back({axis, "unlabelled"});
     }
     if (const hsize_t limit = dataset.limits[axis]; limit == H5S_UNLIMITED) {

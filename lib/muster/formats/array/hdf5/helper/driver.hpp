@@ -2,8 +2,8 @@
 
 // A virtual file driver, through which libhdf5 reads an `InputFile`. Such a file needs no name, and we see each read.
 
-#include <muster/formats/array/hdf5/helper/file.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/formats/array/hdf5/helper/file.hpp>
 
 #include <optional>
 

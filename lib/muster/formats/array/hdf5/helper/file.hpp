@@ -5,9 +5,9 @@
 // Objects are told apart by their addresses, which later interfaces hide.
 #define H5_USE_110_API
 
+#include <muster/base/helper/server/server.hpp>
 #include <muster/base/io/input_file.hpp>
 #include <muster/formats/array/hdf5/module/library.hpp>
-#include <muster/base/helper/server/server.hpp>
 
 #include <hdf5.h>
 

@@ -14,7 +14,7 @@
 
 namespace muster::formats::hdf5::source {
 
-extern "C" Survey muster_hdf5_survey;
+extern "C" Listing muster_hdf5_survey;
 
 namespace {
 
@@ -42,7 +42,7 @@ File& find_file(const Request& request) {
 }
 
 std::string survey(const Request& request) {
-    protocol::Survey found{.inventory = {.file = open_input(request)}};
+    protocol::Listing found{.inventory = {.file = open_input(request)}};
     begin_question(found.inventory.file->size());
     muster_hdf5_survey(found.inventory, request.as_hdf5);
     for (const StoredArray& stored : found.inventory.arrays) {
@@ -94,5 +94,5 @@ int main() {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-    muster::formats::helper::serve(muster::formats::hdf5::source::answer);
+    muster::helper::serve(muster::formats::hdf5::source::answer);
 }

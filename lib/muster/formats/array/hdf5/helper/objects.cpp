@@ -1,9 +1,9 @@
 #include <muster/formats/array/hdf5/helper/objects.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/helper/axes.hpp>
-#include <muster/formats/array/gridded/marks.hpp>
 
 namespace muster::formats::hdf5::source {
 namespace {
@@ -21,9 +21,9 @@ bool was_written_by_netcdf(const FoundObjects& objects) {
 }
 
 // netCDF's own, for a variable without `_FillValue`.
-Bytes default_fill(const fixed::Datatype& full) {
+Bytes default_fill(const gridded::Datatype& full) {
     const array::ElementType& type = full.stored.type;
-    if (full.family != fixed::Datatype::Class::number || type.size > sizeof(double) || type == array::half_type) {
+    if (full.family != gridded::Datatype::Class::number || type.size > sizeof(double) || type == array::half_type) {
         return {};
     }
     if (type.kind == Kind::real) {
@@ -57,7 +57,7 @@ void take_netcdf_variable(FoundDataset& dataset, Account& account) {
     array::Variable& variable = dataset.array.variable;
     fill_missing_records(dataset);
     variable.name = marks::subject_of(non_coordinate, variable.name).value_or(variable.name);
-    if (dataset.type.type.family == fixed::Datatype::Class::string && variable.type.kind == Kind::characters &&
+    if (dataset.type.type.family == gridded::Datatype::Class::string && variable.type.kind == Kind::characters &&
         variable.type.size > 1) {
         account.omit(fmt::format("the strings of '{}' become characters of a fixed width", variable.name));
     }
@@ -99,7 +99,7 @@ void take_group(Inventory& inventory, FoundGroup& group, const Marker& marker, c
     // A slash would move an attribute to another group, unless it comes after the name of a dataset.
     const auto has_slash = [&](const Attribute& attribute) {
         return attribute.name.find('/') != std::string::npos &&
-               std::ranges::count(objects.datasets, fixed::group_of(array::bare_name(attribute.name)),
+               std::ranges::count(objects.datasets, gridded::group_of(array::bare_name(attribute.name)),
                                   &FoundDataset::path) == 0;
     };
     std::erase_if(group.attributes.values, [&](const Attribute& attribute) {
@@ -113,11 +113,11 @@ void take_group(Inventory& inventory, FoundGroup& group, const Marker& marker, c
         return is_lost;
     });
     for (Attribute& attribute : marker.take(group.attributes)) {
-        attribute.name = fixed::path_in(group.path, attribute.name);
+        attribute.name = gridded::path_in(group.path, attribute.name);
         inventory.attributes.push_back(std::move(attribute));
     }
     if (!group.path.empty()) {
-        inventory.attributes.push_back(Attribute::text(fixed::path_in(group.path, std::string(marks::group)), ""));
+        inventory.attributes.push_back(Attribute::text(gridded::path_in(group.path, std::string(marks::group)), ""));
     }
 }
 

@@ -2,11 +2,11 @@
 // say where their bytes are.
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/helper/limits.hpp>
 #include <muster/formats/array/hdf5/helper/objects.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
-#include <muster/formats/array/gridded/marks.hpp>
 
 #include <fmt/format.h>
 
@@ -45,7 +45,7 @@ std::map<haddr_t, std::string> find_first_names(hid_t root, haddr_t root_address
         std::vector<Link> links = links_in(group);
         std::ranges::sort(links, {}, &Link::name);
         for (const Link& link : links) {
-            const std::string path = fixed::path_in(groups.front(), link.name);
+            const std::string path = gridded::path_in(groups.front(), link.name);
             if (link.type == H5L_TYPE_HARD && names.emplace(link.address, path).second &&
                 H5Iget_type(Handle(H5Oopen(group, link.name.c_str(), H5P_DEFAULT))) == H5I_GROUP) {
                 groups.push_back(path);
@@ -126,7 +126,7 @@ private:
         objects_.groups.push_back(
             {path, read_attributes(group, path.empty() ? "the file" : "'" + path + "/'", false, inventory_->account)});
         for (const Link& link : links_in(group)) {
-            const std::string member = place_ = fixed::path_in(path, link.name);
+            const std::string member = place_ = gridded::path_in(path, link.name);
             if (member.size() > array::max_name_size) {
                 leave_out(member.substr(0, 64) + "...", "its path is too long");
             } else if (link.type == H5L_TYPE_HARD) {
@@ -173,7 +173,7 @@ private:
     }
 
     void add_named_type(hid_t handle, const std::string& path, haddr_t address) {
-        const std::optional<fixed::Datatype> type = read_type(handle);
+        const std::optional<gridded::Datatype> type = read_type(handle);
         if (!type || path.find('\n') != std::string::npos) {
             inventory_->account.omit(fmt::format("the named type '{}' is left out", path));
             return;
@@ -190,7 +190,7 @@ private:
         const Handle type(H5Dget_type(dataset));
         const Handle space(H5Dget_space(dataset));
         const Handle creation(H5Dget_create_plist(dataset));
-        const std::optional<fixed::Datatype> full = read_type(type);
+        const std::optional<gridded::Datatype> full = read_type(type);
         if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) {
             return leave_out(path, "its values lie in other files or datasets");
         }
@@ -241,7 +241,7 @@ private:
 
 }  // namespace
 
-extern "C" MUSTER_API Survey muster_hdf5_survey;
+extern "C" MUSTER_API Listing muster_hdf5_survey;
 
 void muster_hdf5_survey(Inventory& inventory, bool as_hdf5) {
     const auto lock = lock_quietly();

@@ -7,7 +7,7 @@ namespace {
 
 using array::Kind;
 using array::StoredType;
-using fixed::Datatype;
+using gridded::Datatype;
 using Class = Datatype::Class;
 
 // Nothing if it has a line break, which would end it in a type's text.

@@ -3,14 +3,14 @@
 // HDF5's types and spaces as muster's. Call these under the lock.
 
 #include <muster/formats/array/gridded/datatype.hpp>
-#include <muster/formats/array/hdf5/helper/file.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
+#include <muster/formats/array/hdf5/helper/file.hpp>
 
 namespace muster::formats::hdf5::source {
 
 /// Without its name. Nothing if its elements are not whole in themselves, as references are not, or if it has a number
 /// that muster lacks.
-[[nodiscard]] std::optional<fixed::Datatype> read_type(hid_t type);
+[[nodiscard]] std::optional<gridded::Datatype> read_type(hid_t type);
 /// `HADDR_UNDEF` unless it is a named type.
 [[nodiscard]] haddr_t address_of_type(hid_t type);
 /// For messages about a type that cannot be read: "a type with references".

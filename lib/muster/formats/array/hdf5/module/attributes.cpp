@@ -1,15 +1,15 @@
 #include <muster/formats/array/hdf5/module/attributes.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/array/hdf5/module/store.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/hdf5/module/store.hpp>
 
 namespace muster::formats::hdf5::writer {
 namespace {
 
 using array::Attribute;
 using array::Kind;
-using fixed::Datatype;
+using gridded::Datatype;
 
 bool allows_name(const std::string& name) {
     return !name.empty() && name.size() <= array::max_name_size && name.find('\0') == std::string::npos &&
@@ -45,7 +45,7 @@ std::optional<Bytes> elements_as(const Attribute& attribute, const Datatype& typ
 }  // namespace
 
 void Attributes::put_all(hid_t object, const std::string& owner, std::vector<Attribute> attributes) const {
-    if (const std::optional<Attribute> comment = fixed::take_attribute(attributes, marks::comment)) {
+    if (const std::optional<Attribute> comment = gridded::take_attribute(attributes, marks::comment)) {
         (*check_)(H5Oset_comment(object, std::string(array::text_of(comment->elements)).c_str()));
     }
     std::set<std::string> used;

@@ -10,7 +10,7 @@ namespace muster::formats::hdf5::writer {
 /// Writes the attributes of one HDF5 file. Use it under the lock.
 class Attributes {
 public:
-    Attributes(const Checker& check, const Types& types, fixed::LostAttributes& lost)
+    Attributes(const Checker& check, const Types& types, gridded::LostAttributes& lost)
         : check_(&check), types_(&types), lost_(&lost) {}
 
     /// With the types, the shapes and the comment that marks among them give. Any other mark of HDF5's is lost.
@@ -24,12 +24,12 @@ public:
 
 private:
     /// False if the type or the shape does not fit the value. An empty `shape` is the value's own.
-    [[nodiscard]] bool put_as(hid_t object, const array::Attribute& attribute, const fixed::Datatype& type,
+    [[nodiscard]] bool put_as(hid_t object, const array::Attribute& attribute, const gridded::Datatype& type,
                               std::string_view shape) const;
 
     const Checker* check_;
     const Types* types_;
-    fixed::LostAttributes* lost_;
+    gridded::LostAttributes* lost_;
 };
 
 }  // namespace muster::formats::hdf5::writer

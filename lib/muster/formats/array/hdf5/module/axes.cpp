@@ -11,7 +11,7 @@ using array::Attribute;
 using marks::AxisFact;
 
 // With the step axis counted.
-std::vector<AxisFact> facts_of(const fixed::Array& array) {
+std::vector<AxisFact> facts_of(const gridded::Array& array) {
     std::vector<AxisFact> facts = marks::parse_axes(text_attribute(array.attributes, marks::axes));
     std::erase_if(facts, [&](const AxisFact& fact) { return fact.axis >= array.own_axes().size(); });
     std::ranges::for_each(facts, [&](AxisFact& fact) { fact.axis += array.steps.empty() ? 0 : 1; });
@@ -19,14 +19,14 @@ std::vector<AxisFact> facts_of(const fixed::Array& array) {
 }
 
 // A dataset with steps is no longer a list of the values along an axis.
-bool is_scale(const fixed::Array& array) {
+bool is_scale(const gridded::Array& array) {
     return find_attribute(array.attributes, marks::scale) != nullptr && array.steps.empty() && !array.is_joined &&
            !array.shape.empty() && find_attribute(array.attributes, "CLASS") == nullptr &&
            find_attribute(array.attributes, "NAME") == nullptr;
 }
 
-bool are_cut_alike(const fixed::Axis& a, const fixed::Axis& b) {
-    const auto is_uncut = [](const fixed::Axis& axis) { return axis.length == axis.whole && axis.stride == 1; };
+bool are_cut_alike(const gridded::Axis& a, const gridded::Axis& b) {
+    const auto is_uncut = [](const gridded::Axis& axis) { return axis.length == axis.whole && axis.stride == 1; };
     return (is_uncut(a) && is_uncut(b)) ||
            std::tie(a.length, a.start, a.stride) == std::tie(b.length, b.start, b.stride);
 }
@@ -40,7 +40,7 @@ struct Use {
 
 }  // namespace
 
-std::vector<hsize_t> maximum_shape(const fixed::Array& array) {
+std::vector<hsize_t> maximum_shape(const gridded::Array& array) {
     std::vector<hsize_t> limits = sizes_of(array.shape);
     if (array.is_unlimited) {
         limits.front() = H5S_UNLIMITED;
@@ -55,16 +55,16 @@ std::vector<hsize_t> maximum_shape(const fixed::Array& array) {
     return limits;
 }
 
-Axes::Axes(const Context& context, const Checker& check, const Attributes& attributes, const fixed::Plan& plan)
+Axes::Axes(const Context& context, const Checker& check, const Attributes& attributes, const gridded::Plan& plan)
     : context_(&context), check_(&check), attributes_(&attributes) {
-    for (const fixed::Array& array : plan.arrays) {
+    for (const gridded::Array& array : plan.arrays) {
         if (is_scale(array)) {
             scales_[array.path] = &array;
         }
     }
 }
 
-Axes::Scales Axes::scales_of(const fixed::Array& array, const std::vector<AxisFact>& facts) const {
+Axes::Scales Axes::scales_of(const gridded::Array& array, const std::vector<AxisFact>& facts) const {
     Scales scales(array.axes.size());
     for (const AxisFact& fact : facts) {
         if (fact.word != "scale") {
@@ -82,17 +82,17 @@ Axes::Scales Axes::scales_of(const fixed::Array& array, const std::vector<AxisFa
     return scales;
 }
 
-void Axes::describe(hid_t dataset, const fixed::Array& array) {
+void Axes::describe(hid_t dataset, const gridded::Array& array) {
     const std::vector<AxisFact> facts = facts_of(array);
     Scales scales = scales_of(array, facts);
     std::vector<std::string> labels;
     std::ranges::transform(array.axes, std::back_inserter(labels),
-                           [](const fixed::Axis& axis) { return axis.name.substr(0, axis.name.find('\0')); });
+                           [](const gridded::Axis& axis) { return axis.name.substr(0, axis.name.find('\0')); });
     for (const AxisFact& fact : facts) {
         const std::vector<std::string>& own = scales[fact.axis];
         const std::string first_scale =
             fact.axis == 0 && is_scale(array) ? array.path : (own.empty() ? "" : own.front());
-        if (fact.word == "unlabelled" && labels[fact.axis] == fixed::leaf_of(first_scale)) {
+        if (fact.word == "unlabelled" && labels[fact.axis] == gridded::leaf_of(first_scale)) {
             labels[fact.axis].clear();
         }
     }

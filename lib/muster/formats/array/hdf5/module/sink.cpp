@@ -13,22 +13,22 @@ namespace {
 
 using array::Attribute;
 using array::Kind;
-using fixed::Datatype;
-using fixed::take_attribute;
+using gridded::Datatype;
+using gridded::take_attribute;
 
 // Empty unless `array` is a second name of another in `arrays`, which has come out just like it.
-std::optional<std::size_t> find_first_name(const fixed::Array& array, const std::vector<fixed::Array>& arrays) {
+std::optional<std::size_t> find_first_name(const gridded::Array& array, const std::vector<gridded::Array>& arrays) {
     std::vector<Attribute> attributes = array.attributes;
     const std::optional<Attribute> mark = take_attribute(attributes, marks::same_as);
     const auto first =
-        mark ? std::ranges::find(arrays, array::text_of(mark->elements), &fixed::Array::path) : arrays.end();
+        mark ? std::ranges::find(arrays, array::text_of(mark->elements), &gridded::Array::path) : arrays.end();
     const bool is_alike = first != arrays.end() && first->attributes == attributes && first->type == array.type &&
                           first->axes == array.axes && first->steps == array.steps && first->chunk == array.chunk;
     return is_alike ? std::optional<std::size_t>(first - arrays.begin()) : std::nullopt;
 }
 
 // HDF5's fill value: that of the mark, which it takes, or else the variable's. Empty for zeros.
-Bytes take_unwritten(const fixed::Array& array, std::vector<Attribute>& attributes) {
+Bytes take_unwritten(const gridded::Array& array, std::vector<Attribute>& attributes) {
     const Attribute* mark = find_attribute(attributes, marks::unwritten);
     const bool fits = mark != nullptr &&
                       (array.type.is_text() ? mark->type == array::type_of<std::uint8_t>() &&
@@ -46,7 +46,7 @@ class Hdf5Store final : public FileStore {
 public:
     using FileStore::FileStore;
 
-    [[nodiscard]] fixed::Rules rules() const override {
+    [[nodiscard]] gridded::Rules rules() const override {
         return {.title = "HDF5",
                 .holds = holds,
                 .allows_name = [](std::string_view /*name*/) { return true; },
@@ -64,13 +64,13 @@ private:
         std::set<std::string> paths;
     };
 
-    [[nodiscard]] std::vector<Dataset> create(const fixed::Plan& plan) override {
+    [[nodiscard]] std::vector<Dataset> create(const gridded::Plan& plan) override {
         {
             const Uninterrupted until_created;
             file = check.own(
                 H5Fcreate(target.path().c_str(), H5F_ACC_TRUNC, group_creation(H5P_FILE_CREATE), file_access()));
         }
-        fixed::LostAttributes lost;
+        gridded::LostAttributes lost;
         Tools tools{.links = check.own(H5Pcreate(H5P_LINK_CREATE)),
                     .types = Types(check),
                     .attributes = Attributes(check, tools.types, lost),
@@ -84,13 +84,13 @@ private:
             }
             tools.paths.insert(path);
         }
-        std::ranges::transform(plan.arrays, std::inserter(tools.paths, tools.paths.end()), &fixed::Array::path);
+        std::ranges::transform(plan.arrays, std::inserter(tools.paths, tools.paths.end()), &gridded::Array::path);
         for (auto& [group, attributes] : groups) {
-            for (const auto& [path, type] : fixed::take_named_types(group, attributes)) {
+            for (const auto& [path, type] : gridded::take_named_types(group, attributes)) {
                 if (tools.paths.insert(path).second) {
                     tools.types.commit(file, path, type, tools.links);
                 } else {
-                    lost.add(group, marks::name_for(marks::named_type, fixed::leaf_of(path)));
+                    lost.add(group, marks::name_for(marks::named_type, gridded::leaf_of(path)));
                 }
             }
         }
@@ -120,8 +120,8 @@ private:
     // False if the attribute stands for none that this file can have.
     [[nodiscard]] bool create_link(const std::string& group, const Attribute& mark, const Tools& tools) const {
         const std::string name = marks::subject_of(marks::link, mark.name).value_or("");
-        const std::string path = fixed::path_in(group, name);
-        if (name.empty() || name == "." || name != fixed::leaf_of(name) || tools.paths.contains(path)) {
+        const std::string path = gridded::path_in(group, name);
+        if (name.empty() || name == "." || name != gridded::leaf_of(name) || tools.paths.contains(path)) {
             return false;
         }
         const std::vector<std::string_view> views = split(array::text_of(mark.elements), "\n");
@@ -139,9 +139,9 @@ private:
         return true;
     }
 
-    [[nodiscard]] std::vector<Dataset> create_datasets(const fixed::Plan& plan, Tools& tools) const {
+    [[nodiscard]] std::vector<Dataset> create_datasets(const gridded::Plan& plan, Tools& tools) const {
         std::vector<Dataset> datasets;
-        for (const fixed::Array& array : plan.arrays) {
+        for (const gridded::Array& array : plan.arrays) {
             std::vector<Attribute> attributes = array.attributes;
             datasets.push_back({.path = array.path,
                                 .padding = take_unwritten(array, attributes),
@@ -164,7 +164,7 @@ private:
     }
 
     // Takes the mark that gives it, if that fits.
-    [[nodiscard]] static Id take_type(const fixed::Array& array, std::vector<Attribute>& attributes,
+    [[nodiscard]] static Id take_type(const gridded::Array& array, std::vector<Attribute>& attributes,
                                       const Types& types) {
         const std::optional<Datatype> marked = Datatype::parse(text_attribute(attributes, marks::type));
         if (!marked || !marked->element().type.matches(array.type) || !types.can_make(*marked) ||
@@ -175,7 +175,7 @@ private:
         return types.make(*marked);
     }
 
-    void create_dataset(const fixed::Array& array, std::vector<Attribute> attributes, const Bytes& unwritten,
+    void create_dataset(const gridded::Array& array, std::vector<Attribute> attributes, const Bytes& unwritten,
                         Tools& tools) const {
         const auto axes = static_cast<int>(array.shape.size());
         const Id type = take_type(array, attributes, tools.types);
@@ -212,7 +212,7 @@ private:
 }  // namespace
 }  // namespace writer
 
-fixed::Store* muster_create_hdf5_store(const Context& context, OutputFile& output) {
+gridded::Store* muster_create_hdf5_store(const Context& context, OutputFile& output) {
     return new writer::Hdf5Store(context, output);
 }
 

@@ -7,7 +7,7 @@
 namespace muster::formats::hdf5 {
 
 /// The caller owns the result.
-using CreateStore = fixed::Store*(const Context& context, OutputFile& output);
+using CreateStore = gridded::Store*(const Context& context, OutputFile& output);
 
 extern "C" {
 MUSTER_API CreateStore muster_create_hdf5_store;

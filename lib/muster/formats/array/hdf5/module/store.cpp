@@ -27,7 +27,7 @@ FileStore::~FileStore() {
     file = {};
 }
 
-FileStore::Filters FileStore::filters_of(const fixed::Array& array) const {
+FileStore::Filters FileStore::filters_of(const gridded::Array& array) const {
     constexpr int highest_level = 9;
     if (context->level <= 0 || array.shape.empty() || array.type.kind == array::Kind::string ||
         array::volume(array.shape) == 0) {
@@ -51,7 +51,7 @@ Id FileStore::file_access() const {
     return access;
 }
 
-void FileStore::define(const fixed::Plan& plan) {
+void FileStore::define(const gridded::Plan& plan) {
     const auto lock = enter_library();
     plan_ = &plan;
     datasets_ = create(plan);
@@ -63,7 +63,7 @@ void FileStore::define(const fixed::Plan& plan) {
 }
 
 Bytes FileStore::encode(std::size_t array, ByteView cells) const {
-    const fixed::Array& own = plan_->arrays[array];
+    const gridded::Array& own = plan_->arrays[array];
     const Filters filters = filters_of(own);
     return filters.deflate == 0 ? Bytes(cells)
                                 : shuffle_and_deflate(cells, filters.shuffle ? own.type.size : 1, filters.deflate);
@@ -88,7 +88,7 @@ void FileStore::write(std::size_t array, const array::Box& box, ByteView encoded
         return;
     }
     const auto lock = enter_library();
-    const fixed::Array& own = plan_->arrays[array];
+    const gridded::Array& own = plan_->arrays[array];
     const hid_t dataset = open_dataset(array);
     if (own.type.kind == array::Kind::string) {
         write_strings(dataset, own, box, encoded);
@@ -102,7 +102,7 @@ void FileStore::write(std::size_t array, const array::Box& box, ByteView encoded
 }
 
 // Strings lie in the file's heap, where only the library can put them.
-void FileStore::write_strings(hid_t dataset, const fixed::Array& array, const array::Box& box, ByteView cells) const {
+void FileStore::write_strings(hid_t dataset, const gridded::Array& array, const array::Box& box, ByteView cells) const {
     const Id in_file = check.own(H5Dget_space(dataset));
     const Id in_memory =
         check.own(H5Screate_simple(static_cast<int>(box.axes()), sizes_of(array.chunk).data(), nullptr));

@@ -23,14 +23,14 @@ private:
 
 /// Fills the datasets of an HDF5 file with chunks that were filtered outside the library, and so on all threads.
 /// HDF5 and netCDF-4 differ only in how the datasets come to be.
-class FileStore : public fixed::Store {
+class FileStore : public gridded::Store {
 public:
     FileStore(const Context& context, OutputFile& output);
     FileStore(const FileStore&) = delete;
     FileStore& operator=(const FileStore&) = delete;
     ~FileStore() override;
 
-    void define(const fixed::Plan& plan) final;
+    void define(const gridded::Plan& plan) final;
     [[nodiscard]] ByteView padding(std::size_t array) const final { return datasets_[array].padding; }
     [[nodiscard]] Bytes encode(std::size_t array, ByteView cells) const final;
     void write(std::size_t array, const array::Box& box, ByteView encoded) final;
@@ -51,9 +51,9 @@ protected:
     };
 
     /// Makes a dataset of full size for each array, in a file that it leaves open. Called under the lock.
-    [[nodiscard]] virtual std::vector<Dataset> create(const fixed::Plan& plan) = 0;
+    [[nodiscard]] virtual std::vector<Dataset> create(const gridded::Plan& plan) = 0;
 
-    [[nodiscard]] Filters filters_of(const fixed::Array& array) const;
+    [[nodiscard]] Filters filters_of(const gridded::Array& array) const;
     [[nodiscard]] Id file_access() const;
 
     const Context* context;
@@ -64,9 +64,9 @@ protected:
 private:
     [[nodiscard]] hid_t open_dataset(std::size_t array);
     void check_second_names() const;
-    void write_strings(hid_t dataset, const fixed::Array& array, const array::Box& box, ByteView cells) const;
+    void write_strings(hid_t dataset, const gridded::Array& array, const array::Box& box, ByteView cells) const;
 
-    const fixed::Plan* plan_ = nullptr;
+    const gridded::Plan* plan_ = nullptr;
     std::vector<Dataset> datasets_;
     std::map<std::size_t, Id> open_;
     /// Of the chunks of the arrays that share a dataset.

@@ -7,7 +7,7 @@
 namespace muster::formats::hdf5::writer {
 
 using array::Kind;
-using fixed::Datatype;
+using gridded::Datatype;
 using Class = Datatype::Class;
 
 void Types::commit(hid_t file, const std::string& path, const Datatype& type, hid_t link_creation) {

@@ -1,16 +1,16 @@
 #include <muster/formats/array/netcdf/module/attributes.hpp>
 
-#include <muster/formats/array/hdf5/module/store.hpp>
-#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/hdf5/module/store.hpp>
 
 namespace muster::formats::netcdf::writer {
 namespace {
 
 using array::Attribute;
 using array::Kind;
-using fixed::Datatype;
-using fixed::take_attribute;
+using gridded::Datatype;
+using gridded::take_attribute;
 
 std::size_t alignment_of(const Datatype& type) {
     std::size_t alignment = type.family <= Datatype::Class::enumeration ? type.stored.type.size : 1;
@@ -39,12 +39,12 @@ bool is_laid_out_as_in_c(const Datatype& type) {
 }  // namespace
 
 void Attributes::put_fill(std::vector<Attribute>& attributes, const array::ElementType& element, nc_type type) const {
-    const std::optional<Attribute> given = take_attribute(attributes, fixed::fill_attribute);
+    const std::optional<Attribute> given = take_attribute(attributes, gridded::fill_attribute);
     if (!given) {
         return;
     }
     const bool is_flag = element.kind == Kind::boolean && given->type == array::type_of<std::int8_t>();
-    const std::optional<Bytes> value = fixed::element_of(*given, is_flag ? given->type : element);
+    const std::optional<Bytes> value = gridded::element_of(*given, is_flag ? given->type : element);
     if (!value || given->count() > 1 || is_wide_text(element)) {
         lost_->add(owner_, given->name);
         return;

@@ -1,14 +1,14 @@
 #include <muster/formats/array/netcdf/module/dimensions.hpp>
 
-#include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 
 namespace muster::formats::netcdf::writer {
 
-using fixed::Array;
-using fixed::Axis;
-using fixed::group_of;
-using fixed::path_in;
+using gridded::Array;
+using gridded::Axis;
+using gridded::group_of;
+using gridded::path_in;
 
 // Outer groups first, so that inner ones can share their dimensions and nothing is hidden after it was used.
 std::vector<std::vector<int>> Dimensions::define_for_arrays() {
@@ -62,7 +62,7 @@ int Dimensions::for_text(const std::string& group, std::size_t size) {
 
 const Dimensions::Dimension* Dimensions::visible(const std::string& group, const std::string& name) const {
     const auto home =
-        fixed::nearest_group(group, [&](const std::string& within) { return has(path_in(within, name)); });
+        gridded::nearest_group(group, [&](const std::string& within) { return has(path_in(within, name)); });
     return home ? &defined_.at(path_in(*home, name)) : nullptr;
 }
 

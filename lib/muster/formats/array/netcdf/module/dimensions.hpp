@@ -7,7 +7,7 @@ namespace muster::formats::netcdf::writer {
 /// Defines each dimension in the group that a mark names, or else in the outermost group whose variables use it.
 class Dimensions {
 public:
-    Dimensions(const File& file, const fixed::Plan& plan) : file_(&file), plan_(&plan) {}
+    Dimensions(const File& file, const gridded::Plan& plan) : file_(&file), plan_(&plan) {}
 
     /// Returns the ids for each array's axes.
     [[nodiscard]] std::vector<std::vector<int>> define_for_arrays();
@@ -20,18 +20,18 @@ public:
 
 private:
     struct Dimension {
-        fixed::Axis axis;
+        gridded::Axis axis;
         int id;
     };
 
     /// The one of this name that is seen from `group`.
     [[nodiscard]] const Dimension* visible(const std::string& group, const std::string& name) const;
-    int define(const std::string& group, const fixed::Axis& axis, bool is_unlimited);
-    int for_steps(const fixed::Array& array);
-    int for_axis(const std::string& group, const fixed::Axis& axis);
+    int define(const std::string& group, const gridded::Axis& axis, bool is_unlimited);
+    int for_steps(const gridded::Array& array);
+    int for_axis(const std::string& group, const gridded::Axis& axis);
 
     const File* file_;
-    const fixed::Plan* plan_;
+    const gridded::Plan* plan_;
     std::map<std::string, Dimension> defined_;
 };
 

@@ -37,7 +37,7 @@ struct File {
         std::string given(NC_MAX_NAME + 1, '\0');
         check(inquire(given.data()), path);
         given.resize(given.find('\0'));
-        if (given != fixed::leaf_of(path)) {
+        if (given != gridded::leaf_of(path)) {
             context->omit(fmt::format("netCDF changes the name '{}' to Unicode's composed form", path));
         }
         return given;

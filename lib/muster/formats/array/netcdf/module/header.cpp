@@ -1,7 +1,7 @@
 #include <muster/formats/array/netcdf/module/header.hpp>
 
-#include <muster/base/text/escape.hpp>
 #include <muster/base/io/interruption.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/netcdf/module/attributes.hpp>
 
@@ -11,8 +11,8 @@ namespace {
 using array::Attribute;
 using array::ElementType;
 using array::Kind;
-using fixed::Array;
-using fixed::Datatype;
+using gridded::Array;
+using gridded::Datatype;
 
 // One more reference to the file that libnetcdf has open. There is none if it has a libhdf5 of its own.
 hid_t share_open_file(const std::string& path) {
@@ -30,7 +30,7 @@ hid_t share_open_file(const std::string& path) {
 
 class Header {
 public:
-    Header(const Context& context, const fixed::Plan& plan, const HeaderOptions& options)
+    Header(const Context& context, const gridded::Plan& plan, const HeaderOptions& options)
         : plan_(&plan),
           options_(&options),
           file_{.context = &context, .name = options.name},
@@ -59,7 +59,7 @@ public:
         }
         for (const auto& [depth, i] : texts_by_depth) {
             const Array& array = plan_->arrays[i];
-            dimensions[i].push_back(dimensions_.for_text(fixed::group_of(array.path), array.type.size));
+            dimensions[i].push_back(dimensions_.for_text(gridded::group_of(array.path), array.type.size));
         }
         std::vector<Defined> defined;
         for (std::size_t i = 0; i < dimensions.size(); ++i) {
@@ -83,11 +83,11 @@ private:
         for (const auto& [path, attributes] : plan_->groups) {
             int& group = file_.groups[path] = root_;
             if (!path.empty()) {
-                const std::string outer = fixed::group_of(path);
-                file_.check(nc_def_grp(file_.groups.at(outer), fixed::leaf_of(path).c_str(), &group), path);
+                const std::string outer = gridded::group_of(path);
+                file_.check(nc_def_grp(file_.groups.at(outer), gridded::leaf_of(path).c_str(), &group), path);
                 given_paths_[path] =
-                    fixed::path_in(given_paths_[outer],
-                                   file_.given_name(path, [&](char* name) { return nc_inq_grpname(group, name); }));
+                    gridded::path_in(given_paths_[outer],
+                                     file_.given_name(path, [&](char* name) { return nc_inq_grpname(group, name); }));
             }
         }
     }
@@ -98,12 +98,12 @@ private:
         for (auto& [path, attributes] : attributes_) {
             std::erase_if(attributes,
                           [&, &group = path](const Attribute& mark) { return dimensions_.define_marked(group, mark); });
-            named.merge(fixed::take_named_types(path, attributes));
+            named.merge(gridded::take_named_types(path, attributes));
         }
         for (const std::string& path : types_.define_named(named)) {
             file_.context->omit(fmt::format("netCDF cannot have the named type '{}', which stays an attribute", path));
-            attributes_[fixed::group_of(path)].push_back(
-                Attribute::text(marks::name_for(marks::named_type, fixed::leaf_of(path)), named.at(path).text()));
+            attributes_[gridded::group_of(path)].push_back(
+                Attribute::text(marks::name_for(marks::named_type, gridded::leaf_of(path)), named.at(path).text()));
         }
     }
 
@@ -113,11 +113,11 @@ private:
     }
 
     Defined define_variable(const Array& array, const std::vector<int>& dimensions) {
-        const int group = file_.groups.at(fixed::group_of(array.path));
+        const int group = file_.groups.at(gridded::group_of(array.path));
         const std::optional<nc_type> named = named_type_of(array);
         const nc_type type = named ? *named : types_.usual(array.type);
         int id = 0;
-        file_.check(nc_def_var(group, fixed::leaf_of(array.path).c_str(), type, static_cast<int>(dimensions.size()),
+        file_.check(nc_def_var(group, gridded::leaf_of(array.path).c_str(), type, static_cast<int>(dimensions.size()),
                                dimensions.data(), &id),
                     array.path);
         if (!array.shape.empty()) {
@@ -132,7 +132,7 @@ private:
         put_attributes(array, group, id, type, named.has_value());
 
         Defined defined{
-            .group = given_paths_[fixed::group_of(array.path)],
+            .group = given_paths_[gridded::group_of(array.path)],
             .name = file_.given_name(array.path, [&](char* name) { return nc_inq_varname(group, id, name); })};
         if (type < NC_STRING && type != NC_CHAR) {
             defined.fill.resize(array.type.size);
@@ -146,13 +146,13 @@ private:
     void put_attributes(const Array& array, int group, int id, nc_type type, bool has_named_type) {
         std::vector<Attribute> attributes = array.attributes;
         const auto state = [&](Attribute attribute) {
-            if (fixed::take_attribute(attributes, attribute.name).value_or(attribute) != attribute) {
+            if (gridded::take_attribute(attributes, attribute.name).value_or(attribute) != attribute) {
                 lost_.add(array.path, attribute.name);
             }
             attributes.push_back(std::move(attribute));
         };
         if (has_named_type) {
-            static_cast<void>(fixed::take_attribute(attributes, marks::type));
+            static_cast<void>(gridded::take_attribute(attributes, marks::type));
         } else if (array.type.kind == Kind::boolean) {
             state(Attribute::text("dtype", "bool"));
         } else if (is_wide_text(array.type)) {
@@ -163,7 +163,7 @@ private:
         writer.put_all(std::move(attributes));
     }
 
-    const fixed::Plan* plan_;
+    const gridded::Plan* plan_;
     const HeaderOptions* options_;
     int root_ = 0;
     File file_;
@@ -173,7 +173,7 @@ private:
     std::map<std::string, std::vector<Attribute>> attributes_;
     /// As libnetcdf spells the groups.
     std::map<std::string, std::string> given_paths_;
-    fixed::LostAttributes lost_;
+    gridded::LostAttributes lost_;
 };
 
 }  // namespace
@@ -193,7 +193,7 @@ bool allows_name(std::string_view name) {
            name.find_first_of("/\n\t") == std::string_view::npos && printable(name) == name;
 }
 
-fixed::Rules rules() {
+gridded::Rules rules() {
     return {.title = "netCDF",
             .holds = holds,
             .allows_name = allows_name,
@@ -201,7 +201,7 @@ fixed::Rules rules() {
             .has_records = true};
 }
 
-std::vector<Defined> write_header(const Context& context, const fixed::Plan& plan, const HeaderOptions& options) {
+std::vector<Defined> write_header(const Context& context, const gridded::Plan& plan, const HeaderOptions& options) {
     return Header(context, plan, options).write();
 }
 

@@ -6,14 +6,14 @@
 
 namespace muster::formats::netcdf::writer {
 
-[[nodiscard]] fixed::Rules rules();
+[[nodiscard]] gridded::Rules rules();
 
 struct HeaderOptions {
     std::string path;
     /// For messages.
     std::string name;
     /// Whether an array is shuffled, and its deflate level or 0.
-    std::function<std::pair<bool, int>(const fixed::Array&)> filters_of;
+    std::function<std::pair<bool, int>(const gridded::Array&)> filters_of;
 };
 
 /// A variable as libnetcdf has made it.
@@ -26,7 +26,7 @@ struct Defined {
 };
 
 /// Writes a netCDF-4 file with a variable for each array, but no values, and closes it. Called under the lock.
-[[nodiscard]] std::vector<Defined> write_header(const Context& context, const fixed::Plan& plan,
+[[nodiscard]] std::vector<Defined> write_header(const Context& context, const gridded::Plan& plan,
                                                 const HeaderOptions& options);
 
 /// What libnetcdf puts before the HDF5 name of a variable that is named like a dimension, but is not its coordinate.

@@ -13,11 +13,11 @@ class NetcdfStore final : public hdf5::writer::FileStore {
 public:
     using FileStore::FileStore;
 
-    [[nodiscard]] fixed::Rules rules() const override { return writer::rules(); }
+    [[nodiscard]] gridded::Rules rules() const override { return writer::rules(); }
 
 private:
-    [[nodiscard]] std::vector<Dataset> create(const fixed::Plan& plan) override {
-        const auto filters = [this](const fixed::Array& array) {
+    [[nodiscard]] std::vector<Dataset> create(const gridded::Plan& plan) override {
+        const auto filters = [this](const gridded::Array& array) {
             const Filters own = filters_of(array);
             return std::pair(own.shuffle, own.deflate);
         };
@@ -28,7 +28,7 @@ private:
         for (std::size_t i = 0; i < variables.size(); ++i) {
             datasets.push_back({.path = path_of(variables[i]), .padding = variables[i].fill});
             // Along an unlimited dimension, a variable starts empty.
-            if (const fixed::Array& array = plan.arrays[i]; !array.shape.empty()) {
+            if (const gridded::Array& array = plan.arrays[i]; !array.shape.empty()) {
                 std::vector<hsize_t> shape = hdf5::writer::sizes_of(array.shape);
                 shape.push_back(array.type.size);  // Read only if there is an axis along the characters.
                 check(
@@ -39,17 +39,17 @@ private:
     }
 
     [[nodiscard]] std::string path_of(const Defined& variable) const {
-        const std::string prefixed = fixed::path_in(variable.group, std::string(namesake_prefix) + variable.name);
+        const std::string prefixed = gridded::path_in(variable.group, std::string(namesake_prefix) + variable.name);
         const htri_t exists = H5Lexists(file, prefixed.c_str(), H5P_DEFAULT);
         check(exists);
-        return exists > 0 ? prefixed : fixed::path_in(variable.group, variable.name);
+        return exists > 0 ? prefixed : gridded::path_in(variable.group, variable.name);
     }
 };
 
 }  // namespace
 }  // namespace netcdf::writer
 
-fixed::Store* hdf5::muster_create_netcdf_store(const Context& context, OutputFile& output) {
+gridded::Store* hdf5::muster_create_netcdf_store(const Context& context, OutputFile& output) {
     return new netcdf::writer::NetcdfStore(context, output);
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 using array::ElementType;
 using array::Kind;
-using fixed::Datatype;
+using gridded::Datatype;
 using Class = Datatype::Class;
 
 nc_type atomic_type(const ElementType& type) {
@@ -71,7 +71,7 @@ nc_type Types::usual(const ElementType& type) {
 }
 
 bool Types::is_free(const std::string& path) const {
-    return allows_name(fixed::leaf_of(path)) && !file_->variables.contains(path) && !file_->groups.contains(path) &&
+    return allows_name(gridded::leaf_of(path)) && !file_->variables.contains(path) && !file_->groups.contains(path) &&
            !dimensions_->has(path) && !defined_.contains(path);
 }
 
@@ -94,8 +94,8 @@ bool Types::can_define(const Datatype& type) const {
 }
 
 nc_type Types::define(const std::string& path, const Datatype& type) {
-    const int group = file_->groups.at(fixed::group_of(path));
-    const std::string name = fixed::leaf_of(path);
+    const int group = file_->groups.at(gridded::group_of(path));
+    const std::string name = gridded::leaf_of(path);
     nc_type id = 0;
     if (type.family == Class::enumeration) {
         file_->check(nc_def_enum(group, atomic_type(type.stored.type), name.c_str(), &id), path);

@@ -112,7 +112,7 @@ void account_for_fields(const Entry& entry, Account& account) {
     }
 }
 
-void account_for_tracks(const Survey& survey, Account& account) {
+void account_for_tracks(const SurveyedFile& survey, Account& account) {
     const Profile& profile = survey.profile;
     std::set<std::uint32_t> named_tracks;
     std::set<std::string_view> named_pids;

@@ -7,7 +7,7 @@
 
 namespace muster::formats::chrome {
 
-struct Survey;
+struct SurveyedFile;
 
 /// Enters each field that an entry of its phase, or of its role, does not hand on.
 void account_for_fields(const Entry& entry, Account& account);
@@ -17,6 +17,6 @@ void account_for_keys(ByteView object, std::initializer_list<std::string_view> k
                       Account& account);
 
 /// Enters what the names of the file's locations do not say of its processes and threads.
-void account_for_tracks(const Survey& survey, Account& account);
+void account_for_tracks(const SurveyedFile& survey, Account& account);
 
 }  // namespace muster::formats::chrome

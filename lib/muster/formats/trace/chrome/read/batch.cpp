@@ -1,9 +1,9 @@
 #include <muster/formats/trace/chrome/read/batch.hpp>
 
 #include <muster/container/checksum.hpp>
+#include <muster/formats/trace/chrome/fields.hpp>
 #include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/formats/trace/chrome/read/entry.hpp>
-#include <muster/formats/trace/chrome/fields.hpp>
 #include <muster/formats/trace/chrome/roles.hpp>
 
 #include <charconv>

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/chrome/read/document.hpp>
 
-#include <muster/base/text/escape.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
 
 namespace muster::formats::chrome {

@@ -12,7 +12,7 @@ using trace::Time;
 constexpr std::size_t event_bytes = 4 * trace::typical_event_bytes;
 
 // Puts the rows in order, and gives the events their final times and flow ids.
-trace::SlicePointer grouped(const Survey& survey, Nester::Output& output) {
+trace::SlicePointer grouped(const SurveyedFile& survey, Nester::Output& output) {
     const std::vector<trace::Location>& locations = survey.placement.locations;
     std::vector<std::uint32_t> next(locations.size());
     std::vector<std::uint32_t> used;
@@ -47,7 +47,7 @@ trace::SlicePointer grouped(const Survey& survey, Nester::Output& output) {
 
 class EventStream : public trace::Stream {
 public:
-    EventStream(const Survey& survey, Time last, std::size_t bytes)
+    EventStream(const SurveyedFile& survey, Time last, std::size_t bytes)
         : survey_(&survey),
           last_(last),
           bytes_(bytes),
@@ -82,7 +82,7 @@ public:
     [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
 
 private:
-    const Survey* survey_;
+    const SurveyedFile* survey_;
     Time last_;
     std::size_t bytes_;
     RunMerger merger_;
@@ -94,7 +94,7 @@ private:
 
 class EventSource : public trace::Source {
 public:
-    EventSource(std::shared_ptr<const Survey> survey, trace::Extent extent)
+    EventSource(std::shared_ptr<const SurveyedFile> survey, trace::Extent extent)
         : survey_(std::move(survey)), extent_(extent) {}
 
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
@@ -110,11 +110,11 @@ public:
     }
 
 private:
-    std::shared_ptr<const Survey> survey_;
+    std::shared_ptr<const SurveyedFile> survey_;
     trace::Extent extent_;
 };
 
-trace::Summary summary_of(const Survey& survey) {
+trace::Summary summary_of(const SurveyedFile& survey) {
     trace::Summary summary{.kinds = survey.layout.kinds};
     const Time base = survey.profile.base.value_or(0);
     for (std::size_t row = 0; row < survey.layout.rows.size(); ++row) {
@@ -133,7 +133,7 @@ trace::Summary summary_of(const Survey& survey) {
     return summary;
 }
 
-std::vector<trace::LocationInfo> locations_of(const Survey& survey) {
+std::vector<trace::LocationInfo> locations_of(const SurveyedFile& survey) {
     const Profile& profile = survey.profile;
     std::vector<trace::LocationInfo> locations;
     for (const auto& [track, info] : profile.own_tracks) {
@@ -151,7 +151,7 @@ std::vector<trace::LocationInfo> locations_of(const Survey& survey) {
     return locations;
 }
 
-trace::Definitions definitions_of(const Survey& survey) {
+trace::Definitions definitions_of(const SurveyedFile& survey) {
     const Profile& profile = survey.profile;
     const Description& description = profile.description;
     trace::Definitions definitions{.names = {},
@@ -184,7 +184,7 @@ trace::Definitions definitions_of(const Survey& survey) {
 
 }  // namespace
 
-trace::Part make_part(std::shared_ptr<const Survey> survey) {
+trace::Part make_part(std::shared_ptr<const SurveyedFile> survey) {
     const bool is_own = !survey->profile.own_tracks.empty();
     trace::Part part{.name = survey->name,
                      .format = "chrome",

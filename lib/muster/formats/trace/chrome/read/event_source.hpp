@@ -6,7 +6,7 @@
 namespace muster::formats::chrome {
 
 /// One file, from its survey on.
-struct Survey {
+struct SurveyedFile {
     std::string name;
     Profile profile;
     Layout layout;
@@ -15,6 +15,6 @@ struct Survey {
     Placement placement;
 };
 
-[[nodiscard]] trace::Part make_part(std::shared_ptr<const Survey> survey);
+[[nodiscard]] trace::Part make_part(std::shared_ptr<const SurveyedFile> survey);
 
 }  // namespace muster::formats::chrome

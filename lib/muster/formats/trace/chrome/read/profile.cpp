@@ -1,8 +1,8 @@
 #include <muster/formats/trace/chrome/read/profile.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/formats/trace/chrome/fields.hpp>
+#include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/trace/time_text.hpp>
 
 namespace muster::formats::chrome {

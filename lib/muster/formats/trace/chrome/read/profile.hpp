@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/formats/trace/chrome/read/batch.hpp>
 #include <muster/formats/trace/chrome/description.hpp>
+#include <muster/formats/trace/chrome/read/batch.hpp>
 #include <muster/formats/trace/losses.hpp>
 #include <muster/trace/attributes.hpp>
 

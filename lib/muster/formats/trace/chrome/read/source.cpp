@@ -1,9 +1,9 @@
 #include <muster/formats/trace/chrome/read/source.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/trace/chrome/gzip.hpp>
 #include <muster/formats/trace/chrome/read/document.hpp>
 #include <muster/formats/trace/chrome/read/event_source.hpp>
-#include <muster/formats/trace/chrome/gzip.hpp>
 
 #include <set>
 
@@ -13,7 +13,7 @@ namespace {
 // Cuts the text where entries seem to meet, so that the pieces can be parsed side by side.
 class Cutter {
 public:
-    struct Piece {
+    struct TextBlock {
         Bytes text;
         /// Where its last comma is, if it ends at a seam.
         std::optional<std::size_t> comma;
@@ -22,8 +22,8 @@ public:
     Cutter(TextReader& reader, std::size_t most) : reader_(&reader), most_(most) {}
 
     // The first piece and the last are never entries alone, so they are kept small.
-    std::optional<Piece> next() {
-        Piece piece{.text = std::exchange(rest_, {})};
+    std::optional<TextBlock> next() {
+        TextBlock piece{.text = std::exchange(rest_, {})};
         if (has_ended_) {
             return piece.text.empty() ? std::nullopt : std::optional(std::move(piece));
         }
@@ -51,7 +51,7 @@ private:
 };
 
 // Nothing if the piece is not whole, valid entries. The document then finds out why.
-std::optional<Batch> try_batch(const Cutter::Piece& piece, BlockStore& store) {
+std::optional<Batch> try_batch(const Cutter::TextBlock& piece, BlockStore& store) {
     try {
         return piece.comma ? std::optional(parse_batch(as_text(piece.text).substr(0, *piece.comma), &store))
                            : std::nullopt;
@@ -66,14 +66,14 @@ void read_profile(const Context& context, InputFile& file, bool is_large, Profil
     Cutter cutter(reader, std::clamp<std::uint64_t>(context.memory / 128 / threads, Cutter::least, 1U << 19U));
     Document document(context, reader.is_packed() ? file.name() + " (unpacked)" : file.name(), profile);
     run_pipeline(context, is_large ? threads + 2 : 1, [&]() -> Task {
-        std::optional<Cutter::Piece> cut = cutter.next();
+        std::optional<Cutter::TextBlock> cut = cutter.next();
         if (!cut) {
             return nullptr;
         }
         if (is_large) {
             context.progress(reader.position(), file.is_pipe() ? 0 : file.size());
         }
-        return [&, piece = std::make_shared<Cutter::Piece>(std::move(*cut))]() -> Commit {
+        return [&, piece = std::make_shared<Cutter::TextBlock>(std::move(*cut))]() -> Commit {
             auto batch = std::make_shared<std::optional<Batch>>(try_batch(*piece, *profile.store));
             return [&, piece, batch] { document.add(as_text(piece->text), std::move(*batch)); };
         };
@@ -81,7 +81,7 @@ void read_profile(const Context& context, InputFile& file, bool is_large, Profil
     document.finish(reader.failure());
 }
 
-void tell_of(const Context& context, const Survey& file, std::size_t position) {
+void tell_of(const Context& context, const SurveyedFile& file, std::size_t position) {
     const Profile& profile = file.profile;
     if (!profile.rank && profile.own_tracks.empty() && std::cmp_not_equal(file.placement.rank, position)) {
         context.note(fmt::format("{}: has no rank, and another input is rank {}; taken for rank {}", file.name,
@@ -108,10 +108,10 @@ void open(const TraceSurvey& survey) {
             fail(Fault::conflict, "{}: is named twice among the inputs", file->name());
         }
     }
-    std::vector<std::pair<std::size_t, std::shared_ptr<Survey>>> files;
+    std::vector<std::pair<std::size_t, std::shared_ptr<SurveyedFile>>> files;
     Bytes claims;
     survey.for_each_file([&](const InputPointer& input) -> Commit {
-        auto file = std::make_shared<Survey>(Survey{.name = input->name(), .profile = Profile(store)});
+        auto file = std::make_shared<SurveyedFile>(SurveyedFile{.name = input->name(), .profile = Profile(store)});
         // Many small files keep the threads busy by themselves.
         read_profile(context, *input, input->is_pipe() || 4 * threads * input->size() > total_size, file->profile);
         if (survey.assigned_ranks->contains(file->name) && file->profile.own_tracks.empty()) {

@@ -2,9 +2,9 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/write/entry_writer.hpp>
 #include <muster/formats/trace/chrome/gzip.hpp>
 #include <muster/formats/trace/chrome/records.hpp>
+#include <muster/formats/trace/chrome/write/entry_writer.hpp>
 #include <muster/trace/codec/block_decoder.hpp>
 #include <muster/trace/codec/block_encoder.hpp>
 #include <muster/trace/summary.hpp>

@@ -33,7 +33,7 @@ Header original_header(ByteView attributes) {
 }
 
 constexpr bool is_event_id(std::int64_t id) {
-    return std::in_range<std::int32_t>(id) && (id >= 0 || id < legacy::recv_event);
+    return std::in_range<std::int32_t>(id) && (id >= 0 || id < mpe::recv_event);
 }
 
 // The N of "event N", which is what the readers call an id without a name.
@@ -52,7 +52,7 @@ std::optional<std::int32_t> id_in(std::string_view name) {
 std::string on_one_line(std::string_view text) {
     // Well within what our reader takes for a line.
     constexpr std::size_t longest = 1U << 14U;
-    std::string line(legacy::fitted(text, longest));
+    std::string line(mpe::fitted(text, longest));
     std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
     return std::string(trimmed(line));
 }
@@ -117,7 +117,7 @@ void EventIds::define(Kind kind, trace::NameId name) {
     std::erase_if(colour, [](char c) { return c == ' ' || c == '\t'; });
     header_.table.states[{*ids[enter], *ids[leave]}] = {
         .text = on_one_line(definition.text),
-        .colour = colour.empty() ? std::string(legacy::default_colour(header_.table.states.size())) : colour};
+        .colour = colour.empty() ? std::string(mpe::default_colour(header_.table.states.size())) : colour};
 }
 
 std::size_t EventIds::define_the_rest() {

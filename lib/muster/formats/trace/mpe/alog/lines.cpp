@@ -38,7 +38,7 @@ std::string_view trimmed(std::string_view text) {
 std::optional<Line> split_line(std::string_view text) {
     Line line;
     for (std::int64_t* field : {&line.type, &line.process, &line.task, &line.data, &line.cycle, &line.time}) {
-        const std::optional<std::int64_t> value = legacy::take_integer(text);
+        const std::optional<std::int64_t> value = mpe::take_integer(text);
         if (!value) {
             return std::nullopt;
         }
@@ -102,17 +102,17 @@ void Parser::add_to_header(const Line& line) {
             header_.end = Line{.cycle = line.cycle, .time = line.time};
             break;
         case Type::name:
-            legacy::redefine(header_.account, header_.table.points, id_of(line.data), std::string(line.text));
+            mpe::redefine(header_.account, header_.table.points, id_of(line.data), std::string(line.text));
             return;
         case Type::format:
-            legacy::redefine(header_.account, header_.formats, id_of(line.data), std::string(line.text));
+            mpe::redefine(header_.account, header_.formats, id_of(line.data), std::string(line.text));
             return;
         case Type::rollover:
             header_.rollover = line.time;
             break;
         case Type::state:
-            legacy::redefine(header_.account, header_.table.states, {id_of(line.task), id_of(line.data)},
-                             state_of(line.text));
+            mpe::redefine(header_.account, header_.table.states, {id_of(line.task), id_of(line.data)},
+                          state_of(line.text));
             return;
         default:
             break;
@@ -132,7 +132,7 @@ void Parser::add_to_header(const Line& line) {
     }
 }
 
-std::optional<legacy::Entry> Parser::parse(std::string_view text) {
+std::optional<mpe::Entry> Parser::parse(std::string_view text) {
     text = trim(text);
     // DOS ends a text file with Ctrl-Z.
     if (text.empty() || text == "\x1a") {
@@ -158,12 +158,12 @@ std::optional<legacy::Entry> Parser::parse(std::string_view text) {
         malformed("an event has the time {} in cycle {}, and the timer rolls over at {}", line->time, line->cycle,
                   header_.rollover);
     }
-    legacy::Entry entry{.time = *time,
-                        .rank = static_cast<trace::Rank>(line->process),
-                        .id = id_of(line->type),
-                        .task = line->task,
-                        .data = line->data,
-                        .text = line->text};
+    mpe::Entry entry{.time = *time,
+                     .rank = static_cast<trace::Rank>(line->process),
+                     .id = id_of(line->type),
+                     .task = line->task,
+                     .data = line->data,
+                     .text = line->text};
     decode_message(entry);
     has_events_ = true;
     return entry;

@@ -45,7 +45,7 @@ struct Line {
 void append_line(std::string& out, const Line& line);
 
 struct Header {
-    legacy::EventTable table;
+    mpe::EventTable table;
     /// How a viewer should show the data of each id.
     std::map<std::int32_t, std::string> formats;
     std::int64_t rollover = 0;
@@ -70,7 +70,7 @@ struct Header {
 class Parser {
 public:
     /// Nothing for a blank line or one of the header. Throws `Malformed`.
-    [[nodiscard]] std::optional<legacy::Entry> parse(std::string_view text);
+    [[nodiscard]] std::optional<mpe::Entry> parse(std::string_view text);
     [[nodiscard]] const Header& header() const { return header_; }
 
 private:

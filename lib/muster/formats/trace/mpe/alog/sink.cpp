@@ -56,7 +56,7 @@ private:
     void write(const Occurrence& event) {
         constexpr std::size_t bytes_at_a_time = std::size_t{1} << 16U;
         if (event.location.thread != 0) {
-            omissions_.lose(legacy::other_threads, event);
+            omissions_.lose(mpe::other_threads, event);
             return;
         }
         if (event.kind > Kind::recv) {
@@ -97,7 +97,7 @@ private:
     void describe_message(const Occurrence& event, Line& line) {
         omissions_.drop_message_details(*definitions_, event);
         pairing_.add(event, 0, omissions_);
-        line.type = event.kind == Kind::send ? legacy::send_event : legacy::recv_event;
+        line.type = event.kind == Kind::send ? mpe::send_event : mpe::recv_event;
         line.data = event.detail.peer;
         append_number(text_, event.detail.tag);
         text_ += ' ';
@@ -125,9 +125,9 @@ private:
     const trace::Definitions* definitions_;
     OutputFile* output_;
     Omissions omissions_;
-    legacy::PairingCheck pairing_;
+    mpe::PairingCheck pairing_;
     EventIds ids_;
-    legacy::Shelf shelf_;
+    mpe::Shelf shelf_;
     trace::Rank processes_;
     trace::Extent microseconds_;
     std::string lines_;

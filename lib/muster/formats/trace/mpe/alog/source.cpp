@@ -1,10 +1,10 @@
 #include <muster/formats/trace/mpe/alog/source.hpp>
 
 #include <muster/base/text/parse.hpp>
+#include <muster/formats/trace/losses.hpp>
 #include <muster/formats/trace/mpe/alog/lines.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
-#include <muster/formats/trace/losses.hpp>
 
 namespace muster::formats::alog {
 namespace {
@@ -105,7 +105,7 @@ private:
         if (!is_ended && line.ends_with('\0')) {
             throw_cut("it ends in zeros");
         }
-        std::optional<legacy::Entry> entry;
+        std::optional<mpe::Entry> entry;
         bad_.attempt(cursor_.offset(), [&] {
             try {
                 entry = parser_.parse(line);
@@ -154,14 +154,14 @@ private:
         }
     }
 
-    [[nodiscard]] legacy::ReadEntries second_pass() const {
+    [[nodiscard]] mpe::ReadEntries second_pass() const {
         LineCursor cursor(file_);
         cursor.stop_at(cursor_.offset());
         return [cursor, parser = Parser(), name = file_->name(), has_bad_lines = bad_.any()](
-                   legacy::EventMaker& maker, trace::Slice& slice) mutable {
+                   mpe::EventMaker& maker, trace::Slice& slice) mutable {
             return cursor.advance([&](std::string_view line, bool) {
-                legacy::reread(name, cursor.offset(), has_bad_lines, [&] {
-                    if (const std::optional<legacy::Entry> entry = parser.parse(line)) {
+                mpe::reread(name, cursor.offset(), has_bad_lines, [&] {
+                    if (const std::optional<mpe::Entry> entry = parser.parse(line)) {
                         maker.add(slice, *entry);
                     }
                 });
@@ -203,9 +203,9 @@ private:
     const TraceSurvey* survey_;
     InputPointer file_;
     LineCursor cursor_;
-    legacy::BadRecords bad_;
+    mpe::BadRecords bad_;
     Parser parser_;
-    legacy::Census census_;
+    mpe::Census census_;
     std::int64_t events_ = 0;
     bool has_last_line_end_ = true;
     trace::Time previous_ = trace::earliest_time;
@@ -220,7 +220,7 @@ bool recognise(ByteView head) {
 }
 
 void open(const TraceSurvey& survey) {
-    legacy::add_each_file(survey, [&](const InputPointer& file) {
+    mpe::add_each_file(survey, [&](const InputPointer& file) {
         if (!first_line(file->head(longest_line))) {
             fail(Fault::wrong_format, "{}: is not an ALOG file: it does not start with six integers", file->name());
         }

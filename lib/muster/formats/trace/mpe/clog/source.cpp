@@ -1,16 +1,16 @@
 #include <muster/formats/trace/mpe/clog/source.hpp>
 
-#include <muster/formats/trace/mpe/clog2/built_in.hpp>
+#include <muster/formats/trace/losses.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
+#include <muster/formats/trace/mpe/clog2/built_in.hpp>
 #include <muster/formats/trace/mpe/fields.hpp>
 #include <muster/formats/trace/mpe/numbered_log.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
-#include <muster/formats/trace/losses.hpp>
 
 namespace muster::formats::clog {
 namespace {
 
-using legacy::Fields;
+using mpe::Fields;
 using trace::Kind;
 
 enum class Type : std::int32_t {
@@ -118,12 +118,12 @@ private:
 };
 
 // Nothing for a record that is no event. Throws `Malformed`.
-std::optional<legacy::Entry> entry_of(const Fields& record) {
+std::optional<mpe::Entry> entry_of(const Fields& record) {
     const Type type = type_of(record);
     if (type > Type::collective || record.integer(24) == constant_event) {
         return std::nullopt;
     }
-    legacy::Entry entry{.time = record.time_at(0), .rank = record.rank_at(16), .id = record.integer(24)};
+    mpe::Entry entry{.time = record.time_at(0), .rank = record.rank_at(16), .id = record.integer(24)};
     if (type == Type::raw) {
         entry.data = record.integer(28);
         entry.text = record.text_view(40, text_size);
@@ -132,8 +132,8 @@ std::optional<legacy::Entry> entry_of(const Fields& record) {
         entry.kind = Kind::collective;
         entry.peer = record.integer(28);
         entry.bytes = record.integer(36);
-    } else if (entry.id == legacy::send_event || entry.id == legacy::recv_event) {
-        entry.kind = entry.id == legacy::send_event ? Kind::send : Kind::recv;
+    } else if (entry.id == mpe::send_event || entry.id == mpe::recv_event) {
+        entry.kind = entry.id == mpe::send_event ? Kind::send : Kind::recv;
         entry.tag = record.integer(28);
         entry.peer = record.integer(32);
         entry.bytes = record.integer(40);
@@ -144,14 +144,14 @@ std::optional<legacy::Entry> entry_of(const Fields& record) {
 }
 
 // Takes a definition, and enters what no entry holds of any other record.
-void define(legacy::EventTable& table, Account& account, const Fields& record) {
+void define(mpe::EventTable& table, Account& account, const Fields& record) {
     switch (type_of(record)) {
         case Type::event_def:
-            legacy::redefine(account, table.points, record.integer(24), record.text(32, text_size));
+            mpe::redefine(account, table.points, record.integer(24), record.text(32, text_size));
             break;
         case Type::state_def:
-            legacy::redefine(account, table.states, {record.integer(28), record.integer(32)},
-                             {.text = record.text(64, text_size), .colour = record.text(40, colour_size)});
+            mpe::redefine(account, table.states, {record.integer(28), record.integer(32)},
+                          {.text = record.text(64, text_size), .colour = record.text(40, colour_size)});
             break;
         case Type::raw:
             if (record.integer(24) == constant_event) {
@@ -172,7 +172,7 @@ void define(legacy::EventTable& table, Account& account, const Fields& record) {
 }
 
 // The MPI states are defined last, so a cut log lacks them. Their ids are those of CLOG2, plus one.
-void define_built_in(legacy::EventTable& table, const legacy::Census& census) {
+void define_built_in(mpe::EventTable& table, const mpe::Census& census) {
     constexpr std::int32_t last_start = 251;
     std::unordered_set<std::int32_t> defined;
     for (const auto& [ids, name] : table.states) {
@@ -188,13 +188,13 @@ void define_built_in(legacy::EventTable& table, const legacy::Census& census) {
     }
 }
 
-legacy::ReadEntries second_pass(const InputPointer& file, std::uint64_t stop, bool has_bad_records) {
+mpe::ReadEntries second_pass(const InputPointer& file, std::uint64_t stop, bool has_bad_records) {
     BlockCursor cursor(file);
     cursor.stop_at(stop);
-    return [cursor, file, has_bad_records](legacy::EventMaker& maker, trace::Slice& slice) mutable {
+    return [cursor, file, has_bad_records](mpe::EventMaker& maker, trace::Slice& slice) mutable {
         return cursor.advance([&](const Fields& record) {
-            legacy::reread(file->name(), cursor.offset(), has_bad_records, [&] {
-                if (const std::optional<legacy::Entry> entry = entry_of(record)) {
+            mpe::reread(file->name(), cursor.offset(), has_bad_records, [&] {
+                if (const std::optional<mpe::Entry> entry = entry_of(record)) {
                     maker.add(slice, *entry);
                 }
             });
@@ -207,16 +207,16 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
         fail(Fault::wrong_format, "{}: is not a CLOG file", file->name());
     }
     BlockCursor cursor(file);
-    legacy::BadRecords bad(survey.context, file->name());
-    legacy::EventTable table;
-    legacy::Census census;
+    mpe::BadRecords bad(survey.context, file->name());
+    mpe::EventTable table;
+    mpe::Census census;
     Account account;
     const ZeroTail zeros(*file);
     const auto visit = [&](const Fields& record) {
         zeros.check_record(cursor.offset() + size_of(record), header_size);
         define(table, account, record);
         bad.attempt(cursor.offset(), [&] {
-            if (const std::optional<legacy::Entry> entry = entry_of(record)) {
+            if (const std::optional<mpe::Entry> entry = entry_of(record)) {
                 census.count(*entry);
             }
         });
@@ -253,7 +253,7 @@ bool recognise(ByteView head) {
 }
 
 void open(const TraceSurvey& survey) {
-    legacy::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey, file); });
+    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey, file); });
 }
 
 }  // namespace muster::formats::clog

@@ -49,7 +49,7 @@ private:
 
     OutputFile* output_;
     /// The preamble holds the table's offset, so on a pipe the blocks have to wait for it.
-    legacy::Shelf shelf_;
+    mpe::Shelf shelf_;
     std::vector<std::uint8_t> block_;
     std::size_t used_ = 0;
     std::uint64_t blocks_ = 0;

@@ -14,7 +14,7 @@ constexpr std::int32_t remote_row = 3;
 Gid plain_gid(std::size_t row, std::string_view host) {
     return {.random = static_cast<std::int32_t>(row),
             .clock_bits = std::bit_cast<std::uint64_t>(1.0),
-            .host = std::string(legacy::fitted(host, host_size + 1))};
+            .host = std::string(mpe::fitted(host, host_size + 1))};
 }
 
 void store_gid(std::uint8_t* at, const Gid& gid) {
@@ -134,7 +134,7 @@ CommunicatorTable::Groups CommunicatorTable::introduce(const trace::Communicator
     if (key == fmt::format("self@{}", user)) {
         return {Group{.id = selves_.at(user), .ranks = {{user, 0}}}};
     }
-    const bool key_fits = legacy::fitted(key, host_size + 1) == key;
+    const bool key_fits = mpe::fitted(key, host_size + 1) == key;
     omissions_->drop("communicator keys of more than 20 bytes", key_fits ? 0 : 1);
     Gid gid = key_fits ? Gid{.random = Gid::key_mark, .host = key} : plain_gid(rows_.size(), "");
     if (!communicator.members.empty() && !communicator.remote.empty()) {

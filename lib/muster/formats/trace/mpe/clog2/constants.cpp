@@ -27,7 +27,7 @@ void Constants::add(const Record& record, Account& account) {
     if (method == correction_names.end()) {
         // A log has three. The limit keeps the attribute small.
         constexpr std::size_t most_values = 1000;
-        values.size() < most_values ? legacy::redefine(account, values, name, value)
+        values.size() < most_values ? mpe::redefine(account, values, name, value)
                                     : account.omit("constants beyond the first 1000 are left out");
         return;
     }
@@ -57,7 +57,7 @@ void write_constants(const trace::Definitions& definitions, BlockWriter& blocks,
     const auto write = [&](std::string_view name, std::int64_t value) {
         const NewRecord record = blocks.add(Type::const_def, seconds, world_id, 0, 0);
         record.numbers({constant_event, static_cast<std::int32_t>(value)});
-        std::ranges::copy(legacy::fitted(name, name_size), record.at(name_at));
+        std::ranges::copy(mpe::fitted(name, name_size), record.at(name_at));
         return record;
     };
     for (trace::AttributeReader reader(definitions.attributes); reader.next();) {

@@ -54,7 +54,7 @@ enum class CommAction : std::int32_t {
 };
 
 /// A view of one whole record.
-class Record : public legacy::Fields {
+class Record : public mpe::Fields {
 public:
     using Fields::Fields;
 

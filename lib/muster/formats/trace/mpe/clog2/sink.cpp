@@ -70,7 +70,7 @@ private:
             if (names_[id].state || names_[id].point || text == source_location_name) {
                 continue;
             }
-            if (legacy::fitted(text, name_size) == text) {
+            if (mpe::fitted(text, name_size) == text) {
                 id_of({.name = id, .detail = trace::Slice::no_detail}, !built_in_.contains({text, false}));
             } else {
                 omissions_.drop("names of more than 31 bytes that no event has");
@@ -87,7 +87,7 @@ private:
             omissions_.lose({.what = "events of threads whose number needs 32 bits"}, event);
             return;
         }
-        seconds_ = legacy::seconds_of(event, omissions_);
+        seconds_ = mpe::seconds_of(event, omissions_);
         start();
         communicators_.join_world(event.location.rank, seconds_);
         threads_ = std::max(threads_, std::int64_t{event.location.thread} + 1);
@@ -131,7 +131,7 @@ private:
         static const CargoLayout numbers("id=%d line=%d");
         const CargoLayout::Encoded encoded = numbers.encode(event.attributes, cargo_);
         const std::string_view file = text_attribute(event.attributes, "file");
-        if (encoded.kept != 2 || encoded.left_out != 1 || file.empty() || legacy::fitted(file, format_size) != file) {
+        if (encoded.kept != 2 || encoded.left_out != 1 || file.empty() || mpe::fitted(file, format_size) != file) {
             return false;
         }
         const NewRecord record = add(Type::source_location, event);
@@ -146,7 +146,7 @@ private:
         omissions_.drop("names of messages", event.name == 0 ? 0 : 1);
         add(Type::message, event, own)
             .numbers({event.kind == Kind::send ? send_event : recv_event, peer.comm, peer.rank, event.detail.tag,
-                      legacy::size_of(event, omissions_)});
+                      mpe::size_of(event, omissions_)});
     }
 
     void write_collective(const Occurrence& event) {
@@ -156,7 +156,7 @@ private:
         const auto operation = static_cast<trace::Operation>(event.detail.variant);
         omissions_.drop("operations that the name of their collective does not tell",
                         operation == trace::operation_of(definitions_->names[event.name].text) ? 0 : 1);
-        add(Type::collective, event, own).numbers({id, root.rank, legacy::size_of(event, omissions_)});
+        add(Type::collective, event, own).numbers({id, root.rank, mpe::size_of(event, omissions_)});
     }
 
     // A name is defined just before its first use.
@@ -167,12 +167,11 @@ private:
             return *id;
         }
         const trace::Name& name = definitions_->names[event.name];
-        const std::string_view text = legacy::fitted(name.text, name_size);
+        const std::string_view text = mpe::fitted(name.text, name_size);
         if (text != name.text) {
             omissions_.lose({.what = "names of more than 31 bytes", .remedy = "cut short"}, event);
         }
-        const std::string_view layout =
-            name.layout.size() < format_size ? legacy::fitted(name.layout, format_size) : "";
+        const std::string_view layout = name.layout.size() < format_size ? mpe::fitted(name.layout, format_size) : "";
         known.layout.emplace(layout);
         omissions_.drop("long colours and layouts", layout == name.layout && name.colour.size() < colour_size ? 0 : 1);
         const auto built_in = built_in_.extract({name.text, is_state});
@@ -185,8 +184,8 @@ private:
             record.numbers({*id});
         }
         std::uint8_t* texts = record.at(is_state ? 40 : 32);
-        std::ranges::copy(
-            name.colour.empty() ? legacy::default_colour(event.name) : legacy::fitted(name.colour, colour_size), texts);
+        std::ranges::copy(name.colour.empty() ? mpe::default_colour(event.name) : mpe::fitted(name.colour, colour_size),
+                          texts);
         std::ranges::copy(text, texts + colour_size);
         std::ranges::copy(layout, texts + colour_size + name_size);
         return *id;
@@ -200,7 +199,7 @@ private:
 
     const trace::Definitions* definitions_;
     Omissions omissions_;
-    legacy::PairingCheck pairing_;
+    mpe::PairingCheck pairing_;
     BlockWriter blocks_;
     CommunicatorTable communicators_;
     std::vector<KnownName> names_;

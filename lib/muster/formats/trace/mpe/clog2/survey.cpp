@@ -1,9 +1,9 @@
 #include <muster/formats/trace/mpe/clog2/survey.hpp>
 
 #include <muster/formats/trace/altered_times.hpp>
+#include <muster/formats/trace/losses.hpp>
 #include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
 #include <muster/formats/trace/mpe/clog2/timeline.hpp>
-#include <muster/formats/trace/losses.hpp>
 
 namespace muster::formats::clog2 {
 namespace {
@@ -21,8 +21,7 @@ public:
         } else if (record.type() == Type::message && (record.event() == send_event || record.event() == recv_event)) {
             timeline_.place(record);
             count(record.event() == send_event ? Kind::send : Kind::recv);
-            legacy::account_for_wildcards(survey_->account,
-                                          {record.integer(32), record.integer(36), record.integer(40)});
+            mpe::account_for_wildcards(survey_->account, {record.integer(32), record.integer(36), record.integer(40)});
             note_address(record, survey_->preamble.merged ? record.integer(28) : record.comm(), record.integer(32));
         } else {
             visit_rare(record);
@@ -76,7 +75,7 @@ private:
             case Type::collective:
                 use(timeline_.place(record).location.rank, record.event());
                 count(Kind::collective);
-                legacy::account_for_wildcards(survey_->account, {record.integer(28), record.integer(32)});
+                mpe::account_for_wildcards(survey_->account, {record.integer(28), record.integer(32)});
                 note_address(record, record.comm(), record.integer(28));
                 break;
             case Type::source_location:
@@ -96,11 +95,11 @@ private:
     }
 
     void define(const Record& record, std::int32_t event, Kind kind, std::size_t colour_at) {
-        legacy::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event},
-                         {.kind = kind,
-                          .name = {.text = record.text(colour_at + colour_size, name_size),
-                                   .colour = record.text(colour_at, colour_size),
-                                   .layout = record.text(colour_at + colour_size + name_size, format_size)}});
+        mpe::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event},
+                      {.kind = kind,
+                       .name = {.text = record.text(colour_at + colour_size, name_size),
+                                .colour = record.text(colour_at, colour_size),
+                                .layout = record.text(colour_at + colour_size + name_size, format_size)}});
     }
 
     void note_communicator(const Record& record) {

@@ -4,7 +4,7 @@
 
 namespace muster::formats::rlog {
 
-ChainBuilder::ChainBuilder(const Context& context, legacy::Shelf& shelf)
+ChainBuilder::ChainBuilder(const Context& context, mpe::Shelf& shelf)
     : shelf_(&shelf),
       most_waiting_(std::clamp<std::uint64_t>(context.memory / 16 / thread_count(context), 1U << 12U, 1U << 20U)) {}
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/formats/trace/mpe/shelf.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
+#include <muster/formats/trace/mpe/shelf.hpp>
 
 #include <map>
 
@@ -10,22 +10,22 @@ namespace muster::formats::rlog {
 /// Event records in which each starts no earlier than the one before it ends. A well-ordered level is one.
 struct Chain {
     /// Records that lie together.
-    struct Piece {
+    struct Span {
         std::uint64_t first_index;
         std::uint64_t offset;
     };
-    std::vector<Piece> pieces;
+    std::vector<Span> spans;
     std::uint64_t count = 0;
 
     void append(std::uint64_t offset, std::uint64_t records) {
-        pieces.push_back({.first_index = std::exchange(count, count + records), .offset = offset});
+        spans.push_back({.first_index = std::exchange(count, count + records), .offset = offset});
     }
 };
 
 /// Deals one rank's event records, in any order, into chains on a shelf.
 class ChainBuilder {
 public:
-    ChainBuilder(const Context& context, legacy::Shelf& shelf);
+    ChainBuilder(const Context& context, mpe::Shelf& shelf);
 
     /// `event` is the record of `interval`. Throws `Malformed` if its level has no order to speak of.
     void add(const Interval& interval, const Fields& event);
@@ -38,7 +38,7 @@ private:
     };
     void flush();
 
-    legacy::Shelf* shelf_;
+    mpe::Shelf* shelf_;
     std::size_t most_waiting_;
     /// Each level's chains, ascending by their ends.
     std::map<std::int32_t, std::vector<Tail>> tails_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/formats/trace/mpe/shelf.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
+#include <muster/formats/trace/mpe/shelf.hpp>
 
 #include <unordered_map>
 
@@ -52,7 +52,7 @@ private:
     void write_list(const List& list);
 
     OutputFile* output_;
-    legacy::Shelf shelf_;
+    mpe::Shelf shelf_;
     std::size_t most_waiting_;
     std::size_t waiting_ = 0;
     Bytes states_;

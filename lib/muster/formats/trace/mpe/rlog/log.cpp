@@ -16,9 +16,9 @@ trace::StreamPointer open_halves(const Halves& batch, std::size_t events) {
         slice.add({.rank = half.rank}, half.time, batch.kind, 0,
                   {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
     }
-    std::vector<trace::Piece> pieces;
-    append_pieces(pieces, slice);
-    return trace::lane_of(std::make_shared<trace::Slice>(gather(std::move(pieces)))).open(events);
+    std::vector<trace::Segment> segments;
+    append_segments(segments, slice);
+    return trace::lane_of(std::make_shared<trace::Slice>(gather(std::move(segments)))).open(events);
 }
 
 class LogSource : public trace::Source {

@@ -49,7 +49,7 @@ struct Halves {
 struct Log {
     InputPointer file;
     bool big_endian = false;
-    std::shared_ptr<legacy::Shelf> shelf;
+    std::shared_ptr<mpe::Shelf> shelf;
     /// By event id.
     std::map<std::int32_t, trace::Name> states;
     std::vector<RankStates> ranks;

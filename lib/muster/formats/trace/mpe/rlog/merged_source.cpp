@@ -35,7 +35,7 @@ void refuse_hole(const Fields& record, std::size_t size, trace::Time end, trace:
 
 // Calls `visit` for each sound event of a rank, and tells whether its levels are chains as they stand.
 template <class Visit>
-bool check_events(const Log& log, const Sections& sections, trace::Rank rank, legacy::BadRecords& bad,
+bool check_events(const Log& log, const Sections& sections, trace::Rank rank, mpe::BadRecords& bad,
                   const Visit& visit) {
     bool is_ordered = true;
     for (const auto& [level, records] : sections.levels.at(rank)) {
@@ -63,7 +63,7 @@ bool check_events(const Log& log, const Sections& sections, trace::Rank rank, le
 // Nothing in a file says whether its levels are in order, so each has to be looked through once.
 RankStates survey_rank(const Context& context, const Log& log, const Sections& sections, trace::Rank rank) {
     RankStates states{.rank = rank};
-    legacy::BadRecords bad(context, log.file->name());
+    mpe::BadRecords bad(context, log.file->name());
     if (check_events(log, sections, rank, bad, [&](const Interval& found, const Fields&) { states.count(found); })) {
         for (const auto& [level, records] : sections.levels.at(rank)) {
             states.chains.emplace_back().append(records.offset, records.count);
@@ -99,7 +99,7 @@ struct ArrowBatch {
 
     InputPointer file;
     bool big_endian;
-    const legacy::Shelf* shelf;
+    const mpe::Shelf* shelf;
     Records records;
     std::uint64_t numbers_offset;
     Kind kind;
@@ -119,8 +119,8 @@ struct ArrowBatch {
 };
 
 void survey_arrows(const Context& context, Log& log, Records arrows) {
-    legacy::BadRecords bad(context, log.file->name());
-    std::unordered_map<legacy::Channel, std::uint32_t, legacy::ChannelHash> counts;
+    mpe::BadRecords bad(context, log.file->name());
+    std::unordered_map<mpe::Channel, std::uint32_t, mpe::ChannelHash> counts;
     trace::Time previous_end = trace::earliest_time;
     const std::uint64_t at_a_time = halves_at_a_time(context);
     for (std::uint64_t done = 0; done < arrows.count; done += at_a_time) {
@@ -138,7 +138,7 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
                 }
                 refuse_hole(arrow, arrow_size, receive.time, previous_end);
                 previous_end = std::max(send.time, receive.time);
-                legacy::account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
+                mpe::account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
                 log.count(sends, send);
                 log.count(receives, receive);
                 number = counts[{send.rank, send.peer, send.tag}]++;
@@ -154,12 +154,12 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
     bad.report();
 }
 
-trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<legacy::Shelf> shelf) {
+trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
     const Sections sections = find_sections(context, *file);
     Log log{.file = file, .big_endian = sections.big_endian, .shelf = std::move(shelf), .account = sections.account};
     for_each_record(*file, log.big_endian, sections.states.value_or(Records{}), state_size,
                     [&](const Fields& state, std::uint64_t) {
-                        legacy::redefine(log.account, log.states, state.integer(0), name_of(state));
+                        mpe::redefine(log.account, log.states, state.integer(0), name_of(state));
                     });
     for (const auto& [rank, levels] : sections.levels) {
         log.ranks.push_back({.rank = rank});
@@ -189,8 +189,8 @@ bool recognise(ByteView head) {
 }
 
 void open(const TraceSurvey& survey) {
-    const auto shelf = std::make_shared<legacy::Shelf>(survey.context);
-    legacy::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, shelf); });
+    const auto shelf = std::make_shared<mpe::Shelf>(survey.context);
+    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, shelf); });
 }
 
 }  // namespace muster::formats::rlog

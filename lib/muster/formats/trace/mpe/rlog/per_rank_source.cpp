@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/source.hpp>
 
-#include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/losses.hpp>
+#include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/trace/matching/sequencer.hpp>
 
@@ -98,7 +98,7 @@ private:
                 add_half(body);
                 break;
             case Type::state:
-                legacy::redefine(log_->account, log_->states, body.integer(0), name_of(body));
+                mpe::redefine(log_->account, log_->states, body.integer(0), name_of(body));
                 break;
             case Type::communicator:
                 if (!rank_) {
@@ -126,11 +126,11 @@ private:
         Waiting& waiting = body.integer(0) == 1 ? sends_ : receives_;
         Half half{.time = body.time_at(24),
                   .rank = body.rank_at(4),
-                  .peer = legacy::peer_or_unknown(body.integer(8)),
+                  .peer = mpe::peer_or_unknown(body.integer(8)),
                   .tag = std::max(body.integer(12), trace::unknown),
                   .length = std::max(body.integer(16), trace::unknown)};
         claim(half.rank);
-        legacy::account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
+        mpe::account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
         trace::Detail detail{.number = trace::unnumbered, .peer = half.peer, .tag = half.tag};
         sequencer_.number(waiting.batch.kind, detail);
         half.number = detail.number;
@@ -154,7 +154,7 @@ private:
 
     Log* log_;
     ZeroTail zeros_;
-    legacy::BadRecords bad_;
+    mpe::BadRecords bad_;
     ChainBuilder builder_;
     std::size_t halves_at_a_time_;
     std::uint64_t offset_ = 0;
@@ -166,7 +166,7 @@ private:
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };
 
-Log survey_file(const Context& context, const InputPointer& file, std::shared_ptr<legacy::Shelf> shelf) {
+Log survey_file(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const std::optional<bool> big_endian = per_rank_byte_order(file->head(prefix_size));
@@ -253,7 +253,7 @@ private:
 bool recognise_per_rank(ByteView head) { return per_rank_byte_order(head).has_value(); }
 
 void open_per_rank(const TraceSurvey& survey) {
-    const auto shelf = std::make_shared<legacy::Shelf>(survey.context);
+    const auto shelf = std::make_shared<mpe::Shelf>(survey.context);
     JobStates job;
     std::deque<Log> logs;
     survey.for_each_file([&](const InputPointer& file) -> Commit {

@@ -7,7 +7,7 @@
 
 namespace muster::formats::rlog {
 
-using legacy::Fields;
+using mpe::Fields;
 
 enum class Section : std::int32_t { header, states, arrows, events };
 

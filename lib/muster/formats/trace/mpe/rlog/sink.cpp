@@ -1,8 +1,8 @@
 #include <muster/formats/trace/mpe/rlog/sink.hpp>
 
 #include <muster/formats/trace/mpe/channel.hpp>
-#include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/formats/trace/mpe/rlog/file_builder.hpp>
+#include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/trace/open_states.hpp>
 
 #include <queue>
@@ -60,13 +60,13 @@ private:
         std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> free_levels;
     };
     struct Message {
-        legacy::Channel channel;
+        mpe::Channel channel;
         std::uint64_t number;
         bool operator==(const Message&) const = default;
     };
     struct MessageHash {
         std::size_t operator()(const Message& message) const noexcept {
-            return legacy::ChannelHash()(message.channel) * 1'000'003 + message.number;
+            return mpe::ChannelHash()(message.channel) * 1'000'003 + message.number;
         }
     };
     struct WaitingHalf {
@@ -88,13 +88,13 @@ private:
                 ids_.push_back(next++);
             }
             has_arrow = has_arrow || ids_.back() == arrow_id;
-            const std::string_view text = legacy::fitted(name.text, name_size);
+            const std::string_view text = mpe::fitted(name.text, name_size);
             is_cut_.push_back(text != name.text);
             omissions_.drop("the ends of long names", is_cut_.back() ? 1 : 0);
             const std::optional<std::string> colour = rgb_text(name.colour);
             omissions_.drop("colours that muster knows no numbers for", colour || name.colour.empty() ? 0 : 1);
             if (ids_.size() > 1) {
-                file_.add_state(ids_.back(), colour ? *colour : *rgb_text(legacy::default_colour(ids_.size())), text);
+                file_.add_state(ids_.back(), colour ? *colour : *rgb_text(mpe::default_colour(ids_.size())), text);
             }
         }
         if (!has_arrow) {
@@ -105,7 +105,7 @@ private:
     void write(const Occurrence& event) {
         last_time_ = event.time;
         if (event.location.thread != 0) {
-            omissions_.lose(legacy::other_threads, event);
+            omissions_.lose(mpe::other_threads, event);
             return;
         }
         if (event.kind == Kind::enter) {
@@ -143,7 +143,7 @@ private:
             open.free_levels.pop();
         }
         open.stack.enter({.start = event.time, .name = event.name});
-        open.places.emplace_back(legacy::seconds_of(event, omissions_), level);
+        open.places.emplace_back(mpe::seconds_of(event, omissions_), level);
     }
 
     void leave(const Occurrence& event) {
@@ -157,7 +157,7 @@ private:
         open.stack.remove(*position);
         open.places.erase(open.places.begin() + static_cast<std::ptrdiff_t>(*position));
         open.free_levels.push(level);
-        file_.add_event(event.location.rank, ids_[event.name], level, start, legacy::seconds_of(event, omissions_));
+        file_.add_event(event.location.rank, ids_[event.name], level, start, mpe::seconds_of(event, omissions_));
     }
 
     // A state that is never closed ends with the trace.
@@ -181,9 +181,9 @@ private:
             return;
         }
         omissions_.drop_message_details(*definitions_, event);
-        const WaitingHalf half{event.time, legacy::seconds_of(event, omissions_), legacy::size_of(event, omissions_),
+        const WaitingHalf half{event.time, mpe::seconds_of(event, omissions_), mpe::size_of(event, omissions_),
                                event.kind};
-        const legacy::Channel channel = legacy::Channel::of(event.location.rank, event.kind, event.detail);
+        const mpe::Channel channel = mpe::Channel::of(event.location.rank, event.kind, event.detail);
         const auto [earlier, is_first] = waiting_.try_emplace({channel, event.detail.number}, half);
         if (is_first) {
             return;

@@ -45,10 +45,10 @@ private:
     }
 
     void load(std::uint64_t index, std::size_t most) {
-        const auto after = std::ranges::upper_bound(chain_->pieces, index, {}, &Chain::Piece::first_index);
-        const Chain::Piece& piece = *(after - 1);
-        const std::uint64_t offset = piece.offset + (index - piece.first_index) * event_size;
-        loaded_.resize(std::min(most, (after == chain_->pieces.end() ? chain_->count : after->first_index) - index));
+        const auto after = std::ranges::upper_bound(chain_->spans, index, {}, &Chain::Span::first_index);
+        const Chain::Span& span = *(after - 1);
+        const std::uint64_t offset = span.offset + (index - span.first_index) * event_size;
+        loaded_.resize(std::min(most, (after == chain_->spans.end() ? chain_->count : after->first_index) - index));
         thread_local Bytes records;
         records.resize(loaded_.size() * event_size);
         is_on_shelf_ ? log_->shelf->read(offset, records) : log_->file->read(offset, records);

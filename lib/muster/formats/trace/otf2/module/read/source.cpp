@@ -18,7 +18,7 @@ namespace {
 using StoredPointer = std::shared_ptr<const trace::Spill::Stored>;
 
 /// The events of one location, or of several of one rank.
-struct Piece {
+struct Converted {
     trace::Rank rank = 0;
     StoredPointer stored;
     trace::Summary summary;
@@ -28,16 +28,16 @@ struct Piece {
 
 class ArchiveSource : public trace::Source {
 public:
-    ArchiveSource(std::shared_ptr<trace::Spill> spill, std::vector<Piece> pieces)
-        : spill_(std::move(spill)), pieces_(std::move(pieces)) {}
+    ArchiveSource(std::shared_ptr<trace::Spill> spill, std::vector<Converted> conversions)
+        : spill_(std::move(spill)), pieces_(std::move(conversions)) {}
 
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
         std::vector<trace::Lane> lanes;
-        for (const Piece& piece : pieces_) {
-            const trace::Extent& extent = piece.stored->extent;
-            if (window.ranks.contains(piece.rank) && extent.first <= window.last &&
+        for (const Converted& converted : pieces_) {
+            const trace::Extent& extent = converted.stored->extent;
+            if (window.ranks.contains(converted.rank) && extent.first <= window.last &&
                 (window.with_open_states || extent.last >= window.first)) {
-                lanes.push_back(spill_->lane(piece.stored, window));
+                lanes.push_back(spill_->lane(converted.stored, window));
             }
         }
         return lanes;
@@ -45,7 +45,7 @@ public:
 
 private:
     std::shared_ptr<trace::Spill> spill_;
-    std::vector<Piece> pieces_;
+    std::vector<Converted> pieces_;
 };
 
 /// Calls `make` for slices, in order, until it gives null.
@@ -87,9 +87,11 @@ public:
             part.definitions.corrections.push_back(correction);
         }
         part.summary.emplace();
-        std::erase_if(pieces_, [](const Piece& piece) { return !piece.stored || piece.stored->extent.events == 0; });
-        for (Piece& piece : pieces_) {
-            part.summary->include(std::exchange(piece.summary, {}));
+        std::erase_if(pieces_, [](const Converted& converted) {
+            return !converted.stored || converted.stored->extent.events == 0;
+        });
+        for (Converted& converted : pieces_) {
+            part.summary->include(std::exchange(converted.summary, {}));
         }
         part.source = std::make_unique<ArchiveSource>(survey_.spill, std::move(pieces_));
     }
@@ -122,8 +124,8 @@ private:
         });
     }
 
-    Piece store(trace::Rank rank, Postings& postings, const std::function<trace::SlicePointer()>& make) {
-        Piece piece{.rank = rank};
+    Converted store(trace::Rank rank, Postings& postings, const std::function<trace::SlicePointer()>& make) {
+        Converted converted{.rank = rank};
         MadeStream stream(
             [&] {
                 trace::SlicePointer slice = make();
@@ -131,37 +133,37 @@ private:
                     postings.number(*slice);
                 }
                 if (slice) {
-                    piece.summary.include(summarise(*slice));
+                    converted.summary.include(summarise(*slice));
                 }
                 return slice;
             },
             slice_events_ * trace::typical_event_bytes);
-        piece.stored = survey_.spill->store(alone_, stream);
-        piece.communicates = postings.saw_any();
-        piece.is_misnumbered = postings.needs_second_pass();
-        return piece;
+        converted.stored = survey_.spill->store(alone_, stream);
+        converted.communicates = postings.saw_any();
+        converted.is_misnumbered = postings.needs_second_pass();
+        return converted;
     }
 
     Commit read_location(const Job::Place& place, bool needs_definitions) {
         LocationReader reader(job_, stem_, place, needs_definitions);
         Postings postings(job_);
-        Piece piece = store(place.location.rank, postings, [&] {
+        Converted converted = store(place.location.rank, postings, [&] {
             if (reader.fault() && !survey_.context.salvage) {
                 throw Error(*reader.fault());
             }
             auto slice = std::make_shared<trace::Slice>(reader.read(slice_events_));
             return slice->empty() ? nullptr : slice;
         });
-        return
-            [this, piece = std::move(piece), fault = reader.fault(), clock = reader.clock(), tally = reader.tally()] {
-                if (fault) {
-                    Losses losses;
-                    losses.add(survey_.context, *fault);
-                    losses.report(survey_.context, piece.stored->extent);
-                }
-                pieces_.push_back(piece);
-                account_for(piece.rank, clock, tally);
-            };
+        return [this, converted = std::move(converted), fault = reader.fault(), clock = reader.clock(),
+                tally = reader.tally()] {
+            if (fault) {
+                Losses losses;
+                losses.add(survey_.context, *fault);
+                losses.report(survey_.context, converted.stored->extent);
+            }
+            pieces_.push_back(converted);
+            account_for(converted.rank, clock, tally);
+        };
     }
 
     void correct(const trace::Correction& more) {
@@ -193,11 +195,11 @@ private:
     }
 
     // A rank's threads share its counts and its requests, so they are gone through together.
-    void renumber(const std::vector<Piece*>& threads) {
+    void renumber(const std::vector<Converted*>& threads) {
         const auto merged = [&] {
             std::vector<trace::Lane> lanes;
-            for (const Piece* piece : threads) {
-                lanes.push_back(survey_.spill->lane(piece->stored));
+            for (const Converted* converted : threads) {
+                lanes.push_back(survey_.spill->lane(converted->stored));
             }
             return merge_slices(alone_, std::move(lanes),
                                 {slice_events_, threads.size() * slice_events_ * trace::typical_event_bytes});
@@ -209,24 +211,24 @@ private:
         }
         postings.start_second_pass();
         stream = merged();
-        Piece whole = store(threads[0]->rank, postings, [&] {
+        Converted whole = store(threads[0]->rank, postings, [&] {
             const trace::SliceTask task = stream->next();
             return task ? task() : nullptr;
         });
-        for (Piece* piece : threads) {
-            *piece = {};
+        for (Converted* converted : threads) {
+            *converted = {};
         }
         *threads[0] = std::move(whole);
     }
 
     void renumber_ranks() {
-        std::vector<std::vector<Piece*>> ranks;
-        for (Piece& piece : pieces_) {
-            if (piece.communicates) {
-                if (ranks.empty() || ranks.back()[0]->rank != piece.rank) {
+        std::vector<std::vector<Converted*>> ranks;
+        for (Converted& converted : pieces_) {
+            if (converted.communicates) {
+                if (ranks.empty() || ranks.back()[0]->rank != converted.rank) {
                     ranks.emplace_back();
                 }
-                ranks.back().push_back(&piece);
+                ranks.back().push_back(&converted);
             }
         }
         std::erase_if(ranks, [](const auto& threads) { return threads.size() == 1 && !threads[0]->is_misnumbered; });
@@ -278,7 +280,7 @@ private:
     Job& job_;
     Context alone_;
     std::size_t slice_events_;
-    std::vector<Piece> pieces_;
+    std::vector<Converted> pieces_;
     std::map<std::pair<trace::Correction::Method, trace::Rank>, trace::Correction> corrections_;
     EventBuilder::Tally total_;
     std::uint64_t lone_offsets_ = 0;
