@@ -5,39 +5,41 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     muster/base/*.cpp muster/container/*.cpp muster/array/*.cpp muster/trace/*.cpp muster/formats/*.cpp
-     muster/plot/*.cpp muster/operations/*.cpp muster/bindings/*.cpp)
-list(TRANSFORM sources REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
-list(FILTER sources EXCLUDE REGEX "/module/|^muster/formats/.*/helper/|/helper/server/|/bindings/c/mpi/")
-if(MUSTER_SANITIZE STREQUAL thread)
-  list(FILTER sources EXCLUDE REGEX "/scheduler_tbb.cpp$")
-else()
-  list(FILTER sources EXCLUDE REGEX "/scheduler_plain.cpp$")
-  # Only so that the linter finds its command.
-  add_library(muster_plain_scheduler OBJECT EXCLUDE_FROM_ALL muster/base/threads/scheduler_plain.cpp)
-  target_include_directories(muster_plain_scheduler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-endif()
+# The private headers. What is built here may include them; what is built against an installation cannot.
+add_library(muster_headers INTERFACE)
+target_include_directories(muster_headers INTERFACE . include)
 
 # The unit tests link these objects, to reach what the shared library hides.
-add_library(muster_objects OBJECT ${sources})
-target_include_directories(muster_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster_objects PUBLIC fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd PkgConfig::xxhash
-                                            ZLIB::ZLIB)
-target_include_directories(muster_objects SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-set_source_files_properties(muster/base/version.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
-if(MUSTER_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # Halves the time of a build that no compiler cache is likely to hold.
-  target_precompile_headers(muster_objects PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex>
-                            <optional> <ranges> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+add_library(muster_objects OBJECT)
+muster_find_folders(folders muster)
+# These are parts of other libraries, of modules and of helper programs.
+list(FILTER folders EXCLUDE REGEX "/(mpi|record|module|server)(/|$)|/formats/.*/helper$")
+set(fastest muster/array muster/array/codec muster/trace muster/trace/codec muster/trace/merge)
+set(quick muster/array/live muster/base/helper muster/formats/array/adios muster/formats/array/mitgcm
+          muster/formats/array/zarr muster/operations muster/operations/removal muster/plot)
+list(REMOVE_ITEM folders ${fastest} ${quick})
+if(MUSTER_SANITIZE STREQUAL thread)
+  set(other_scheduler scheduler_tbb.cpp)
+else()
+  set(other_scheduler scheduler_plain.cpp)
+  # Only so that the linter finds its command.
+  add_library(muster_plain_scheduler OBJECT EXCLUDE_FROM_ALL muster/base/threads/scheduler_plain.cpp)
+  target_link_libraries(muster_plain_scheduler PRIVATE muster_headers)
 endif()
+muster_add_folders(muster_objects ${folders} EXCEPT ${other_scheduler})
+muster_add_folders(muster_objects FASTEST ${fastest})
+muster_add_folders(muster_objects QUICK ${quick})
+target_link_libraries(muster_objects PUBLIC muster_headers fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd
+                                            PkgConfig::xxhash ZLIB::ZLIB)
+target_include_directories(muster_objects SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_compile_definitions(muster_objects PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 # Some builds of xxHash can choose their vector code at run time.
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)
 check_symbol_exists(XXH3_64bits_dispatch xxh_x86dispatch.h MUSTER_HAVE_XXH_DISPATCH)
 if(MUSTER_HAVE_XXH_DISPATCH)
-  set_source_files_properties(muster/container/checksum.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_HAVE_XXH_DISPATCH)
+  target_compile_definitions(muster_objects PRIVATE MUSTER_HAVE_XXH_DISPATCH)
 endif()
 
 add_library(muster SHARED)
@@ -60,7 +62,7 @@ if(MPI_FOUND)
 endif()
 muster_limit_exports(muster)
 
-# Loaded when a file needs it, from the folder "muster" beside the library.
+# Loaded when a file needs it, from the folder "muster" beside the library. Its target is muster_NAME.
 function(muster_add_module name)
   add_library(muster_${name} MODULE ${ARGN})
   target_link_libraries(muster_${name} PRIVATE muster::muster fmt::fmt)

@@ -4,5 +4,6 @@ if(NOT cairo_FOUND)
   return()
 endif()
 
-muster_add_module(plot module/painter.cpp module/surface.cpp)
+muster_add_module(plot)
+muster_add_folders(muster_plot QUICK module)
 target_link_libraries(muster_plot PRIVATE PkgConfig::cairo)

@@ -10,8 +10,7 @@ else()
   set(adios2 adios2::cxx11)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS helper/*.cpp)
-muster_add_helper(adios ${sources})
+muster_add_helper(adios QUICK helper)
 target_link_libraries(muster_read_adios PRIVATE ${adios2} ${CMAKE_DL_LIBS})
 # The C++ runtime that lies beside the library is the one that it needs.
 target_link_directories(muster_read_adios PRIVATE $<TARGET_FILE_DIR:${adios2}>)

@@ -8,16 +8,14 @@ if(NOT HDF5_FOUND OR NOT netcdf_FOUND OR NOT deflate_FOUND)
 endif()
 
 # Writing needs no process of its own, since the libraries then see no input.
-file(GLOB sources CONFIGURE_DEPENDS module/*.cpp ../netcdf/module/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/inflate.cpp$")
-muster_add_module(hdf5 ${sources})
+muster_add_module(hdf5)
+muster_add_folders(muster_hdf5 QUICK module ../netcdf/module EXCEPT inflate.cpp)
 target_link_libraries(muster_hdf5 PRIVATE HDF5::HDF5 PkgConfig::netcdf PkgConfig::deflate)
 
 muster_add_module(inflate module/inflate.cpp)
 target_link_libraries(muster_inflate PRIVATE PkgConfig::deflate)
 
-file(GLOB sources CONFIGURE_DEPENDS helper/*.cpp)
-muster_add_helper(hdf5 ${sources})
+muster_add_helper(hdf5 QUICK helper)
 target_link_libraries(muster_read_hdf5 PRIVATE muster::muster fmt::fmt HDF5::HDF5)
 muster_set_search_path(muster_read_hdf5 $ORIGIN/..)
 install(TARGETS muster_read_hdf5 DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)

@@ -4,6 +4,6 @@ if(NOT otf2_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS module/*.cpp)
-muster_add_module(otf2 ${sources})
+muster_add_module(otf2)
+muster_add_folders(muster_otf2 module module/read module/write)
 target_link_libraries(muster_otf2 PRIVATE PkgConfig::otf2)
