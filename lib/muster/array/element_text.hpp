@@ -2,7 +2,7 @@
 
 // Elements as text, and back. Floats get the fewest digits that read back exactly.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/table/text_table.hpp>
 
 #include <optional>

@@ -2,7 +2,7 @@
 
 // Elements as numbers to reckon with.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 
 // What stands between the brackets of "T[0:64, 10, ::2]".
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/join/dataset.hpp>
+#include <muster/array/join/join.hpp>
 #include <muster/formats/registry.hpp>
 
 namespace muster::formats {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 #include <map>
 

@@ -3,7 +3,7 @@
 // Types, lists and text, between their C and C++ forms.
 
 #include <muster.h>
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 namespace muster::bindings {
 

@@ -2,7 +2,7 @@
 
 // The index of BP3 and BP4, for what ADIOS2 does not pass on: where each block lies, and which rank wrote it.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/io/input_file.hpp>
 #include <muster/formats/array/adios/declarations.hpp>
 

@@ -3,7 +3,7 @@
 // A type of HDF5 or netCDF-4 in full, and the text in which it travels as a mark. libhdf5's own encoding would do for
 // HDF5 alone, and its decoder trusts its input.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/account.hpp>
 #include <muster/base/io/input_file.hpp>
 

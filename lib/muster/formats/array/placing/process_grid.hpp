@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/join/dataset.hpp>
+#include <muster/array/join/join.hpp>
 #include <muster/formats/array/placing/piece.hpp>
 
 namespace muster::formats {

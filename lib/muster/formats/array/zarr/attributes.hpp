@@ -2,7 +2,7 @@
 
 // A node's attributes, both ways. What the array model has no room for goes through the marks of marks.hpp.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/formats/array/zarr/json.hpp>
 
 #include <functional>

@@ -1,7 +1,7 @@
 #include <muster/formats/array/zarr/codecs.hpp>
 
 #include <muster/array/codec/vector_code.hpp>
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/shuffle.hpp>
 

@@ -2,7 +2,7 @@
 
 // What a store's zarr.json files say.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/account.hpp>
 #include <muster/base/context.hpp>
 #include <muster/formats/array/zarr/codecs.hpp>

@@ -2,7 +2,7 @@
 
 // Types, fill values and single values as Zarr's JSON spells them, both ways.
 
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 #include <muster/base/text/json_writer.hpp>
 #include <muster/formats/array/zarr/json.hpp>
 

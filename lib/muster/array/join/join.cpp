@@ -1,4 +1,4 @@
-#include <muster/array/join/dataset.hpp>
+#include <muster/array/join/join.hpp>
 
 #include <muster/array/conventions/meaning.hpp>
 #include <muster/array/subscript.hpp>

@@ -1,4 +1,4 @@
-#include <muster/array/variable.hpp>
+#include <muster/array/model.hpp>
 
 #include <muster/base/fail.hpp>
 
