@@ -1,11 +1,11 @@
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
-# The private headers. What is built here may include them; what is built against an installation cannot.
+# The private headers, and the public ones.
 add_library(muster_headers INTERFACE)
 target_include_directories(muster_headers INTERFACE . include)
 
@@ -30,9 +30,8 @@ muster_add_folders(muster_objects ${folders} EXCEPT ${other_scheduler})
 muster_add_folders(muster_objects FASTEST ${fastest})
 muster_add_folders(muster_objects QUICK ${quick})
 target_link_libraries(muster_objects PUBLIC muster_headers fmt::fmt simdjson::simdjson TBB::tbb PkgConfig::zstd
-                                            PkgConfig::xxhash ZLIB::ZLIB)
-target_include_directories(muster_objects SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_compile_definitions(muster_objects PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
+                                            PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
+target_compile_definitions(muster_objects PUBLIC ZLIB_CONST PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 # Some builds of xxHash can choose their vector code at run time.
 include(CheckSymbolExists)
@@ -45,27 +44,42 @@ endif()
 add_library(muster SHARED)
 add_library(muster::muster ALIAS muster)
 target_link_libraries(muster PRIVATE muster_objects)
-target_include_directories(muster PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_include_directories(muster PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(muster PUBLIC cxx_std_20)
 target_link_options(muster PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
+# For muster's own programs and modules. The examples link muster::muster, and so see only the public headers.
+add_library(muster_internal INTERFACE)
+add_library(muster::internal ALIAS muster_internal)
+target_link_libraries(muster_internal INTERFACE muster muster_headers fmt::fmt)
 muster_install_library(muster "Write, merge and query the per-rank files of parallel jobs")
 
-include(${PROJECT_SOURCE_DIR}/share/cmake/PublicApi.cmake)
-muster_install_headers(muster.h muster/record/annotate.h muster/base/version.hpp
-                       muster/array/writer.hpp muster/array/reader.hpp muster/array/live/step_reader.hpp
-                       muster/array/copy/copy.hpp muster/formats/array_formats.hpp
-                       muster/trace/log_writer.hpp muster/formats/trace_formats.hpp muster/trace/clocks/shift.hpp
-                       muster/trace/query/cursor.hpp muster/trace/query/extract.hpp muster/trace/query/messages.hpp
-                       muster/trace/query/search.hpp muster/trace/query/states.hpp muster/trace/analysis/statistics.hpp)
+muster_version_symbols(muster)
+
+muster_install_headers(
+  muster.h
+  muster/base.hpp
+  muster/array/variable.hpp
+  muster/array/dataset.hpp
+  muster/array/reader.hpp
+  muster/array/writer.hpp
+  muster/array/live/step_reader.hpp
+  muster/trace/event.hpp
+  muster/trace/trace.hpp
+  muster/trace/log_writer.hpp
+  muster/trace/clocks/shift.hpp
+  muster/trace/query/cursor.hpp
+  muster/trace/query/search.hpp
+  muster/formats/array_formats.hpp
+  muster/formats/trace_formats.hpp
+  muster/record/annotate.h)
 if(MPI_FOUND)
   muster_install_headers(muster_mpi.h muster/mpi/logs.hpp muster/mpi/merge.hpp muster/mpi/staging.hpp)
 endif()
-muster_limit_exports(muster)
 
 # Loaded when a file needs it, from the folder "muster" beside the library. Its target is muster_NAME.
 function(muster_add_module name)
   add_library(muster_${name} MODULE ${ARGN})
-  target_link_libraries(muster_${name} PRIVATE muster::muster fmt::fmt)
+  target_link_libraries(muster_${name} PRIVATE muster::internal)
   target_link_options(muster_${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(muster_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                                                   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)
@@ -76,7 +90,9 @@ endfunction()
 add_subdirectory(muster/base/helper)
 add_subdirectory(muster/formats/array/adios)
 add_subdirectory(muster/formats/array/hdf5)
+add_subdirectory(muster/formats/array/zarr)
 add_subdirectory(muster/formats/trace/otf2)
+add_subdirectory(muster/formats/trace/perfetto)
 add_subdirectory(muster/plot)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 add_library(muster_cli STATIC)
 muster_add_folders(muster_cli QUICK cli cli/options)
 target_include_directories(muster_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster_cli PUBLIC muster::muster fmt::fmt PRIVATE CLI11::CLI11)
+target_link_libraries(muster_cli PUBLIC muster::internal PRIVATE CLI11::CLI11)
 
 add_executable(muster_program)
 muster_add_folders(muster_program QUICK commands commands/array commands/trace)

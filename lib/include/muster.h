@@ -1,4 +1,4 @@
-/* Writing dumps and logs, and reading steps, from C99 or C++. See muster(3). */
+/* Writing and reading arrays and traces from C99 or C++. See muster(3). */
 #ifndef MUSTER_H
 #define MUSTER_H
 
@@ -128,7 +128,8 @@ muster_status muster_writer_close(muster_writer** writer);
 /* The same, but leaves the file unfinished, as a crash would. */
 muster_status muster_writer_abandon(muster_writer** writer);
 
-/* Reading steps. Use a reader from one thread at a time. */
+/* Reading arrays: a running job's step by step, or finished files in any order. Use a reader from one thread at a
+ * time. */
 
 typedef struct muster_reader muster_reader;
 
@@ -142,7 +143,43 @@ typedef struct {
     int64_t shape[MUSTER_MAX_AXES];
 } muster_block;
 
-/* Growing .mar files, folders of them, or FIFOs. */
+/* Each is the option of the commands that has its name; see muster-arrays(7). Lists are text, such as "4,4". */
+typedef struct {
+    const char* from;
+    const char* name;
+    const char* dtype;
+    const char* shape;
+    const char* order;
+    const char* ghost;
+    const char* grid;
+    const char* grid_order;
+    const char* manifest;
+    const char* records;
+    const char* offset_attr;
+    const char* shape_attr;
+    const char* step_from;
+    const char* fill;
+    uint64_t skip;
+    uint64_t skip_records;
+    uint64_t expect;
+    int concat;
+    int partial;
+    /* Default: 1, which starts none. */
+    int threads;
+    /* In bytes. Default: 1 GiB. */
+    uint64_t memory;
+} muster_array_options;
+
+/* Finished files of any array format, as if they were merged. Their first step is ready, or if they have none, their
+ * constants are. `options` may be NULL. */
+muster_status muster_arrays_open(muster_reader** reader, const char* const* paths, size_t count,
+                                 const muster_array_options* options);
+/* The steps of such a reader, ascending. The list lasts until it is closed. */
+muster_status muster_steps(muster_reader* reader, const int64_t** steps, size_t* count);
+/* Releases the present step of such a reader, and makes any of its steps ready. */
+muster_status muster_seek_step(muster_reader* reader, int64_t step);
+
+/* A running job: growing .mar files, folders of them, or FIFOs. The next three calls are for this reader alone. */
 muster_status muster_reader_open(muster_reader** reader, const char* const* paths, size_t count);
 /* For `seconds`: as long as a writer is known to live, and 10 minutes while none is. */
 #define MUSTER_WHILE_ALIVE (-1.0)
@@ -173,6 +210,11 @@ muster_status muster_string_width(muster_reader* reader, const char* name, size_
 /* With no `origin` and no `shape`, the whole variable. */
 muster_status muster_read(muster_reader* reader, const char* name, int axes, const int64_t* origin,
                           const int64_t* shape, muster_type type, void* buffer, size_t size);
+/* `shape` cells from `origin` on, which lie `strides` apart (NULL: 1; negative: backwards). It reads straight into the
+ * buffer, so it needs no second copy of the numbers, and a failure may leave them in part. */
+muster_status muster_read_strided(muster_reader* reader, const char* name, int axes, const int64_t* origin,
+                                  const int64_t* shape, const int64_t* strides, muster_type type, void* buffer,
+                                  size_t size);
 /* `variable` is NULL for an attribute of the job. `count`, unless NULL, gets the number of elements. */
 muster_status muster_read_attribute(muster_reader* reader, const char* variable, const char* name, muster_type type,
                                     void* buffer, size_t size, size_t* count);
@@ -235,6 +277,95 @@ muster_status muster_counter_uint64(muster_thread* thread, int64_t time, uint32_
 muster_status muster_counter_double(muster_thread* thread, int64_t time, uint32_t name, double value);
 /* Puts the thread's events so far in the file. */
 muster_status muster_flush(muster_thread* thread);
+
+/* Reading traces. Use a trace from one thread at a time. */
+
+typedef struct muster_trace muster_trace;
+
+typedef enum {
+    MUSTER_EVENT_ENTER,
+    MUSTER_EVENT_LEAVE,
+    MUSTER_EVENT_INSTANT,
+    MUSTER_EVENT_SEND,
+    MUSTER_EVENT_RECV,
+    MUSTER_EVENT_COLLECTIVE,
+    MUSTER_EVENT_COUNTER,
+    MUSTER_EVENT_FLOW
+} muster_event_kind;
+
+/* What does not apply to an event's kind is 0, or for a peer, tag or size MUSTER_UNKNOWN. */
+typedef struct {
+    /* Nanoseconds. */
+    int64_t time;
+    /* When a collective began. Otherwise the same as `time`. */
+    int64_t begin;
+    int32_t rank;
+    uint32_t thread;
+    muster_event_kind kind;
+    /* For muster_trace_name. */
+    uint32_t name;
+    /* A message's other end, or a collective's root. */
+    int32_t peer;
+    int32_t tag;
+    int64_t bytes;
+    /* For muster_trace_communicator. */
+    uint32_t communicator;
+    /* A counter's: MUSTER_INT64, MUSTER_UINT64 or MUSTER_FLOAT64. */
+    muster_type value_type;
+    union {
+        int64_t int64;
+        uint64_t uint64;
+        double float64;
+    } value;
+    /* A message's number among those with its sender, receiver, tag and communicator, which both ends share; a
+     * collective's on its communicator; or a flow's id. */
+    uint64_t number;
+    /* A collective's operation, such as "allreduce", or a flow's phase: "start", "step" or "end". Otherwise NULL. */
+    const char* operation;
+    /* A JSON object, or NULL. Valid until the trace's next read or seek. */
+    const char* attributes;
+} muster_event;
+
+typedef struct {
+    /* The format of all the files. Default: each is recognised by its content. */
+    const char* from;
+    /* How many ranks there must be. */
+    uint64_t expect;
+    /* Default: 1, which starts none. */
+    int threads;
+    /* In bytes. Default: 1 GiB. */
+    uint64_t memory;
+} muster_trace_options;
+
+typedef struct {
+    uint64_t events;
+    /* Of the first event and the last; both 0 if there is none. */
+    int64_t first_time;
+    int64_t last_time;
+    /* Those that the files hold, ascending. The list lasts until the trace is closed. */
+    const int32_t* ranks;
+    size_t rank_count;
+    /* How many the job had; 0 if unknown. */
+    int32_t job_size;
+    /* Ids lie below these. 0 is the empty name, and no communicator. */
+    uint32_t name_count;
+    uint32_t communicator_count;
+} muster_trace_summary;
+
+/* Files of any trace formats, as if they were merged. `options` may be NULL. */
+muster_status muster_trace_open(muster_trace** trace, const char* const* paths, size_t count,
+                                const muster_trace_options* options);
+muster_status muster_trace_inquire(muster_trace* trace, muster_trace_summary* summary);
+/* The texts last until the trace is closed. `category` may be NULL. */
+muster_status muster_trace_name(muster_trace* trace, uint32_t name, const char** text, const char** category);
+/* Its key, such as "world". */
+muster_status muster_trace_communicator(muster_trace* trace, uint32_t communicator, const char** key);
+/* Reading then starts anew, and gives the events from `first` to `last`, both included, of `count` ranks (0: all). */
+muster_status muster_trace_seek(muster_trace* trace, int64_t first, int64_t last, const int32_t* ranks, size_t count);
+/* The next events, by time, then rank, then thread. `count` is below `capacity` only at the end. After a failure,
+ * every read fails until the next seek. */
+muster_status muster_trace_read(muster_trace* trace, muster_event* events, size_t capacity, size_t* count);
+muster_status muster_trace_close(muster_trace** trace);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -7,7 +7,7 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(make-halo make_halo.cpp halo.cpp halo_clog2.cpp halo_native.cpp halo_otf2.cpp otf2_archive.cpp)
-target_link_libraries(make-halo PRIVATE muster::muster fmt::fmt PkgConfig::otf2)
+target_link_libraries(make-halo PRIVATE muster::internal PkgConfig::otf2)
 
 add_executable(otf2-rewrite otf2_rewrite.cpp otf2_archive.cpp)
 target_link_libraries(otf2-rewrite PRIVATE PkgConfig::otf2)

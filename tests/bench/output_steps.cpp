@@ -2,6 +2,7 @@
 // calls take. With FILE, it then prints how many steps had reached that while it computed without calling MPI.
 
 #include <muster/mpi/staging.hpp>
+#include <thread>
 
 #include <cmath>
 #include <filesystem>

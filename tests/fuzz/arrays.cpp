@@ -6,9 +6,10 @@
 #include <muster/array/text/text_sink.hpp>
 #include <muster/base/table/table_reader.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/check.hpp>
+#include <muster/formats/array_files.hpp>
 
 namespace muster::fuzz {
 namespace {
@@ -70,8 +71,8 @@ struct Size {
 
 Size size_of(const Dataset& dataset, const Selection& selection) {
     constexpr double cost_of_field = 256;
-    Size size{.may_be_unstored = !dataset.options().fills.empty()};
-    for (const auto& source : dataset.sources()) {
+    Size size{.may_be_unstored = !dataset.join().options().fills.empty()};
+    for (const auto& source : dataset.join().sources()) {
         size.may_be_unstored |= source->contents().format == "zarr";
     }
     for (const Choice& choice : selection.choices) {
@@ -116,7 +117,7 @@ Selection corner_of(const Dataset& dataset, Selection selection) {
 void write_natively(const Dataset& dataset, const Selection& selection) {
     const Context& context = dataset.context();
     OutputFile output = scratch_output();
-    copy(dataset, selection, *create_array_sink(context, *formats::array_formats().front(), output));
+    copy(dataset, selection, *create_array_sink(context, *formats::formats_of(formats::Half::array).front(), output));
     must_read_back([&](const Context& strict) {
         const Dataset again = formats::open_arrays(strict, std::vector<Input>{{.file = output.read_back()}});
         OutputFile listing = scratch_output();
@@ -156,7 +157,7 @@ void use(const Case& input, const Dataset& dataset) {
 }
 
 void open_and_use(const Case& input, const Context& context, const std::vector<std::string>& arguments) {
-    use(input, formats::open_arrays(context, formats::find_inputs(context, arguments), options_of(input)));
+    use(input, formats::open_arrays(context, list_inputs(context, arguments), options_of(input)));
 }
 
 }  // namespace
@@ -172,7 +173,7 @@ void read_native_arrays(Case& input) {
     }
     if (input.takes(2, 3)) {
         with_and_without_salvage([&](const Context& context) {
-            std::ignore = check(context, formats::find_inputs(context, input.arguments()), "", formats::Depth::full);
+            std::ignore = check(context, list_inputs(context, input.arguments()), "", formats::Depth::full);
         });
     }
     if (input.takes(1, 3)) {

@@ -28,7 +28,7 @@ void find_writers(const formats::adios::Layout& layout, const BlockIndex& index)
 
 void inspect_bp(Case& input) {
     with_and_without_salvage([&](const Context& context) {
-        for (const Input& set : formats::find_inputs(context, input.arguments())) {
+        for (const Input& set : list_inputs(context, input.arguments())) {
             std::ignore = formats::adios::recognise(set.file->head(formats::Format::head_size));
             if (const formats::adios::Layout layout = formats::adios::inspect(context, *set.file); layout.index) {
                 find_writers(layout, *layout.index);

@@ -4,7 +4,6 @@
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 namespace muster::fuzz {

@@ -115,7 +115,7 @@ void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {
 
 void read_traces(Case& input) {
     with_and_without_salvage([&](const Context& context) {
-        const std::vector<Input> inputs = formats::find_inputs(context, input.arguments());
+        const std::vector<Input> inputs = list_inputs(context, input.arguments());
         use(input, formats::open_trace(context, inputs), inputs);
     });
 }

@@ -4,7 +4,7 @@
 #include <cli/parser.hpp>
 #include <cli/reporter.hpp>
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 
 namespace muster::cli {
 

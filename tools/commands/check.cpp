@@ -55,7 +55,7 @@ std::uint64_t rank_count(const std::vector<Finding>& findings) {
     return ranks.size() + std::ranges::count_if(findings, [](const Finding& finding) { return finding.ranks.empty(); });
 }
 
-Exit run(Invocation& call) {
+Exit run_check(Invocation& call) {
     const InputOptions input(call);
     bool is_quick = false;
     call.flag("--quick", is_quick, "Only ask whether each file was finished");
@@ -91,6 +91,6 @@ const Command check_command{.name = "check",
                             .examples =
                                 "muster check run.mar run.mtr\n"
                                 "muster check --quick --expect 8 logs/",
-                            .run = run};
+                            .run = run_check};
 
 }  // namespace muster::cli

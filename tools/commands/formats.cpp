@@ -7,7 +7,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_formats(Invocation& call) {
     const TextOutput output(call);
     call.parse();
 
@@ -43,6 +43,6 @@ Exit run(Invocation& call) {
 const Command formats_command{.name = "formats",
                               .summary = "List the formats that this installation reads and writes",
                               .examples = "muster formats",
-                              .run = run};
+                              .run = run_formats};
 
 }  // namespace muster::cli

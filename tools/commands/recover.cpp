@@ -5,8 +5,8 @@
 
 #include <muster/array/copy/copy.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array_formats.hpp>
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/array_files.hpp>
+#include <muster/formats/trace_files.hpp>
 #include <muster/operations/array_merge.hpp>
 #include <muster/trace/merge/recovery.hpp>
 
@@ -15,7 +15,7 @@ namespace {
 
 void recover_trace(Invocation& call, const trace::Trace& trace, const formats::Format& format, OutputFile& file) {
     const Context& context = call.context();
-    operations::name_omissions(context, trace.accounts());
+    operations::name_omissions(context, trace.parts().accounts());
     std::size_t closed = 0;
     const trace::StreamPointer events = call.lost_input() ? trace::with_states_closed(trace, closed) : trace.read();
     trace::pump(context, *events, *formats::create_trace_sink(context, format, trace.definitions(), file),
@@ -25,7 +25,7 @@ void recover_trace(Invocation& call, const trace::Trace& trace, const formats::F
     }
 }
 
-Exit run(Invocation& call) {
+Exit run_recover(Invocation& call) {
     const InputOptions input(call);
     bool is_partial = false;
     call.flag("--partial", is_partial, "Also keep the sound tiles of steps that are not whole");
@@ -59,7 +59,7 @@ Exit run(Invocation& call) {
             .from = input.from(), .join = {.partial = is_partial, .expected_ranks = input.expected_ranks()}};
         const array::Dataset dataset = formats::open_arrays(context, inputs, options);
         operations::name_omissions(context, operations::accounts_of(dataset));
-        array::copy_as_is(dataset, *formats::create_array_sink(context, format, file));
+        formats::write_as_is(dataset, format, file);
     }
     file.commit();
     return Exit::done;
@@ -72,6 +72,6 @@ const Command recover_command{.name = "recover",
                               .examples =
                                   "muster recover log.7.mtr -o saved.7.mtr\n"
                                   "muster recover dump.7.mar --partial -o saved.7.mar",
-                              .run = run};
+                              .run = run_recover};
 
 }  // namespace muster::cli

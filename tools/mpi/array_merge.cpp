@@ -6,7 +6,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_array_merge(Invocation& call) {
     const ArrayInput input(call);
     JobOptions job(call);
     const LayoutOptions layout(call);
@@ -31,6 +31,6 @@ const Command mpi_array_merge{.name = "array merge",
                               .alias = "array convert",
                               .summary = "Join per-rank arrays into one file, on many processes",
                               .examples = "mpirun -n 64 muster-mpi array merge dumps/ -o run.mar",
-                              .run = run};
+                              .run = run_array_merge};
 
 }  // namespace muster::cli

@@ -7,7 +7,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/mpi/staging.hpp>
+#include <muster/mpi/staging/stage.hpp>
 
 namespace muster::cli {
 namespace {
@@ -37,7 +37,7 @@ mpi::Stage read_options(Invocation& call) {
                 [&](Text text) { stage.limits.steps = parse_integer(text, "--queue-steps", 1); });
     add_timeout_option(call, stage.merge.timeout);
     call.parse();
-    if (output.path() == "-" || output.format(formats::Half::array).name != "mar") {
+    if (output.path() == "-" || !is_native(output.format(formats::Half::array))) {
         throw Error(Fault::usage, "staging writes a native file", "give -o FILE.mar");
     }
     stage.limits.timeout = stage.merge.timeout.spares_the_living ? forever : stage.merge.timeout.span;
@@ -53,7 +53,7 @@ bool all_can_start(bool can_start) {
     return all != 0;
 }
 
-Exit run(Invocation& call) {
+Exit run_array_stage(Invocation& call) {
     mpi::Stage stage;
     try {
         stage = read_options(call);
@@ -83,6 +83,6 @@ const mpi::Staging& job_staging() {
 const Command mpi_array_stage{.name = "array stage",
                               .summary = "Take a running simulation's steps, and write them to one file",
                               .examples = "mpirun -n 64 ./sim : -n 4 muster-mpi array stage -o run.mar",
-                              .run = run};
+                              .run = run_array_stage};
 
 }  // namespace muster::cli

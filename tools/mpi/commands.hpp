@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cli/command.hpp>
-#include <muster/mpi/staging.hpp>
+#include <muster/mpi/staging/stage.hpp>
 
 namespace muster::cli {
 

@@ -3,7 +3,7 @@
 #include <cli/options/output.hpp>
 
 #include <cli/options/verify.hpp>
-#include <muster/mpi/merge.hpp>
+#include <muster/mpi/conversion.hpp>
 
 namespace muster::cli {
 

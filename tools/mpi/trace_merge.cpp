@@ -8,7 +8,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_trace_merge(Invocation& call) {
     using Plan = mpi::TraceMerge::Plan;
     const TraceInput input(call);
     mpi::TraceMerge merge;
@@ -43,6 +43,6 @@ const Command mpi_trace_merge{.name = "trace merge",
                               .examples =
                                   "mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr\n"
                                   "srun --ntasks-per-node 1 muster-mpi trace merge --local $TMPDIR/logs -o run.mtr",
-                              .run = run};
+                              .run = run_trace_merge};
 
 }  // namespace muster::cli

@@ -11,14 +11,14 @@ namespace muster::array {
 
 /// A complex number is written "1.5-2j", a boolean "true" or "false", and another machine's long double as its bytes
 /// in hexadecimal. In JSON, those of them that are not JSON's own are strings.
-MUSTER_API void write_element(Rows& rows, const ElementType& type, ByteView element);
-MUSTER_API void write_element(JsonWriter& json, const ElementType& type, ByteView element);
-[[nodiscard]] MUSTER_API std::string to_text(const ElementType& type, ByteView element);
+MUSTER_INTERNAL void write_element(Rows& rows, const ElementType& type, ByteView element);
+MUSTER_INTERNAL void write_element(JsonWriter& json, const ElementType& type, ByteView element);
+[[nodiscard]] MUSTER_INTERNAL std::string to_text(const ElementType& type, ByteView element);
 
 /// An object with a member for each.
-MUSTER_API void write_attributes(JsonWriter& json, const std::vector<Attribute>& attributes);
+MUSTER_INTERNAL void write_attributes(JsonWriter& json, const std::vector<Attribute>& attributes);
 
 /// Nothing if `type` cannot hold what `text` says. Floats are rounded to the nearest.
-[[nodiscard]] MUSTER_API std::optional<Bytes> parse_element(std::string_view text, const ElementType& type);
+[[nodiscard]] MUSTER_INTERNAL std::optional<Bytes> parse_element(std::string_view text, const ElementType& type);
 
 }  // namespace muster::array

@@ -153,7 +153,7 @@ std::size_t append_numbers(const ElementType& type, ByteView elements, const std
     });
 }
 
-template MUSTER_API std::size_t append_numbers(const ElementType&, ByteView, const std::vector<Bytes>&,
+template MUSTER_INTERNAL std::size_t append_numbers(const ElementType&, ByteView, const std::vector<Bytes>&,
                                                Buffer<double>&);
 template std::size_t append_numbers(const ElementType&, ByteView, const std::vector<Bytes>&, Buffer<long double>&);
 

@@ -21,27 +21,27 @@ bool with_number_type(const ElementType& type, const Body& body) {
 }
 
 /// Nothing for text, and for another machine's long double.
-[[nodiscard]] MUSTER_API std::optional<std::complex<long double>> to_number(const ElementType& type, ByteView element);
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::complex<long double>> to_number(const ElementType& type, ByteView element);
 
 /// Null if there is none.
-[[nodiscard]] MUSTER_API const Attribute* find_attribute(const std::vector<Attribute>& attributes,
+[[nodiscard]] MUSTER_INTERNAL const Attribute* find_attribute(const std::vector<Attribute>& attributes,
                                                          std::string_view name);
 /// Empty if there is no such text.
-[[nodiscard]] MUSTER_API std::string_view text_attribute(const std::vector<Attribute>& attributes,
+[[nodiscard]] MUSTER_INTERNAL std::string_view text_attribute(const std::vector<Attribute>& attributes,
                                                          std::string_view name);
 
 /// One of an attribute's values as an element of `type`, if it can be one.
-[[nodiscard]] MUSTER_API std::optional<Bytes> element_of(const Attribute& attribute, const ElementType& type,
+[[nodiscard]] MUSTER_INTERNAL std::optional<Bytes> element_of(const Attribute& attribute, const ElementType& type,
                                                          std::size_t index = 0);
 /// Its own type, or the unsigned one that netCDF's `_Unsigned` asks for.
-[[nodiscard]] MUSTER_API ElementType number_type_of(const Variable& variable);
+[[nodiscard]] MUSTER_INTERNAL ElementType number_type_of(const Variable& variable);
 
 /// The elements that stand for "no value": the fill value, and those of `_FillValue` and `missing_value`. For a float
 /// with none, what netCDF leaves in unwritten cells.
-[[nodiscard]] MUSTER_API std::vector<Bytes> fill_values(const Variable& variable);
+[[nodiscard]] MUSTER_INTERNAL std::vector<Bytes> fill_values(const Variable& variable);
 
 /// What netCDF's `scale_factor` and `add_offset` make of stored values.
-struct MUSTER_API Packing {
+struct MUSTER_INTERNAL Packing {
     double scale = 1;
     double offset = 0;
 
@@ -52,7 +52,7 @@ struct MUSTER_API Packing {
 /// Appends each element's value, or a complex one's magnitude; NaN for one of `fills`. Returns how many those were.
 /// Elements that are no numbers count as 0.
 template <class Real>
-MUSTER_API std::size_t append_numbers(const ElementType& type, ByteView elements, const std::vector<Bytes>& fills,
+MUSTER_INTERNAL std::size_t append_numbers(const ElementType& type, ByteView elements, const std::vector<Bytes>& fills,
                                       Buffer<Real>& out);
 
 }  // namespace muster::array

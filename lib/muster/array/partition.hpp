@@ -6,7 +6,7 @@ namespace muster::array {
 
 /// How a set of boxes covers a region. It cuts the region in two, again and again, along the boxes' own faces; that
 /// takes O(n log n) for the decompositions that programs make, pinwheels among them.
-class MUSTER_API Partition {
+class MUSTER_INTERNAL Partition {
 public:
     Partition() = default;
     /// The boxes must lie in `region`, and none may be empty.

@@ -34,8 +34,20 @@ struct Field {
     std::vector<Chunk> chunks;
 };
 
+/// How much of a dataset a file states.
+enum class Scope : std::uint8_t {
+    elements,      ///< Only the bytes of one array.
+    one_array,     ///< Also that array's type and shape.
+    named_arrays,  ///< Arrays with names and attributes, whose steps are an axis.
+    whole,         ///< All that a dataset can have.
+};
+
 struct Contents {
     std::string format;
+    /// What a user has given by an option, or by the name of a file, does not count.
+    Scope scope = Scope::whole;
+    /// The file does not name its axes, so any names are muster's own.
+    bool lacks_axis_names = false;
     Identity identity;
     std::vector<Attribute> attributes;
     std::vector<Variable> variables;
@@ -72,7 +84,7 @@ struct Series {
 };
 
 /// One file's arrays. Every call is safe on several threads at once.
-class MUSTER_API Source {
+class MUSTER_INTERNAL Source {
 public:
     Source() = default;
     Source(const Source&) = delete;

@@ -2,20 +2,12 @@
 
 // What stands between the brackets of "T[0:64, 10, ::2]".
 
+#include <muster/array/dataset.hpp>
 #include <muster/array/model.hpp>
 
 #include <optional>
 
 namespace muster::array {
-
-/// As in NumPy: negative numbers count from the end, and `stop` is left out.
-struct Subscript {
-    std::optional<std::int64_t> start;
-    std::optional<std::int64_t> stop;
-    std::optional<std::int64_t> stride;
-    /// `start` alone, as an index that drops its axis where the output can.
-    bool is_index = false;
-};
 
 /// "5", "0:8" or "::-1". `what` names the option in the error.
 [[nodiscard]] Subscript parse_subscript(std::string_view text, std::string_view what);
@@ -23,7 +15,7 @@ struct Subscript {
 [[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable);
 
 /// The indices `start`, `start + stride` and so on.
-struct MUSTER_API IndexRange {
+struct MUSTER_INTERNAL IndexRange {
     std::int64_t start = 0;
     std::int64_t count = 0;
     std::int64_t stride = 1;
@@ -37,6 +29,6 @@ struct MUSTER_API IndexRange {
                                                 std::size_t axis);
 [[nodiscard]] std::string to_text(const Subscript& subscript);
 /// As `--step` takes them: "0:100:20,115".
-[[nodiscard]] MUSTER_API std::string steps_text(const std::vector<Step>& steps);
+[[nodiscard]] MUSTER_INTERNAL std::string steps_text(const std::vector<Step>& steps);
 
 }  // namespace muster::array

@@ -28,14 +28,14 @@ struct CodedTile {
 };
 
 /// Fills `into`, which lies in the tile, and keeps the tile in `cache` if later reads want more. `cache` may be null.
-MUSTER_API void read_tile(const CodedTile& tile, const View& into, TileCache* cache);
+MUSTER_INTERNAL void read_tile(const CodedTile& tile, const View& into, TileCache* cache);
 
 /// Decoded tiles that several reads share. A tile goes once all that is wanted of it has been taken, or when it is the
 /// least recently used and room is short. Safe on several threads at once.
 ///
 /// Tiles that span many steps are read in turn at each, and would all be gone by the next if they do not fit together.
 /// So one that comes back keeps only its share of the room, for the steps that come next.
-class MUSTER_API TileCache {
+class MUSTER_INTERNAL TileCache {
 public:
     explicit TileCache(std::uint64_t capacity) : capacity_(capacity) {}
 

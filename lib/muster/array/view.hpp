@@ -2,12 +2,12 @@
 
 #include <muster/array/box.hpp>
 #include <muster/array/element_type.hpp>
-#include <muster/base/buffer.hpp>
+#include <muster/base.hpp>
 
 namespace muster::array {
 
 /// The cells of a box, somewhere in memory. It owns nothing.
-struct MUSTER_API View {
+struct MUSTER_INTERNAL View {
     /// The cell at the box's origin.
     std::uint8_t* data = nullptr;
     std::size_t element_size = 1;
@@ -29,12 +29,12 @@ struct MUSTER_API View {
 };
 
 /// Both have one shape, wherever their origins are. Elements that are wider in `to` are padded with zeros.
-MUSTER_API void copy(const View& from, const View& to);
+MUSTER_INTERNAL void copy(const View& from, const View& to);
 /// `element` is padded with zeros.
-MUSTER_API void fill(const View& view, ByteView element);
+MUSTER_INTERNAL void fill(const View& view, ByteView element);
 /// Gives foreign elements their one native form: little-endian, with zeros for padding. Equal values then compare
 /// equal, and nothing stray from a writer's memory is passed on.
-MUSTER_API void normalise(ByteSpan elements, const StoredType& stored);
-[[nodiscard]] MUSTER_API bool needs_normalising(const StoredType& stored);
+MUSTER_INTERNAL void normalise(ByteSpan elements, const StoredType& stored);
+[[nodiscard]] MUSTER_INTERNAL bool needs_normalising(const StoredType& stored);
 
 }  // namespace muster::array

@@ -2,7 +2,7 @@
 
 // What became of all that an input holds. Inputs are deleted or replaced only if their accounts show no gap.
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <compare>
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace muster {
 
 /// A reader's account of one input. What no reader has looked at counts as not carried, so an account proves nothing
 /// until it is closed.
-class MUSTER_API Account {
+class MUSTER_INTERNAL Account {
 public:
     enum class Verdict : bool {
         not_carried,  ///< The input has it, and the reader does not hand it on, or not as it is.
@@ -48,7 +48,7 @@ private:
 };
 
 /// The accounts of many inputs, in which entries that say the same are one.
-class MUSTER_API Accounts {
+class MUSTER_INTERNAL Accounts {
 public:
     struct Line {
         Account::Entry entry;

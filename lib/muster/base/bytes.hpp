@@ -2,7 +2,7 @@
 
 // Fixed-width numbers, varints and strings, as the native formats store them.
 
-#include <muster/base/buffer.hpp>
+#include <muster/base.hpp>
 #include <muster/base/error.hpp>
 
 #include <bit>
@@ -91,7 +91,7 @@ inline void put_blob(Bytes& out, ByteView bytes) {
 inline void put_string(Bytes& out, std::string_view text) { put_blob(out, as_bytes(text)); }
 
 /// Reads what the `put` functions wrote. Throws `Malformed` rather than pass the end. Views point into the input.
-class MUSTER_API ByteReader {
+class MUSTER_INTERNAL ByteReader {
 public:
     ByteReader() = default;
     explicit ByteReader(ByteView bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}

@@ -1,4 +1,4 @@
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 
 #include <mutex>
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <cstdint>
 
 namespace muster {
 
 /// A number that no other process or run will draw.
-[[nodiscard]] MUSTER_API std::uint64_t random_id();
+[[nodiscard]] MUSTER_INTERNAL std::uint64_t random_id();
 
 }  // namespace muster

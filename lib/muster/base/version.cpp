@@ -1,4 +1,4 @@
-#include <muster/base/version.hpp>
+#include <muster/base.hpp>
 
 namespace muster {
 

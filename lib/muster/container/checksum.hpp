@@ -1,10 +1,10 @@
 #pragma once
 
-#include <muster/base/buffer.hpp>
+#include <muster/base.hpp>
 
 namespace muster::container {
 
 /// XXH3, 64 bits, seed 0.
-[[nodiscard]] std::uint64_t checksum(ByteView bytes);
+[[nodiscard]] MUSTER_INTERNAL std::uint64_t checksum(ByteView bytes);
 
 }  // namespace muster::container

@@ -10,15 +10,15 @@ constexpr std::uint32_t sync_mark = 0x52464D9EU;
 constexpr std::uint16_t skippable_flag = 1;
 
 constexpr std::size_t type_at = 4;
-constexpr std::size_t flags_at = 6;
-constexpr std::size_t file_id_at = 8;
+constexpr std::size_t frame_flags_at = 6;
+constexpr std::size_t frame_file_id_at = 8;
 constexpr std::size_t sequence_at = 16;
 constexpr std::size_t base_at = 24;
 constexpr std::size_t payload_checksum_at = 32;
 constexpr std::size_t payload_size_at = 40;
-constexpr std::size_t checksum_at = 44;
+constexpr std::size_t frame_checksum_at = 44;
 
-std::uint32_t header_checksum(ByteView bytes) { return static_cast<std::uint32_t>(checksum(bytes.first(checksum_at))); }
+std::uint32_t header_checksum(ByteView bytes) { return static_cast<std::uint32_t>(checksum(bytes.first(frame_checksum_at))); }
 
 }  // namespace
 
@@ -38,13 +38,13 @@ FrameHeaderBytes encode(const FrameHeader& header) {
     FrameHeaderBytes bytes{};
     store(bytes.data(), sync_mark);
     store(&bytes[type_at], header.type);
-    store<std::uint16_t>(&bytes[flags_at], header.skippable ? skippable_flag : 0);
-    store(&bytes[file_id_at], header.file_id);
+    store<std::uint16_t>(&bytes[frame_flags_at], header.skippable ? skippable_flag : 0);
+    store(&bytes[frame_file_id_at], header.file_id);
     store(&bytes[sequence_at], header.sequence);
     store(&bytes[base_at], header.base);
     store(&bytes[payload_checksum_at], header.payload_checksum);
     store(&bytes[payload_size_at], header.payload_size);
-    store(&bytes[checksum_at], header_checksum(bytes));
+    store(&bytes[frame_checksum_at], header_checksum(bytes));
     return bytes;
 }
 
@@ -52,12 +52,12 @@ FrameHeader decode_frame_header(ByteView bytes) {
     if (load<std::uint32_t>(bytes.data()) != sync_mark) {
         malformed("no frame starts here");
     }
-    if (load<std::uint32_t>(&bytes[checksum_at]) != header_checksum(bytes)) {
+    if (load<std::uint32_t>(&bytes[frame_checksum_at]) != header_checksum(bytes)) {
         malformed("a frame's header fails its checksum");
     }
     const FrameHeader header{.type = load<FrameType>(&bytes[type_at]),
-                             .skippable = (load<std::uint16_t>(&bytes[flags_at]) & skippable_flag) != 0,
-                             .file_id = load<std::uint64_t>(&bytes[file_id_at]),
+                             .skippable = (load<std::uint16_t>(&bytes[frame_flags_at]) & skippable_flag) != 0,
+                             .file_id = load<std::uint64_t>(&bytes[frame_file_id_at]),
                              .sequence = load<std::uint64_t>(&bytes[sequence_at]),
                              .base = load<std::int64_t>(&bytes[base_at]),
                              .payload_checksum = load<std::uint64_t>(&bytes[payload_checksum_at]),
@@ -72,9 +72,9 @@ std::size_t distance_to_frame(ByteView bytes) {
     const std::string_view mark(reinterpret_cast<const char*>(&sync_mark), sizeof sync_mark);
     for (std::size_t at = 0; (at = as_text(bytes).find(mark, at)) != std::string_view::npos; ++at) {
         if (const ByteView rest = bytes.subspan(at); rest.size() >= frame_header_size &&
-                                                     load<std::uint32_t>(&rest[checksum_at]) == header_checksum(rest) &&
+                                                     load<std::uint32_t>(&rest[frame_checksum_at]) == header_checksum(rest) &&
                                                      load<std::uint32_t>(&rest[payload_size_at]) <= max_payload_size &&
-                                                     load<std::uint16_t>(&rest[flags_at]) <= skippable_flag) {
+                                                     load<std::uint16_t>(&rest[frame_flags_at]) <= skippable_flag) {
             return at;
         }
     }

@@ -28,8 +28,8 @@ struct FrameRef {
     bool operator==(const FrameRef&) const = default;
 };
 
-MUSTER_API void put_frame_ref(Bytes& out, const FrameRef& ref);
-[[nodiscard]] MUSTER_API FrameRef get_frame_ref(ByteReader& reader);
+MUSTER_INTERNAL void put_frame_ref(Bytes& out, const FrameRef& ref);
+[[nodiscard]] MUSTER_INTERNAL FrameRef get_frame_ref(ByteReader& reader);
 
 struct FrameHeader {
     FrameType type = 0;
@@ -44,7 +44,7 @@ struct FrameHeader {
 };
 
 using FrameHeaderBytes = std::array<std::uint8_t, frame_header_size>;
-[[nodiscard]] MUSTER_API FrameHeaderBytes encode(const FrameHeader& header);
+[[nodiscard]] MUSTER_INTERNAL FrameHeaderBytes encode(const FrameHeader& header);
 /// Throws `Malformed` unless `bytes` start with a sound header.
 [[nodiscard]] FrameHeader decode_frame_header(ByteView bytes);
 /// How far into `bytes` the first whole header with a sound checksum lies; their size if there is none.
@@ -61,7 +61,7 @@ struct SealedFrame {
 };
 
 /// Takes the checksum. That is the costly part of writing, so it can be done on any thread.
-[[nodiscard]] MUSTER_API SealedFrame seal(FrameType type, Bytes payload, std::int64_t base = 0);
+[[nodiscard]] MUSTER_INTERNAL SealedFrame seal(FrameType type, Bytes payload, std::int64_t base = 0);
 
 /// A frame that has been read and verified. Reading into the same one again reuses its memory.
 struct Frame {

@@ -67,23 +67,14 @@ void read_past_damage(const Reader& reader, std::vector<Gap>& gaps, const std::f
     }
 }
 
-void report_gaps(const Context& context, const std::string& name, const std::vector<Gap>& gaps,
-                 const std::string& kept) {
-    std::uint64_t unlisted_bytes = 0;
-    for (std::size_t listed = 0; const Gap& gap : gaps) {
-        if (++listed > most_gaps_listed) {
-            unlisted_bytes += gap.end - gap.begin;
-            continue;
-        }
+Losses losses_in(const std::vector<Gap>& gaps) {
+    Losses losses;
+    for (const Gap& gap : gaps) {
         const std::string range =
             gap.end > gap.begin ? fmt::format("; lost bytes {} to {}", gap.begin, gap.end - 1) : "";
-        context.loss(gap.cause.what() + range + (gap.detail.empty() ? "" : "; " + gap.detail) +
-                     (listed == gaps.size() ? "; " + kept : ""));
+        losses.add(gap.cause.what() + range + (gap.detail.empty() ? "" : "; " + gap.detail), gap.end - gap.begin);
     }
-    if (gaps.size() > most_gaps_listed) {
-        context.loss(fmt::format("{}: lost {} more bytes in {} more places; {}", name, unlisted_bytes,
-                                 gaps.size() - most_gaps_listed, kept));
-    }
+    return losses;
 }
 
 }  // namespace muster::container

@@ -2,8 +2,9 @@
 
 // Reading on past damage.
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/container/reader.hpp>
+#include <muster/base/losses.hpp>
 
 #include <functional>
 #include <optional>
@@ -33,11 +34,6 @@ void read_past_damage(const Reader& reader, std::vector<Gap>& gaps, const std::f
 [[nodiscard]] std::optional<std::pair<std::uint64_t, FrameHeader>> find_frame(
     InputFile& file, std::uint64_t offset, const std::function<bool(std::uint64_t, const FrameHeader&)>& accept);
 
-/// More are only counted.
-constexpr std::size_t most_gaps_listed = 20;
-
-/// Reports each as a loss, and with the last what was `kept`.
-void report_gaps(const Context& context, const std::string& name, const std::vector<Gap>& gaps,
-                 const std::string& kept);
+[[nodiscard]] Losses losses_in(const std::vector<Gap>& gaps);
 
 }  // namespace muster::container

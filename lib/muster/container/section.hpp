@@ -31,7 +31,7 @@ private:
 };
 
 /// A payload that is one section.
-[[nodiscard]] MUSTER_API Bytes pack(ByteView bytes, int level);
-[[nodiscard]] MUSTER_API Bytes unpack(ByteView payload);
+[[nodiscard]] MUSTER_INTERNAL Bytes pack(ByteView bytes, int level);
+[[nodiscard]] MUSTER_INTERNAL Bytes unpack(ByteView payload);
 
 }  // namespace muster::container

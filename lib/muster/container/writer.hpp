@@ -8,7 +8,7 @@
 namespace muster::container {
 
 /// Where in which file the next frame goes.
-struct MUSTER_API Place {
+struct MUSTER_INTERNAL Place {
     std::uint64_t file_id = 0;
     std::uint64_t sequence = 0;
     std::uint64_t offset = 0;
@@ -18,7 +18,7 @@ struct MUSTER_API Place {
 };
 
 /// Writes a native file front to back. From one thread at a time. The caller commits `output` after `finish`.
-class MUSTER_API Writer {
+class MUSTER_INTERNAL Writer {
 public:
     /// Writes the header. `output` must outlive the writer.
     Writer(OutputFile& output, FileKind kind, std::uint32_t flags);

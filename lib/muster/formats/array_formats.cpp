@@ -1,74 +1,19 @@
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/native/sink.hpp>
-#include <muster/array/native/source.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_order.hpp>
-#include <muster/container/file_header.hpp>
-#include <muster/formats/array/adios/adios.hpp>
 #include <muster/formats/array/flat/fortran.hpp>
-#include <muster/formats/array/flat/npy.hpp>
 #include <muster/formats/array/flat/raw.hpp>
-#include <muster/formats/array/hdf5/placement.hpp>
-#include <muster/formats/array/hdf5/sinks.hpp>
-#include <muster/formats/array/hdf5/sources.hpp>
-#include <muster/formats/array/mitgcm/mitgcm.hpp>
 #include <muster/formats/array/placing/manifest.hpp>
 #include <muster/formats/array/placing/place.hpp>
-#include <muster/formats/array/zarr/zarr.hpp>
-#include <muster/formats/array_traits.hpp>
 
 #include <ranges>
+#include <set>
 
 namespace muster::formats {
 namespace {
-
-// A format's files are opened one by one, or are pieces that have to be placed, or are opened as a set.
-struct ArrayRow {
-    std::unique_ptr<array::Source> (*open)(const Context&, const InputPointer&, bool keeps_parts) = nullptr;
-    const PieceFormat* pieces = nullptr;
-    OpenArraySet* open_set = nullptr;
-    CreateArraySink* create = nullptr;
-    ArrayTraits traits;
-};
-struct ArrayFormat : Format, ArrayRow {};
-
-using Model = ArrayTraits::Model;
-
-bool is_native(ByteView head) { return container::looks_like(container::FileKind::array, head); }
-
-constexpr ArrayFormat mar_format{
-    {"mar", "muster arrays", Half::array, ".mar", is_native, true, true},
-    {.open = array::open_native, .create = array::create_native, .traits = {.model = Model::whole}}};
-constexpr ArrayFormat npy_format{
-    {"npy", "NumPy array", Half::array, ".npy", npy::recognise, true, true},
-    {.pieces = &npy::pieces, .create = npy::create, .traits = {.model = Model::one_array}}};
-constexpr ArrayFormat raw_format{{"raw", "bare elements", Half::array, ".raw .bin", nullptr, true, true},
-                                 {.pieces = &raw::pieces, .create = raw::create}};
-constexpr ArrayFormat fortran_format{
-    {"fortran", "Fortran unformatted sequential", Half::array, "", nullptr, true, false}, {.pieces = &fortran::pieces}};
-constexpr ArrayFormat netcdf_format{{"netcdf", "netCDF, whole or in tiles", Half::array, ".nc .nc4",
-                                     hdf5::recognise_netcdf, true, true, &hdf5::hdf5_module},
-                                    {.open_set = hdf5::open,
-                                     .create = hdf5::create_netcdf,
-                                     .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
-constexpr ArrayFormat hdf5_format{
-    {"hdf5", "HDF5", Half::array, ".h5 .hdf5", hdf5::recognise, true, true, &hdf5::hdf5_module},
-    {.open_set = hdf5::open, .create = hdf5::create, .traits = {.model = Model::fixed_arrays}}};
-constexpr ArrayFormat zarr_format{
-    {"zarr", "Zarr 3", Half::array, ".zarr", zarr::recognise, true, true, nullptr, zarr::is_store},
-    {.open_set = zarr::open,
-     .create = zarr::create,
-     .traits = {.model = Model::fixed_arrays, .has_coordinates = true}}};
-constexpr ArrayFormat mitgcm_format{
-    {"mds", "MITgcm .meta and .data", Half::array, "", mitgcm::recognise, true, false},
-    {.open_set = mitgcm::open, .traits = {.model = Model::fixed_arrays, .lacks_axis_names = true}}};
-constexpr ArrayFormat adios_format{
-    {"bp", "ADIOS BP3, BP4 and BP5", Half::array, "", adios::recognise, true, false, &adios::reader},
-    {.open_set = adios::open, .traits = {.model = Model::whole}}};
-
-constexpr std::array<const Format*, 9> rows{&mar_format,  &npy_format,  &raw_format,    &fortran_format, &netcdf_format,
-                                            &hdf5_format, &zarr_format, &mitgcm_format, &adios_format};
 
 bool describes_bytes(const Placing& placing) {
     return !placing.name.empty() || placing.type || placing.skip > 0 || !placing.records.empty() || placing.single;
@@ -146,15 +91,15 @@ public:
             }
         });
         if (!pieces_.empty()) {
-            place(*context_, pieces_, *placing_, options_->join);
+            place_files(*context_, pieces_, *placing_, options_->join);
         }
         std::vector<array::Sources> sources(positions_);
         for (const Set& set : sets_) {
             const auto files = std::views::values(set.files);
-            sources[set.files.begin()->first] = set.open(*context_, std::vector(files.begin(), files.end()), *options_);
+            sources[set.files.begin()->first] = set.format->open_set(*context_, std::vector(files.begin(), files.end()), *options_);
         }
         if (!dataset_rows_.empty()) {
-            sources[dataset_rows_.front().position] = hdf5::open_rows(*context_, dataset_rows_, *options_);
+            sources[dataset_rows_.front().position] = open_rows_(*context_, dataset_rows_, *options_);
         }
         parallel_for(*context_, pieces_.size() + whole_files_.size(), [&](std::size_t i) {
             try {
@@ -184,7 +129,8 @@ private:
     };
 
     struct Set {
-        OpenArraySet* open;
+        /// That of its first files.
+        const ArrayFormat* format;
         /// By their positions.
         std::map<std::size_t, InputPointer> files;
     };
@@ -194,7 +140,7 @@ private:
     }
 
     void check_placing_is_used() const {
-        const auto set = std::ranges::find(sets_, &hdf5::open, &Set::open);
+        const auto set = std::ranges::find_if(sets_, [](const Set& one) { return one.format->open_rows != nullptr; });
         if (set == sets_.end() && dataset_rows_.empty()) {
             if (pieces_.empty() && places_anything(*placing_)) {
                 throw Error(Fault::usage,
@@ -212,17 +158,17 @@ private:
             throw Error(Fault::usage, name + ": says itself what it holds",
                         "-v picks a variable; --name, --dtype, --skip and --records are for raw and Fortran pieces");
         }
-        if (pieces_.empty() && places_anything(*placing_) && !hdf5::places_pieces(*placing_)) {
+        if (pieces_.empty() && places_anything(*placing_) && !places_pieces(*placing_)) {
             throw Error(Fault::usage, name + ": the options describe pieces, and none says where they belong",
                         "give --offset-attr, --grid or --manifest");
         }
     }
 
     void add_set(const FormatGroup& group, std::size_t first) {
-        OpenArraySet* const open_set = static_cast<const ArrayFormat*>(group.format)->open_set;
-        auto set = std::ranges::find(sets_, open_set, &Set::open);
+        const ArrayFormat& format = as_array_format(*group.format);
+        auto set = std::ranges::find(sets_, format.open_set, [](const Set& one) { return one.format->open_set; });
         if (set == sets_.end()) {
-            set = sets_.insert(set, {.open = open_set});
+            set = sets_.insert(set, {.format = &format});
         }
         for (std::size_t i = 0; i < group.files.size(); ++i) {
             group.files[i]->spool(context_->tmpdir);
@@ -232,9 +178,9 @@ private:
 
     [[nodiscard]] std::string_view fallback(bool may_be_raw) const {
         if (!placing_->records.empty()) {
-            return fortran_format.name;
+            return fortran::format.name;
         }
-        return may_be_raw ? raw_format.name : "";
+        return may_be_raw ? raw::format.name : "";
     }
 
     void sort_by_format(std::span<const Input> inputs, std::string_view otherwise, bool takes_pieces) {
@@ -243,8 +189,8 @@ private:
             group_by_format(*context_, Half::array, inputs, options_->from, otherwise);
         require_any(groups, Half::array);
         for (const FormatGroup& group : groups) {
-            const auto* format = static_cast<const ArrayFormat*>(group.format);
-            if (format->open_set == hdf5::open && !takes_pieces) {
+            const auto* format = &as_array_format(*group.format);
+            if (format->open_rows != nullptr && !takes_pieces) {
                 fail(Fault::conflict, "{}: has no row in {}", group.files.front()->name(), placing_->manifest);
             }
             if (format->open_set != nullptr) {
@@ -282,11 +228,12 @@ private:
         }
         for (const FormatGroup& group :
              group_by_format(*context_, Half::array, files, options_->from, fallback(true))) {
-            const auto* format = static_cast<const ArrayFormat*>(group.format);
-            if (format->pieces == nullptr && format->open_set != hdf5::open) {
+            const auto* format = &as_array_format(*group.format);
+            if (format->pieces == nullptr && format->open_rows == nullptr) {
                 fail(Fault::usage, "{}: says itself where it belongs, so it cannot be in a manifest",
                      group.files.front()->name());
             }
+            open_rows_ = format->open_rows != nullptr ? format->open_rows : open_rows_;
             for (const std::size_t position : group.positions) {
                 pieces_[position].format = format->pieces;
                 pieces_[position].position = position;
@@ -300,14 +247,14 @@ private:
             if (listed.contains(key(input.file->identity()))) {
                 continue;
             }
-            if (input.from_directory && recognise(*input.file) != &mar_format) {
+            if (input.from_directory && recognise(*input.file) != formats_of(Half::array).front()) {
                 context_->omit(fmt::format("{}: has no row in {}; left out", input.file->name(), placing_->manifest));
             } else {
                 others.push_back(input);
             }
         }
         if (!others.empty()) {
-            sort_by_format(others, raw_format.name, false);
+            sort_by_format(others, raw::format.name, false);
         }
     }
 
@@ -315,29 +262,15 @@ private:
     const ArrayInputOptions* options_;
     const Placing* placing_;
     std::vector<Piece> pieces_;
-    /// The manifest's rows for HDF5 and netCDF files.
+    /// The manifest's rows for files that hold named arrays, and what opens them.
     std::vector<Piece> dataset_rows_;
+    OpenManifestRows* open_rows_ = nullptr;
     std::vector<WholeFile> whole_files_;
     std::vector<Set> sets_;
     std::size_t positions_ = 0;
 };
 
 }  // namespace
-
-std::span<const Format* const> array_formats() { return rows; }
-
-const ArrayTraits& traits_of(const Format& format) { return static_cast<const ArrayFormat&>(format).traits; }
-
-ArrayTraits traits_of(const array::Dataset& dataset) {
-    ArrayTraits most{.lacks_axis_names = true};
-    for (const auto& source : dataset.sources()) {
-        const auto* const row = std::ranges::find(rows, source->contents().format, &Format::name);
-        const ArrayTraits& own = row == rows.end() ? mar_format.traits : traits_of(**row);
-        most.model = std::max(most.model, own.model);
-        most.lacks_axis_names = most.lacks_axis_names && (own.lacks_axis_names || !own.has_names());
-    }
-    return most;
-}
 
 array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& options) {
     check_options(options.placing);
@@ -348,12 +281,28 @@ array::Dataset open_arrays(const Context& context, std::span<const Input> inputs
     } else if (!options.placing.grid.empty()) {
         inputs = by_step = in_order_within_steps(context, inputs, options.join.step_pattern);
     }
-    array::Sources sources = Opener(context, options).open(inputs);
-    return {context, std::move(sources), options.join};
+    return array::join_sources(context, [&](const Context& own) { return Opener(own, options).open(inputs); }, options.join);
 }
 
 std::unique_ptr<array::Sink> create_array_sink(const Context& context, const Format& format, OutputFile& output) {
-    return static_cast<const ArrayFormat&>(format).create(context, output);
+    return as_array_format(format).create(context, output);
+}
+
+std::vector<std::shared_ptr<void>> keep_helpers(const Context& context) {
+    std::vector<std::shared_ptr<void>> kept;
+    for (const Format* format : formats_of(Half::array)) {
+        if (const auto keep = as_array_format(*format).keep_helpers) {
+            kept.push_back(keep(context));
+        }
+    }
+    return kept;
+}
+
+void write_as_is(const array::Dataset& dataset, const Format& format, OutputFile& output) {
+    if (!is_native(format)) {
+        fail(Fault::usage, "the output must be in the native format, .mar");
+    }
+    array::copy_as_is(dataset, *array::create_native(dataset.context(), output));
 }
 
 }  // namespace muster::formats

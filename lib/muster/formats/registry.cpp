@@ -4,8 +4,6 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/formats/array_formats.hpp>
-#include <muster/formats/trace_formats.hpp>
 
 #include <algorithm>
 
@@ -98,8 +96,6 @@ const Format* accept(const Context& context, Half half, const Input& input, Verd
 }
 
 }  // namespace
-
-std::span<const Format* const> formats_of(Half half) { return half == Half::array ? array_formats() : trace_formats(); }
 
 const Format* recognise(InputFile& file) { return judge(file, Half::array).format; }
 

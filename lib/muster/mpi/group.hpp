@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/mpi/transport.hpp>
 
 #include <set>

@@ -38,7 +38,7 @@ std::string host_name() {
 std::vector<Input> list_for_all(Group& group, std::span<const std::string> arguments, const std::string& output) {
     Bytes list;
     for (const Input& input :
-         group.is_root() ? formats::find_inputs(group.context(), arguments, output) : std::vector<Input>()) {
+         group.is_root() ? list_inputs(group.context(), arguments, output) : std::vector<Input>()) {
         if (!has_path(input)) {
             fail(Fault::usage, "{}: is no file that every process could read", input.file->name());
         }
@@ -57,7 +57,7 @@ Dealer::Dealer(Group& group, std::span<const std::string> arguments, const std::
     if (local) {
         list_locally(arguments, output);
     } else if (group.is_root()) {
-        seen_ = formats::find_inputs(group.context(), arguments, output);
+        seen_ = list_inputs(group.context(), arguments, output);
         for (const Input& input : seen_) {
             File& file = files_.emplace_back();
             if (!has_path(input)) {

@@ -3,7 +3,7 @@
 #include <muster/array/native/catalogue.hpp>
 #include <muster/container/writer.hpp>
 #include <muster/mpi/group.hpp>
-#include <muster/mpi/merge.hpp>
+#include <muster/mpi/conversion.hpp>
 
 namespace muster::mpi {
 

@@ -3,8 +3,8 @@
 // Messages between two processes. Nothing here blocks inside MPI, so that several threads can wait at once, and so
 // that a process which waits leaves its core to those that work.
 
-#include <muster/base/buffer.hpp>
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
+#include <muster/base.hpp>
 
 #include <mpi.h>
 

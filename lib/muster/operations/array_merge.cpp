@@ -1,6 +1,6 @@
 #include <muster/operations/array_merge.hpp>
 
-#include <muster/formats/array_traits.hpp>
+#include <muster/formats/array_files.hpp>
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/verification.hpp>
 
@@ -34,7 +34,7 @@ std::vector<Input> without_manifest(std::vector<Input> inputs, const formats::Pl
 
 Accounts accounts_of(const array::Dataset& dataset) {
     Accounts accounts;
-    for (const auto& source : dataset.sources()) {
+    for (const auto& source : dataset.join().sources()) {
         accounts.add(source->name(), source->contents().account);
     }
     return accounts;
@@ -42,7 +42,7 @@ Accounts accounts_of(const array::Dataset& dataset) {
 
 std::vector<Input> files_of_manifest(const array::Dataset& dataset, const formats::Placing& placing) {
     std::vector<Input> files;
-    for (const auto& source : dataset.sources()) {
+    for (const auto& source : dataset.join().sources()) {
         if (!placing.manifest.empty() && status_of(source->name()).type == FileStatus::Type::regular) {
             files.push_back({.file = std::make_shared<InputFile>(source->name())});
         }
@@ -51,7 +51,7 @@ std::vector<Input> files_of_manifest(const array::Dataset& dataset, const format
 }
 
 std::vector<Input> ArrayConversion::list() {
-    return formats::find_inputs(team_->context(), merge_->inputs, output_->path);
+    return list_inputs(team_->context(), merge_->inputs, output_->path);
 }
 
 Accounts ArrayConversion::open(const Claim& claim) {
@@ -76,7 +76,7 @@ void ArrayConversion::write() {
     const Context& context = team_->context();
     array::copy(*dataset_, selection_, *formats::create_array_sink(context, *output_->format, team_->file()),
                 merge_->layout);
-    if (formats::traits_of(*output_->format).model != formats::ArrayTraits::Model::whole &&
+    if (formats::as_array_format(*output_->format).scope != array::Scope::whole &&
         selection_.choices.size() == dataset_->variables().size()) {
         name_empty_steps(context, selection_);
     }

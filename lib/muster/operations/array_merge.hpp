@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/array/copy/copy.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 #include <muster/operations/conversion.hpp>
 
 namespace muster::operations {
@@ -14,13 +14,13 @@ struct ArrayMerge {
     array::Layout layout;
 };
 
-[[nodiscard]] MUSTER_API Accounts accounts_of(const array::Dataset& dataset);
+[[nodiscard]] MUSTER_INTERNAL Accounts accounts_of(const array::Dataset& dataset);
 /// The files that a manifest has added to the inputs.
-[[nodiscard]] MUSTER_API std::vector<Input> files_of_manifest(const array::Dataset& dataset,
+[[nodiscard]] MUSTER_INTERNAL std::vector<Input> files_of_manifest(const array::Dataset& dataset,
                                                               const formats::Placing& placing);
 
 /// The root answers for all the inputs, and writes by itself unless a subclass knows better.
-class MUSTER_API ArrayConversion : public Conversion {
+class MUSTER_INTERNAL ArrayConversion : public Conversion {
 public:
     /// All three must outlive it.
     ArrayConversion(Team& team, const ArrayMerge& merge, const Output& output)
@@ -46,6 +46,6 @@ private:
 };
 
 /// On this process alone.
-MUSTER_API void merge_arrays(const Context& context, const ArrayMerge& merge, const Output& output);
+MUSTER_INTERNAL void merge_arrays(const Context& context, const ArrayMerge& merge, const Output& output);
 
 }  // namespace muster::operations

@@ -6,7 +6,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array_traits.hpp>
+#include <muster/formats/array_files.hpp>
 #include <muster/operations/array_comparison.hpp>
 
 namespace muster::operations {
@@ -14,7 +14,6 @@ namespace {
 
 using array::Choice;
 using array::Selection;
-using Model = formats::ArrayTraits::Model;
 
 class DigestSink final : public array::Sink {
 public:
@@ -22,27 +21,28 @@ public:
     DigestSink(std::vector<std::size_t> owners, std::size_t count, bool with_places)
         : digests(count), owners_(std::move(owners)), with_places_(with_places) {}
 
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::skipped, .in_order = true}; }
-    [[nodiscard]] array::Coords tile_shape(const array::Coords& chunk, std::size_t element_size) const override {
-        return array::slab_shape(chunk, static_cast<std::int64_t>((std::size_t{1} << 18U) / element_size));
+    [[nodiscard]] array::Needs begin(const array::Delivery& /*delivery*/) override {
+        return {.holes = array::Needs::Holes::skipped, .in_order = true};
     }
-    void begin(const array::Dataset& /*dataset*/, const Selection& /*selection*/,
-               const array::Identity& /*identity*/) override {}
 
-    void begin_field(const array::OutputField& field) override {
+    [[nodiscard]] Commit begin_field(array::OutputField& field) override {
+        array::Chunk& chunk = field.chunks.front();
+        chunk.grain = array::slab_shape(chunk.box.shape, static_cast<std::int64_t>((std::size_t{1} << 18U) / chunk.element_size));
+        if (!with_places_) {
+            return {};
+        }
         std::int64_t missing = 0;
         for (const array::Box& hole : field.holes) {
             missing += array::volume(hole.shape);
         }
         const array::JoinedField& joined = field.assembly.joined();
-        if (with_places_) {
-            digests[owners_[field.choice]].add(as_bytes(fmt::format(
-                "{} {} {} {}", joined.step, joined.writer, to_text(field.assembly.region().window()), missing)));
-        }
+        return [&digest = digests[owners_[field.choice]],
+                place = fmt::format("{} {} {} {}", joined.step, joined.writer, to_text(field.assembly.region().window()), missing)] { digest.add(as_bytes(place)); };
     }
 
-    [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                const array::View& tile) override {
+    [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
+                                array::OutputTile& output) override {
+ const array::View& tile = output.cells();
         Bytes cells;
         copy(tile, array::View::in(cells, tile.element_size, tile.box));
         if (field.assembly.type().is_text()) {
@@ -60,10 +60,10 @@ private:
 
 // Empty if the request is for all that the inputs have.
 std::string_view what_narrows(const array::Dataset& dataset, const Selection& selection) {
-    if (dataset.options().partial) {
+    if (dataset.join().options().partial) {
         return "with --partial, the output may lack a part of the job";
     }
-    if (dataset.options().overlap != array::Overlap::refuse) {
+    if (dataset.join().options().overlap != array::Overlap::refuse) {
         return "with --overlap, the output may lack values that another input overrules";
     }
     const bool is_all = selection.choices.size() == dataset.variables().size() &&
@@ -75,7 +75,7 @@ std::string_view what_narrows(const array::Dataset& dataset, const Selection& se
 
 // The variables of the output that hold the cells of `choice`, in order.
 std::vector<std::size_t> counterparts(const Choice& choice, const array::Dataset& written, const Format& format) {
-    if (!formats::traits_of(format).has_names()) {
+    if (!formats::as_array_format(format).has_names()) {
         return {0};
     }
     if (const std::optional<std::size_t> same = written.find(choice.variable.name)) {
@@ -106,7 +106,7 @@ bool keeps_its_form(const array::Dataset& dataset, const Choice& ours, const arr
 
 void name_lacking_details(const array::Dataset& dataset, const Selection& selection, const array::Dataset& written,
                           const Selection& back, std::span<const std::size_t> owners, const OutputFile& output) {
-    const bool lacks_axis_names = formats::traits_of(dataset).lacks_axis_names;
+    const bool lacks_axis_names = !dataset.join().states_axis_names();
     std::vector<std::string> lacks = lacking_details(dataset, written);
     for (std::size_t i = 0; i < owners.size(); ++i) {
         const Choice& ours = selection.choices[owners[i]];
@@ -130,10 +130,10 @@ void name_lacking_details(const array::Dataset& dataset, const Selection& select
 array::Dataset open_output(const Context& context, const Format& format, std::span<const Input> files,
                            const array::ElementType& type) {
     formats::ArrayInputOptions options{.from = std::string(format.name), .join = {.partial = true}};
-    if (!formats::traits_of(format).has_names()) {
+    if (!formats::as_array_format(format).has_names()) {
         options.placing.name = "the array";
     }
-    if (formats::traits_of(format).model == Model::elements) {
+    if (formats::as_array_format(format).scope == array::Scope::elements) {
         options.placing.type = {.type = type.is_text() ? array::ElementType{array::Kind::characters, 1} : type};
         options.placing.shape =
             array::Coords{static_cast<std::int64_t>(files.front().file->size() / options.placing.type->type.size)};
@@ -147,7 +147,7 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
     const array::Dataset written =
         open_output(context, format, reopen(context, output),
                     selection.choices.empty() ? array::ElementType() : selection.choices.front().variable.type);
-    const bool is_whole = formats::traits_of(format).model == Model::whole;
+    const bool is_whole = formats::as_array_format(format).scope == array::Scope::whole;
 
     const Selection all = array::select(written, {});
     Selection back{.steps = all.steps};
@@ -169,7 +169,7 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
             throw_unverified(output, fmt::format("'{}' differs", selection.choices[number].variable.name));
         }
     }
-    if (formats::traits_of(format).has_names()) {
+    if (formats::as_array_format(format).has_names()) {
         name_lacking_details(dataset, selection, written, back, owners, output);
     }
     if (const std::string_view cause = what_narrows(dataset, selection); !cause.empty()) {

@@ -3,9 +3,8 @@
 #include <muster/array/native/verify.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/formats/array/hdf5/remote_file.hpp>
-#include <muster/formats/array_formats.hpp>
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/array_files.hpp>
+#include <muster/formats/trace_files.hpp>
 #include <muster/trace/native/verify.hpp>
 
 #include <atomic>
@@ -16,35 +15,32 @@ namespace {
 // Throws at the first fault, or under salvage reports them all.
 void examine(const Context& context, const Input& input, const Format& format, Depth depth, Finding& finding) {
     const bool verifies = depth == Depth::full && !context.salvage;
-    const bool is_native = &format == formats_of(format.half).front();
     if (format.half == Half::trace) {
-        if (verifies && is_native) {
+        if (verifies && is_native(format)) {
             trace::native::verify(context, input.file);
         }
         const trace::Trace trace =
             open_trace(context, {&input, 1}, {.from = std::string(format.name), .notes_gaps = false});
-        if (depth == Depth::full && !is_native) {
+        if (depth == Depth::full && !is_native(format)) {
             trace::for_each_slice(context, *trace.read(), [](const trace::Slice&) {});
         }
         std::ranges::copy(ranks_of(trace.definitions()), std::inserter(finding.ranks, finding.ranks.end()));
         return;
     }
-    if (verifies && is_native) {
+    if (verifies && is_native(format)) {
         array::verify_native(context, input.file);
     }
-    // Its first bytes do not tell netCDF-4 from HDF5, and the reader of the first takes both.
-    const std::string from(format.name == "hdf5" ? "netcdf" : format.name);
+    // A reader that is not held to one format may know better, as when an HDF5 file turns out to be netCDF-4.
+    const std::string from(recognise(*input.file) == &format ? "" : format.name);
     const array::Dataset dataset = open_arrays(context, {&input, 1}, {.from = from, .only_lists = true});
-    for (const auto& source : dataset.sources()) {
+    for (const auto& source : dataset.join().sources()) {
         if (verifies) {
             array::verify_cells(context, *source);
         }
         if (const std::int64_t rank = source->contents().identity.rank; rank != array::no_rank) {
             finding.ranks.insert(rank);
         }
-        if (source->contents().format == "netcdf") {
-            finding.format = "netcdf";
-        }
+        finding.format = input_format(source->contents().format).name;
     }
 }
 
@@ -103,8 +99,7 @@ std::vector<Finding> check(const Context& context, std::span<const Input> inputs
     const Format* format = from.empty() ? nullptr : &input_format(from);
     std::vector<std::optional<Finding>> all(inputs.size());
     std::atomic<std::uint64_t> done = 0;
-    // So that they are not started anew for each file.
-    const auto hdf5_readers = hdf5::share_readers(context);
+    const auto helpers = keep_helpers(context);
     parallel_for(context, inputs.size(), [&](std::size_t i) {
         all[i] = check_one(context, inputs[i], format, depth);
         context.progress(++done, inputs.size());

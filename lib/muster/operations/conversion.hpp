@@ -9,7 +9,7 @@
 namespace muster::operations {
 
 /// The processes that do a conversion together. All of them make each call. This one is a process by itself.
-class MUSTER_API Team {
+class MUSTER_INTERNAL Team {
 public:
     /// `context` must pass on all that it hears to the root's audit.
     explicit Team(const Context& context) : context_(&context) {}
@@ -37,7 +37,7 @@ private:
 };
 
 /// The steps that differ from one kind of merge to another. All processes make each call, in this order.
-class MUSTER_API Conversion {
+class MUSTER_INTERNAL Conversion {
 public:
     /// Is told of the inputs that this process answers for, before they are read. A later call adds to an earlier one.
     using Claim = std::function<void(std::span<const Input>)>;
@@ -58,6 +58,6 @@ public:
 };
 
 /// `audit` is that of the team's context.
-MUSTER_API void convert(Team& team, Audit& audit, Conversion& conversion, const Output& output);
+MUSTER_INTERNAL void convert(Team& team, Audit& audit, Conversion& conversion, const Output& output);
 
 }  // namespace muster::operations

@@ -36,7 +36,7 @@ bool have_same_bytes(const FileState& a, const FileState& b) {
 // In words; empty if there is nothing.
 std::string what_is_lost(const Context& context, const Output& output, std::span<const Input> later) {
     Audit audit(context);
-    const std::vector<Input> earlier = formats::find_inputs(context, std::array{fs::absolute(output.path).string()});
+    const std::vector<Input> earlier = list_inputs(context, std::array{fs::absolute(output.path).string()});
     std::string lack;
     if (output.format->half == formats::Half::array) {
         const array::Dataset arrays = open_output(audit.context(), *output.format, earlier);
@@ -45,7 +45,7 @@ std::string what_is_lost(const Context& context, const Output& output, std::span
     } else {
         const formats::TraceOpenOptions options{.from = std::string(output.format->name), .notes_gaps = false};
         const trace::Trace events = formats::open_trace(audit.context(), earlier, options);
-        audit.read(events.accounts());
+        audit.read(events.parts().accounts());
         lack = lacking_from(events, formats::open_trace(context, later, options));
     }
     if (!lack.empty()) {

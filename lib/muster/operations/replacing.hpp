@@ -8,10 +8,10 @@
 namespace muster::operations {
 
 /// Whether there is something at `output`, in a folder from which one of `inputs` was listed.
-[[nodiscard]] MUSTER_API bool lies_among(const std::string& output, std::span<const Input> inputs);
+[[nodiscard]] MUSTER_INTERNAL bool lies_among(const std::string& output, std::span<const Input> inputs);
 
 /// For commands whose output is no merge. Throws if `output` lies among `inputs`, and is named as they are.
-MUSTER_API void refuse_member_as_output(const std::string& output, std::span<const Input> inputs);
+MUSTER_INTERNAL void refuse_member_as_output(const std::string& output, std::span<const Input> inputs);
 
 /// Closes `file`, which is `output` before its commit. Throws if what it would replace holds something that it lacks.
 void require_nothing_lost(const Context& context, const Output& output, OutputFile& file);

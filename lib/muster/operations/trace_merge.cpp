@@ -18,7 +18,7 @@ public:
     [[nodiscard]] std::span<const std::string> arguments() const override { return merge_->inputs; }
 
     [[nodiscard]] Accounts open(const Claim& claim) override {
-        const std::vector<Input> inputs = formats::find_inputs(team_->context(), merge_->inputs, output_->path);
+        const std::vector<Input> inputs = list_inputs(team_->context(), merge_->inputs, output_->path);
         claim(inputs);
         formats::TraceOpenOptions options = merge_->options;
         options.one_pass = !output_->verifies && !output_->removes_inputs && merge_->ranks.empty();
@@ -28,7 +28,7 @@ public:
                                                       ranks_of(trace_->definitions()));
             chosen_ = trace::definitions_for(*trace_, filter_.window.ranks);
         }
-        return trace_->accounts();
+        return trace_->parts().accounts();
     }
 
     void write() override {

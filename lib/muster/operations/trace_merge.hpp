@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/trace_files.hpp>
 #include <muster/operations/output.hpp>
 
 namespace muster::operations {
@@ -14,6 +14,6 @@ struct TraceMerge {
 };
 
 /// On this process alone.
-MUSTER_API void merge_traces(const Context& context, const TraceMerge& merge, const Output& output);
+MUSTER_INTERNAL void merge_traces(const Context& context, const TraceMerge& merge, const Output& output);
 
 }  // namespace muster::operations

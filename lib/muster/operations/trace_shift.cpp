@@ -5,16 +5,16 @@
 #include <muster/formats/trace/capacity.hpp>
 #include <muster/operations/removal/audit.hpp>
 #include <muster/operations/removal/input_state.hpp>
-#include <muster/trace/clocks/shift.hpp>
+#include <muster/trace/clocks/shift_frames.hpp>
 
 namespace muster::operations {
 
 void write_shifted(const trace::Trace& trace, std::span<const Input> inputs, const trace::ShiftPlan& plan,
                    const formats::Format& format, OutputFile& output) {
-    const bool stays_native = inputs.size() == 1 && trace.format() == "mtr" && format.name == "mtr" &&
-                              !trace.is_read_only() && !trace.context().salvage;
+    const bool stays_native = inputs.size() == 1 && is_native(format) && trace.format() == format.name &&
+                              !trace.parts().is_read_only() && !trace.context().salvage;
     if (!stays_native || !trace::shift_frames(trace, inputs[0].file, plan, output)) {
-        name_omissions(trace.context(), trace.accounts());
+        name_omissions(trace.context(), trace.parts().accounts());
         const trace::Trace moved = trace::shifted(trace, plan);
         trace::Definitions definitions = moved.definitions();
         // The record of this shift is nothing that the inputs had.
@@ -47,10 +47,10 @@ void shift_in_place(const Context& context, std::span<const Input> inputs, const
             Audit audit(context);
             trace::Trace trace = formats::open_trace(audit.context(), {&input, 1}, {.from = from, .notes_gaps = false});
             // Counts of one table's messages would be wrong for the set.
-            if (std::ranges::count(std::array{"tsv", "csv", "jsonl"}, group.format->name) > 0) {
-                trace.leave_unnumbered();
+            if (formats::capacity_of(*group.format).has_optional_numbers) {
+                trace.parts().leave_unnumbered();
             }
-            if (!group.format->writes || trace.is_read_only()) {
+            if (!group.format->writes || trace.parts().is_read_only()) {
                 throw Error(Fault::usage,
                             fmt::format("{}: muster cannot rewrite this kind of {} file in its place", file->name(),
                                         group.format->name),

@@ -38,7 +38,7 @@ std::vector<Input> reopen(const Context& context, OutputFile& output) {
     if (fs::is_directory(path)) {
         std::ranges::for_each(fs::recursive_directory_iterator(path), drop_from_cache);
     }
-    return formats::find_inputs(context, std::array{fs::absolute(path).string()});
+    return list_inputs(context, std::array{fs::absolute(path).string()});
 }
 
 Context for_reading_back(const Context& context) {

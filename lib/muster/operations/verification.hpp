@@ -2,15 +2,15 @@
 
 // Reading an output back before it gets its name.
 
-#include <muster/formats/array_formats.hpp>
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/array_files.hpp>
+#include <muster/formats/trace_files.hpp>
 
 namespace muster::operations {
 
 using formats::Format;
 
 /// Throws if an output of this format at `path` cannot be read back.
-MUSTER_API void require_readable(const Format& format, const std::string& path);
+MUSTER_INTERNAL void require_readable(const Format& format, const std::string& path);
 
 /// Syncs and closes `output`, and opens it for reading, past the page cache where the system allows.
 [[nodiscard]] std::vector<Input> reopen(const Context& context, OutputFile& output);
@@ -25,11 +25,11 @@ MUSTER_API void require_readable(const Format& format, const std::string& path);
 
 /// Reads the inputs again, and throws unless `output` has the same values in the same order. All else that the inputs
 /// hold, and that does not read back, is an omission.
-MUSTER_API void verify_arrays(const array::Dataset& dataset, const array::Selection& selection, const Format& format,
+MUSTER_INTERNAL void verify_arrays(const array::Dataset& dataset, const array::Selection& selection, const Format& format,
                               OutputFile& output);
 
 /// A sink for the inputs' events, whose `finish` throws unless `output` has the same.
-[[nodiscard]] MUSTER_API std::unique_ptr<trace::Sink> create_trace_verifier(const Context& context,
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<trace::Sink> create_trace_verifier(const Context& context,
                                                                             const Format& format,
                                                                             const trace::Definitions& definitions,
                                                                             OutputFile& output);

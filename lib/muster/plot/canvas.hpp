@@ -8,7 +8,7 @@ namespace muster::plot {
 enum class Medium : std::uint8_t { text, coloured_text, png, svg, pdf };
 
 /// What a figure is drawn on. It is known first, since data is binned by its pixels.
-struct MUSTER_API Canvas {
+struct MUSTER_INTERNAL Canvas {
     /// Around the frame of a picture: room for the title, the axes and the legend.
     static constexpr int left = 90;
     static constexpr int top = 44;

@@ -26,11 +26,11 @@ std::string tick_line(const std::vector<Tick>& ticks, int width) {
     std::ranges::sort(sorted, {}, &Tick::at);
     std::string line;
     for (const Tick& tick : sorted) {
-        const int length = length_of(tick.text);
+        const int length = width_of(tick.text);
         const int start =
             std::min(Canvas::indent + cell_at(tick.at, width) - length / 2, Canvas::indent + width - length);
-        if (start > length_of(line)) {
-            line.append(start - length_of(line), ' ').append(tick.text);
+        if (start > width_of(line)) {
+            line.append(start - width_of(line), ' ').append(tick.text);
         }
     }
     return line + '\n';
@@ -175,13 +175,13 @@ private:
             if (meaning.empty() || (!has_colour_ && figure_.palette[shade].mark == ' ')) {
                 continue;
             }
-            if (used > 0 && used + length_of(meaning) + 2 >= columns_) {
+            if (used > 0 && used + width_of(meaning) + 2 >= columns_) {
                 end_line();
                 used = 0;
             }
             put_marked(static_cast<Figure::Shade>(shade), true);
             put("", " " + meaning + "  ");
-            used += length_of(meaning) + 4;
+            used += width_of(meaning) + 4;
         }
         if (used > 0) {
             end_line();

@@ -3,6 +3,7 @@
 #include <muster/record/session.hpp>
 
 #include <muster/mpi/logs.hpp>
+#include <muster/mpi/trace/clock_offset.hpp>
 #include <muster/record/messages.hpp>
 #include <muster/record/settings.hpp>
 #include <muster/record/thread_end.hpp>

@@ -63,11 +63,12 @@ Attributes& Attributes::add(std::string_view key, const AttributeValue& value) {
 }
 
 bool AttributeReader::next() {
-    if (reader_.at_end()) {
+    if (rest_.empty()) {
         return false;
     }
-    key_ = reader_.string();
-    switch (const auto tag = reader_.get<Tag>()) {
+    ByteReader reader(rest_);
+    key_ = reader.string();
+    switch (const auto tag = reader.get<Tag>()) {
         case Tag::null:
             value_ = std::monostate();
             break;
@@ -76,27 +77,28 @@ bool AttributeReader::next() {
             value_ = tag == Tag::yes;
             break;
         case Tag::int64:
-            value_ = reader_.signed_varint();
+            value_ = reader.signed_varint();
             break;
         case Tag::uint64:
-            value_ = reader_.varint();
+            value_ = reader.varint();
             break;
         case Tag::float32:
-            value_ = reader_.get<float>();
+            value_ = reader.get<float>();
             break;
         case Tag::float64:
-            value_ = reader_.get<double>();
+            value_ = reader.get<double>();
             break;
         case Tag::string:
-            value_ = reader_.string();
+            value_ = reader.string();
             break;
         case Tag::object:
         case Tag::list:
-            value_ = NestedAttributes{.is_list = tag == Tag::list, .bytes = reader_.blob()};
+            value_ = NestedAttributes{.is_list = tag == Tag::list, .bytes = reader.blob()};
             break;
         default:
             malformed("an attribute has the unknown type {}", static_cast<int>(tag));
     }
+    rest_ = rest_.last(reader.remaining());
     return true;
 }
 

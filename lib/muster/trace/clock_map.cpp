@@ -62,8 +62,8 @@ Time ClockMap::first_reaching(Time mapped) const {
     return low;
 }
 
-std::uint64_t ClockMap::apply(Slice& slice, const Run& run, Time& floor) const {
-    return map_times(slice, run, floor, [this](Time time) { return map(time); });
+std::uint64_t apply_clock(const ClockMap& clock, Slice& slice, const Run& run, Time& floor) {
+    return map_times(slice, run, floor, [&](Time time) { return clock.map(time); });
 }
 
 }  // namespace muster::trace

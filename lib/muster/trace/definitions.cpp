@@ -1,4 +1,4 @@
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 #include <algorithm>
 

@@ -19,7 +19,7 @@ struct OpenState {
 };
 
 /// The states that are open on one location, outermost first.
-class MUSTER_API StateStack {
+class MUSTER_INTERNAL StateStack {
 public:
     [[nodiscard]] std::span<const OpenState> states() const { return states_; }
 
@@ -40,7 +40,7 @@ private:
 };
 
 /// The states that are open on every location.
-class MUSTER_API OpenStates {
+class MUSTER_INTERNAL OpenStates {
 public:
     [[nodiscard]] StateStack& of(Location location) { return stacks_[location]; }
     void replay(const Slice& slice);

@@ -1,4 +1,4 @@
-#include <muster/trace/rank_list.hpp>
+#include <muster/trace/event.hpp>
 
 #include <muster/base/fail.hpp>
 

@@ -1,4 +1,4 @@
-#include <muster/trace/rank_set.hpp>
+#include <muster/trace/trace.hpp>
 
 #include <algorithm>
 

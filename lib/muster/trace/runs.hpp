@@ -2,8 +2,8 @@
 
 // Which run of a job a log is from. A trace says so in an attribute: the ids of its runs, sorted, with spaces between.
 
-#include <muster/base/context.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/base.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>
@@ -21,7 +21,7 @@ constexpr std::string_view run_key = "muster_run";
 [[nodiscard]] std::string join_runs(std::string_view some, std::string_view others);
 
 /// Removes that attribute from `definitions`, and returns it.
-[[nodiscard]] MUSTER_API Bytes take_runs(Definitions& definitions);
+[[nodiscard]] MUSTER_INTERNAL Bytes take_runs(Definitions& definitions);
 
 /// Tells whether inputs that are read together belong together.
 class Runs {

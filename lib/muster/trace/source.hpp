@@ -3,26 +3,14 @@
 // What the reader of a format provides. `Trace` merges any number of these.
 
 #include <muster/base/account.hpp>
-#include <muster/trace/definitions.hpp>
-#include <muster/trace/rank_set.hpp>
+#include <muster/trace/event.hpp>
+#include <muster/trace/trace.hpp>
 #include <muster/trace/stream.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <optional>
 
 namespace muster::trace {
-
-/// The events that a reader needs. A source may deliver more, but skips what it can.
-struct Window {
-    /// Both ends included.
-    Time first = earliest_time;
-    Time last = latest_time;
-    RankSet ranks;
-    /// Also enough of the earlier events that replaying them gives the states that are open at `first`.
-    bool with_open_states = false;
-
-    [[nodiscard]] bool is_everything() const { return first == earliest_time && last == latest_time && ranks.is_all(); }
-};
 
 /// A stream that has not been opened yet, and what a merge needs to know to plan for it.
 struct Lane {
@@ -40,7 +28,7 @@ struct Lane {
     static constexpr std::size_t least_events = 256;
 };
 
-class MUSTER_API Source {
+class MUSTER_INTERNAL Source {
 public:
     virtual ~Source() = default;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/buffer.hpp>
+#include <muster/base.hpp>
 
 namespace muster::trace {
 

@@ -5,6 +5,18 @@
 namespace muster::trace {
 namespace {
 
+class OneSlice : public Stream {
+public:
+    explicit OneSlice(SlicePointer slice) : bytes_(slice->size_in_bytes()), slice_(std::move(slice)) {}
+
+    SliceTask next() override { return slice_ ? ready(std::move(slice_)) : nullptr; }
+    [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
+
+private:
+    std::size_t bytes_;
+    SlicePointer slice_;
+};
+
 class Transformed : public Stream {
 public:
     Transformed(StreamPointer inner, std::function<void(Slice&)> change)
@@ -84,5 +96,7 @@ void for_each_slice(const Context& context, Stream& stream, const std::function<
     Visiting sink(visit);
     pump(context, stream, sink, events);
 }
+
+StreamPointer stream_of(SlicePointer slice) { return std::make_unique<OneSlice>(std::move(slice)); }
 
 }  // namespace muster::trace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/trace/event.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -9,16 +9,6 @@
 #include <string>
 
 namespace muster::trace {
-
-/// Nanoseconds on the trace's clock.
-using Time = std::int64_t;
-
-constexpr Time earliest_time = std::numeric_limits<Time>::min();
-constexpr Time latest_time = std::numeric_limits<Time>::max();
-constexpr Time nanoseconds_per_second = 1'000'000'000;
-
-/// The wall clock, since 1970.
-[[nodiscard]] MUSTER_API Time now();
 
 /// `later - earlier`, which always fits.
 constexpr std::uint64_t distance(Time earlier, Time later) {
@@ -31,7 +21,7 @@ constexpr std::optional<Time> checked_sum(Time a, Time b) {
     return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
 }
 
-[[noreturn]] MUSTER_API void throw_overflow(Time time, Time offset);
+[[noreturn]] MUSTER_INTERNAL void throw_overflow(Time time, Time offset);
 
 /// Throws if the sum overflows.
 inline Time shifted_time(Time time, Time offset) {
@@ -43,7 +33,7 @@ inline Time shifted_time(Time time, Time offset) {
 }
 
 /// The nanosecond nearest to the double's exact value, the even one on a tie. Nothing if it is out of range or NaN.
-[[nodiscard]] MUSTER_API std::optional<Time> from_seconds_exactly(double seconds);
+[[nodiscard]] MUSTER_INTERNAL std::optional<Time> from_seconds_exactly(double seconds);
 
 /// The same, quicker where one multiplication settles it.
 inline std::optional<Time> from_seconds(double seconds) {
@@ -58,8 +48,6 @@ inline std::optional<Time> from_seconds(double seconds) {
 
 constexpr std::size_t max_time_text = 24;
 /// Writes the seconds from `origin` with nine decimals, in at most `max_time_text` characters, and returns their end.
-MUSTER_API char* write_seconds(char* out, Time time, Time origin = 0);
-MUSTER_API char* write_duration(char* out, std::uint64_t nanoseconds);
-[[nodiscard]] MUSTER_API std::string seconds_text(Time time);
-
+MUSTER_INTERNAL char* write_seconds(char* out, Time time, Time origin = 0);
+MUSTER_INTERNAL char* write_duration(char* out, std::uint64_t nanoseconds);
 }  // namespace muster::trace

@@ -149,7 +149,7 @@ def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix)
         file.create_dataset("T", data=np.arange(900), chunks=(1,), scaleoffset=0)
     (sh.folder / "caller.cpp").write_text("""
         #include <muster/array/copy/copy.hpp>
-        #include <muster/formats/array_formats.hpp>
+        #include <muster/formats/array_files.hpp>
         #include <sys/wait.h>
         #include <unistd.h>
         #include <cassert>
@@ -170,11 +170,11 @@ def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix)
                 const array::Dataset dataset = formats::open_arrays(context, inputs);
                 const pid_t child = fork();
                 assert(chdir("/") == 0);
-                read_all(*dataset.sources().at(0));
+                read_all(*dataset.join().sources().at(0));
                 if (child == 0) return 0;
                 int status = 0;
                 assert(waitpid(child, &status, 0) == child && status == 0);
-                read_all(*dataset.sources().at(0));
+                read_all(*dataset.join().sources().at(0));
             }
             assert(waitpid(-1, nullptr, WNOHANG) < 0);
             for (int i = 0; i < 9; ++i) assert(close(first_free + i) < 0);

@@ -2,7 +2,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(sample-dump sample_dump.cpp)
-target_link_libraries(sample-dump PRIVATE muster::muster)
+target_link_libraries(sample-dump PRIVATE muster::internal)
 
 pkg_check_modules(otf2 IMPORTED_TARGET otf2>=3.0)
 if(otf2_FOUND)

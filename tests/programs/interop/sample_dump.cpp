@@ -2,6 +2,8 @@
 // tests/cli/support/samples.py has the same values as NumPy arrays.
 
 #include <muster/array/writer.hpp>
+#include <muster/base/bytes.hpp>
+#include <muster/array/model.hpp>
 
 #include <array>
 #include <cmath>

@@ -4,6 +4,8 @@
 // after an error; forget never closes the writer; turns has the ranks close one after the other.
 
 #include <muster/mpi/staging.hpp>
+#include <muster/array/model.hpp>
+#include <thread>
 
 #include <csignal>
 #include <filesystem>

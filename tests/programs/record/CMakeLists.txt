@@ -6,7 +6,7 @@ add_custom_target(record_programs)
 
 foreach(name messages collectives endings calls)
   add_executable(record-${name} ${name}.c)
-  target_include_directories(record-${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_include_directories(record-${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib/include)
   target_link_libraries(record-${name} PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
   add_dependencies(record_programs record-${name})
 endforeach()

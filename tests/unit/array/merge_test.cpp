@@ -5,7 +5,7 @@
 #include <muster/array/copy/copy.hpp>
 #include <muster/array/reader.hpp>
 #include <muster/array/writer.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 
 #include <numeric>
 

@@ -6,7 +6,7 @@
 #include <muster/array/text/listing.hpp>
 #include <muster/array/text/text_sink.hpp>
 #include <muster/array/writer.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 
 #include <filesystem>
 

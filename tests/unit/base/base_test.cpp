@@ -29,7 +29,7 @@ Names listed(const Folder& folder, Names arguments) {
         argument = argument.starts_with('@') ? "@" + folder / argument.substr(1) : folder / argument;
     }
     Names names;
-    for (const Input& input : list_inputs({}, arguments)) {
+    for (const Input& input : list_files({}, arguments)) {
         names.push_back(input.file->name().substr(input.file->name().rfind('/') + 1));
     }
     return names;

@@ -4,7 +4,7 @@
 
 #include <support/folder.hpp>
 
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/trace_files.hpp>
 
 #include <string>
 #include <vector>

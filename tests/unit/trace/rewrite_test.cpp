@@ -2,8 +2,8 @@
 #include <support/test.hpp>
 #include <trace/linear_scan.hpp>
 
-#include <muster/trace/analysis/statistics.hpp>
-#include <muster/trace/clocks/shift.hpp>
+#include <muster/trace/query/search.hpp>
+#include <muster/trace/clocks/shift_frames.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/time_text.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/array_traits.hpp>
+#include <muster/formats/array_files.hpp>
 
 namespace muster::cli {
 
@@ -76,7 +76,7 @@ void ArrayInput::add_joining(Invocation& call) {
 
 array::Request ArrayInput::request_for(const formats::Format& output) const {
     array::Request request = request_;
-    request.with_coordinates = formats::traits_of(output).has_coordinates;
+    request.with_coordinates = formats::as_array_format(output).has_coordinates;
     return request;
 }
 

@@ -6,7 +6,7 @@
 #include <cli/options/output.hpp>
 
 #include <muster/array/select/selection.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array_files.hpp>
 
 namespace muster::cli {
 

@@ -17,7 +17,7 @@ InputOptions::InputOptions(Invocation& call) : context_(&call.context()) {
 }
 
 std::vector<Input> InputOptions::list(const std::string& output) const {
-    std::vector<Input> inputs = formats::find_inputs(*context_, arguments_, output);
+    std::vector<Input> inputs = list_inputs(*context_, arguments_, output);
     operations::refuse_member_as_output(output, inputs);
     return inputs;
 }

@@ -2,7 +2,7 @@
 
 #include <cli/options/input.hpp>
 
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/trace_files.hpp>
 
 namespace muster::cli {
 

@@ -23,7 +23,7 @@ std::array<std::vector<Input>, 2> TwoSides::list(const InputOptions& inputs, con
     if (std::ranges::count(first, "-") > 0 && std::ranges::count(second, "-") > 0) {
         fail(Fault::usage, "standard input is named more than once");
     }
-    return {formats::find_inputs(*context_, first, output), formats::find_inputs(*context_, second, output)};
+    return {list_inputs(*context_, first, output), list_inputs(*context_, second, output)};
 }
 
 }  // namespace muster::cli

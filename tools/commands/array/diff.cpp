@@ -29,19 +29,18 @@ formats::ArrayInputOptions options_for(formats::ArrayInputOptions options, std::
                       : formats::Placing{.type = placing.type, .shape = placing.shape, .order = placing.order};
         options.join.step_pattern.clear();
         options.join.expected_ranks.reset();
-    } else if (format != nullptr && format->name != "npy" && format->name != "hdf5") {
+    } else if (format != nullptr && (format->half != formats::Half::array || !as_array_format(*format).needs_placing)) {
         placing = {};
     }
     return options;
 }
 
 bool is_bare(const array::Dataset& dataset) {
-    const std::string& format = dataset.sources().front()->contents().format;
-    return (format == "npy" || format == "raw") && dataset.variables().size() == 1 && dataset.variables()[0].constant;
+    return dataset.join().scope() <= array::Scope::one_array && dataset.variables().size() == 1 && dataset.variables()[0].constant;
 }
 
 void require_all_arrays(const array::Dataset& dataset) {
-    for (const auto& source : dataset.sources()) {
+    for (const auto& source : dataset.join().sources()) {
         if (source->contents().lacks_arrays) {
             throw Error(Fault::limit, source->name() + ": has arrays that cannot be read, and so not compared",
                         "the others agree; -v '*' asks about those alone");
@@ -49,7 +48,7 @@ void require_all_arrays(const array::Dataset& dataset) {
     }
 }
 
-Exit run(Invocation& call) {
+Exit run_diff(Invocation& call) {
     const ArrayInput input(call);
     const TwoSides sides(call);
     std::optional<double> absolute;
@@ -94,6 +93,6 @@ const Command array_diff_command{.name = "array diff",
                                  .examples =
                                      "muster array diff ocean.nc.* --with ocean.nc\n"
                                      "muster array diff old.mar new.mar -v T --rtol 1e-6",
-                                 .run = run};
+                                 .run = run_diff};
 
 }  // namespace muster::cli

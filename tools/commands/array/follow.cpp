@@ -4,7 +4,7 @@ namespace muster::cli {
 
 void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge) {
     const formats::ArrayInputOptions options = input.open_options(output.path());
-    if (output.format(formats::Half::array).name != "mar" || !options.placing.manifest.empty() ||
+    if (!is_native(output.format(formats::Half::array)) || !options.placing.manifest.empty() ||
         !options.placing.grid.empty()) {
         throw Error(Fault::usage, "--follow reads and writes only native files", "convert its output afterwards");
     }

@@ -9,7 +9,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_pack(Invocation& call) {
     using Text = const std::string&;
     const InputOptions input(call);
     formats::ArrayInputOptions options;
@@ -38,7 +38,7 @@ Exit run(Invocation& call) {
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     OutputFile file = output.open(format);
     operations::name_omissions(call.context(), operations::accounts_of(dataset));
-    array::copy_as_is(dataset, *formats::create_array_sink(call.context(), format, file));
+    formats::write_as_is(dataset, format, file);
     file.commit();
     return Exit::done;
 }
@@ -51,6 +51,6 @@ const Command array_pack_command{
     .examples =
         "muster array pack part.npy --name T --shape 64,64 --offset 32,0 --step 10 --rank 2 -o dump.2.mar\n"
         "muster array pack part.bin --name T --dtype f8 --shape 64,64 --offset 0,32 --count 32,32 -o dump.1.mar",
-    .run = run};
+    .run = run_pack};
 
 }  // namespace muster::cli

@@ -8,7 +8,7 @@ namespace {
 
 void follow(const Context& context, const TraceInput& input, const RowOptions& rows,
             trace::live::FollowOptions options) {
-    if (const std::string from = lower_case(input.options().from()); !from.empty() && from != "mtr") {
+    if (const std::string from = lower_case(input.options().from()); !from.empty() && from != formats::formats_of(formats::Half::trace).front()->name) {
         fail(Fault::usage, "--follow reads only native logs (.mtr), not {}", from);
     }
     if (input.assigns_ranks()) {
@@ -32,7 +32,7 @@ void follow(const Context& context, const TraceInput& input, const RowOptions& r
     });
 }
 
-Exit run(Invocation& call) {
+Exit run_cat(Invocation& call) {
     const TraceInput input(call);
     const RowOptions rows(call);
     bool follows = false;
@@ -69,6 +69,6 @@ const Command trace_cat{.name = "trace cat",
                             "muster trace cat run.mtr --states --name 'MPI_*' --min-duration 10ms\n"
                             "muster trace cat logs/ --follow --kind send,recv\n"
                             "muster trace cat logs/ --relative --columns time,rank,kind,name --to csv",
-                        .run = run};
+                        .run = run_cat};
 
 }  // namespace muster::cli

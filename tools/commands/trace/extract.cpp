@@ -17,7 +17,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     const trace::Trace trace = input.open(inputs, TraceInput::Passes::any);
     const trace::Filter filter = choice.filter_for(trace);
     const trace::Definitions definitions = trace::definitions_for(trace, filter.window.ranks);
-    operations::name_omissions(trace.context(), trace.accounts());
+    operations::name_omissions(trace.context(), trace.parts().accounts());
     Context without_progress = trace.context();
     without_progress.on_progress = nullptr;
     trace::for_each_window(trace, filter, length, [&](std::int64_t number, trace::Stream& events) {
@@ -33,7 +33,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     pieces.commit(trace.context());
 }
 
-Exit run(Invocation& call) {
+Exit run_extract(Invocation& call) {
     const TraceInput input(call);
     const FilterOptions choice(call);
     const DataOutput output(call);
@@ -55,7 +55,7 @@ Exit run(Invocation& call) {
     const trace::Filter filter = choice.filter_for(trace);
     const trace::Definitions definitions = trace::definitions_for(trace, filter.window.ranks);
     OutputFile file = output.open(format);
-    operations::name_omissions(call.context(), trace.accounts());
+    operations::name_omissions(call.context(), trace.parts().accounts());
     if (trace::pump(call.context(), *trace::extract(trace, filter),
                     *formats::create_trace_sink(call.context(), format, definitions, file)) == 0) {
         call.context().note("no event was chosen");
@@ -72,6 +72,6 @@ const Command trace_extract{.name = "trace extract",
                                 "muster trace extract run.mtr --since start+10s --until start+11s -o second.mtr\n"
                                 "muster trace extract run.mtr --rank 0-3 -o four.clog2\n"
                                 "muster trace extract run.mtr --every 10s -o 'part-%n.json'",
-                            .run = run};
+                            .run = run_extract};
 
 }  // namespace muster::cli

@@ -8,7 +8,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_merge(Invocation& call) {
     const TraceInput input(call);
     operations::TraceMerge merge;
     bool is_partial = false;
@@ -34,6 +34,6 @@ const Command trace_merge{.name = "trace merge",
                               "muster trace merge log.*.mtr -o run.mtr\n"
                               "muster trace merge logs/ --expect 8 -o run.mtr\n"
                               "muster trace merge clog2_*_taskID=* | muster trace cat - | head",
-                          .run = run};
+                          .run = run_merge};
 
 }  // namespace muster::cli

@@ -11,7 +11,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run(Invocation& call) {
+Exit run_sync(Invocation& call) {
     const TraceInput input(call);
     const DataOutput output(call);
     bool is_dry_run = false;
@@ -36,7 +36,7 @@ Exit run(Invocation& call) {
     std::optional<OutputFile> offsets =
         table.empty() ? std::nullopt : std::optional(OutputFile::atomic(table, output.overwrite()));
     const std::function write = [&](const trace::Trace& repaired) {
-        operations::name_omissions(call.context(), trace.accounts());
+        operations::name_omissions(call.context(), trace.parts().accounts());
         formats::write_trace(repaired, format, *file);
     };
     const trace::SyncReport report = trace::synchronise(trace, file ? write : nullptr);
@@ -68,6 +68,6 @@ const Command trace_sync{.name = "trace sync",
                          .examples =
                              "muster trace sync logs/ -o run.mtr\n"
                              "muster trace sync traces.otf2 --dry-run --save-offsets offsets.csv",
-                         .run = run};
+                         .run = run_sync};
 
 }  // namespace muster::cli

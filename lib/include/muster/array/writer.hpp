@@ -1,9 +1,6 @@
 #pragma once
 
-#include <muster/array/model.hpp>
-#include <muster/base/io/output_file.hpp>
-
-#include <memory>
+#include <muster/array/variable.hpp>
 
 namespace muster::array {
 
@@ -45,7 +42,7 @@ enum class VariableId : std::uint32_t {};
 class MUSTER_API Writer {
 public:
     explicit Writer(const std::string& path, const WriterOptions& options = {});
-    /// For frames that go elsewhere than to a file. `name` is for messages.
+    /// For muster's own use: frames that go elsewhere than to a file.
     Writer(const std::string& name, std::unique_ptr<FrameOutlet> outlet, const WriterOptions& options);
     Writer(Writer&&) noexcept;
     Writer& operator=(Writer&&) noexcept;

@@ -1,13 +1,54 @@
 #pragma once
 
-#include <muster/array/sink.hpp>
-#include <muster/base/io/output_file.hpp>
-#include <muster/formats/array/placing/placing.hpp>
-#include <muster/formats/registry.hpp>
+// Reading and writing arrays in any format.
+
+#include <muster/array/dataset.hpp>
 
 namespace muster::formats {
 
-[[nodiscard]] std::span<const Format* const> array_formats();
+/// One of the records that a Fortran unformatted file repeats for each step.
+struct Record {
+    std::string name;
+    array::StoredType stored;
+    /// Otherwise the elements have the byte order of the file's markers.
+    bool states_byte_order = false;
+    bool is_scalar = false;
+};
+
+/// The one piece that `muster array pack` is given.
+struct SinglePiece {
+    std::optional<array::Coords> offset;
+    std::optional<array::Coords> count;
+    array::Step step = array::no_step;
+    array::Identity identity;
+};
+
+/// What a user says of pieces that do not say where they belong; see muster-arrays(7). Lists are as they were typed:
+/// with Fortran `order`, fastest axis first.
+struct Placing {
+    std::string name;
+    std::optional<array::StoredType> type;
+    std::optional<array::Coords> shape;
+    array::Order order = array::Order::c;
+    std::uint64_t skip = 0;
+    /// One width for all axes, or one for each.
+    array::Coords ghost;
+    array::Coords grid;
+    /// Unset: as `order`.
+    std::optional<array::Order> grid_order;
+    std::string manifest;
+    std::vector<Record> records;
+    std::uint64_t skip_records = 0;
+    /// The names of HDF5 attributes.
+    std::string offset_attribute;
+    std::string shape_attribute;
+    std::optional<SinglePiece> single;
+
+    /// A typed list, slowest axis first.
+    [[nodiscard]] array::Coords shown(const array::Coords& typed) const {
+        return order == array::Order::c ? typed : array::Coords(typed.rbegin(), typed.rend());
+    }
+};
 
 struct ArrayInputOptions {
     /// The format of all inputs. Empty: by content.
@@ -20,18 +61,12 @@ struct ArrayInputOptions {
     bool only_lists = false;
 };
 
-/// How a format reads files that explain one another. The sources come in the order in which they are to be joined.
-using OpenArraySet = array::Sources(const Context& context, std::span<const InputPointer> files,
-                                    const ArrayInputOptions& options);
-using CreateArraySink = std::unique_ptr<array::Sink>(const Context& context, OutputFile& output);
-
 /// Opens files of any array formats as one dataset. The manifest's files are inputs whether `inputs` has them or not.
-/// `context` must outlive the dataset.
 [[nodiscard]] MUSTER_API array::Dataset open_arrays(const Context& context, std::span<const Input> inputs,
                                                     const ArrayInputOptions& options = {});
 
-/// `format` is one of `array_formats` that writes. The caller commits `output` when the sink has been filled.
-[[nodiscard]] MUSTER_API std::unique_ptr<array::Sink> create_array_sink(const Context& context, const Format& format,
-                                                                        OutputFile& output);
+/// For one `array::copy`, at whose end the file gets its name.
+[[nodiscard]] MUSTER_API std::shared_ptr<array::Sink> create_array_sink(const Context& context,
+                                                                        const Destination& destination);
 
 }  // namespace muster::formats

@@ -2,8 +2,6 @@
 
 // What a job can do with its logs before MPI_Finalize. Every rank of the communicator makes each call.
 
-#include <muster/base/context.hpp>
-#include <muster/trace/clock_map.hpp>
 #include <muster/trace/log_writer.hpp>
 
 #include <mpi.h>
@@ -15,10 +13,6 @@ namespace muster::mpi {
 /// end of the run, so that drift is corrected too. Rank 0 serves one rank at a time.
 MUSTER_API void measure_clock(MPI_Comm communicator, trace::LogWriter& log,
                               const std::function<trace::Time()>& clock = trace::now);
-
-/// The same measurement, for the caller to keep. Nothing on rank 0.
-[[nodiscard]] MUSTER_API std::optional<trace::ClockPoint> clock_offset(MPI_Comm communicator,
-                                                                       const std::function<trace::Time()>& clock);
 
 /// Closes every rank's log, and merges them up a tree into one trace that rank 0 writes, in the format that the
 /// extension of `path` names. If any rank fails, all throw its error, and no file is left.

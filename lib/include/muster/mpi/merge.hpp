@@ -4,16 +4,19 @@
 // fails, all throw its error, and no output is left. Notes and losses reach the context of rank 0.
 // Without MPI_THREAD_SERIALIZED, the calls start no threads.
 
-#include <muster/array/copy/copy.hpp>
 #include <muster/formats/array_formats.hpp>
 #include <muster/formats/trace_formats.hpp>
-#include <muster/operations/output.hpp>
 
 #include <mpi.h>
 
 namespace muster::mpi {
 
-using operations::Output;
+/// What follows the writing.
+enum class Afterwards : std::uint8_t {
+    nothing,
+    verify,         ///< As `--verify`.
+    remove_inputs,  ///< As `--remove-inputs`. Inputs that have to be kept are a loss.
+};
 
 /// What a process has put on the network.
 struct Traffic {
@@ -33,7 +36,7 @@ struct TraceMerge {
 };
 
 MUSTER_API Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge,
-                                const Output& output);
+                                const Destination& destination, Afterwards afterwards = Afterwards::nothing);
 
 enum class Writing : bool { collective, independent };
 
@@ -47,6 +50,6 @@ struct ArrayMerge {
 };
 
 MUSTER_API Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge,
-                                const Output& output);
+                                const Destination& destination, Afterwards afterwards = Afterwards::nothing);
 
 }  // namespace muster::mpi

@@ -2,7 +2,7 @@
 
 // Handing a simulation's steps to other processes of the same mpirun. See muster-mpi(3).
 
-#include <muster/array/live/live_merge.hpp>
+#include <muster/array/live/step_reader.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/mpi/merge.hpp>
 
@@ -19,7 +19,8 @@ struct QueueLimits {
     Seconds timeout = forever;
 };
 
-/// Divides a job into writers and readers. It must outlive what is opened with it, and go before MPI_Finalize.
+/// Divides a job into writers and readers. It must go before MPI_Finalize, and what is opened with it fails
+/// once it has gone.
 class MUSTER_API Staging {
 public:
     enum class Role : std::uint8_t { writer, reader };
@@ -31,9 +32,9 @@ public:
     ~Staging();
 
     /// The processes of this role, for them to use in the place of MPI_COMM_WORLD.
-    [[nodiscard]] MPI_Comm communicator() const { return own_; }
+    [[nodiscard]] MPI_Comm communicator() const;
     /// Whether there are processes of the other role.
-    [[nodiscard]] bool has_partners() const { return link_ != nullptr; }
+    [[nodiscard]] bool has_partners() const;
 
     /// Once on every writer. The options' rank and count are set for it, and their level and threads do not apply.
     /// This, or any call of the writer, throws `Fault::io` once the readers have stopped. The job can go on without
@@ -54,23 +55,8 @@ public:
     [[nodiscard]] const std::shared_ptr<StageLink>& link(Role role) const;
 
 private:
-    Role role_;
-    MPI_Comm own_ = MPI_COMM_NULL;
-    std::shared_ptr<StageLink> link_;
-    /// Their process ids.
-    std::vector<int> local_partners_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
-
-struct Stage {
-    array::LiveMerge merge;
-    QueueLimits limits;
-    Writing writing = Writing::independent;
-    std::string path;
-    Overwrite overwrite = Overwrite::no;
-};
-
-/// On every reader: writes all the steps to one native file, in place. If one fails, all throw its error, and so do
-/// the writers. An earlier file is emptied only when the first step is ready to be written.
-MUSTER_API void stage(const Staging& staging, const Context& context, const Stage& options);
 
 }  // namespace muster::mpi

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <muster/base/io/output_file.hpp>
-#include <muster/trace/attributes.hpp>
-#include <muster/trace/definitions.hpp>
-#include <muster/trace/slice.hpp>
-
-#include <memory>
-#include <optional>
+#include <muster/trace/event.hpp>
 
 namespace muster::trace {
 
@@ -38,7 +32,7 @@ class MUSTER_API ThreadLog {
 public:
     ThreadLog(const ThreadLog&) = delete;
     ThreadLog& operator=(const ThreadLog&) = delete;
-    ~ThreadLog() = default;
+    ~ThreadLog();
 
     void enter(Time time, NameId name, ByteView attributes = {}) { add(time, Kind::enter, name, {}, attributes); }
     void leave(Time time, NameId name, ByteView attributes = {}) { add(time, Kind::leave, name, {}, attributes); }
@@ -60,15 +54,13 @@ public:
 
 private:
     friend class LogWriter;
-    ThreadLog(LogWriter& writer, Location location) : writer_(&writer), location_(location) {}
+    struct State;
+
+    ThreadLog(LogWriter& writer, Location location);
     void add(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes);
     void add_message(Time time, Kind kind, const Message& message, ByteView attributes);
 
-    LogWriter* writer_;
-    Location location_;
-    Slice block_;
-    Time last_time_ = earliest_time;
-    std::uint64_t held_ = 0;
+    std::unique_ptr<State> state_;
 };
 
 struct LogOptions {
@@ -92,7 +84,7 @@ struct LogOptions {
 /// Writes one rank's log, in place. It starts no threads and calls no MPI. Safe on several threads at once.
 class MUSTER_API LogWriter {
 public:
-    /// With an empty `path`, the log lasts only for `read_back`.
+    /// With an empty `path`, the log lasts only for `read_back` or `mpi::merge_logs`.
     LogWriter(const std::string& path, const LogOptions& options);
     LogWriter(const LogWriter&) = delete;
     LogWriter& operator=(const LogWriter&) = delete;

@@ -64,18 +64,27 @@ std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
     return chunks;
 }
 
+// Offers the series, if there is one. One rank's own dump goes step by step, to be told which ranks are missing.
+Needs begin_delivery(Delivery delivery, Sink& sink) {
+    const std::vector<Choice>& choices = delivery.selection.choices;
+    if (choices.size() == 1 && !choices[0].series.empty() && delivery.dataset.join().missing_ranks(no_step).empty()) {
+        delivery.series = choices.data();
+    }
+    return sink.begin(delivery);
+}
+
 class Copier {
 public:
-    Copier(const Dataset& dataset, const Selection& selection, Sink& sink, Layout layout, const Identity& identity,
-           bool as_is)
-        : dataset_(&dataset),
-          selection_(&selection),
+    Copier(const Delivery& delivery, Sink& sink, Schedule* schedule, bool as_is)
+        : dataset_(&delivery.dataset),
+          selection_(&delivery.selection),
+          layout_(&delivery.layout),
           sink_(&sink),
-          layout_(std::move(layout)),
-          identity_(identity),
+          schedule_(schedule),
           as_is_(as_is),
-          transfer_(dataset.context(), sink, field_count(selection)),
-          reads_whole_(selection.steps.size() == dataset.steps().size()) {}
+          needs_(begin_delivery(delivery, sink)),
+          transfer_(dataset_->context(), sink, field_count(*selection_), needs_, schedule),
+          reads_whole_(selection_->steps.size() == dataset_->steps().size()) {}
 
     void run() {
         const std::vector<Choice>& choices = selection_->choices;
@@ -84,8 +93,8 @@ public:
             return !choice.named || choice.variable.local || choice.variable.axes == 0;
         };
         checks_ranks_ = !as_is_ && std::ranges::any_of(choices, could_hide_a_loss);
-        sink_->begin(*dataset_, *selection_, identity_);
-        if (!copy_series()) {
+        note_unfollowed_layout();
+        if (!needs_.has_series) {
             copy_step(no_step);
             for (const Step step : selection_->steps) {
                 copy_step(step);
@@ -96,8 +105,8 @@ public:
         std::ranges::transform(choices, std::inserter(variables, variables.end()), &Choice::number);
         if (reads_whole_ && variables.size() == dataset_->variables().size()) {
             std::vector<const Source*> sources;
-            for (const auto& source : dataset_->sources()) {
-                if (sink_->takes({.bytes = UINT32_MAX})) {
+            for (const auto& source : dataset_->join().sources()) {
+                if (schedule_ == nullptr || schedule_->takes({.bytes = UINT32_MAX})) {
                     sources.push_back(source.get());
                 }
             }
@@ -115,11 +124,15 @@ private:
         return count;
     }
 
-    // One rank's own dump goes step by step, to be told which ranks are missing.
-    bool copy_series() {
-        const std::vector<Choice>& choices = selection_->choices;
-        return choices.size() == 1 && !choices[0].series.empty() && dataset_->missing_ranks(no_step).empty() &&
-               sink_->put_series(choices[0]);
+    void note_unfollowed_layout() const {
+        if (needs_.holes == Needs::Holes::recorded || layout_->kind == Layout::Kind::coalesce) {
+            return;
+        }
+        if (layout_->kind != Layout::Kind::grid) {
+            dataset_->context().note("the output's format cannot keep the writers' chunks");
+        } else if (!needs_.cuts_chunks) {
+            dataset_->context().note("the output's format has no chunks to lay out");
+        }
     }
 
     void copy_step(Step step) {
@@ -133,7 +146,11 @@ private:
             std::vector<JoinedField> fields = join_fields(*dataset_, choice, step);
             std::int64_t next_chunk = 0;
             for (JoinedField& part : fields) {
-                transfer_.add_field(plan(number, std::move(part), next_chunk), 1 / static_cast<double>(fields.size()));
+                const std::shared_ptr<OutputField> field = plan(number, std::move(part), next_chunk);
+                if (Commit begun = sink_->begin_field(*field)) {
+                    transfer_.add_call([field, begun = std::move(begun)] { begun(); });
+                }
+                transfer_.add_field(field, 1 / static_cast<double>(fields.size()));
             }
         }
         if (step != no_step || has_fields) {
@@ -144,11 +161,11 @@ private:
     }
 
     void check_ranks(Step step) {
-        const std::string missing = checks_ranks_ ? dataset_->missing_ranks(step) : "";
+        const std::string missing = checks_ranks_ ? dataset_->join().missing_ranks(step) : "";
         if (missing.empty()) {
             return;
         }
-        if (!dataset_->options().accepts_missing()) {
+        if (!dataset_->join().options().accepts_missing()) {
             throw Error(Fault::conflict, missing, "a file may be lost or unfinished; --partial goes on without it");
         }
         dataset_->context().omit(missing);
@@ -173,14 +190,14 @@ private:
             accept_holes(number, assembly);
             field->holes = choice.filler ? std::vector<Box>() : assembly.partition().holes();
         }
-        if (sink_->needs().holes != Sink::Holes::recorded || choice.variable.local) {
+        if (needs_.holes != Needs::Holes::recorded || choice.variable.local) {
             field->chunks.push_back({.box = window, .writer = assembly.joined().writer});
         } else {
-            field->chunks = lay_out(assembly, layout_);
+            field->chunks = lay_out(assembly, *layout_);
         }
         for (Chunk& chunk : field->chunks) {
             chunk.element_size = assembly.type().size;
-            chunk.grain = sink_->tile_shape_of(*field, chunk);
+            chunk.grain = tile_shape(chunk.box.shape, chunk.element_size);
             chunk.number = next_chunk++;
         }
         return field;
@@ -189,7 +206,7 @@ private:
     void accept_holes(std::size_t number, const Assembly& assembly) {
         const Choice& choice = assembly.choice();
         const Context& context = dataset_->context();
-        if (!choice.filler && !dataset_->options().partial) {
+        if (!choice.filler && !dataset_->join().options().partial) {
             assembly.refuse_unstated_holes();
         }
         if (!reported_.insert(number).second) {
@@ -198,7 +215,7 @@ private:
         const std::string holes = assembly.describe_holes(assembly.partition().holes());
         if (choice.filler) {
             context.omit(holes + "; filled");
-        } else if (sink_->needs().holes != Sink::Holes::filled) {
+        } else if (needs_.holes != Needs::Holes::filled) {
             context.note(holes + "; kept as holes");
         } else if (!choice.variable.fill.empty()) {
             context.note(holes + "; they get its fill value");
@@ -212,10 +229,11 @@ private:
 
     const Dataset* dataset_;
     const Selection* selection_;
+    const Layout* layout_;
     Sink* sink_;
-    Layout layout_;
-    Identity identity_;
+    Schedule* schedule_;
     bool as_is_;
+    Needs needs_;
     Transfer transfer_;
     bool reads_whole_;
     bool checks_ranks_ = false;
@@ -227,33 +245,32 @@ private:
 
 void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout,
           const Identity& identity) {
-    const bool is_taken = layout.kind == Layout::Kind::grid && sink.set_chunks(layout.chunk);
-    if (layout.kind != Layout::Kind::coalesce && !is_taken && sink.needs().holes != Sink::Holes::recorded) {
-        dataset.context().note(layout.kind == Layout::Kind::grid
-                                   ? "the output's format has no chunks to lay out"
-                                   : "the output's format cannot keep the writers' chunks");
-    }
+    copy_shared({.dataset = dataset, .selection = selection, .layout = layout, .identity = identity}, sink, nullptr);
+}
+
+void copy_shared(const Delivery& delivery, Sink& sink, Schedule* schedule) {
+    const Layout& layout = delivery.layout;
     const auto has_its_axes = [&](const Choice& choice) { return choice.variable.axes == layout.chunk.size(); };
     if (layout.kind == Layout::Kind::grid) {
         if (!fits(layout.chunk, 1) || volume(layout.chunk) == 0) {
             fail(Fault::usage, "--chunks: a chunk cannot have the shape {}", to_text(layout.chunk));
         }
-        if (std::ranges::none_of(selection.choices, has_its_axes)) {
+        if (std::ranges::none_of(delivery.selection.choices, has_its_axes)) {
             fail(Fault::usage, "--chunks gives {} axes, and no variable has so many", layout.chunk.size());
         }
     }
-    Copier(dataset, selection, sink, layout, identity, false).run();
+    Copier(delivery, sink, schedule, false).run();
 }
 
 void copy_as_is(const Dataset& dataset, Sink& sink) {
-    if (dataset.sources().size() != 1) {
-        fail(Fault::usage, "{}: one input is needed, not {}", dataset.name(), dataset.sources().size());
+    if (dataset.join().sources().size() != 1) {
+        fail(Fault::usage, "{}: one input is needed, not {}", dataset.name(), dataset.join().sources().size());
     }
-    if (sink.needs().holes != Sink::Holes::recorded) {
-        fail(Fault::usage, "the output must be in the native format, .mar");
-    }
-    Copier(dataset, select(dataset, {}), sink, {.kind = Layout::Kind::keep},
-           dataset.sources().front()->contents().identity, true)
+    Copier({.dataset = dataset,
+            .selection = select(dataset, {}),
+            .layout = {.kind = Layout::Kind::keep},
+            .identity = dataset.join().sources().front()->contents().identity},
+           sink, nullptr, true)
         .run();
 }
 

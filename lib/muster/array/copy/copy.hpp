@@ -2,25 +2,15 @@
 
 // Merging and extracting: the same thing, with more or less selected.
 
-#include <muster/array/sink.hpp>
+#include <muster/array/copy/schedule.hpp>
 
 namespace muster::array {
 
-/// How the output is cut into chunks, where its format has any.
-struct Layout {
-    /// `as_given` is `keep` in the order of the sources, and not by offset.
-    enum class Kind : std::uint8_t { coalesce, keep, grid, as_given };
-    Kind kind = Kind::coalesce;
-    /// The chunks of `grid`. Variables with another number of axes are coalesced.
-    Coords chunk;
-};
-
-/// Writes what is selected to `sink`. Throws on missing cells or ranks, unless the dataset's options accept them, and
-/// on inputs that disagree. If everything is selected, every byte of the inputs has been checked when it returns.
-MUSTER_API void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const Layout& layout = {},
-                     const Identity& identity = {});
+/// `copy` by several processes, each with a sink of its own. A null schedule stands for one process.
+MUSTER_INTERNAL void copy_shared(const Delivery& delivery, Sink& sink, Schedule* schedule);
 
 /// Writes one source again as what it is: the same rank, the same chunks, and no word on the cells that it lacks.
-MUSTER_API void copy_as_is(const Dataset& dataset, Sink& sink);
+/// The sink is a native one.
+MUSTER_INTERNAL void copy_as_is(const Dataset& dataset, Sink& sink);
 
 }  // namespace muster::array

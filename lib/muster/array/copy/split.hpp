@@ -6,7 +6,7 @@ namespace muster::array {
 
 /// Cuts a selection into the blocks of a process grid, each axis as numpy.array_split does. The grid lies on the last
 /// axes of the largest variable; any other is cut along the axes of those names or, without names, along its last.
-class MUSTER_API Splitter {
+class MUSTER_INTERNAL Splitter {
 public:
     /// Throws if a variable has a region or changes its shape. `selection` must outlive it.
     Splitter(const Dataset& dataset, const Selection& selection, Coords grid, Order grid_order);

@@ -44,8 +44,17 @@ Coords ordered_unit_shape(const Context& context, const Assembly& assembly, cons
 
 }  // namespace
 
-Transfer::Transfer(const Context& context, Sink& sink, double total_weight)
-    : context_(&context), sink_(&sink), cache_(context.memory / 4), work_limit_(context), total_weight_(total_weight) {}
+const View& OutputTile::cells() {
+    if (const Assembly* assembly = std::exchange(assembly_, nullptr)) {
+        thread_local Bytes storage;
+        cells_ = View::in(storage, assembly->type().size, cells_.box);
+        assembly->read(cells_, *cache_);
+    }
+    return cells_;
+}
+
+Transfer::Transfer(const Context& context, Sink& sink, double total_weight, const Needs& needs, Schedule* schedule)
+    : context_(&context), sink_(&sink), in_order_(needs.in_order), schedule_(schedule), cache_(context.memory / 4), work_limit_(context), total_weight_(total_weight) {}
 
 void Transfer::add_field(const FieldPointer& field, double weight) {
     if (!try_adding(field, weight)) {
@@ -62,7 +71,6 @@ bool Transfer::try_adding(const FieldPointer& field, double weight) {
     if (!work_limit_.take(field->assembly, cells)) {
         return false;
     }
-    add_call([this, field] { sink_->begin_field(*field); });
     for (const Chunk& chunk : field->chunks) {
         add_chunk(field, chunk, weight / std::max(cells, 1.0));
     }
@@ -78,21 +86,26 @@ bool Transfer::try_adding(const FieldPointer& field, double weight) {
 void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell) {
     constexpr std::int64_t most_tiles_in_order = 4;
     const Assembly& assembly = field->assembly;
-    const bool in_order = sink_->needs().in_order;
     const Coords shape =
-        in_order ? ordered_unit_shape(*context_, assembly, chunk) : unit_shape(*context_, assembly, chunk.grain);
+        in_order_ ? ordered_unit_shape(*context_, assembly, chunk) : unit_shape(*context_, assembly, chunk.grain);
     for_each_cell(chunk.box, shape, chunk.box, [&](const Box& unit, std::int64_t /*position*/) {
         const std::int64_t cells = volume(unit.shape);
-        if (in_order && cells / most_tiles_in_order > volume(chunk.grain)) {
+        if (in_order_ && cells / most_tiles_in_order > volume(chunk.grain)) {
             add_slab(*field, chunk, unit, weight_of_cell);
         } else {
             const double weight = weight_of_cell * static_cast<double>(cells);
             const std::uint64_t size = cells * assembly.type().size;
             queued_work_ += work_for(assembly, unit);
+            const bool is_taken = schedule_ == nullptr || schedule_->takes({size, field.get(), &unit});
             add_task(
-                [this, field, &chunk, unit, weight, size, is_taken = sink_->takes({size, field.get(), &unit})] {
+                [this, field, &chunk, unit, weight, size, is_taken] {
                     std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
-                    commits.emplace_back([this, size] { sink_->passed(size); });
+                    // The commits may refer to the field, so the last of them keeps it.
+                    commits.emplace_back([this, size, field] {
+                        if (schedule_ != nullptr) {
+                            schedule_->passed(size);
+                        }
+                    });
                     return in_turn(std::move(commits), weight);
                 },
                 size);
@@ -108,7 +121,9 @@ void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box&
     for_each_cell(slab, chunk.grain, slab, [&](const Box& tile, std::int64_t /*position*/) {
         const double weight = weight_of_cell * static_cast<double>(volume(tile.shape));
         queued_work_ += volume(tile.shape) * cells.element_size;
-        add_task([&, tile, weight] { return in_turn({sink_->encode(field, chunk, cells.part(tile))}, weight); },
+        add_task([&, tile, weight] {
+ OutputTile part(cells.part(tile));
+ return in_turn({sink_->prepare(field, chunk, part)}, weight); },
                  volume(tile.shape) * cells.element_size);
     });
     flush();
@@ -116,14 +131,13 @@ void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box&
 
 std::vector<Commit> Transfer::move_unit(const OutputField& field, const Chunk& chunk, const Box& unit) {
     std::vector<Commit> commits;
-    if (Commit passed = cell_count(unit.shape, chunk.grain) == 1 ? sink_->pass_on(field, chunk, unit) : Commit()) {
-        commits.push_back(std::move(passed));
+    OutputTile whole(field.assembly, unit, cache_);
+    if (cell_count(unit.shape, chunk.grain) == 1) {
+        commits.push_back(sink_->prepare(field, chunk, whole));
     } else {
-        thread_local Bytes storage;
-        const View cells = View::in(storage, field.assembly.type().size, unit);
-        field.assembly.read(cells, cache_);
         for_each_cell(unit, chunk.grain, unit, [&](const Box& tile, std::int64_t /*position*/) {
-            commits.push_back(sink_->encode(field, chunk, cells.part(tile)));
+            OutputTile part(whole.cells().part(tile));
+            commits.push_back(sink_->prepare(field, chunk, part));
         });
     }
     return commits;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <muster/array/copy/work_limit.hpp>
-#include <muster/array/sink.hpp>
+#include <muster/array/copy/schedule.hpp>
 #include <muster/array/tile_cache.hpp>
 
 namespace muster::array {
 
 /// Moves fields' cells to a sink, on all threads and within the memory budget. Work is queued, so that many small
 /// fields run side by side; the sink sees everything in the order in which it was added.
-class MUSTER_API Transfer {
+class MUSTER_INTERNAL Transfer {
 public:
-    /// Progress is reported as a share of `total_weight`.
-    Transfer(const Context& context, Sink& sink, double total_weight);
+    /// Progress is reported as a share of `total_weight`. Without a schedule, this process does all.
+    Transfer(const Context& context, Sink& sink, double total_weight, const Needs& needs = {}, Schedule* schedule = nullptr);
 
     /// Throws if the field is past the `WorkLimit`.
     void add_field(const std::shared_ptr<const OutputField>& field, double weight);
@@ -32,6 +32,8 @@ private:
 
     const Context* context_;
     Sink* sink_;
+    bool in_order_;
+    Schedule* schedule_;
     TileCache cache_;
     WorkLimit work_limit_;
     double total_weight_;
@@ -44,6 +46,6 @@ private:
 };
 
 /// `Assembly::read` on all threads.
-MUSTER_API void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
+MUSTER_INTERNAL void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
 
 }  // namespace muster::array

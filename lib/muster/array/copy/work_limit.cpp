@@ -30,7 +30,7 @@ bool WorkLimit::take(const Assembly& assembly, double cells) {
     const double cost = std::max(grains, cells * static_cast<double>(assembly.type().size));
     // Sizes are asked for only now, since a store has to be walked for its own.
     if (cost > bytes_left_) {
-        for (const auto& source : assembly.dataset().sources()) {
+        for (const auto& source : assembly.dataset().join().sources()) {
             credit(*source);
         }
     }

@@ -8,7 +8,7 @@ namespace muster::array {
 
 /// How many cells a command may still go through. Cells that are not stored cost a file nothing, so without a limit
 /// a false shape in a few bytes could keep a command busy for years.
-class MUSTER_API WorkLimit {
+class MUSTER_INTERNAL WorkLimit {
 public:
     explicit WorkLimit(const Context& context);
 

@@ -55,8 +55,8 @@ std::string absent_ranks(std::vector<std::int64_t> present, std::int64_t writers
 
 }  // namespace
 
-Dataset::Dataset(const Context& context, Sources sources, JoinOptions options)
-    : context_(&context), sources_(std::move(sources)), options_(std::move(options)), labels_(sources_.size()) {
+Join::Join(Context context, const OpenSources& open, JoinOptions options)
+    : context_(std::move(context)), sources_(open(context_)), options_(std::move(options)), labels_(sources_.size()) {
     if (sources_.empty()) {
         fail(Fault::damaged, "nothing is left of the inputs");
     }
@@ -79,9 +79,9 @@ Dataset::Dataset(const Context& context, Sources sources, JoinOptions options)
     }
     files_.finish({});
     const std::vector<Step> left_out =
-        context.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
+        context_.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
     if (!left_out.empty()) {
-        context.loss(fmt::format("left out the steps that not every rank finished: {}", steps_text(left_out)));
+        context_.loss(fmt::format("left out the steps that not every rank finished: {}", steps_text(left_out)));
         files_.finish(left_out);
     }
     for (Roster& roster : rosters_) {
@@ -89,17 +89,17 @@ Dataset::Dataset(const Context& context, Sources sources, JoinOptions options)
     }
 }
 
-std::string Dataset::name() const {
+std::string Join::name() const {
     const std::string& first = sources_.front()->name();
     return sources_.size() == 1 ? first : fmt::format("{} and {} more", first, sources_.size() - 1);
 }
 
-std::optional<std::size_t> Dataset::find(std::string_view name) const {
+std::optional<std::size_t> Join::find(std::string_view name) const {
     const auto found = by_name_.find(bare_name(name));
     return found == by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Dataset::add_variable(std::size_t source, std::size_t own_number) {
+void Join::add_variable(std::size_t source, std::size_t own_number) {
     const Source& file = *sources_[source];
     Variable variable = file.contents().variables[own_number];
     variable.constant = variable.constant && labels_[source].constants == no_step;
@@ -140,13 +140,13 @@ void Dataset::add_variable(std::size_t source, std::size_t own_number) {
     rosters_[found->second].add(labels_[source].label(file.steps_of(own_number)), {source, own_number});
 }
 
-void Dataset::require_one_meaning(std::size_t variable) const {
+void Join::require_one_meaning(std::size_t variable) const {
     if (const auto found = ambiguities_.find(variable); found != ambiguities_.end()) {
         throw Error(Fault::conflict, found->second, "--exclude leaves it out");
     }
 }
 
-void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found,
+void Join::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found,
                              const std::string& owner, const Source& source) {
     if (kept == found) {
         return;
@@ -161,13 +161,13 @@ void Dataset::add_attributes(std::vector<Attribute>& kept, const std::vector<Att
     }
 }
 
-void Dataset::report_difference(const std::string& what, const Source& source) {
+void Join::report_difference(const std::string& what, const Source& source) {
     if (reported_.insert(what).second) {
-        context_->omit(fmt::format("{}: {} differs from an earlier input's, which is kept", source.name(), what));
+        context_.omit(fmt::format("{}: {} differs from an earlier input's, which is kept", source.name(), what));
     }
 }
 
-void Dataset::check_expected_ranks() const {
+void Join::check_expected_ranks() const {
     if (!options_.expected_ranks) {
         return;
     }
@@ -187,7 +187,7 @@ void Dataset::check_expected_ranks() const {
 }
 
 // Whether a job has `step` from some ranks, but not from one of the `damaged`, each given with its job's size.
-bool Dataset::lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const {
+bool Join::lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const {
     std::map<std::int64_t, std::set<std::int64_t>> ranks_by_job;
     for (const Roster::Member& member : files_.at(step)) {
         if (const Identity& identity = sources_[member.source]->contents().identity; identity.rank != no_rank) {
@@ -201,7 +201,7 @@ bool Dataset::lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& d
 }
 
 // Never all of them: an error that names what is missing is of more use than an empty result.
-std::vector<Step> Dataset::steps_lost_in_part() const {
+std::vector<Step> Join::steps_lost_in_part() const {
     std::set<std::pair<std::int64_t, std::int64_t>> damaged;
     for (const auto& source : sources_) {
         if (const Contents& contents = source->contents(); contents.cut_short) {
@@ -226,7 +226,7 @@ std::vector<Step> Dataset::steps_lost_in_part() const {
     return cut.size() < steps.size() ? cut : std::vector<Step>();
 }
 
-std::vector<Holding> Dataset::holdings(std::size_t variable, Step step) const {
+std::vector<Holding> Join::holdings(std::size_t variable, Step step) const {
     std::vector<Holding> holdings;
     for (const Roster::Member& member : rosters_[variable].at(step)) {
         holdings.push_back({sources_[member.source].get(), member.variable, labels_[member.source].own(step)});
@@ -234,7 +234,7 @@ std::vector<Holding> Dataset::holdings(std::size_t variable, Step step) const {
     return holdings;
 }
 
-std::string Dataset::missing_ranks(Step step) const {
+std::string Join::missing_ranks(Step step) const {
     struct Job {
         const Source* first;
         std::vector<std::int64_t> ranks;
@@ -258,6 +258,20 @@ std::string Dataset::missing_ranks(Step step) const {
         }
     }
     return {};
+}
+
+Scope Join::scope() const {
+    Scope widest = Scope::elements;
+    for (const auto& source : sources_) {
+        widest = std::max(widest, source->contents().scope);
+    }
+    return widest;
+}
+
+bool Join::states_axis_names() const {
+    return std::ranges::any_of(sources_, [](const auto& source) {
+        return source->contents().scope >= Scope::named_arrays && !source->contents().lacks_axis_names;
+    });
 }
 
 }  // namespace muster::array

@@ -1,30 +1,13 @@
 #pragma once
 
+#include <muster/array/dataset.hpp>
 #include <muster/array/join/roster.hpp>
 #include <muster/array/join/step_labels.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 
 #include <set>
 
 namespace muster::array {
-
-/// Which value a cell has when the inputs disagree on it.
-enum class Overlap : std::uint8_t { refuse, first, last };
-
-struct JoinOptions {
-    Overlap overlap = Overlap::refuse;
-    /// Accept cells that no input covers, and ranks that are missing.
-    bool partial = false;
-    /// "X" or "NAME=X": the value for such cells.
-    std::vector<std::string> fills;
-    /// As `step_in_name` takes it. Empty: steps keep their numbers.
-    std::string step_pattern;
-    /// Sets of files that each number their steps from the start follow one another.
-    bool concat = false;
-    std::optional<std::uint64_t> expected_ranks;
-
-    [[nodiscard]] bool accepts_missing() const { return partial || !fills.empty(); }
-};
 
 /// A variable of one source at one step, in the source's own numbers.
 struct Holding {
@@ -33,16 +16,22 @@ struct Holding {
     Step step;
 };
 
-/// Several sources, seen as one: their variables joined by name, and their steps by number. It looks at boxes only when
-/// asked. Safe on several threads at once.
-class MUSTER_API Dataset {
-public:
-    /// Throws if the sources define a variable in different ways. `context` must outlive the dataset.
-    Dataset(const Context& context, Sources sources, JoinOptions options);
+/// Opens the sources of a dataset with the dataset's own copy of the context, to which they may keep pointers.
+using OpenSources = std::function<Sources(const Context&)>;
 
-    [[nodiscard]] const Context& context() const { return *context_; }
+/// What lies behind a `Dataset`. It looks at boxes only when asked. Safe on several threads at once.
+class MUSTER_INTERNAL Join {
+public:
+    /// Throws if the sources define a variable in different ways.
+    Join(Context context, const OpenSources& open, JoinOptions options);
+
+    [[nodiscard]] const Context& context() const { return context_; }
     [[nodiscard]] const JoinOptions& options() const { return options_; }
     [[nodiscard]] const Sources& sources() const { return sources_; }
+    /// The widest of the sources'.
+    [[nodiscard]] Scope scope() const;
+    /// Whether any source gives its axes names of its own.
+    [[nodiscard]] bool states_axis_names() const;
     /// For messages: the first input's name, and how many more there are.
     [[nodiscard]] std::string name() const;
 
@@ -71,7 +60,7 @@ private:
     [[nodiscard]] bool lacks_any(const std::set<std::pair<std::int64_t, std::int64_t>>& damaged, Step step) const;
     [[nodiscard]] std::vector<Step> steps_lost_in_part() const;
 
-    const Context* context_;
+    Context context_;
     Sources sources_;
     JoinOptions options_;
     std::vector<StepLabels> labels_;
@@ -84,5 +73,7 @@ private:
     std::set<std::string> reported_;
     std::map<std::size_t, std::string> ambiguities_;
 };
+
+[[nodiscard]] MUSTER_INTERNAL Dataset join_sources(const Context& context, const OpenSources& open, JoinOptions options = {});
 
 }  // namespace muster::array

@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_list.hpp>
 #include <muster/container/follower.hpp>
+#include <muster/base/threads/backoff.hpp>
 
 #include <fcntl.h>
 

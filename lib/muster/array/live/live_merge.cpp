@@ -1,6 +1,6 @@
 #include <muster/array/live/live_merge.hpp>
 
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/native/sink.hpp>
 #include <muster/base/fail.hpp>
 
@@ -9,14 +9,14 @@ namespace {
 
 class Merger {
 public:
-    Merger(const Context& context, const LiveMerge& merge, FrameOutlet& outlet)
+    Merger(const Context& context, const LiveMerge& merge, FrameOutlet& outlet, Schedule* schedule)
         : context_(&context),
-          merge_(&merge),
+          merge_(&merge), schedule_(schedule),
           sink_(create_native_by_steps(context, outlet)),
           unseen_(merge.request.variables.begin(), merge.request.variables.end()) {}
 
     void add(Sources sources, bool is_last) {
-        const Dataset dataset(*context_, std::move(sources), merge_->join);
+        const Dataset dataset = join_sources(*context_, [&](const Context&) { return std::move(sources); }, merge_->join);
         Selection selection = choose(dataset);
         std::erase_if(selection.choices, [&](const Choice& choice) {
             return choice.variable.constant && !is_due(dataset, choice, is_last);
@@ -32,7 +32,7 @@ public:
         };
         const bool fits_layout =
             merge_->layout.kind != Layout::Kind::grid || std::ranges::any_of(selection.choices, has_its_axes);
-        copy(dataset, selection, *sink_, fits_layout ? merge_->layout : Layout());
+        copy_shared({.dataset = dataset, .selection = selection, .layout = fits_layout ? merge_->layout : Layout()}, *sink_, schedule_);
     }
 
     void check_all_were_seen() const {
@@ -56,7 +56,7 @@ private:
         std::size_t contributions = 0;
         bool is_whole =
             !choice.steps.empty() && (is_last || (choice.variable.axes > 0 && !choice.variable.local) ||
-                                      dataset.holdings(choice.number, no_step).size() == dataset.sources().size());
+                                      dataset.join().holdings(choice.number, no_step).size() == dataset.join().sources().size());
         for (JoinedField& part :
              choice.steps.empty() ? std::vector<JoinedField>() : join_fields(dataset, choice, no_step)) {
             contributions += part.contributions.size();
@@ -81,8 +81,8 @@ private:
             fail(Fault::conflict, "{}: the constant '{}' has got more values after it was written", dataset.name(),
                  choice.variable.name);
         }
-        struct Idle final : TileReader {
-            Commit encode(const OutputField& /*field*/, const Chunk& /*chunk*/, const View& /*tile*/) override {
+        struct Idle final : Sink {
+            Commit prepare(const OutputField& /*field*/, const Chunk& /*chunk*/, OutputTile& /*tile*/) override {
                 return {};
             }
         } idle;
@@ -91,6 +91,7 @@ private:
 
     const Context* context_;
     const LiveMerge* merge_;
+    Schedule* schedule_;
     std::unique_ptr<Sink> sink_;
     std::set<std::string> unseen_;
     /// Constants, and of how many contributions each was made.
@@ -153,13 +154,13 @@ Error Progress::explain(const Error& error) const {
 }
 
 void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
-                Progress& progress) {
+Progress& progress, Schedule* schedule) {
     if (!merge.request.steps.empty() || merge.join.concat || !merge.join.step_pattern.empty() ||
         merge.join.expected_ranks) {
         fail(Fault::usage, "--step, --step-from, --concat and --expect are for files that are finished");
     }
     supply.accepts_gaps = merge.join.accepts_missing();
-    Merger merger(context, merge, outlet);
+    Merger merger(context, merge, outlet, schedule);
     std::optional<Step>& last = progress.last;
     StepStatus status = supply.wait(merge.timeout);
     for (; status == StepStatus::ready; status = supply.wait(merge.timeout)) {

@@ -17,7 +17,7 @@ struct LiveMerge {
 };
 
 /// How far a live merge has got.
-struct MUSTER_API Progress {
+struct MUSTER_INTERNAL Progress {
     /// For messages.
     std::string output;
     /// Until then, the output is as it was before.
@@ -33,10 +33,10 @@ struct MUSTER_API Progress {
 
 /// Merges each step of `supply` into `outlet` as it becomes ready, and finishes that at the end. A lost writer or a
 /// timeout is an error, which salvage makes the end.
-MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
-                           Progress& progress);
+MUSTER_INTERNAL void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
+                           Progress& progress, Schedule* schedule = nullptr);
 
 /// The same into a file, which can be followed in turn. It is begun when the first step has proved good.
-MUSTER_API void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, LiveOutput output);
+MUSTER_INTERNAL void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, LiveOutput output);
 
 }  // namespace muster::array

@@ -13,7 +13,7 @@ namespace muster::array {
 using TileKeeper = std::function<std::shared_ptr<const Bytes>()>;
 
 /// Makes one writer's frames into steps, as they come.
-class MUSTER_API StepBuilder {
+class MUSTER_INTERNAL StepBuilder {
 public:
     /// For a tile that was not added: `box` is the tile's, in `field`.
     using Fetch = std::function<std::shared_ptr<const Bytes>(const TileAddress&, const Variable&, const Field& field,

@@ -6,7 +6,7 @@
 namespace muster::array {
 
 /// A job's writers, and the rule for when a step of theirs is ready. Files and MPI differ in how the frames come.
-class MUSTER_API StepSupply {
+class MUSTER_INTERNAL StepSupply {
 public:
     StepSupply() = default;
     StepSupply(const StepSupply&) = delete;
@@ -43,7 +43,7 @@ private:
     [[nodiscard]] std::optional<std::int64_t> absent_rank() const;
 };
 
-[[nodiscard]] MUSTER_API std::unique_ptr<StepSupply> follow_files(const Context& context,
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<StepSupply> follow_files(const Context& context,
                                                                   const std::vector<std::string>& paths,
                                                                   const std::string& output = {});
 

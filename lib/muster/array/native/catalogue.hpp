@@ -19,7 +19,7 @@ constexpr std::int64_t directory_part = -1;
 [[nodiscard]] Bytes tile_entry(container::FrameType type, ByteReader reader, const container::FrameRef& ref);
 
 /// Makes the index of a .mar file from its frames: as they are written, or to check the stored one.
-class MUSTER_API Catalogue {
+class MUSTER_INTERNAL Catalogue {
 public:
     /// Throws `Malformed` if the frame breaks the format's rules.
     void add(container::FrameType type, ByteView payload, const container::FrameRef& ref);

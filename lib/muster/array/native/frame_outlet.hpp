@@ -6,10 +6,8 @@
 
 namespace muster::array {
 
-struct Work;
-
 /// Where the frames of a .mar file go, in order. From one thread at a time.
-class MUSTER_API FrameOutlet {
+class MUSTER_INTERNAL FrameOutlet {
 public:
     FrameOutlet() = default;
     FrameOutlet(const FrameOutlet&) = delete;
@@ -19,9 +17,6 @@ public:
     virtual void append(container::SealedFrame frame) = 0;
     virtual void finish() = 0;
 
-    /// As those of `Sink`.
-    [[nodiscard]] virtual bool takes(const Work& /*work*/) { return true; }
-    virtual void passed(std::uint64_t /*bytes*/) {}
 };
 
 /// Writes the frames and, at the end, their index. The caller commits `output`, which must outlive it.

@@ -22,7 +22,7 @@ constexpr std::int64_t max_tile_size = std::int64_t{1} << 26U;
 void decode_file(ByteReader& reader, Contents& contents);
 
 [[nodiscard]] Bytes encode_variable(const Variable& variable);
-[[nodiscard]] MUSTER_API Variable decode_variable(ByteReader& reader);
+[[nodiscard]] MUSTER_INTERNAL Variable decode_variable(ByteReader& reader);
 
 /// Some or all of a field's chunks and holes.
 struct Directory {
@@ -34,7 +34,7 @@ struct Directory {
 
 [[nodiscard]] Bytes encode_directory(const Directory& directory);
 /// `variables` are those defined so far.
-[[nodiscard]] MUSTER_API Directory decode_directory(ByteReader& reader, const std::vector<Variable>& variables);
+[[nodiscard]] MUSTER_INTERNAL Directory decode_directory(ByteReader& reader, const std::vector<Variable>& variables);
 
 /// What comes before a tile's body.
 struct TileAddress {
@@ -47,10 +47,10 @@ struct TileAddress {
 };
 
 [[nodiscard]] Bytes encode_tile_address(const TileAddress& address);
-[[nodiscard]] MUSTER_API TileAddress decode_tile_address(ByteReader& reader);
+[[nodiscard]] MUSTER_INTERNAL TileAddress decode_tile_address(ByteReader& reader);
 
 void put_step(Bytes& out, Step step);
-[[nodiscard]] MUSTER_API Step get_step(ByteReader& reader);
+[[nodiscard]] MUSTER_INTERNAL Step get_step(ByteReader& reader);
 
 [[nodiscard]] Bytes encode_steps(const std::vector<Step>& steps);
 [[nodiscard]] std::vector<Step> decode_steps(ByteReader& reader);

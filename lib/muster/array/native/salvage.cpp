@@ -173,17 +173,15 @@ private:
         if (!remains_.file_record) {
             steps += "; the file's rank and attributes are lost";
         }
-        container::report_gaps(context, name, remains_.gaps, steps);
-        for (const auto& [unit, lack] : std::views::take(lacks_, container::most_gaps_listed)) {
-            context.loss(fmt::format(
+        container::losses_in(remains_.gaps).report(context, name, steps);
+        Losses lacks;
+        for (const auto& [unit, lack] : lacks_) {
+            lacks.add(fmt::format(
                 "{}: {} lacks {}{}; {}", name,
                 unit.first == no_step ? "a constant" : fmt::format("step {}", unit.first), lack.first_items,
                 lack.count > most_items ? fmt::format(" and {} more", lack.count - most_items) : "", outcome));
         }
-        if (lacks_.size() > container::most_gaps_listed) {
-            context.loss(fmt::format("{}: {} more steps or constants are not whole", name,
-                                     lacks_.size() - container::most_gaps_listed));
-        }
+        lacks.report(context, name, "");
     }
 
     Remains remains_;

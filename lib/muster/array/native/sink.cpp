@@ -14,13 +14,9 @@ public:
         : owned_(std::move(outlet)), outlet_(owned_.get()), level_(level) {}
     NativeSink(FrameOutlet& outlet, int level) : outlet_(&outlet), level_(level) {}
 
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::recorded, .in_order = false}; }
-
-    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
-        return array::tile_shape(chunk, element_size);
-    }
-
-    void begin(const Dataset& dataset, const Selection& selection, const Identity& identity) override {
+    [[nodiscard]] Needs begin(const Delivery& delivery) override {
+        const Dataset& dataset = delivery.dataset;
+        const Selection& selection = delivery.selection;
         std::set<std::size_t> seen;
         for (const Choice& choice : selection.choices) {
             if (!seen.insert(choice.number).second) {
@@ -34,7 +30,7 @@ public:
             }
         }
         if (!frames_) {
-            frames_.emplace(*outlet_, identity, dataset.attributes(), level_);
+            frames_.emplace(*outlet_, delivery.identity, dataset.attributes(), level_);
         }
         numbers_.clear();
         for (const Choice& choice : selection.choices) {
@@ -45,26 +41,26 @@ public:
                 frames_->define(owned_ ? choice.variable : dataset.variables()[choice.number]);
             }
         }
+        return {};
     }
 
-    void begin_field(const OutputField& field) override {
-        const Region& region = field.assembly.region();
-        frames_->announce(
+    [[nodiscard]] Commit begin_field(OutputField& field) override {
+        return [this, &field] {
+            const Region& region = field.assembly.region();
+            frames_->announce(
             {.variable = numbers_[field.choice],
              .step = field.assembly.joined().step,
              .field = {
                  .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
+        };
     }
 
-    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) override {
-        Bytes payload = address_of(field, chunk, tile.box);
-        put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile, level_);
-        return append_later(std::move(payload));
-    }
-
-    [[nodiscard]] Commit pass_on(const OutputField& field, const Chunk& chunk, const Box& tile) override {
-        Bytes payload = address_of(field, chunk, tile);
-        return field.assembly.copy_tile(tile, level_, payload) ? append_later(std::move(payload)) : Commit();
+    [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& chunk, OutputTile& tile) override {
+        Bytes payload = address_of(field, chunk, tile.box());
+        if (tile.is_read() || !field.assembly.copy_tile(tile.box(), level_, payload)) {
+            put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile.cells(), level_);
+        }
+        return [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
     }
 
     void end_step(Step step) override { frames_->commit(step); }
@@ -73,20 +69,12 @@ public:
             owned_->finish();
         }
     }
-    [[nodiscard]] bool takes(const Work& work) override { return outlet_->takes(work); }
-    void passed(std::uint64_t bytes) override { outlet_->passed(bytes); }
-
 private:
     [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
         return encode_tile_address({.variable = numbers_[field.choice],
                                     .step = field.assembly.joined().step,
                                     .chunk = chunk.number,
                                     .tile = cell_position(chunk.box, chunk.grain, tile.origin)});
-    }
-
-    Commit append_later(Bytes payload) {
-        return
-            [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
     }
 
     /// Null if the outlet goes on after this selection.

@@ -90,7 +90,8 @@ void CellComparison::add(Assembly first, Assembly second) {
     }
 }
 
-Commit CellComparison::encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) {
+Commit CellComparison::prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) {
+ const View& tile = output.cells();
     thread_local Bytes gathered;
     thread_local Bytes storage;
     const Assembly& first = field.assembly;

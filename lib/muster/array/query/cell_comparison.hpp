@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/copy/transfer.hpp>
 #include <muster/array/query/difference.hpp>
 
@@ -10,7 +10,7 @@ namespace muster::array {
 [[nodiscard]] Coords long_axes(Coords shape);
 
 /// Compares the cells of one variable, array by array, on all threads.
-class CellComparison final : TileReader {
+class CellComparison final : Sink {
 public:
     CellComparison(const Context& context, std::optional<Tolerance> tolerance, double arrays)
         : tolerance_(tolerance), cache_(context.memory / 4), transfer_(context, *this, arrays) {}
@@ -30,7 +30,7 @@ private:
         long double largest_size = -1;
     };
 
-    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& chunk, const View& tile) override;
+    [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& chunk, OutputTile& output) override;
     void include(const Findings& part);
 
     std::optional<Tolerance> tolerance_;

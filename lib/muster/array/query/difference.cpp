@@ -16,14 +16,14 @@ std::string steps_of(const Choice& choice) { return choice.variable.constant ? "
 
 std::vector<Assembly> assemble(const Dataset& dataset, const Choice& choice, Step step) {
     std::vector<Assembly> blocks;
-    const bool must_be_whole = !dataset.options().accepts_missing();
+    const bool must_be_whole = !dataset.join().options().accepts_missing();
     for (JoinedField& part : join_fields(dataset, choice, step)) {
         blocks.emplace_back(dataset, choice, std::move(part));
         if (must_be_whole) {
             blocks.back().refuse_unstated_holes();
         }
     }
-    if (const std::string missing = must_be_whole && choice.variable.local ? dataset.missing_ranks(step) : "";
+    if (const std::string missing = must_be_whole && choice.variable.local ? dataset.join().missing_ranks(step) : "";
         !missing.empty()) {
         throw Error(Fault::conflict, missing, "--partial goes on without it");
     }

@@ -32,11 +32,11 @@ struct Side {
 };
 
 /// Compares what `request` selects on each side. Without a tolerance, types and bits must be equal.
-[[nodiscard]] MUSTER_API std::vector<Difference> differences(const Side& first, const Side& second,
+[[nodiscard]] MUSTER_INTERNAL std::vector<Difference> differences(const Side& first, const Side& second,
                                                              const Request& request,
                                                              std::optional<Tolerance> tolerance);
 
-MUSTER_API void print_differences(std::span<const Difference> differences, OutputFile& output,
+MUSTER_INTERNAL void print_differences(std::span<const Difference> differences, OutputFile& output,
                                   const TableOptions& options);
 
 }  // namespace muster::array

@@ -2,7 +2,7 @@
 
 #include <muster/array/codec/value_range.hpp>
 #include <muster/array/copy/copy.hpp>
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/numbers.hpp>
 
 #include <fmt/core.h>
@@ -77,7 +77,7 @@ void unpack(Statistics& statistics, Packing packing) {
     statistics.values.sum_of_squares *= static_cast<long double>(packing.scale) * packing.scale;
 }
 
-class StatisticsSink final : public TileReader {
+class StatisticsSink final : public Sink {
 public:
     StatisticsSink(const Selection& selection, bool each_step) : each_step_(each_step) {
         for (std::size_t number = 0; number < selection.choices.size(); ++number) {
@@ -91,13 +91,16 @@ public:
         }
     }
 
-    void begin_field(const OutputField& field) override {
+    [[nodiscard]] Commit begin_field(OutputField& field) override {
+ return [this, &field] {
         for (const Box& hole : field.holes) {
             result_of(field).holes += volume(hole.shape);
         }
+ };
     }
 
-    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+    [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
+ const View& tile = output.cells();
         thread_local Bytes gathered;
         // Only the field knows how wide its strings are.
         const Assembly& assembly = field.assembly;

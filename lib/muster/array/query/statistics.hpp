@@ -35,11 +35,11 @@ struct StatisticsOptions {
 };
 
 /// A complex number counts by its magnitude.
-[[nodiscard]] MUSTER_API std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection,
+[[nodiscard]] MUSTER_INTERNAL std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection,
                                                          const StatisticsOptions& options);
 
-MUSTER_API void print_statistics(std::span<const Statistics> statistics, OutputFile& output,
+MUSTER_INTERNAL void print_statistics(std::span<const Statistics> statistics, OutputFile& output,
                                  const TableOptions& options);
-MUSTER_API void print_statistics_json(std::span<const Statistics> statistics, OutputFile& output);
+MUSTER_INTERNAL void print_statistics_json(std::span<const Statistics> statistics, OutputFile& output);
 
 }  // namespace muster::array

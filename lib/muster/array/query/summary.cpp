@@ -1,7 +1,7 @@
 #include <muster/array/query/summary.hpp>
 
 #include <muster/array/codec/value_range.hpp>
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/copy/transfer.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/numbers.hpp>
@@ -16,11 +16,12 @@ void widen(Summary& summary, const Variable& variable, Bytes ranges) {
     summary.range = value_range(variable.type, ranges, variable.fill);
 }
 
-class RangeSink final : public TileReader {
+class RangeSink final : public Sink {
 public:
     explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
 
-    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+    [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
+ const View& tile = output.cells();
         thread_local Bytes gathered;
         const Variable* variable = &field.assembly.choice().variable;
         return [summary = &(*summaries_)[field.choice], variable,
@@ -53,9 +54,9 @@ bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfe
 }
 
 void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
-    std::string missing = dataset.missing_ranks(no_step);
+    std::string missing = dataset.join().missing_ranks(no_step);
     for (auto step = selection.steps.begin(); missing.empty() && step != selection.steps.end(); ++step) {
-        missing = dataset.missing_ranks(*step);
+        missing = dataset.join().missing_ranks(*step);
     }
     if (!missing.empty()) {
         dataset.context().note(missing);

@@ -17,6 +17,6 @@ struct Summary {
 
 /// One for each choice. Holes and missing ranks are no error here. It reads the cells only where the sources do not
 /// know their range, or where contributions overlap.
-[[nodiscard]] MUSTER_API std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection);
+[[nodiscard]] MUSTER_INTERNAL std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection);
 
 }  // namespace muster::array

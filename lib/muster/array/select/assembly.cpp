@@ -94,12 +94,17 @@ void Assembly::refuse_unstated_holes() const {
     explained.insert(explained.end(), partition_.covered().begin(), partition_.covered().end());
     const Partition rest(region_.window(), std::move(explained));
     if (!rest.holes().empty()) {
-        const std::string ranks = dataset_->missing_ranks(joined_.step);
+        const std::string ranks = dataset_->join().missing_ranks(joined_.step);
         throw Error(Fault::conflict, describe_holes(rest.holes()) + (ranks.empty() ? "" : "; " + ranks),
-                    dataset_->options().fills.empty()
+                    dataset_->join().options().fills.empty()
                         ? "a piece may be missing; --partial keeps the holes, and --fill X fills them"
                         : fmt::format("no --fill value fits it: give --fill '{}=X'", choice_->variable.name));
     }
+}
+
+void Assembly::expect_more_reads() {
+    wanted_ = Box::whole(joined_.shape);
+    expects_more_ = true;
 }
 
 void Assembly::read(const View& into, TileCache& cache) const {
@@ -108,7 +113,7 @@ void Assembly::read(const View& into, TileCache& cache) const {
     if (!partition_.holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
         fill(into, hole_value(*choice_));
     }
-    const Overlap rule = dataset_->options().overlap;
+    const Overlap rule = dataset_->join().options().overlap;
     if (partition_.has_overlaps() && contributions.size() > 1 && rule == Overlap::refuse) {
         read_comparing(contributions, into, cache);
         return;
@@ -159,7 +164,7 @@ void Assembly::read_strided(const Contribution& contribution, const View& into, 
             first[axis] = region_.source_index(axis, box.origin[axis]);
         }
         View cells = View::in(storage, into.element_size, region_.to_source(box));
-        contribution.source().read(contribution.address(), cells, {.cache = &cache, .wanted = &cells.box});
+        contribution.source().read(contribution.address(), cells, {.cache = &cache, .wanted = expects_more_ ? &wanted_ : &cells.box});
         cells.data = cells.at(first);
         cells.box = box;
         for (std::size_t axis = 0; axis < axes; ++axis) {

@@ -7,7 +7,7 @@ namespace muster::array {
 
 /// The plan for putting a region of a joined field together, made from boxes alone, and the reading that follows it.
 /// All boxes are in the output's coordinates. Safe on several threads at once.
-class MUSTER_API Assembly {
+class MUSTER_INTERNAL Assembly {
 public:
     /// `dataset` and `choice` must outlive the assembly.
     Assembly(const Dataset& dataset, const Choice& choice, JoinedField joined);
@@ -29,6 +29,8 @@ public:
     /// Throws if there are holes that the sources do not state.
     void refuse_unstated_holes() const;
 
+    /// Other regions of the array will be read through the same cache, so tiles are worth keeping beyond this one.
+    void expect_more_reads();
     /// Fills `into`, whose rows are dense. Holes get the choice's filler, or the variable's fill value, or NaN if it is
     /// a float, or zeros. Throws if contributions disagree and no rule says which wins.
     void read(const View& into, TileCache& cache) const;
@@ -52,6 +54,7 @@ private:
     Partition partition_;
     Coords grain_;
     Box wanted_;
+    bool expects_more_ = false;
 };
 
 }  // namespace muster::array

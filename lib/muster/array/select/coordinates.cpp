@@ -12,7 +12,7 @@ Coords first_shape(const Dataset& dataset, std::size_t number) {
     if (steps.empty()) {
         return {};
     }
-    const Holding holding = dataset.holdings(number, steps.front()).front();
+    const Holding holding = dataset.join().holdings(number, steps.front()).front();
     return holding.source->field(holding.variable, holding.step).shape;
 }
 
@@ -127,7 +127,7 @@ std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const A
     }
     auto plan = std::make_shared<Plan>(
         Plan{.choice = {.number = coordinate_.number, .variable = variable, .only_real_values = true}});
-    dataset_->require_one_meaning(coordinate_.number);
+    dataset_->join().require_one_meaning(coordinate_.number);
     const Region& region = described.region();
     Coords shape;
     for (const std::size_t axis : coordinate_.axes) {
@@ -145,7 +145,7 @@ std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const A
         }
         part.window = Box::whole(shape);
         plan->assembly.emplace(*dataset_, plan->choice, std::move(part));
-        if (!dataset_->options().accepts_missing()) {
+        if (!dataset_->join().options().accepts_missing()) {
             plan->assembly->refuse_unstated_holes();
         }
     }

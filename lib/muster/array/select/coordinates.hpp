@@ -16,18 +16,18 @@ struct Coordinate {
 
 /// Nothing unless the axes of variable `candidate` are among those of variable `described`: by name or, if they have no
 /// names, because just one has its length.
-[[nodiscard]] MUSTER_API std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
+[[nodiscard]] MUSTER_INTERNAL std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
                                                                  std::size_t described);
 
 /// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
-[[nodiscard]] MUSTER_API std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
+[[nodiscard]] MUSTER_INTERNAL std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
 
 /// Adds the choices' coordinates and their bounds, cut along the same axes, unless they are `excluded`. One that has
 /// been chosen whole is cut too.
 void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices);
 
 /// Reads a coordinate for the cells of a region. Safe on several threads at once.
-class MUSTER_API CoordinateReader {
+class MUSTER_INTERNAL CoordinateReader {
 public:
     CoordinateReader(const Dataset& dataset, Coordinate coordinate);
 

@@ -119,7 +119,7 @@ bool ranks_differ(const JoinedField& scalar) {
 }  // namespace
 
 std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step) {
-    const std::vector<Holding> holdings = dataset.holdings(choice.number, step);
+    const std::vector<Holding> holdings = dataset.join().holdings(choice.number, step);
     if (choice.variable.local) {
         return join_local(choice, step, holdings);
     }

@@ -6,7 +6,7 @@ namespace muster::array {
 
 /// The cells that a choice takes from a joined field, and the coordinates that they have in the output. Those are the
 /// array's own, except along an axis with a stride and in a local block, where they count the chosen cells from 0.
-class MUSTER_API Region {
+class MUSTER_INTERNAL Region {
 public:
     /// Throws if a subscript passes the array's end.
     Region(const Choice& choice, const JoinedField& joined);

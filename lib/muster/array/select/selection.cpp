@@ -138,39 +138,6 @@ std::vector<Choice> choose_variables(const Dataset& dataset, const Request& requ
 }
 
 // A value for one variable wins over the one for all.
-void set_fillers(const Dataset& dataset, std::vector<Choice>& choices) {
-    std::map<std::size_t, std::string_view> values;
-    std::optional<std::string_view> for_all;
-    for (const std::string_view text : dataset.options().fills) {
-        const std::size_t sign = text.rfind('=');
-        if (sign == std::string_view::npos) {
-            for_all = text;
-            continue;
-        }
-        for (const std::size_t number : require(dataset, trim(text.substr(0, sign)))) {
-            values[number] = text.substr(sign + 1);
-        }
-    }
-    bool used = false;
-    for (Choice& choice : choices) {
-        const auto own = values.find(choice.number);
-        if (own != values.end()) {
-            choice.filler = parse_element(own->second, choice.variable.type);
-            if (!choice.filler) {
-                fail(Fault::usage, "--fill: '{}' is {}, which cannot hold '{}'", choice.variable.name,
-                     choice.variable.type.name(), own->second);
-            }
-        } else if (for_all) {
-            // A variable that cannot hold it may well have no holes.
-            choice.filler = parse_element(*for_all, choice.variable.type);
-        }
-        used = used || choice.filler.has_value();
-    }
-    if (for_all && !used && !choices.empty()) {
-        fail(Fault::usage, "--fill: no variable can hold '{}'", *for_all);
-    }
-}
-
 class StepChooser {
 public:
     StepChooser(const Dataset& dataset, const std::vector<Choice>& choices)
@@ -276,15 +243,48 @@ void choose_steps(const Dataset& dataset, const std::string& text, Selection& se
 Bytes series_of(const Dataset& dataset, const Choice& choice) {
     const Variable& variable = choice.variable;
     if (variable.axes > 0 || variable.local || variable.type.is_text() || choice.steps.size() < 2 ||
-        dataset.sources().size() > 1 || dataset.options().concat || !dataset.options().step_pattern.empty()) {
+        dataset.join().sources().size() > 1 || dataset.join().options().concat || !dataset.join().options().step_pattern.empty()) {
         return {};
     }
-    const Holding holding = dataset.holdings(choice.number, choice.steps.front()).front();
+    const Holding holding = dataset.join().holdings(choice.number, choice.steps.front()).front();
     Series series = holding.source->series(holding.variable, choice.steps.front(), choice.steps.back());
     return series.steps == choice.steps ? std::move(series.values) : Bytes();
 }
 
 }  // namespace
+
+void set_fillers(const Dataset& dataset, std::vector<Choice>& choices) {
+    std::map<std::size_t, std::string_view> values;
+    std::optional<std::string_view> for_all;
+    for (const std::string_view text : dataset.join().options().fills) {
+        const std::size_t sign = text.rfind('=');
+        if (sign == std::string_view::npos) {
+            for_all = text;
+            continue;
+        }
+        for (const std::size_t number : require(dataset, trim(text.substr(0, sign)))) {
+            values[number] = text.substr(sign + 1);
+        }
+    }
+    bool used = false;
+    for (Choice& choice : choices) {
+        const auto own = values.find(choice.number);
+        if (own != values.end()) {
+            choice.filler = parse_element(own->second, choice.variable.type);
+            if (!choice.filler) {
+                fail(Fault::usage, "--fill: '{}' is {}, which cannot hold '{}'", choice.variable.name,
+                     choice.variable.type.name(), own->second);
+            }
+        } else if (for_all) {
+            // A variable that cannot hold it may well have no holes.
+            choice.filler = parse_element(*for_all, choice.variable.type);
+        }
+        used = used || choice.filler.has_value();
+    }
+    if (for_all && !used && !choices.empty()) {
+        fail(Fault::usage, "--fill: no variable can hold '{}'", *for_all);
+    }
+}
 
 bool names_any(const Dataset& dataset, std::string_view text) {
     return !matching(dataset, trim(text)).empty() || !matching(dataset, trim(text.substr(0, text.rfind('[')))).empty();
@@ -294,7 +294,7 @@ Selection select(const Dataset& dataset, const Request& request) {
     Selection selection{.choices = choose_variables(dataset, request), .steps = dataset.steps()};
     set_fillers(dataset, selection.choices);
     for (Choice& choice : selection.choices) {
-        dataset.require_one_meaning(choice.number);
+        dataset.join().require_one_meaning(choice.number);
         choice.only_real_values = request.only_real_values;
         choice.steps = dataset.steps_of(choice.number);
     }
@@ -305,7 +305,7 @@ Selection select(const Dataset& dataset, const Request& request) {
         if (selection.choices.size() == 1) {
             choice.series = series_of(dataset, choice);
         }
-        if (choice.series.empty() && dataset.options().overlap == Overlap::refuse &&
+        if (choice.series.empty() && dataset.join().options().overlap == Overlap::refuse &&
             is_scalar_that_differs(dataset, choice)) {
             choice.variable.local = true;
             dataset.context().note(

@@ -199,7 +199,7 @@ void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile
 void print_json(const Dataset& dataset, const Selection& selection, OutputFile& output, bool with_boxes) {
     const std::vector<Summary> summaries = summarise(dataset, selection);
     std::set<std::string_view> formats;
-    for (const auto& source : dataset.sources()) {
+    for (const auto& source : dataset.join().sources()) {
         formats.insert(source->contents().format);
     }
     std::string text;

@@ -1,6 +1,6 @@
 #include <muster/array/text/text_sink.hpp>
 
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/select/coordinates.hpp>
@@ -52,16 +52,8 @@ public:
     TextSink(OutputFile& output, TableOptions options, bool with_coordinates)
         : output_(&output), options_(std::move(options)), with_coordinates_(with_coordinates) {}
 
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::skipped, .in_order = true}; }
-
-    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
-        constexpr std::size_t tile_size = std::size_t{1} << 18U;
-        constexpr std::size_t other_cells = 24;
-        return slab_shape(chunk, static_cast<std::int64_t>(tile_size / (element_size + other_cells)));
-    }
-
-    void begin(const Dataset& dataset, const Selection& selection, const Identity& /*identity*/) override {
-        const std::vector<Choice>& choices = selection.choices;
+    [[nodiscard]] Needs begin(const Delivery& delivery) override {
+        const std::vector<Choice>& choices = delivery.selection.choices;
         const bool any_local = std::ranges::any_of(choices, [](const Choice& choice) { return choice.variable.local; });
         std::vector<Column> columns{{.name = "variable", .on_request = choices.size() < 2},
                                     {.name = "step", .align = Column::Align::right},
@@ -72,35 +64,28 @@ public:
         first_coordinate_column_ = columns.size();
         coordinates_.resize(choices.size());
         if (with_coordinates_) {
-            add_coordinates(dataset, choices, columns);
+            add_coordinates(delivery.dataset, choices, columns);
         }
         value_column_ = columns.size();
         columns.push_back({.name = "value"});
         table_.emplace(*output_, std::move(columns), options_);
+        const bool takes_series = delivery.series != nullptr && !with_coordinates_;
+        if (takes_series) {
+            print_series(*delivery.series);
+        }
+        return {.holes = Needs::Holes::skipped, .in_order = true, .has_series = takes_series};
     }
 
-    [[nodiscard]] bool put_series(const Choice& choice) override {
-        if (with_coordinates_) {
-            return false;
-        }
-        const ElementType& type = choice.variable.type;
-        Rows rows(*table_);
-        const std::string name = rows.encode(choice.variable.name);
-        for (std::size_t i = 0; i < choice.steps.size(); ++i) {
-            for (const std::size_t column : table_->chosen()) {
-                if (column == value_column_) {
-                    write_element(rows, type, ByteView(choice.series).subspan(i * type.size, type.size));
-                } else {
-                    add_heading(rows, column, name, choice.steps[i], no_rank);
-                }
-            }
-            rows.end_row();
-        }
-        table_->print(rows);
-        return true;
+    [[nodiscard]] Commit begin_field(OutputField& field) override {
+        constexpr std::size_t tile_size = std::size_t{1} << 18U;
+        constexpr std::size_t other_cells = 24;
+        Chunk& chunk = field.chunks.front();
+        chunk.grain = slab_shape(chunk.box.shape, static_cast<std::int64_t>(tile_size / (chunk.element_size + other_cells)));
+        return {};
     }
 
-    [[nodiscard]] Commit encode(const OutputField& field, const Chunk& /*chunk*/, const View& tile) override {
+    [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
+ const View& tile = output.cells();
         const Assembly& assembly = field.assembly;
         const Bytes present = presence(assembly, tile.box);
         CoordinateValues coordinates(value_column_ - first_coordinate_column_);
@@ -122,6 +107,23 @@ public:
     void finish() override { table_->finish(); }
 
 private:
+    void print_series(const Choice& choice) {
+        const ElementType& type = choice.variable.type;
+        Rows rows(*table_);
+        const std::string name = rows.encode(choice.variable.name);
+        for (std::size_t i = 0; i < choice.steps.size(); ++i) {
+            for (const std::size_t column : table_->chosen()) {
+                if (column == value_column_) {
+                    write_element(rows, type, ByteView(choice.series).subspan(i * type.size, type.size));
+                } else {
+                    add_heading(rows, column, name, choice.steps[i], no_rank);
+                }
+            }
+            rows.end_row();
+        }
+        table_->print(rows);
+    }
+
     using CoordinateValues = std::vector<std::unique_ptr<CoordinateReader::Values>>;
 
     void add_coordinates(const Dataset& dataset, const std::vector<Choice>& choices, std::vector<Column>& columns) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <muster/array/sink.hpp>
+#include <muster/array/copy/output_field.hpp>
 #include <muster/base/table/text_table.hpp>
 
 namespace muster::array {
 
 /// Prints a row for each cell that has a value: its step, its indices in the input, and the value. There are columns
 /// for the variable and the rank too, if several variables or a local one are selected.
-[[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options,
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options,
                                                            bool with_coordinates = false);
 
 }  // namespace muster::array

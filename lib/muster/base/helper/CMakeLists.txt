@@ -1,7 +1,6 @@
 find_package(Threads REQUIRED)
 add_library(muster_helper_server OBJECT EXCLUDE_FROM_ALL server/server.cpp)
-target_include_directories(muster_helper_server PUBLIC ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(muster_helper_server PUBLIC Threads::Threads)
+target_link_libraries(muster_helper_server PUBLIC muster_headers Threads::Threads)
 if(MUSTER_SANITIZE)
   # Sanitizers reserve terabytes of addresses, so a helper cannot limit its memory.
   target_compile_definitions(muster_helper_server PRIVATE MUSTER_SANITIZED)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/base/buffer.hpp>
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
+#include <muster/base.hpp>
 
 #include <string>
 
@@ -25,11 +25,11 @@ struct FileStatus {
 };
 
 /// Follows links. A path that does not exist is no error.
-[[nodiscard]] MUSTER_API FileStatus status_of(const std::string& path);
+[[nodiscard]] MUSTER_INTERNAL FileStatus status_of(const std::string& path);
 
 /// An open file: the one place where muster reads and writes. Short transfers and interruptions are retried, and
 /// failures throw with the file's name. Positioned calls may run on several threads at once.
-class MUSTER_API Descriptor {
+class MUSTER_INTERNAL Descriptor {
 public:
     Descriptor() = default;
     /// Owns `number`. `name` is for messages.

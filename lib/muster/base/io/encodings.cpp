@@ -2,7 +2,6 @@
 
 #include <muster/base/bytes.hpp>
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 namespace muster {

@@ -6,8 +6,8 @@
 
 namespace muster {
 
-[[nodiscard]] MUSTER_API OutputFile::Encoding gzip_encoding();
+[[nodiscard]] MUSTER_INTERNAL OutputFile::Encoding gzip_encoding();
 /// Makes one array of JSON Lines.
-[[nodiscard]] MUSTER_API OutputFile::Encoding json_array_encoding();
+[[nodiscard]] MUSTER_INTERNAL OutputFile::Encoding json_array_encoding();
 
 }  // namespace muster

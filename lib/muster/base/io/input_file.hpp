@@ -10,7 +10,7 @@ namespace muster {
 
 /// A file or pipe to read. Any number may exist at once: a share of the descriptor limit stays open, and the others
 /// are opened for each read. A regular file may be read from several threads at once.
-class MUSTER_API InputFile {
+class MUSTER_INTERNAL InputFile {
 public:
     /// "-" is standard input. Throws if there is no such file.
     explicit InputFile(const std::string& path);
@@ -58,10 +58,8 @@ private:
     std::uint64_t pipe_position_ = 0;
 };
 
-using InputPointer = std::shared_ptr<InputFile>;
-
 /// Makes room for the descriptors of `count` inputs. Call it before any thread starts: after that, Linux stalls for
 /// milliseconds each time that a process's descriptor table doubles.
-MUSTER_API void expect_input_files(std::size_t count);
+MUSTER_INTERNAL void expect_input_files(std::size_t count);
 
 }  // namespace muster

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 
 #include <span>
@@ -10,34 +10,24 @@
 
 namespace muster {
 
-struct Input {
-    InputPointer file;
-    /// Found in a directory rather than named, so it may be no input at all.
-    bool from_directory = false;
-    /// Among all the inputs of the command.
-    std::size_t position = 0;
-    /// It was named in a shell's order (r1, r10, r2), and has moved to its place by number.
-    bool is_reordered = false;
-};
-
 /// For a part of an input that has several, the name of the file that stands for them all. Otherwise empty.
 using MainFile = std::string (*)(const InputFile& part);
 
 /// The files that command-line arguments stand for: "-", "@list", a directory, or a file.
 /// A directory's files come in natural order, without hidden ones and without `output`; so do numbered names that
 /// come in a shell's order (r1, r10, r2). Any other order is kept. Throws if `output` is named as an input.
-[[nodiscard]] MUSTER_API std::vector<Input> list_inputs(const Context& context, std::span<const std::string> arguments,
+[[nodiscard]] MUSTER_INTERNAL std::vector<Input> list_files(const Context& context, std::span<const std::string> arguments,
                                                         const std::string& output = {}, MainFile main_file = nullptr);
 
 /// The first step of that: the names, with those of each "@list" in its place.
-[[nodiscard]] MUSTER_API std::vector<std::string> expand_lists(const Context& context,
+[[nodiscard]] MUSTER_INTERNAL std::vector<std::string> expand_lists(const Context& context,
                                                                std::span<const std::string> arguments,
                                                                const std::string& output);
 
 /// Throws if writing to `output` ("-" is standard output) would harm `input`.
-MUSTER_API void refuse_as_output(const InputFile& input, const std::string& output);
+MUSTER_INTERNAL void refuse_as_output(const InputFile& input, const std::string& output);
 
 /// Orders numbers within names by value: "r2" before "r10".
-[[nodiscard]] MUSTER_API bool naturally_before(std::string_view a, std::string_view b);
+[[nodiscard]] MUSTER_INTERNAL bool naturally_before(std::string_view a, std::string_view b);
 
 }  // namespace muster

@@ -8,7 +8,7 @@ namespace muster {
 
 /// A command's claim on a file that it will write in place once its inputs have proved good. Until `begin`, an earlier
 /// file stays as it was, a new one goes with the claim, other writers are kept out, and followers wait.
-class MUSTER_API LiveOutput {
+class MUSTER_INTERNAL LiveOutput {
 public:
     /// Throws what `OutputFile::live` would, and if any process is seen to have the file open for writing.
     LiveOutput(std::string path, Overwrite overwrite);

@@ -2,14 +2,14 @@
 
 // Code that needs a heavy library lies in the folder "muster" beside libmuster.so, and is loaded when a file needs it.
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <string>
 #include <string_view>
 
 namespace muster {
 
-struct MUSTER_API Module {
+struct MUSTER_INTERNAL Module {
     /// A shared object, or a helper program.
     std::string_view file;
     /// What has to be installed when muster is built.

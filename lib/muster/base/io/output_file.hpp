@@ -9,7 +9,6 @@
 
 namespace muster {
 
-enum class Overwrite : bool { no, yes };
 
 /// Whether a folder is an earlier output of the same format, and may be replaced.
 using FolderTest = bool (*)(const std::string& path);
@@ -17,7 +16,7 @@ using FolderTest = bool (*)(const std::string& path);
 class AtomicRename;
 
 /// Somewhere to write, with buffering. One that is destroyed before `commit` leaves no file, unless it is `live`.
-class MUSTER_API OutputFile {
+class MUSTER_INTERNAL OutputFile {
 public:
     /// Appends to `out` what stands for the next `bytes`. The last call has `is_end`.
     using Encoding = std::function<void(ByteView bytes, bool is_end, Bytes& out)>;

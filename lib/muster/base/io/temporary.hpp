@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <atomic>
 #include <string>
@@ -8,7 +8,7 @@
 namespace muster {
 
 /// A file or folder that is removed when this is destroyed, or by `remove_temporaries`.
-class MUSTER_API Temporary {
+class MUSTER_INTERNAL Temporary {
 public:
     explicit Temporary(std::string path);
     /// A hidden name in the folder of `target`. Nothing is created.
@@ -27,6 +27,6 @@ private:
 };
 
 /// For signal handlers, in which it is safe once `may_end_by` has agreed.
-MUSTER_API void remove_temporaries() noexcept;
+MUSTER_INTERNAL void remove_temporaries() noexcept;
 
 }  // namespace muster

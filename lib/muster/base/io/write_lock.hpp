@@ -18,7 +18,7 @@ enum class WriteLock : std::uint8_t {
 /// The lock that someone else has on the open file `number`.
 [[nodiscard]] WriteLock write_lock_on(int number);
 /// Whether a regular file at `path` has either. It does not throw.
-[[nodiscard]] MUSTER_API bool has_write_lock(const std::string& path);
+[[nodiscard]] MUSTER_INTERNAL bool has_write_lock(const std::string& path);
 
 /// Takes `lock` until `number` is closed. Throws if someone else has one; does nothing where there are no locks.
 void take_write_lock(int number, const std::string& path, WriteLock lock);
@@ -26,6 +26,6 @@ void take_write_lock(int number, const std::string& path, WriteLock lock);
 void admit_writer(int number);
 
 /// Opens a file that exists, only to hold its lock.
-[[nodiscard]] MUSTER_API Descriptor hold_write_lock(const std::string& path);
+[[nodiscard]] MUSTER_INTERNAL Descriptor hold_write_lock(const std::string& path);
 
 }  // namespace muster

@@ -26,7 +26,7 @@ std::string rounded(std::string_view cell) {
 
 Aligner::Aligner(std::vector<Column> columns, bool has_header, int screen) : has_header_(has_header), screen_(screen) {
     for (Column& column : columns) {
-        const int width = has_header ? length_of(column.name) : 0;
+        const int width = has_header ? width_of(column.name) : 0;
         places_.push_back({.column = std::move(column), .whole = width, .rounded = width});
     }
 }
@@ -63,9 +63,9 @@ void Aligner::measure(std::span<const std::string_view> cells) {
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         Place& place = places_[cell % places_.size()];
         place.has_cells = place.has_cells || !cells[cell].empty();
-        place.whole = std::max(place.whole, length_of(cells[cell]));
+        place.whole = std::max(place.whole, width_of(cells[cell]));
         if (place.column.slack == Column::Slack::digits) {
-            place.rounded = std::max(place.rounded, length_of(rounded(cells[cell])));
+            place.rounded = std::max(place.rounded, width_of(rounded(cells[cell])));
         }
     }
 }
@@ -140,7 +140,7 @@ void Aligner::append_line(std::string& text, std::span<const std::string_view> c
         if (screen_ > 0 && place.width < place.whole && place.column.slack != Column::Slack::none) {
             cell = place.column.slack == Column::Slack::text ? fitted(cell, place.width) : rounded(cell);
         }
-        const int padding = std::max(place.width - length_of(cell), 0);
+        const int padding = std::max(place.width - width_of(cell), 0);
         const bool right = place.column.align == Column::Align::right;
         line.append(right ? padding : 0, ' ').append(cell).append(right ? gap : padding + gap, ' ');
     }

@@ -15,7 +15,7 @@ namespace muster {
 ///
 /// With tabs, backslash escapes are decoded. If such a file also starts with its header and has LF line ends, as ours
 /// do, quotes and spaces in it are plain text, unless the quotes hold doubled ones, a tab or a line end.
-class MUSTER_API TableReader {
+class MUSTER_INTERNAL TableReader {
 public:
     /// The header is the first row with all the `required` names, given in lower case. Throws if there is none.
     TableReader(InputPointer file, const std::vector<std::string_view>& required);

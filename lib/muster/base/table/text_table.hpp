@@ -14,7 +14,7 @@ namespace muster {
 enum class TableStyle : std::uint8_t { aligned, tsv, csv, jsonl };
 
 /// From "tsv", "csv", "jsonl" or "table", in any letter case.
-[[nodiscard]] MUSTER_API TableStyle parse_table_style(std::string_view name);
+[[nodiscard]] MUSTER_INTERNAL TableStyle parse_table_style(std::string_view name);
 
 struct TableOptions {
     /// Unset: aligned on a terminal, and TSV anywhere else.
@@ -29,7 +29,7 @@ struct TableOptions {
 class Rows;
 
 /// Prints a table. Rows are made apart from it, in `Rows`, so that many threads can format while one prints.
-class MUSTER_API Table {
+class MUSTER_INTERNAL Table {
 public:
     /// Throws if `options` names a column that `columns` lacks. `output` must outlive the table.
     Table(OutputFile& output, std::vector<Column> columns, const TableOptions& options);
@@ -60,7 +60,7 @@ private:
 };
 
 /// Rows for a table. Give each row one cell for each of `Table::chosen`, then call `end_row`.
-class MUSTER_API Rows {
+class MUSTER_INTERNAL Rows {
 public:
     explicit Rows(const Table& table) : table_(&table), style_(table.style()) {}
 

@@ -1,29 +1,11 @@
 #include <muster/base/text/escape.hpp>
+#include <muster/base/text/characters.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
 namespace muster {
 namespace {
-
-// The length of the well-formed UTF-8 sequence of several bytes that starts `text`, or 0.
-std::size_t sequence_length(std::string_view text) {
-    const auto lead = static_cast<std::uint8_t>(text[0]);
-    const std::size_t length = 2 + static_cast<std::size_t>(lead >= 0xE0) + static_cast<std::size_t>(lead >= 0xF0);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-        return 0;
-    }
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (const char c : text.substr(1, length - 1)) {
-        const auto byte = static_cast<std::uint8_t>(c);
-        if ((byte & 0xC0U) != 0x80) {
-            return 0;
-        }
-        code = code << 6U | (byte & 0x3FU);
-    }
-    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    return overlong || (code >= 0xD800 && code < 0xE000) || code > 0x10FFFF ? 0 : length;
-}
 
 void append_hex(std::string& out, std::string_view prefix, std::uint8_t byte) {
     constexpr std::string_view digits = "0123456789abcdef";
@@ -32,17 +14,15 @@ void append_hex(std::string& out, std::string_view prefix, std::uint8_t byte) {
     out += digits[byte & 0xFU];
 }
 
-// Whether a UTF-8 sequence overrides the direction of the text after it, or is a line or paragraph separator.
-bool reorders(std::string_view sequence) {
-    return (sequence >= "\xE2\x80\xA8" && sequence <= "\xE2\x80\xAE") ||  // NOLINT(misc-misleading-bidirectional)
-           (sequence >= "\xE2\x81\xA6" && sequence <= "\xE2\x81\xA9");    // NOLINT(misc-misleading-bidirectional)
+// Also those that override the direction of the text after them, and the line and paragraph separators.
+bool is_control(std::int32_t code) {
+    return (code < 0x20 && code != '\n') || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
 struct Rules {
-    std::string_view specials;    // characters with an escape of their own
-    std::string_view letters;     // what follows the backslash for each
-    std::string_view hex_prefix;  // for other control characters and stray bytes
-    bool escapes_characters;      // rather than bytes
+    std::string_view specials;  // characters with an escape of their own
+    std::string_view letters;   // what follows the backslash for each
+    bool is_json = false;
 };
 
 void append_escaped(std::string& out, std::string_view text, const Rules& rules) {
@@ -54,35 +34,22 @@ void append_escaped(std::string& out, std::string_view text, const Rules& rules)
         if (text.empty()) {
             return;
         }
-        const auto byte = static_cast<std::uint8_t>(text[0]);
-        const std::size_t length = sequence_length(text);
-        // U+0080 to U+009F steer terminals as ESC does.
-        const bool wide_control = length == 2 && byte == 0xC2 && static_cast<std::uint8_t>(text[1]) < 0xA0;
+        const Character first(text);
+        const std::string_view bytes = text.substr(0, first.size);
         if (const std::size_t special = rules.specials.find(text[0]); special != std::string_view::npos) {
             out += '\\';
             out += rules.letters[special];
-        } else if (wide_control) {
-            if (!rules.escapes_characters) {
-                append_hex(out, rules.hex_prefix, byte);
-            }
-            append_hex(out, rules.hex_prefix, static_cast<std::uint8_t>(text[1]));
-        } else if (reorders(text.substr(0, length)) && rules.escapes_characters) {
-            const auto bits = [&](std::size_t at) { return static_cast<std::uint8_t>(text[at]) & 0x3FU; };
-            append_hex(out, "\\u20", static_cast<std::uint8_t>(bits(1) << 6U | bits(2)));
-        } else if (reorders(text.substr(0, length))) {
-            for (const char c : text.substr(0, length)) {
-                append_hex(out, rules.hex_prefix, static_cast<std::uint8_t>(c));
-            }
-        } else if (length > 0 || byte == '\\' || byte == '"' || byte == '\n') {
-            out += text.substr(0, std::max<std::size_t>(length, 1));
-        } else if (rules.escapes_characters && byte >= 0xA0) {
-            // As it is written when it has been read back.
-            out += static_cast<char>(0xC0U | byte >> 6U);
-            out += static_cast<char>(0x80U | (byte & 0x3FU));
+        } else if (first.code < 0) {
+            append_hex(out, rules.is_json ? "\\\\x" : "\\x", text[0]);
+        } else if (!is_control(first.code)) {
+            out += bytes;
+        } else if (rules.is_json) {
+            append_hex(out, "\\u", static_cast<std::uint8_t>(first.code >> 8));
+            append_hex(out, "", static_cast<std::uint8_t>(first.code));
         } else {
-            append_hex(out, rules.hex_prefix, byte);
+            std::ranges::for_each(bytes, [&](char byte) { append_hex(out, "\\x", byte); });
         }
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        text.remove_prefix(first.size);
     }
 }
 
@@ -107,25 +74,25 @@ void append_tsv_text(std::string& out, std::string_view text) {
         text.remove_prefix(1);
     }
     append_escaped(out, text,
-                   {.specials = "\t\n\r\\", .letters = "tnr\\", .hex_prefix = "\\x", .escapes_characters = false});
+                   {.specials = "\t\n\r\\", .letters = "tnr\\"});
 }
 
 void append_json_string(std::string& out, std::string_view text) {
     out += '"';
     append_escaped(out, text,
-                   {.specials = "\t\n\r\\\"", .letters = "tnr\\\"", .hex_prefix = "\\u00", .escapes_characters = true});
+                   {.specials = "\t\n\r\\\"", .letters = "tnr\\\"", .is_json = true});
     out += '"';
 }
 
 std::string printable(std::string_view text) {
     std::string out;
-    append_escaped(out, text, {.specials = "", .letters = "", .hex_prefix = "\\x", .escapes_characters = false});
+    append_escaped(out, text, {.specials = "", .letters = ""});
     return out;
 }
 
 std::string printable_line(std::string_view text) {
     std::string out;
-    append_escaped(out, text, {.specials = "\n", .letters = "n", .hex_prefix = "\\x", .escapes_characters = false});
+    append_escaped(out, text, {.specials = "\n", .letters = "n"});
     return out;
 }
 

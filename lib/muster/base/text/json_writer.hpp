@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 #include <muster/base/text/number_text.hpp>
 
 #include <cmath>
@@ -12,7 +12,7 @@ namespace muster {
 
 /// Appends compact, strict JSON to a string. Integers are exact; NaN and the infinities, which JSON lacks, are the
 /// strings "NaN", "Infinity" and "-Infinity".
-class MUSTER_API JsonWriter {
+class MUSTER_INTERNAL JsonWriter {
 public:
     explicit JsonWriter(std::string& out) : out_(&out) {}
 

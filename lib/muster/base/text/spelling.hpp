@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <span>
 #include <string>
@@ -9,7 +9,7 @@
 namespace muster {
 
 /// "did you mean 'X'?" for the word that `typed` is most likely a slip for, or else `otherwise`.
-[[nodiscard]] MUSTER_API std::string suggest(std::string_view typed, std::span<const std::string> words,
+[[nodiscard]] MUSTER_INTERNAL std::string suggest(std::string_view typed, std::span<const std::string> words,
                                              std::string otherwise);
 
 }  // namespace muster

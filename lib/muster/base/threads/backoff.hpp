@@ -7,22 +7,6 @@
 
 namespace muster {
 
-using Seconds = std::chrono::duration<double>;
-
-constexpr Seconds forever{std::numeric_limits<double>::infinity()};
-
-/// How long to wait for a running job. By default: while a writer is known to live, and else for ten minutes.
-struct Timeout {
-    Timeout() = default;
-    /// So long, whatever the writers do.
-    template <class Rep, class Period>
-    Timeout(std::chrono::duration<Rep, Period> limit) : span(limit), spares_the_living(false) {}
-
-    Seconds span = std::chrono::minutes(10);
-    /// The span counts only while nothing shows that a writer lives.
-    bool spares_the_living = true;
-};
-
 /// Polls ever more slowly, up to a deadline.
 class Backoff {
 public:

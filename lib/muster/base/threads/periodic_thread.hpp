@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/export.hpp>
+#include <muster/base.hpp>
 
 #include <chrono>
 #include <functional>
@@ -9,7 +9,7 @@
 namespace muster {
 
 /// Does `work` again and again on a thread of its own, until destroyed. `work` must not throw.
-class MUSTER_API PeriodicThread {
+class MUSTER_INTERNAL PeriodicThread {
 public:
     PeriodicThread(std::chrono::microseconds pause, std::function<void()> work);
 

@@ -12,7 +12,7 @@
 namespace muster::bindings {
 
 /// The status of the exception being handled. Keeps its message.
-MUSTER_API muster_status report_exception() noexcept;
+MUSTER_INTERNAL muster_status report_exception() noexcept;
 
 template <class Body>
 muster_status guard(const Body& body) noexcept {
@@ -53,6 +53,33 @@ inline int level_of(int level) {
         fail(Fault::usage, "level {} is not from 1 to {}", level, highest);
     }
     return level == MUSTER_RAW ? 0 : std::max(level, 1);
+}
+
+inline std::vector<std::string> need_paths(const char* const* paths, std::size_t count) {
+    if (count == 0) {
+        fail(Fault::usage, "a reader needs at least one path");
+    }
+    std::vector<std::string> all;
+    for (const char* path : need(paths, count, "list of paths")) {
+        all.push_back(need_text(path, "path"));
+    }
+    return all;
+}
+
+/// From options in which 0 stands for the default.
+inline Context context_of(int threads, std::uint64_t memory) {
+    if (threads < 0) {
+        fail(Fault::usage, "there cannot be {} threads", threads);
+    }
+    return {.threads = static_cast<unsigned>(std::max(threads, 1)), .memory = memory == 0 ? Context().memory : memory};
+}
+
+template <class T>
+const T& item(const std::vector<T>& all, std::size_t index, const char* what) {
+    if (index >= all.size()) {
+        fail(Fault::usage, "there are {} {}, and the index is not among them", all.size(), what);
+    }
+    return all[index];
 }
 
 /// Where a new handle goes. It is null until the open succeeds.

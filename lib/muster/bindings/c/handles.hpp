@@ -30,6 +30,11 @@ struct muster_reader {
         muster::Bytes fill;
         std::vector<muster_attribute> attributes;
     };
+    struct Finished {
+        muster::array::Reader arrays;
+        std::vector<muster::array::Step> steps;
+        muster::array::Step step = muster::array::no_step;
+    };
     /// What the caller may hold pointers to, until the step is released.
     struct Lent {
         std::map<std::string, Description> descriptions;
@@ -40,7 +45,9 @@ struct muster_reader {
     };
 
     std::shared_ptr<void> staging;
-    muster::array::StepReader steps;
+    /// One of these two is set.
+    std::optional<muster::array::StepReader> steps;
+    std::optional<Finished> finished;
     std::string holdup;
     Lent lent;
 };
@@ -58,6 +65,6 @@ struct muster_log {
 
 namespace muster::bindings {
 
-[[nodiscard]] MUSTER_API array::WriterOptions writer_options(const muster_writer_options* given);
+[[nodiscard]] MUSTER_INTERNAL array::WriterOptions writer_options(const muster_writer_options* given);
 
 }  // namespace muster::bindings

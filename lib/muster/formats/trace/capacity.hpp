@@ -1,27 +1,13 @@
 #pragma once
 
-// What a trace format can hold besides events. Whatever its row does not claim is named as left out.
+// Naming what is beyond the capacity of a trace format.
 
-#include <muster/formats/registry.hpp>
-#include <muster/formats/trace/definition_parts.hpp>
+#include <muster/formats/trace/format.hpp>
 #include <muster/trace/stream.hpp>
 
 #include <set>
 
 namespace muster::formats {
-
-struct TraceCapacity {
-    DefinitionParts parts;
-    /// The attribute of the trace in which the format's reader keeps what its sink needs again.
-    std::string_view own_attribute;
-    /// The attributes of events are written as JSON, which has no NaN, no infinity, and no bytes but UTF-8.
-    bool has_json_attributes = false;
-    /// Events read back bit for bit, so any difference is a fault.
-    bool is_exact = false;
-};
-
-/// Of a trace format.
-[[nodiscard]] const TraceCapacity& capacity_of(const Format& format);
 
 /// Finds out which definitions a trace's events imply by themselves, and so which of the others a format leaves out.
 class DefinitionUse {

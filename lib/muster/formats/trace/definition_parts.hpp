@@ -2,7 +2,7 @@
 
 // The parts of a trace's definitions that its events do not imply, and that a format may or may not hold.
 
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 #include <initializer_list>
 #include <string>
@@ -25,7 +25,7 @@ enum class DefinitionPart : std::uint8_t {
     attributes
 };
 
-class MUSTER_API DefinitionParts {
+class MUSTER_INTERNAL DefinitionParts {
 public:
     constexpr DefinitionParts(std::initializer_list<DefinitionPart> parts = {}) {
         for (const DefinitionPart part : parts) {
@@ -46,7 +46,7 @@ private:
 };
 
 /// The parts of which `earlier` has something that `later` lacks or has otherwise. Ids and order do not count.
-[[nodiscard]] MUSTER_API DefinitionParts lacking_parts(const trace::Definitions& earlier,
+[[nodiscard]] MUSTER_INTERNAL DefinitionParts lacking_parts(const trace::Definitions& earlier,
                                                        const trace::Definitions& later);
 
 }  // namespace muster::formats

@@ -8,8 +8,11 @@
 
 namespace muster::formats {
 
+/// For `Losses::report`: "kept 7 events, up to time 1.5".
+[[nodiscard]] MUSTER_INTERNAL std::string kept_text(const trace::Extent& kept);
+
 /// What a trace format's reader is given: all the inputs of its format, since one rank's file may explain another's.
-struct MUSTER_API TraceSurvey {
+struct MUSTER_INTERNAL TraceSurvey {
     const Context& context;
     std::span<const InputPointer> files;
     /// See `TraceOpenOptions::one_pass`.

@@ -1,4 +1,4 @@
-#include <muster/mpi/merge.hpp>
+#include <muster/mpi/conversion.hpp>
 
 #include <muster/array/native/sink.hpp>
 #include <muster/mpi/group_team.hpp>
@@ -37,7 +37,7 @@ private:
 };
 
 // Every process plans the whole merge, and so comes upon every record; it keeps those that fall in its turn.
-class SharedOutlet final : public array::FrameOutlet {
+class SharedOutlet final : public array::FrameOutlet, public array::Schedule {
 public:
     SharedOutlet(Group& group, SharedFrames& file, array::Catalogue& catalogue)
         : group_(&group),
@@ -89,9 +89,10 @@ void write_together(Group& group, const array::Dataset& dataset, const array::Se
         writer.emplace(output.file(), container::FileKind::array, 0);
     }
     SharedFrames::write_all(group, output, writer ? &*writer : nullptr, merge.writing, [&](SharedFrames& file) {
-        const auto sink =
-            array::create_native_for(group.context(), std::make_unique<SharedOutlet>(group, file, catalogue));
-        array::copy(dataset, selection, *sink, merge.layout);
+        auto outlet = std::make_unique<SharedOutlet>(group, file, catalogue);
+        array::Schedule* schedule = outlet.get();
+        array::copy_shared({.dataset = dataset, .selection = selection, .layout = merge.layout},
+                           *array::create_native_for(group.context(), std::move(outlet)), schedule);
     });
     if (writer) {
         writer->finish(catalogue.finish(), group.context().level);
@@ -138,6 +139,10 @@ Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayM
         operations::convert(team, audit, conversion, output);
     });
     return {.bytes_sent = group.bytes_sent};
+}
+
+Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Destination& destination, Afterwards afterwards) {
+    return merge_arrays(communicator, context, merge, output_for(formats::Half::array, destination, afterwards));
 }
 
 }  // namespace muster::mpi

@@ -7,7 +7,7 @@ namespace {
 
 // Every stager plans the whole step, and does the tasks in its own region. The root keeps the records, and since its
 // frames come first, a directory precedes its tiles.
-class RegionOutlet final : public array::FrameOutlet {
+class RegionOutlet final : public array::FrameOutlet, public array::Schedule {
 public:
     /// `begin` precedes the first write, and is collective.
     RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalogue& catalogue,
@@ -97,7 +97,7 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
                     file.go_on_from(writer ? writer->place() : container::Place());
                     progress.has_begun = true;
                 });
-                array::merge_live(group.context(), *supply, options.merge, outlet, progress);
+                array::merge_live(group.context(), *supply, options.merge, outlet, progress, &outlet);
             };
             const container::Place end = SharedFrames::write_in_place(group, options.path, options.writing, merge);
             if (writer) {

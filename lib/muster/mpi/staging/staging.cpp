@@ -1,4 +1,4 @@
-#include <muster/mpi/staging.hpp>
+#include <muster/mpi/staging/stage.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/mpi/staging/supply.hpp>
@@ -27,13 +27,21 @@ struct Member {
 
 }  // namespace
 
-Staging::Staging(Role role, MPI_Comm job) : role_(role) {
+struct Staging::State {
+    Role role;
+    MPI_Comm own = MPI_COMM_NULL;
+    std::shared_ptr<StageLink> link;
+    /// Their process ids.
+    std::vector<int> local_partners;
+};
+
+Staging::Staging(Role role, MPI_Comm job) : state_(std::make_unique<State>(State{.role = role})) {
     MPI_Comm all = MPI_COMM_NULL;
     // The others may be long in coming, and a blocking call would spin meanwhile.
     complete([&](MPI_Request& request) { MPI_Comm_idup(job, &all, &request); });
     int size = 0;
     MPI_Comm_size(all, &size);
-    MPI_Comm_split(all, static_cast<int>(role), 0, &own_);
+    MPI_Comm_split(all, static_cast<int>(role), 0, &state_->own);
     const Member self{.pid_space = pid_space(), .pid = ::getpid(), .role = role};
     std::vector<Member> members(size);
     MPI_Allgather(&self, sizeof self, MPI_BYTE, members.data(), sizeof self, MPI_BYTE, all);
@@ -42,34 +50,38 @@ Staging::Staging(Role role, MPI_Comm job) : role_(role) {
     for (int rank = 0; const Member& member : members) {
         (member.role == Role::writer ? writers : readers).push_back(rank++);
         if (member.role != role && member.pid_space == self.pid_space && self.pid_space != 0) {
-            local_partners_.push_back(member.pid);
+            state_->local_partners.push_back(member.pid);
         }
     }
     if (writers.empty() || readers.empty()) {
         MPI_Comm_free(&all);
     } else {
-        link_ = StageLink::join(role, all, own_, std::move(writers), std::move(readers));
+        state_->link = StageLink::join(role, all, state_->own, std::move(writers), std::move(readers));
     }
 }
 
 Staging::~Staging() {
     if (int is_finalised = 0; MPI_Finalized(&is_finalised), is_finalised == 0) {
-        if (link_) {
-            link_->leave();
+        if (state_->link) {
+            state_->link->leave();
         }
-        MPI_Comm_free(&own_);
+        MPI_Comm_free(&state_->own);
     }
 }
 
+MPI_Comm Staging::communicator() const { return state_->own; }
+
+bool Staging::has_partners() const { return state_->link != nullptr; }
+
 const std::shared_ptr<StageLink>& Staging::link(Role role) const {
-    if (role != role_) {
+    if (role != state_->role) {
         fail(Fault::usage, "this process has the other role in staging");
     }
     if (!has_partners()) {
         throw Error(Fault::usage, fmt::format("this job has no {}", role == Role::writer ? "readers" : "writers"),
                     "start both at once, as in: mpirun -n 64 ./sim : -n 4 muster-mpi array stage -o run.mar");
     }
-    return link_;
+    return state_->link;
 }
 
 array::StepReader Staging::open_reader(const QueueLimits& limits, const Context& context) const {
@@ -81,7 +93,7 @@ array::StepReader Staging::open_reader(const QueueLimits& limits, const Context&
         own.leave("several readers cannot serve each other without threads");
         throw Error(error);
     }
-    return {std::make_unique<StageSupply>(link_, limits), context};
+    return {std::make_unique<StageSupply>(state_->link, limits), context};
 }
 
 void Staging::give_up(const std::string& reason) const {
@@ -92,7 +104,7 @@ void Staging::give_up(const std::string& reason) const {
 
 void Staging::outlive_local_partners() const {
     Backoff backoff(forever);
-    for (const int pid : local_partners_) {
+    for (const int pid : state_->local_partners) {
         while (::kill(pid, 0) == 0) {
             backoff.pause();
         }

@@ -5,7 +5,7 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/wide.hpp>
-#include <muster/mpi/staging.hpp>
+#include <muster/mpi/staging/stage.hpp>
 #include <muster/mpi/transport.hpp>
 
 namespace muster::mpi::wire {

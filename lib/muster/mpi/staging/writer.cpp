@@ -128,11 +128,12 @@ private:
 }  // namespace
 
 array::Writer Staging::open_writer(array::WriterOptions options) const {
-    options.rank = link(Role::writer)->rank();
-    options.writers = static_cast<std::int64_t>(link_->writers());
+    const std::shared_ptr<StageLink>& own = link(Role::writer);
+    options.rank = own->rank();
+    options.writers = static_cast<std::int64_t>(own->writers());
     options.level = 0;
     options.threads = 1;
-    return {"staging", std::make_unique<StageOutlet>(link_), options};
+    return {"staging", std::make_unique<StageOutlet>(own), options};
 }
 
 }  // namespace muster::mpi

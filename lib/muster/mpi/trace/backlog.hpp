@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/trace/open_states.hpp>
 #include <muster/trace/stream.hpp>
 #include <muster/trace/summary.hpp>

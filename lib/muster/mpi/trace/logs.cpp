@@ -1,4 +1,5 @@
 #include <muster/mpi/logs.hpp>
+#include <muster/mpi/trace/clock_offset.hpp>
 
 #include <muster/mpi/shared_output.hpp>
 #include <muster/mpi/trace/tree.hpp>

@@ -1,4 +1,4 @@
-#include <muster/mpi/merge.hpp>
+#include <muster/mpi/conversion.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/mpi/group_team.hpp>
@@ -83,6 +83,10 @@ Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceM
         operations::convert(team, audit, conversion, output);
     });
     return {.bytes_sent = group.bytes_sent};
+}
+
+Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge, const Destination& destination, Afterwards afterwards) {
+    return merge_traces(communicator, context, merge, output_for(formats::Half::trace, destination, afterwards));
 }
 
 }  // namespace muster::mpi

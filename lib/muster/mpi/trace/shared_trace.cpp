@@ -33,20 +33,20 @@ SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::T
     Bytes report = survey(group, inputs, std::move(options));
     Bytes verdict;
     if (group.is_root()) {
-        const trace::Trace all(group.context(), [&](const trace::AddPart& add) {
+        const trace::Trace all = trace::merge_parts(group.context(), [&](const Context&, const trace::AddPart& add) {
             group.gather(std::move(report), [&](int process, ByteView bytes) { add_parts(process, bytes, add); });
         });
         if (files_.empty()) {
             fail(Fault::wrong_format, "none of the inputs holds trace data");
         }
-        all.check_ranks(expected_ranks, needs_all_ranks);
+        all.parts().check_ranks(expected_ranks, needs_all_ranks);
         summary_ = *all.summary();
         std::ranges::sort(stretches_, {},
                           [](const Stretch& s) { return std::tie(s.location, s.extent.first, s.extent.last); });
         put(verdict, std::ranges::adjacent_find(stretches_, [](const Stretch& a, const Stretch& b) {
                          return a.location.rank == b.location.rank && a.process != b.process;
                      }) != stretches_.end());
-        put(verdict, all.may_restart());
+        put(verdict, all.parts().may_restart());
         put_blob(verdict, encode_catalogue({.definitions = all.definitions()}));
     } else {
         group.gather(std::move(report), {});
@@ -55,7 +55,7 @@ SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::T
     ByteReader reader(verdict);
     splits_ranks_ = reader.get<bool>();
     may_restart_ = reader.get<bool>();
-    own_->leave_runs_joined();
+    own_->parts().leave_runs_joined();
     definitions_ = decode_catalogue(reader.blob()).definitions;
 
     trace::Unifier unifier;
@@ -69,10 +69,10 @@ SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::T
 // The report has each part without its definitions, and before them the definitions of all.
 Bytes SharedTrace::survey(Group& group, std::span<const Input> inputs, formats::TraceOpenOptions options) {
     keep_own_assignments(group, inputs, options);
-    options.share = [&](Bytes own) { return group.share(std::move(own)); };
+    const auto share = [&](Bytes own) { return group.share(std::move(own)); };
     Bytes parts;
-    own_.emplace(group.context(), [&](const trace::AddPart& add) {
-        formats::survey_traces(group.context(), inputs, options, [&](trace::Part part) {
+    own_ = trace::merge_parts(group.context(), [&](const Context& context, const trace::AddPart& add) {
+        const auto report_and_add = [&](trace::Part part) {
             put_string(parts, part.name);
             put(parts, part.is_merged);
             put(parts, part.states_job);
@@ -81,7 +81,8 @@ Bytes SharedTrace::survey(Group& group, std::span<const Input> inputs, formats::
             put_blob(parts, trace::take_runs(part.definitions));
             put_blob(parts, encode_catalogue({.summary = *part.summary}));
             add(std::move(part));
-        });
+        };
+        formats::survey_traces(context, inputs, options, report_and_add, share);
     });
     Bytes report;
     put_blob(report, encode_catalogue({.definitions = own_->definitions()}));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/trace_formats.hpp>
+#include <muster/formats/trace_files.hpp>
 #include <muster/mpi/group.hpp>
 #include <muster/trace/merge/unifier.hpp>
 
@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const trace::Definitions& definitions() const { return definitions_; }
     /// Of the whole trace, on the root.
     [[nodiscard]] const trace::Summary& summary() const { return summary_; }
-    [[nodiscard]] const Accounts& own_accounts() const { return own_->accounts(); }
+    [[nodiscard]] const Accounts& own_accounts() const { return own_->parts().accounts(); }
     /// This process's events, with the whole trace's ids.
     [[nodiscard]] trace::StreamPointer read() const;
 

@@ -3,17 +3,17 @@
 // The one place that reads accounts: it tells the user what is not carried, and says whether the inputs may go.
 
 #include <muster/base/account.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 
 #include <optional>
 
 namespace muster::operations {
 
 /// Names what the inputs hold and their readers do not hand on. For every command that writes data.
-MUSTER_API void name_omissions(const Context& context, const Accounts& accounts);
+MUSTER_INTERNAL void name_omissions(const Context& context, const Accounts& accounts);
 
 /// Hears of everything that an operation leaves out, from its readers, its join and its sink.
-class MUSTER_API Audit {
+class MUSTER_INTERNAL Audit {
 public:
     explicit Audit(const Context& caller);
     Audit(const Audit&) = delete;

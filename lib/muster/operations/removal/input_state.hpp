@@ -31,7 +31,7 @@ using PartStates = std::vector<FileState>;
 /// Without the folders.
 [[nodiscard]] std::vector<std::string> paths_of_files(std::span<const PartStates> inputs);
 
-class MUSTER_API InputState {
+class MUSTER_INTERNAL InputState {
 public:
     /// Call it before they are read. Pipes, and inputs that it has already, are passed over.
     void add(std::span<const Input> inputs);

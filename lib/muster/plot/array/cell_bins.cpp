@@ -1,7 +1,7 @@
 #include <muster/plot/array/cell_bins.hpp>
 
 #include <muster/array/copy/copy.hpp>
-#include <muster/array/copy/tile_reader.hpp>
+#include <muster/array/copy/tile_values.hpp>
 #include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/wide.hpp>
@@ -9,7 +9,7 @@
 namespace muster::plot {
 namespace {
 
-class BinningSink final : public array::TileReader {
+class BinningSink final : public array::Sink {
 public:
     BinningSink(const Plane& plane, Size most)
         : plane_(&plane),
@@ -22,7 +22,8 @@ public:
         result.bins.resize(result.size.width * result.size.height);
     }
 
-    void begin_field(const array::OutputField& field) override {
+    [[nodiscard]] Commit begin_field(array::OutputField& field) override {
+ return [this, &field] {
         const array::Assembly& assembly = field.assembly;
         if (assembly.region().window() != plane_->assembly().region().window()) {
             throw Error(Fault::usage,
@@ -37,10 +38,12 @@ public:
                     {{{across.first, across.first + across.length}, {up.first, up.first + up.length}}});
             }
         }
+ };
     }
 
-    [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                const array::View& tile) override {
+    [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
+                                array::OutputTile& output) override {
+ const array::View& tile = output.cells();
         Bytes gathered;
         Buffer<double> numbers;
         append_numbers(number_type_of(field.assembly.choice().variable), tile.gather(gathered), fills_, numbers);

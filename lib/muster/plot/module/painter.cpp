@@ -72,7 +72,7 @@ private:
         for (int most = static_cast<int>(room / 3); extents.x_advance > room && most > 3;) {
             line = drawable(fitted(text, most));
             cairo_text_extents(cairo_, line.c_str(), &extents);
-            most = length_of(line) - 1;
+            most = width_of(line) - 1;
         }
         use(ink);
         cairo_move_to(cairo_, std::round(at.x - anchor * extents.x_advance), std::round(at.y + 0.36 * font_size));
@@ -200,7 +200,7 @@ private:
 
 }  // namespace
 
-extern "C" MUSTER_API void muster_paint(const Canvas& canvas, const Figure& figure, OutputFile& output) {
+extern "C" MUSTER_INTERNAL void muster_paint(const Canvas& canvas, const Figure& figure, OutputFile& output) {
     Surface surface(canvas, output);
     Painter(surface.context(), canvas, figure).paint();
     surface.finish();

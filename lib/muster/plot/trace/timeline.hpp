@@ -2,7 +2,7 @@
 
 #include <muster/plot/canvas.hpp>
 #include <muster/trace/query/filter.hpp>
-#include <muster/trace/trace.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 namespace muster::plot {
 
@@ -14,7 +14,7 @@ struct TimelineOptions {
 };
 
 /// Locations by time, coloured by the innermost state. It reads the trace twice, so that needs a summary.
-[[nodiscard]] MUSTER_API Figure timeline(const trace::Trace& trace, const TimelineOptions& options,
+[[nodiscard]] MUSTER_INTERNAL Figure timeline(const trace::Trace& trace, const TimelineOptions& options,
                                          const Canvas& canvas);
 
 }  // namespace muster::plot

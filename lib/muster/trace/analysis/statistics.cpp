@@ -1,4 +1,4 @@
-#include <muster/trace/analysis/statistics.hpp>
+#include <muster/trace/query/search.hpp>
 
 #include <muster/trace/matching/message_matcher.hpp>
 #include <muster/trace/query/extract.hpp>

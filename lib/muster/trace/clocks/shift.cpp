@@ -1,5 +1,6 @@
-#include <muster/trace/clocks/shift.hpp>
+#include <muster/trace/clocks/shift_frames.hpp>
 
+#include <muster/trace/merge/parts.hpp>
 #include <muster/trace/merge/sorter.hpp>
 #include <muster/trace/native/rebase.hpp>
 
@@ -9,24 +10,24 @@ namespace {
 // Every event moves alike, so the order stands.
 class Translated : public Source {
 public:
-    Translated(const Trace& trace, Time offset) : trace_(&trace), clock_({{.at = 0, .offset = offset}}) {}
+    Translated(Trace trace, Time offset) : trace_(std::move(trace)), clock_({{.at = 0, .offset = offset}}) {}
 
     std::vector<Lane> lanes(const Window& window) override {
         Window original = window;
         original.first = window.first == earliest_time ? earliest_time : clock_.first_reaching(window.first);
         original.last = window.last == latest_time ? latest_time : clock_.first_reaching(window.last);
         return {{.has_large_slices = true, .open = [this, original](std::size_t) {
-                     return transform(trace_->read(original), [this](Slice& slice) {
+                     return transform(trace_.read(original), [this](Slice& slice) {
                          for (const Run& run : slice.runs) {
                              Time floor = earliest_time;
-                             clock_.apply(slice, run, floor);
+                             apply_clock(clock_, slice, run, floor);
                          }
                      });
                  }}};
     }
 
 private:
-    const Trace* trace_;
+    Trace trace_;
     ClockMap clock_;
 };
 
@@ -36,8 +37,7 @@ void translate(const Trace& trace, Time offset, Part& part) {
     part.source = std::make_unique<Translated>(trace, offset);
 }
 
-void sort_anew(const Trace& trace, const ShiftPlan& plan, Part& part) {
-    const Context& context = trace.context();
+void sort_anew(const Context& context, const Trace& trace, const ShiftPlan& plan, Part& part) {
     auto sorter = std::make_unique<Sorter>(context, std::make_shared<Spill>(context));
     const StreamPointer stream = trace.read();
     std::unordered_map<Location, Time, LocationHash> floors;
@@ -83,12 +83,14 @@ Trace shifted(const Trace& trace, const ShiftPlan& plan) {
     const std::vector<Rank> ranks = ranks_of(trace.definitions());
     Part part{.format = trace.format(), .definitions = trace.definitions(), .is_merged = true};
     std::ranges::copy(corrections_of(plan, ranks, *trace.summary()), std::back_inserter(part.definitions.corrections));
-    if (const std::optional<Time> offset = common_offset(plan, ranks)) {
-        translate(trace, *offset, part);
-    } else {
-        sort_anew(trace, plan, part);
-    }
-    return {trace.context(), [&](const AddPart& add) { add(std::move(part)); }};
+    return merge_parts(trace.context(), [&](const Context& context, const AddPart& add) {
+        if (const std::optional<Time> offset = common_offset(plan, ranks)) {
+            translate(trace, *offset, part);
+        } else {
+            sort_anew(context, trace, plan, part);
+        }
+        add(std::move(part));
+    });
 }
 
 bool shift_frames(const Trace& trace, const InputPointer& input, const ShiftPlan& plan, OutputFile& output) {

@@ -52,6 +52,6 @@ private:
 };
 
 /// A whole block. Safe on any thread.
-[[nodiscard]] MUSTER_API SlicePointer decode_block(ByteView payload, Time base, IdLimits limits);
+[[nodiscard]] MUSTER_INTERNAL SlicePointer decode_block(ByteView payload, Time base, IdLimits limits);
 
 }  // namespace muster::trace

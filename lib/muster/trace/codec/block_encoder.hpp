@@ -15,14 +15,14 @@ struct EncodedBlock {
 
 /// `slice` is grouped, not empty, and within the limits of block_format.hpp. Safe on any thread.
 /// `runs` are its own, or parts of them.
-[[nodiscard]] MUSTER_API EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level);
+[[nodiscard]] MUSTER_INTERNAL EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level);
 [[nodiscard]] inline EncodedBlock encode_block(const Slice& slice, int level) {
     return encode_block(slice, slice.runs, level);
 }
 
-[[nodiscard]] MUSTER_API bool fits_one_block(const Slice& slice);
+[[nodiscard]] MUSTER_INTERNAL bool fits_one_block(const Slice& slice);
 
 /// Cuts a grouped slice that is too large for one block into consecutive slices that are not. Empty if it fits.
-[[nodiscard]] MUSTER_API std::vector<Slice> split_for_blocks(const Slice& slice);
+[[nodiscard]] MUSTER_INTERNAL std::vector<Slice> split_for_blocks(const Slice& slice);
 
 }  // namespace muster::trace

@@ -187,7 +187,7 @@ bool Log::load(Location location, Series& series) {
         Run& run = series.block->runs[0];
         run.begin += series.taken;
         Time floor = series.floor;
-        clock->second.apply(*series.block, run, floor);
+        apply_clock(clock->second, *series.block, run, floor);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/container/follower.hpp>
 #include <muster/trace/live/backlog.hpp>
 #include <muster/trace/merge/unifier.hpp>

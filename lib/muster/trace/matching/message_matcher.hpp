@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/trace/event.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 
 #include <algorithm>
 #include <array>
@@ -10,39 +11,6 @@
 
 namespace muster::trace {
 
-/// What the two ends of a message have in common.
-struct MessageKey {
-    Rank sender = unknown;
-    Rank receiver = unknown;
-    std::int32_t tag = unknown;
-    CommunicatorId communicator = 0;
-    std::uint64_t sequence = 0;
-
-    /// Of a send or a receive that `own` logged.
-    [[nodiscard]] static MessageKey of(Rank own, Kind kind, const Detail& detail) {
-        const bool sends = kind == Kind::send;
-        return {.sender = sends ? own : detail.peer,
-                .receiver = sends ? detail.peer : own,
-                .tag = detail.tag,
-                .communicator = detail.communicator,
-                .sequence = detail.number};
-    }
-    /// An end whose peer is unknown matches nothing.
-    [[nodiscard]] bool can_match() const { return sender != unknown && receiver != unknown; }
-    bool operator==(const MessageKey&) const = default;
-};
-
-struct MessageKeyHash {
-    std::size_t operator()(const MessageKey& key) const noexcept {
-        constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
-        std::uint64_t hash = key.sequence;
-        for (const std::int64_t part : {key.sender, key.receiver, key.tag}) {
-            hash = hash * odd + static_cast<std::uint64_t>(part);
-        }
-        return hash * odd + key.communicator;
-    }
-};
-
 /// Pairs sends with receives, in whichever order they come. It keeps an `End` for each that waits for its partner.
 /// Numbers mostly come in order, so each channel has a sorted queue, and a match touches only its ends.
 template <class End>
@@ -50,7 +18,7 @@ class MessageMatcher {
 public:
     /// Removes and returns the partner of an end of this kind, if it waits.
     [[nodiscard]] std::optional<End> take_partner(const MessageKey& key, Kind kind) {
-        const auto channel = channels_.find(channel_of(key));
+        const auto channel = channels_.find(key.channel());
         return channel == channels_.end() ? std::nullopt : take(channel->second[kind == Kind::send], key.sequence);
     }
 
@@ -113,11 +81,6 @@ private:
     /// Its sends, then its receives.
     using Channel = std::array<Queue, 2>;
 
-    static MessageKey channel_of(MessageKey key) {
-        key.sequence = 0;
-        return key;
-    }
-
     // Idle channels stay for their next message, until they are most.
     Channel& open(const MessageKey& key) {
         if (channels_.size() > 2 * size_ + (std::size_t{1} << 16U)) {
@@ -125,7 +88,7 @@ private:
                 return entry.second[0].entries.empty() && entry.second[1].entries.empty();
             });
         }
-        return channels_[channel_of(key)];
+        return channels_[key.channel()];
     }
 
     void put(Queue& queue, std::uint64_t sequence, End end) {

@@ -5,10 +5,10 @@
 namespace muster::trace {
 
 /// Calls `change` for each message end and collective, in the total order.
-[[nodiscard]] MUSTER_API StreamPointer renumber(StreamPointer stream, std::function<void(Rank, Kind, Detail&)> change);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer renumber(StreamPointer stream, std::function<void(Rank, Kind, Detail&)> change);
 
 /// Gives each `unnumbered` message and collective the number after the highest so far of its kind, rank, peer,
 /// communicator and tag. `stream` must start at the start of its ranks.
-[[nodiscard]] MUSTER_API StreamPointer number_in_order(StreamPointer stream);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer number_in_order(StreamPointer stream);
 
 }  // namespace muster::trace

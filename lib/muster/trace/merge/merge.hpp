@@ -9,6 +9,6 @@ namespace muster::trace {
 [[nodiscard]] StreamPointer merge(const Context& context, std::vector<Lane> lanes, std::size_t locations);
 
 /// What a merge aims at for each slice.
-[[nodiscard]] MUSTER_API std::size_t merged_slice_bytes(const Context& context, std::size_t locations);
+[[nodiscard]] MUSTER_INTERNAL std::size_t merged_slice_bytes(const Context& context, std::size_t locations);
 
 }  // namespace muster::trace

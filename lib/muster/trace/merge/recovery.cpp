@@ -2,26 +2,11 @@
 
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/merge/merge.hpp>
-#include <muster/trace/trace.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 #include <ranges>
 
 namespace muster::trace {
-namespace {
-
-class OneSlice : public Stream {
-public:
-    explicit OneSlice(SlicePointer slice) : slice_(std::move(slice)), bytes_(slice_->size_in_bytes()) {}
-
-    SliceTask next() override { return slice_ ? ready(std::move(slice_)) : nullptr; }
-    [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
-
-private:
-    SlicePointer slice_;
-    std::size_t bytes_;
-};
-
-}  // namespace
 
 void add_recovered_leaves(Slice& slice, Location location, Time time, const StateStack& open) {
     Attributes mark;
@@ -36,7 +21,7 @@ Lane lane_of(Slice slice) {
             .last = slice.last_time(),
             .memory = slice.size_in_bytes(),
             .open = [kept = std::make_shared<Slice>(std::move(slice))](std::size_t) {
-                return std::make_unique<OneSlice>(kept);
+                return stream_of(kept);
             }};
 }
 

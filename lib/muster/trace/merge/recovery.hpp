@@ -14,7 +14,7 @@ class Trace;
 
 /// All of `trace`, which it reads twice, with the states that are never left closed at their location's last event.
 /// `closed` is set to their number.
-[[nodiscard]] MUSTER_API StreamPointer with_states_closed(const Trace& trace, std::size_t& closed);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer with_states_closed(const Trace& trace, std::size_t& closed);
 
 /// A lane of one grouped slice that is not empty.
 [[nodiscard]] Lane lane_of(Slice slice);

@@ -293,18 +293,6 @@ private:
     Key emitted_through_;
 };
 
-class OneSlice : public Stream {
-public:
-    explicit OneSlice(SlicePointer slice) : bytes_(slice->size_in_bytes()), slice_(std::move(slice)) {}
-
-    SliceTask next() override { return slice_ ? ready(std::move(slice_)) : nullptr; }
-    [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
-
-private:
-    std::size_t bytes_;
-    SlicePointer slice_;
-};
-
 }  // namespace
 
 StreamPointer merge_slices(const Context& context, std::vector<Lane> lanes, SliceSizes sizes) {
@@ -314,7 +302,7 @@ StreamPointer merge_slices(const Context& context, std::vector<Lane> lanes, Slic
 Lane lane_of(SlicePointer slice) {
     Lane lane{.first = slice->first_time(), .last = slice->last_time(), .memory = slice->size_in_bytes()};
     lane.open = [slice = std::move(slice)](std::size_t) mutable {
-        return std::make_unique<OneSlice>(std::move(slice));
+        return stream_of(std::move(slice));
     };
     return lane;
 }

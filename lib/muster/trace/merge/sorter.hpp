@@ -6,7 +6,7 @@ namespace muster::trace {
 
 /// Sorts any number of events within the memory budget. Those with the same time and location keep the order in which
 /// they came. As a source, it can be read any number of times.
-class MUSTER_API Sorter : public Source {
+class MUSTER_INTERNAL Sorter : public Source {
 public:
     Sorter(const Context& context, std::shared_ptr<Spill> spill) : context_(&context), spill_(std::move(spill)) {}
 

@@ -9,7 +9,7 @@ namespace muster::trace {
 
 /// Holds streams for later, compressed: in memory up to an eighth of the budget, and beyond that in a temporary file.
 /// Safe on several threads at once.
-class MUSTER_API Spill : public std::enable_shared_from_this<Spill> {
+class MUSTER_INTERNAL Spill : public std::enable_shared_from_this<Spill> {
 public:
     /// Make it with `std::make_shared`: the lanes keep it alive.
     explicit Spill(const Context& context) : context_(&context) {}

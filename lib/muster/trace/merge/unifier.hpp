@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <map>
@@ -10,7 +10,7 @@
 namespace muster::trace {
 
 /// Turns the ids of one input into those of the merged trace.
-struct MUSTER_API IdMap {
+struct MUSTER_INTERNAL IdMap {
     std::vector<NameId> names;
     std::vector<CommunicatorId> communicators;
 
@@ -22,7 +22,7 @@ struct MUSTER_API IdMap {
 
 /// Makes one set of definitions of many. The result does not depend on the order in which they come: names are
 /// sorted, and where two inputs describe one thing differently, the fuller or else the lesser description wins.
-class MUSTER_API Unifier {
+class MUSTER_INTERNAL Unifier {
 public:
     /// The map holds once it has been followed with the one from `finish`.
     [[nodiscard]] IdMap add(Definitions definitions);

@@ -88,7 +88,7 @@ SliceTask RawStream::next() {
                           "a block holds another location than the catalogue says");
         }
         if (clock_ != nullptr) {
-            held_ += clock_->apply(*slice, run, corrected_through_);
+            held_ += apply_clock(*clock_, *slice, run, corrected_through_);
         }
     }
     return ready(std::move(slice));

@@ -2,7 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/trace/clock_map.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>
@@ -31,7 +31,7 @@ struct DefinitionsMark {
 };
 
 /// The records for what lies past `mark`, which moves to the end. Empty if there is nothing.
-[[nodiscard]] MUSTER_API Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark);
+[[nodiscard]] MUSTER_INTERNAL Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark);
 /// Adds the records to `definitions`.
 void decode_definitions(ByteView records, Definitions& definitions);
 
@@ -39,7 +39,7 @@ void decode_definitions(ByteView records, Definitions& definitions);
 [[nodiscard]] Bytes encode_clock(Rank rank, Time offset);
 void decode_clock(ByteView payload, Time base, Catalogue& catalogue);
 
-[[nodiscard]] MUSTER_API Bytes encode_catalogue(const Catalogue& catalogue);
-[[nodiscard]] MUSTER_API Catalogue decode_catalogue(ByteView bytes);
+[[nodiscard]] MUSTER_INTERNAL Bytes encode_catalogue(const Catalogue& catalogue);
+[[nodiscard]] MUSTER_INTERNAL Catalogue decode_catalogue(ByteView bytes);
 
 }  // namespace muster::trace::native

@@ -7,7 +7,7 @@
 namespace muster::trace::native {
 
 /// The enters that are still open, and after each location's an instant at the time of its last event.
-[[nodiscard]] MUSTER_API Slice checkpoint_of(const OpenStates& open, std::span<const Summary::OfLocation> extents);
+[[nodiscard]] MUSTER_INTERNAL Slice checkpoint_of(const OpenStates& open, std::span<const Summary::OfLocation> extents);
 
 struct SealedCheckpoint {
     /// Missing if it is too large for a block. Readers then replay from an earlier one.
@@ -15,7 +15,7 @@ struct SealedCheckpoint {
     /// In bytes, or their equal in time.
     std::uint64_t cost = 0;
 };
-[[nodiscard]] MUSTER_API SealedCheckpoint seal_checkpoint(const Slice& checkpoint, int level);
+[[nodiscard]] MUSTER_INTERNAL SealedCheckpoint seal_checkpoint(const Slice& checkpoint, int level);
 
 /// The bytes of blocks between checkpoints of this cost, so that they take a few percent of a file with any ranks.
 constexpr std::uint64_t checkpoint_gap(std::uint64_t cost) { return std::max(std::uint64_t{1} << 14U, 40 * cost); }

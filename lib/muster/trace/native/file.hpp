@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>
 #include <muster/container/scanner.hpp>

@@ -15,7 +15,7 @@ struct BlockFacts {
 [[nodiscard]] BlockFacts facts_of(const Slice& slice);
 
 /// Builds a file's catalogue and index from its frames: as they are written, or as they are found again.
-struct MUSTER_API Indexer {
+struct MUSTER_INTERNAL Indexer {
     Catalogue catalogue;
     container::IndexEntries entries;
 

@@ -102,6 +102,15 @@ struct LogWriter::Shared {
     Sequencer sequencer;
 };
 
+struct ThreadLog::State {
+    LogWriter* writer;
+    Location location;
+    Slice block;
+    Time last_time = earliest_time;
+    /// How many events came before their predecessors.
+    std::uint64_t held = 0;
+};
+
 LogWriter::LogWriter(const std::string& path, const LogOptions& options)
     : shared_(std::make_unique<Shared>(path, options)) {
     shared_->append([&] {
@@ -224,7 +233,7 @@ void LogWriter::close() {
     std::uint64_t held = 0;
     for (const auto& [number, log] : shared_->threads) {
         log->flush();
-        held += log->held_;
+        held += log->state_->held;
     }
     shared_->append([&] {
         if (held > 0) {
@@ -249,8 +258,13 @@ InputPointer LogWriter::read_back() {
     return shared_->has_path ? std::make_shared<InputFile>(shared_->path) : shared_->nameless;
 }
 
+ThreadLog::ThreadLog(LogWriter& writer, Location location)
+    : state_(std::make_unique<State>(State{.writer = &writer, .location = location})) {}
+
+ThreadLog::~ThreadLog() = default;
+
 void ThreadLog::add(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes) {
-    const LogWriter::Shared& shared = *writer_->shared_;
+    const LogWriter::Shared& shared = *state_->writer->shared_;
     if (shared.is_closed.load(std::memory_order_relaxed)) {
         fail(Fault::usage, "{}: is closed", shared.path);
     }
@@ -260,10 +274,10 @@ void ThreadLog::add(Time time, Kind kind, NameId name, const Detail& detail, Byt
     if (!attributes.empty()) {
         check_users_attributes(shared.path, attributes);
     }
-    held_ += static_cast<std::uint64_t>(time < last_time_);
-    last_time_ = std::max(last_time_, time);
-    block_.add(location_, last_time_, kind, name, detail, attributes);
-    if (block_.events.size() >= shared.options.block_events || block_.attribute_bytes.size() >= block_attribute_bytes) {
+    state_->held += static_cast<std::uint64_t>(time < state_->last_time);
+    state_->last_time = std::max(state_->last_time, time);
+    state_->block.add(state_->location, state_->last_time, kind, name, detail, attributes);
+    if (state_->block.events.size() >= shared.options.block_events || state_->block.attribute_bytes.size() >= block_attribute_bytes) {
         flush();
     }
 }
@@ -273,7 +287,7 @@ void ThreadLog::add_message(Time time, Kind kind, const Message& message, ByteVi
                   .peer = std::max(message.peer, unknown),
                   .tag = std::max(message.tag, unknown),
                   .communicator = message.communicator};
-    writer_->shared_->number(kind, detail, message.sequence);
+    state_->writer->shared_->number(kind, detail, message.sequence);
     add(time, kind, 0, detail, attributes);
 }
 
@@ -286,18 +300,18 @@ void ThreadLog::recv(Time time, const Message& message, ByteView attributes) {
 }
 
 void ThreadLog::collective(Time time, NameId name, const Collective& collective, ByteView attributes) {
-    const Time end = std::max(time, last_time_);
+    const Time end = std::max(time, state_->last_time);
     Detail detail{.bytes = collective.bytes,
                   .lead = distance(std::min(collective.begin, end), end),
                   .peer = collective.root,
                   .communicator = collective.communicator,
                   .variant = static_cast<std::uint8_t>(collective.operation)};
-    writer_->shared_->number(Kind::collective, detail);
+    state_->writer->shared_->number(Kind::collective, detail);
     add(time, Kind::collective, name, detail, attributes);
 }
 
 void ThreadLog::numbered(Time time, Kind kind, NameId name, const Detail& detail, ByteView attributes) {
-    const LogWriter::Shared& shared = *writer_->shared_;
+    const LogWriter::Shared& shared = *state_->writer->shared_;
     shared.check_communicator(detail.communicator);
     if (!is_communication(kind) || detail.number == unnumbered || detail.peer < unknown || detail.peer > max_rank ||
         detail.tag < unknown) {
@@ -326,12 +340,12 @@ void ThreadLog::flow(Time time, NameId name, FlowPhase phase, std::uint64_t id, 
 }
 
 void ThreadLog::flush() {
-    if (block_.empty()) {
+    if (state_->block.empty()) {
         return;
     }
-    LogWriter::Shared& shared = *writer_->shared_;
-    const std::vector<native::PreparedBlock> blocks = native::prepare_blocks(block_, shared.options.level);
-    block_.clear();
+    LogWriter::Shared& shared = *state_->writer->shared_;
+    const std::vector<native::PreparedBlock> blocks = native::prepare_blocks(state_->block, shared.options.level);
+    state_->block.clear();
     shared.append([&] {
         for (const native::PreparedBlock& block : blocks) {
             shared.file.write(block);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 #include <muster/base/io/output_file.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 namespace muster::trace::native {
 

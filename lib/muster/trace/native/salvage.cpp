@@ -238,13 +238,13 @@ private:
             std::ranges::any_of(gaps_, [](const Gap& gap) { return gap.frames && gap.may_hold(clock_frame); })) {
             text += "; a clock measurement may be lost too";
         }
-        container::report_gaps(*context_, file_->reader().name(), gaps_, text);
+        container::losses_in(gaps_).report(*context_, file_->reader().name(), text);
     }
 
     const Context* context_;
     File* file_;
     std::vector<Gap> gaps_;
-    std::array<Bounds, container::most_gaps_listed> bounds_;
+    std::array<Bounds, Losses::most_listed> bounds_;
     std::vector<Found> found_;
     std::optional<Catalogue> stored_;
     bool lacks_definitions_ = false;

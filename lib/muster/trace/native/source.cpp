@@ -118,7 +118,7 @@ public:
     void correct(Slice& slice) const {
         for (const Run& run : slice.runs) {
             if (Time floor = earliest_time; const ClockMap* clock = clock_of(run.location)) {
-                clock->apply(slice, run, floor);
+                apply_clock(*clock, slice, run, floor);
             }
         }
     }

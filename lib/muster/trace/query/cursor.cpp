@@ -1,5 +1,9 @@
 #include <muster/trace/query/cursor.hpp>
 
+#include <muster/trace/query/event_scan.hpp>
+
+#include <deque>
+
 namespace muster::trace {
 namespace {
 
@@ -7,16 +11,58 @@ constexpr std::size_t page_events = std::size_t{1} << 16U;
 
 }  // namespace
 
-Cursor::Cursor(const Trace& trace, Filter filter) : seeker_(trace), filter_(std::move(filter)) {}
+class Cursor::State {
+public:
+    State(Trace trace, Filter filter) : seeker_(std::move(trace)), filter_(std::move(filter)) {}
 
-void Cursor::seek(Time time) {
+    void seek(Time time);
+    [[nodiscard]] const EventRow* next();
+    [[nodiscard]] const EventRow* previous();
+
+private:
+    /// Before the event that has `ties` others of this time before it.
+    struct Place {
+        Time time = earliest_time;
+        std::uint64_t ties = 0;
+    };
+    struct Entry {
+        EventRow row;
+        std::uint64_t ties = 0;
+    };
+
+    [[nodiscard]] bool load_next();
+    void load_earlier();
+    [[nodiscard]] std::deque<Entry> last_entries(Time first, Time last);
+
+    Seeker seeker_;
+    Filter filter_;
+    /// Consecutive events around the cursor, which lies before the one at `position_`.
+    std::deque<Entry> page_;
+    std::size_t position_ = 0;
+    Place front_;
+    Place back_;
+    std::optional<EventScan> ahead_;
+};
+
+Cursor::Cursor(Trace trace, Filter filter) : state_(std::make_unique<State>(std::move(trace), std::move(filter))) {}
+Cursor::Cursor(Cursor&&) noexcept = default;
+Cursor& Cursor::operator=(Cursor&&) noexcept = default;
+Cursor::~Cursor() = default;
+
+void Cursor::seek(Time time) { state_->seek(time); }
+
+const EventRow* Cursor::next() { return state_->next(); }
+
+const EventRow* Cursor::previous() { return state_->previous(); }
+
+void Cursor::State::seek(Time time) {
     page_.clear();
     position_ = 0;
     front_ = back_ = {.time = time};
     ahead_.reset();
 }
 
-const EventRow* Cursor::next() {
+const EventRow* Cursor::State::next() {
     if (position_ == page_.size() && !load_next()) {
         return nullptr;
     }
@@ -28,14 +74,14 @@ const EventRow* Cursor::next() {
     return &page_[position_++].row;
 }
 
-const EventRow* Cursor::previous() {
+const EventRow* Cursor::State::previous() {
     if (position_ == 0) {
         load_earlier();
     }
     return position_ == 0 ? nullptr : &page_[--position_].row;
 }
 
-bool Cursor::load_next() {
+bool Cursor::State::load_next() {
     Entry entry;
     std::uint64_t seen = 0;
     if (!ahead_) {
@@ -56,7 +102,7 @@ bool Cursor::load_next() {
 }
 
 // At most a page, of the events in this range that lie before the front.
-std::deque<Cursor::Entry> Cursor::last_entries(Time first, Time last) {
+std::deque<Cursor::State::Entry> Cursor::State::last_entries(Time first, Time last) {
     Filter range = filter_;
     range.window.first = first;
     range.window.last = last;
@@ -75,7 +121,7 @@ std::deque<Cursor::Entry> Cursor::last_entries(Time first, Time last) {
     return entries;
 }
 
-void Cursor::load_earlier() {
+void Cursor::State::load_earlier() {
     if (front_.ties == 0 && front_.time == earliest_time) {
         return;
     }
@@ -83,7 +129,7 @@ void Cursor::load_earlier() {
     rest.last = std::min(rest.last, front_.ties > 0 ? front_.time : front_.time - 1);
     std::deque<Entry> entries;
     for (std::uint64_t events = page_events / 4; entries.empty() && rest.first <= rest.last; events *= 2) {
-        const Time first = seeker_.step_back(rest, events);
+        const Time first = step_back(seeker_, rest, events);
         entries = last_entries(first, rest.last);
         if (first == rest.first) {
             break;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/trace.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 #include <string>
 #include <vector>
@@ -22,6 +22,6 @@ struct Difference {
 };
 
 /// Compares the usual columns of the event rows, so formats, ids and the types of equal numbers do not count.
-[[nodiscard]] MUSTER_API std::optional<Difference> first_difference(const Trace& first, const Trace& second);
+[[nodiscard]] MUSTER_INTERNAL std::optional<Difference> first_difference(const Trace& first, const Trace& second);
 
 }  // namespace muster::trace

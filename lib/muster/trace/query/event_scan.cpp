@@ -12,7 +12,7 @@ Window window_for(const Filter& filter) {
 }  // namespace
 
 EventScan::EventScan(Seeker& seeker, Filter filter)
-    : filter_(std::move(filter)), slices_(seeker.scan(window_for(filter_))) {}
+    : filter_(std::move(filter)), slices_(scan_window(seeker, window_for(filter_))) {}
 
 bool EventScan::next(EventRow& row) {
     while (taken_ == order_.size()) {

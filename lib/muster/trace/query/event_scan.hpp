@@ -5,16 +5,6 @@
 
 namespace muster::trace {
 
-/// One event, apart from its slice.
-struct EventRow {
-    Time time = 0;
-    Location location;
-    Kind kind = Kind::instant;
-    NameId name = 0;
-    Detail detail;
-    Bytes attributes;
-};
-
 /// The events that a filter admits, one at a time and in the total order.
 class EventScan {
 public:

@@ -78,7 +78,7 @@ SlicePointer opening(const Trace& trace, const Window& window) {
     OpenStates open;
     Slice at_edge;
     Seeker seeker(trace);
-    SliceScan scan = seeker.scan({.first = time, .last = time, .ranks = window.ranks, .with_open_states = true});
+    SliceScan scan = scan_window(seeker, {.first = time, .last = time, .ranks = window.ranks, .with_open_states = true});
     while (const SlicePointer slice = scan.next()) {
         Filter{.window = {.last = time, .ranks = window.ranks}}.apply(*slice);
         for (const Run& run : slice->runs) {
@@ -106,7 +106,8 @@ SlicePointer opening(const Trace& trace, const Window& window) {
 
 SlicePointer closing(const Trace& trace, const Window& window) {
     auto leaves = std::make_shared<Slice>();
-    const OpenStates open = Seeker(trace).open_after(window.last, window.ranks);
+    Seeker seeker(trace);
+    const OpenStates open = open_after(seeker, window.last, window.ranks);
     for (const auto& [location, stack] : open.stacks()) {
         for (std::size_t depth = stack->states().size(); depth-- > 0;) {
             leaves->add(location, window.last + 1, Kind::leave, stack->states()[depth].name);
@@ -126,7 +127,7 @@ StreamPointer select_events(const Trace& trace, const Filter& filter) {
 
 StreamPointer extract(const Trace& trace, const Filter& filter) {
     const Window& window = filter.window;
-    const Extent all = Seeker(trace).extent();
+    const Extent all = extent_of(trace);
     if (window.first > std::min(window.last, all.last)) {
         return select_events(trace, filter);
     }

@@ -26,9 +26,9 @@ public:
     MessageScan(Seeker& seeker, const Filter& filter)
         : seeker_(&seeker),
           filter_(&filter),
-          ahead_(seeker.scan({.first = filter.window.first})),
+          ahead_(scan_window(seeker, {.first = filter.window.first})),
           known_from_(filter.window.first),
-          knows_all_(known_from_ <= seeker.extent().first) {}
+          knows_all_(known_from_ <= extent_of(seeker.trace()).first) {}
 
     void run(const std::function<bool(const MessageRow&)>& visit) {
         const std::size_t longest_queue = seeker_->trace().context().memory / 4 / sizeof(Entry);
@@ -108,13 +108,13 @@ private:
 
     void read_back() {
         Window window{.last = known_from_ - 1};
-        window.first = known_from_ = seeker_->step_back(window, stride_);
-        knows_all_ = known_from_ <= seeker_->extent().first;
+        window.first = known_from_ = step_back(*seeker_, window, stride_);
+        knows_all_ = known_from_ <= extent_of(seeker_->trace()).first;
         stride_ *= 2;
         waited_ = 0;
         // Among themselves first: a restarted job uses its numbers again.
         MessageMatcher<End> earlier;
-        for (SliceScan scan = seeker_->scan(window); const SlicePointer slice = scan.next();) {
+        for (SliceScan scan = scan_window(*seeker_, window); const SlicePointer slice = scan.next();) {
             for_each_end(*slice, window, [&](const MessageKey& key, const Event& event, const End& end) {
                 earlier.match(key, event.kind(), end);
             });

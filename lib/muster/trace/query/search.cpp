@@ -1,4 +1,5 @@
 #include <muster/trace/query/search.hpp>
+#include <muster/trace/query/states.hpp>
 
 #include <deque>
 #include <map>
@@ -117,7 +118,7 @@ private:
             // A message's later end may be on its other rank.
             left.ranks = std::is_same_v<Row, MessageRow> ? RankSet() : rest_.window.ranks;
             rest_.window.last = left.last;
-            rest_.window.first = seeker_->step_back(left, events);
+            rest_.window.first = step_back(*seeker_, left, events);
             take_last_rows();
             if (rest_.window.first == left.first) {
                 break;
@@ -169,7 +170,7 @@ void find_events(Seeker& seeker, const Filter& filter, const Search& search,
 
 void find_states(Seeker& seeker, const Filter& filter, const Search& search, std::uint64_t least_duration,
                  const std::function<void(const StateRow&)>& visit) {
-    const Time trace_end = seeker.extent().last;
+    const Time trace_end = extent_of(seeker.trace()).last;
     Searcher<StateRow>(seeker, filter, search, [&](const Filter& part, const auto& take) {
         scan_states(seeker, part, [&](const StateRow& row) {
             return distance(row.start, row.end.value_or(trace_end)) < least_duration || take(row);

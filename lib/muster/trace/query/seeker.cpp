@@ -38,12 +38,31 @@ Probe probe(SliceScan scan, const Window& window, std::uint64_t most) {
 }  // namespace
 
 // Its names are sorted already, so the copy has the same ids.
-std::unique_ptr<const Trace> native_copy(const Trace& trace) {
+Trace native_copy(const Trace& trace) {
     const Context& context = trace.context();
     OutputFile file = OutputFile::scratch(context.tmpdir);
     pump(context, *trace.read(), *native::create_sink(context, trace.definitions(), file), trace.event_count());
-    return std::make_unique<const Trace>(
-        context, [&](const AddPart& add) { add(native::open(context, file.read_back(), false)); });
+    return merge_parts(context, [&](const Context& own, const AddPart& add) { add(native::open(own, file.read_back(), false)); });
+}
+
+struct Seeker::State {
+    Trace trace;
+    bool has_read = false;
+    std::optional<Trace> copy;
+};
+
+Seeker::Seeker(Trace trace) : state_(std::make_unique<State>(State{.trace = std::move(trace)})) {}
+Seeker::Seeker(Seeker&&) noexcept = default;
+Seeker& Seeker::operator=(Seeker&&) noexcept = default;
+Seeker::~Seeker() = default;
+
+const Trace& Seeker::trace() const { return state_->trace; }
+
+StreamPointer Seeker::read(const Window& window) {
+    if (std::exchange(state_->has_read, true) && !trace().is_seekable() && !state_->copy) {
+        state_->copy = native_copy(trace());
+    }
+    return state_->copy.value_or(trace()).read(window);
 }
 
 SlicePointer SliceScan::next() {
@@ -60,12 +79,12 @@ SlicePointer SliceScan::next() {
     return nullptr;
 }
 
-Extent Seeker::extent(const RankSet& ranks) const {
-    if (!trace_->summary()) {
+Extent extent_of(const Trace& trace, const RankSet& ranks) {
+    if (!trace.summary()) {
         return {.first = earliest_time, .last = latest_time};
     }
     Extent extent;
-    for (const Summary::OfLocation& entry : trace_->summary()->locations) {
+    for (const Summary::OfLocation& entry : trace.summary()->locations) {
         if (ranks.contains(entry.location.rank)) {
             extent.include(entry.extent);
         }
@@ -73,25 +92,22 @@ Extent Seeker::extent(const RankSet& ranks) const {
     return extent;
 }
 
-SliceScan Seeker::scan(Window window) {
-    const Extent active = extent(window.ranks);
+SliceScan scan_window(Seeker& seeker, Window window) {
+    const Extent active = extent_of(seeker.trace(), window.ranks);
     if (window.first > window.last || active.first > std::min(window.last, active.last) ||
         (!window.with_open_states && active.last < window.first)) {
         return {nullptr, window.last};
     }
-    if (active.last < extent().last) {
+    if (active.last < extent_of(seeker.trace()).last) {
         window.last = std::min(window.last, active.last);
         window.first = std::min(window.first, window.last);
     }
-    if (std::exchange(has_read_, true) && !trace_->is_seekable() && !copy_) {
-        copy_ = native_copy(*trace_);
-    }
-    return {(copy_ ? *copy_ : *trace_).read(window), window.last};
+    return {seeker.read(window), window.last};
 }
 
-OpenStates Seeker::open_after(Time time, const RankSet& ranks) {
+OpenStates open_after(Seeker& seeker, Time time, const RankSet& ranks) {
     OpenStates open;
-    SliceScan slices = scan({.first = time, .last = time, .ranks = ranks, .with_open_states = true});
+    SliceScan slices = scan_window(seeker, {.first = time, .last = time, .ranks = ranks, .with_open_states = true});
     while (const SlicePointer slice = slices.next()) {
         for (const Run& run : slice->runs) {
             if (ranks.contains(run.location.rank)) {
@@ -103,9 +119,9 @@ OpenStates Seeker::open_after(Time time, const RankSet& ranks) {
 }
 
 // It gallops back over silence, and bisects where that overshoots into a crowd.
-Time Seeker::step_back(const Window& window, std::uint64_t events) {
-    const Extent all = extent();
-    const Extent active = extent(window.ranks);
+Time step_back(Seeker& seeker, const Window& window, std::uint64_t events) {
+    const Extent all = extent_of(seeker.trace());
+    const Extent active = extent_of(seeker.trace(), window.ranks);
     const Time floor = std::max(window.first, active.first);
     Window tried{.last = std::min(window.last, active.last), .ranks = window.ranks};
     UnsignedWide width = UnsignedWide{distance(all.first, all.last)} * events / std::max<std::uint64_t>(all.events, 1);
@@ -115,7 +131,7 @@ Time Seeker::step_back(const Window& window, std::uint64_t events) {
         if (crowd && *crowd < tried.last) {
             tried.first = std::max(tried.first, std::midpoint(tried.last, *crowd));
         }
-        const Probe found = probe(scan(tried), tried, 4 * events);
+        const Probe found = probe(scan_window(seeker, tried), tried, 4 * events);
         if (found.crowded_at) {
             crowd = found.crowded_at;
         } else if (tried.first == floor) {

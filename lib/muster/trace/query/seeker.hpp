@@ -1,14 +1,15 @@
 #pragma once
 
 #include <muster/trace/open_states.hpp>
-#include <muster/trace/trace.hpp>
+#include <muster/trace/query/search.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 #include <memory>
 
 namespace muster::trace {
 
 /// In a scratch file, with the same ids.
-[[nodiscard]] std::unique_ptr<const Trace> native_copy(const Trace& trace);
+[[nodiscard]] Trace native_copy(const Trace& trace);
 
 /// A stream that is read on the calling thread, and only as far as a time.
 class SliceScan {
@@ -23,28 +24,16 @@ private:
     Time last_;
 };
 
-/// Reads windows of a trace, again and again. A trace that would have to be read from its start each time is copied
-/// to a native scratch file when the second window is asked for. From one thread at a time.
-class MUSTER_API Seeker {
-public:
-    /// `trace` must outlive the seeker, and the seeker its scans.
-    explicit Seeker(const Trace& trace) : trace_(&trace) {}
+/// Of these ranks' events; all times if the trace has no summary.
+[[nodiscard]] MUSTER_INTERNAL Extent extent_of(const Trace& trace, const RankSet& ranks = {});
 
-    [[nodiscard]] const Trace& trace() const { return *trace_; }
-    /// Of these ranks' events; all times if the trace has no summary.
-    [[nodiscard]] Extent extent(const RankSet& ranks = {}) const;
+[[nodiscard]] SliceScan scan_window(Seeker& seeker, Window window);
 
-    [[nodiscard]] SliceScan scan(Window window);
-    /// The states that these ranks have open after all their events up to `time`.
-    [[nodiscard]] OpenStates open_after(Time time, const RankSet& ranks);
-    /// A time from which to the window's end there are some of its events, but not many more than `events`; or the
-    /// window's start.
-    [[nodiscard]] Time step_back(const Window& window, std::uint64_t events);
+/// The states that these ranks have open after all their events up to `time`.
+[[nodiscard]] OpenStates open_after(Seeker& seeker, Time time, const RankSet& ranks);
 
-private:
-    const Trace* trace_;
-    bool has_read_ = false;
-    std::unique_ptr<const Trace> copy_;
-};
+/// A time from which to the window's end there are some of its events, but not many more than `events`; or the
+/// window's start.
+[[nodiscard]] Time step_back(Seeker& seeker, const Window& window, std::uint64_t events);
 
 }  // namespace muster::trace

@@ -84,7 +84,7 @@ void bisect(Seeker& seeker, std::vector<Unclosed> states, Time first, Time middl
     std::optional<Time> reached;
     {
         Watch watch(states, first);
-        SliceScan scan = seeker.scan({.first = middle, .ranks = ranks, .with_open_states = true});
+        SliceScan scan = scan_window(seeker, {.first = middle, .ranks = ranks, .with_open_states = true});
         std::size_t slices_past = 0;
         while (const SlicePointer slice = reached || watch.has_all_ends() ? nullptr : scan.next()) {
             for (const Run& run : slice->runs) {
@@ -125,7 +125,7 @@ void list_unclosed(Location location, const StateStack& stack,
 }
 
 void find_ends(Seeker& seeker, std::vector<Unclosed> states, Time time) {
-    if (const Time last = seeker.extent().last; !states.empty() && time < last) {
+    if (const Time last = extent_of(seeker.trace()).last; !states.empty() && time < last) {
         bisect(seeker, std::move(states), time + 1, time + 1, last);
     }
 }

@@ -101,10 +101,10 @@ private:
 }  // namespace
 
 std::vector<StateRow> states_at(Seeker& seeker, const Filter& filter, Time time, Ends ends) {
-    if (time > seeker.extent().last) {
+    if (time > extent_of(seeker.trace()).last) {
         return {};
     }
-    const OpenStates open = seeker.open_after(time, filter.window.ranks);
+    const OpenStates open = open_after(seeker, time, filter.window.ranks);
     std::deque<StateRow> rows;
     std::vector<Unclosed> unclosed;
     for (const auto& [location, stack] : open.stacks()) {
@@ -132,7 +132,7 @@ std::vector<StateRow> states_at(Seeker& seeker, const Filter& filter, Time time,
 
 void scan_earlier_states(Seeker& seeker, Filter filter, const std::function<bool(const StateRow&)>& visit) {
     const Time first = std::exchange(filter.window.first, earliest_time);
-    if (first == earliest_time || first > std::min(filter.window.last, seeker.extent().last)) {
+    if (first == earliest_time || first > std::min(filter.window.last, extent_of(seeker.trace()).last)) {
         return;
     }
     std::vector<StateRow> rows = states_at(seeker, filter, first - 1, Ends::found);
@@ -154,7 +154,7 @@ void scan_states(Seeker& seeker, const Filter& filter, const std::function<bool(
     std::uint64_t longest_wait = std::uint64_t{1} << 16U;
     std::uint64_t waited = 0;
     StateQueue queue(filter);
-    SliceScan scan = seeker.scan({.first = window.first, .ranks = window.ranks, .with_open_states = true});
+    SliceScan scan = scan_window(seeker, {.first = window.first, .ranks = window.ranks, .with_open_states = true});
     while (const SlicePointer slice = scan.next()) {
         const Time reached = slice->last_time();
         waited += slice->events.size();

@@ -22,13 +22,12 @@ void for_each_window(const Trace& trace, const Filter& filter, Time length,
     if (last_number - first_number >= most_windows) {
         fail(Fault::limit, "pieces of {} seconds would be more than {}", seconds_text(length), most_windows);
     }
-    const std::unique_ptr<const Trace> copy =
-        trace.is_seekable() || first_number == last_number ? nullptr : native_copy(trace);
+    const Trace seekable = trace.is_seekable() || first_number == last_number ? trace : native_copy(trace);
     for (std::uint64_t number = first_number; number <= last_number; ++number) {
         Filter own = filter;
         own.window.first = wrapping_add(start, static_cast<Time>(number * step));
         own.window.last = std::min(filter.window.last, checked_sum(own.window.first, length - 1).value_or(latest_time));
-        write(static_cast<std::int64_t>(number), *extract(copy ? *copy : trace, own));
+        write(static_cast<std::int64_t>(number), *extract(seekable, own));
         trace.context().progress(number - first_number + 1, last_number - first_number + 1);
     }
 }

@@ -2,11 +2,14 @@
 
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/text/cells.hpp>
+#include <muster/trace/query/states.hpp>
+#include <muster/trace/query/messages.hpp>
+#include <muster/trace/query/seeker.hpp>
 
 namespace muster::trace {
 namespace {
 
-constexpr auto right = Column::Align::right;
+using enum Column::Align;
 
 // Prints in batches, so that a short aligned table has all its widths at once.
 class BatchedTable {
@@ -52,7 +55,7 @@ bool print_states(Seeker& seeker, const Question& question, OutputFile& output, 
                         Column::of_text("name"),
                         Column::of_text("attrs", 2)},
                        options);
-    const Time trace_end = seeker.extent().last;
+    const Time trace_end = extent_of(seeker.trace()).last;
     const auto print = [&](const StateRow& state) {
         const Time finish = state.end.value_or(trace_end);
         if (distance(state.start, finish) < question.least_duration) {

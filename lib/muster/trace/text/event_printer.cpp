@@ -26,8 +26,7 @@ enum class Field : std::uint8_t {
 };
 
 std::vector<Column> event_columns() {
-    constexpr auto right = Column::Align::right;
-    constexpr auto left = Column::Align::left;
+    using enum Column::Align;
     return {{"time", right},
             {"rank", right},
             Column::of_numbers("thread", 1),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/table/text_table.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/stream.hpp>
 
 namespace muster::trace {
@@ -19,7 +19,7 @@ struct PrintOptions {
 
 /// Prints a row for each event. `definitions` and `output` must outlive the sink; the caller commits the output.
 /// The definitions may grow between slices, if those are prepared one at a time.
-[[nodiscard]] MUSTER_API std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
                                                                     const PrintOptions& options);
 
 }  // namespace muster::trace

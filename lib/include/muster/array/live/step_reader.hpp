@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/array/reader.hpp>
-#include <muster/base/threads/backoff.hpp>
 
 namespace muster::array {
 
@@ -22,6 +21,7 @@ class MUSTER_API StepReader {
 public:
     /// Growing .mar files, folders of them, or FIFOs. They need not exist yet.
     explicit StepReader(const std::vector<std::string>& paths, Context context = {.threads = 1});
+    /// For muster's own use.
     StepReader(std::unique_ptr<StepSupply> supply, Context context);
     StepReader(StepReader&&) noexcept;
     StepReader& operator=(StepReader&&) noexcept;
@@ -41,9 +41,8 @@ public:
     void release();
 
 private:
-    std::unique_ptr<StepSupply> supply_;
-    Context context_;
-    std::unique_ptr<const Reader> arrays_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace muster::array

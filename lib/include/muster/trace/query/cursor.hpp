@@ -1,8 +1,6 @@
 #pragma once
 
-#include <muster/trace/query/event_scan.hpp>
-
-#include <deque>
+#include <muster/trace/query/search.hpp>
 
 namespace muster::trace {
 
@@ -10,8 +8,11 @@ namespace muster::trace {
 /// first event. Use each cursor from one thread at a time.
 class MUSTER_API Cursor {
 public:
-    /// It sees the events that `filter` admits, such as one rank's. `trace` must outlive it.
-    explicit Cursor(const Trace& trace, Filter filter = {});
+    /// It sees the events that `filter` admits, such as one rank's.
+    explicit Cursor(Trace trace, Filter filter = {});
+    Cursor(Cursor&&) noexcept;
+    Cursor& operator=(Cursor&&) noexcept;
+    ~Cursor();
 
     /// Goes to just before the first event at or after `time`.
     void seek(Time time);
@@ -20,28 +21,8 @@ public:
     [[nodiscard]] const EventRow* previous();
 
 private:
-    /// Before the event that has `ties` others of this time before it.
-    struct Place {
-        Time time = earliest_time;
-        std::uint64_t ties = 0;
-    };
-    struct Entry {
-        EventRow row;
-        std::uint64_t ties = 0;
-    };
-
-    [[nodiscard]] bool load_next();
-    void load_earlier();
-    [[nodiscard]] std::deque<Entry> last_entries(Time first, Time last);
-
-    Seeker seeker_;
-    Filter filter_;
-    /// Consecutive events around the cursor, which lies before the one at `position_`.
-    std::deque<Entry> page_;
-    std::size_t position_ = 0;
-    Place front_;
-    Place back_;
-    std::optional<EventScan> ahead_;
+    class State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace muster::trace

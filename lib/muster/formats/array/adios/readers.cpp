@@ -54,7 +54,7 @@ std::string subject_of(const Request& request) {
 
 }  // namespace
 
-Readers::Readers(std::uint64_t memory) : memory_(memory), pool_(reader, helper::Pool::Blame::at_once) {}
+Readers::Readers(std::uint64_t memory) : memory_(memory), pool_(helper_program, helper::Pool::Blame::at_once) {}
 
 std::string Readers::exchange(const Request& request, ByteSpan into) {
     constexpr std::uint64_t empty_process = std::uint64_t{1} << 25U;

@@ -4,6 +4,7 @@
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/flat/sink.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/array/copy/output_field.hpp>
 
 #include <fmt/ranges.h>
 

@@ -2,9 +2,7 @@
 
 // NumPy's format for one array, versions 1 to 3.
 
-#include <muster/array/sink.hpp>
-#include <muster/base/io/output_file.hpp>
-#include <muster/formats/array/placing/piece.hpp>
+#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::npy {
 
@@ -13,5 +11,7 @@ namespace muster::formats::npy {
 extern const PieceFormat pieces;
 
 [[nodiscard]] std::unique_ptr<array::Sink> create(const Context& context, OutputFile& output);
+
+extern const ArrayFormat format;
 
 }  // namespace muster::formats::npy

@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/flat/sink.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/array/copy/output_field.hpp>
 
 namespace muster::formats::raw {
 namespace {

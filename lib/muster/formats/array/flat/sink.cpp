@@ -2,7 +2,7 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array_traits.hpp>
+#include <muster/array/join/join.hpp>
 
 #include <fmt/ranges.h>
 
@@ -65,16 +65,16 @@ Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step
 
 void name_what_is_left_out(const array::Dataset& dataset, const Choice& choice, bool has_step_axis, bool has_header) {
     const array::Variable& variable = choice.variable;
-    const ArrayTraits stated = traits_of(dataset);
+    const array::Scope stated = dataset.join().scope();
     const std::size_t attributes = dataset.attributes().size() + variable.attributes.size();
     const bool counts_steps =
         has_step_axis && choice.steps.front() == 0 && choice.steps.back() == std::ssize(choice.steps) - 1;
     std::vector<std::string> lacks;
     for (auto& [applies, what] : std::to_array<std::pair<bool, std::string>>(
-             {{stated.has_names(), fmt::format("the name '{}'", variable.name)},
-              {!has_header && stated.model != ArrayTraits::Model::elements, "the type and shape"},
+             {{stated >= array::Scope::named_arrays, fmt::format("the name '{}'", variable.name)},
+              {!has_header && stated != array::Scope::elements, "the type and shape"},
               {!variable.constant && !counts_steps, "the numbers of steps"},
-              {!variable.axis_names.empty() && !stated.lacks_axis_names, "axis names"},
+              {!variable.axis_names.empty() && dataset.join().states_axis_names(), "axis names"},
               {!variable.fill.empty(), "the fill value"},
               {attributes > 0, fmt::format("{} attribute{}", attributes, attributes > 1 ? "s" : "")}})) {
         if (applies) {
@@ -94,15 +94,9 @@ class FlatSink final : public array::Sink {
 public:
     FlatSink(OutputFile& output, FlatHeader header) : output_(&output), header_(header) {}
 
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::filled, .in_order = !output_->is_seekable()}; }
-
-    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
-        const std::size_t run_size = std::size_t{1} << (output_->is_seekable() ? 16U : 18U);
-        return array::slab_shape(chunk, static_cast<std::int64_t>(run_size / std::max(element_size, type_.size)));
-    }
-
-    void begin(const array::Dataset& dataset, const array::Selection& selection,
-               const array::Identity& /*identity*/) override {
+    [[nodiscard]] array::Needs begin(const array::Delivery& delivery) override {
+        const array::Dataset& dataset = delivery.dataset;
+        const array::Selection& selection = delivery.selection;
         const Choice& choice = only_choice(dataset, selection);
         type_ = choice.variable.type;
         Coords shape = shape_at(dataset, choice, choice.steps.front(), type_);
@@ -131,15 +125,22 @@ public:
         if (output_->is_seekable()) {
             output_->flush();
         }
+        if (delivery.series != nullptr) {
+            output_->write(delivery.series->series);
+        }
+        return {.holes = array::Needs::Holes::filled, .in_order = !output_->is_seekable(), .has_series = delivery.series != nullptr};
     }
 
-    [[nodiscard]] bool put_series(const Choice& choice) override {
-        output_->write(choice.series);
-        return true;
+    [[nodiscard]] Commit begin_field(array::OutputField& field) override {
+        const std::size_t run_size = std::size_t{1} << (output_->is_seekable() ? 16U : 18U);
+        array::Chunk& chunk = field.chunks.front();
+        chunk.grain = array::slab_shape(chunk.box.shape, static_cast<std::int64_t>(run_size / std::max(chunk.element_size, type_.size)));
+        return {};
     }
 
-    [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& chunk,
-                                const array::View& tile) override {
+    [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& chunk,
+                                array::OutputTile& output) override {
+ const array::View& tile = output.cells();
         Bytes bytes;
         const bool in_place = output_->is_seekable() && tile.element_size == type_.size && tile.is_dense();
         if (!in_place) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/sink.hpp>
+#include <muster/array/copy/output_field.hpp>
 #include <muster/base/io/output_file.hpp>
 
 namespace muster::formats {

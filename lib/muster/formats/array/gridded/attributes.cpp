@@ -127,17 +127,4 @@ std::map<std::string, Datatype> take_named_types(const std::string& group, std::
     return types;
 }
 
-void LostAttributes::add(std::string_view owner, std::string_view name) {
-    if (count_++ == 0) {
-        first_ = fmt::format("'{}' of {}", name, owner.empty() ? "the file" : fmt::format("'{}'", owner));
-    }
-}
-
-void LostAttributes::report(const Context& context, std::string_view format) const {
-    if (count_ > 0) {
-        context.omit(fmt::format("{} has no place for the attribute {}{}", format, first_,
-                                 count_ > 1 ? fmt::format(", and {} more", count_ - 1) : ""));
-    }
-}
-
 }  // namespace muster::formats::gridded

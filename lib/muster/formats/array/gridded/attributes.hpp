@@ -5,6 +5,7 @@
 #include <muster/array/numbers.hpp>
 #include <muster/formats/array/gridded/datatype.hpp>
 #include <muster/formats/array/gridded/plan.hpp>
+#include <muster/formats/row/omissions.hpp>
 
 namespace muster::formats::gridded {
 
@@ -25,23 +26,11 @@ void place_file_attributes(const Context& context, const std::vector<array::Attr
                            const PlanOptions& options, Plan& plan);
 
 /// Removes it from `attributes`. Nothing if there is none of that name.
-[[nodiscard]] MUSTER_API std::optional<array::Attribute> take_attribute(std::vector<array::Attribute>& attributes,
+[[nodiscard]] MUSTER_INTERNAL std::optional<array::Attribute> take_attribute(std::vector<array::Attribute>& attributes,
                                                                         std::string_view name);
 
 /// Removes their marks from the `attributes` of a group, and returns them by their paths.
-[[nodiscard]] MUSTER_API std::map<std::string, Datatype> take_named_types(const std::string& group,
+[[nodiscard]] MUSTER_INTERNAL std::map<std::string, Datatype> take_named_types(const std::string& group,
                                                                           std::vector<array::Attribute>& attributes);
-
-/// Counts the attributes that a format has no place for.
-class MUSTER_API LostAttributes {
-public:
-    /// `owner` is the path of an array or a group.
-    void add(std::string_view owner, std::string_view name);
-    void report(const Context& context, std::string_view format) const;
-
-private:
-    std::size_t count_ = 0;
-    std::string first_;
-};
 
 }  // namespace muster::formats::gridded

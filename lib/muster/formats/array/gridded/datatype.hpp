@@ -10,7 +10,7 @@
 namespace muster::formats::gridded {
 
 /// Only types of fixed size can be parts of others.
-struct MUSTER_API Datatype {
+struct MUSTER_INTERNAL Datatype {
     enum class Class : std::uint8_t { number, bitfield, enumeration, string, opaque, array, compound };
     enum class Padding : std::uint8_t { null_terminated, nulls, spaces };
     struct Member {

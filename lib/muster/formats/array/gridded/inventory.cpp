@@ -4,7 +4,7 @@
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/io/zero_tail.hpp>
 
 #include <fmt/core.h>
 

@@ -57,27 +57,27 @@ using array::find_attribute;
 using array::text_attribute;
 
 /// Nothing if there is no such attribute, or if it holds anything but whole numbers that an index could be.
-[[nodiscard]] MUSTER_API std::optional<array::Coords> integers_attribute(
+[[nodiscard]] MUSTER_INTERNAL std::optional<array::Coords> integers_attribute(
     const std::vector<array::Attribute>& attributes, std::string_view name);
 /// The same, for one number.
-[[nodiscard]] MUSTER_API std::optional<std::int64_t> integer_attribute(const std::vector<array::Attribute>& attributes,
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::int64_t> integer_attribute(const std::vector<array::Attribute>& attributes,
                                                                        std::string_view name);
 /// With the marks that describe it.
-MUSTER_API void drop_attribute(std::vector<array::Attribute>& attributes, std::string_view name);
+MUSTER_INTERNAL void drop_attribute(std::vector<array::Attribute>& attributes, std::string_view name);
 /// Text without the NULs at its end; fixed-width characters if it has others.
-[[nodiscard]] MUSTER_API array::Attribute attribute_of_characters(std::string name, ByteView characters);
+[[nodiscard]] MUSTER_INTERNAL array::Attribute attribute_of_characters(std::string name, ByteView characters);
 /// What `_FillValue`, or else `missing_value`, says. Empty if neither does.
-[[nodiscard]] MUSTER_API Bytes stated_fill(const array::Variable& variable);
+[[nodiscard]] MUSTER_INTERNAL Bytes stated_fill(const array::Variable& variable);
 /// For the account, of an attribute that is named like a mark and is none.
-[[nodiscard]] MUSTER_API std::string reserved_name_text(std::string_view name);
+[[nodiscard]] MUSTER_INTERNAL std::string reserved_name_text(std::string_view name);
 
 /// Null if there is none.
-[[nodiscard]] MUSTER_API const Dimension* dimension_seen_from(const Inventory& inventory, const std::string& group,
+[[nodiscard]] MUSTER_INTERNAL const Dimension* dimension_seen_from(const Inventory& inventory, const std::string& group,
                                                               const std::string& name);
 /// Whether its first axis is an unlimited dimension of that name.
 [[nodiscard]] bool has_records(const Inventory& inventory, const StoredArray& stored, const std::string& records);
 
 /// Enters the bytes after the `end` of the file's contents in its account, unless they are zeros, which pad it.
-MUSTER_API void account_for_tail(Inventory& inventory, std::uint64_t end);
+MUSTER_INTERNAL void account_for_tail(Inventory& inventory, std::uint64_t end);
 
 }  // namespace muster::formats

@@ -61,15 +61,15 @@ constexpr std::string_view other_histories = "muster_other_histories";
 
 /// The numbers in a `steps` attribute. Nothing unless they ascend and there are `length`: another program may have cut
 /// the axis.
-[[nodiscard]] MUSTER_API std::optional<std::vector<array::Step>> parse_steps(std::string_view text,
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::vector<array::Step>> parse_steps(std::string_view text,
                                                                              std::int64_t length);
 
 /// The name of the attribute that says `mark` of `path`: for "g/x", "g/muster_dimension_x".
-[[nodiscard]] MUSTER_API std::string name_for(std::string_view mark, std::string_view path);
+[[nodiscard]] MUSTER_INTERNAL std::string name_for(std::string_view mark, std::string_view path);
 /// The reverse. Nothing if `name` is not that of such an attribute.
-[[nodiscard]] MUSTER_API std::optional<std::string> subject_of(std::string_view mark, std::string_view name);
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::string> subject_of(std::string_view mark, std::string_view name);
 /// Whether HDF5 output makes something else of an attribute of this name.
-[[nodiscard]] MUSTER_API bool belongs_to_hdf5(std::string_view name);
+[[nodiscard]] MUSTER_INTERNAL bool belongs_to_hdf5(std::string_view name);
 
 /// A line of an `axes` attribute: "1 scale grid/x", "1 unlabelled", "0 limit 50" or "0 unlimited".
 struct AxisFact {
@@ -79,7 +79,7 @@ struct AxisFact {
     std::string value;
 };
 /// Lines of another form are left out.
-[[nodiscard]] MUSTER_API std::vector<AxisFact> parse_axes(std::string_view text);
-[[nodiscard]] MUSTER_API array::Attribute axes_attribute(const std::vector<AxisFact>& facts);
+[[nodiscard]] MUSTER_INTERNAL std::vector<AxisFact> parse_axes(std::string_view text);
+[[nodiscard]] MUSTER_INTERNAL array::Attribute axes_attribute(const std::vector<AxisFact>& facts);
 
 }  // namespace muster::formats::marks

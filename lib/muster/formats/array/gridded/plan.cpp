@@ -7,7 +7,7 @@
 #include <muster/formats/array/gridded/axes.hpp>
 #include <muster/formats/array/gridded/chunks.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
-#include <muster/formats/array_traits.hpp>
+#include <muster/array/join/join.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -114,7 +114,7 @@ public:
         count_cells_before(cells);
         add_groups_of_attributes();
         place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
-        plan_.has_stated_axis_names = !traits_of(*dataset_).lacks_axis_names;
+        plan_.has_stated_axis_names = dataset_->join().states_axis_names();
         name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
         mark_steps();
         choose_chunks(*context_, plan_);

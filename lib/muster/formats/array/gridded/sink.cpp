@@ -28,53 +28,45 @@ void add_axis(View& view, std::int64_t origin, std::int64_t length, std::int64_t
     view.strides.push_back(stride);
 }
 
-class FixedSink final : public array::Sink {
+class GriddedSink final : public array::Sink {
 public:
-    FixedSink(const OutputFile& output, std::unique_ptr<Store> store)
+    GriddedSink(const OutputFile& output, std::unique_ptr<Store> store)
         : options_{.rules = store->rules(), .output = output.name()}, store_(std::move(store)) {
         if (!output.temporary().empty()) {
             options_.file_name = leaf_of(output.name().substr(0, output.name().find_last_not_of('/') + 1));
         }
     }
 
-    [[nodiscard]] Needs needs() const override { return {.holes = Holes::filled, .in_order = false}; }
-
-    [[nodiscard]] bool set_chunks(const Coords& shape) override {
-        options_.chunk = shape;
-        return true;
-    }
-
-    [[nodiscard]] Coords tile_shape(const Coords& chunk, std::size_t element_size) const override {
-        return array::tile_shape(chunk, element_size);
-    }
-
-    [[nodiscard]] Coords tile_shape_of(const array::OutputField& field, const array::Chunk& chunk) const override {
-        const Slot* slot = slot_of(field);
-        if (slot == nullptr || chunk.box.empty()) {
-            return tile_shape(chunk.box.shape, chunk.element_size);
+    [[nodiscard]] array::Needs begin(const array::Delivery& delivery) override {
+        dataset_ = &delivery.dataset;
+        selection_ = &delivery.selection;
+        options_.identity = delivery.identity;
+        if (delivery.layout.kind == array::Layout::Kind::grid) {
+            options_.chunk = delivery.layout.chunk;
         }
-        Coords tile = chunk.box.shape;
-        auto length = plan_.arrays[slot->array].chunk.rbegin();
-        for (std::size_t axis = tile.size(); axis-- > 0;) {
-            if (keeps_axis(field.assembly.choice(), axis)) {
-                tile[axis] = std::min(tile[axis], *length++);
-            }
-        }
-        return tile;
-    }
-
-    void begin(const array::Dataset& dataset, const array::Selection& selection,
-               const array::Identity& identity) override {
-        dataset_ = &dataset;
-        selection_ = &selection;
-        options_.identity = identity;
-        plan_ = make_plan(dataset, selection, options_);
+        plan_ = make_plan(*dataset_, *selection_, options_);
         written_.assign(plan_.arrays.size(), 0);
         store_->define(plan_);
+        return {.holes = array::Needs::Holes::filled, .cuts_chunks = true};
     }
 
-    [[nodiscard]] Commit encode(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                const View& tile) override {
+    [[nodiscard]] Commit begin_field(array::OutputField& field) override {
+        array::Chunk& chunk = field.chunks.front();
+        if (const Slot* slot = slot_of(field); slot != nullptr && !chunk.box.empty()) {
+            chunk.grain = chunk.box.shape;
+            auto length = plan_.arrays[slot->array].chunk.rbegin();
+            for (std::size_t axis = chunk.grain.size(); axis-- > 0;) {
+                if (keeps_axis(field.assembly.choice(), axis)) {
+                    chunk.grain[axis] = std::min(chunk.grain[axis], *length++);
+                }
+            }
+        }
+        return {};
+    }
+
+    [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
+                                array::OutputTile& output) override {
+ const View& tile = output.cells();
         const Slot* slot = slot_of(field);
         return slot == nullptr ? Commit() : put(slot->array, in_array(field, *slot, tile));
     }
@@ -221,7 +213,7 @@ private:
 }  // namespace
 
 std::unique_ptr<array::Sink> create_sink(const OutputFile& output, std::unique_ptr<Store> store) {
-    return std::make_unique<FixedSink>(output, std::move(store));
+    return std::make_unique<GriddedSink>(output, std::move(store));
 }
 
 }  // namespace muster::formats::gridded

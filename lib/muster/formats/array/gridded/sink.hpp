@@ -2,14 +2,14 @@
 
 // The sink of every format with fixed shapes. It cuts the cells into the plan's chunks; a `Store` is the rest.
 
-#include <muster/array/sink.hpp>
+#include <muster/array/copy/output_field.hpp>
 #include <muster/base/io/output_file.hpp>
 #include <muster/formats/array/gridded/plan.hpp>
 
 namespace muster::formats::gridded {
 
 /// Arrays go by their numbers in the plan. Only `padding` and `encode` run in parallel.
-class MUSTER_API Store {
+class MUSTER_INTERNAL Store {
 public:
     Store() = default;
     Store(const Store&) = delete;

@@ -16,6 +16,6 @@ muster_add_module(inflate module/inflate.cpp)
 target_link_libraries(muster_inflate PRIVATE PkgConfig::deflate)
 
 muster_add_helper(hdf5 QUICK helper)
-target_link_libraries(muster_read_hdf5 PRIVATE muster::muster fmt::fmt HDF5::HDF5)
+target_link_libraries(muster_read_hdf5 PRIVATE muster::internal HDF5::HDF5)
 muster_set_search_path(muster_read_hdf5 $ORIGIN/..)
 install(TARGETS muster_read_hdf5 DESTINATION ${CMAKE_INSTALL_LIBDIR}/muster)

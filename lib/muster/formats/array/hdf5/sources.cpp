@@ -5,7 +5,7 @@
 #include <muster/base/threads/parallel.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
-#include <muster/formats/array/hdf5/placement.hpp>
+#include <muster/formats/array/hdf5/dataset_pieces.hpp>
 #include <muster/formats/array/hdf5/survey.hpp>
 #include <muster/formats/array/netcdf/classic.hpp>
 #include <muster/formats/array/netcdf/dimensions.hpp>
@@ -135,7 +135,7 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
         }
         ++position;
     }
-    place_files(context, others, options);
+    place_datasets(context, others, options);
 
     // A set stands where its first tile does.
     std::multimap<std::size_t, FileParts> in_order;

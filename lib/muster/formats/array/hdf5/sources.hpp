@@ -2,7 +2,7 @@
 
 #include <muster/formats/array/gridded/inventory.hpp>
 #include <muster/formats/array/placing/piece.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::hdf5 {
 
@@ -13,9 +13,7 @@ constexpr Module hdf5_module{.file = "hdf5.so", .package = "libnetcdf-dev, libhd
 [[nodiscard]] bool recognise(ByteView head);
 /// Opens files of both formats together, since the tiles of one set may be classic or netCDF-4.
 OpenArraySet open;
-/// A source for each of these rows of a manifest, less those that are salvaged around.
-[[nodiscard]] array::Sources open_rows(const Context& context, std::span<const Piece> rows,
-                                       const ArrayInputOptions& options);
+OpenManifestRows open_rows;
 
 /// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
 /// is not taken for one.

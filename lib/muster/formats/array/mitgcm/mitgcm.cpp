@@ -7,6 +7,7 @@
 #include <muster/formats/array/flat/stored_source.hpp>
 #include <muster/formats/array/mitgcm/meta.hpp>
 
+#include <set>
 namespace muster::formats::mitgcm {
 namespace {
 
@@ -186,7 +187,7 @@ public:
     array::Contents contents_of(const Tile& tile) {
         const Meta& meta = tile.meta;
         array::Contents contents{
-            .format = "mds", .identity = {.rank = ranks_.at(corner_of(meta))}, .account = meta.account};
+            .format = "mds", .scope = array::Scope::named_arrays, .lacks_axis_names = true, .identity = {.rank = ranks_.at(corner_of(meta))}, .account = meta.account};
         if (meta.step != array::no_step) {
             contents.steps = {meta.step};
         }

@@ -17,7 +17,7 @@ namespace {
 using array::Box;
 using array::Coords;
 
-constexpr const char* other_runs = "some may be left from another run";
+constexpr const char* leftovers_hint = "some may be left from another run";
 
 // Equal for two copies of one tile.
 Coords place_of(const Tile& tile) {
@@ -175,7 +175,7 @@ public:
         if (const auto [first, second] = find_twins(set); first != nullptr) {
             throw Error(Fault::conflict,
                         fmt::format("{} and {} are the same tile", first->file.name(), second->file.name()),
-                        other_runs);
+                        leftovers_hint);
         }
         const bool is_placed = convention != Convention::roms || place_roms(set);
         if (!is_placed && set.size() > 1) {
@@ -220,7 +220,7 @@ private:
                 throw Error(Fault::conflict,
                             fmt::format("{}: is one of {} tiles, and {} one of {}", member.file.name(),
                                         member.tile.tiles, name(), stated),
-                            other_runs);
+                            leftovers_hint);
             }
         }
         check_set_size(*context_, names(), stated, *options_);
@@ -244,7 +244,7 @@ private:
                                 fmt::format("{}: '{}' has the shape {} here, but {} in {}", member.file.name(),
                                             part.name(), array::to_text(part.shape), array::to_text(tally.part->shape),
                                             tally.first->file.name()),
-                                other_runs);
+                                leftovers_hint);
                 }
             }
         }
@@ -353,7 +353,7 @@ void check_set_size(const Context& context, const std::vector<std::string_view>&
         throw Error(Fault::conflict,
                     fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", names.front(), stated,
                                 names.size(), names.back()),
-                    other_runs);
+                    leftovers_hint);
     }
     if (std::ssize(names) < stated) {
         accept_or_throw(context, options, describe_shortage(names, stated));

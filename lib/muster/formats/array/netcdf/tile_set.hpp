@@ -4,7 +4,7 @@
 
 #include <muster/formats/array/gridded/parts.hpp>
 #include <muster/formats/array/netcdf/conventions.hpp>
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::netcdf {
 

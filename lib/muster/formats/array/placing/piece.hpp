@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/array/source.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 #include <muster/formats/array/placing/placing.hpp>
 
@@ -9,7 +9,7 @@ namespace muster::formats {
 
 struct PieceFormat;
 
-/// A box of an array that lies plainly in a file. It is filled in by stages: from the options and the manifest, from
+/// A box of an array that a file holds. It is filled in by stages: from the options and the manifest, from
 /// the file's own header, and then from its place among the others. Lists are slowest axis first.
 struct Piece {
     InputPointer file;
@@ -30,6 +30,10 @@ struct Piece {
 
     std::optional<array::Coords> offset;
     std::optional<array::Coords> count;
+    /// Of the whole array, as the options or the file give it. Otherwise it is inferred.
+    std::optional<array::Coords> given_shape;
+    /// `given_shape` is that of all the arrays in the file, so it counts cells, and this array may lie on their faces.
+    bool shares_shape = false;
     array::Coords shape;
     array::Coords ghost;
     array::Step step = array::no_step;

@@ -27,28 +27,31 @@ void reverse_fortran_axes(std::span<Piece> pieces) {
 }
 
 Coords ghosts_of(const Piece& piece, const Placing& placing, std::size_t axes) {
-    if (placing.ghost.size() <= 1) {
+    if (placing.ghost.size() <= 1 || axes == 0) {
         Coords all(axes, placing.ghost.empty() ? 0 : placing.ghost.front());
         return all;
     }
     if (placing.ghost.size() != axes) {
-        fail(Fault::usage, "{}: has {} axes, and --ghost has {}", piece.file->name(), axes, placing.ghost.size());
+        fail(Fault::usage, "{}: '{}' has {} axes, and --ghost has {}", piece.file->name(), piece.name, axes, placing.ghost.size());
     }
     return placing.shown(placing.ghost);
 }
 
 void take_stated_count(Piece& piece, const Placing& placing) {
+    if (!piece.stated_shape) {
+        return;
+    }
     Coords count = *piece.stated_shape;
     const Coords ghost = ghosts_of(piece, placing, count.size());
     for (std::size_t axis = 0; axis < count.size(); ++axis) {
         count[axis] -= 2 * ghost[axis];
         if (count[axis] < 0) {
-            fail(Fault::conflict, "{}: its shape {} has no room for {} ghost cells on both sides", piece.file->name(),
+            fail(Fault::conflict, "{}: '{}' of the shape {} has no room for {} ghost cells on both sides", piece.file->name(), piece.name,
                  array::to_text(*piece.stated_shape), ghost[axis]);
         }
     }
     if (piece.count && piece.count != count) {
-        fail(Fault::conflict, "{}: has the shape {}{}, and its count is given as {}", piece.file->name(),
+        fail(Fault::conflict, "{}: '{}' has the shape {}{}, and its count is given as {}", piece.file->name(), piece.name,
              array::to_text(placing.shown(count)), placing.ghost.empty() ? "" : " without ghost cells",
              array::to_text(placing.shown(*piece.count)));
     }
@@ -87,6 +90,7 @@ void name_variables(std::span<Piece> pieces, bool as_one) {
 }
 
 void place_whole(Piece& piece, const Placing& placing) {
+    take_stated_count(piece, placing);
     if (!piece.count && !placing.shape) {
         const auto is_scalar = [](const Record& record) { return record.is_scalar; };
         if (placing.records.empty() || !std::ranges::all_of(placing.records, is_scalar)) {
@@ -103,6 +107,7 @@ void place_whole(Piece& piece, const Placing& placing) {
     }
     piece.count = piece.shape;
     piece.offset = Coords(piece.shape.size(), 0);
+    piece.ghost = ghosts_of(piece, placing, piece.shape.size());
 }
 
 void refuse_unplaced_sets(std::span<const Piece> pieces, const array::JoinOptions& join) {
@@ -113,45 +118,58 @@ void refuse_unplaced_sets(std::span<const Piece> pieces, const array::JoinOption
     for (const Piece& piece : pieces) {
         const Piece* first = first_of.try_emplace(piece.name, &piece).first->second;
         if (first->file->identity() != piece.file->identity()) {
-            throw Error(Fault::conflict,
-                        fmt::format("{} and {} overlap: nothing says where they belong in '{}'", first->file->name(),
-                                    piece.file->name(), piece.name),
-                        "if they are steps, give --step-from or --concat; if they are blocks, --grid or --manifest");
+            refuse_unplaced(*first->file, *piece.file, piece.name, "--grid or --manifest");
         }
     }
 }
 
-// For pieces that have offsets. Without --shape, an array ends where its last piece does, at any step.
-void complete_shapes(const Context& context, std::span<Piece> pieces, const Placing& placing) {
-    std::map<std::string_view, Coords> shapes;
-    for (Piece& piece : pieces) {
-        if (!piece.count) {
-            fail(Fault::usage, "{}: does not state its extent, so it needs a count", piece.file->name());
+// Where the last pieces end, at any step.
+Coords end_of(std::span<Piece* const> pieces) {
+    Coords end(pieces.front()->offset->size(), 0);
+    for (const Piece* piece : pieces) {
+        if (!piece->count) {
+            fail(Fault::usage, "{}: does not state its extent, so it needs a count", piece->file->name());
         }
-        const std::size_t axes = piece.offset->size();
-        const Coords given = placing.shape && axes > 0 ? placing.shown(*placing.shape) : Coords(axes, 0);
-        Coords& shape = shapes.try_emplace(piece.name, given).first->second;
-        if (piece.count->size() != axes || shape.size() != axes) {
-            fail(Fault::conflict, "{}: its offset has {} axes, its count {}, and '{}' {}", piece.file->name(), axes,
-                 piece.count->size(), piece.name, shape.size());
+        const std::size_t axes = piece->offset->size();
+        const std::size_t whole = piece->given_shape ? piece->given_shape->size() : end.size();
+        if (piece->count->size() != axes || whole != axes || end.size() != axes) {
+            fail(Fault::conflict, "{}: its offset has {} axes, its count {}, and '{}' {}", piece->file->name(), axes,
+                 piece->count->size(), piece->name, whole != axes ? whole : end.size());
         }
-        for (std::size_t axis = 0; !placing.shape && axis < axes; ++axis) {
-            shape[axis] = std::max(shape[axis], (*piece.offset)[axis] + (*piece.count)[axis]);
-        }
-        if (!array::Box{.origin = *piece.offset, .shape = *piece.count}.lies_in(shape)) {
-            fail(Fault::conflict, "{}: a piece of {} at offset {} passes the end of the shape {}", piece.file->name(),
-                 array::to_text(placing.shown(*piece.count)), array::to_text(placing.shown(*piece.offset)),
-                 array::to_text(placing.shown(shape)));
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            end[axis] = std::max(end[axis], (*piece->offset)[axis] + (*piece->count)[axis]);
         }
     }
-    for (Piece& piece : pieces) {
-        piece.shape = shapes[piece.name];
-    }
-    for (const auto& [name, shape] : shapes) {
-        if (!placing.shape && !shape.empty()) {
-            context.note(fmt::format("'{}': inferred the shape {}; with --shape, a piece missing at an edge is noticed",
-                                     name, array::to_text(shape)));
+    return end;
+}
+
+bool is_on_faces(const Coords& end, const Coords& cells) {
+    const auto [ours, theirs] = std::ranges::mismatch(end, cells);
+    return ours != end.end() && *ours == *theirs + 1 && std::equal(ours + 1, end.end(), theirs + 1);
+}
+
+// For pieces that have offsets. A grid has given each the shape of its step.
+void complete_shapes(const Context& context, std::span<Piece* const> pieces, const Placing& placing) {
+    const Coords end = end_of(pieces);
+    std::string note;
+    for (Piece* piece : pieces) {
+        const Coords inferred = placing.grid.empty() ? end : piece->shape;
+        const bool has_faces = piece->given_shape && piece->shares_shape && is_on_faces(inferred, *piece->given_shape);
+        piece->shape = has_faces ? inferred : piece->given_shape.value_or(inferred);
+        if (note.empty() && has_faces) {
+            note = fmt::format("is one longer than {} on one axis, as on cell faces", array::to_text(*piece->given_shape));
+        } else if (note.empty() && !piece->given_shape && !inferred.empty()) {
+            note = fmt::format("inferred the shape {}{}", array::to_text(inferred),
+                               !placing.grid.empty() ? "" : placing.offset_attribute.empty() ? "; with --shape, a piece missing at an edge is noticed" : "; with --shape-attr or --shape, a piece missing at an edge is noticed");
         }
+        if (!array::Box{.origin = *piece->offset, .shape = *piece->count}.lies_in(piece->shape)) {
+            fail(Fault::conflict, "{}: a piece of {} at offset {} passes the end of the shape {} of '{}'", piece->file->name(),
+                 array::to_text(placing.shown(*piece->count)), array::to_text(placing.shown(*piece->offset)),
+                 array::to_text(placing.shown(piece->shape)), piece->name);
+        }
+    }
+    if (!note.empty()) {
+        context.note(fmt::format("'{}': {}", pieces.front()->name, note));
     }
 }
 
@@ -206,7 +224,25 @@ void account_for_skipped_bytes(std::span<Piece> pieces, const Placing& placing) 
 
 }  // namespace
 
-void place(const Context& context, std::span<Piece> pieces, const Placing& placing, const array::JoinOptions& join) {
+bool places_pieces(const Placing& placing) {
+    return !placing.offset_attribute.empty() || !placing.grid.empty() || !placing.manifest.empty();
+}
+
+void place_variable(const Context& context, std::span<Piece* const> pieces, const Placing& placing,
+                    const array::JoinOptions& join) {
+    for (Piece* piece : pieces) {
+        take_stated_count(*piece, placing);
+    }
+    if (!placing.grid.empty()) {
+        place_on_grid(pieces, placing, join);
+    }
+    complete_shapes(context, pieces, placing);
+    for (Piece* piece : pieces) {
+        piece->ghost = ghosts_of(*piece, placing, piece->shape.size());
+    }
+}
+
+void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing, const array::JoinOptions& join) {
     if (placing.order == array::Order::fortran) {
         reverse_fortran_axes(pieces);
     }
@@ -214,37 +250,42 @@ void place(const Context& context, std::span<Piece> pieces, const Placing& placi
         if (placing.single) {
             take_single(piece, placing);
         }
-        if (piece.stated_shape) {
-            take_stated_count(piece, placing);
-        }
         if (!placing.records.empty()) {
             piece.name = placing.records.back().name;
         }
-    }
-    name_variables(pieces, !placing.grid.empty() || !placing.manifest.empty());
-    if (!placing.grid.empty()) {
-        place_on_grid(pieces, placing, join);
-        if (!placing.shape) {
-            context.note(fmt::format("'{}': inferred the shape {}", pieces[0].name, array::to_text(pieces[0].shape)));
+        if (placing.shape && !(piece.offset && piece.offset->empty())) {
+            piece.given_shape = placing.shown(*placing.shape);
         }
-    } else if (pieces.front().offset) {
-        complete_shapes(context, pieces, placing);
+    }
+    name_variables(pieces, places_pieces(placing));
+    if (!placing.grid.empty() || pieces.front().offset) {
+        std::map<std::string_view, std::vector<Piece*>> variables;
+        for (Piece& piece : pieces) {
+            variables[piece.name].push_back(&piece);
+        }
+        for (const auto& [name, own] : variables) {
+            place_variable(context, own, placing, join);
+        }
     } else {
         std::ranges::for_each(pieces, [&](Piece& piece) { place_whole(piece, placing); });
         refuse_unplaced_sets(pieces, join);
     }
     if (!placing.manifest.empty()) {
         rank_by_offset(pieces);
-    }
-    for (Piece& piece : pieces) {
-        piece.ghost = piece.shape.empty() ? Coords() : ghosts_of(piece, placing, piece.shape.size());
-        if (join.concat && !join.expected_ranks && pieces.size() > 1 && placing.manifest.empty()) {
-            piece.account.doubt(
-                "nothing states how many files there are, and --concat would number the steps wrongly "
-                "without one; --expect states it");
-        }
+    } else if (join.concat && !join.expected_ranks && pieces.size() > 1) {
+        std::ranges::for_each(pieces, doubt_its_step, &Piece::account);
     }
     account_for_skipped_bytes(pieces, placing);
+}
+
+void refuse_unplaced(const InputFile& first, const InputFile& second, std::string_view variable, std::string_view options) {
+    throw Error(Fault::conflict,
+                fmt::format("{} and {} overlap: nothing says where they belong in '{}'", first.name(), second.name(), variable),
+                fmt::format("if they are steps, give --step-from or --concat; if they are blocks, {}", options));
+}
+
+void doubt_its_step(Account& account) {
+    account.doubt("nothing states how many files there are, and --concat would number the steps wrongly without one; --expect states it");
 }
 
 }  // namespace muster::formats

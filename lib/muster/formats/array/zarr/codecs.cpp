@@ -3,8 +3,9 @@
 #include <muster/array/codec/vector_code.hpp>
 #include <muster/array/model.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/gridded/shuffle.hpp>
+#include <muster/formats/array/zarr/entry_points.hpp>
 
+#include <zlib.h>
 #include <zstd.h>
 
 #include <array>
@@ -13,23 +14,7 @@
 namespace muster::formats::zarr {
 namespace {
 
-struct BloscHeader {
-    std::uint8_t version = 2;
-    std::uint8_t codec_version = 1;
-    std::uint8_t flags = 0;
-    std::uint8_t element_size = 0;
-    std::uint32_t size = 0;
-    std::uint32_t block_size = 0;
-    std::uint32_t stored_size = 0;
-};
-
 constexpr std::size_t spare_room = 2 * crc32c_size;
-constexpr unsigned blosc_shuffled = 0x01;
-constexpr unsigned blosc_copied = 0x02;
-constexpr unsigned blosc_bit_shuffled = 0x04;
-constexpr unsigned blosc_unsplit = 0x10;
-constexpr unsigned blosc_codec_mask = 0xE0;
-constexpr unsigned blosc_zstd = 0x80;
 
 std::uint32_t crc32c_by_bytes(std::uint32_t crc, ByteView bytes) {
     static constexpr auto table = [] {
@@ -86,48 +71,28 @@ std::size_t decompress(ByteView frame, ByteSpan into) {
     return size;
 }
 
-// A block is one stream, or one for each byte of an element.
-void decode_block(ByteReader reader, std::size_t streams, ByteSpan into) {
-    const std::size_t size = into.size() / streams;
-    for (std::size_t i = 0; i < streams; ++i) {
-        const ByteView stream = reader.bytes(reader.get<std::uint32_t>());
-        if (stream.size() == size) {
-            std::ranges::copy(stream, into.data() + i * size);
-        } else if (decompress(stream, into.subspan(i * size, size)) != size) {
-            malformed("a Blosc block is too short");
-        }
+Bytes decode_blosc(ByteView frame, std::size_t most) {
+    static auto* const decode = blosc_module.find<BloscDecode>("muster_blosc_decode");
+    Bytes bytes;
+    if (!decode(frame, most, bytes)) {
+        malformed("a Blosc frame is not sound, or does not fit the chunk");
     }
+    return bytes;
 }
 
-Bytes decode_blosc(ByteView frame, std::size_t most) {
-    ByteReader reader(frame);
-    const auto header = reader.get<BloscHeader>();
-    if (header.version != BloscHeader().version || header.stored_size != frame.size() || header.size > most) {
-        malformed("the Blosc header does not fit the chunk");
+Bytes decode_gzip(ByteView member, std::size_t most) {
+    // Deflate never gives more than 1,032 bytes for one. zlib counts in 32 bits, which any chunk that is read fits.
+    Bytes bytes(std::min({most, member.size() * 1032, std::size_t{UINT32_MAX}}));
+    constexpr int gzip_window = 16 + MAX_WBITS;
+    z_stream stream{.next_in = member.data(), .avail_in = static_cast<uInt>(member.size()), .next_out = bytes.data(), .avail_out = static_cast<uInt>(bytes.size())};
+    if (inflateInit2(&stream, gzip_window) != Z_OK) {
+        throw std::bad_alloc();
     }
-    if ((header.flags & blosc_copied) != 0) {
-        return Bytes(reader.bytes(header.size));
-    }
-    if ((header.flags & blosc_codec_mask) != blosc_zstd || (header.flags & blosc_bit_shuffled) != 0 ||
-        header.block_size == 0 || header.element_size == 0) {
-        malformed("the Blosc header does not fit the array's codec");
-    }
-    constexpr std::size_t most_streams = 16;
-    constexpr std::size_t least_stream_size = 128;
-    const bool is_split = (header.flags & blosc_unsplit) == 0 && header.element_size <= most_streams &&
-                          header.block_size / header.element_size >= least_stream_size;
-    if (is_split && header.block_size % header.element_size != 0) {
-        malformed("a Blosc block does not hold whole elements");
-    }
-    Bytes bytes(header.size);
-    Bytes planes;
-    for (std::size_t at = 0; at < bytes.size(); at += header.block_size) {
-        const ByteSpan into = ByteSpan(bytes).subspan(at, std::min<std::size_t>(header.block_size, bytes.size() - at));
-        ByteReader block(frame);
-        block.bytes(reader.get<std::uint32_t>());
-        planes.resize(into.size());
-        decode_block(block, is_split && into.size() == header.block_size ? header.element_size : 1, planes);
-        gridded::unshuffle(planes, (header.flags & blosc_shuffled) != 0 ? header.element_size : 1, into);
+    const bool is_sound = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == member.size();
+    bytes.resize(stream.total_out);
+    inflateEnd(&stream);
+    if (!is_sound) {
+        malformed("a gzip stream is not sound, or does not fit the chunk");
     }
     return bytes;
 }
@@ -143,24 +108,14 @@ Bytes encode_plainly(ByteView bytes) {
 
 Bytes encode_zstd(ByteView bytes, int level) { return encode_plainly(compress(bytes, level)); }
 
+// Blosc's level N is zstd's 2N - 1, but its 9 is zstd's slowest.
+int blosc_level(int zstd_level) { return std::min(zstd_level / 2 + 1, 8); }
+
 Bytes encode_blosc(ByteView elements, std::size_t element_size, int level) {
-    thread_local Bytes storage;
-    const ByteView planes = gridded::shuffle(elements, element_size, storage);
-    const ByteView compressed = compress(planes, level);
-    const ByteView stream = compressed.size() < planes.size() ? compressed : planes;
-    constexpr std::uint32_t block_start = sizeof(BloscHeader) + sizeof(std::uint32_t);
-    const auto size = static_cast<std::uint32_t>(elements.size());
-    Bytes frame;
-    frame.reserve(block_start + sizeof size + stream.size() + spare_room);
-    put(frame, BloscHeader{.flags = blosc_zstd | blosc_unsplit | blosc_shuffled,
-                           .element_size = static_cast<std::uint8_t>(element_size),
-                           .size = size,
-                           .block_size = size,
-                           .stored_size = static_cast<std::uint32_t>(block_start + sizeof size + stream.size())});
-    put(frame, block_start);
-    put(frame, static_cast<std::uint32_t>(stream.size()));
-    frame.append(stream);
-    return frame;
+    static auto* const encode = blosc_module.find<BloscEncode>("muster_blosc_encode");
+    thread_local Bytes frame;
+    encode(elements, element_size, blosc_level(level), frame);
+    return encode_plainly(frame);
 }
 
 std::uint32_t crc32c(ByteView bytes) {
@@ -184,6 +139,8 @@ Bytes decode(std::span<const Codec> codecs, Bytes bytes, std::size_t most) {
     for (const Codec codec : std::views::reverse(codecs)) {
         if (codec == Codec::blosc) {
             bytes = decode_blosc(bytes, most);
+        } else if (codec == Codec::gzip) {
+            bytes = decode_gzip(bytes, most);
         } else if (codec == Codec::zstd) {
             // No zstd block takes under 4 bytes or gives over 128 KiB.
             Bytes plain(std::min(most, bytes.size() * (ZSTD_BLOCKSIZE_MAX / 4)));

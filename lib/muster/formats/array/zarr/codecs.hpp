@@ -3,12 +3,17 @@
 // Zarr's codecs from bytes to bytes. All are safe on any thread; those that decode throw `Malformed` on damage.
 
 #include <muster/base/bytes.hpp>
+#include <muster/base/io/module.hpp>
 
+#include <array>
 #include <vector>
 
 namespace muster::formats::zarr {
 
-enum class Codec : std::uint8_t { zstd, blosc, crc32c };
+enum class Codec : std::uint8_t { zstd, gzip, blosc, crc32c };
+constexpr std::array<std::string_view, 4> codec_names{"zstd", "gzip", "blosc", "crc32c"};
+
+constexpr Module blosc_module{.file = "blosc.so", .package = "libblosc-dev"};
 
 /// A shard's index has this offset and length for a chunk that it lacks.
 constexpr std::uint64_t absent_chunk = UINT64_MAX;
@@ -18,8 +23,9 @@ constexpr std::size_t crc32c_size = 4;
 /// These three leave room for a few more bytes, so that appending a checksum copies nothing.
 [[nodiscard]] Bytes encode_plainly(ByteView bytes);
 [[nodiscard]] Bytes encode_zstd(ByteView bytes, int level);
-/// One block of shuffled bytes under zstd, in Blosc's frame.
+/// Shuffled bytes under zstd, in Blosc's frame. `level` is zstd's.
 [[nodiscard]] Bytes encode_blosc(ByteView elements, std::size_t element_size, int level);
+[[nodiscard]] int blosc_level(int zstd_level);
 [[nodiscard]] std::uint32_t crc32c(ByteView bytes);
 void append_crc32c(Bytes& bytes);
 /// Lays out padded strings as the codec vlen-utf8 does.

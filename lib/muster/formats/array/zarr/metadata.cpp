@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using array::Coords;
 
-constexpr std::int64_t largest_chunk = std::int64_t{1} << 31U;
 
 // Valid Zarr that muster does not read.
 struct Unsupported : std::runtime_error {
@@ -99,16 +98,12 @@ std::vector<Codec> byte_codecs(const std::vector<Json>& list, std::string_view f
     std::vector<Codec> codecs;
     for (const Json codec : std::span(list).subspan(1)) {
         const std::string_view name = name_of(codec);
-        if (name == "blosc" &&
-            (setting(codec, "cname", "") != "zstd" || setting(codec, "shuffle", "") == "bitshuffle")) {
-            throw Unsupported(fmt::format("the codec 'blosc' with {} and {}", setting(codec, "cname", "?"),
-                                          setting(codec, "shuffle", "?")));
-        }
-        if (name != "blosc" && name != "zstd" && name != "crc32c") {
+        const auto* const known = std::ranges::find(codec_names, name);
+        if (known == codec_names.end()) {
             throw Unsupported(fmt::format("the codec '{}'", name));
         }
         allow_settings(codec, {"level", "checksum", "cname", "clevel", "shuffle", "typesize", "blocksize"});
-        codecs.push_back(name == "blosc" ? Codec::blosc : (name == "zstd" ? Codec::zstd : Codec::crc32c));
+        codecs.push_back(static_cast<Codec>(known - codec_names.begin()));
     }
     return codecs;
 }

@@ -4,7 +4,7 @@
 
 #include <muster/array/model.hpp>
 #include <muster/base/account.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/formats/array/zarr/codecs.hpp>
 #include <muster/formats/array/zarr/written_files.hpp>
 
@@ -12,6 +12,9 @@
 #include <set>
 
 namespace muster::formats::zarr {
+
+/// In bytes, before compression.
+constexpr std::int64_t largest_chunk = std::int64_t{1} << 31U;
 
 struct Sharding {
     array::Coords shape;

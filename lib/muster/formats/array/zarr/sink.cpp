@@ -137,7 +137,7 @@ bool is_blank(const array::ElementType& type, ByteView cells, ByteView fill) {
 class ZarrStore final : public gridded::Store {
 public:
     ZarrStore(const Context& context, const OutputFile& output)
-        : context_(&context), root_(output.temporary()), name_(output.name()) {
+        : context_(&context), root_(output.temporary()), name_(output.name()), omissions_(context, name_, "Zarr") {
         if (root_.empty() || output.is_seekable()) {
             fail(Fault::usage, "{}: a Zarr store is a folder, and needs an output of several files", name_);
         }
@@ -163,7 +163,7 @@ public:
                               .axis_names = take_axis_names(array, named[nodes_.size()], attributes),
                               .attributes = members_of(array.path, attributes, array.type)});
         }
-        lost_.report(*context_, rules().title);
+        omissions_.report();
     }
 
     // A string's fill value may be longer than all that the array holds.
@@ -278,7 +278,7 @@ private:
                                         const Owner& owner) {
         WrittenAttributes written = write_attributes(attributes, owner);
         for (const std::string& name : written.lost) {
-            lost_.add(path, name);
+            omissions_.drop_attribute(path, name);
         }
         for (const std::string& name : written.changed) {
             context_->omit(
@@ -310,7 +310,6 @@ private:
     }
 
     void put_chunk_codecs(JsonWriter& json, const Array& array) const {
-        constexpr int highest_blosc_level = 9;
         const bool is_string = array.type.kind == Kind::string;
         json.key("codecs").begin_array();
         end_named(is_string ? begin_named(json, "vlen-utf8")
@@ -319,7 +318,7 @@ private:
             end_named(begin_named(json, "zstd").key("level").number(context_->level).key("checksum").boolean(false));
         } else if (context_->level > 0) {
             begin_named(json, "blosc").key("cname").string("zstd");
-            json.key("clevel").number(std::min(context_->level, highest_blosc_level)).key("shuffle").string("shuffle");
+            json.key("clevel").number(blosc_level(context_->level)).key("shuffle").string("shuffle");
             end_named(json.key("typesize").number(shuffle_size(array)).key("blocksize").number(0));
         }
         json.raw(R"({"name":"crc32c"})").end_array();
@@ -401,7 +400,7 @@ private:
     std::map<std::string, Shard> unfinished_;
     Descriptor open_;
     std::string open_key_;
-    gridded::LostAttributes lost_;
+    Omissions omissions_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/array_formats.hpp>
+#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::zarr {
 
@@ -9,5 +9,7 @@ namespace muster::formats::zarr {
 [[nodiscard]] bool is_store(const std::string& path);
 OpenArraySet open;
 CreateArraySink create;
+
+extern const ArrayFormat format;
 
 }  // namespace muster::formats::zarr

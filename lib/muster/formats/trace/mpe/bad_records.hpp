@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/base/fail.hpp>
 
 #include <optional>

@@ -4,6 +4,8 @@
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/trace/event.hpp>
+#include <muster/trace/time.hpp>
+#include <muster/formats/trace/altered_values.hpp>
 
 #include <algorithm>
 #include <string>
@@ -56,13 +58,6 @@ private:
 /// Loggers store MPI's wildcards and its null process as negative numbers.
 constexpr trace::Rank peer_or_unknown(std::int64_t peer) {
     return peer >= 0 && peer <= trace::max_rank ? static_cast<trace::Rank>(peer) : trace::unknown;
-}
-
-/// For a message's peer, tag and size as they were logged. A trace has only one negative value, which is "unknown".
-inline void account_for_wildcards(Account& account, std::initializer_list<std::int64_t> values) {
-    if (std::min(values) < trace::unknown) [[unlikely]] {
-        account.omit("negative peers, tags and sizes, such as MPI's wildcards, all become unknown");
-    }
 }
 
 /// Lets the last definition of `key` count.

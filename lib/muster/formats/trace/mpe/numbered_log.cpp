@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/numbered_log.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/altered_times.hpp>
+#include <muster/formats/trace/altered_values.hpp>
 #include <muster/formats/trace/mpe/fields.hpp>
 #include <muster/trace/merge/sorter.hpp>
 

@@ -7,7 +7,7 @@ void PairingCheck::add(const Occurrence& message, trace::CommunicatorId written_
     if (detail.peer == trace::unknown) {
         return;
     }
-    Channel channel = Channel::of(message.location.rank, message.kind, detail);
+    trace::MessageKey channel = trace::MessageKey::of(message.location.rank, message.kind, detail).channel();
     channel.communicator = written_communicator;
     const auto queue = waiting_.try_emplace(channel, Queue{.kind = message.kind}).first;
     std::list<Stretch>& stretches = queue->second.stretches;
@@ -21,7 +21,7 @@ void PairingCheck::add(const Occurrence& message, trace::CommunicatorId written_
     }
     Stretch& oldest = stretches.front();
     if (oldest.communicator != detail.communicator || oldest.first != detail.number) {
-        omissions.lose({.what = "messages that do not pair first with first", .remedy = "paired that way"}, message);
+        alter(omissions, {.what = "messages that do not pair first with first", .remedy = "paired that way"}, message);
     }
     if (++oldest.first == oldest.end) {
         stretches.pop_front();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/formats/trace/mpe/channel.hpp>
-#include <muster/formats/trace/omissions.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
+#include <muster/formats/trace/occurrence.hpp>
 
 #include <list>
 #include <unordered_map>
@@ -27,7 +27,7 @@ private:
         std::list<Stretch> stretches;
     };
 
-    std::unordered_map<Channel, Queue, ChannelHash> waiting_;
+    std::unordered_map<trace::MessageKey, Queue, trace::MessageKeyHash> waiting_;
 };
 
 }  // namespace muster::formats::mpe

@@ -10,14 +10,14 @@ double seconds_of(const Occurrence& event, Omissions& omissions) {
     const auto seconds = static_cast<double>(static_cast<long double>(event.time) / 1e9L);
     const std::optional<trace::Time> read_back = trace::from_seconds(seconds);
     if (read_back != event.time) {
-        omissions.lose({.what = "nanoseconds so far from time 0", .remedy = "rounded"}, event);
+        alter(omissions, {.what = "nanoseconds so far from time 0", .remedy = "rounded"}, event);
     }
     return read_back ? seconds : std::nextafter(seconds, 0.0);
 }
 
 std::int32_t size_of(const Occurrence& event, Omissions& omissions) {
     if (event.detail.bytes > INT32_MAX) {
-        omissions.lose({.what = "sizes of 2 GiB and more", .remedy = "written as unknown"}, event);
+        alter(omissions, {.what = "sizes of 2 GiB and more", .remedy = "written as unknown"}, event);
         return trace::unknown;
     }
     return static_cast<std::int32_t>(event.detail.bytes);

@@ -2,11 +2,11 @@
 
 // What the sinks of the legacy formats have in common.
 
-#include <muster/formats/trace/omissions.hpp>
+#include <muster/formats/trace/occurrence.hpp>
 
 namespace muster::formats::mpe {
 
-constexpr Loss other_threads{.what = "events of threads other than 0"};
+constexpr Omissions::Misfit other_threads{.what = "events of threads other than 0"};
 
 /// The event's time as the nearest double. It is a loss if that reads back as another nanosecond.
 [[nodiscard]] double seconds_of(const Occurrence& event, Omissions& omissions);

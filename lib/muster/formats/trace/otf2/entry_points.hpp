@@ -13,6 +13,6 @@ using ReadArchive = void(const TraceSurvey& survey, const std::string& stem, tra
 using CreateSink = trace::Sink*(const Context& context, const trace::Definitions& definitions, OutputFile& output);
 
 /// Adds the members of a JSON object. Throws `Malformed` if `object` is none.
-MUSTER_API void add_json_members(trace::Attributes& attributes, std::string_view object);
+MUSTER_INTERNAL void add_json_members(trace::Attributes& attributes, std::string_view object);
 
 }  // namespace muster::formats::otf2

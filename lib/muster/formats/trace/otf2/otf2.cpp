@@ -2,7 +2,6 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/registry.hpp>
 #include <muster/formats/trace/json/values.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
 

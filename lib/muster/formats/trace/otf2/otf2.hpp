@@ -1,8 +1,6 @@
 #pragma once
 
-#include <muster/base/io/module.hpp>
-#include <muster/base/io/output_file.hpp>
-#include <muster/formats/trace/survey.hpp>
+#include <muster/formats/trace/format.hpp>
 
 namespace muster::formats::otf2 {
 

@@ -4,9 +4,8 @@
 #include <muster/base/table/table_numbers.hpp>
 #include <muster/base/text/number_text.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/altered_times.hpp>
+#include <muster/formats/trace/altered_values.hpp>
 #include <muster/formats/trace/json/values.hpp>
-#include <muster/formats/trace/mpe/fields.hpp>
 #include <muster/trace/time_cell.hpp>
 #include <muster/trace/time_text.hpp>
 
@@ -72,7 +71,7 @@ std::int64_t EventBuilder::integer(Row& row, Field field, std::int64_t most) {
     const std::string_view cell = take(row, field);
     const std::int64_t number =
         is_blank(cell) ? trace::unknown : integer_cell(cell, delimiter_, field_names[field], INT32_MIN, most);
-    mpe::account_for_wildcards(account, {number});
+    account_for_wildcards(account, {number});
     return std::max<std::int64_t>(number, trace::unknown);
 }
 

@@ -3,7 +3,7 @@
 #include <muster/base/account.hpp>
 #include <muster/base/table/table_numbers.hpp>
 #include <muster/trace/attributes.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <array>

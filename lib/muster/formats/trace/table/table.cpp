@@ -3,7 +3,7 @@
 #include <muster/base/table/table_numbers.hpp>
 #include <muster/base/table/table_reader.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/table/row_readers.hpp>
 #include <muster/trace/merge/sorter.hpp>
 #include <muster/trace/text/event_printer.hpp>
@@ -59,7 +59,7 @@ trace::Part read_part(const TraceSurvey& survey, const InputFile& file, RowReade
     if (left_out > 1) {
         losses.add(survey.context, {Fault::damaged, fmt::format("{}: bad rows left out: {}", file.name(), left_out)});
     }
-    losses.report(survey.context, sorter->summary().total());
+    losses.report(survey.context, file.name(), kept_text(sorter->summary().total()));
     if (!reader.title.empty()) {
         builder.definitions.attributes =
             Bytes(trace::Attributes().add("title", std::string_view(reader.title)).bytes());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <optional>

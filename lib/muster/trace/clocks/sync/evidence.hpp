@@ -4,7 +4,7 @@
 #include <muster/trace/clocks/sync/bounds.hpp>
 #include <muster/trace/clocks/sync/collectives.hpp>
 #include <muster/trace/matching/message_matcher.hpp>
-#include <muster/trace/trace.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 #include <set>
 #include <unordered_set>

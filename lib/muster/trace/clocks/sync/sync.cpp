@@ -1,6 +1,6 @@
 #include <muster/trace/clocks/sync/sync.hpp>
 
-#include <muster/trace/clocks/shift.hpp>
+#include <muster/trace/clocks/shift_frames.hpp>
 #include <muster/trace/clocks/sync/kernel_ends.hpp>
 #include <muster/trace/clocks/sync/logical_clock.hpp>
 #include <muster/trace/merge/sorter.hpp>
@@ -51,7 +51,7 @@ void repair(const Trace& trace, const sync::Evidence& evidence, SyncReport& repo
         report.largest_delay = std::max(report.largest_delay, delay);
     }
     if (write) {
-        write(Trace(context, [&](const AddPart& add) { add(std::move(part)); }));
+        write(merge_parts(context, [&](const Context&, const AddPart& add) { add(std::move(part)); }));
     }
 }
 

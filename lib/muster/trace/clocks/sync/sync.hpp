@@ -4,7 +4,7 @@
 
 #include <muster/base/table/text_table.hpp>
 #include <muster/trace/clocks/shift_plan.hpp>
-#include <muster/trace/trace.hpp>
+#include <muster/trace/merge/parts.hpp>
 
 namespace muster::trace {
 
@@ -44,12 +44,12 @@ struct SyncReport {
 
 /// Finds each clock's offset and drift, and repairs what remains. `write`, if given, gets the result.
 /// `trace` has a summary.
-[[nodiscard]] MUSTER_API SyncReport synchronise(const Trace& trace, const std::function<void(const Trace&)>& write);
+[[nodiscard]] MUSTER_INTERNAL SyncReport synchronise(const Trace& trace, const std::function<void(const Trace&)>& write);
 
-MUSTER_API void print_clocks(const SyncReport& report, OutputFile& output, const TableOptions& options);
-MUSTER_API void print_sync_json(const SyncReport& report, OutputFile& output);
+MUSTER_INTERNAL void print_clocks(const SyncReport& report, OutputFile& output, const TableOptions& options);
+MUSTER_INTERNAL void print_sync_json(const SyncReport& report, OutputFile& output);
 /// As `read_offsets` takes them.
-MUSTER_API void print_offsets(const SyncReport& report, OutputFile& output, const TableOptions& options);
-MUSTER_API void note_outcome(const Context& context, const SyncReport& report);
+MUSTER_INTERNAL void print_offsets(const SyncReport& report, OutputFile& output, const TableOptions& options);
+MUSTER_INTERNAL void note_outcome(const Context& context, const SyncReport& report);
 
 }  // namespace muster::trace

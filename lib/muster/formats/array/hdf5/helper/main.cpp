@@ -14,7 +14,7 @@
 
 namespace muster::formats::hdf5::source {
 
-extern "C" Listing muster_hdf5_survey;
+extern "C" SurveyFunction muster_hdf5_survey;
 
 namespace {
 

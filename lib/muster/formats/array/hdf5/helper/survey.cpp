@@ -241,7 +241,7 @@ private:
 
 }  // namespace
 
-extern "C" MUSTER_API Listing muster_hdf5_survey;
+extern "C" MUSTER_INTERNAL SurveyFunction muster_hdf5_survey;
 
 void muster_hdf5_survey(Inventory& inventory, bool as_hdf5) {
     const auto lock = lock_quietly();

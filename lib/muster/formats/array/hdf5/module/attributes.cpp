@@ -67,7 +67,7 @@ void Attributes::put_all(hid_t object, const std::string& owner, std::vector<Att
     }
     for (const Attribute& attribute : attributes) {
         if (!used.contains(attribute.name)) {
-            lost_->add(owner, attribute.name);
+            omissions_->drop_attribute(owner, attribute.name);
         }
     }
 }

@@ -10,8 +10,8 @@ namespace muster::formats::hdf5::writer {
 /// Writes the attributes of one HDF5 file. Use it under the lock.
 class Attributes {
 public:
-    Attributes(const Checker& check, const Types& types, gridded::LostAttributes& lost)
-        : check_(&check), types_(&types), lost_(&lost) {}
+    Attributes(const Checker& check, const Types& types, Omissions& omissions)
+        : check_(&check), types_(&types), omissions_(&omissions) {}
 
     /// With the types, the shapes and the comment that marks among them give. Any other mark of HDF5's is lost.
     void put_all(hid_t object, const std::string& owner, std::vector<array::Attribute> attributes) const;
@@ -29,7 +29,7 @@ private:
 
     const Checker* check_;
     const Types* types_;
-    gridded::LostAttributes* lost_;
+    Omissions* omissions_;
 };
 
 }  // namespace muster::formats::hdf5::writer

@@ -4,7 +4,7 @@
 
 namespace muster::formats::hdf5 {
 
-extern "C" MUSTER_API Inflate muster_inflate;
+extern "C" MUSTER_INTERNAL Inflate muster_inflate;
 
 bool muster_inflate(ByteView raw, ByteSpan to) {
     thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(

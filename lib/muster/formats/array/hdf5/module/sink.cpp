@@ -1,6 +1,6 @@
 // Plain HDF5, with h5py's conventions for the types that HDF5 lacks, and with the real thing for each of its marks.
 
-#include <muster/formats/array/hdf5/module/sink.hpp>
+#include <muster/formats/array/hdf5/entry_points.hpp>
 
 #include <muster/base/io/interruption.hpp>
 #include <muster/base/text/parse.hpp>
@@ -70,10 +70,10 @@ private:
             file = check.own(
                 H5Fcreate(target.path().c_str(), H5F_ACC_TRUNC, group_creation(H5P_FILE_CREATE), file_access()));
         }
-        gridded::LostAttributes lost;
+        Omissions omissions(*context, check.file, rules().title);
         Tools tools{.links = check.own(H5Pcreate(H5P_LINK_CREATE)),
                     .types = Types(check),
-                    .attributes = Attributes(check, tools.types, lost),
+                    .attributes = Attributes(check, tools.types, omissions),
                     .axes = Axes(*context, check, tools.attributes, plan)};
         check(H5Pset_char_encoding(tools.links, H5T_CSET_UTF8));
         std::map<std::string, std::vector<Attribute>> groups = plan.groups;
@@ -90,7 +90,7 @@ private:
                 if (tools.paths.insert(path).second) {
                     tools.types.commit(file, path, type, tools.links);
                 } else {
-                    lost.add(group, marks::name_for(marks::named_type, gridded::leaf_of(path)));
+                    omissions.drop_attribute(group, marks::name_for(marks::named_type, gridded::leaf_of(path)));
                 }
             }
         }
@@ -100,7 +100,7 @@ private:
                           [&, &group = path](const Attribute& mark) { return create_link(group, mark, tools); });
             tools.attributes.put_all(check.own(H5Gopen2(file, ('/' + path).c_str(), H5P_DEFAULT)), path, attributes);
         }
-        lost.report(*context, rules().title);
+        omissions.report();
         return datasets;
     }
 

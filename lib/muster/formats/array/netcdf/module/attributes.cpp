@@ -46,7 +46,7 @@ void Attributes::put_fill(std::vector<Attribute>& attributes, const array::Eleme
     const bool is_flag = element.kind == Kind::boolean && given->type == array::type_of<std::int8_t>();
     const std::optional<Bytes> value = gridded::element_of(*given, is_flag ? given->type : element);
     if (!value || given->count() > 1 || is_wide_text(element)) {
-        lost_->add(owner_, given->name);
+        omissions_->drop_attribute(owner_, given->name);
         return;
     }
     if (!is_flag && !element.is_text() && given->type != element) {
@@ -73,7 +73,7 @@ void Attributes::put_all(std::vector<Attribute> attributes) const {
         const Attribute attribute = std::move(attributes.back());
         attributes.pop_back();
         if (!holds(attribute.type) || attribute.name.find('\0') != std::string::npos) {
-            lost_->add(owner_, attribute.name);
+            omissions_->drop_attribute(owner_, attribute.name);
         } else if (!put_in_named_type(attribute, attributes)) {
             const std::optional<Attribute> form =
                 take_attribute(attributes, marks::name_for(marks::form_of, attribute.name));
@@ -133,7 +133,7 @@ void Attributes::put_plain(const Attribute& attribute, bool as_string) const {
 
 bool Attributes::check(int status, const std::string& name) const {
     if (status == NC_EBADNAME || status == NC_EMAXNAME || status == NC_ENAMEINUSE || status == NC_EBADTYPE) {
-        lost_->add(owner_, name);
+        omissions_->drop_attribute(owner_, name);
         return false;
     }
     file_->check(status, name);

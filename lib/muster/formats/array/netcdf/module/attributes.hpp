@@ -9,8 +9,8 @@ namespace muster::formats::netcdf::writer {
 class Attributes {
 public:
     /// `owner` is its path. `id` is `NC_GLOBAL` for the group itself.
-    Attributes(const File& file, Types& types, gridded::LostAttributes& lost, std::string owner, int group, int id)
-        : file_(&file), types_(&types), lost_(&lost), owner_(std::move(owner)), group_(group), id_(id) {}
+    Attributes(const File& file, Types& types, Omissions& omissions, std::string owner, int group, int id)
+        : file_(&file), types_(&types), omissions_(&omissions), owner_(std::move(owner)), group_(group), id_(id) {}
 
     /// Puts `_FillValue`, which netCDF-4 demands in the variable's own `type`, and takes it from `attributes`.
     void put_fill(std::vector<array::Attribute>& attributes, const array::ElementType& element, nc_type type) const;
@@ -27,7 +27,7 @@ private:
 
     const File* file_;
     Types* types_;
-    gridded::LostAttributes* lost_;
+    Omissions* omissions_;
     std::string owner_;
     int group_;
     int id_;

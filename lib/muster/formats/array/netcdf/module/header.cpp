@@ -36,7 +36,7 @@ public:
           file_{.context = &context, .name = options.name},
           dimensions_(file_, plan),
           types_(file_, dimensions_),
-          attributes_(plan.groups) {
+          attributes_(plan.groups), omissions_(context, options.name, rules().title) {
         for (const Array& array : plan.arrays) {
             file_.variables.insert(array.path);
         }
@@ -66,7 +66,7 @@ public:
             defined.push_back(define_variable(plan_->arrays[i], dimensions[i]));
         }
         for (auto& [path, attributes] : attributes_) {
-            Attributes(file_, types_, lost_, path, file_.groups.at(path), NC_GLOBAL).put_all(std::move(attributes));
+            Attributes(file_, types_, omissions_, path, file_.groups.at(path), NC_GLOBAL).put_all(std::move(attributes));
         }
         file_.check(nc_enddef(root_));
         file_.check(nc_sync(root_));
@@ -74,7 +74,7 @@ public:
         const hid_t shared = share_open_file(options_->path);
         file_.check(nc_close(root_));
         file_.check(shared == H5I_INVALID_HID || H5Fclose(shared) >= 0 ? NC_NOERR : NC_EHDFERR);
-        lost_.report(*file_.context, rules().title);
+        omissions_.report();
         return defined;
     }
 
@@ -147,7 +147,7 @@ private:
         std::vector<Attribute> attributes = array.attributes;
         const auto state = [&](Attribute attribute) {
             if (gridded::take_attribute(attributes, attribute.name).value_or(attribute) != attribute) {
-                lost_.add(array.path, attribute.name);
+                omissions_.drop_attribute(array.path, attribute.name);
             }
             attributes.push_back(std::move(attribute));
         };
@@ -158,7 +158,7 @@ private:
         } else if (is_wide_text(array.type)) {
             state(Attribute::number(std::string(marks::width), static_cast<std::int32_t>(array.type.size)));
         }
-        const Attributes writer(file_, types_, lost_, array.path, group, id);
+        const Attributes writer(file_, types_, omissions_, array.path, group, id);
         writer.put_fill(attributes, array.type, type);
         writer.put_all(std::move(attributes));
     }
@@ -173,7 +173,7 @@ private:
     std::map<std::string, std::vector<Attribute>> attributes_;
     /// As libnetcdf spells the groups.
     std::map<std::string, std::string> given_paths_;
-    gridded::LostAttributes lost_;
+    Omissions omissions_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // libnetcdf defines the file, and libhdf5 fills it: only the latter takes chunks that are compressed already.
 
-#include <muster/formats/array/hdf5/module/sink.hpp>
+#include <muster/formats/array/hdf5/entry_points.hpp>
 
 #include <muster/formats/array/hdf5/module/store.hpp>
 #include <muster/formats/array/netcdf/module/header.hpp>

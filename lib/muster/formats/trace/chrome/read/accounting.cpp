@@ -2,7 +2,7 @@
 
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/trace/chrome/read/event_source.hpp>
-#include <muster/formats/trace/chrome/roles.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 
 namespace muster::formats::chrome {
 namespace {

@@ -1,10 +1,10 @@
 #include <muster/formats/trace/chrome/read/batch.hpp>
 
 #include <muster/container/checksum.hpp>
-#include <muster/formats/trace/chrome/fields.hpp>
+#include <muster/formats/trace/chrome/common/fields.hpp>
 #include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/formats/trace/chrome/read/entry.hpp>
-#include <muster/formats/trace/chrome/roles.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 
 #include <charconv>
 

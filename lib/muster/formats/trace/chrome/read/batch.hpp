@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/account.hpp>
-#include <muster/formats/trace/chrome/records.hpp>
+#include <muster/formats/trace/chrome/common/records.hpp>
 #include <muster/trace/event.hpp>
 
 #include <optional>

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/chrome/read/entry.hpp>
 
-#include <muster/formats/trace/altered_times.hpp>
-#include <muster/formats/trace/chrome/fields.hpp>
+#include <muster/formats/trace/altered_values.hpp>
+#include <muster/formats/trace/chrome/common/fields.hpp>
 #include <muster/trace/time_text.hpp>
 
 namespace muster::formats::chrome {

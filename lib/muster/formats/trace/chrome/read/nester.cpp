@@ -1,6 +1,6 @@
 #include <muster/formats/trace/chrome/read/nester.hpp>
 
-#include <muster/formats/trace/chrome/roles.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/chrome/read/profile.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/fields.hpp>
+#include <muster/formats/trace/chrome/common/fields.hpp>
 #include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/trace/time_text.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/gzip.hpp>
+#include <muster/formats/trace/chrome/common/gzip.hpp>
 #include <muster/formats/trace/json/scanner.hpp>
 
 namespace muster::formats::chrome {

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/chrome/read/source.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/trace/chrome/gzip.hpp>
+#include <muster/formats/trace/chrome/common/gzip.hpp>
 #include <muster/formats/trace/chrome/read/document.hpp>
 #include <muster/formats/trace/chrome/read/event_source.hpp>
 
@@ -143,7 +143,7 @@ void open(const TraceSurvey& survey) {
         }
         const Losses losses = std::move(file->profile.losses);
         trace::Part part = make_part(std::move(file));
-        losses.report(context, part.summary->total());
+        losses.report(context, part.name, kept_text(part.summary->total()));
         survey.add(std::move(part));
     }
 }

@@ -2,8 +2,8 @@
 
 #include <muster/base/text/escape.hpp>
 #include <muster/container/checksum.hpp>
-#include <muster/formats/trace/chrome/description.hpp>
-#include <muster/formats/trace/chrome/roles.hpp>
+#include <muster/formats/trace/chrome/common/description.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/matching/message_matcher.hpp>
 

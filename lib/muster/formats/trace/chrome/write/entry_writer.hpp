@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/trace/chrome/tracks.hpp>
+#include <muster/formats/trace/chrome/common/tracks.hpp>
 
 namespace muster::formats::chrome {
 

@@ -2,8 +2,8 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/gzip.hpp>
-#include <muster/formats/trace/chrome/records.hpp>
+#include <muster/formats/trace/chrome/common/gzip.hpp>
+#include <muster/formats/trace/chrome/common/records.hpp>
 #include <muster/formats/trace/chrome/write/entry_writer.hpp>
 #include <muster/trace/codec/block_decoder.hpp>
 #include <muster/trace/codec/block_encoder.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/io/output_file.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/stream.hpp>
 
 namespace muster::formats::chrome {

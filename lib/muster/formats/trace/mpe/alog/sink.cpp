@@ -56,11 +56,11 @@ private:
     void write(const Occurrence& event) {
         constexpr std::size_t bytes_at_a_time = std::size_t{1} << 16U;
         if (event.location.thread != 0) {
-            omissions_.lose(mpe::other_threads, event);
+            alter(omissions_, mpe::other_threads, event);
             return;
         }
         if (event.kind > Kind::recv) {
-            omissions_.lose_kind(event);
+            leave_out(omissions_, event);
             return;
         }
         Line line{.process = event.location.rank, .time = microseconds_of(event)};
@@ -69,7 +69,7 @@ private:
             describe_message(event, line);
         } else {
             if (ids_.is_altered(event.name)) {
-                omissions_.lose({.what = "names that are empty, padded or more than a line", .remedy = "changed"},
+                alter(omissions_, {.what = "names that are empty, padded or more than a line", .remedy = "changed"},
                                 event);
             }
             line.type = ids_.of(event.kind, event.name);
@@ -89,13 +89,13 @@ private:
         constexpr trace::Time unit = nanoseconds_per_microsecond;
         const trace::Time rest = event.time % unit;
         if (rest != 0) {
-            omissions_.lose({.what = "times between whole microseconds", .remedy = "rounded"}, event);
+            alter(omissions_, {.what = "times between whole microseconds", .remedy = "rounded"}, event);
         }
         return std::clamp(event.time / unit + 2 * rest / unit, trace::earliest_time / unit, trace::latest_time / unit);
     }
 
     void describe_message(const Occurrence& event, Line& line) {
-        omissions_.drop_message_details(*definitions_, event);
+        drop_message_details(omissions_, *definitions_, event);
         pairing_.add(event, 0, omissions_);
         line.type = event.kind == Kind::send ? mpe::send_event : mpe::recv_event;
         line.data = event.detail.peer;

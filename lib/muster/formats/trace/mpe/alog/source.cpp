@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/alog/source.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/alog/lines.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
@@ -86,7 +86,7 @@ public:
                 fmt::format("{}: its header counts {} events, and it has {}", file_->name(), *promised, events_));
         }
         trace::Part part = census_.part(*survey_, file_->name(), parser_.header().table, second_pass());
-        losses.report(survey_->context, part.summary->total());
+        losses.report(survey_->context, part.name, kept_text(part.summary->total()));
         part.format = "alog";
         describe(part);
         part.account.include(parser_.header().account);

@@ -1,6 +1,7 @@
 #include <muster/formats/trace/mpe/clog/source.hpp>
 
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
+#include <muster/base/io/zero_tail.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/clog2/built_in.hpp>
 #include <muster/formats/trace/mpe/fields.hpp>
@@ -230,7 +231,7 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     bad.report();
     define_built_in(table, census);
     trace::Part part = census.part(survey, file->name(), table, second_pass(file, cursor.offset(), bad.any()));
-    losses.report(survey.context, part.summary->total());
+    losses.report(survey.context, file->name(), kept_text(part.summary->total()));
     part.format = "clog";
     part.is_read_only = true;
     for (const auto& [ids, name] : table.states) {

@@ -171,7 +171,7 @@ std::pair<Address, Address> CommunicatorTable::address(const Occurrence& event, 
     const bool crosses = is_message(event.kind) && !groups[1].ranks.empty();
     trace::Rank peer = event.detail.peer;
     if (!crosses && !groups[1].ranks.empty() && peer != trace::unknown && !groups[side].ranks.contains(peer)) {
-        omissions_->lose({.what = "roots across an intercommunicator", .remedy = "written as unknown"}, event);
+        alter(*omissions_, {.what = "roots across an intercommunicator", .remedy = "written as unknown"}, event);
         peer = trace::unknown;
     }
     return {address_in(groups[side], rank, seconds), address_in(groups[crosses ? 1 - side : side], peer, seconds)};

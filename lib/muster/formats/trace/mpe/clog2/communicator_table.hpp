@@ -2,7 +2,7 @@
 
 #include <muster/formats/trace/mpe/clog2/block_writer.hpp>
 #include <muster/formats/trace/mpe/clog2/survey.hpp>
-#include <muster/formats/trace/omissions.hpp>
+#include <muster/formats/trace/occurrence.hpp>
 
 #include <unordered_map>
 

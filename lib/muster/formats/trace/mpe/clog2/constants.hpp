@@ -4,7 +4,7 @@
 
 #include <muster/base/account.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 #include <map>
 

@@ -80,11 +80,11 @@ private:
 
     void write(const Occurrence& event) {
         if (event.kind > Kind::collective) {
-            omissions_.lose_kind(event);
+            leave_out(omissions_, event);
             return;
         }
         if (event.location.thread >= INT32_MAX) {
-            omissions_.lose({.what = "events of threads whose number needs 32 bits"}, event);
+            alter(omissions_, {.what = "events of threads whose number needs 32 bits"}, event);
             return;
         }
         seconds_ = mpe::seconds_of(event, omissions_);
@@ -169,7 +169,7 @@ private:
         const trace::Name& name = definitions_->names[event.name];
         const std::string_view text = mpe::fitted(name.text, name_size);
         if (text != name.text) {
-            omissions_.lose({.what = "names of more than 31 bytes", .remedy = "cut short"}, event);
+            alter(omissions_, {.what = "names of more than 31 bytes", .remedy = "cut short"}, event);
         }
         const std::string_view layout = name.layout.size() < format_size ? mpe::fitted(name.layout, format_size) : "";
         known.layout.emplace(layout);

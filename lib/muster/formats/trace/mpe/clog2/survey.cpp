@@ -1,9 +1,11 @@
 #include <muster/formats/trace/mpe/clog2/survey.hpp>
 
-#include <muster/formats/trace/altered_times.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/formats/trace/altered_values.hpp>
+#include <muster/base/losses.hpp>
+#include <muster/base/io/zero_tail.hpp>
 #include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
 #include <muster/formats/trace/mpe/clog2/timeline.hpp>
+#include <muster/formats/trace/survey.hpp>
 
 namespace muster::formats::clog2 {
 namespace {
@@ -21,7 +23,7 @@ public:
         } else if (record.type() == Type::message && (record.event() == send_event || record.event() == recv_event)) {
             timeline_.place(record);
             count(record.event() == send_event ? Kind::send : Kind::recv);
-            mpe::account_for_wildcards(survey_->account, {record.integer(32), record.integer(36), record.integer(40)});
+            account_for_wildcards(survey_->account, {record.integer(32), record.integer(36), record.integer(40)});
             note_address(record, survey_->preamble.merged ? record.integer(28) : record.comm(), record.integer(32));
         } else {
             visit_rare(record);
@@ -75,7 +77,7 @@ private:
             case Type::collective:
                 use(timeline_.place(record).location.rank, record.event());
                 count(Kind::collective);
-                mpe::account_for_wildcards(survey_->account, {record.integer(28), record.integer(32)});
+                account_for_wildcards(survey_->account, {record.integer(28), record.integer(32)});
                 note_address(record, record.comm(), record.integer(28));
                 break;
             case Type::source_location:
@@ -183,7 +185,7 @@ FileSurvey survey_file(const Context& context, const InputPointer& file) {
     });
     survey.stop = cursor.offset();
     surveyor.finish();
-    losses.report(context, survey.summary.total());
+    losses.report(context, file->name(), kept_text(survey.summary.total()));
     return survey;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/formats/trace/mpe/clog2/constants.hpp>
 #include <muster/formats/trace/mpe/clog2/preamble.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>

@@ -2,7 +2,7 @@
 
 // What the survey of an RLOG or an IRLOG leaves: from there on, the two are read alike.
 
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/rlog/chains.hpp>
 #include <muster/trace/source.hpp>
 

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/source.hpp>
 
 #include <muster/formats/trace/mpe/bad_records.hpp>
-#include <muster/formats/trace/mpe/channel.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/formats/trace/mpe/rlog/sections.hpp>
@@ -120,7 +120,7 @@ struct ArrowBatch {
 
 void survey_arrows(const Context& context, Log& log, Records arrows) {
     mpe::BadRecords bad(context, log.file->name());
-    std::unordered_map<mpe::Channel, std::uint32_t, mpe::ChannelHash> counts;
+    std::unordered_map<trace::MessageKey, std::uint32_t, trace::MessageKeyHash> counts;
     trace::Time previous_end = trace::earliest_time;
     const std::uint64_t at_a_time = halves_at_a_time(context);
     for (std::uint64_t done = 0; done < arrows.count; done += at_a_time) {
@@ -138,7 +138,7 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
                 }
                 refuse_hole(arrow, arrow_size, receive.time, previous_end);
                 previous_end = std::max(send.time, receive.time);
-                mpe::account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
+                account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
                 log.count(sends, send);
                 log.count(receives, receive);
                 number = counts[{send.rank, send.peer, send.tag}]++;
@@ -172,7 +172,7 @@ trace::Part survey_file(const Context& context, const InputPointer& file, std::s
         }
     });
     trace::Part part = part_of(std::move(log));
-    sections.losses.report(context, part.summary->total());
+    sections.losses.report(context, part.name, kept_text(part.summary->total()));
     part.format = "rlog";
     part.is_merged = true;
     return part;

@@ -1,6 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/source.hpp>
 
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
+#include <muster/base/io/zero_tail.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/trace/matching/sequencer.hpp>
@@ -130,7 +131,7 @@ private:
                   .tag = std::max(body.integer(12), trace::unknown),
                   .length = std::max(body.integer(16), trace::unknown)};
         claim(half.rank);
-        mpe::account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
+        account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
         trace::Detail detail{.number = trace::unnumbered, .peer = half.peer, .tag = half.tag};
         sequencer_.number(waiting.batch.kind, detail);
         half.number = detail.number;
@@ -166,7 +167,7 @@ private:
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };
 
-Log survey_file(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
+Log survey_log(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const std::optional<bool> big_endian = per_rank_byte_order(file->head(prefix_size));
@@ -257,7 +258,7 @@ void open_per_rank(const TraceSurvey& survey) {
     JobStates job;
     std::deque<Log> logs;
     survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto log = std::make_shared<Log>(survey_file(survey.context, file, shelf));
+        auto log = std::make_shared<Log>(survey_log(survey.context, file, shelf));
         return [&, log] { job.learn(logs.emplace_back(std::move(*log))); };
     });
     if (survey.share) {
@@ -267,7 +268,7 @@ void open_per_rank(const TraceSurvey& survey) {
         job.complete(logs.front());
         const Losses losses = std::move(logs.front().losses);
         trace::Part part = part_of(std::move(logs.front()));
-        losses.report(survey.context, part.summary->total());
+        losses.report(survey.context, part.name, kept_text(part.summary->total()));
         part.format = "irlog";
         part.is_read_only = true;
         part.definitions.job_size = job.size();

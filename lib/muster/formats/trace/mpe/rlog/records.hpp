@@ -3,7 +3,7 @@
 // The structures that RLOG and IRLOG share. muster-trace-formats(7) says what they become.
 
 #include <muster/formats/trace/mpe/fields.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 namespace muster::formats::rlog {
 

@@ -1,6 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/sections.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/io/zero_tail.hpp>
 
 namespace muster::formats::rlog {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <muster/base/account.hpp>
-#include <muster/base/context.hpp>
+#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
 
 #include <map>

@@ -1,6 +1,6 @@
 #include <muster/formats/trace/mpe/rlog/sink.hpp>
 
-#include <muster/formats/trace/mpe/channel.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/formats/trace/mpe/rlog/file_builder.hpp>
 #include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/trace/open_states.hpp>
@@ -16,7 +16,7 @@ using trace::Kind;
 constexpr std::int32_t arrow_id = 1499;
 constexpr std::int32_t disk_id = 1500;
 
-constexpr Loss lone_halves{.what = "sends and receives without a partner"};
+constexpr Omissions::Misfit lone_halves{.what = "sends and receives without a partner"};
 
 class RlogSink : public trace::Sink {
 public:
@@ -38,11 +38,11 @@ public:
         std::vector<std::pair<trace::Time, trace::Rank>> lone;
         lone.reserve(waiting_.size());
         for (const auto& [message, half] : waiting_) {
-            lone.emplace_back(half.time, half.kind == Kind::send ? message.channel.sender : message.channel.receiver);
+            lone.emplace_back(half.time, half.kind == Kind::send ? message.sender : message.receiver);
         }
         std::ranges::sort(lone);
         for (const auto& [time, rank] : lone) {
-            omissions_.lose(lone_halves, {.rank = rank}, time);
+            alter(omissions_, lone_halves, {.rank = rank}, time);
         }
         if (has_nameless_states_) {
             file_.add_state(ids_[0], *rgb_text("gray"), "");
@@ -58,16 +58,6 @@ private:
         std::vector<std::pair<double, std::int32_t>> places;
         /// States that do not nest leave gaps. Filling the lowest keeps each level free of overlaps.
         std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> free_levels;
-    };
-    struct Message {
-        mpe::Channel channel;
-        std::uint64_t number;
-        bool operator==(const Message&) const = default;
-    };
-    struct MessageHash {
-        std::size_t operator()(const Message& message) const noexcept {
-            return mpe::ChannelHash()(message.channel) * 1'000'003 + message.number;
-        }
     };
     struct WaitingHalf {
         trace::Time time;
@@ -105,7 +95,7 @@ private:
     void write(const Occurrence& event) {
         last_time_ = event.time;
         if (event.location.thread != 0) {
-            omissions_.lose(mpe::other_threads, event);
+            alter(omissions_, mpe::other_threads, event);
             return;
         }
         if (event.kind == Kind::enter) {
@@ -115,7 +105,7 @@ private:
         } else if (is_message(event.kind)) {
             add_half(event);
         } else {
-            omissions_.lose_kind(event);
+            leave_out(omissions_, event);
             return;
         }
         if (!event.attributes.empty()) {
@@ -133,7 +123,7 @@ private:
 
     void enter(const Occurrence& event) {
         if (is_cut_[event.name]) {
-            omissions_.lose({.what = "names of more than 39 bytes", .remedy = "cut short"}, event);
+            alter(omissions_, {.what = "names of more than 39 bytes", .remedy = "cut short"}, event);
         }
         has_nameless_states_ = has_nameless_states_ || event.name == 0;
         OpenStates& open = states_of(event.location.rank);
@@ -150,7 +140,7 @@ private:
         OpenStates& open = states_of(event.location.rank);
         const std::optional<std::size_t> position = open.stack.find(event.name);
         if (!position) {
-            omissions_.lose({.what = "leaves that close no state"}, event);
+            alter(omissions_, {.what = "leaves that close no state"}, event);
             return;
         }
         const auto [start, level] = open.places[*position];
@@ -177,19 +167,19 @@ private:
     // An arrow is written when its later half comes, so the arrows ascend by end.
     void add_half(const Occurrence& event) {
         if (event.detail.peer == trace::unknown) {
-            omissions_.lose(lone_halves, event);
+            alter(omissions_, lone_halves, event);
             return;
         }
-        omissions_.drop_message_details(*definitions_, event);
+        drop_message_details(omissions_, *definitions_, event);
         const WaitingHalf half{event.time, mpe::seconds_of(event, omissions_), mpe::size_of(event, omissions_),
                                event.kind};
-        const mpe::Channel channel = mpe::Channel::of(event.location.rank, event.kind, event.detail);
-        const auto [earlier, is_first] = waiting_.try_emplace({channel, event.detail.number}, half);
+        const trace::MessageKey key = trace::MessageKey::of(event.location.rank, event.kind, event.detail);
+        const auto [earlier, is_first] = waiting_.try_emplace(key, half);
         if (is_first) {
             return;
         }
         if (earlier->second.kind == event.kind) {
-            omissions_.lose(lone_halves, event);
+            alter(omissions_, lone_halves, event);
             return;
         }
         const WaitingHalf& send = event.kind == Kind::send ? half : earlier->second;
@@ -197,9 +187,9 @@ private:
         const std::int32_t length = send.length == trace::unknown ? receive.length : send.length;
         omissions_.drop("sizes of receives that differ from the send's",
                         receive.length == length || receive.length == trace::unknown ? 0 : 1);
-        file_.add_rank(channel.sender);
-        file_.add_rank(channel.receiver);
-        file_.add_arrow({channel.sender, channel.receiver, channel.tag, length, send.seconds, receive.seconds});
+        file_.add_rank(key.sender);
+        file_.add_rank(key.receiver);
+        file_.add_arrow({key.sender, key.receiver, key.tag, length, send.seconds, receive.seconds});
         waiting_.erase(earlier);
     }
 
@@ -212,7 +202,7 @@ private:
     bool has_nameless_states_ = false;
     trace::Time last_time_ = 0;
     std::unordered_map<trace::Rank, OpenStates> open_;
-    std::unordered_map<Message, WaitingHalf, MessageHash> waiting_;
+    std::unordered_map<trace::MessageKey, WaitingHalf, trace::MessageKeyHash> waiting_;
 };
 
 }  // namespace

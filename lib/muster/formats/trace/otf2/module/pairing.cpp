@@ -27,9 +27,7 @@ bool Pairing::Numbers::insert(std::uint64_t number) {
 }
 
 trace::MessageKey Pairing::key_of(trace::Rank rank, const Record& message) {
-    trace::MessageKey key = trace::MessageKey::of(rank, message.kind, message.detail);
-    key.sequence = 0;
-    return key;
+    return trace::MessageKey::of(rank, message.kind, message.detail).channel();
 }
 
 void Pairing::note_posting(trace::Location location, Kind kind, std::uint64_t request) {

@@ -3,6 +3,7 @@
 #include <muster/base/bytes.hpp>
 #include <muster/formats/trace/otf2/module/library.hpp>
 #include <muster/trace/event.hpp>
+#include <muster/trace/time.hpp>
 
 #include <vector>
 

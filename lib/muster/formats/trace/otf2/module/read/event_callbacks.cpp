@@ -58,7 +58,7 @@ void add_instant(EventBuilder& builder, std::string_view record,
     ON(Record, [](EventBuilder& to, auto... values) { add_instant(to, #Record, {__VA_ARGS__}, values...); })
 // NOLINTEND(bugprone-macro-parentheses)
 
-const FieldType window("window", OTF2_TYPE_RMA_WIN);
+const FieldType rma_window("window", OTF2_TYPE_RMA_WIN);
 const FieldType handle("handle", OTF2_TYPE_IO_HANDLE);
 const FieldType team("team", OTF2_TYPE_COMM);
 const FieldType contingent("contingent", OTF2_TYPE_COMM);
@@ -148,24 +148,24 @@ void listen_for_threads(Callbacks* callbacks) {
 }
 
 void listen_for_remote_memory(Callbacks* callbacks) {
-    INSTANT(RmaWinCreate, window);
-    INSTANT(RmaWinDestroy, window);
+    INSTANT(RmaWinCreate, rma_window);
+    INSTANT(RmaWinDestroy, rma_window);
     INSTANT(RmaCollectiveBegin);
-    INSTANT(RmaCollectiveEnd, "operation", "syncLevel", window, "root", "sent", "received");
-    INSTANT(RmaGroupSync, "syncLevel", window, FieldType("group", OTF2_TYPE_GROUP));
-    INSTANT(RmaRequestLock, window, "remote", "lock", "lockType");
-    INSTANT(RmaAcquireLock, window, "remote", "lock", "lockType");
-    INSTANT(RmaTryLock, window, "remote", "lock", "lockType");
-    INSTANT(RmaReleaseLock, window, "remote", "lock");
-    INSTANT(RmaSync, window, "remote", "syncType");
-    INSTANT(RmaWaitChange, window);
-    INSTANT(RmaPut, window, "remote", "bytes", "matching");
-    INSTANT(RmaGet, window, "remote", "bytes", "matching");
-    INSTANT(RmaAtomic, window, "remote", "type", "sent", "received", "matching");
-    INSTANT(RmaOpCompleteBlocking, window, "matching");
-    INSTANT(RmaOpCompleteNonBlocking, window, "matching");
-    INSTANT(RmaOpTest, window, "matching");
-    INSTANT(RmaOpCompleteRemote, window, "matching");
+    INSTANT(RmaCollectiveEnd, "operation", "syncLevel", rma_window, "root", "sent", "received");
+    INSTANT(RmaGroupSync, "syncLevel", rma_window, FieldType("group", OTF2_TYPE_GROUP));
+    INSTANT(RmaRequestLock, rma_window, "remote", "lock", "lockType");
+    INSTANT(RmaAcquireLock, rma_window, "remote", "lock", "lockType");
+    INSTANT(RmaTryLock, rma_window, "remote", "lock", "lockType");
+    INSTANT(RmaReleaseLock, rma_window, "remote", "lock");
+    INSTANT(RmaSync, rma_window, "remote", "syncType");
+    INSTANT(RmaWaitChange, rma_window);
+    INSTANT(RmaPut, rma_window, "remote", "bytes", "matching");
+    INSTANT(RmaGet, rma_window, "remote", "bytes", "matching");
+    INSTANT(RmaAtomic, rma_window, "remote", "type", "sent", "received", "matching");
+    INSTANT(RmaOpCompleteBlocking, rma_window, "matching");
+    INSTANT(RmaOpCompleteNonBlocking, rma_window, "matching");
+    INSTANT(RmaOpTest, rma_window, "matching");
+    INSTANT(RmaOpCompleteRemote, rma_window, "matching");
 }
 
 void listen_for_files(Callbacks* callbacks) {

@@ -3,7 +3,7 @@
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_file.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/base/io/zero_tail.hpp>
 
 #include <otf2/otf2.h>
 

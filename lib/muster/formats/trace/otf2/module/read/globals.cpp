@@ -8,7 +8,7 @@
 namespace muster::formats::otf2 {
 namespace {
 
-using Callbacks = OTF2_GlobalDefReaderCallbacks;
+using GlobalCallbacks = OTF2_GlobalDefReaderCallbacks;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ON(Kind, ...) on_definition<Globals>(callbacks, OTF2_GlobalDefReaderCallbacks_Set##Kind##Callback, __VA_ARGS__)
@@ -16,7 +16,7 @@ using Callbacks = OTF2_GlobalDefReaderCallbacks;
 template <OTF2_Type type>
 constexpr auto keep_name = [](Globals& all, auto id, OTF2_StringRef name, auto...) { all.names[type][id] = name; };
 
-void listen_for_names(Callbacks* callbacks) {
+void listen_for_names(GlobalCallbacks* callbacks) {
     ON(String, [](Globals& all, auto id, const char* text) { all.strings[id] = text; });
     ON(Region, keep_name<OTF2_TYPE_REGION>);
     ON(Parameter, keep_name<OTF2_TYPE_PARAMETER>);
@@ -35,7 +35,7 @@ void listen_for_names(Callbacks* callbacks) {
     ON(Unknown, [](Globals& all) { ++all.unknown; });
 }
 
-void listen_for_places(Callbacks* callbacks) {
+void listen_for_places(GlobalCallbacks* callbacks) {
     ON(SystemTreeNode,
        [](Globals& all, auto id, auto name, auto kind, auto parent) { all.nodes[id] = {name, kind, parent}; });
     ON(SystemTreeNodeDomain, [](Globals& all, auto id, auto domain) {
@@ -56,7 +56,7 @@ void listen_for_places(Callbacks* callbacks) {
     });
 }
 
-void listen_for_communicators(Callbacks* callbacks) {
+void listen_for_communicators(GlobalCallbacks* callbacks) {
     ON(Group, [](Globals& all, auto id, auto name, auto type, auto paradigm, auto flags, auto count, auto members) {
         all.names[OTF2_TYPE_GROUP][id] = name;
         if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
@@ -78,7 +78,7 @@ void listen_for_communicators(Callbacks* callbacks) {
     });
 }
 
-void listen_for_measures(Callbacks* callbacks) {
+void listen_for_measures(GlobalCallbacks* callbacks) {
     ON(ClockProperties, [](Globals& all, auto rate, auto offset, auto, auto date) {
         all.ticks_per_second = rate;
         all.global_offset = offset;
@@ -100,7 +100,7 @@ void listen_for_measures(Callbacks* callbacks) {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define UNREAD(Kind, words) ON(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
 
-void listen_for_the_rest(Callbacks* callbacks) {
+void listen_for_the_rest(GlobalCallbacks* callbacks) {
     UNREAD(ParadigmProperty, "properties");
     UNREAD(LocationGroupProperty, "properties");
     UNREAD(LocationProperty, "properties");
@@ -203,7 +203,7 @@ Globals read_globals(const std::string& stem) {
     read_anchor(reader.get(), stem + ".otf2", all);
     check_definition_file(path, all.definition_chunk_size);
 
-    const Owned<Callbacks, OTF2_GlobalDefReaderCallbacks_Delete> callbacks(OTF2_GlobalDefReaderCallbacks_New());
+    const Owned<GlobalCallbacks, OTF2_GlobalDefReaderCallbacks_Delete> callbacks(OTF2_GlobalDefReaderCallbacks_New());
     listen_for_names(callbacks.get());
     listen_for_places(callbacks.get());
     listen_for_communicators(callbacks.get());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/formats/trace/otf2/module/read/globals.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 #include <mutex>
 

@@ -2,8 +2,8 @@
 // locations side by side would take a descriptor and a chunk for each.
 
 #include <muster/base/wide.hpp>
-#include <muster/formats/trace/altered_times.hpp>
-#include <muster/formats/trace/losses.hpp>
+#include <muster/formats/trace/altered_values.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
 #include <muster/formats/trace/otf2/module/read/framing.hpp>
 #include <muster/formats/trace/otf2/module/read/location_reader.hpp>
@@ -159,7 +159,7 @@ private:
             if (fault) {
                 Losses losses;
                 losses.add(survey_.context, *fault);
-                losses.report(survey_.context, converted.stored->extent);
+                losses.report(survey_.context, "", kept_text(converted.stored->extent));
             }
             pieces_.push_back(converted);
             account_for(converted.rank, clock, tally);
@@ -296,7 +296,7 @@ std::unique_ptr<Job> read_job(const std::string& stem) {
 
 }  // namespace
 
-extern "C" MUSTER_API void muster_otf2_read(const TraceSurvey& survey, const std::string& stem, trace::Part& part) {
+extern "C" MUSTER_INTERNAL void muster_otf2_read(const TraceSurvey& survey, const std::string& stem, trace::Part& part) {
     static_assert(std::is_same_v<decltype(muster_otf2_read), ReadArchive>);
     capture_errors();
     ArchiveReader(survey, stem, *read_job(stem)).read_into(part);

@@ -1,6 +1,6 @@
 // Events come in time order, and an archive is written by location. So they wait in a spool until the last has come.
 
-#include <muster/formats/trace/omissions.hpp>
+#include <muster/formats/trace/occurrence.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
 #include <muster/formats/trace/otf2/module/write/archive_writer.hpp>
 
@@ -106,7 +106,7 @@ private:
             record_.detail = slice.detail(event);
             const ByteView attributes = slice.attributes(event);
             if (!attributes.empty() && !draft_.vocabulary.convert(attributes, record_.fields)) {
-                omissions_.lose({.what = "attributes of 16 MiB"}, location, event.time);
+                alter(omissions_, {.what = "attributes of 16 MiB"}, location, event.time);
             }
             note(track, location);
         }
@@ -166,7 +166,7 @@ private:
 
 }  // namespace
 
-extern "C" MUSTER_API trace::Sink* muster_otf2_sink(const Context& context, const trace::Definitions& definitions,
+extern "C" MUSTER_INTERNAL trace::Sink* muster_otf2_sink(const Context& context, const trace::Definitions& definitions,
                                                     OutputFile& output) {
     static_assert(std::is_same_v<decltype(muster_otf2_sink), CreateSink>);
     capture_errors();

@@ -3,7 +3,7 @@
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/record.hpp>
 #include <muster/formats/trace/otf2/module/write/spool.hpp>
-#include <muster/trace/definitions.hpp>
+#include <muster/trace/event.hpp>
 
 #include <map>
 

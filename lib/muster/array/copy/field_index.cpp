@@ -1,0 +1,53 @@
+#include <muster/array/copy/field_index.hpp>
+
+namespace muster::array {
+
+FieldIndex::FieldIndex(JoinedField field) : outline_(std::move(field)), contributions_(std::exchange(outline_.contributions, {})) {
+    std::erase_if(contributions_, [](const Contribution& contribution) { return contribution.chunk.box.empty(); });
+    std::vector<Box> boxes;
+    for (const Contribution& contribution : contributions_) {
+        boxes.push_back(contribution.chunk.box);
+    }
+    std::ranges::remove_copy_if(std::exchange(outline_.stated_holes, {}), std::back_inserter(boxes), &Box::empty);
+    partition_ = Partition(Box::whole(shape()), std::move(boxes));
+}
+
+JoinedField FieldIndex::around(const Box& box) const {
+    JoinedField field = outline_;
+    for (const std::size_t position : box.empty() ? std::vector<std::size_t>() : partition_.meeting(box)) {
+        if (position < contributions_.size()) {
+            field.contributions.push_back(contributions_[position]);
+        } else {
+            field.stated_holes.push_back(partition_.boxes()[position]);
+        }
+    }
+    return field;
+}
+
+std::uint64_t FieldIndex::size_in_bytes() const {
+    constexpr std::uint64_t for_each_box = 512;
+    return (partition_.boxes().size() + 1) * for_each_box;
+}
+
+std::shared_ptr<const FieldIndex> FieldIndexCache::get(std::size_t variable, Step step, const std::function<JoinedField()>& join) {
+    const Key key(variable, step);
+    std::unique_lock lock(mutex_);
+    if (const auto found = by_key_.find(key); found != by_key_.end()) {
+        by_age_.splice(by_age_.end(), by_age_, found->second);
+        return found->second->second;
+    }
+    lock.unlock();
+    auto index = std::make_shared<const FieldIndex>(join());
+    lock.lock();
+    if (!by_key_.contains(key)) {
+        by_key_[key] = by_age_.emplace(by_age_.end(), key, index);
+        held_ += index->size_in_bytes();
+    }
+    for (; held_ > capacity_ && by_age_.size() > 1; by_age_.pop_front()) {
+        held_ -= by_age_.front().second->size_in_bytes();
+        by_key_.erase(by_age_.front().first);
+    }
+    return index;
+}
+
+}  // namespace muster::array

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <muster/array/partition.hpp>
+#include <muster/array/select/joined_field.hpp>
+
+#include <list>
+#include <mutex>
+
+namespace muster::array {
+
+/// A global variable at one step, with its chunks arranged so that those which meet a box are found without looking
+/// at the others.
+class FieldIndex {
+public:
+    explicit FieldIndex(JoinedField field);
+
+    [[nodiscard]] const Coords& shape() const { return outline_.shape; }
+    /// The field without the chunks that lie outside `box`.
+    [[nodiscard]] JoinedField around(const Box& box) const;
+    /// Roughly.
+    [[nodiscard]] std::uint64_t size_in_bytes() const;
+
+private:
+    /// Without contributions and holes.
+    JoinedField outline_;
+    std::vector<Contribution> contributions_;
+    /// The boxes of the contributions, and then the stated holes.
+    Partition partition_;
+};
+
+/// The indexes that were used last. Safe on several threads at once.
+class FieldIndexCache {
+public:
+    explicit FieldIndexCache(std::uint64_t capacity) : capacity_(capacity) {}
+
+    /// Calls `join` unless the index is there.
+    [[nodiscard]] std::shared_ptr<const FieldIndex> get(std::size_t variable, Step step, const std::function<JoinedField()>& join);
+
+private:
+    using Key = std::pair<std::size_t, Step>;
+    using Entries = std::list<std::pair<Key, std::shared_ptr<const FieldIndex>>>;
+
+    std::uint64_t capacity_;
+    std::mutex mutex_;
+    std::uint64_t held_ = 0;
+    Entries by_age_;
+    std::map<Key, Entries::iterator> by_key_;
+};
+
+}  // namespace muster::array

@@ -1,0 +1,33 @@
+#include <muster/formats/array/hdf5/formats.hpp>
+
+#include <muster/formats/array/hdf5/entry_points.hpp>
+#include <muster/formats/array/hdf5/sources.hpp>
+#include <muster/formats/array/hdf5/remote_file.hpp>
+
+namespace muster::formats::hdf5 {
+namespace {
+
+std::unique_ptr<array::Sink> create_through(const char* entry, const Context& context, OutputFile& output) {
+    return gridded::create_sink(output,
+                                std::unique_ptr<gridded::Store>(hdf5_module.find<CreateStore>(entry)(context, output)));
+}
+
+std::unique_ptr<array::Sink> create(const Context& context, OutputFile& output) {
+    return create_through("muster_create_hdf5_store", context, output);
+}
+
+std::unique_ptr<array::Sink> create_netcdf(const Context& context, OutputFile& output) {
+    return create_through("muster_create_netcdf_store", context, output);
+}
+
+std::shared_ptr<void> keep_helpers(const Context& context) { return share_readers(context); }
+
+}  // namespace
+
+const ArrayFormat format{{.name = "hdf5", .title = "HDF5", .extensions = ".h5 .hdf5", .recognise = recognise, .module = &hdf5_module},
+    {.open_set = open, .open_rows = open_rows, .keep_helpers = keep_helpers, .create = create, .scope = array::Scope::named_arrays, .needs_placing = true}};
+
+const ArrayFormat netcdf_format{{.name = "netcdf", .title = "netCDF, whole or in tiles", .extensions = ".nc .nc4", .recognise = recognise_netcdf, .module = &hdf5_module},
+    {.open_set = open, .open_rows = open_rows, .create = create_netcdf, .scope = array::Scope::named_arrays, .has_coordinates = true}};
+
+}  // namespace muster::formats::hdf5

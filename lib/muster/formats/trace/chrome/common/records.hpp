@@ -1,0 +1,122 @@
+#pragma once
+
+// A file's records between parsing and nesting: packed, in sorted runs, in memory or in a temporary file.
+
+#include <muster/base/bytes.hpp>
+#include <muster/base.hpp>
+#include <muster/base/io/descriptor.hpp>
+#include <muster/trace/time.hpp>
+
+#include <mutex>
+#include <vector>
+
+namespace muster::formats::chrome {
+
+struct Record {
+    enum class Type : std::uint8_t {
+        slice,
+        begin,
+        end,
+        instant,
+        counter,
+        flow,
+        async_begin,
+        async_instant,
+        async_end,
+        stray_leave,
+        communication,
+    };
+    /// The duration of a slice that has none.
+    static constexpr std::uint64_t unfinished = UINT64_MAX - 1;
+
+    /// Without the base time.
+    trace::Time time = 0;
+    /// A duration, an id, a counter's bits or a sequence number.
+    std::uint64_t number = 0;
+    /// The attributes. A communication has more: see `read_communication`.
+    ByteView payload;
+    std::uint32_t track = 0;
+    std::uint32_t name = 0;
+    Type type = Type::instant;
+    /// A `CounterType`, a `FlowPhase`, a communication's `Kind`, or whether an end has a name.
+    std::uint8_t variant = 0;
+
+    /// Slices come first at their time, the longer before the shorter. Ties keep the order of the file.
+    [[nodiscard]] std::pair<trace::Time, std::uint64_t> order() const {
+        return {time, type == Type::slice ? unfinished - number : UINT64_MAX};
+    }
+};
+
+/// Holds blocks of bytes: in memory up to an eighth of the budget, and beyond that compressed in a temporary file.
+/// Safe on several threads at once.
+class BlockStore {
+public:
+    struct Block {
+        Bytes in_memory;
+        std::uint64_t offset = 0;
+        std::size_t stored_size = 0;
+        std::uint64_t checksum = 0;
+    };
+
+    explicit BlockStore(const Context& context) : context_(&context) {}
+
+    [[nodiscard]] Block keep(ByteView bytes);
+    /// The result may lie in `storage`.
+    [[nodiscard]] ByteView fetch(const Block& block, Bytes& storage) const;
+
+private:
+    const Context* context_;
+    std::mutex mutex_;
+    std::uint64_t bytes_in_memory_ = 0;
+    Descriptor file_;
+    std::uint64_t file_size_ = 0;
+};
+
+/// Records in their order. Never empty.
+struct RecordRun {
+    std::vector<BlockStore::Block> blocks;
+    trace::Time first = 0;
+    trace::Time last = 0;
+    /// The file's ids for those in the records; empty if they are the same.
+    std::vector<std::uint32_t> tracks;
+    std::vector<std::uint32_t> names;
+};
+
+class RunWriter {
+public:
+    explicit RunWriter(BlockStore& store) : store_(&store) {}
+
+    void add(const Record& record);
+    [[nodiscard]] RecordRun finish();
+
+private:
+    BlockStore* store_;
+    RecordRun run_;
+    Bytes block_;
+};
+
+/// Reads runs as one. Each is open only from its first record to its last.
+class RunMerger {
+public:
+    RunMerger(const BlockStore& store, std::span<const RecordRun> runs);
+    RunMerger(const RunMerger&) = delete;
+    RunMerger& operator=(const RunMerger&) = delete;
+    ~RunMerger();
+
+    /// Null at the end. The record lasts until the next call.
+    [[nodiscard]] const Record* next();
+
+private:
+    struct Cursor;
+
+    const BlockStore* store_;
+    /// The earliest is last.
+    std::vector<const RecordRun*> unopened_;
+    std::unique_ptr<Cursor> current_;
+    std::vector<std::unique_ptr<Cursor>> heap_;
+};
+
+/// Merges groups of runs until a `RunMerger` needs no more than `memory`, or little. Returns what it needs then.
+std::size_t limit_overlap(BlockStore& store, std::vector<RecordRun>& runs, std::uint64_t memory);
+
+}  // namespace muster::formats::chrome

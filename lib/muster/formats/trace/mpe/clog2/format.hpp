@@ -1,0 +1,9 @@
+#pragma once
+
+#include <muster/formats/trace/format.hpp>
+
+namespace muster::formats::clog2 {
+
+extern const TraceFormat format;
+
+}  // namespace muster::formats::clog2

@@ -1,0 +1,9 @@
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
+if(NOT PROTOZERO_INCLUDE_DIR)
+  message(STATUS "protozero was not found: muster will not write Perfetto traces")
+  return()
+endif()
+
+muster_add_module(perfetto)
+muster_add_folders(muster_perfetto module)
+target_include_directories(muster_perfetto SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
