@@ -14,7 +14,9 @@ add_library(muster_objects OBJECT)
 muster_find_folders(folders muster)
 # These are parts of other libraries, of modules and of helper programs.
 list(FILTER folders EXCLUDE REGEX "/(mpi|record|module|server)(/|$)|/formats/.*/helper$")
-set(fastest muster/array muster/array/codec muster/trace muster/trace/codec muster/trace/merge)
+set(fastest muster/array muster/array/codec muster/array/query
+            muster/formats/trace/chrome/read muster/formats/trace/json
+            muster/formats/trace/mpe/clog2 muster/trace muster/trace/codec muster/trace/merge muster/trace/native)
 set(quick muster/array/live muster/base/helper muster/formats/array/adios muster/formats/array/mitgcm
           muster/formats/array/zarr muster/operations muster/operations/removal muster/plot)
 list(REMOVE_ITEM folders ${fastest} ${quick})

@@ -46,15 +46,22 @@ muster's still has the file.
 
 # READING
 
-A *Reader* takes a merged file, or a job's dumps as if they were merged, and
-reads any box whatever the chunks are. It is safe on several threads at once.
+A *Reader* takes files of any array format: a merged one, or a job's pieces as if
+they were merged. Its options place pieces as the commands' do. It reads any box
+whatever the chunks are, and is safe on several threads at once.
 
 ```
 const Reader reader({"run.mar"});
 const Step last = reader.steps("T").back();
 const std::vector<double> row =
     reader.read("T", last, {.origin = {10, 0}, .shape = {1, nx}}).as<double>();
+
+std::vector<double> column(ny / 2);   // every other cell, with no second copy
+reader.read_into(column, "T", last, {{0, 1}, {ny / 2, 1}}, /*strides*/ {2, 1});
 ```
+
+Between reads it keeps where the pieces lie and the tiles that it has decoded,
+within the memory of its *Context*.
 
 A *StepReader*, from <muster/array/live/step_reader.hpp>, reads a job's growing
 files or FIFOs while it runs. *wait* answers *ready*, *not_yet*, *ended* or
@@ -71,8 +78,18 @@ while (steps.wait() == StepStatus::ready) {
 }
 ```
 
-For other formats, *formats::open_arrays* makes a *Dataset*, *select* chooses
-from it, and *copy* writes the choice to a *Sink*, as the commands do.
+# CONVERTING
+
+*formats::open_arrays* makes a *Dataset*, *select* chooses from it, and *copy*
+writes the choice to a *Sink*, as the commands do.
+
+```
+const muster::Context context;
+const Dataset dataset = muster::formats::open_arrays(
+    context, muster::list_inputs(context, std::vector<std::string>{"dumps"}));
+copy(dataset, select(dataset, {.variables = {"T[:4, :]"}, .steps = "last"}),
+     *muster::formats::create_array_sink(context, {.path = "corner.npy"}));
+```
 
 # SEE ALSO
 

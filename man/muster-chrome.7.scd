@@ -98,7 +98,7 @@ chrome://tracing. It reads back as the same events.
 - A send and a receive are slices of no length, with an arrow between them.
   Viewers do not draw an arrow that ends before it starts.
 - A collective is an instant at its end. So is a leave that closes nothing.
-- A byte that is not UTF-8 is written as its Latin-1 character. Only the names
+- A byte that is not UTF-8 is written as the text \\xNN. Only the names
   of events get their bytes back. In attributes, NaN and the infinities become
   strings. Either change to an attribute draws a note.
 

@@ -25,7 +25,8 @@ launcher stops them.
 
 # TRACES
 
-The files are shared out by size. Those of one rank go to one process.
+The files are shared out by size. Those of one rank go to one process. There is no
+*--rank*: give the files of the ranks that you want, and *--partial*.
 
 *--plan tree*
 	The default. Each process merges its own files with its children's streams,

@@ -40,7 +40,8 @@ MPI_Finalize();
 	*LogOptions::memory*; it does not outlive a killed job.
 
 *merge_traces*, *merge_arrays*
-	The commands of *muster-mpi*(1), on files.
+	The commands of *muster-mpi*(1), on files. They write to a *Destination*, and
+	*Afterwards* may verify it or remove the inputs.
 
 # STAGING
 

@@ -119,8 +119,8 @@ both kinds of string. An enumeration is its numbers. A compound, array or opaque
 element is its bytes, as characters of a fixed width. Files whose types differ
 in their members are not joined.
 
-Without *\_FillValue* and *missing_value*, a number's fill value is HDF5's own,
-unless that is 0.
+HDF5's fill value is only what unwritten cells hold. It does not make a cell
+missing, as *\_FillValue* and *missing_value* do.
 
 What else a file has travels in the marks of *muster-array-formats*(7), and is
 itself again in HDF5 output: empty groups, types and their names, dimension

@@ -70,9 +70,9 @@ for_each_slice(context, *trace.read(), [&](const Slice& slice) {
 ```
 
 The *Context* holds the thread count, the memory budget, and callbacks for notes
-and progress. It must outlive what is opened with it. *write_trace* writes a
-trace in any format, and *pump* passes one to a *Sink* of your own on all
-threads.
+and progress. What is opened with it keeps a copy, and a stream keeps its trace
+open. *write_trace* writes a trace in any format, and *pump* passes one to a
+*Sink* of your own on all threads.
 
 # SEARCHING
 
@@ -85,8 +85,8 @@ cursor.seek(1'500'000'000);
 while (const EventRow* event = cursor.previous()) { ... }
 ```
 
-The headers beside it have what the commands use: *states_at*, *find_events*,
-*find_states*, *find_messages*, *extract* and *measure*. *shifted* is in
+It includes what the commands use: *states_at*, *find_events*, *find_states*,
+*find_messages*, *extract* and *measure*. *shifted* is in
 <muster/trace/clocks/shift.hpp>.
 
 # ERRORS

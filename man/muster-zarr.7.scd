@@ -15,16 +15,16 @@ store and nothing else. A name cannot be "zarr.json", start with two
 underscores, be all dots, or hold a backslash or a control character.
 
 The JSON is strict, except where an input store's was not: NaN and the
-infinities are strings, and bytes of an attribute that are not UTF-8 are taken
-for Latin-1, with a note. A float's \_FillValue is in base64, as xarray wants
+infinities are strings, and bytes of an attribute that are not UTF-8 become
+the text \\xNN, with a note. A float's \_FillValue is in base64, as xarray wants
 it.
 
 # READING
 
 muster reads a store, a group in it or an array, by the name of its folder. A
 lone array is called after that folder. It has the codecs bytes, vlen-utf8,
-zstd, crc32c, sharding_indexed, and blosc with zstd and no bit shuffle. Any
-other codec, setting or type is an error that says "too new", and so is an
+zstd, gzip, blosc, crc32c and sharding_indexed. Any other codec,
+setting or type is an error that says "too new", and so is an
 extension that does not have "must_understand": false. Zarr 2 is not read.
 
 The fill value of numbers is the attribute \_FillValue or missing_value, and not

@@ -160,7 +160,7 @@ Text that comes from files stays text:
 - JSON has null for a cell that does not apply, and the strings "NaN",
   "Infinity" and "-Infinity". Integers are exact, though some readers round
   those above 2^53; so times are also given as strings. A byte that is not UTF-8
-  is taken for Latin-1.
+  becomes the text \\xNN.
 - The characters that override the direction of text, U+2028 and U+2029 count
   as control characters.
 - Messages escape control characters and newlines. CSV has no escapes, so it

@@ -2,7 +2,7 @@ muster(3)
 
 # NAME
 
-muster - write dumps and logs, and read a running job's steps, from C
+muster - write and read arrays and traces from C
 
 # SYNOPSIS
 
@@ -19,7 +19,8 @@ those of *muster-array*(3), and for logs those of *muster-trace*(3).
 A call returns MUSTER_OK, which is 0, or the kind of failure, such as
 MUSTER_ERROR_USAGE, MUSTER_ERROR_IO or MUSTER_ERROR_DAMAGED. *muster_message*()
 then gives this thread's message. Null handles and short buffers are errors, and
-a failed read leaves its buffer alone.
+a failed read leaves its buffer alone, except in *muster_read_strided* and
+*muster_trace_read*, which then gives no event of its batch.
 
 An open that fails sets the handle to NULL. A close frees the handle and sets it
 to NULL, even if it fails. Zeros in options, or NULL for them, are the defaults.
@@ -70,7 +71,27 @@ _shape_ leaves out the ghost cells, and _bytes_ includes them. Every writer
 begins and ends the same steps. *muster_reshape* changes a variable's shape
 between steps.
 
-# READING STEPS
+# READING ARRAYS
+
+*muster_arrays_open* takes finished files of any format as if they were merged,
+with the commands' options for placing pieces. *muster_steps* lists the steps,
+and *muster_seek_step* makes any one ready. This reads a row backwards:
+
+```
+muster_reader* arrays;
+muster_arrays_open(&arrays, paths, 1, NULL);
+muster_seek_step(arrays, step);
+muster_read_strided(arrays, "T", 2, (int64_t[]){0, 1}, (int64_t[]){1, 2},
+                    (int64_t[]){1, -1}, MUSTER_FLOAT64, row, sizeof row);
+muster_reader_close(&arrays);
+```
+
+While a step is ready, *muster_variable_name* and *muster_inquire* describe the
+variables, and *muster_read* reads any box. *muster_read_block* reads one rank's
+block of a local variable. Pointers from a reader last until the step is
+released.
+
+# READING A RUNNING JOB
 
 *muster_reader_open* follows growing files, folders of them, or FIFOs.
 *muster_wait* releases the present step, and gives one of four answers. It waits
@@ -86,10 +107,7 @@ live.
 |  MUSTER_WRITER_LOST
 :  A writer went without closing. *muster_holdup* names it.
 
-While a step is ready, *muster_variable_name* and *muster_inquire* describe the
-variables, and *muster_read* reads any box. *muster_read_block* reads one rank's
-block of a local variable. Pointers from a reader last until the step is
-released.
+A ready step is read as above.
 
 # WRITING LOGS
 
@@ -107,6 +125,27 @@ muster_log_close(&log);
 
 Under MPI, *muster_measure_clock* and *muster_merge_logs* are as in
 *muster-mpi*(3).
+
+# READING TRACES
+
+*muster_trace_open* takes files of any formats as if they were merged.
+*muster_trace_read* fills an array with the next events, in the order of time.
+*muster_trace_seek* starts anew, with a window of times and ranks.
+
+```
+muster_trace* trace;
+muster_event events[1024];
+size_t count;
+muster_trace_open(&trace, paths, 1, NULL);
+while (muster_trace_read(trace, events, 1024, &count) == MUSTER_OK && count > 0) {
+    for (size_t i = 0; i < count; ++i) {
+        const char* name;
+        muster_trace_name(trace, events[i].name, &name, NULL);
+        printf("%d %s\\n", events[i].rank, name);
+    }
+}
+muster_trace_close(&trace);
+```
 
 # STAGING
 
@@ -133,11 +172,11 @@ mpirun -n 4 heat : -n 2 live-mean T
 
 # LIMITS
 
-A read holds a second copy of its box. Asking for a block holds all blocks of
-that variable and step.
+*muster_read* holds a second copy of its box, and *muster_read_strided* only of
+text. Asking for a block holds all blocks of that variable and step.
 
-Attributes of events, flows, intercommunicators and receives that are logged out
-of order need the C++ API.
+Writing attributes of events, flows, intercommunicators and receives that are
+logged out of order needs the C++ API.
 
 # SEE ALSO
 

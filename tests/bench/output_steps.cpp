@@ -2,12 +2,12 @@
 // calls take. With FILE, it then prints how many steps had reached that while it computed without calling MPI.
 
 #include <muster/mpi/staging.hpp>
-#include <thread>
 
 #include <cmath>
 #include <filesystem>
 #include <iostream>
 #include <random>
+#include <thread>
 
 int main(int argc, char** argv) {
     using namespace muster::array;

@@ -15,6 +15,14 @@ OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", 
 UNDER_TSAN = os.environ.get("MUSTER_SANITIZE") == "thread"
 records_plain_programs = pytest.mark.skipif(UNDER_TSAN, reason="TSan's runtime crashes programs built without it")
 
+PARSER_TESTS = """array_adios array_hdf5 array_hdf5_damage array_mitgcm array_netcdf_tiles array_pieces array_zarr cut_logs
+    fuzz trace_alog trace_chrome trace_clog2 trace_otf2 trace_rlog trace_table""".split()
+
+
+def pytest_itemcollected(item):
+    if item.path.stem.removeprefix("test_") in PARSER_TESTS:
+        item.add_marker("parsers")
+
 
 class Shell:
     """Runs bash command lines in one folder, with the programs on the PATH."""

@@ -9,7 +9,6 @@
 #include <muster/formats/array_files.hpp>
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/check.hpp>
-#include <muster/formats/array_files.hpp>
 
 namespace muster::fuzz {
 namespace {

@@ -77,9 +77,9 @@ def pieces(sh):
         content = record(12) + record(8) + record(24) + record(8) + record(16, -1) + record(8, 1, -1)
         yield case({"a.0": content, "a.1": content}, "records t:f8:scalar,u:f4", "shape 4,3", "grid 2,1", "order F",
                    "skip-records 1")
-    for pattern in ("RC.*", "Depth.*", "T.*.001.001.*", "diag.*3.00[12].001.*"):
-        yield case(files_of(DATA / "mitgcm", pattern), "partial")
-    yield case(files_of(DATA / "mitgcm", "Depth.00[13].*"), "fill 0")
+    for folder, pattern in ("RC", "*"), ("Depth", "*"), ("T.0000000003", "*.001.001.*"), ("diag", "*3.00[12].001.*"):
+        yield case(files_of(DATA / "mitgcm" / folder, pattern), "partial")
+    yield case(files_of(DATA / "mitgcm" / "Depth", "Depth.00[13].*"), "fill 0")
 
 
 def netcdf(sh):
@@ -124,9 +124,7 @@ def zarr(sh):
     shard = {"name": "sharding_indexed", "configuration": {
         "chunk_shape": [2, 2], "codecs": plain, "index_codecs": plain, "index_location": "end"}}
     yield case({"a/zarr.json": array([shard]), "a/c/1/0": bytes(8) + struct.pack("<4q", 0, 8, -1, -1)})
-    blosc = {"name": "blosc", "configuration": {"cname": "zstd", "shuffle": "shuffle"}}
-    yield case({"a/zarr.json": array([*plain, blosc]),
-                "a/c/0/0": struct.pack("<4B5I", 2, 1, 0x81, 2, 16, 16, 40, 20, 16) + bytes(16)})
+    yield case({"a/zarr.json": array([*plain, {"name": "gzip"}]), "a/c/0/0": gzip.compress(bytes(16), mtime=0)})
 
 
 def bp(sh):

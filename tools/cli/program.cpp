@@ -8,7 +8,6 @@
 #include <muster/base/io/output_file.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/text/spelling.hpp>
-#include <muster/base.hpp>
 
 #include <algorithm>
 #include <new>

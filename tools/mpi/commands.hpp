@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cli/command.hpp>
+
 #include <muster/mpi/staging/stage.hpp>
 
 namespace muster::cli {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cli/options/output.hpp>
-
 #include <cli/options/verify.hpp>
+
 #include <muster/mpi/conversion.hpp>
 
 namespace muster::cli {

@@ -16,7 +16,7 @@ MUSTER_INTERNAL bool advance(Coords& index, const Box& box, std::size_t axes);
 /// Cuts `box` into cells of shape `cell` from its origin on; those at the far edges are smaller. Visits, in C order,
 /// the cells that meet `part`, each with its position among all the cells.
 MUSTER_INTERNAL void for_each_cell(const Box& box, const Coords& cell, const Box& part,
-                              const std::function<void(const Box&, std::int64_t)>& visit);
+                                   const std::function<void(const Box&, std::int64_t)>& visit);
 [[nodiscard]] MUSTER_INTERNAL std::int64_t cell_count(const Coords& shape, const Coords& cell);
 /// The position of the cell that holds `index`.
 [[nodiscard]] MUSTER_INTERNAL std::int64_t cell_position(const Box& box, const Coords& cell, const Coords& index);

@@ -154,7 +154,7 @@ std::size_t append_numbers(const ElementType& type, ByteView elements, const std
 }
 
 template MUSTER_INTERNAL std::size_t append_numbers(const ElementType&, ByteView, const std::vector<Bytes>&,
-                                               Buffer<double>&);
+                                                    Buffer<double>&);
 template std::size_t append_numbers(const ElementType&, ByteView, const std::vector<Bytes>&, Buffer<long double>&);
 
 }  // namespace muster::array

@@ -21,18 +21,19 @@ bool with_number_type(const ElementType& type, const Body& body) {
 }
 
 /// Nothing for text, and for another machine's long double.
-[[nodiscard]] MUSTER_INTERNAL std::optional<std::complex<long double>> to_number(const ElementType& type, ByteView element);
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::complex<long double>> to_number(const ElementType& type,
+                                                                                 ByteView element);
 
 /// Null if there is none.
 [[nodiscard]] MUSTER_INTERNAL const Attribute* find_attribute(const std::vector<Attribute>& attributes,
-                                                         std::string_view name);
+                                                              std::string_view name);
 /// Empty if there is no such text.
 [[nodiscard]] MUSTER_INTERNAL std::string_view text_attribute(const std::vector<Attribute>& attributes,
-                                                         std::string_view name);
+                                                              std::string_view name);
 
 /// One of an attribute's values as an element of `type`, if it can be one.
 [[nodiscard]] MUSTER_INTERNAL std::optional<Bytes> element_of(const Attribute& attribute, const ElementType& type,
-                                                         std::size_t index = 0);
+                                                              std::size_t index = 0);
 /// Its own type, or the unsigned one that netCDF's `_Unsigned` asks for.
 [[nodiscard]] MUSTER_INTERNAL ElementType number_type_of(const Variable& variable);
 
@@ -53,6 +54,6 @@ struct MUSTER_INTERNAL Packing {
 /// Elements that are no numbers count as 0.
 template <class Real>
 MUSTER_INTERNAL std::size_t append_numbers(const ElementType& type, ByteView elements, const std::vector<Bytes>& fills,
-                                      Buffer<Real>& out);
+                                           Buffer<Real>& out);
 
 }  // namespace muster::array

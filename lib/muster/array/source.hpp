@@ -35,7 +35,7 @@ struct Field {
 };
 
 /// How much of a dataset a file states.
-enum class Scope : std::uint8_t {
+enum class DataModel : std::uint8_t {
     elements,      ///< Only the bytes of one array.
     one_array,     ///< Also that array's type and shape.
     named_arrays,  ///< Arrays with names and attributes, whose steps are an axis.
@@ -45,7 +45,7 @@ enum class Scope : std::uint8_t {
 struct Contents {
     std::string format;
     /// What a user has given by an option, or by the name of a file, does not count.
-    Scope scope = Scope::whole;
+    DataModel data_model = DataModel::whole;
     /// The file does not name its axes, so any names are muster's own.
     bool lacks_axis_names = false;
     Identity identity;

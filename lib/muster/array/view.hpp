@@ -2,7 +2,6 @@
 
 #include <muster/array/box.hpp>
 #include <muster/array/element_type.hpp>
-#include <muster/base.hpp>
 
 namespace muster::array {
 

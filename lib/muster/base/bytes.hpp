@@ -2,7 +2,6 @@
 
 // Fixed-width numbers, varints and strings, as the native formats store them.
 
-#include <muster/base.hpp>
 #include <muster/base/error.hpp>
 
 #include <bit>

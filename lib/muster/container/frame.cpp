@@ -18,7 +18,9 @@ constexpr std::size_t payload_checksum_at = 32;
 constexpr std::size_t payload_size_at = 40;
 constexpr std::size_t frame_checksum_at = 44;
 
-std::uint32_t header_checksum(ByteView bytes) { return static_cast<std::uint32_t>(checksum(bytes.first(frame_checksum_at))); }
+std::uint32_t header_checksum(ByteView bytes) {
+    return static_cast<std::uint32_t>(checksum(bytes.first(frame_checksum_at)));
+}
 
 }  // namespace
 
@@ -71,10 +73,11 @@ FrameHeader decode_frame_header(ByteView bytes) {
 std::size_t distance_to_frame(ByteView bytes) {
     const std::string_view mark(reinterpret_cast<const char*>(&sync_mark), sizeof sync_mark);
     for (std::size_t at = 0; (at = as_text(bytes).find(mark, at)) != std::string_view::npos; ++at) {
-        if (const ByteView rest = bytes.subspan(at); rest.size() >= frame_header_size &&
-                                                     load<std::uint32_t>(&rest[frame_checksum_at]) == header_checksum(rest) &&
-                                                     load<std::uint32_t>(&rest[payload_size_at]) <= max_payload_size &&
-                                                     load<std::uint16_t>(&rest[frame_flags_at]) <= skippable_flag) {
+        if (const ByteView rest = bytes.subspan(at);
+            rest.size() >= frame_header_size &&
+            load<std::uint32_t>(&rest[frame_checksum_at]) == header_checksum(rest) &&
+            load<std::uint32_t>(&rest[payload_size_at]) <= max_payload_size &&
+            load<std::uint16_t>(&rest[frame_flags_at]) <= skippable_flag) {
             return at;
         }
     }

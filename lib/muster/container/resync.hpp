@@ -2,9 +2,8 @@
 
 // Reading on past damage.
 
-#include <muster/base.hpp>
-#include <muster/container/reader.hpp>
 #include <muster/base/losses.hpp>
+#include <muster/container/reader.hpp>
 
 #include <functional>
 #include <optional>

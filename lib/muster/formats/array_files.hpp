@@ -8,8 +8,8 @@
 namespace muster::formats {
 
 /// `format` is an array format that can be written. The caller commits `output` when the sink has been filled.
-[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<array::Sink> create_array_sink(const Context& context, const Format& format,
-                                                                        OutputFile& output);
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<array::Sink> create_array_sink(const Context& context,
+                                                                             const Format& format, OutputFile& output);
 
 /// While the result lives, helper processes are not started anew for each file that is opened.
 [[nodiscard]] std::vector<std::shared_ptr<void>> keep_helpers(const Context& context);

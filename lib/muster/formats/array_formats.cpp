@@ -96,7 +96,8 @@ public:
         std::vector<array::Sources> sources(positions_);
         for (const Set& set : sets_) {
             const auto files = std::views::values(set.files);
-            sources[set.files.begin()->first] = set.format->open_set(*context_, std::vector(files.begin(), files.end()), *options_);
+            sources[set.files.begin()->first] =
+                set.format->open_set(*context_, std::vector(files.begin(), files.end()), *options_);
         }
         if (!dataset_rows_.empty()) {
             sources[dataset_rows_.front().position] = open_rows_(*context_, dataset_rows_, *options_);
@@ -281,7 +282,8 @@ array::Dataset open_arrays(const Context& context, std::span<const Input> inputs
     } else if (!options.placing.grid.empty()) {
         inputs = by_step = in_order_within_steps(context, inputs, options.join.step_pattern);
     }
-    return array::join_sources(context, [&](const Context& own) { return Opener(own, options).open(inputs); }, options.join);
+    return array::join_sources(
+        context, [&](const Context& own) { return Opener(own, options).open(inputs); }, options.join);
 }
 
 std::unique_ptr<array::Sink> create_array_sink(const Context& context, const Format& format, OutputFile& output) {

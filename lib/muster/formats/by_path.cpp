@@ -39,18 +39,21 @@ private:
 };
 
 // A manifest names the inputs by itself.
-array::Dataset open_paths(const Context& context, const std::vector<std::string>& paths, const formats::ArrayInputOptions& options) {
+array::Dataset open_paths(const Context& context, const std::vector<std::string>& paths,
+                          const formats::ArrayInputOptions& options) {
     const bool needs_none = paths.empty() && !options.placing.manifest.empty();
     return formats::open_arrays(context, needs_none ? std::vector<Input>() : list_inputs(context, paths), options);
 }
 
 }  // namespace
 
-array::Reader::Reader(const std::vector<std::string>& paths, const Context& context, const formats::ArrayInputOptions& options)
+array::Reader::Reader(const std::vector<std::string>& paths, const Context& context,
+                      const formats::ArrayInputOptions& options)
     : Reader(open_paths(context, paths, options)) {}
 
 std::shared_ptr<array::Sink> formats::create_array_sink(const Context& context, const Destination& destination) {
-    return std::make_shared<FileSink>(context, output_format(Half::array, destination.path, destination.format), destination);
+    return std::make_shared<FileSink>(context, output_format(Half::array, destination.path, destination.format),
+                                      destination);
 }
 
 void formats::write_trace(const trace::Trace& trace, const Destination& destination) {

@@ -68,7 +68,9 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 }  // namespace
 
 std::vector<std::string> parts_of(const std::string& path) {
-    const auto is_marker = [&](const MultiFile& rules) { return std::ranges::count(rules.folder_markers, leaf_of(path)) > 0; };
+    const auto is_marker = [&](const MultiFile& rules) {
+        return std::ranges::count(rules.folder_markers, leaf_of(path)) > 0;
+    };
     if (std::ranges::any_of(all_rules(), is_marker)) {
         const fs::path file(path);
         // After a link, ".." does not lead back.
@@ -124,15 +126,15 @@ void refuse_harm(std::span<const Input> inputs, const std::string& output) {
 }
 
 bool is_part_name(std::string_view name) {
-    return std::ranges::any_of(all_rules(), [&](const MultiFile& rules) { return rules.is_part_name != nullptr && rules.is_part_name(name); });
+    return std::ranges::any_of(
+        all_rules(), [&](const MultiFile& rules) { return rules.is_part_name != nullptr && rules.is_part_name(name); });
 }
 
 }  // namespace muster::formats
 
 namespace muster {
 
-std::vector<Input> list_inputs(const Context& context, std::span<const std::string> paths,
-                               const std::string& output) {
+std::vector<Input> list_inputs(const Context& context, std::span<const std::string> paths, const std::string& output) {
     std::vector<Input> inputs = list_files(context, paths, output, formats::main_file_of);
     formats::refuse_harm(inputs, output);
     return inputs;

@@ -8,7 +8,7 @@ namespace muster::formats {
 
 /// `list_inputs` for one name, which may stand for no file, or for a folder without any.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Input> inputs_named(const Context& context, const std::string& name,
-                                                         const std::string& output);
+                                                              const std::string& output);
 
 /// Throws if writing `output` would replace a part of one of `inputs`.
 MUSTER_INTERNAL void refuse_harm(std::span<const Input> inputs, const std::string& output);

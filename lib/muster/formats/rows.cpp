@@ -34,15 +34,23 @@ void open_mtr(const TraceSurvey& survey) {
     });
 }
 
-const ArrayFormat mar_format{{.name = "mar", .title = "muster arrays", .extensions = ".mar", .recognise = recognise_mar},
-    {.open = array::open_native, .create = array::create_native, .scope = array::Scope::whole}};
+const ArrayFormat mar_format{
+    {.name = "mar", .title = "muster arrays", .extensions = ".mar", .recognise = recognise_mar},
+    {.open = array::open_native, .create = array::create_native, .data_model = array::DataModel::whole}};
 
-const TraceFormat mtr_format{{.name = "mtr", .title = "muster trace", .extensions = ".mtr", .recognise = trace::native::recognise},
-    {.open = open_mtr, .create = trace::native::create_sink, .capacity = {.parts = DefinitionParts::all(), .is_exact = true}}};
+const TraceFormat mtr_format{
+    {.name = "mtr", .title = "muster trace", .extensions = ".mtr", .recognise = trace::native::recognise},
+    {.open = open_mtr,
+     .create = trace::native::create_sink,
+     .capacity = {.parts = DefinitionParts::all(), .is_exact = true}}};
 
-constexpr auto array_rows = std::to_array<const Format*>({&mar_format, &npy::format, &raw::format, &fortran::format, &hdf5::netcdf_format, &hdf5::format, &zarr::format, &mitgcm::format, &adios::format});
+constexpr auto array_rows =
+    std::to_array<const Format*>({&mar_format, &npy::format, &raw::format, &fortran::format, &hdf5::netcdf_format,
+                                  &hdf5::format, &zarr::format, &mitgcm::format, &adios::format});
 
-constexpr auto trace_rows = std::to_array<const Format*>({&mtr_format, &clog2::format, &clog::format, &alog::format, &rlog::format, &rlog::per_rank_format, &otf2::format, &chrome::format, &perfetto::format, &table::tsv_format, &table::csv_format, &table::jsonl_format});
+constexpr auto trace_rows = std::to_array<const Format*>(
+    {&mtr_format, &clog2::format, &clog::format, &alog::format, &rlog::format, &rlog::per_rank_format, &otf2::format,
+     &chrome::format, &perfetto::format, &table::tsv_format, &table::csv_format, &table::jsonl_format});
 
 }  // namespace
 

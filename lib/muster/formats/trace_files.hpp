@@ -10,13 +10,15 @@
 namespace muster::formats {
 
 /// Adds a part for each input that holds a trace. `share` is that of `TraceSurvey`.
-MUSTER_INTERNAL void survey_traces(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options,
-                              const trace::AddPart& add, const std::function<std::vector<Bytes>(Bytes)>& share = {});
+MUSTER_INTERNAL void survey_traces(const Context& context, std::span<const Input> inputs,
+                                   const TraceOpenOptions& options, const trace::AddPart& add,
+                                   const std::function<std::vector<Bytes>(Bytes)>& share = {});
 
 /// `format` is a trace format that can be written. The other arguments must outlive the sink.
-[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<trace::Sink> create_trace_sink(const Context& context, const Format& format,
-                                                                        const trace::Definitions& definitions,
-                                                                        OutputFile& output);
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<trace::Sink> create_trace_sink(const Context& context,
+                                                                             const Format& format,
+                                                                             const trace::Definitions& definitions,
+                                                                             OutputFile& output);
 
 /// Writes all of `trace` in `format`. The caller commits the output.
 MUSTER_INTERNAL void write_trace(const trace::Trace& trace, const Format& format, OutputFile& output);

@@ -32,9 +32,9 @@ std::map<std::string, trace::Rank> ranks_by_name(std::span<const Input> inputs, 
 }
 
 // A file without a rank takes its position for one, which a README in its folder must not change.
-std::unordered_map<const InputFile*, std::size_t> positions_among_used(std::span<const Input> inputs,
-                                                                       std::span<const FormatGroup> groups,
-                                                                       const std::function<std::vector<Bytes>(Bytes)>& share) {
+std::unordered_map<const InputFile*, std::size_t> positions_among_used(
+    std::span<const Input> inputs, std::span<const FormatGroup> groups,
+    const std::function<std::vector<Bytes>(Bytes)>& share) {
     std::unordered_map<const InputFile*, std::size_t> positions;
     for (const FormatGroup& group : groups) {
         for (const InputPointer& file : group.files) {
@@ -87,17 +87,16 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
         std::ranges::transform(files, std::back_inserter(positions),
                                [&](const InputPointer& file) { return position_of[file.get()]; });
         if (!files.empty() || (share && format->reads)) {
-            as_trace_format(*format).open(
-                {.context = context,
-                 .files = files,
-                 .as_it_comes = options.one_pass && inputs.size() == 1 && assigned.empty(),
-                 .spill = spill,
-                 .add = add_assigned,
-                 .share = share,
-                 .positions = positions,
-                 .assigned_ranks = &assigned,
-                 .is_counted = options.expected_ranks.has_value(),
-                 .note_order = [&] { note_order(context, inputs); }});
+            as_trace_format(*format).open({.context = context,
+                                           .files = files,
+                                           .as_it_comes = options.one_pass && inputs.size() == 1 && assigned.empty(),
+                                           .spill = spill,
+                                           .add = add_assigned,
+                                           .share = share,
+                                           .positions = positions,
+                                           .assigned_ranks = &assigned,
+                                           .is_counted = options.expected_ranks.has_value(),
+                                           .note_order = [&] { note_order(context, inputs); }});
         }
     }
     for (const Bytes& knowledge : share ? share(disputes.knowledge()) : std::vector<Bytes>()) {
@@ -110,7 +109,8 @@ void survey_traces(const Context& context, std::span<const Input> inputs, const 
 }
 
 trace::Trace open_trace(const Context& context, std::span<const Input> inputs, const TraceOpenOptions& options) {
-    trace::Trace trace = trace::merge_parts(context, [&](const Context& own, const trace::AddPart& add) { survey_traces(own, inputs, options, add); });
+    trace::Trace trace = trace::merge_parts(
+        context, [&](const Context& own, const trace::AddPart& add) { survey_traces(own, inputs, options, add); });
     if (options.notes_gaps || options.expected_ranks) {
         trace.parts().check_ranks(options.expected_ranks, options.needs_all_ranks);
     }
@@ -119,8 +119,8 @@ trace::Trace open_trace(const Context& context, std::span<const Input> inputs, c
 
 std::unique_ptr<trace::Sink> create_trace_sink(const Context& context, const Format& format,
                                                const trace::Definitions& definitions, OutputFile& output) {
-    return naming_what_is_left_out(as_trace_format(format).create(context, definitions, output),
-                                   context, format, definitions, output.name());
+    return naming_what_is_left_out(as_trace_format(format).create(context, definitions, output), context, format,
+                                   definitions, output.name());
 }
 
 void write_trace(const trace::Trace& trace, const Format& format, OutputFile& output) {

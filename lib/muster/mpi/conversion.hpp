@@ -12,8 +12,10 @@ namespace muster::mpi {
 
 using operations::Output;
 
-MUSTER_API Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge, const Output& output);
-MUSTER_API Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output);
+MUSTER_API Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge,
+                                const Output& output);
+MUSTER_API Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge,
+                                const Output& output);
 
 inline Output output_for(formats::Half half, const Destination& destination, Afterwards afterwards) {
     const formats::Format& format = formats::output_format(half, destination.path, destination.format);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
-#include <muster/base.hpp>
 #include <muster/mpi/transport.hpp>
 
 #include <set>

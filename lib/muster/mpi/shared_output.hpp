@@ -2,8 +2,8 @@
 
 #include <muster/array/native/catalogue.hpp>
 #include <muster/container/writer.hpp>
-#include <muster/mpi/group.hpp>
 #include <muster/mpi/conversion.hpp>
+#include <muster/mpi/group.hpp>
 
 namespace muster::mpi {
 

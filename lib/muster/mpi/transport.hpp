@@ -4,7 +4,6 @@
 // that a process which waits leaves its core to those that work.
 
 #include <muster/base.hpp>
-#include <muster/base.hpp>
 
 #include <mpi.h>
 

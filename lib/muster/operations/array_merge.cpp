@@ -50,9 +50,7 @@ std::vector<Input> files_of_manifest(const array::Dataset& dataset, const format
     return files;
 }
 
-std::vector<Input> ArrayConversion::list() {
-    return list_inputs(team_->context(), merge_->inputs, output_->path);
-}
+std::vector<Input> ArrayConversion::list() { return list_inputs(team_->context(), merge_->inputs, output_->path); }
 
 Accounts ArrayConversion::open(const Claim& claim) {
     const std::vector<Input> inputs = list();
@@ -76,7 +74,7 @@ void ArrayConversion::write() {
     const Context& context = team_->context();
     array::copy(*dataset_, selection_, *formats::create_array_sink(context, *output_->format, team_->file()),
                 merge_->layout);
-    if (formats::as_array_format(*output_->format).scope != array::Scope::whole &&
+    if (formats::as_array_format(*output_->format).data_model != array::DataModel::whole &&
         selection_.choices.size() == dataset_->variables().size()) {
         name_empty_steps(context, selection_);
     }

@@ -17,7 +17,7 @@ struct ArrayMerge {
 [[nodiscard]] MUSTER_INTERNAL Accounts accounts_of(const array::Dataset& dataset);
 /// The files that a manifest has added to the inputs.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Input> files_of_manifest(const array::Dataset& dataset,
-                                                              const formats::Placing& placing);
+                                                                   const formats::Placing& placing);
 
 /// The root answers for all the inputs, and writes by itself unless a subclass knows better.
 class MUSTER_INTERNAL ArrayConversion : public Conversion {

@@ -27,7 +27,8 @@ public:
 
     [[nodiscard]] Commit begin_field(array::OutputField& field) override {
         array::Chunk& chunk = field.chunks.front();
-        chunk.grain = array::slab_shape(chunk.box.shape, static_cast<std::int64_t>((std::size_t{1} << 18U) / chunk.element_size));
+        chunk.grain =
+            array::slab_shape(chunk.box.shape, static_cast<std::int64_t>((std::size_t{1} << 18U) / chunk.element_size));
         if (!with_places_) {
             return {};
         }
@@ -36,13 +37,15 @@ public:
             missing += array::volume(hole.shape);
         }
         const array::JoinedField& joined = field.assembly.joined();
-        return [&digest = digests[owners_[field.choice]],
-                place = fmt::format("{} {} {} {}", joined.step, joined.writer, to_text(field.assembly.region().window()), missing)] { digest.add(as_bytes(place)); };
+        return
+            [&digest = digests[owners_[field.choice]],
+             place = fmt::format("{} {} {} {}", joined.step, joined.writer, to_text(field.assembly.region().window()),
+                                 missing)] { digest.add(as_bytes(place)); };
     }
 
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                array::OutputTile& output) override {
- const array::View& tile = output.cells();
+                                 array::OutputTile& output) override {
+        const array::View& tile = output.cells();
         Bytes cells;
         copy(tile, array::View::in(cells, tile.element_size, tile.box));
         if (field.assembly.type().is_text()) {
@@ -133,7 +136,7 @@ array::Dataset open_output(const Context& context, const Format& format, std::sp
     if (!formats::as_array_format(format).has_names()) {
         options.placing.name = "the array";
     }
-    if (formats::as_array_format(format).scope == array::Scope::elements) {
+    if (formats::as_array_format(format).data_model == array::DataModel::elements) {
         options.placing.type = {.type = type.is_text() ? array::ElementType{array::Kind::characters, 1} : type};
         options.placing.shape =
             array::Coords{static_cast<std::int64_t>(files.front().file->size() / options.placing.type->type.size)};
@@ -147,7 +150,7 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
     const array::Dataset written =
         open_output(context, format, reopen(context, output),
                     selection.choices.empty() ? array::ElementType() : selection.choices.front().variable.type);
-    const bool is_whole = formats::as_array_format(format).scope == array::Scope::whole;
+    const bool is_whole = formats::as_array_format(format).data_model == array::DataModel::whole;
 
     const Selection all = array::select(written, {});
     Selection back{.steps = all.steps};

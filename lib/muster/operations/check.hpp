@@ -26,6 +26,6 @@ enum class Depth : bool { quick, full };
 
 /// Checks each input by itself. Files that were found in a folder, and are of no known format, are noted and left out.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Finding> check(const Context& context, std::span<const Input> inputs,
-                                                    const std::string& from, Depth depth);
+                                                         const std::string& from, Depth depth);
 
 }  // namespace muster::formats

@@ -25,13 +25,13 @@ MUSTER_INTERNAL void require_readable(const Format& format, const std::string& p
 
 /// Reads the inputs again, and throws unless `output` has the same values in the same order. All else that the inputs
 /// hold, and that does not read back, is an omission.
-MUSTER_INTERNAL void verify_arrays(const array::Dataset& dataset, const array::Selection& selection, const Format& format,
-                              OutputFile& output);
+MUSTER_INTERNAL void verify_arrays(const array::Dataset& dataset, const array::Selection& selection,
+                                   const Format& format, OutputFile& output);
 
 /// A sink for the inputs' events, whose `finish` throws unless `output` has the same.
 [[nodiscard]] MUSTER_INTERNAL std::unique_ptr<trace::Sink> create_trace_verifier(const Context& context,
-                                                                            const Format& format,
-                                                                            const trace::Definitions& definitions,
-                                                                            OutputFile& output);
+                                                                                 const Format& format,
+                                                                                 const trace::Definitions& definitions,
+                                                                                 OutputFile& output);
 
 }  // namespace muster::operations

@@ -2,7 +2,6 @@
 
 // Which run of a job a log is from. A trace says so in an attribute: the ids of its runs, sorted, with spaces between.
 
-#include <muster/base.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/trace/time.hpp>
 #include <muster/trace/trace.hpp>
 

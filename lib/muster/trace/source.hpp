@@ -4,9 +4,9 @@
 
 #include <muster/base/account.hpp>
 #include <muster/trace/event.hpp>
-#include <muster/trace/trace.hpp>
 #include <muster/trace/stream.hpp>
 #include <muster/trace/summary.hpp>
+#include <muster/trace/trace.hpp>
 
 #include <optional>
 

@@ -53,7 +53,7 @@ def test_root_attributes_in_fortran_order_with_ghosts(sh):
     options = "--offset-attr lo --shape-attr dims --order F"
     assert same(merged(sh, f"p.* {options} --ghost 1 -v T"), FIELD)
     assert json.loads(sh(f"muster array ls p.* {options} --ghost 1 --json"))["attributes"] == {}
-    assert "does not lie in" in sh.fails(f"muster array merge p.* {options} -o out.mar")
+    assert "does not lie in the shape 10x6" in sh.fails(f"muster array merge p.* {options} -o out.mar")
     assert "missing" in sh.fails(f"muster array merge p.[01].h5 {options} --ghost 1 -o out.mar")
     assert "no dataset has the attribute 'low'" in sh.fails("muster array merge p.* --offset-attr low -o out.mar")
 

@@ -1,7 +1,6 @@
 """MITgcm's .meta and .data files."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ import pytest
 
 @pytest.fixture
 def run(sh, data):
-    shutil.copytree(data / "mitgcm", sh.folder / "run", ignore=shutil.ignore_patterns("expected", "README.md"))
+    sh("mkdir run && cp {}/*/*.{meta,data} run", data / "mitgcm")
     return sh.folder / "run"
 
 

@@ -57,7 +57,7 @@ def test_we_read_zarr_pythons_stores(sh):
     values = samples.noisy_field((30, 50, 70))
     np.save(sh.folder / "values.npy", values)
     peer(sh, "write")
-    for name in ("plain", "inner/sharded", "first", "checked", "blosc", "dotted"):
+    for name in ("plain", "inner/sharded", "first", "checked", "blosc", "lz4", "gzip", "dotted"):
         assert_same(extracted(sh, "theirs.zarr", name), values)
     assert_same(extracted(sh, "theirs.zarr", "sharded[3:29:5, 17, ::-3]"), values[3:29:5, 17, ::-3])
     assert extracted(sh, "theirs.zarr", "sparse").tolist() == [7, 7, 1, 1, 7, 7, 7, 7, 7]
@@ -68,7 +68,7 @@ def test_we_read_zarr_pythons_stores(sh):
     variable = listed(sh, "xarray.zarr/")[1]["T"]
     assert (variable["attributes"], variable["min"]) == ({"_FillValue": -9, "muster_zarr_fill_value": '"NaN"'}, 1.5)
     assert extracted(sh, "alone.zarr", "alone").tolist() == [0, 1, 2]
-    assert "too new: muster does not read the codec 'gzip'" in sh.fails("muster array ls gzip.zarr")
+    assert "too new: muster does not read the codec 'transpose'" in sh.fails("muster array ls turned.zarr")
     assert "does not read Zarr 2" in sh.fails("muster array ls two.zarr")
 
 

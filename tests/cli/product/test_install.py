@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import BIN, Shell
+from conftest import BIN, ROOT, Shell
 from manual import code_blocks
 
 pytestmark = pytest.mark.skipif("MUSTER_SANITIZE" in os.environ, reason="other programs cannot link this build")
@@ -30,12 +30,14 @@ def run_main_job(sh, prefix, data):
     use(sh, prefix)
     job = f"""set -e
         muster array merge {data}/fms/ocean.nc.* -o ocean.nc; muster array extract ocean.nc -v temp -o temp.npy
-        muster array merge ocean.nc --level 1 -o deflated.nc --verify
+        muster array merge ocean.nc --level 1 -o deflated.nc --verify; muster array merge ocean.nc -o ocean.zarr
+        muster trace merge {data}/otf2/eztrace-halo8 -o run.pftrace
         muster trace merge {data}/otf2/eztrace-halo8/eztrace_log.otf2 -o run.mtr; muster trace plot run.mtr -o run.png
         mpirun -n 2 muster-mpi trace merge run.mtr -o again.mtr; muster trace diff run.mtr again.mtr
         mpirun -n 2 muster trace record -o logs -- {BIN.parent}/tests/record-calls 10; muster check logs"""
     loaded = set(re.findall(r"calling init: (\S*muster\S*)", sh.run(f"export LD_DEBUG=files; {job}").stderr))
-    assert {os.path.basename(path) for path in loaded} >= {"hdf5.so", "inflate.so", "otf2.so", "plot.so", "record.so"}
+    assert {os.path.basename(path) for path in loaded} >= {
+        "blosc.so", "hdf5.so", "inflate.so", "otf2.so", "perfetto.so", "plot.so", "record.so"}
     assert not [path for path in loaded if os.path.realpath(path).startswith(str(BIN.parent))]
     np.testing.assert_array_equal(np.load(sh.folder / "temp.npy"), np.load(data / "fms/expected/temp.npy"))
 
@@ -62,17 +64,49 @@ def test_no_library_is_looked_for_in_the_current_folder(sh):
     assert len(paths) > 5 and all(part.startswith(("/", "$ORIGIN")) for path in paths for part in path.split(":"))
 
 
-def test_only_what_the_headers_declare_is_public(sh, prefix):
-    headers = "".join(path.read_text() for path in (prefix / "include").rglob("*.h*"))
+def test_only_muster_s_own_names_are_exported(sh, prefix):
+    headers = "".join(path.read_text() for path in (prefix / "include").glob("*.h"))
+    exported = set()
     for name in ("libmuster", "libmuster-mpi"):
         library = next(prefix.glob(f"lib*/**/{name}.so"))
         assert f"[{name}.so.0]" in sh("readelf -d {}", library)
         symbols = re.findall(r"^\w+ \w (?:.* for )?(.*)@@(.*)", sh("nm -DC --defined-only {}", library), re.MULTILINE)
-        assert len(symbols) > 10
-        for symbol, version in symbols:
-            assert re.match(r"([a-z ]+ )?muster(::|_)", symbol), symbol
-            if not version.startswith("MUSTER_PRIVATE"):
-                assert all(word in headers for word in re.findall(r"\w+", re.split(r"[(<\[]", symbol)[0])), symbol
+        assert all(re.match(r"([a-z ]+ )?muster(::|_)", symbol) for symbol, _ in symbols)
+        exported |= {symbol for symbol, version in symbols if version == "MUSTER_0"}
+    assert exported == set(re.findall(r"^\w.* \**(muster_\w+)\(", headers, re.MULTILINE))
+
+
+def test_the_installed_headers_are_those_of_lib_include(prefix):
+    def headers(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*.h*")}
+    assert headers(prefix / "include") == headers(ROOT / "lib" / "include")
+
+
+def test_each_installed_header_compiles_alone(sh, prefix):
+    use(sh, prefix)
+    sh("find {} -name '*.hpp' | sed 's/.*/#include <&>/' | while read -r line; do echo \"$line\" | "
+       "c++ -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX $(pkg-config --cflags muster mpi-c) -x c++ - || exit; done",
+       prefix / "include")
+
+
+def test_the_examples_of_the_first_release_build_and_run_unchanged(sh, prefix, data):
+    use(sh, prefix)
+    shutil.copytree(data / "examples-0.1.0", sh.folder, dirs_exist_ok=True)
+    (sh.folder / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.22)
+        project(old C CXX Fortran)
+        find_package(muster 0.1 REQUIRED)
+        find_package(MPI REQUIRED)
+        add_executable(heat heat.cpp)
+        target_link_libraries(heat muster::mpi MPI::MPI_CXX)
+        add_executable(live-mean live_mean.c)
+        target_link_libraries(live-mean muster::mpi MPI::MPI_C)
+        add_executable(wave wave.f90)
+        target_link_libraries(wave muster::mpi_fortran MPI::MPI_Fortran)""")
+    sh("cmake -B build -DCMAKE_PREFIX_PATH={} && cmake --build build", prefix)
+    sh("mkdir old new waves && (cd old && mpirun -n 2 ../build/heat) && (cd waves && mpirun -n 2 ../build/wave)")
+    sh("cd new && mpirun -n 2 {} && muster array diff dump.*.mar --with ../old/dump.*.mar", BIN / "heat")
+    assert sh("build/live-mean T old/dump.*.mar") == sh("{} T new/dump.*.mar", BIN / "live-mean") != ""
 
 
 def fragments(page):
@@ -82,7 +116,7 @@ def fragments(page):
 
 
 def manual_in_cpp():
-    array_includes, (write, read, follow) = fragments("muster-array.3")
+    array_includes, (write, read, follow, convert) = fragments("muster-array.3")
     trace_includes, (log, walk, seek) = fragments("muster-trace.3")
     return f"""{array_includes}{trace_includes}
         #include <muster/array/live/step_reader.hpp>
@@ -95,8 +129,9 @@ def manual_in_cpp():
             std::vector<double> values((ny + 2) * (nx + 2));
             std::iota(values.begin(), values.end(), 0);
             {write}
-            {{ {read} std::cout << row[0] << ' ' << row[1] << '\\n'; }}
+            {{ {read} std::cout << row[0] << ' ' << row[1] << ' ' << column[1] << '\\n'; }}
             {{ const Box box = Box::whole({{ny, nx}}); {follow} }}
+            {convert}
         }}
         void traces() {{
             int count = 0;
@@ -124,22 +159,20 @@ def test_an_outside_project_builds_the_manual_s_examples(sh, prefix):
     use(sh, prefix)
     (sh.folder / "manual.cpp").write_text(manual_in_cpp())
     (sh.folder / "job.cpp").write_text(manual_under_mpi())
-    shutil.copy(prefix / "share/doc/muster/examples/wave.f90", sh.folder)
     (sh.folder / "CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.22)
-        project(outside CXX Fortran)
+        project(outside CXX)
         find_package(muster 0.1 REQUIRED)
         find_package(MPI REQUIRED)
         add_executable(manual manual.cpp)
         target_link_libraries(manual muster::muster)
         add_executable(job job.cpp)
-        target_link_libraries(job muster::mpi MPI::MPI_CXX)
-        add_executable(wave wave.f90)
-        target_link_libraries(wave muster::mpi_fortran MPI::MPI_Fortran)""")
+        target_link_libraries(job muster::mpi MPI::MPI_CXX)""")
     sh("cmake -B build -DCMAKE_PREFIX_PATH={} && cmake --build build", prefix)
     sh("mkdir dumps && ln -s dumps/0.mar run.mar")
-    assert sh("build/manual") == "45 46\n3 solve\n3 \n3 solve\n"
-    sh("mpirun -n 2 build/job && mpirun -n 2 build/wave && muster check run.mtr empty.*.mar")
+    assert sh("build/manual") == "45 46 14\n3 solve\n3 \n3 solve\n"
+    assert np.load(sh.folder / "corner.npy").tolist() == [[5, 6], [9, 10], [13, 14], [17, 18]]
+    sh("mpirun -n 2 build/job && muster check run.mtr empty.*.mar")
 
 
 def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix):
@@ -148,33 +181,27 @@ def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix)
         # Only the helper process can read chunks with this filter.
         file.create_dataset("T", data=np.arange(900), chunks=(1,), scaleoffset=0)
     (sh.folder / "caller.cpp").write_text("""
-        #include <muster/array/copy/copy.hpp>
-        #include <muster/formats/array_files.hpp>
+        #include <muster/array/reader.hpp>
         #include <sys/wait.h>
         #include <unistd.h>
         #include <cassert>
         using namespace muster;
-        void read_all(const array::Source& source) {
-            const array::Chunk chunk = source.field(0, array::no_step).chunks.at(0);
-            std::vector<std::int64_t> values(900);
-            source.read({0, array::no_step, &chunk}, array::View::dense(values.data(), 8, chunk.box),
-                        {nullptr, &chunk.box});
+        void read_all(const array::Reader& reader) {
+            const std::vector<std::int64_t> values = reader.read("T", 0).as<std::int64_t>();
             for (int i = 0; i < 900; ++i) assert(values[i] == i);
         }
         int main() {
             const int first_free = dup(0);
             close(first_free);
             {
-                const Context context{.threads = 1};
-                const std::vector<Input> inputs{{.file = std::make_shared<InputFile>("a.h5")}};
-                const array::Dataset dataset = formats::open_arrays(context, inputs);
+                const array::Reader reader({"a.h5"});
                 const pid_t child = fork();
                 assert(chdir("/") == 0);
-                read_all(*dataset.join().sources().at(0));
+                read_all(reader);
                 if (child == 0) return 0;
                 int status = 0;
                 assert(waitpid(child, &status, 0) == child && status == 0);
-                read_all(*dataset.join().sources().at(0));
+                read_all(reader);
             }
             assert(waitpid(-1, nullptr, WNOHANG) < 0);
             for (int i = 0; i < 9; ++i) assert(close(first_free + i) < 0);
@@ -185,10 +212,11 @@ def test_a_caller_may_fork_and_is_left_with_no_process_or_descriptor(sh, prefix)
 
 def test_a_c_program_builds_through_pkg_config(sh, prefix):
     use(sh, prefix)
-    _, (dump, log, _) = fragments("muster.3")
+    _, (dump, read, log, walk, _) = fragments("muster.3")
     (sh.folder / "manual.c").write_text(f"""
         #include <muster.h>
         #include <muster/record/annotate.h>
+        #include <stdio.h>
         int main(void) {{
             const int rank = 0, ranks = 1, step = 5, peer = 0, tag = 1;
             const int64_t whole[] = {{1, 2}}, origin[] = {{0, 0}}, *shape = whole, *ghost = NULL;
@@ -196,9 +224,12 @@ def test_a_c_program_builds_through_pkg_config(sh, prefix):
             const size_t bytes = sizeof cells;
             {{ const char* path = "dump.mar"; {dump} }}
             {{ const char* path = "log.mtr"; muster_log* log; muster_thread* thread; uint32_t solve; {log} }}
+            {{ const char* paths[] = {{"dump.mar"}}; double row[2]; {read} printf("%g %g\\n", row[0], row[1]); }}
+            {{ const char* paths[] = {{"log.mtr"}}; {walk} }}
             {code_blocks("man/muster-trace-record.1.scd")[0].split(">", 1)[1]}
         }}""")
-    sh("cc manual.c $(pkg-config --cflags --libs muster) -Wl,-rpath,$(pkg-config --variable libdir muster) && ./a.out")
+    sh("cc manual.c $(pkg-config --cflags --libs muster) -Wl,-rpath,$(pkg-config --variable libdir muster)")
+    assert sh("./a.out") == "2.5 1.5\n0 solve\n0 \n0 solve\n"
     assert [row["value"] for row in sh.rows("muster array cat dump.mar -v T")] == ["1.5", "2.5"]
     assert [row["kind"] for row in sh.rows("muster trace cat log.mtr")] == ["enter", "send", "leave"]
 

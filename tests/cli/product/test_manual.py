@@ -64,17 +64,24 @@ def files(tmp_path_factory):
         for rank in 0 1 2 3 4 5 6 7; do muster trace extract run.mtr --rank $rank -o log.$rank.mtr; done
         for rank in 0 1; do muster trace extract run.mtr --rank $rank -o profiles/$rank.json; done
         cp log.*.mtr logs; ln -s $(command -v heat) sim; printf '#!/bin/sh\\nexec record-calls 10\\n' >app; chmod +x app
-        cp -r $data/clog2/comms6/ranks/* $data/hdf5/*.h5 $data/adios/adios2-bp5/run.bp $data/mitgcm/{{T,Depth}}.* .
-        cp $data/mitgcm/diag.* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs""")
+        cp -r $data/clog2/comms6/ranks/* $data/hdf5/*.h5 $data/adios/adios2-bp5/run.bp $data/mitgcm/{{T.*,Depth}}/* .
+        cp $data/mitgcm/diag/* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs""")
     return sh.folder
+
+
+def run_examples(sh, files, scripts):
+    """Those that this build cannot run make the test a skipped one, after the others have run."""
+    lacks_adios = "bp\tarray\tno" in sh("muster formats --columns format,kind,reads")
+    unfit = [script for script in scripts if lacks_adios and ".bp" in script or UNDER_TSAN and "trace record" in script]
+    for script in scripts:
+        if script not in unfit:
+            run_example(sh, files, script)
+    if unfit:
+        pytest.skip(f"this build cannot run {unfit}")
 
 
 def run_example(sh, files, script):
     """In a folder of its own, which lacks what it writes."""
-    if ".bp" in script and "bp\tarray\tno" in sh("muster formats --columns format,kind,reads"):
-        return
-    if UNDER_TSAN and "trace record" in script:
-        return
     outputs = re.findall(r"(?:-o|--merge) (\S+)", script)
     if re.search(r"\b(heat|sim|wave)\b", script):
         outputs += ["dump.*.mar", "log.*.mtr"]
@@ -85,9 +92,7 @@ def run_example(sh, files, script):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(map(command_lines, code_blocks(page)))])
 def test_the_examples_of_a_page(sh, files, page):
-    for lines in filter(None, map(command_lines, code_blocks(page))):
-        for line in lines:
-            run_example(sh, files, line)
+    run_examples(sh, files, [line for block in code_blocks(page) for line in command_lines(block) or []])
 
 
 @pytest.mark.parametrize("program, half", [
@@ -99,15 +104,13 @@ def test_the_examples_of_each_help(sh, files, program, half):
     for command in commands:
         if program == "muster-mpi" or " " not in command:
             examples += sh(f"{program} {half} {command} --help").split("Examples:\n")[1]
-    for line in set(examples.splitlines()):
-        run_example(sh, files, line)
+    run_examples(sh, files, set(examples.splitlines()))
 
 
 def test_the_commands_that_replace_old_ones(sh, files):
     lines = re.findall(r"\| `(muster .*)` \|", (ROOT / "share/doc/old-commands.md").read_text())
     assert len(lines) >= 15
-    for line in lines:
-        run_example(sh, files, line)
+    run_examples(sh, files, lines)
 
 
 def test_the_example_of_a_table(sh):

@@ -18,7 +18,7 @@ def write_tiles(sh, stem, more):
 
 @pytest.mark.parametrize("output", ["out.mar", "out.h5"])
 def test_a_run_of_the_model_is_deleted(sh, data, output):
-    sh("cp {}/*.{meta,data} .", data / "mitgcm")
+    sh("cp {}/*/*.{meta,data} .", data / "mitgcm")
     sh(f"muster array merge *.meta -o {output} --remove-inputs")
     assert sh("ls -A") == output + "\n"
     for file in (data / "mitgcm/expected").glob("*.npy"):

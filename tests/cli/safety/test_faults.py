@@ -71,13 +71,15 @@ def test_an_output_appears_whole_or_not_at_all(sh, stock, verb, ending, replaces
 def test_a_pipe_gets_a_beginning_of_the_output_and_exit_2(sh, stock, line):
     job = Job(sh, stock, line)
     fail_each(job, ["read", "write", "close"], every="--to" not in line)
-    assert "standard output: cannot write" in job.run("break close 1").errors or "hdf5" in line or "netcdf" in line
+    # A format that has to seek is made in a scratch file, which is closed first.
+    assert any(run.status == 2 and "standard output: cannot write" in run.errors
+               for run in job.sweep("break close {}", every=False))
     stumble(job)
 
 
 @pytest.mark.parametrize("inputs", [
     "array merge pieces --grid 2,1", "array merge 0.raw 1.raw --name T --dtype f8 --shape 160,120 --grid 2,1",
-    "array merge in.zarr", "array merge roms-ucla", "array merge mitgcm -v Depth", "array merge nemo",
+    "array merge in.zarr", "array merge roms-ucla", "array merge mitgcm/Depth", "array merge nemo",
     "array merge hdf5 --offset-attr offset --shape-attr global_shape --step-from 'step%s.*'",
     "array merge " + "".join(f"fortran-unformatted/dump.000{rank}.dat " for rank in range(6))
     + "--order F --shape 17,12,7"

@@ -149,7 +149,7 @@ def test_names_come_back_from_a_table_as_they_were(sh, trace, style):
 def test_json_holds_the_very_characters(sh, trace):
     rows = run(sh, f"trace cat {trace} --rank 0 --kind enter --to jsonl").splitlines()
     assert [json.loads(row)["name"] for row in rows] == [
-        name.decode("latin-1" if b"\xff" in name else "utf-8") for name in NAMES]
+        name.decode(errors="backslashreplace") for name in NAMES]
 
 
 @pytest.mark.parametrize("command", ["cat -v strings", "cat -v field --coords", "ls --chunks", "stats"])

@@ -99,15 +99,17 @@ def rewrite(path):
     os.utime(path, ns=(0, path.stat().st_mtime_ns + 1))
 
 
-@pytest.mark.parametrize("line, change", [
+CHANGES = [
     ("trace merge r0.csv -o out.mtr --remove-inputs", lambda folder: rewrite(folder / "r0.csv")),
     ("trace shift r0.csv --by 1 --in-place", lambda folder: rewrite(folder / "r0.csv")),
     ("array merge in.zarr -o out.mar --remove-inputs", lambda folder: rewrite(folder / "in.zarr/T/c/0")),
-    ("array merge in.zarr -o out.mar --remove-inputs", lambda folder: (folder / "in.zarr/T/c/1").write_text("new"))])
-@pytest.mark.parametrize("moment", ["sync", "rename"])
+    ("array merge in.zarr -o out.mar --remove-inputs", lambda folder: (folder / "in.zarr/T/c/1").write_text("new"))]
+
+
+# In place, the rename is the replacing itself.
+@pytest.mark.parametrize("line, change, moment", [
+    (*case, moment) for case in CHANGES for moment in ("sync", "rename") if moment == "sync" or "place" not in case[0]])
 def test_an_input_that_changes_meanwhile_is_kept(sh, log, line, change, moment):
-    if "in-place" in line and moment == "rename":
-        pytest.skip("that is the replacing itself")
     np.save(sh.folder / "T.npy", np.arange(3))
     sh("muster array merge T.npy -o in.zarr")
     before = set(sh.folder.rglob("*"))

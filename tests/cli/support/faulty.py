@@ -2,6 +2,7 @@
 
 import collections
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -81,7 +82,8 @@ class Job:
             sh(f"cd job && muster {earlier}")
         self.before = files_in(self.folder)
         self.clean = self.run("")
-        if self.clean.status != 0 and "install" in self.clean.errors:
+        missing = re.search(r"this needs (\S+), which is not installed", self.clean.errors)
+        if missing and not (BIN.parent / "lib" / "muster" / os.path.basename(missing[1])).exists():
             pytest.skip(self.clean.errors)
         assert self.clean.status == 0, self.clean.errors
         assert self.clean.files != self.before or self.clean.output

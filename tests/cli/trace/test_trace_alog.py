@@ -29,6 +29,7 @@ def expected_events(entries, states, points):
         meanings[start], meanings[end] = ("enter", name), ("leave", name)
     events = collections.defaultdict(list)
     for time, rank, id, data, text in entries:
+        text = text.encode("latin-1").decode(errors="backslashreplace")
         if id in (-101, -102):
             events[rank].append((time, "send" if id == -101 else "recv", data, *map(int, text.split())))
         else:

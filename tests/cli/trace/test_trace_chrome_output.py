@@ -88,7 +88,7 @@ def test_ranks_are_named_and_messages_are_arrows(sh):
 def test_names_that_are_not_utf8_come_back(sh):
     (sh.folder / "in.tsv").write_text("time\trank\tkind\tname\n1\t0\tinstant\ta\\xff\\x85\n")
     sh("muster trace merge in.tsv -o out.json")
-    assert strict((sh.folder / "out.json").read_bytes())["traceEvents"][-1]["name"] == "a\xff\x85"
+    assert strict((sh.folder / "out.json").read_bytes())["traceEvents"][-1]["name"] == "a\\xff\\x85"
     assert sh.rows("muster trace cat out.json")[0]["name"] == "a\\xff\\x85"
 
 

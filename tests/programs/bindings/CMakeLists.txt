@@ -1,9 +1,11 @@
-# Programs that tests/cli/product/test_bindings.py runs.
+# Programs that tests/cli/product runs.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(c-user c_user.c)
 target_link_libraries(c-user PRIVATE muster::muster)
-set_target_properties(c-user PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+add_executable(c-reader c_reader.c)
+target_link_libraries(c-reader PRIVATE muster::muster)
+set_target_properties(c-user c-reader PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 if(TARGET muster::fortran)
   add_executable(fortran-user fortran_user.f90)

@@ -1,9 +1,9 @@
 // sample-dump KIND: writes KIND.mar, or KIND.RANK.mar, with what only the library can put in a dump.
 // tests/cli/support/samples.py has the same values as NumPy arrays.
 
+#include <muster/array/model.hpp>
 #include <muster/array/writer.hpp>
 #include <muster/base/bytes.hpp>
-#include <muster/array/model.hpp>
 
 #include <array>
 #include <cmath>

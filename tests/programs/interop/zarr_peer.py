@@ -14,7 +14,7 @@ import warnings
 import numpy as np
 import zarr
 import zarr_stores
-from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
 
 
 def read(store):
@@ -48,6 +48,8 @@ def write():
                 "first": dict(chunks=(8, 16, 32), shards={"shape": (16, 32, 64), "index_location": "start"}),
                 "checked": dict(compressors=[ZstdCodec(), Crc32cCodec()], serializer=BytesCodec(endian="big")),
                 "blosc": dict(chunks=values.shape, compressors=BloscCodec(shuffle="shuffle", blocksize=50000)),
+                "lz4": dict(compressors=BloscCodec(cname="lz4", shuffle="bitshuffle")),
+                "gzip": dict(compressors=GzipCodec()),
                 "dotted": dict(chunks=(7, 33, 50), compressors=None,
                                chunk_key_encoding={"name": "v2", "separator": "."})}
     for name, options in settings.items():
@@ -56,7 +58,7 @@ def write():
     root.create_array("words", shape=(3,), chunks=(2,), dtype=str)[:] = ["a", "", "längst"]
     xarray.Dataset({"T": (("x",), [1.5, np.nan])}).to_zarr("xarray.zarr", encoding={"T": {"_FillValue": -9.0}})
     zarr.create_array("alone.zarr", data=np.arange(3))
-    zarr.create_array("gzip.zarr", data=np.arange(3), compressors=GzipCodec())
+    zarr.create_array("turned.zarr", data=np.eye(3), filters=TransposeCodec(order=(1, 0)))
     zarr.create_group("two.zarr", zarr_format=2).create_array("a", data=np.arange(3))
 
 

@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 import zarr
-from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
 
 NAN = float("nan")
 VALUES = [None, True, 0, -7, 2**63, 2**64, -10**30, 0.1, 1.0, -0.0, 1e300, 5e-324, NAN, -float("inf"), "", "K", "NaN",
@@ -38,7 +38,8 @@ def add_array(rng, group, name):
         name, shape=shape, dtype=str if code == "str" else code, chunks=chunks, attributes=any_attributes(rng),
         shards=[2 * length for length in chunks] if shape and rng.random() < 0.3 else None,
         serializer=BytesCodec(endian="big") if code[0] in "iufc" and rng.random() < 0.2 else "auto",
-        compressors=rng.choice([None, ZstdCodec(), BloscCodec(shuffle="shuffle"), [ZstdCodec(), Crc32cCodec()]]),
+        compressors=rng.choice([None, ZstdCodec(), BloscCodec(shuffle="shuffle"), GzipCodec(),
+                                [ZstdCodec(), Crc32cCodec()]]),
         chunk_key_encoding={"name": rng.choice(["default", "v2"]), "separator": rng.choice("./")},
         fill_value=rng.choice([None, *FILLS[code]]),
         dimension_names=rng.choice([None, [rng.choice(AXES) for _ in shape], [f"n{length}" for length in shape]]))
@@ -76,7 +77,7 @@ TROUBLES = {"provenance": lambda root, folder: extend(folder, {"provenance": {"m
             "orphan": lambda root, folder: plant(folder / "orphan/c/0"),
             "muster_steps": lambda root, folder: root["T"].attrs.update(muster_steps="0:2"),
             "muster_written": lambda root, folder: root["T"].attrs.update(muster_written=5),
-            "gzip": lambda root, folder: root.create_array("z", data=np.arange(3), compressors=GzipCodec()),
+            "transpose": lambda root, folder: root.create_array("z", data=np.eye(2), filters=TransposeCodec(order=(1, 0))),
             "datetime64": lambda root, folder: root.create_array("t", data=np.arange(3).astype("M8[s]"))}
 
 

@@ -3,9 +3,8 @@
 // each step; linger, in ms after MPI_Finalize. With 1: gate waits for a file "go" after the first step; survive goes on
 // after an error; forget never closes the writer; turns has the ranks close one after the other.
 
-#include <muster/mpi/staging.hpp>
 #include <muster/array/model.hpp>
-#include <thread>
+#include <muster/mpi/staging.hpp>
 
 #include <csignal>
 #include <filesystem>
@@ -13,6 +12,7 @@
 #include <iostream>
 #include <map>
 #include <numeric>
+#include <thread>
 
 namespace {
 

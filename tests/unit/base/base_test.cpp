@@ -5,6 +5,7 @@
 #include <muster/base/io/output_file.hpp>
 #include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/base/text/text_width.hpp>
 #include <muster/base/threads/parallel.hpp>
 
 #include <sys/stat.h>
@@ -87,12 +88,21 @@ TEST_CASE("numbered names sort by value unless their order was chosen", "[base]"
 
 TEST_CASE("text from files stays text", "[base]") {
     CHECK(escaped(append_tsv_text, "a\tb\n\\\"\x1b[é\xff\xc2\x9b") == R"(a\tb\n\\"\x1b[é\xff\xc2\x9b)");
-    CHECK(escaped(append_json_string, "a\t\"\\\x01é\xe9\xed\xb5\x80") == R"("a\t\"\\\u0001ééíµ\u0080")");
+    CHECK(escaped(append_json_string, "a\t\"\\\x01é\xe9\xed\xb5\x80") == R"("a\t\"\\\u0001é\\xe9\\xed\\xb5\\x80")");
     CHECK(escaped(append_csv_text, "plain") == "plain");
     CHECK(escaped(append_csv_text, "=1+1") == "'=1+1");
     CHECK(escaped(append_csv_text, "'@x") == "''@x");
     CHECK(escaped(append_csv_text, R"(a,"b")") == R"("a,""b""")");
     CHECK(printable("two\nlines\x1b\\") == "two\nlines\\x1b\\");
+}
+
+TEST_CASE("text is measured in a terminal's columns", "[base]") {
+    CHECK(width_of("längst") == 6);
+    CHECK(width_of("la\u0308ngst") == 6);
+    CHECK(width_of("温度") == 4);
+    CHECK(fitted("abcdefghijklmnop", 9) == "abcd...op");
+    CHECK(fitted("温度温度温度温度", 9) == "温度...度");
+    CHECK(fitted("温度温度温度温度", 8) == "温度...");
 }
 
 TEST_CASE("sizes read as people type them", "[base]") {

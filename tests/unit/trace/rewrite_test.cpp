@@ -2,9 +2,9 @@
 #include <support/test.hpp>
 #include <trace/linear_scan.hpp>
 
-#include <muster/trace/query/search.hpp>
 #include <muster/trace/clocks/shift_frames.hpp>
 #include <muster/trace/query/extract.hpp>
+#include <muster/trace/query/search.hpp>
 #include <muster/trace/time_text.hpp>
 
 #include <algorithm>

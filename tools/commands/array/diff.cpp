@@ -36,7 +36,8 @@ formats::ArrayInputOptions options_for(formats::ArrayInputOptions options, std::
 }
 
 bool is_bare(const array::Dataset& dataset) {
-    return dataset.join().scope() <= array::Scope::one_array && dataset.variables().size() == 1 && dataset.variables()[0].constant;
+    return dataset.join().data_model() <= array::DataModel::one_array && dataset.variables().size() == 1 &&
+           dataset.variables()[0].constant;
 }
 
 void require_all_arrays(const array::Dataset& dataset) {

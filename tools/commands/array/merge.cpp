@@ -2,11 +2,11 @@
 
 #include <cli/options/array_input.hpp>
 #include <cli/options/layout.hpp>
-#include <commands/array/commands.hpp>
-
 #include <cli/options/timeout.hpp>
 #include <cli/options/verify.hpp>
+#include <commands/array/commands.hpp>
 #include <commands/array/follow.hpp>
+
 #include <muster/operations/array_merge.hpp>
 
 namespace muster::cli {

@@ -1,7 +1,7 @@
 #include <cli/options/array_input.hpp>
+#include <cli/options/numbered_outputs.hpp>
 #include <commands/array/commands.hpp>
 
-#include <cli/options/numbered_outputs.hpp>
 #include <muster/array/copy/copy.hpp>
 #include <muster/array/copy/split.hpp>
 #include <muster/base/fail.hpp>

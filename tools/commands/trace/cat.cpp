@@ -8,7 +8,8 @@ namespace {
 
 void follow(const Context& context, const TraceInput& input, const RowOptions& rows,
             trace::live::FollowOptions options) {
-    if (const std::string from = lower_case(input.options().from()); !from.empty() && from != formats::formats_of(formats::Half::trace).front()->name) {
+    if (const std::string from = lower_case(input.options().from());
+        !from.empty() && from != formats::formats_of(formats::Half::trace).front()->name) {
         fail(Fault::usage, "--follow reads only native logs (.mtr), not {}", from);
     }
     if (input.assigns_ranks()) {

@@ -1,8 +1,8 @@
 #include <commands/trace/commands.hpp>
 
+#include <cli/options/numbered_outputs.hpp>
 #include <commands/trace/query_options.hpp>
 
-#include <cli/options/numbered_outputs.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/operations/removal/audit.hpp>
 #include <muster/trace/query/extract.hpp>

@@ -3,6 +3,7 @@
 #include <cli/options/output.hpp>
 #include <cli/options/trace_input.hpp>
 #include <cli/options/verify.hpp>
+
 #include <muster/operations/trace_merge.hpp>
 
 namespace muster::cli {

@@ -71,7 +71,7 @@ struct Position {
 /// A grouped slice's events in the total order: by time, then location, then the location's own order.
 [[nodiscard]] MUSTER_API Buffer<Position> time_order(const Slice& slice);
 
-/// Makes a slice, which may be empty. Call it once, on any thread.
+/// Makes a slice, which may be empty. Call it once, on any thread, while its stream lives.
 using SliceTask = std::function<SlicePointer()>;
 
 /// Events in the total order, a grouped slice at a time: all of one slice come before all of the next.

@@ -6,7 +6,6 @@
 #include <muster/array/box.hpp>
 #include <muster/array/codec/vector_code.hpp>
 #include <muster/array/element_type.hpp>
-#include <muster/base.hpp>
 
 namespace muster::array {
 

@@ -2,7 +2,6 @@
 
 #include <muster/array/codec/vector_code.hpp>
 #include <muster/array/element_type.hpp>
-#include <muster/base.hpp>
 
 namespace muster::array {
 
@@ -10,6 +9,6 @@ namespace muster::array {
 /// has no order here: complex numbers, text, and another machine's long double. -0 counts as less than +0.
 /// The range of several ranges, laid end to end, is that of all their elements.
 [[nodiscard]] MUSTER_INTERNAL Bytes value_range(const ElementType& type, ByteView elements, ByteView fill,
-                                           VectorCode code = best_vector_code());
+                                                VectorCode code = best_vector_code());
 
 }  // namespace muster::array

@@ -2,7 +2,8 @@
 
 namespace muster::array {
 
-FieldIndex::FieldIndex(JoinedField field) : outline_(std::move(field)), contributions_(std::exchange(outline_.contributions, {})) {
+FieldIndex::FieldIndex(JoinedField field)
+    : outline_(std::move(field)), contributions_(std::exchange(outline_.contributions, {})) {
     std::erase_if(contributions_, [](const Contribution& contribution) { return contribution.chunk.box.empty(); });
     std::vector<Box> boxes;
     for (const Contribution& contribution : contributions_) {
@@ -29,7 +30,8 @@ std::uint64_t FieldIndex::size_in_bytes() const {
     return (partition_.boxes().size() + 1) * for_each_box;
 }
 
-std::shared_ptr<const FieldIndex> FieldIndexCache::get(std::size_t variable, Step step, const std::function<JoinedField()>& join) {
+std::shared_ptr<const FieldIndex> FieldIndexCache::get(std::size_t variable, Step step,
+                                                       const std::function<JoinedField()>& join) {
     const Key key(variable, step);
     std::unique_lock lock(mutex_);
     if (const auto found = by_key_.find(key); found != by_key_.end()) {

@@ -34,7 +34,8 @@ public:
     explicit FieldIndexCache(std::uint64_t capacity) : capacity_(capacity) {}
 
     /// Calls `join` unless the index is there.
-    [[nodiscard]] std::shared_ptr<const FieldIndex> get(std::size_t variable, Step step, const std::function<JoinedField()>& join);
+    [[nodiscard]] std::shared_ptr<const FieldIndex> get(std::size_t variable, Step step,
+                                                        const std::function<JoinedField()>& join);
 
 private:
     using Key = std::pair<std::size_t, Step>;

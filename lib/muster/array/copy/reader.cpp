@@ -73,7 +73,8 @@ struct Reader::State {
 
     [[nodiscard]] std::shared_ptr<const FieldIndex> index_of(const Choice& choice, Step step) {
         if (choice.variable.local) {
-            fail(Fault::usage, "{}: '{}' is local, so it has blocks and no shape", dataset.name(), choice.variable.name);
+            fail(Fault::usage, "{}: '{}' is local, so it has blocks and no shape", dataset.name(),
+                 choice.variable.name);
         }
         step = step_for(choice.variable, step);
         return indexes.get(choice.number, step, [&] { return std::move(join_present(dataset, choice, step).front()); });
@@ -83,12 +84,14 @@ struct Reader::State {
         Choice choice = choose(name);
         const std::shared_ptr<const FieldIndex> index = index_of(choice, step);
         if (!strides.empty() && (strides.size() != box.axes() || std::ranges::count(strides, 0) > 0)) {
-            fail(Fault::usage, "{}: a box of {} needs a stride for each axis, and none may be 0", dataset.name(), to_text(box.shape));
+            fail(Fault::usage, "{}: a box of {} needs a stride for each axis, and none may be 0", dataset.name(),
+                 to_text(box.shape));
         }
         const std::optional<Box> span = span_of(box, strides, index->shape());
         if (!span) {
-            fail(Fault::usage, "{}: a box of {} at {}{} does not lie in '{}', which is {}", dataset.name(), to_text(box.shape), to_text(box.origin),
-                 strides.empty() ? "" : " with strides of " + to_text(strides), name, to_text(index->shape()));
+            fail(Fault::usage, "{}: a box of {} at {}{} does not lie in '{}', which is {}", dataset.name(),
+                 to_text(box.shape), to_text(box.origin), strides.empty() ? "" : " with strides of " + to_text(strides),
+                 name, to_text(index->shape()));
         }
         JoinedField field = index->around(*span);
         // What an open end of a subscript stands for.
@@ -165,7 +168,9 @@ bool Reader::has_values(std::string_view name, Step step) const {
     return !dataset.join().holdings(number_of(dataset, name), step_for(variable(name), step)).empty();
 }
 
-Coords Reader::shape(std::string_view name, Step step) const { return state_->index_of(state_->choose(name), step)->shape(); }
+Coords Reader::shape(std::string_view name, Step step) const {
+    return state_->index_of(state_->choose(name), step)->shape();
+}
 
 Values Reader::read(std::string_view name, Step step, const Box& box, const Coords& strides) const {
     Values values;
@@ -185,7 +190,8 @@ void Reader::read_elements(ByteSpan elements, const ElementType& type, std::stri
             fail(Fault::usage, "'{}' has strings of {} bytes, and there is room for {}", name, stored.size, type.size);
         }
         if (const auto cells = static_cast<std::uint64_t>(volume(window.shape)); cells > elements.size() / type.size) {
-            fail(Fault::usage, "'{}' needs room for {} elements, and the buffer has it for {}", name, cells, elements.size() / type.size);
+            fail(Fault::usage, "'{}' needs room for {} elements, and the buffer has it for {}", name, cells,
+                 elements.size() / type.size);
         }
         return View::dense(elements.data(), type.size, window);
     });
@@ -198,7 +204,8 @@ std::vector<Values> Reader::read_blocks(std::string_view name, Step step) const 
         fail(Fault::usage, "{}: '{}' is global, so it has no blocks", dataset.name(), name);
     }
     step = step_for(choice.variable, step);
-    if (const std::string missing = dataset.join().missing_ranks(step); !missing.empty() && !dataset.join().options().accepts_missing()) {
+    if (const std::string missing = dataset.join().missing_ranks(step);
+        !missing.empty() && !dataset.join().options().accepts_missing()) {
         throw Error(Fault::conflict, missing);
     }
     choice.variable.local = true;

@@ -12,8 +12,8 @@ struct Work {
     const Box* box = nullptr;
 };
 
-/// Shares the tasks of a copy among processes, each of which plans all of it. Each task is offered in order, and is done
-/// only if it is taken. Either way it is `passed` in turn, after its commits.
+/// Shares the tasks of a copy among processes, each of which plans all of it. Each task is offered in order, and is
+/// done only if it is taken. Either way it is `passed` in turn, after its commits.
 class MUSTER_INTERNAL Schedule {
 public:
     virtual ~Schedule() = default;

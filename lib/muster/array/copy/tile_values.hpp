@@ -2,8 +2,8 @@
 
 // For sinks that look at the values of a tile.
 
-#include <muster/array/grid.hpp>
 #include <muster/array/copy/output_field.hpp>
+#include <muster/array/grid.hpp>
 
 namespace muster::array {
 

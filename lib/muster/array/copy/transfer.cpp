@@ -54,7 +54,13 @@ const View& OutputTile::cells() {
 }
 
 Transfer::Transfer(const Context& context, Sink& sink, double total_weight, const Needs& needs, Schedule* schedule)
-    : context_(&context), sink_(&sink), in_order_(needs.in_order), schedule_(schedule), cache_(context.memory / 4), work_limit_(context), total_weight_(total_weight) {}
+    : context_(&context),
+      sink_(&sink),
+      in_order_(needs.in_order),
+      schedule_(schedule),
+      cache_(context.memory / 4),
+      work_limit_(context),
+      total_weight_(total_weight) {}
 
 void Transfer::add_field(const FieldPointer& field, double weight) {
     if (!try_adding(field, weight)) {
@@ -121,10 +127,12 @@ void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box&
     for_each_cell(slab, chunk.grain, slab, [&](const Box& tile, std::int64_t /*position*/) {
         const double weight = weight_of_cell * static_cast<double>(volume(tile.shape));
         queued_work_ += volume(tile.shape) * cells.element_size;
-        add_task([&, tile, weight] {
- OutputTile part(cells.part(tile));
- return in_turn({sink_->prepare(field, chunk, part)}, weight); },
-                 volume(tile.shape) * cells.element_size);
+        add_task(
+            [&, tile, weight] {
+                OutputTile part(cells.part(tile));
+                return in_turn({sink_->prepare(field, chunk, part)}, weight);
+            },
+            volume(tile.shape) * cells.element_size);
     });
     flush();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/array/copy/work_limit.hpp>
 #include <muster/array/copy/schedule.hpp>
+#include <muster/array/copy/work_limit.hpp>
 #include <muster/array/tile_cache.hpp>
 
 namespace muster::array {
@@ -11,7 +11,8 @@ namespace muster::array {
 class MUSTER_INTERNAL Transfer {
 public:
     /// Progress is reported as a share of `total_weight`. Without a schedule, this process does all.
-    Transfer(const Context& context, Sink& sink, double total_weight, const Needs& needs = {}, Schedule* schedule = nullptr);
+    Transfer(const Context& context, Sink& sink, double total_weight, const Needs& needs = {},
+             Schedule* schedule = nullptr);
 
     /// Throws if the field is past the `WorkLimit`.
     void add_field(const std::shared_ptr<const OutputField>& field, double weight);
@@ -46,6 +47,7 @@ private:
 };
 
 /// `Assembly::read` on all threads.
-MUSTER_INTERNAL void read_in_parallel(const Context& context, const Assembly& assembly, const View& into, TileCache& cache);
+MUSTER_INTERNAL void read_in_parallel(const Context& context, const Assembly& assembly, const View& into,
+                                      TileCache& cache);
 
 }  // namespace muster::array

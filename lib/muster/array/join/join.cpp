@@ -146,8 +146,8 @@ void Join::require_one_meaning(std::size_t variable) const {
     }
 }
 
-void Join::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found,
-                             const std::string& owner, const Source& source) {
+void Join::add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found, const std::string& owner,
+                          const Source& source) {
     if (kept == found) {
         return;
     }
@@ -260,17 +260,17 @@ std::string Join::missing_ranks(Step step) const {
     return {};
 }
 
-Scope Join::scope() const {
-    Scope widest = Scope::elements;
+DataModel Join::data_model() const {
+    DataModel widest = DataModel::elements;
     for (const auto& source : sources_) {
-        widest = std::max(widest, source->contents().scope);
+        widest = std::max(widest, source->contents().data_model);
     }
     return widest;
 }
 
 bool Join::states_axis_names() const {
     return std::ranges::any_of(sources_, [](const auto& source) {
-        return source->contents().scope >= Scope::named_arrays && !source->contents().lacks_axis_names;
+        return source->contents().data_model >= DataModel::named_arrays && !source->contents().lacks_axis_names;
     });
 }
 

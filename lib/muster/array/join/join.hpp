@@ -3,7 +3,6 @@
 #include <muster/array/dataset.hpp>
 #include <muster/array/join/roster.hpp>
 #include <muster/array/join/step_labels.hpp>
-#include <muster/base.hpp>
 
 #include <set>
 
@@ -29,7 +28,7 @@ public:
     [[nodiscard]] const JoinOptions& options() const { return options_; }
     [[nodiscard]] const Sources& sources() const { return sources_; }
     /// The widest of the sources'.
-    [[nodiscard]] Scope scope() const;
+    [[nodiscard]] DataModel data_model() const;
     /// Whether any source gives its axes names of its own.
     [[nodiscard]] bool states_axis_names() const;
     /// For messages: the first input's name, and how many more there are.
@@ -74,6 +73,7 @@ private:
     std::map<std::size_t, std::string> ambiguities_;
 };
 
-[[nodiscard]] MUSTER_INTERNAL Dataset join_sources(const Context& context, const OpenSources& open, JoinOptions options = {});
+[[nodiscard]] MUSTER_INTERNAL Dataset join_sources(const Context& context, const OpenSources& open,
+                                                   JoinOptions options = {});
 
 }  // namespace muster::array

@@ -2,8 +2,8 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_list.hpp>
-#include <muster/container/follower.hpp>
 #include <muster/base/threads/backoff.hpp>
+#include <muster/container/follower.hpp>
 
 #include <fcntl.h>
 

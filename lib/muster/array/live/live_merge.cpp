@@ -11,12 +11,14 @@ class Merger {
 public:
     Merger(const Context& context, const LiveMerge& merge, FrameOutlet& outlet, Schedule* schedule)
         : context_(&context),
-          merge_(&merge), schedule_(schedule),
+          merge_(&merge),
+          schedule_(schedule),
           sink_(create_native_by_steps(context, outlet)),
           unseen_(merge.request.variables.begin(), merge.request.variables.end()) {}
 
     void add(Sources sources, bool is_last) {
-        const Dataset dataset = join_sources(*context_, [&](const Context&) { return std::move(sources); }, merge_->join);
+        const Dataset dataset =
+            join_sources(*context_, [&](const Context&) { return std::move(sources); }, merge_->join);
         Selection selection = choose(dataset);
         std::erase_if(selection.choices, [&](const Choice& choice) {
             return choice.variable.constant && !is_due(dataset, choice, is_last);
@@ -32,7 +34,8 @@ public:
         };
         const bool fits_layout =
             merge_->layout.kind != Layout::Kind::grid || std::ranges::any_of(selection.choices, has_its_axes);
-        copy_shared({.dataset = dataset, .selection = selection, .layout = fits_layout ? merge_->layout : Layout()}, *sink_, schedule_);
+        copy_shared({.dataset = dataset, .selection = selection, .layout = fits_layout ? merge_->layout : Layout()},
+                    *sink_, schedule_);
     }
 
     void check_all_were_seen() const {
@@ -54,9 +57,9 @@ private:
     // Ranks may put their parts of a constant at different times. It is written once, as soon as it is whole.
     bool is_due(const Dataset& dataset, const Choice& choice, bool is_last) {
         std::size_t contributions = 0;
-        bool is_whole =
-            !choice.steps.empty() && (is_last || (choice.variable.axes > 0 && !choice.variable.local) ||
-                                      dataset.join().holdings(choice.number, no_step).size() == dataset.join().sources().size());
+        bool is_whole = !choice.steps.empty() &&
+                        (is_last || (choice.variable.axes > 0 && !choice.variable.local) ||
+                         dataset.join().holdings(choice.number, no_step).size() == dataset.join().sources().size());
         for (JoinedField& part :
              choice.steps.empty() ? std::vector<JoinedField>() : join_fields(dataset, choice, no_step)) {
             contributions += part.contributions.size();
@@ -154,7 +157,7 @@ Error Progress::explain(const Error& error) const {
 }
 
 void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
-Progress& progress, Schedule* schedule) {
+                Progress& progress, Schedule* schedule) {
     if (!merge.request.steps.empty() || merge.join.concat || !merge.join.step_pattern.empty() ||
         merge.join.expected_ranks) {
         fail(Fault::usage, "--step, --step-from, --concat and --expect are for files that are finished");

@@ -34,7 +34,7 @@ struct MUSTER_INTERNAL Progress {
 /// Merges each step of `supply` into `outlet` as it becomes ready, and finishes that at the end. A lost writer or a
 /// timeout is an error, which salvage makes the end.
 MUSTER_INTERNAL void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, FrameOutlet& outlet,
-                           Progress& progress, Schedule* schedule = nullptr);
+                                Progress& progress, Schedule* schedule = nullptr);
 
 /// The same into a file, which can be followed in turn. It is begun when the first step has proved good.
 MUSTER_INTERNAL void merge_live(const Context& context, StepSupply& supply, const LiveMerge& merge, LiveOutput output);

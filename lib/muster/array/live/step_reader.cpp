@@ -28,7 +28,8 @@ StepStatus StepReader::wait(Timeout timeout) {
     release();
     const StepStatus status = state_->supply->wait(timeout);
     if (status == StepStatus::ready) {
-        state_->arrays.emplace(join_sources(state_->context, [&](const Context&) { return state_->supply->sources(); }));
+        state_->arrays.emplace(
+            join_sources(state_->context, [&](const Context&) { return state_->supply->sources(); }));
     }
     return status;
 }

@@ -44,7 +44,7 @@ private:
 };
 
 [[nodiscard]] MUSTER_INTERNAL std::unique_ptr<StepSupply> follow_files(const Context& context,
-                                                                  const std::vector<std::string>& paths,
-                                                                  const std::string& output = {});
+                                                                       const std::vector<std::string>& paths,
+                                                                       const std::string& output = {});
 
 }  // namespace muster::array

@@ -16,7 +16,6 @@ public:
 
     virtual void append(container::SealedFrame frame) = 0;
     virtual void finish() = 0;
-
 };
 
 /// Writes the frames and, at the end, their index. The caller commits `output`, which must outlive it.

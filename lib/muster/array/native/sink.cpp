@@ -47,11 +47,12 @@ public:
     [[nodiscard]] Commit begin_field(OutputField& field) override {
         return [this, &field] {
             const Region& region = field.assembly.region();
-            frames_->announce(
-            {.variable = numbers_[field.choice],
-             .step = field.assembly.joined().step,
-             .field = {
-                 .shape = region.shape(), .window = region.window(), .holes = field.holes, .chunks = field.chunks}});
+            frames_->announce({.variable = numbers_[field.choice],
+                               .step = field.assembly.joined().step,
+                               .field = {.shape = region.shape(),
+                                         .window = region.window(),
+                                         .holes = field.holes,
+                                         .chunks = field.chunks}});
         };
     }
 
@@ -60,7 +61,8 @@ public:
         if (tile.is_read() || !field.assembly.copy_tile(tile.box(), level_, payload)) {
             put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile.cells(), level_);
         }
-        return [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
+        return
+            [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
     }
 
     void end_step(Step step) override { frames_->commit(step); }
@@ -69,6 +71,7 @@ public:
             owned_->finish();
         }
     }
+
 private:
     [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
         return encode_tile_address({.variable = numbers_[field.choice],

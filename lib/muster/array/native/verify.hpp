@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/array/source.hpp>
-#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 
 namespace muster::array {

@@ -91,7 +91,7 @@ void CellComparison::add(Assembly first, Assembly second) {
 }
 
 Commit CellComparison::prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) {
- const View& tile = output.cells();
+    const View& tile = output.cells();
     thread_local Bytes gathered;
     thread_local Bytes storage;
     const Assembly& first = field.assembly;

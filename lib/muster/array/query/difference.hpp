@@ -33,10 +33,10 @@ struct Side {
 
 /// Compares what `request` selects on each side. Without a tolerance, types and bits must be equal.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Difference> differences(const Side& first, const Side& second,
-                                                             const Request& request,
-                                                             std::optional<Tolerance> tolerance);
+                                                                  const Request& request,
+                                                                  std::optional<Tolerance> tolerance);
 
 MUSTER_INTERNAL void print_differences(std::span<const Difference> differences, OutputFile& output,
-                                  const TableOptions& options);
+                                       const TableOptions& options);
 
 }  // namespace muster::array

@@ -92,15 +92,15 @@ public:
     }
 
     [[nodiscard]] Commit begin_field(OutputField& field) override {
- return [this, &field] {
-        for (const Box& hole : field.holes) {
-            result_of(field).holes += volume(hole.shape);
-        }
- };
+        return [this, &field] {
+            for (const Box& hole : field.holes) {
+                result_of(field).holes += volume(hole.shape);
+            }
+        };
     }
 
     [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
- const View& tile = output.cells();
+        const View& tile = output.cells();
         thread_local Bytes gathered;
         // Only the field knows how wide its strings are.
         const Assembly& assembly = field.assembly;

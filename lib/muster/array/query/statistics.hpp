@@ -36,10 +36,10 @@ struct StatisticsOptions {
 
 /// A complex number counts by its magnitude.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection,
-                                                         const StatisticsOptions& options);
+                                                              const StatisticsOptions& options);
 
 MUSTER_INTERNAL void print_statistics(std::span<const Statistics> statistics, OutputFile& output,
-                                 const TableOptions& options);
+                                      const TableOptions& options);
 MUSTER_INTERNAL void print_statistics_json(std::span<const Statistics> statistics, OutputFile& output);
 
 }  // namespace muster::array

@@ -21,7 +21,7 @@ public:
     explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
 
     [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
- const View& tile = output.cells();
+        const View& tile = output.cells();
         thread_local Bytes gathered;
         const Variable* variable = &field.assembly.choice().variable;
         return [summary = &(*summaries_)[field.choice], variable,

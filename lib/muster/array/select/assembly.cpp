@@ -164,7 +164,8 @@ void Assembly::read_strided(const Contribution& contribution, const View& into, 
             first[axis] = region_.source_index(axis, box.origin[axis]);
         }
         View cells = View::in(storage, into.element_size, region_.to_source(box));
-        contribution.source().read(contribution.address(), cells, {.cache = &cache, .wanted = expects_more_ ? &wanted_ : &cells.box});
+        contribution.source().read(contribution.address(), cells,
+                                   {.cache = &cache, .wanted = expects_more_ ? &wanted_ : &cells.box});
         cells.data = cells.at(first);
         cells.box = box;
         for (std::size_t axis = 0; axis < axes; ++axis) {

@@ -17,7 +17,7 @@ struct Coordinate {
 /// Nothing unless the axes of variable `candidate` are among those of variable `described`: by name or, if they have no
 /// names, because just one has its length.
 [[nodiscard]] MUSTER_INTERNAL std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
-                                                                 std::size_t described);
+                                                                      std::size_t described);
 
 /// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
 [[nodiscard]] MUSTER_INTERNAL std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);

@@ -32,7 +32,8 @@ struct JoinedField {
 };
 
 /// One for a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
-[[nodiscard]] MUSTER_INTERNAL std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step);
+[[nodiscard]] MUSTER_INTERNAL std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice,
+                                                                   Step step);
 
 /// Whether the choice is a global scalar to which, at one of its steps, two known ranks gave different bits.
 [[nodiscard]] MUSTER_INTERNAL bool is_scalar_that_differs(const Dataset& dataset, const Choice& choice);

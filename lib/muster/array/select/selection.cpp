@@ -243,7 +243,8 @@ void choose_steps(const Dataset& dataset, const std::string& text, Selection& se
 Bytes series_of(const Dataset& dataset, const Choice& choice) {
     const Variable& variable = choice.variable;
     if (variable.axes > 0 || variable.local || variable.type.is_text() || choice.steps.size() < 2 ||
-        dataset.join().sources().size() > 1 || dataset.join().options().concat || !dataset.join().options().step_pattern.empty()) {
+        dataset.join().sources().size() > 1 || dataset.join().options().concat ||
+        !dataset.join().options().step_pattern.empty()) {
         return {};
     }
     const Holding holding = dataset.join().holdings(choice.number, choice.steps.front()).front();

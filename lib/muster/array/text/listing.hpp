@@ -9,11 +9,12 @@ namespace muster::array {
 
 /// A row for each variable, and one named "/" for the file's attributes if it has any.
 MUSTER_INTERNAL void print_variables(const Dataset& dataset, const Selection& selection, OutputFile& output,
-                                const TableOptions& options);
+                                     const TableOptions& options);
 /// A row for each chunk that has selected cells. It reads no values.
 MUSTER_INTERNAL void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile& output,
-                             const TableOptions& options);
+                                  const TableOptions& options);
 /// One JSON document; `with_boxes` adds each variable's chunks to it.
-MUSTER_INTERNAL void print_json(const Dataset& dataset, const Selection& selection, OutputFile& output, bool with_boxes);
+MUSTER_INTERNAL void print_json(const Dataset& dataset, const Selection& selection, OutputFile& output,
+                                bool with_boxes);
 
 }  // namespace muster::array

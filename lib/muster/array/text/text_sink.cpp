@@ -80,12 +80,13 @@ public:
         constexpr std::size_t tile_size = std::size_t{1} << 18U;
         constexpr std::size_t other_cells = 24;
         Chunk& chunk = field.chunks.front();
-        chunk.grain = slab_shape(chunk.box.shape, static_cast<std::int64_t>(tile_size / (chunk.element_size + other_cells)));
+        chunk.grain =
+            slab_shape(chunk.box.shape, static_cast<std::int64_t>(tile_size / (chunk.element_size + other_cells)));
         return {};
     }
 
     [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) override {
- const View& tile = output.cells();
+        const View& tile = output.cells();
         const Assembly& assembly = field.assembly;
         const Bytes present = presence(assembly, tile.box);
         CoordinateValues coordinates(value_column_ - first_coordinate_column_);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/base/helper/wire.hpp>
 #include <muster/base/io/module.hpp>
 

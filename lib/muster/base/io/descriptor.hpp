@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/base.hpp>
-#include <muster/base.hpp>
 
 #include <string>
 

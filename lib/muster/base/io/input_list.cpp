@@ -175,8 +175,8 @@ std::vector<std::string> expand_lists(const Context& context, std::span<const st
     return names;
 }
 
-std::vector<Input> list_files(const Context& context, std::span<const std::string> arguments,
-                               const std::string& output, MainFile main_file) {
+std::vector<Input> list_files(const Context& context, std::span<const std::string> arguments, const std::string& output,
+                              MainFile main_file) {
     Lister lister(context, output, main_file);
     lister.add(names_as_given(context, arguments, output));
     expect_input_files(lister.inputs.size());

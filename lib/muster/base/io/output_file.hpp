@@ -9,7 +9,6 @@
 
 namespace muster {
 
-
 /// Whether a folder is an earlier output of the same format, and may be replaced.
 using FolderTest = bool (*)(const std::string& path);
 

@@ -13,7 +13,8 @@ struct Character {
     std::size_t size = 1;
 
     explicit Character(std::string_view text) {
-        const auto taken = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+        const auto taken =
+            utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
         size = taken > 0 ? taken : 1;
     }
 };

@@ -1,5 +1,5 @@
-#include <muster/base/text/escape.hpp>
 #include <muster/base/text/characters.hpp>
+#include <muster/base/text/escape.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +16,8 @@ void append_hex(std::string& out, std::string_view prefix, std::uint8_t byte) {
 
 // Also those that override the direction of the text after them, and the line and paragraph separators.
 bool is_control(std::int32_t code) {
-    return (code < 0x20 && code != '\n') || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return (code < 0x20 && code != '\n') || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 struct Rules {
@@ -73,14 +74,12 @@ void append_tsv_text(std::string& out, std::string_view text) {
         out += "\\x22";
         text.remove_prefix(1);
     }
-    append_escaped(out, text,
-                   {.specials = "\t\n\r\\", .letters = "tnr\\"});
+    append_escaped(out, text, {.specials = "\t\n\r\\", .letters = "tnr\\"});
 }
 
 void append_json_string(std::string& out, std::string_view text) {
     out += '"';
-    append_escaped(out, text,
-                   {.specials = "\t\n\r\\\"", .letters = "tnr\\\"", .is_json = true});
+    append_escaped(out, text, {.specials = "\t\n\r\\\"", .letters = "tnr\\\"", .is_json = true});
     out += '"';
 }
 

@@ -22,11 +22,11 @@ namespace muster {
 /// A decimal integer with an optional sign and spaces around it; nothing if `text` is anything else.
 [[nodiscard]] MUSTER_INTERNAL std::optional<std::int64_t> to_integer(std::string_view text);
 [[nodiscard]] MUSTER_INTERNAL std::int64_t parse_integer(std::string_view text, std::string_view what,
-                                                    std::int64_t least = std::numeric_limits<std::int64_t>::min(),
-                                                    std::int64_t most = std::numeric_limits<std::int64_t>::max());
+                                                         std::int64_t least = std::numeric_limits<std::int64_t>::min(),
+                                                         std::int64_t most = std::numeric_limits<std::int64_t>::max());
 /// The place of `text` among the lower-case `choices`, in any letter case.
 [[nodiscard]] MUSTER_INTERNAL std::size_t parse_choice(std::string_view text, std::string_view what,
-                                                  std::initializer_list<std::string_view> choices);
+                                                       std::initializer_list<std::string_view> choices);
 
 /// Bytes, from "4096", "64k", "1.5G" or "512 MiB". Every unit is a power of 1024.
 [[nodiscard]] MUSTER_INTERNAL std::uint64_t parse_size(std::string_view text, std::string_view what);

@@ -10,6 +10,6 @@ namespace muster {
 
 /// "did you mean 'X'?" for the word that `typed` is most likely a slip for, or else `otherwise`.
 [[nodiscard]] MUSTER_INTERNAL std::string suggest(std::string_view typed, std::span<const std::string> words,
-                                             std::string otherwise);
+                                                  std::string otherwise);
 
 }  // namespace muster

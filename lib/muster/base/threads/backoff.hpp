@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/base.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <limits>

@@ -12,7 +12,8 @@ namespace muster {
 [[nodiscard]] MUSTER_INTERNAL unsigned thread_count(const Context& context);
 
 /// Calls `body` for each index below `count`, on any thread. Rethrows the error of the lowest index that failed.
-MUSTER_INTERNAL void parallel_for(const Context& context, std::size_t count, const std::function<void(std::size_t)>& body);
+MUSTER_INTERNAL void parallel_for(const Context& context, std::size_t count,
+                                  const std::function<void(std::size_t)>& body);
 
 /// The middle stage of an item: on any thread, beside other items.
 using Task = std::function<Commit()>;

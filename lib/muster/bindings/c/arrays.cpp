@@ -182,7 +182,8 @@ muster_status muster_read_strided(muster_reader* reader, const char* name, int a
             const array::Values values = arrays(reader).read(name, step_of(reader), box, apart);
             deliver(name, values.type, values.elements, type, buffer, size);
         } else {
-            arrays(reader).read_elements(need(static_cast<std::uint8_t*>(buffer), size, "buffer"), element_type(type), name, step_of(reader), box, apart);
+            arrays(reader).read_elements(need(static_cast<std::uint8_t*>(buffer), size, "buffer"), element_type(type),
+                                         name, step_of(reader), box, apart);
         }
     });
 }

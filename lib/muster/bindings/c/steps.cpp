@@ -80,8 +80,9 @@ muster_status muster_arrays_open(muster_reader** reader, const char* const* path
         muster_reader*& place = cleared(reader);
         const muster_array_options given = or_defaults(options);
         // A manifest names the files by itself.
-        array::Reader opened(count == 0 && given.manifest != nullptr ? std::vector<std::string>() : need_paths(paths, count),
-                             context_of(given.threads, given.memory), input_options(given));
+        array::Reader opened(
+            count == 0 && given.manifest != nullptr ? std::vector<std::string>() : need_paths(paths, count),
+            context_of(given.threads, given.memory), input_options(given));
         std::vector<array::Step> steps = opened.steps();
         const array::Step first = steps.empty() ? array::no_step : steps.front();
         place = new muster_reader{.finished = muster_reader::Finished{std::move(opened), std::move(steps), first}};

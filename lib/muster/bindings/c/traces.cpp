@@ -25,7 +25,9 @@ namespace {
 
 static_assert(MUSTER_EVENT_FLOW == static_cast<int>(trace::Kind::flow));
 
-const trace::Definitions& definitions_of(muster_trace* trace) { return need(trace, "trace").seeker.trace().definitions(); }
+const trace::Definitions& definitions_of(muster_trace* trace) {
+    return need(trace, "trace").seeker.trace().definitions();
+}
 
 muster_event event_of(const trace::EventRow& row) {
     const trace::Detail& detail = row.detail;
@@ -76,8 +78,10 @@ muster_status muster_trace_open(muster_trace** trace, const char* const* paths, 
         muster_trace*& place = cleared(trace);
         const muster_trace_options given = or_defaults(options);
         const Context context = context_of(given.threads, given.memory);
-        const trace::Trace opened = formats::open_trace(context, list_inputs(context, need_paths(paths, count)),
-            {.from = optional_text(given.from), .expected_ranks = given.expect > 0 ? std::optional(given.expect) : std::nullopt});
+        const trace::Trace opened =
+            formats::open_trace(context, list_inputs(context, need_paths(paths, count)),
+                                {.from = optional_text(given.from),
+                                 .expected_ranks = given.expect > 0 ? std::optional(given.expect) : std::nullopt});
         place = new muster_trace{.seeker = trace::Seeker(opened), .ranks = ranks_of(opened.definitions())};
     });
 }
@@ -110,7 +114,8 @@ muster_status muster_trace_name(muster_trace* trace, uint32_t name, const char**
 
 muster_status muster_trace_communicator(muster_trace* trace, uint32_t communicator, const char** key) {
     return guard([&] {
-        need(key, "place for the key") = item(definitions_of(trace).communicators, communicator, "communicators").key.c_str();
+        need(key, "place for the key") =
+            item(definitions_of(trace).communicators, communicator, "communicators").key.c_str();
     });
 }
 
@@ -124,7 +129,8 @@ muster_status muster_trace_seek(muster_trace* trace, int64_t first, int64_t last
             }
             chosen.push_back({.first = rank, .last = rank});
         }
-        open.filter.window = {.first = first, .last = last, .ranks = count == 0 ? trace::RankSet() : trace::RankSet(chosen)};
+        open.filter.window = {
+            .first = first, .last = last, .ranks = count == 0 ? trace::RankSet() : trace::RankSet(chosen)};
         open.scan.reset();
         open.failure = nullptr;
     });

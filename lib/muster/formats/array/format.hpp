@@ -29,18 +29,19 @@ struct ArrayAbilities {
     CreateArraySink* create = nullptr;
 
     /// How much of a dataset its sink writes.
-    array::Scope scope = array::Scope::elements;
+    array::DataModel data_model = array::DataModel::elements;
     /// Its readers expect the coordinates of a variable beside it.
     bool has_coordinates = false;
     /// Its writers have no convention to say where a piece belongs.
     bool needs_placing = false;
 
-    [[nodiscard]] bool has_names() const { return scope >= array::Scope::named_arrays; }
+    [[nodiscard]] bool has_names() const { return data_model >= array::DataModel::named_arrays; }
 };
 
 struct ArrayFormat : Format, ArrayAbilities {
     constexpr ArrayFormat(const Naming& naming, const ArrayAbilities& can) noexcept
-        : Format{naming, Half::array, can.open != nullptr || can.pieces != nullptr || can.open_set != nullptr, can.create != nullptr},
+        : Format{naming, Half::array, can.open != nullptr || can.pieces != nullptr || can.open_set != nullptr,
+                 can.create != nullptr},
           ArrayAbilities(can) {}
 };
 

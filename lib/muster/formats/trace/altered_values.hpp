@@ -2,8 +2,8 @@
 
 // For readers that cannot hand on values as they were logged.
 
-#include <muster/base/text/parse.hpp>
 #include <muster/base/account.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/event.hpp>
 
 #include <algorithm>

@@ -47,6 +47,6 @@ private:
 
 /// The parts of which `earlier` has something that `later` lacks or has otherwise. Ids and order do not count.
 [[nodiscard]] MUSTER_INTERNAL DefinitionParts lacking_parts(const trace::Definitions& earlier,
-                                                       const trace::Definitions& later);
+                                                            const trace::Definitions& later);
 
 }  // namespace muster::formats

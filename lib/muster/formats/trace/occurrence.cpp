@@ -7,7 +7,8 @@
 namespace muster::formats {
 
 void alter(Omissions& omissions, const Omissions::Misfit& misfit, trace::Location location, trace::Time time) {
-    omissions.alter(misfit, [&] { return fmt::format("on rank {} at time {}", location.rank, trace::seconds_text(time)); });
+    omissions.alter(misfit,
+                    [&] { return fmt::format("on rank {} at time {}", location.rank, trace::seconds_text(time)); });
 }
 
 void leave_out(Omissions& omissions, const Occurrence& event) {
@@ -19,7 +20,7 @@ void leave_out(Omissions& omissions, const Occurrence& event) {
 void drop_message_details(Omissions& omissions, const trace::Definitions& definitions, const Occurrence& message) {
     const trace::CommunicatorId communicator = message.detail.communicator;
     omissions.drop("communicators of messages",
-         communicator == 0 || definitions.communicators[communicator].key == "world" ? 0 : 1);
+                   communicator == 0 || definitions.communicators[communicator].key == "world" ? 0 : 1);
     omissions.drop("names of messages", message.name == 0 ? 0 : 1);
 }
 

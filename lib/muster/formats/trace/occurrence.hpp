@@ -2,11 +2,10 @@
 
 // For sinks that write one event at a time, in formats that cannot hold them all.
 
-#include <muster/base.hpp>
 #include <muster/base/threads/parallel.hpp>
+#include <muster/formats/row/omissions.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/slice.hpp>
-#include <muster/formats/row/omissions.hpp>
 
 namespace muster::formats {
 
@@ -34,11 +33,15 @@ template <class Write>
 }
 
 /// `Omissions::alter`, for what happened at this place and time.
-MUSTER_INTERNAL void alter(Omissions& omissions, const Omissions::Misfit& misfit, trace::Location location, trace::Time time);
-inline void alter(Omissions& omissions, const Omissions::Misfit& misfit, const Occurrence& event) { alter(omissions, misfit, event.location, event.time); }
+MUSTER_INTERNAL void alter(Omissions& omissions, const Omissions::Misfit& misfit, trace::Location location,
+                           trace::Time time);
+inline void alter(Omissions& omissions, const Omissions::Misfit& misfit, const Occurrence& event) {
+    alter(omissions, misfit, event.location, event.time);
+}
 /// For an event whose kind the format lacks.
 MUSTER_INTERNAL void leave_out(Omissions& omissions, const Occurrence& event);
 /// Counts the name of a message, and its communicator unless that is the world.
-MUSTER_INTERNAL void drop_message_details(Omissions& omissions, const trace::Definitions& definitions, const Occurrence& message);
+MUSTER_INTERNAL void drop_message_details(Omissions& omissions, const trace::Definitions& definitions,
+                                          const Occurrence& message);
 
 }  // namespace muster::formats

@@ -1,12 +1,13 @@
-#include <muster/formats/trace/survey.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/trace/survey.hpp>
 #include <muster/trace/time.hpp>
 
 namespace muster::formats {
 
 std::string kept_text(const trace::Extent& kept) {
     return kept.events == 0 ? "no events were kept"
-                            : fmt::format("kept {} event{}, up to time {}", kept.events, kept.events == 1 ? "" : "s", trace::seconds_text(kept.last));
+                            : fmt::format("kept {} event{}, up to time {}", kept.events, kept.events == 1 ? "" : "s",
+                                          trace::seconds_text(kept.last));
 }
 
 void TraceSurvey::for_each_file(const std::function<Commit(const InputPointer&)>& survey) const {

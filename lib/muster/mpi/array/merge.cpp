@@ -141,7 +141,8 @@ Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayM
     return {.bytes_sent = group.bytes_sent};
 }
 
-Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Destination& destination, Afterwards afterwards) {
+Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge,
+                     const Destination& destination, Afterwards afterwards) {
     return merge_arrays(communicator, context, merge, output_for(formats::Half::array, destination, afterwards));
 }
 

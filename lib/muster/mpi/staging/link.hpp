@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/mpi/staging/wire.hpp>
 #include <muster/base/threads/backoff.hpp>
+#include <muster/mpi/staging/wire.hpp>
 
 #include <map>
 

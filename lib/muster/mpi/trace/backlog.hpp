@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/trace/open_states.hpp>
 #include <muster/trace/stream.hpp>
 #include <muster/trace/summary.hpp>

@@ -1,7 +1,6 @@
 #include <muster/mpi/logs.hpp>
-#include <muster/mpi/trace/clock_offset.hpp>
-
 #include <muster/mpi/shared_output.hpp>
+#include <muster/mpi/trace/clock_offset.hpp>
 #include <muster/mpi/trace/tree.hpp>
 
 #include <numeric>

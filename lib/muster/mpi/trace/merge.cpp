@@ -85,7 +85,8 @@ Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceM
     return {.bytes_sent = group.bytes_sent};
 }
 
-Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge, const Destination& destination, Afterwards afterwards) {
+Traffic merge_traces(MPI_Comm communicator, const Context& context, const TraceMerge& merge,
+                     const Destination& destination, Afterwards afterwards) {
     return merge_traces(communicator, context, merge, output_for(formats::Half::trace, destination, afterwards));
 }
 

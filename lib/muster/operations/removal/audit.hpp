@@ -3,7 +3,6 @@
 // The one place that reads accounts: it tells the user what is not carried, and says whether the inputs may go.
 
 #include <muster/base/account.hpp>
-#include <muster/base.hpp>
 
 #include <optional>
 

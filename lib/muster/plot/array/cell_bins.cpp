@@ -23,27 +23,27 @@ public:
     }
 
     [[nodiscard]] Commit begin_field(array::OutputField& field) override {
- return [this, &field] {
-        const array::Assembly& assembly = field.assembly;
-        if (assembly.region().window() != plane_->assembly().region().window()) {
-            throw Error(Fault::usage,
-                        fmt::format("{}: '{}' changes its shape between steps", assembly.dataset().name(),
-                                    assembly.choice().variable.name),
-                        "choose a region that all steps have, or one step");
-        }
-        for (const array::Box& box : assembly.partition().boxes()) {
-            if (++chunk_count_ <= most_chunks_) {
-                const auto [across, up] = parts_of(box, assembly);
-                result.chunks.push_back(
-                    {{{across.first, across.first + across.length}, {up.first, up.first + up.length}}});
+        return [this, &field] {
+            const array::Assembly& assembly = field.assembly;
+            if (assembly.region().window() != plane_->assembly().region().window()) {
+                throw Error(Fault::usage,
+                            fmt::format("{}: '{}' changes its shape between steps", assembly.dataset().name(),
+                                        assembly.choice().variable.name),
+                            "choose a region that all steps have, or one step");
             }
-        }
- };
+            for (const array::Box& box : assembly.partition().boxes()) {
+                if (++chunk_count_ <= most_chunks_) {
+                    const auto [across, up] = parts_of(box, assembly);
+                    result.chunks.push_back(
+                        {{{across.first, across.first + across.length}, {up.first, up.first + up.length}}});
+                }
+            }
+        };
     }
 
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                array::OutputTile& output) override {
- const array::View& tile = output.cells();
+                                 array::OutputTile& output) override {
+        const array::View& tile = output.cells();
         Bytes gathered;
         Buffer<double> numbers;
         append_numbers(number_type_of(field.assembly.choice().variable), tile.gather(gathered), fills_, numbers);

@@ -19,6 +19,6 @@ struct FieldOptions {
 
 /// A line if the request has cells along one axis or along the steps, and a heat map if along two.
 [[nodiscard]] MUSTER_INTERNAL Figure field(const array::Dataset& dataset, const array::Request& request,
-                                      const FieldOptions& options, const Canvas& canvas);
+                                           const FieldOptions& options, const Canvas& canvas);
 
 }  // namespace muster::plot

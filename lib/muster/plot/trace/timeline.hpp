@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/plot/canvas.hpp>
-#include <muster/trace/query/filter.hpp>
 #include <muster/trace/merge/parts.hpp>
+#include <muster/trace/query/filter.hpp>
 
 namespace muster::plot {
 
@@ -15,6 +15,6 @@ struct TimelineOptions {
 
 /// Locations by time, coloured by the innermost state. It reads the trace twice, so that needs a summary.
 [[nodiscard]] MUSTER_INTERNAL Figure timeline(const trace::Trace& trace, const TimelineOptions& options,
-                                         const Canvas& canvas);
+                                              const Canvas& canvas);
 
 }  // namespace muster::plot

@@ -35,6 +35,6 @@ struct FollowOptions {
 /// pipes, which need not exist yet. A loss or the timeout is thrown, or salvaged, after all that is whole is printed.
 /// `open` is called once the options have been checked. The output is begun with the first row, and is committed.
 MUSTER_INTERNAL void follow(const Context& context, std::vector<std::string> paths, const FollowOptions& options,
-                       const std::function<LiveOutput()>& open);
+                            const std::function<LiveOutput()>& open);
 
 }  // namespace muster::trace::live

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/container/follower.hpp>
 #include <muster/trace/live/backlog.hpp>
 #include <muster/trace/merge/unifier.hpp>

@@ -5,7 +5,8 @@
 namespace muster::trace {
 
 /// Calls `change` for each message end and collective, in the total order.
-[[nodiscard]] MUSTER_INTERNAL StreamPointer renumber(StreamPointer stream, std::function<void(Rank, Kind, Detail&)> change);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer renumber(StreamPointer stream,
+                                                     std::function<void(Rank, Kind, Detail&)> change);
 
 /// Gives each `unnumbered` message and collective the number after the highest so far of its kind, rank, peer,
 /// communicator and tag. `stream` must start at the start of its ranks.

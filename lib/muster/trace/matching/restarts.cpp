@@ -33,8 +33,8 @@ private:
 StreamPointer separate_runs(StreamPointer stream) {
     auto series = std::make_shared<std::unordered_map<MessageKey, Series, MessageKeyHash>>();
     return renumber(std::move(stream), [series](Rank rank, Kind kind, Detail& detail) {
-        const MessageKey key =
-            is_message(kind) ? MessageKey::of(rank, kind, detail).channel() : MessageKey{.communicator = detail.communicator};
+        const MessageKey key = is_message(kind) ? MessageKey::of(rank, kind, detail).channel()
+                                                : MessageKey{.communicator = detail.communicator};
         detail.number = (*series)[key].renumber(detail.number, {rank, kind});
     });
 }

@@ -14,7 +14,8 @@ public:
     void number(Kind kind, Detail& detail) {
         // No peer has this number, so that what a rank sends to itself and receives from itself is counted apart.
         constexpr Rank own = unknown - 1;
-        std::uint64_t& next = counters_[is_message(kind) ? MessageKey::of(own, kind, detail).channel() : MessageKey{.communicator = detail.communicator}];
+        std::uint64_t& next = counters_[is_message(kind) ? MessageKey::of(own, kind, detail).channel()
+                                                         : MessageKey{.communicator = detail.communicator}];
         detail.number = detail.number == unnumbered ? next : detail.number;
         next = std::max(next, detail.number + 1);
     }

@@ -102,7 +102,7 @@ Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(co
     const IdMap sorted = unifier.finish(definitions_);
     if (const std::set<std::string>& keys = unifier.disputed_attributes(); !keys.empty()) {
         context_.omit(fmt::format("the inputs differ in the attribute '{}'{}; one value is kept", *keys.begin(),
-                                 keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));
+                                  keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));
     }
     for (Member& member : members_) {
         member.ids.follow_with(sorted);
@@ -183,7 +183,7 @@ void Parts::check_ranks(std::optional<std::uint64_t> expected, bool needs_all) c
         !expected && !whole_by_intent && !missing.empty()) {
         if (needs_all && std::ranges::count(members_, true, &Member::states_job) > 1) {
             context_.loss(fmt::format("{} from a job of {}; --partial accepts that", describe_missing(missing),
-                                       definitions_.job_size));
+                                      definitions_.job_size));
         } else {
             context_.omit(describe_missing(missing));
         }

@@ -20,9 +20,7 @@ Lane lane_of(Slice slice) {
     return {.first = slice.first_time(),
             .last = slice.last_time(),
             .memory = slice.size_in_bytes(),
-            .open = [kept = std::make_shared<Slice>(std::move(slice))](std::size_t) {
-                return stream_of(kept);
-            }};
+            .open = [kept = std::make_shared<Slice>(std::move(slice))](std::size_t) { return stream_of(kept); }};
 }
 
 StreamPointer with_states_closed(const Trace& trace, std::size_t& closed) {

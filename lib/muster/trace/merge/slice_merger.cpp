@@ -301,9 +301,7 @@ StreamPointer merge_slices(const Context& context, std::vector<Lane> lanes, Slic
 
 Lane lane_of(SlicePointer slice) {
     Lane lane{.first = slice->first_time(), .last = slice->last_time(), .memory = slice->size_in_bytes()};
-    lane.open = [slice = std::move(slice)](std::size_t) mutable {
-        return stream_of(std::move(slice));
-    };
+    lane.open = [slice = std::move(slice)](std::size_t) mutable { return stream_of(std::move(slice)); };
     return lane;
 }
 

@@ -15,7 +15,8 @@ struct SliceSizes {
 ///
 /// Since slices are stored location by location, no event is compared with another: a merged slice is what lies
 /// between two cuts in the total order, and each run is cut by binary search.
-[[nodiscard]] MUSTER_INTERNAL StreamPointer merge_slices(const Context& context, std::vector<Lane> lanes, SliceSizes sizes);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer merge_slices(const Context& context, std::vector<Lane> lanes,
+                                                         SliceSizes sizes);
 
 /// A lane of one grouped slice that is not empty.
 [[nodiscard]] Lane lane_of(SlicePointer slice);

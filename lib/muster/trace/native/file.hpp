@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>
 #include <muster/container/scanner.hpp>

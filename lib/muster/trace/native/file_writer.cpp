@@ -1,9 +1,8 @@
-#include <muster/trace/native/checkpoints.hpp>
-#include <muster/trace/native/file_writer.hpp>
-
 #include <muster/container/section.hpp>
 #include <muster/trace/codec/block_encoder.hpp>
 #include <muster/trace/codec/block_format.hpp>
+#include <muster/trace/native/checkpoints.hpp>
+#include <muster/trace/native/file_writer.hpp>
 
 #include <algorithm>
 

@@ -277,7 +277,8 @@ void ThreadLog::add(Time time, Kind kind, NameId name, const Detail& detail, Byt
     state_->held += static_cast<std::uint64_t>(time < state_->last_time);
     state_->last_time = std::max(state_->last_time, time);
     state_->block.add(state_->location, state_->last_time, kind, name, detail, attributes);
-    if (state_->block.events.size() >= shared.options.block_events || state_->block.attribute_bytes.size() >= block_attribute_bytes) {
+    if (state_->block.events.size() >= shared.options.block_events ||
+        state_->block.attribute_bytes.size() >= block_attribute_bytes) {
         flush();
     }
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 
 namespace muster::trace::native {

@@ -78,7 +78,8 @@ SlicePointer opening(const Trace& trace, const Window& window) {
     OpenStates open;
     Slice at_edge;
     Seeker seeker(trace);
-    SliceScan scan = scan_window(seeker, {.first = time, .last = time, .ranks = window.ranks, .with_open_states = true});
+    SliceScan scan =
+        scan_window(seeker, {.first = time, .last = time, .ranks = window.ranks, .with_open_states = true});
     while (const SlicePointer slice = scan.next()) {
         Filter{.window = {.last = time, .ranks = window.ranks}}.apply(*slice);
         for (const Run& run : slice->runs) {

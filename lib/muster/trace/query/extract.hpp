@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/trace/query/filter.hpp>
 #include <muster/trace/merge/parts.hpp>
+#include <muster/trace/query/filter.hpp>
 
 namespace muster::trace {
 

@@ -42,7 +42,8 @@ Trace native_copy(const Trace& trace) {
     const Context& context = trace.context();
     OutputFile file = OutputFile::scratch(context.tmpdir);
     pump(context, *trace.read(), *native::create_sink(context, trace.definitions(), file), trace.event_count());
-    return merge_parts(context, [&](const Context& own, const AddPart& add) { add(native::open(own, file.read_back(), false)); });
+    return merge_parts(
+        context, [&](const Context& own, const AddPart& add) { add(native::open(own, file.read_back(), false)); });
 }
 
 struct Seeker::State {

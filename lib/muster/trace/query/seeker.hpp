@@ -1,8 +1,8 @@
 #pragma once
 
+#include <muster/trace/merge/parts.hpp>
 #include <muster/trace/open_states.hpp>
 #include <muster/trace/query/search.hpp>
-#include <muster/trace/merge/parts.hpp>
 
 #include <memory>
 

@@ -1,10 +1,10 @@
 #include <muster/trace/text/answer_printer.hpp>
 
 #include <muster/trace/query/extract.hpp>
-#include <muster/trace/text/cells.hpp>
-#include <muster/trace/query/states.hpp>
 #include <muster/trace/query/messages.hpp>
 #include <muster/trace/query/seeker.hpp>
+#include <muster/trace/query/states.hpp>
+#include <muster/trace/text/cells.hpp>
 
 namespace muster::trace {
 namespace {

@@ -27,6 +27,7 @@ struct Question {
 
 /// Prints the rows that answer `question`, and says whether there were any. Only events can be printed from a trace
 /// without a summary. The caller commits the output.
-MUSTER_INTERNAL bool print_answer(const Trace& trace, const Question& question, OutputFile& output, PrintOptions options);
+MUSTER_INTERNAL bool print_answer(const Trace& trace, const Question& question, OutputFile& output,
+                                  PrintOptions options);
 
 }  // namespace muster::trace

@@ -19,7 +19,8 @@ struct PrintOptions {
 
 /// Prints a row for each event. `definitions` and `output` must outlive the sink; the caller commits the output.
 /// The definitions may grow between slices, if those are prepared one at a time.
-[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<Sink> create_event_printer(const Definitions& definitions, OutputFile& output,
-                                                                    const PrintOptions& options);
+[[nodiscard]] MUSTER_INTERNAL std::unique_ptr<Sink> create_event_printer(const Definitions& definitions,
+                                                                         OutputFile& output,
+                                                                         const PrintOptions& options);
 
 }  // namespace muster::trace

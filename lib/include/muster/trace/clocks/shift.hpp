@@ -32,7 +32,6 @@ public:
     /// The earliest time that maps to `mapped` or later, if the map keeps order; the latest time if none does.
     [[nodiscard]] Time first_reaching(Time mapped) const;
 
-
 private:
     std::vector<ClockPoint> points_;
 };

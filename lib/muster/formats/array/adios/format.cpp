@@ -1,5 +1,5 @@
-#include <muster/formats/array/adios/adios.hpp>
 #include <muster/base/io/input_file.hpp>
+#include <muster/formats/array/adios/adios.hpp>
 
 #include <array>
 #include <filesystem>
@@ -44,8 +44,14 @@ std::string main_file_of(std::string_view name, bool is_folder) {
 
 }  // namespace
 
-const ArrayFormat format{{.name = "bp", .title = "ADIOS BP3, BP4 and BP5", .recognise = recognise, .module = &helper_program,
-     .multi_file = {.folder_markers = folder_markers, .siblings = siblings, .main_file_of = main_file_of, .is_part_name = is_part_name}},
-    {.open_set = open}};
+const ArrayFormat format{{.name = "bp",
+                          .title = "ADIOS BP3, BP4 and BP5",
+                          .recognise = recognise,
+                          .module = &helper_program,
+                          .multi_file = {.folder_markers = folder_markers,
+                                         .siblings = siblings,
+                                         .main_file_of = main_file_of,
+                                         .is_part_name = is_part_name}},
+                         {.open_set = open}};
 
 }  // namespace muster::formats::adios

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/base/account.hpp>
-#include <muster/base.hpp>
 #include <muster/formats/array/adios/block_index.hpp>
 #include <muster/formats/array/adios/histories.hpp>
 

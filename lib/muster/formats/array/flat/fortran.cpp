@@ -64,7 +64,8 @@ std::unique_ptr<array::Source> open(const Context& context, const Piece& piece, 
         context.salvage_or_throw({list.fault->fault(), list.fault->what(), "--salvage uses the steps that are whole"},
                                  fmt::format("kept {} whole step{}", steps, steps == 1 ? "" : "s"));
     }
-    array::Contents contents{.format = "fortran", .scope = array::Scope::elements, .cut_short = list.fault.has_value()};
+    array::Contents contents{
+        .format = "fortran", .data_model = array::DataModel::elements, .cut_short = list.fault.has_value()};
     if (first > 0) {
         contents.account.omit("the records that --skip-records passes over are left out");
     }

@@ -1,10 +1,10 @@
 #include <muster/formats/array/flat/npy.hpp>
 
+#include <muster/array/copy/output_field.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/flat/sink.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
-#include <muster/array/copy/output_field.hpp>
 
 #include <fmt/ranges.h>
 

@@ -1,9 +1,9 @@
 #include <muster/formats/array/flat/raw.hpp>
 
+#include <muster/array/copy/output_field.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/flat/sink.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
-#include <muster/array/copy/output_field.hpp>
 
 namespace muster::formats::raw {
 namespace {

@@ -1,8 +1,8 @@
 #include <muster/formats/array/flat/sink.hpp>
 
 #include <muster/array/grid.hpp>
-#include <muster/base/fail.hpp>
 #include <muster/array/join/join.hpp>
+#include <muster/base/fail.hpp>
 
 #include <fmt/ranges.h>
 
@@ -65,14 +65,14 @@ Coords shape_at(const array::Dataset& dataset, const Choice& choice, array::Step
 
 void name_what_is_left_out(const array::Dataset& dataset, const Choice& choice, bool has_step_axis, bool has_header) {
     const array::Variable& variable = choice.variable;
-    const array::Scope stated = dataset.join().scope();
+    const array::DataModel stated = dataset.join().data_model();
     const std::size_t attributes = dataset.attributes().size() + variable.attributes.size();
     const bool counts_steps =
         has_step_axis && choice.steps.front() == 0 && choice.steps.back() == std::ssize(choice.steps) - 1;
     std::vector<std::string> lacks;
     for (auto& [applies, what] : std::to_array<std::pair<bool, std::string>>(
-             {{stated >= array::Scope::named_arrays, fmt::format("the name '{}'", variable.name)},
-              {!has_header && stated != array::Scope::elements, "the type and shape"},
+             {{stated >= array::DataModel::named_arrays, fmt::format("the name '{}'", variable.name)},
+              {!has_header && stated != array::DataModel::elements, "the type and shape"},
               {!variable.constant && !counts_steps, "the numbers of steps"},
               {!variable.axis_names.empty() && dataset.join().states_axis_names(), "axis names"},
               {!variable.fill.empty(), "the fill value"},
@@ -128,19 +128,22 @@ public:
         if (delivery.series != nullptr) {
             output_->write(delivery.series->series);
         }
-        return {.holes = array::Needs::Holes::filled, .in_order = !output_->is_seekable(), .has_series = delivery.series != nullptr};
+        return {.holes = array::Needs::Holes::filled,
+                .in_order = !output_->is_seekable(),
+                .has_series = delivery.series != nullptr};
     }
 
     [[nodiscard]] Commit begin_field(array::OutputField& field) override {
         const std::size_t run_size = std::size_t{1} << (output_->is_seekable() ? 16U : 18U);
         array::Chunk& chunk = field.chunks.front();
-        chunk.grain = array::slab_shape(chunk.box.shape, static_cast<std::int64_t>(run_size / std::max(chunk.element_size, type_.size)));
+        chunk.grain = array::slab_shape(chunk.box.shape,
+                                        static_cast<std::int64_t>(run_size / std::max(chunk.element_size, type_.size)));
         return {};
     }
 
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& chunk,
-                                array::OutputTile& output) override {
- const array::View& tile = output.cells();
+                                 array::OutputTile& output) override {
+        const array::View& tile = output.cells();
         Bytes bytes;
         const bool in_place = output_->is_seekable() && tile.element_size == type_.size && tile.is_dense();
         if (!in_place) {

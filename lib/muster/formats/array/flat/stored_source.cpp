@@ -201,7 +201,9 @@ std::unique_ptr<array::Source> open_flat(const Piece& piece, std::string format)
                         piece.skip > 0 ? fmt::format(" after {} bytes", piece.skip) : "", needed),
             piece.stated_shape ? "" : "check --dtype, --shape, --grid, --ghost and --skip; or the file was cut");
     }
-    array::Contents contents{.format = std::move(format), .scope = piece.stated_shape ? array::Scope::one_array : array::Scope::elements};
+    array::Contents contents{
+        .format = std::move(format),
+        .data_model = piece.stated_shape ? array::DataModel::one_array : array::DataModel::elements};
     contents.account.close();
     if (piece.step != array::no_step) {
         contents.steps = {piece.step};

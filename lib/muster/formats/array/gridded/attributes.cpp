@@ -46,7 +46,7 @@ void renumber_axes(const array::Choice& choice, std::vector<Attribute>& attribut
 
 }  // namespace
 
-std::vector<Attribute> attributes_of(const Context& context, const array::Choice& choice, const Rules& rules) {
+std::vector<Attribute> attributes_of(const Context& context, const array::Choice& choice) {
     const array::Variable& variable = choice.variable;
     std::vector<Attribute> attributes = variable.attributes;
     renumber_axes(choice, attributes);
@@ -58,8 +58,7 @@ std::vector<Attribute> attributes_of(const Context& context, const array::Choice
         const Attribute* attribute = find_attribute(attributes, name);
         return attribute != nullptr && element_of(*attribute, variable.type) == element_of(fill, variable.type);
     };
-    if (variable.fill.empty() || has_fill(fill_attribute) || has_fill(missing_attribute) ||
-        (rules.has_own_fill && has_fill(marks::unwritten))) {
+    if (variable.fill.empty() || has_fill(fill_attribute) || has_fill(missing_attribute)) {
         return attributes;
     }
     // Holes are given the fill value, so that is the one which readers must know.

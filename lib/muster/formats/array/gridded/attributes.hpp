@@ -16,8 +16,7 @@ using array::element_of;
 using array::find_attribute;
 
 /// Its own, and `_FillValue` unless one of them has the fill value. Marks are fitted to the axes that it keeps.
-[[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Choice& choice,
-                                                          const Rules& rules);
+[[nodiscard]] std::vector<array::Attribute> attributes_of(const Context& context, const array::Choice& choice);
 /// Empty if the inputs give none.
 [[nodiscard]] std::string step_axis_name(const std::vector<array::Attribute>& file_attributes);
 /// One named "GROUP/NAME" goes to that group if the plan has it, and any other to the root. Marks also give the plan
@@ -27,10 +26,10 @@ void place_file_attributes(const Context& context, const std::vector<array::Attr
 
 /// Removes it from `attributes`. Nothing if there is none of that name.
 [[nodiscard]] MUSTER_INTERNAL std::optional<array::Attribute> take_attribute(std::vector<array::Attribute>& attributes,
-                                                                        std::string_view name);
+                                                                             std::string_view name);
 
 /// Removes their marks from the `attributes` of a group, and returns them by their paths.
-[[nodiscard]] MUSTER_INTERNAL std::map<std::string, Datatype> take_named_types(const std::string& group,
-                                                                          std::vector<array::Attribute>& attributes);
+[[nodiscard]] MUSTER_INTERNAL std::map<std::string, Datatype> take_named_types(
+    const std::string& group, std::vector<array::Attribute>& attributes);
 
 }  // namespace muster::formats::gridded

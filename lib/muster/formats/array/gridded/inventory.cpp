@@ -1,10 +1,10 @@
 #include <muster/formats/array/gridded/inventory.hpp>
 
 #include <muster/array/element_text.hpp>
+#include <muster/base/io/zero_tail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
-#include <muster/base/io/zero_tail.hpp>
 
 #include <fmt/core.h>
 

@@ -60,8 +60,8 @@ using array::text_attribute;
 [[nodiscard]] MUSTER_INTERNAL std::optional<array::Coords> integers_attribute(
     const std::vector<array::Attribute>& attributes, std::string_view name);
 /// The same, for one number.
-[[nodiscard]] MUSTER_INTERNAL std::optional<std::int64_t> integer_attribute(const std::vector<array::Attribute>& attributes,
-                                                                       std::string_view name);
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::int64_t> integer_attribute(
+    const std::vector<array::Attribute>& attributes, std::string_view name);
 /// With the marks that describe it.
 MUSTER_INTERNAL void drop_attribute(std::vector<array::Attribute>& attributes, std::string_view name);
 /// Text without the NULs at its end; fixed-width characters if it has others.
@@ -73,7 +73,7 @@ MUSTER_INTERNAL void drop_attribute(std::vector<array::Attribute>& attributes, s
 
 /// Null if there is none.
 [[nodiscard]] MUSTER_INTERNAL const Dimension* dimension_seen_from(const Inventory& inventory, const std::string& group,
-                                                              const std::string& name);
+                                                                   const std::string& name);
 /// Whether its first axis is an unlimited dimension of that name.
 [[nodiscard]] bool has_records(const Inventory& inventory, const StoredArray& stored, const std::string& records);
 

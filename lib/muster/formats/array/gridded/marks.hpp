@@ -62,7 +62,7 @@ constexpr std::string_view other_histories = "muster_other_histories";
 /// The numbers in a `steps` attribute. Nothing unless they ascend and there are `length`: another program may have cut
 /// the axis.
 [[nodiscard]] MUSTER_INTERNAL std::optional<std::vector<array::Step>> parse_steps(std::string_view text,
-                                                                             std::int64_t length);
+                                                                                  std::int64_t length);
 
 /// The name of the attribute that says `mark` of `path`: for "g/x", "g/muster_dimension_x".
 [[nodiscard]] MUSTER_INTERNAL std::string name_for(std::string_view mark, std::string_view path);

@@ -132,11 +132,6 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
     variable.axes = part.shape.size();
     variable.constant = !has_records;
     variable.fill = stated_fill(variable);
-    // HDF5's own fill value. The mark has zeros only beside a stated one.
-    if (const array::Attribute* own = find_attribute(variable.attributes, marks::unwritten);
-        variable.fill.empty() && own != nullptr && own->type == variable.type && !own->is_list) {
-        variable.fill = own->elements;
-    }
     place_by_marks(inventory, variable, part);
     drop_mark(inventory, variable.attributes, marks::steps, has_records);
     for (const std::string_view mark : {marks::offset, marks::count, marks::shape}) {

@@ -18,7 +18,8 @@ class PartsSource final : public array::Source {
 public:
     // The dataset joins what its sources say, so only the first to have a definition passes on all of it.
     PartsSource(FileParts file, std::set<const void*>& told) : file_(std::move(file)) {
-        contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5", .scope = array::Scope::named_arrays,
+        contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5",
+                     .data_model = array::DataModel::named_arrays,
                      .identity = file_.identity,
                      .has_whole_definitions = true,
                      .lacks_arrays = file_.lacks_arrays,

@@ -1,5 +1,6 @@
 #include <muster/formats/array/gridded/plan.hpp>
 
+#include <muster/array/join/join.hpp>
 #include <muster/array/select/region.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
@@ -7,7 +8,6 @@
 #include <muster/formats/array/gridded/axes.hpp>
 #include <muster/formats/array/gridded/chunks.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
-#include <muster/array/join/join.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -183,7 +183,7 @@ private:
         const Array common{.type = history.type,
                            .chunk = chunk_asked_for(choice),
                            .fill = choice.variable.fill,
-                           .attributes = attributes_of(*context_, choice, options_->rules),
+                           .attributes = attributes_of(*context_, choice),
                            .is_joined = choice.variable.local};
         const bool changes = history.extents.size() > 1;
         std::vector<Array> arrays;

@@ -19,8 +19,6 @@ struct Rules {
     bool (*allows_axis_name)(std::string_view name) = nullptr;
     /// Its unlimited axis stands for the steps from 0 on, without a mark.
     bool has_records = false;
-    /// An array has a fill value of its own, apart from its attributes.
-    bool has_own_fill = false;
 };
 
 struct Axis {

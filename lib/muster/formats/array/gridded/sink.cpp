@@ -65,8 +65,8 @@ public:
     }
 
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
-                                array::OutputTile& output) override {
- const View& tile = output.cells();
+                                 array::OutputTile& output) override {
+        const View& tile = output.cells();
         const Slot* slot = slot_of(field);
         return slot == nullptr ? Commit() : put(slot->array, in_array(field, *slot, tile));
     }

@@ -199,11 +199,16 @@ private:
             given = Found{*placing_->shape, true};
         }
         if (!given && (placing_->shape || !placing_->shape_attribute.empty())) {
-            fail(Fault::conflict, "{}: neither --shape nor --shape-attr gives '{}' a shape of {} axes", member.file->name(),
-                 part.name(), part.shape.size());
+            fail(Fault::conflict, "{}: neither --shape nor --shape-attr gives '{}' a shape of {} axes",
+                 member.file->name(), part.name(), part.shape.size());
         }
-        return {.file = member.file->file, .name = part.name(), .stated_shape = part.box.shape, .offset = member.offset, .count = member.count,
-                .given_shape = given ? std::optional(placing_->shown(given->numbers)) : std::nullopt, .shares_shape = given && given->is_inherited};
+        return {.file = member.file->file,
+                .name = part.name(),
+                .stated_shape = part.box.shape,
+                .offset = member.offset,
+                .count = member.count,
+                .given_shape = given ? std::optional(placing_->shown(given->numbers)) : std::nullopt,
+                .shares_shape = given && given->is_inherited};
     }
 
     // An inferred shape cannot show that the last pieces are lost, but a count of ranks can. True if the file has

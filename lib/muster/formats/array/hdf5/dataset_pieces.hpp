@@ -2,9 +2,9 @@
 
 // Which datasets of files that follow no convention are pieces, and what their attributes say of their places.
 
+#include <muster/formats/array/format.hpp>
 #include <muster/formats/array/gridded/parts.hpp>
 #include <muster/formats/array/placing/place.hpp>
-#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::hdf5 {
 

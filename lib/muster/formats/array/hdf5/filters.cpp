@@ -1,8 +1,8 @@
 #include <muster/formats/array/hdf5/filters.hpp>
 
+#include <muster/array/codec/shuffle.hpp>
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/gridded/shuffle.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
 
 namespace muster::formats::hdf5 {
@@ -82,7 +82,7 @@ void undo_filters(const protocol::Filters& filters, std::uint32_t skipped, Bytes
         Bytes undone(is_last ? 0 : size);
         const ByteSpan to = is_last ? chunk : ByteSpan(undone);
         if (filter == Filter::shuffle) {
-            gridded::unshuffle(raw, element_size, to);
+            array::unshuffle(raw, element_size, to);
         } else {
             inflate(raw, to);
         }

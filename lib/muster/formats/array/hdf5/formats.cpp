@@ -1,8 +1,8 @@
 #include <muster/formats/array/hdf5/formats.hpp>
 
 #include <muster/formats/array/hdf5/entry_points.hpp>
-#include <muster/formats/array/hdf5/sources.hpp>
 #include <muster/formats/array/hdf5/remote_file.hpp>
+#include <muster/formats/array/hdf5/sources.hpp>
 
 namespace muster::formats::hdf5 {
 namespace {
@@ -24,10 +24,24 @@ std::shared_ptr<void> keep_helpers(const Context& context) { return share_reader
 
 }  // namespace
 
-const ArrayFormat format{{.name = "hdf5", .title = "HDF5", .extensions = ".h5 .hdf5", .recognise = recognise, .module = &hdf5_module},
-    {.open_set = open, .open_rows = open_rows, .keep_helpers = keep_helpers, .create = create, .scope = array::Scope::named_arrays, .needs_placing = true}};
+const ArrayFormat format{
+    {.name = "hdf5", .title = "HDF5", .extensions = ".h5 .hdf5", .recognise = recognise, .module = &hdf5_module},
+    {.open_set = open,
+     .open_rows = open_rows,
+     .keep_helpers = keep_helpers,
+     .create = create,
+     .data_model = array::DataModel::named_arrays,
+     .needs_placing = true}};
 
-const ArrayFormat netcdf_format{{.name = "netcdf", .title = "netCDF, whole or in tiles", .extensions = ".nc .nc4", .recognise = recognise_netcdf, .module = &hdf5_module},
-    {.open_set = open, .open_rows = open_rows, .create = create_netcdf, .scope = array::Scope::named_arrays, .has_coordinates = true}};
+const ArrayFormat netcdf_format{{.name = "netcdf",
+                                 .title = "netCDF, whole or in tiles",
+                                 .extensions = ".nc .nc4",
+                                 .recognise = recognise_netcdf,
+                                 .module = &hdf5_module},
+                                {.open_set = open,
+                                 .open_rows = open_rows,
+                                 .create = create_netcdf,
+                                 .data_model = array::DataModel::named_arrays,
+                                 .has_coordinates = true}};
 
 }  // namespace muster::formats::hdf5

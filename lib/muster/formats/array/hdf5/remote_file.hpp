@@ -2,7 +2,6 @@
 
 // libhdf5 crashes or spins on some damaged files, so only processes of read-hdf5 let it see an input.
 
-#include <muster/base.hpp>
 #include <muster/formats/array/hdf5/protocol.hpp>
 
 namespace muster::formats::hdf5 {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <muster/formats/array/format.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 #include <muster/formats/array/placing/piece.hpp>
-#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::hdf5 {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 
 namespace muster::formats::hdf5 {

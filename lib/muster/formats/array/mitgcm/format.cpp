@@ -6,7 +6,8 @@ namespace muster::formats::mitgcm {
 
 constexpr std::array siblings{MultiFile::Sibling{.main = ".meta", .part = ".data"}};
 
-const ArrayFormat format{{.name = "mds", .title = "MITgcm .meta and .data", .recognise = recognise, .multi_file = {.siblings = siblings}},
+const ArrayFormat format{
+    {.name = "mds", .title = "MITgcm .meta and .data", .recognise = recognise, .multi_file = {.siblings = siblings}},
     {.open_set = open}};
 
 }  // namespace muster::formats::mitgcm

@@ -186,8 +186,11 @@ public:
 
     array::Contents contents_of(const Tile& tile) {
         const Meta& meta = tile.meta;
-        array::Contents contents{
-            .format = "mds", .scope = array::Scope::named_arrays, .lacks_axis_names = true, .identity = {.rank = ranks_.at(corner_of(meta))}, .account = meta.account};
+        array::Contents contents{.format = "mds",
+                                 .data_model = array::DataModel::named_arrays,
+                                 .lacks_axis_names = true,
+                                 .identity = {.rank = ranks_.at(corner_of(meta))},
+                                 .account = meta.account};
         if (meta.step != array::no_step) {
             contents.steps = {meta.step};
         }

@@ -3,7 +3,6 @@
 // CDF-1, CDF-2 and CDF-5. They are read here and not by libnetcdf, which is serial, and takes the end that a truncated
 // file has lost for zeros.
 
-#include <muster/base.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 
 namespace muster::formats::netcdf {

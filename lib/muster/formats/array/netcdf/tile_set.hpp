@@ -2,9 +2,9 @@
 
 // The tiles that one run wrote of one file.
 
+#include <muster/formats/array/format.hpp>
 #include <muster/formats/array/gridded/parts.hpp>
 #include <muster/formats/array/netcdf/conventions.hpp>
-#include <muster/formats/array/format.hpp>
 
 namespace muster::formats::netcdf {
 

@@ -32,7 +32,8 @@ Coords ghosts_of(const Piece& piece, const Placing& placing, std::size_t axes) {
         return all;
     }
     if (placing.ghost.size() != axes) {
-        fail(Fault::usage, "{}: '{}' has {} axes, and --ghost has {}", piece.file->name(), piece.name, axes, placing.ghost.size());
+        fail(Fault::usage, "{}: '{}' has {} axes, and --ghost has {}", piece.file->name(), piece.name, axes,
+             placing.ghost.size());
     }
     return placing.shown(placing.ghost);
 }
@@ -46,13 +47,13 @@ void take_stated_count(Piece& piece, const Placing& placing) {
     for (std::size_t axis = 0; axis < count.size(); ++axis) {
         count[axis] -= 2 * ghost[axis];
         if (count[axis] < 0) {
-            fail(Fault::conflict, "{}: '{}' of the shape {} has no room for {} ghost cells on both sides", piece.file->name(), piece.name,
-                 array::to_text(*piece.stated_shape), ghost[axis]);
+            fail(Fault::conflict, "{}: '{}' of the shape {} has no room for {} ghost cells on both sides",
+                 piece.file->name(), piece.name, array::to_text(*piece.stated_shape), ghost[axis]);
         }
     }
     if (piece.count && piece.count != count) {
-        fail(Fault::conflict, "{}: '{}' has the shape {}{}, and its count is given as {}", piece.file->name(), piece.name,
-             array::to_text(placing.shown(count)), placing.ghost.empty() ? "" : " without ghost cells",
+        fail(Fault::conflict, "{}: '{}' has the shape {}{}, and its count is given as {}", piece.file->name(),
+             piece.name, array::to_text(placing.shown(count)), placing.ghost.empty() ? "" : " without ghost cells",
              array::to_text(placing.shown(*piece.count)));
     }
     piece.count = std::move(count);
@@ -62,7 +63,8 @@ std::string stem_of(const Piece& piece) {
     const std::string& path = piece.file->name();
     const std::string file = path.substr(path.rfind('/') + 1);
     const std::string stem = file.substr(0, file.rfind('.'));
-    return path == "standard input" || path.starts_with("/dev/") || stem.empty() ? "data" : stem;
+    const bool is_unnamed = path == "standard input" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
+    return is_unnamed || stem.empty() ? "data" : stem;
 }
 
 // "T.0007" gives "T", and "step10.r3" gives "step.r".
@@ -132,9 +134,13 @@ Coords end_of(std::span<Piece* const> pieces) {
         }
         const std::size_t axes = piece->offset->size();
         const std::size_t whole = piece->given_shape ? piece->given_shape->size() : end.size();
-        if (piece->count->size() != axes || whole != axes || end.size() != axes) {
+        if (end.size() != axes) {
+            fail(Fault::conflict, "{}: '{}' has {} axes here, but has {} axes in {}", piece->file->name(), piece->name,
+                 axes, end.size(), pieces.front()->file->name());
+        }
+        if (piece->count->size() != axes || whole != axes) {
             fail(Fault::conflict, "{}: its offset has {} axes, its count {}, and '{}' {}", piece->file->name(), axes,
-                 piece->count->size(), piece->name, whole != axes ? whole : end.size());
+                 piece->count->size(), piece->name, whole);
         }
         for (std::size_t axis = 0; axis < axes; ++axis) {
             end[axis] = std::max(end[axis], (*piece->offset)[axis] + (*piece->count)[axis]);
@@ -157,15 +163,23 @@ void complete_shapes(const Context& context, std::span<Piece* const> pieces, con
         const bool has_faces = piece->given_shape && piece->shares_shape && is_on_faces(inferred, *piece->given_shape);
         piece->shape = has_faces ? inferred : piece->given_shape.value_or(inferred);
         if (note.empty() && has_faces) {
-            note = fmt::format("is one longer than {} on one axis, as on cell faces", array::to_text(*piece->given_shape));
+            note =
+                fmt::format("is one longer than {} on one axis, as on cell faces", array::to_text(*piece->given_shape));
         } else if (note.empty() && !piece->given_shape && !inferred.empty()) {
             note = fmt::format("inferred the shape {}{}", array::to_text(inferred),
-                               !placing.grid.empty() ? "" : placing.offset_attribute.empty() ? "; with --shape, a piece missing at an edge is noticed" : "; with --shape-attr or --shape, a piece missing at an edge is noticed");
+                               !placing.grid.empty() ? ""
+                               : placing.offset_attribute.empty()
+                                   ? "; with --shape, a piece missing at an edge is noticed"
+                                   : "; with --shape-attr or --shape, a piece missing at an edge is noticed");
+        }
+        if (!piece->given_shape && piece->shape != pieces.front()->shape) {
+            note = "inferred a shape for each step, and they differ";
         }
         if (!array::Box{.origin = *piece->offset, .shape = *piece->count}.lies_in(piece->shape)) {
-            fail(Fault::conflict, "{}: a piece of {} at offset {} passes the end of the shape {} of '{}'", piece->file->name(),
-                 array::to_text(placing.shown(*piece->count)), array::to_text(placing.shown(*piece->offset)),
-                 array::to_text(placing.shown(piece->shape)), piece->name);
+            fail(Fault::conflict, "{}: a piece of {} at offset {} does not lie in the shape {} of '{}'",
+                 piece->file->name(), array::to_text(placing.shown(*piece->count)),
+                 array::to_text(placing.shown(*piece->offset)), array::to_text(placing.shown(piece->shape)),
+                 piece->name);
         }
     }
     if (!note.empty()) {
@@ -242,7 +256,8 @@ void place_variable(const Context& context, std::span<Piece* const> pieces, cons
     }
 }
 
-void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing, const array::JoinOptions& join) {
+void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing,
+                 const array::JoinOptions& join) {
     if (placing.order == array::Order::fortran) {
         reverse_fortran_axes(pieces);
     }
@@ -278,14 +293,18 @@ void place_files(const Context& context, std::span<Piece> pieces, const Placing&
     account_for_skipped_bytes(pieces, placing);
 }
 
-void refuse_unplaced(const InputFile& first, const InputFile& second, std::string_view variable, std::string_view options) {
-    throw Error(Fault::conflict,
-                fmt::format("{} and {} overlap: nothing says where they belong in '{}'", first.name(), second.name(), variable),
-                fmt::format("if they are steps, give --step-from or --concat; if they are blocks, {}", options));
+void refuse_unplaced(const InputFile& first, const InputFile& second, std::string_view variable,
+                     std::string_view options) {
+    throw Error(
+        Fault::conflict,
+        fmt::format("{} and {} overlap: nothing says where they belong in '{}'", first.name(), second.name(), variable),
+        fmt::format("if they are steps, give --step-from or --concat; if they are blocks, {}", options));
 }
 
 void doubt_its_step(Account& account) {
-    account.doubt("nothing states how many files there are, and --concat would number the steps wrongly without one; --expect states it");
+    account.doubt(
+        "nothing states how many files there are, and --concat would number the steps wrongly without one; --expect "
+        "states it");
 }
 
 }  // namespace muster::formats

@@ -16,10 +16,12 @@ void place_variable(const Context& context, std::span<Piece* const> pieces, cons
                     const array::JoinOptions& join);
 
 /// For probed files that each hold one piece: also their names and ranks.
-void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing, const array::JoinOptions& join);
+void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing,
+                 const array::JoinOptions& join);
 
 /// For two files that both have all of a variable, and may be pieces. `options` are those that could place them.
-[[noreturn]] void refuse_unplaced(const InputFile& first, const InputFile& second, std::string_view variable, std::string_view options);
+[[noreturn]] void refuse_unplaced(const InputFile& first, const InputFile& second, std::string_view variable,
+                                  std::string_view options);
 
 /// For a file whose step only its place among the others says.
 void doubt_its_step(Account& account);

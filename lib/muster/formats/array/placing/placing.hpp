@@ -9,7 +9,7 @@ namespace muster::formats {
 
 /// From "4,4,2", "4x4x2", "(4, 4, 2)" or "4 4 2"; "scalar" and "()" have no axes. `what` names the option or cell.
 [[nodiscard]] MUSTER_INTERNAL array::Coords parse_coords(std::string_view text, std::string_view what,
-                                                    std::int64_t least = 0);
+                                                         std::int64_t least = 0);
 /// From "C" or "F".
 [[nodiscard]] MUSTER_INTERNAL array::Order parse_order(std::string_view text, std::string_view what);
 /// From "time:>f8:scalar,rho:>f8".

@@ -34,10 +34,10 @@ std::string gap_in_names(const Set& set) {
 std::vector<Set> sets_of(std::span<Piece* const> pieces, const Placing& placing, const array::JoinOptions& join) {
     const std::int64_t blocks = array::volume(placing.grid);
     std::map<array::Step, Set> by_step;
-    for (std::int64_t i = 0; Piece* piece : pieces) {
+    for (std::int64_t i = 0; Piece * piece : pieces) {
         const array::Step run = join.concat ? i++ / blocks : 0;
-        by_step[join.step_pattern.empty() ? run : array::step_in_name(piece->file->name(), join.step_pattern)].push_back(
-            piece);
+        by_step[join.step_pattern.empty() ? run : array::step_in_name(piece->file->name(), join.step_pattern)]
+            .push_back(piece);
     }
     std::vector<Set> sets;
     for (auto& [step, set] : by_step) {

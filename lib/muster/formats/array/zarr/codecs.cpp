@@ -84,7 +84,10 @@ Bytes decode_gzip(ByteView member, std::size_t most) {
     // Deflate never gives more than 1,032 bytes for one. zlib counts in 32 bits, which any chunk that is read fits.
     Bytes bytes(std::min({most, member.size() * 1032, std::size_t{UINT32_MAX}}));
     constexpr int gzip_window = 16 + MAX_WBITS;
-    z_stream stream{.next_in = member.data(), .avail_in = static_cast<uInt>(member.size()), .next_out = bytes.data(), .avail_out = static_cast<uInt>(bytes.size())};
+    z_stream stream{.next_in = member.data(),
+                    .avail_in = static_cast<uInt>(member.size()),
+                    .next_out = bytes.data(),
+                    .avail_out = static_cast<uInt>(bytes.size())};
     if (inflateInit2(&stream, gzip_window) != Z_OK) {
         throw std::bad_alloc();
     }

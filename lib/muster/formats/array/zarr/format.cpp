@@ -18,8 +18,14 @@ bool is_part_name(std::string_view name) {
 
 }  // namespace
 
-const ArrayFormat format{{.name = "zarr", .title = "Zarr 3", .extensions = ".zarr", .recognise = recognise, .module = &blosc_module,
-     .multi_file = {.folder_markers = folder_markers, .is_part_name = is_part_name}, .is_own_folder = is_store},
-    {.open_set = open, .create = create, .scope = array::Scope::named_arrays, .has_coordinates = true}};
+const ArrayFormat format{
+    {.name = "zarr",
+     .title = "Zarr 3",
+     .extensions = ".zarr",
+     .recognise = recognise,
+     .module = &blosc_module,
+     .multi_file = {.folder_markers = folder_markers, .is_part_name = is_part_name},
+     .is_own_folder = is_store},
+    {.open_set = open, .create = create, .data_model = array::DataModel::named_arrays, .has_coordinates = true}};
 
 }  // namespace muster::formats::zarr

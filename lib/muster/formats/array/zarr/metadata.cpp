@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using array::Coords;
 
-
 // Valid Zarr that muster does not read.
 struct Unsupported : std::runtime_error {
     explicit Unsupported(const std::string& what, Fault cause = Fault::too_new) : runtime_error(what), fault(cause) {}

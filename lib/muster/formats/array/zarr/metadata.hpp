@@ -4,7 +4,6 @@
 
 #include <muster/array/model.hpp>
 #include <muster/base/account.hpp>
-#include <muster/base.hpp>
 #include <muster/formats/array/zarr/codecs.hpp>
 #include <muster/formats/array/zarr/written_files.hpp>
 

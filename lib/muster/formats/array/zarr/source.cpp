@@ -62,7 +62,8 @@ public:
         : context_(&context), name_(std::move(folder)), reader_(context, index_memory) {
         StoreMetadata store = read_metadata(context, name_);
         arrays_ = std::move(store.arrays);
-        contents_ = {.format = "zarr", .scope = array::Scope::named_arrays,
+        contents_ = {.format = "zarr",
+                     .data_model = array::DataModel::named_arrays,
                      .attributes = std::move(store.attributes),
                      .has_whole_definitions = true,
                      .account = std::move(store.account)};
@@ -266,7 +267,8 @@ private:
                 longest = std::max(longest, reader_.longest_string(array, box.origin));
             });
         }
-        if (longest > std::min(array::max_element_size, static_cast<std::size_t>(largest_chunk / array::volume(array.chunk)))) {
+        if (longest >
+            std::min(array::max_element_size, static_cast<std::size_t>(largest_chunk / array::volume(array.chunk)))) {
             fail(Fault::limit, "{}: a string of {} bytes is too long for so large a chunk", array.folder, longest);
         }
         return longest;

@@ -5,7 +5,8 @@
 
 namespace muster::formats::chrome {
 
-const TraceFormat format{{.name = "chrome", .title = "Chrome trace-event JSON", .extensions = ".json .json.gz", .recognise = recognise},
- {.open = open, .create = create_sink, .capacity = {.parts = DefinitionParts::all(), .has_json_attributes = true}}};
+const TraceFormat format{
+    {.name = "chrome", .title = "Chrome trace-event JSON", .extensions = ".json .json.gz", .recognise = recognise},
+    {.open = open, .create = create_sink, .capacity = {.parts = DefinitionParts::all(), .has_json_attributes = true}}};
 
 }  // namespace muster::formats::chrome

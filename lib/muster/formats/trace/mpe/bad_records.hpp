@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/base/fail.hpp>
 
 #include <optional>

@@ -3,9 +3,9 @@
 #include <muster/base/account.hpp>
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/trace/altered_values.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/time.hpp>
-#include <muster/formats/trace/altered_values.hpp>
 
 #include <algorithm>
 #include <string>

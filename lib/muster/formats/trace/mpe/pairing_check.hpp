@@ -1,7 +1,7 @@
 #pragma once
 
-#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/formats/trace/occurrence.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 
 #include <list>
 #include <unordered_map>

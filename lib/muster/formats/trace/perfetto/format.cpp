@@ -9,12 +9,18 @@ namespace {
 constexpr Module perfetto_module{.file = "perfetto.so", .package = "libprotozero-dev"};
 
 std::unique_ptr<trace::Sink> create(const Context& context, const trace::Definitions& definitions, OutputFile& output) {
-    return std::unique_ptr<trace::Sink>(perfetto_module.find<CreateSink>("muster_create_perfetto_sink")(context, definitions, output));
+    return std::unique_ptr<trace::Sink>(
+        perfetto_module.find<CreateSink>("muster_create_perfetto_sink")(context, definitions, output));
 }
 
 }  // namespace
 
-const TraceFormat format{{.name = "perfetto", .title = "Perfetto protobuf", .extensions = ".pftrace .perfetto-trace", .module = &perfetto_module},
- {.create = create, .capacity = {.parts = {DefinitionPart::categories, DefinitionPart::empty_locations, DefinitionPart::location_names, DefinitionPart::hosts}}}};
+const TraceFormat format{{.name = "perfetto",
+                          .title = "Perfetto protobuf",
+                          .extensions = ".pftrace .perfetto-trace",
+                          .module = &perfetto_module},
+                         {.create = create,
+                          .capacity = {.parts = {DefinitionPart::categories, DefinitionPart::empty_locations,
+                                                 DefinitionPart::location_names, DefinitionPart::hosts}}}};
 
 }  // namespace muster::formats::perfetto

@@ -1,9 +1,9 @@
 #include <muster/formats/trace/table/table.hpp>
 
+#include <muster/base/losses.hpp>
 #include <muster/base/table/table_numbers.hpp>
 #include <muster/base/table/table_reader.hpp>
 #include <muster/base/text/parse.hpp>
-#include <muster/base/losses.hpp>
 #include <muster/formats/trace/table/row_readers.hpp>
 #include <muster/trace/merge/sorter.hpp>
 #include <muster/trace/text/event_printer.hpp>

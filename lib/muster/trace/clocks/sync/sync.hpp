@@ -44,7 +44,8 @@ struct SyncReport {
 
 /// Finds each clock's offset and drift, and repairs what remains. `write`, if given, gets the result.
 /// `trace` has a summary.
-[[nodiscard]] MUSTER_INTERNAL SyncReport synchronise(const Trace& trace, const std::function<void(const Trace&)>& write);
+[[nodiscard]] MUSTER_INTERNAL SyncReport synchronise(const Trace& trace,
+                                                     const std::function<void(const Trace&)>& write);
 
 MUSTER_INTERNAL void print_clocks(const SyncReport& report, OutputFile& output, const TableOptions& options);
 MUSTER_INTERNAL void print_sync_json(const SyncReport& report, OutputFile& output);

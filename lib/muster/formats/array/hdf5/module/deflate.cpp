@@ -1,7 +1,7 @@
 #include <muster/formats/array/hdf5/module/deflate.hpp>
 
+#include <muster/array/codec/shuffle.hpp>
 #include <muster/base/bytes.hpp>
-#include <muster/formats/array/gridded/shuffle.hpp>
 
 #include <libdeflate.h>
 
@@ -66,7 +66,7 @@ Bytes shuffle_and_deflate(ByteView elements, std::size_t element_size, int level
     constexpr std::array<std::uint8_t, 2> zlib_header{0x78, 0x01};
     thread_local Bytes storage;
     thread_local Bytes stream;
-    const ByteView planes = gridded::shuffle(elements, element_size, storage);
+    const ByteView planes = array::shuffle(elements, element_size, storage);
     const std::size_t plane_size = planes.size() / element_size;
     std::size_t noise = 0;
     while (level == 1 && noise + plane_size < planes.size() && is_noise(planes.subspan(noise, plane_size))) {

@@ -47,10 +47,7 @@ public:
     using FileStore::FileStore;
 
     [[nodiscard]] gridded::Rules rules() const override {
-        return {.title = "HDF5",
-                .holds = holds,
-                .allows_name = [](std::string_view /*name*/) { return true; },
-                .has_own_fill = true};
+        return {.title = "HDF5", .holds = holds, .allows_name = [](std::string_view /*name*/) { return true; }};
     }
 
 private:

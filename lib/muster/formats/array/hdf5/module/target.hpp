@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/base/io/output_file.hpp>
 
 #include <optional>

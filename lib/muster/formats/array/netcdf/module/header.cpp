@@ -36,7 +36,8 @@ public:
           file_{.context = &context, .name = options.name},
           dimensions_(file_, plan),
           types_(file_, dimensions_),
-          attributes_(plan.groups), omissions_(context, options.name, rules().title) {
+          attributes_(plan.groups),
+          omissions_(context, options.name, rules().title) {
         for (const Array& array : plan.arrays) {
             file_.variables.insert(array.path);
         }
@@ -66,7 +67,8 @@ public:
             defined.push_back(define_variable(plan_->arrays[i], dimensions[i]));
         }
         for (auto& [path, attributes] : attributes_) {
-            Attributes(file_, types_, omissions_, path, file_.groups.at(path), NC_GLOBAL).put_all(std::move(attributes));
+            Attributes(file_, types_, omissions_, path, file_.groups.at(path), NC_GLOBAL)
+                .put_all(std::move(attributes));
         }
         file_.check(nc_enddef(root_));
         file_.check(nc_sync(root_));

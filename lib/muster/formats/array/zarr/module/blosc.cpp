@@ -8,7 +8,8 @@ void muster_blosc_encode(ByteView elements, std::size_t element_size, int level,
     // Blosc's own choice at low levels is a few KiB, which compress worse and no faster.
     constexpr std::size_t block_size = std::size_t{1} << 20U;
     frame.resize(elements.size() + BLOSC_MAX_OVERHEAD);
-    const int size = blosc_compress_ctx(level, BLOSC_SHUFFLE, element_size, elements.size(), elements.data(), frame.data(), frame.size(), BLOSC_ZSTD_COMPNAME, block_size, 1);
+    const int size = blosc_compress_ctx(level, BLOSC_SHUFFLE, element_size, elements.size(), elements.data(),
+                                        frame.data(), frame.size(), BLOSC_ZSTD_COMPNAME, block_size, 1);
     if (size <= 0) {
         throw Error(Fault::limit, "Blosc cannot compress a chunk of " + std::to_string(elements.size()) + " bytes");
     }

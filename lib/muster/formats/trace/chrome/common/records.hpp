@@ -3,7 +3,6 @@
 // A file's records between parsing and nesting: packed, in sorted runs, in memory or in a temporary file.
 
 #include <muster/base/bytes.hpp>
-#include <muster/base.hpp>
 #include <muster/base/io/descriptor.hpp>
 #include <muster/trace/time.hpp>
 

@@ -1,8 +1,8 @@
 #include <muster/formats/trace/chrome/read/accounting.hpp>
 
 #include <muster/base/text/parse.hpp>
-#include <muster/formats/trace/chrome/read/event_source.hpp>
 #include <muster/formats/trace/chrome/common/roles.hpp>
+#include <muster/formats/trace/chrome/read/event_source.hpp>
 
 namespace muster::formats::chrome {
 namespace {

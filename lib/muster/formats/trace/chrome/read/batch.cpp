@@ -2,9 +2,9 @@
 
 #include <muster/container/checksum.hpp>
 #include <muster/formats/trace/chrome/common/fields.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 #include <muster/formats/trace/chrome/read/accounting.hpp>
 #include <muster/formats/trace/chrome/read/entry.hpp>
-#include <muster/formats/trace/chrome/common/roles.hpp>
 
 #include <charconv>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/chrome/common/description.hpp>
 #include <muster/formats/trace/chrome/read/batch.hpp>
-#include <muster/base/losses.hpp>
 #include <muster/trace/attributes.hpp>
 
 namespace muster::formats::chrome {

@@ -6,7 +6,11 @@
 
 namespace muster::formats::alog {
 
-const TraceFormat format{{.name = "alog", .title = "Upshot log", .extensions = ".alog", .recognise = recognise},
- {.open = open, .create = create_sink, .capacity = {.parts = {DefinitionPart::unused_names, DefinitionPart::colours, DefinitionPart::job_size}, .own_attribute = definitions_key}}};
+const TraceFormat format{
+    {.name = "alog", .title = "Upshot log", .extensions = ".alog", .recognise = recognise},
+    {.open = open,
+     .create = create_sink,
+     .capacity = {.parts = {DefinitionPart::unused_names, DefinitionPart::colours, DefinitionPart::job_size},
+                  .own_attribute = definitions_key}}};
 
 }  // namespace muster::formats::alog

@@ -70,7 +70,7 @@ private:
         } else {
             if (ids_.is_altered(event.name)) {
                 alter(omissions_, {.what = "names that are empty, padded or more than a line", .remedy = "changed"},
-                                event);
+                      event);
             }
             line.type = ids_.of(event.kind, event.name);
         }

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/alog/source.hpp>
 
-#include <muster/base/text/parse.hpp>
 #include <muster/base/losses.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/formats/trace/mpe/alog/lines.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>

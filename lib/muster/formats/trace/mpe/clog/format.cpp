@@ -4,6 +4,7 @@
 
 namespace muster::formats::clog {
 
-const TraceFormat format{{.name = "clog", .title = "MPE log of MPICH 1", .extensions = ".clog", .recognise = recognise}, {.open = open}};
+const TraceFormat format{{.name = "clog", .title = "MPE log of MPICH 1", .extensions = ".clog", .recognise = recognise},
+                         {.open = open}};
 
 }  // namespace muster::formats::clog

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/clog/source.hpp>
 
-#include <muster/base/losses.hpp>
 #include <muster/base/io/zero_tail.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/clog2/built_in.hpp>
 #include <muster/formats/trace/mpe/fields.hpp>

@@ -1,8 +1,8 @@
 #include <muster/formats/trace/mpe/clog2/survey.hpp>
 
-#include <muster/formats/trace/altered_values.hpp>
-#include <muster/base/losses.hpp>
 #include <muster/base/io/zero_tail.hpp>
+#include <muster/base/losses.hpp>
+#include <muster/formats/trace/altered_values.hpp>
 #include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
 #include <muster/formats/trace/mpe/clog2/timeline.hpp>
 #include <muster/formats/trace/survey.hpp>

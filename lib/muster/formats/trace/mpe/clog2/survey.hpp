@@ -1,6 +1,5 @@
 #pragma once
 
-#include <muster/base.hpp>
 #include <muster/formats/trace/mpe/clog2/constants.hpp>
 #include <muster/formats/trace/mpe/clog2/preamble.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>

@@ -1,10 +1,10 @@
 #include <muster/formats/trace/mpe/rlog/source.hpp>
 
 #include <muster/formats/trace/mpe/bad_records.hpp>
-#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/formats/trace/mpe/rlog/sections.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 
 namespace muster::formats::rlog {
 namespace {

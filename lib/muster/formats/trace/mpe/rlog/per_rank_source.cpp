@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/source.hpp>
 
-#include <muster/base/losses.hpp>
 #include <muster/base/io/zero_tail.hpp>
+#include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/trace/matching/sequencer.hpp>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/base/account.hpp>
-#include <muster/base.hpp>
 #include <muster/base/io/input_file.hpp>
 #include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>

@@ -1,8 +1,8 @@
 #include <muster/formats/trace/mpe/rlog/sink.hpp>
 
-#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/formats/trace/mpe/rlog/file_builder.hpp>
 #include <muster/formats/trace/mpe/writing.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/trace/open_states.hpp>
 
 #include <queue>

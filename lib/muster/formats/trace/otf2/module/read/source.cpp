@@ -1,9 +1,9 @@
 // An archive is read once, a location at a time on each thread, into the spill; the merge reads from there. Reading all
 // locations side by side would take a descriptor and a chunk for each.
 
+#include <muster/base/losses.hpp>
 #include <muster/base/wide.hpp>
 #include <muster/formats/trace/altered_values.hpp>
-#include <muster/base/losses.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
 #include <muster/formats/trace/otf2/module/read/framing.hpp>
 #include <muster/formats/trace/otf2/module/read/location_reader.hpp>
@@ -296,7 +296,8 @@ std::unique_ptr<Job> read_job(const std::string& stem) {
 
 }  // namespace
 
-extern "C" MUSTER_INTERNAL void muster_otf2_read(const TraceSurvey& survey, const std::string& stem, trace::Part& part) {
+extern "C" MUSTER_INTERNAL void muster_otf2_read(const TraceSurvey& survey, const std::string& stem,
+                                                 trace::Part& part) {
     static_assert(std::is_same_v<decltype(muster_otf2_read), ReadArchive>);
     capture_errors();
     ArchiveReader(survey, stem, *read_job(stem)).read_into(part);

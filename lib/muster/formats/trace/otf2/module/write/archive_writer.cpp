@@ -2,7 +2,6 @@
 
 #include <muster/base/io/interruption.hpp>
 #include <muster/base/threads/parallel.hpp>
-#include <muster/base.hpp>
 #include <muster/formats/trace/otf2/module/write/definition_writer.hpp>
 #include <muster/formats/trace/otf2/module/write/location_writer.hpp>
 

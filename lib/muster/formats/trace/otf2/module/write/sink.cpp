@@ -167,7 +167,7 @@ private:
 }  // namespace
 
 extern "C" MUSTER_INTERNAL trace::Sink* muster_otf2_sink(const Context& context, const trace::Definitions& definitions,
-                                                    OutputFile& output) {
+                                                         OutputFile& output) {
     static_assert(std::is_same_v<decltype(muster_otf2_sink), CreateSink>);
     capture_errors();
     return std::make_unique<ArchiveSink>(context, definitions, output).release();

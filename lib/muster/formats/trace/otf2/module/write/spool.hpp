@@ -1,7 +1,6 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
-#include <muster/base.hpp>
 #include <muster/base/io/descriptor.hpp>
 
 #include <deque>

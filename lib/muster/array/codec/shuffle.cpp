@@ -1,10 +1,10 @@
-#include <muster/formats/array/gridded/shuffle.hpp>
+#include <muster/array/codec/shuffle.hpp>
 
 #include <muster/array/codec/vector_code.hpp>
 
 #include <array>
 
-namespace muster::formats::gridded {
+namespace muster::array {
 namespace {
 
 // Through a block of known size, which lets the compiler use vector code.
@@ -45,13 +45,13 @@ ByteView shuffle(ByteView elements, std::size_t element_size, Bytes& storage) {
     storage.clear();
     storage.resize(elements.size());
     const std::size_t count = elements.size() / element_size;
-    const array::VectorCode code = array::best_vector_code();
+    const VectorCode code = best_vector_code();
     if (element_size == 2) {
-        array::run_as<shuffle_fixed<2>>(code, elements.data(), storage.data(), count);
+        run_as<shuffle_fixed<2>>(code, elements.data(), storage.data(), count);
     } else if (element_size == 4) {
-        array::run_as<shuffle_fixed<4>>(code, elements.data(), storage.data(), count);
+        run_as<shuffle_fixed<4>>(code, elements.data(), storage.data(), count);
     } else if (element_size == 8) {
-        array::run_as<shuffle_fixed<8>>(code, elements.data(), storage.data(), count);
+        run_as<shuffle_fixed<8>>(code, elements.data(), storage.data(), count);
     } else {
         // Shuffling is a transposition, so it is its own inverse with the two lengths exchanged.
         unshuffle_as(elements.data(), storage.data(), element_size, count);
@@ -73,4 +73,4 @@ void unshuffle(ByteView planes, std::size_t element_size, ByteSpan elements) {
     std::ranges::copy(planes.subspan(count * element_size), elements.data() + count * element_size);
 }
 
-}  // namespace muster::formats::gridded
+}  // namespace muster::array
