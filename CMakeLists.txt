@@ -26,7 +26,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # GCC 12 gives it for any "literal" + std::string.
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)  # GCC 12 gives them for "literal" + std::string.
 elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   add_compile_options(-Wno-deprecated-declarations)  # Clang gives it for std::stable_sort in libstdc++ 12.
 endif()

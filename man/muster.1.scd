@@ -178,6 +178,9 @@ Text that comes from files stays text:
 	The budget for data, such as 512M; units are powers of 1024. Default 1G. What
 	describes the data comes on top: names, boxes and a few KiB for each input.
 
+*--report-memory*
+	In the end, say on standard error how much of that was in use at one time.
+
 *--tmpdir* _DIR_
 	For spooled pipes and for what does not fit the budget. Default $TMPDIR, or
 	/tmp. Its files have no names, and go when the command ends.

@@ -1,19 +1,19 @@
 find_package(CLI11 REQUIRED)
 
 add_library(muster_cli STATIC)
-muster_add_folders(muster_cli QUICK cli cli/options)
+muster_add_unit(muster_cli QUICK cli cli/options)
 target_include_directories(muster_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster_cli PUBLIC muster::internal PRIVATE CLI11::CLI11)
 
 add_executable(muster_program)
-muster_add_folders(muster_program QUICK commands commands/array commands/trace)
+muster_add_unit(muster_program QUICK commands commands/array commands/trace)
 target_link_libraries(muster_program PRIVATE muster_cli)
 set_target_properties(muster_program PROPERTIES OUTPUT_NAME muster)
 muster_install_program(muster_program)
 
 if(MPI_FOUND)
   add_executable(muster_mpi_program)
-  muster_add_folders(muster_mpi_program QUICK mpi)
+  muster_add_unit(muster_mpi_program QUICK mpi)
   target_link_libraries(muster_mpi_program PRIVATE muster_cli muster::mpi)
   set_target_properties(muster_mpi_program PROPERTIES OUTPUT_NAME muster-mpi)
   muster_install_program(muster_mpi_program)

@@ -1,21 +1,30 @@
-# The C++ files of a folder are compiled as one unit. Most of a compiler's time goes into the standard library's headers
-# and templates, and it then does that work once for the folder. The price: two files of a folder cannot use one name
-# in their unnamed namespaces.
+# The C++ files of a folder, or of a few small ones, are compiled as one unit. Most of a compiler's time goes into the
+# standard library's headers and templates, and it then does that work once for them all. The price: two files of a
+# unit cannot use one name in their unnamed namespaces.
 
-# muster_add_folders(TARGET [QUICK | FASTEST] FOLDER... [EXCEPT FILE...]). A folder's own folders are not included.
+# muster_add_unit(TARGET [QUICK | FASTEST] FOLDER... [EXCEPT FILE...]). A folder's own folders are not included.
 #   QUICK    optimises little, for code that runs once for each file or command, or that waits for a library.
 #   FASTEST  is for loops that the benchmark shows to gain from it.
-function(muster_add_folders target)
+function(muster_add_unit target)
   cmake_parse_arguments(arg "QUICK;FASTEST" "" EXCEPT ${ARGN})
-  set(options -iquote${PROJECT_SOURCE_DIR} $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  # The last lets GCC take 512 MiB before it first collects its garbage.
+  set(gcc_options -Wno-subobject-linkage --param=ggc-min-heapsize=524288)
   if(arg_QUICK)
-    list(APPEND options $<$<CONFIG:Release>:-O1>)
+    set(level -O1)
   elseif(arg_FASTEST)
+    set(level -O3)
     # GCC's budget for inlining is meant for one file, and a whole folder soon uses it up.
-    list(APPEND options $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
+    list(APPEND gcc_options --param=inline-unit-growth=100)
   else()
-    list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+    set(level "")
+    list(APPEND gcc_options -fvect-cost-model=dynamic)
   endif()
+  set(options -iquote${PROJECT_SOURCE_DIR} $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MUSTER_SANITIZE}>>>:${level}>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    list(APPEND options ${gcc_options})
+  endif()
+
+  set(text "")
   foreach(folder ${arg_UNPARSED_ARGUMENTS})
     get_filename_component(folder ${folder} ABSOLUTE)
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
@@ -23,13 +32,16 @@ function(muster_add_folders target)
       list(FILTER sources EXCLUDE REGEX "/${file}$")
     endforeach()
     list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
-    string(JOIN "" text ${sources})
-    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${folder})
-    set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
-    file(CONFIGURE OUTPUT ${unit} CONTENT "${text}" @ONLY)
-    target_sources(${target} PRIVATE ${unit})
-    set_source_files_properties(${unit} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${options}")
+    string(APPEND text ${sources})
   endforeach()
+  # It is called after its first folder.
+  list(GET arg_UNPARSED_ARGUMENTS 0 first)
+  get_filename_component(first ${first} ABSOLUTE)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${first})
+  set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${text}" @ONLY)
+  target_sources(${target} PRIVATE ${unit})
+  set_source_files_properties(${unit} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
 # Sets `result` to these folders and all below them that hold C++ files.

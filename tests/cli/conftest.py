@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 import shlex
 import subprocess
 
@@ -15,8 +16,8 @@ OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", 
 UNDER_TSAN = os.environ.get("MUSTER_SANITIZE") == "thread"
 records_plain_programs = pytest.mark.skipif(UNDER_TSAN, reason="TSan's runtime crashes programs built without it")
 
-PARSER_TESTS = """array_adios array_hdf5 array_hdf5_damage array_mitgcm array_netcdf_tiles array_pieces array_zarr cut_logs
-    fuzz trace_alog trace_chrome trace_clog2 trace_otf2 trace_rlog trace_table""".split()
+PARSER_TESTS = """array_adios array_hdf5 array_hdf5_damage array_mitgcm array_netcdf_tiles array_pieces array_zarr
+    cut_logs fuzz trace_alog trace_chrome trace_clog2 trace_otf2 trace_rlog trace_table""".split()
 
 
 def pytest_itemcollected(item):
@@ -48,6 +49,12 @@ class Shell:
         """TSV output as a list of dictionaries, with escapes left in."""
         header, *lines = self(line, *paths, **options).split("\n")[:-1]
         return [dict(zip(header.split("\t"), cells.split("\t"), strict=True)) for cells in lines]
+
+    def within_memory(self, line, *paths, memory=2**22, **options):
+        """The standard output of a muster command, which drew on its budget and kept to it by its own ledger."""
+        result = self.run(f"{line} --memory {memory} --report-memory", *paths, **options)
+        assert 0 < int(re.search(r"used at most (\d+) of", result.stderr)[1]) <= memory
+        return result.stdout
 
     def fails(self, line, *paths):
         """The message of a command that exits 2 and leaves no new file."""

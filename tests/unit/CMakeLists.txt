@@ -3,7 +3,9 @@ find_package(rapidcheck REQUIRED)
 
 add_executable(muster_unit_tests support/main.cpp)
 muster_find_folders(folders .)
-muster_add_folders(muster_unit_tests ${folders} EXCEPT main.cpp)
+foreach(folder ${folders})
+  muster_add_unit(muster_unit_tests ${folder} EXCEPT main.cpp)
+endforeach()
 target_include_directories(muster_unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster_unit_tests PRIVATE muster_objects Catch2::Catch2 rapidcheck
                                                 $<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:Catch2::Catch2WithMain>)

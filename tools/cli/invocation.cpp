@@ -25,6 +25,13 @@ std::uint64_t parse_memory(const std::string& text) {
 Invocation::Invocation(const Command& command, Reporter& reporter, std::span<const char* const> arguments)
     : command_(&command), reporter_(&reporter), arguments_(arguments) {}
 
+void Invocation::finish() {
+    if (reports_memory_) {
+        reporter_->say(
+            fmt::format("used at most {} of the {} bytes of --memory", context_.high_water(), context_.memory));
+    }
+}
+
 void Invocation::parse() {
     constexpr std::int64_t most_threads = 4096;
     group("Resources");
@@ -33,6 +40,7 @@ void Invocation::parse() {
     });
     option("--memory", "SIZE", "Memory for data, such as 512M (default 1G)",
            [&](const std::string& text) { context_.memory = parse_memory(text); });
+    flag("--report-memory", reports_memory_, "In the end, say how much of --memory was used");
     option("--tmpdir", "DIR", "Folder for temporary files (default $TMPDIR, or /tmp)", context_.tmpdir);
     flag("-q,--quiet", quiet_, "No progress bar and no notes");
     Parser::parse({.command = reporter_->command(),

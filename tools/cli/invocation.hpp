@@ -21,6 +21,8 @@ public:
     [[nodiscard]] Context& context() { return context_; }
     /// Before printing where the progress bar may be.
     void end_progress() { reporter_->clear_bar(); }
+    /// After the command has run.
+    void finish();
     /// Whether part of an input was given up, which the exit status has to show.
     [[nodiscard]] bool lost_input() const { return lost_input_; }
 
@@ -31,6 +33,7 @@ private:
     Context context_;
     std::vector<std::function<void()>> checks_;
     bool quiet_ = false;
+    bool reports_memory_ = false;
     bool lost_input_ = false;
 };
 

@@ -88,6 +88,7 @@ Exit run_command(const Program& program, const Command& command, Reporter& repor
     try {
         Invocation call(command, reporter, arguments);
         const Exit status = command.run(call);
+        call.finish();
         return call.lost_input() ? std::max(status, Exit::answer_is_no) : status;
     } catch (const Parser::HelpWanted& help) {
         return print(program, help.text);

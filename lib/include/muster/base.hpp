@@ -57,12 +57,15 @@ private:
     std::string hint_;
 };
 
+class Ledger;
+[[nodiscard]] MUSTER_API std::shared_ptr<Ledger> new_ledger();
+
 /// What an operation may use, and how it talks to its caller. What is opened with it keeps a copy.
 /// The callbacks are optional, and are called one at a time, from any thread.
 struct MUSTER_API Context {
     /// 0 stands for every CPU that the process may use.
     unsigned threads = 0;
-    /// Bytes of bulk data to hold at a time.
+    /// The budget in bytes, which all that is done with this context or a copy of it shares.
     std::uint64_t memory = std::uint64_t{1} << 30U;
     /// Where to spool and spill. Empty stands for $TMPDIR, or /tmp.
     std::string tmpdir;
@@ -81,6 +84,12 @@ struct MUSTER_API Context {
     std::function<void()> on_omission;
     /// How far the main pass has got, in any unit. `total` is 0 when unknown.
     std::function<void(std::uint64_t done, std::uint64_t total)> on_progress;
+
+    /// What has been drawn from `memory`.
+    std::shared_ptr<Ledger> ledger = new_ledger();
+
+    /// The most bytes of `memory` that have been in use at one time.
+    [[nodiscard]] std::uint64_t high_water() const;
 
     void note(const std::string& message) const;
     /// A note, and an omission.

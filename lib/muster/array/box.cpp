@@ -27,7 +27,7 @@ Coords reversed(const Coords& coords) { return {coords.rbegin(), coords.rend()};
 std::string to_text(const Coords& coords) {
     std::string text;
     for (const std::int64_t number : coords) {
-        text += (text.empty() ? "" : "x") + std::to_string(number);
+        text.append(text.empty() ? "" : "x").append(std::to_string(number));
     }
     return coords.empty() ? "scalar" : text;
 }
@@ -84,7 +84,8 @@ Box hull(const Box& a, const Box& b) {
 std::string to_text(const Box& box) {
     std::string text = "[";
     for (std::size_t axis = 0; axis < box.axes(); ++axis) {
-        text += (axis == 0 ? "" : ", ") + std::to_string(box.origin[axis]) + ":" + std::to_string(box.end(axis));
+        text.append(axis == 0 ? "" : ", ").append(std::to_string(box.origin[axis]));
+        text.append(":").append(std::to_string(box.end(axis)));
     }
     return text + "]";
 }

@@ -83,8 +83,7 @@ std::vector<std::string> lacking_details(const array::Variable& from, const arra
     if (!from.type.matches(to.type)) {
         lacks.push_back("the type of " + owner);
     }
-    for (std::size_t axis = 0; axis < from.axis_names.size(); ++axis) {
-        const std::string& name = from.axis_names[axis];
+    for (const std::string& name : from.axis_names) {
         if (!name.empty() && std::ranges::count(to.axis_names, name) == 0) {
             lacks.push_back(fmt::format("the axis name '{}' of {}", name, owner));
         }

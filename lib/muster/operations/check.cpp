@@ -62,7 +62,7 @@ std::vector<std::string> losses_of(Context context, const Input& input, const Fo
 std::optional<Finding> check_one(const Context& context, const Input& input, const Format* format, Depth depth) {
     Finding finding{.name = input.file->name()};
     const Context quiet{
-        .threads = context.threads, .memory = context.memory / thread_count(context), .tmpdir = context.tmpdir};
+        .threads = context.threads, .memory = context.memory, .tmpdir = context.tmpdir, .ledger = context.ledger};
     try {
         input.file->spool(context.tmpdir);
         if (input.file->size() == 0) {

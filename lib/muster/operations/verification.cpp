@@ -45,7 +45,8 @@ Context for_reading_back(const Context& context) {
     return {.threads = context.threads,
             .memory = context.memory,
             .tmpdir = context.tmpdir,
-            .on_progress = context.on_progress};
+            .on_progress = context.on_progress,
+            .ledger = context.ledger};
 }
 
 void throw_unverified(const OutputFile& output, std::string_view what) {

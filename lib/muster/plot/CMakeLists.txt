@@ -5,5 +5,5 @@ if(NOT cairo_FOUND)
 endif()
 
 muster_add_module(plot)
-muster_add_folders(muster_plot QUICK module)
+muster_add_unit(muster_plot QUICK module)
 target_link_libraries(muster_plot PRIVATE PkgConfig::cairo)

@@ -1,3 +1,4 @@
+#include <muster/base/memory/ledger.hpp>
 #include <muster/trace/stream.hpp>
 
 #include <algorithm>
@@ -64,9 +65,9 @@ StreamPointer transform(StreamPointer stream, std::function<void(Slice&)> change
 }
 
 std::uint64_t pump(const Context& context, Stream& stream, Sink& sink, std::uint64_t events) {
-    // A quarter of the budget, for slices and for what sinks make of them; text is the largest.
-    const std::uint64_t affordable = context.memory / 4 / (4 * std::max<std::size_t>(stream.slice_bytes(), 1));
-    const std::size_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 2 * thread_count(context) + 2);
+    // For slices and for what sinks make of them; text is the largest.
+    Claim claim(context);
+    const std::size_t in_flight = claim.hold_some(4 * stream.slice_bytes(), 2, 2 * thread_count(context) + 2);
     std::uint64_t done = 0;
     run_pipeline(context, in_flight, [&]() -> Task {
         SliceTask make = stream.next();

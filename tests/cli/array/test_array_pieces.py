@@ -121,7 +121,7 @@ def test_a_manifest_places_variables_steps_and_formats(sh):
     assert_same(merged(sh, "run --manifest run/pieces.csv -v u --expect 4"), wind)
     assert "both an input and the output" in sh.fails("muster array merge --manifest run/pieces.csv -f -o run/u0.npy")
     assert "out.npy: has no row" in sh.fails("muster array ls out.npy --manifest run/pieces.csv")
-    assert "passes the end" in sh.fails("muster array ls --manifest run/pieces.csv --shape 6,7")
+    assert "does not lie in" in sh.fails("muster array ls --manifest run/pieces.csv --shape 6,7")
     (sh.folder / "run" / "u3.npy").unlink()
     assert "line 13: there is no file 'run/u3.npy'" in sh.fails("muster array ls --manifest run/pieces.csv")
 

@@ -196,6 +196,7 @@ def test_unwritten_cells_are_no_values(sh):
     write_month(sh.folder / "a.nc")
     with h5py.File(sh.folder / "b.h5", "w") as file:
         file.create_dataset("T", (4,), "f4", fillvalue=-999)[:3] = [1, 2, 3]
+        file["T"].attrs["_FillValue"] = np.float32(-999)
     sh("muster array merge a.nc -o a.mar && muster array merge b.h5 -o b.mar")
     for name in ("a.nc", "a.mar", "b.h5", "b.mar"):
         row, = sh.rows(f"muster array stats {name} -v T")

@@ -15,7 +15,8 @@ TABLE = """time,rank,kind,name,peer,tag,bytes,comm,begin,value,attrs
 """
 # time|begin|rank|kind|name|peer|tag|bytes|communicator|operation|attributes|value
 EVENTS = ['1|1|0|0|solve|-1|-1|-1|||{"step":7}|0', "2|2|0|3||1|5|64|world|||0", "2|2|1|6|load|-1|-1|-1||||2.5",
-          "3|3|1|4||0|5|64|world|||0", "6|4|0|5|MPI_Allreduce|-1|-1|8|world|allreduce||0", "7|7|0|1|solve|-1|-1|-1||||0"]
+          "3|3|1|4||0|5|64|world|||0", "6|4|0|5|MPI_Allreduce|-1|-1|8|world|allreduce||0",
+          "7|7|0|1|solve|-1|-1|-1||||0"]
 
 
 @pytest.fixture

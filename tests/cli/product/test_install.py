@@ -249,7 +249,7 @@ COMPLETERS = {
     ("muster ''", "array trace check recover formats"),
     ("muster trace s", "shift sync stats"),
     ("muster-mpi array ''", "merge stage"),
-    ("muster array merge a.mar --re", "--records --remove-inputs"),
+    ("muster array merge a.mar --re", "--records --remove-inputs --report-memory"),
     ("muster trace stats --by ''", "name rank pair"),
     ("muster array plot --to p", "png pdf"),
     ("muster trace merge --to c", "clog2 chrome csv"),

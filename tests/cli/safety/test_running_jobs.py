@@ -57,7 +57,8 @@ def test_a_mapped_array_is_kept(sh):
 
 @pytest.mark.parametrize("kind", ["NETCDF3_64BIT_OFFSET", "NETCDF4", "HDF5"])
 def test_an_open_dump_is_kept(sh, kind):
-    with h5py.File(sh.folder / "in", "w") if kind == "HDF5" else netCDF4.Dataset(sh.folder / "in", "w", format=kind) as f:
+    path = sh.folder / "in"
+    with h5py.File(path, "w") if kind == "HDF5" else netCDF4.Dataset(path, "w", format=kind) as f:
         if kind == "HDF5":
             f["T"] = np.arange(3)
             f.flush()

@@ -57,7 +57,8 @@ def test_an_order_that_changes_nothing_draws_no_note(sh):
     assert "order" not in joined(sh, ["T.1.npy", "T.10.npy", "T.2.npy"], "--step-from 'T.%s.npy'")[1]
 
 
-@pytest.mark.parametrize("line", ["array stats T.npy -o mean.nc", "array cat T.npy -o a.parquet", "array ls T.npy -o a.XLSX",
+@pytest.mark.parametrize("line", ["array stats T.npy -o mean.nc", "array cat T.npy -o a.parquet",
+                                  "array ls T.npy -o a.XLSX",
                                   "trace cat logs -o a.clog2", "trace stats logs -o a.png", "check logs -o a.tsv.zst",
                                   "trace sync logs --dry-run --save-offsets a.xlsx", "array merge T.npy -o a.npy.gz",
                                   "array merge T.npy --to npy -o a.gz"])

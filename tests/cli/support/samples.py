@@ -1,4 +1,4 @@
-"""What tests/programs/interop/sample_dump.cpp writes, and other inputs for the tests of the formats with fixed shapes."""
+"""What tests/programs/interop/sample_dump.cpp writes, and other inputs for the tests of netCDF, HDF5 and Zarr."""
 
 import numpy as np
 

@@ -77,7 +77,8 @@ TROUBLES = {"provenance": lambda root, folder: extend(folder, {"provenance": {"m
             "orphan": lambda root, folder: plant(folder / "orphan/c/0"),
             "muster_steps": lambda root, folder: root["T"].attrs.update(muster_steps="0:2"),
             "muster_written": lambda root, folder: root["T"].attrs.update(muster_written=5),
-            "transpose": lambda root, folder: root.create_array("z", data=np.eye(2), filters=TransposeCodec(order=(1, 0))),
+            "transpose": lambda root, folder: root.create_array("z", data=np.eye(2),
+                                                                filters=TransposeCodec(order=(1, 0))),
             "datetime64": lambda root, folder: root.create_array("t", data=np.arange(3).astype("M8[s]"))}
 
 

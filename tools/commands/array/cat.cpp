@@ -7,7 +7,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_cat(Invocation& call) {
+Exit run_array_cat(Invocation& call) {
     const ArrayInput input(call);
     const TextOutput output(call);
     bool coordinates = false;
@@ -30,6 +30,6 @@ const Command array_cat_command{.name = "array cat",
                                     "muster array cat run.mar -v 'T[0:4, 10]' --step last\n"
                                     "muster array cat dump.*.mar -v 'T[y=3, x=7]' --columns step,value --to csv\n"
                                     "muster array cat ocean.nc.* -v 'sst[lat~-30, lon~150]' --coords",
-                                .run = run_cat};
+                                .run = run_array_cat};
 
 }  // namespace muster::cli

@@ -49,7 +49,7 @@ void require_all_arrays(const array::Dataset& dataset) {
     }
 }
 
-Exit run_diff(Invocation& call) {
+Exit run_array_diff(Invocation& call) {
     const ArrayInput input(call);
     const TwoSides sides(call);
     std::optional<double> absolute;
@@ -94,6 +94,6 @@ const Command array_diff_command{.name = "array diff",
                                  .examples =
                                      "muster array diff ocean.nc.* --with ocean.nc\n"
                                      "muster array diff old.mar new.mar -v T --rtol 1e-6",
-                                 .run = run_diff};
+                                 .run = run_array_diff};
 
 }  // namespace muster::cli

@@ -6,7 +6,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_ls(Invocation& call) {
+Exit run_array_ls(Invocation& call) {
     ArrayInput input(call);
     input.only_list();
     const ReportOutput output(call);
@@ -38,6 +38,6 @@ const Command array_ls_command{.name = "array ls",
                                    "muster array ls run.mar\n"
                                    "muster array ls dump.*.mar --chunks -v T --step last\n"
                                    "muster array ls run.mar --json",
-                               .run = run_ls};
+                               .run = run_array_ls};
 
 }  // namespace muster::cli

@@ -12,7 +12,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_merge(Invocation& call) {
+Exit run_array_merge(Invocation& call) {
     const ArrayInput input(call);
     const DataOutput output(call);
     const VerifyOptions verify(call);
@@ -55,7 +55,7 @@ const Command array_merge_command{
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
         "muster array merge T.*.bin --name T --dtype f4 --shape 64,64,64 --grid 4,4,4 -o T.mar\n"
         "muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar",
-    .run = run_merge};
+    .run = run_array_merge};
 
 const Command array_extract_command{.name = "array extract",
                                     .summary = "Write regions of variables",
@@ -63,6 +63,6 @@ const Command array_extract_command{.name = "array extract",
                                         "muster array extract run.mar -v 'T[0:64, ::2]' --step last -o T.npy\n"
                                         "muster array extract dump.*.mar -v 'T[y=10]' -v residual -o row.mar\n"
                                         "muster array extract run.mar -v 'T[0:8, ...]' | muster array cat - -v T",
-                                    .run = run_merge};
+                                    .run = run_array_merge};
 
 }  // namespace muster::cli

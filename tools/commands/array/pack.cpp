@@ -9,7 +9,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_pack(Invocation& call) {
+Exit run_array_pack(Invocation& call) {
     using Text = const std::string&;
     const InputOptions input(call);
     formats::ArrayInputOptions options;
@@ -51,6 +51,6 @@ const Command array_pack_command{
     .examples =
         "muster array pack part.npy --name T --shape 64,64 --offset 32,0 --step 10 --rank 2 -o dump.2.mar\n"
         "muster array pack part.bin --name T --dtype f8 --shape 64,64 --offset 0,32 --count 32,32 -o dump.1.mar",
-    .run = run_pack};
+    .run = run_array_pack};
 
 }  // namespace muster::cli

@@ -25,7 +25,7 @@ plot::ValueRange parse_range(const std::string& text) {
     return {number(ends[0]), number(ends[1])};
 }
 
-Exit run_plot(Invocation& call) {
+Exit run_array_plot(Invocation& call) {
     ArrayInput input(call);
     const PictureOutput output(call);
     plot::FieldOptions options;
@@ -55,6 +55,6 @@ const Command array_plot_command{.name = "array plot",
                                      "muster array plot ocean.nc.* -v sst\n"
                                      "muster array plot dump.*.mar -v T --chunks -o T.png\n"
                                      "muster array plot run.mar -v 'T[y=51, x=75]' -o history.svg",
-                                 .run = run_plot};
+                                 .run = run_array_plot};
 
 }  // namespace muster::cli

@@ -10,7 +10,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_split(Invocation& call) {
+Exit run_array_split(Invocation& call) {
     const ArrayInput input(call, ArrayInput::Grid::for_output);
     const DataOutput output(call);
     call.parse();
@@ -46,6 +46,6 @@ const Command array_split_command{.name = "array split",
                                   .examples =
                                       "muster array split restart.nc --grid 2,4 -o 'part.%r.nc'\n"
                                       "muster array split run.mar -v T --step last --grid 8,1 -o 'T.%04r.npy'",
-                                  .run = run_split};
+                                  .run = run_array_split};
 
 }  // namespace muster::cli

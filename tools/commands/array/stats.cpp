@@ -6,7 +6,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_stats(Invocation& call) {
+Exit run_array_stats(Invocation& call) {
     const ArrayInput input(call);
     const ReportOutput output(call);
     array::StatisticsOptions options;
@@ -33,6 +33,6 @@ const Command array_stats_command{.name = "array stats",
                                   .examples =
                                       "muster array stats ocean.nc.* -v sst --unpack\n"
                                       "muster array stats run.mar -v 'T[y=0]' --each-step --columns step,max",
-                                  .run = run_stats};
+                                  .run = run_array_stats};
 
 }  // namespace muster::cli

@@ -33,7 +33,7 @@ void follow(const Context& context, const TraceInput& input, const RowOptions& r
     });
 }
 
-Exit run_cat(Invocation& call) {
+Exit run_trace_cat(Invocation& call) {
     const TraceInput input(call);
     const RowOptions rows(call);
     bool follows = false;
@@ -70,6 +70,6 @@ const Command trace_cat{.name = "trace cat",
                             "muster trace cat run.mtr --states --name 'MPI_*' --min-duration 10ms\n"
                             "muster trace cat logs/ --follow --kind send,recv\n"
                             "muster trace cat logs/ --relative --columns time,rank,kind,name --to csv",
-                        .run = run_cat};
+                        .run = run_trace_cat};
 
 }  // namespace muster::cli

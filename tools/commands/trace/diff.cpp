@@ -59,7 +59,7 @@ trace::Trace open_side(const Context& context, const TraceInput& input, std::spa
     return formats::open_trace(context, own, options);
 }
 
-Exit run_diff(Invocation& call) {
+Exit run_trace_diff(Invocation& call) {
     const TraceInput input(call);
     const TwoSides sides(call);
     const TextOutput output(call);
@@ -86,6 +86,6 @@ const Command trace_diff{.name = "trace diff",
                          .examples =
                              "muster trace diff run.mtr run.clog2\n"
                              "muster trace diff log.*.mtr --with run.mtr",
-                         .run = run_diff};
+                         .run = run_trace_diff};
 
 }  // namespace muster::cli

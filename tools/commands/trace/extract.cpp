@@ -33,7 +33,7 @@ void write_pieces(const TraceInput& input, const FilterOptions& choice, const Da
     pieces.commit(trace.context());
 }
 
-Exit run_extract(Invocation& call) {
+Exit run_trace_extract(Invocation& call) {
     const TraceInput input(call);
     const FilterOptions choice(call);
     const DataOutput output(call);
@@ -72,6 +72,6 @@ const Command trace_extract{.name = "trace extract",
                                 "muster trace extract run.mtr --since start+10s --until start+11s -o second.mtr\n"
                                 "muster trace extract run.mtr --rank 0-3 -o four.clog2\n"
                                 "muster trace extract run.mtr --every 10s -o 'part-%n.json'",
-                            .run = run_extract};
+                            .run = run_trace_extract};
 
 }  // namespace muster::cli

@@ -8,7 +8,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_find(Invocation& call) {
+Exit run_trace_find(Invocation& call) {
     using Text = const std::string&;
     using Side = trace::Search::Side;
     std::vector<trace::Moment> moments;
@@ -62,6 +62,6 @@ const Command trace_find{.name = "trace find",
                              "muster trace find run.mtr --at start+1.5s --rank 7\n"
                              "muster trace find run.mtr --before end+1ns -n 3 --each-rank\n"
                              "muster trace find run.mtr --after start --states --min-duration 1ms",
-                         .run = run_find};
+                         .run = run_trace_find};
 
 }  // namespace muster::cli

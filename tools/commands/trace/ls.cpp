@@ -8,7 +8,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_ls(Invocation& call) {
+Exit run_trace_ls(Invocation& call) {
     const TraceInput input(call);
     const ReportOutput output(call);
     call.parse();
@@ -31,6 +31,6 @@ const Command trace_ls{.name = "trace ls",
                        .examples =
                            "muster trace ls run.mtr\n"
                            "muster trace ls logs/ --json | jq .kinds",
-                       .run = run_ls};
+                       .run = run_trace_ls};
 
 }  // namespace muster::cli

@@ -9,7 +9,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_merge(Invocation& call) {
+Exit run_trace_merge(Invocation& call) {
     const TraceInput input(call);
     operations::TraceMerge merge;
     bool is_partial = false;
@@ -35,6 +35,6 @@ const Command trace_merge{.name = "trace merge",
                               "muster trace merge log.*.mtr -o run.mtr\n"
                               "muster trace merge logs/ --expect 8 -o run.mtr\n"
                               "muster trace merge clog2_*_taskID=* | muster trace cat - | head",
-                          .run = run_merge};
+                          .run = run_trace_merge};
 
 }  // namespace muster::cli

@@ -9,7 +9,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_plot(Invocation& call) {
+Exit run_trace_plot(Invocation& call) {
     const TraceInput input(call);
     const FilterOptions choice(call);
     plot::TimelineOptions options;
@@ -42,6 +42,6 @@ const Command trace_plot{.name = "trace plot",
                              "muster trace plot run.mtr\n"
                              "muster trace plot run.mtr --since start+1ms --until start+2ms -o part.png\n"
                              "muster trace plot logs/ --name 'MPI_*' -o mpi.pdf",
-                         .run = run_plot};
+                         .run = run_trace_plot};
 
 }  // namespace muster::cli

@@ -73,7 +73,7 @@ void check_merged(const std::string& path, bool force) {
     }
 }
 
-Exit run_record(Invocation& call) {
+Exit run_trace_record(Invocation& call) {
     std::vector<std::string> command;
     std::string folder;
     std::string merged;
@@ -118,6 +118,6 @@ const Command trace_record{.name = "trace record",
                            .examples =
                                "mpirun -n 8 muster trace record -o logs -- ./app input.txt\n"
                                "mpirun -n 8 muster trace record -o logs --merge run.mtr -- ./app",
-                           .run = run_record};
+                           .run = run_trace_record};
 
 }  // namespace muster::cli

@@ -60,7 +60,7 @@ trace::ShiftPlan make_plan(const ShiftOptions& options, const trace::Trace& trac
     return plan;
 }
 
-Exit run_shift(Invocation& call) {
+Exit run_trace_shift(Invocation& call) {
     ShiftOptions options;
     call.group("Offsets, which add up");
     call.repeated("--by", "[RANKS=]TIME", "Add this to all ranks, or to some: 1.5, 3=-250us, 0-3=1ms", options.offsets);
@@ -101,6 +101,6 @@ const Command trace_shift{.name = "trace shift",
                               "muster trace shift run.mtr --zero -o from-zero.mtr\n"
                               "muster trace shift run.mtr --by 3=-250us --drift 3=12ppm -o mended.mtr\n"
                               "muster trace shift run.rlog --offsets offsets.txt --in-place",
-                          .run = run_shift};
+                          .run = run_trace_shift};
 
 }  // namespace muster::cli

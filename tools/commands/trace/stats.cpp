@@ -8,7 +8,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_stats(Invocation& call) {
+Exit run_trace_stats(Invocation& call) {
     using trace::Grouping;
     const TraceInput input(call);
     const FilterOptions choice(call);
@@ -40,6 +40,6 @@ const Command trace_stats{.name = "trace stats",
                               "muster trace stats run.mtr | head\n"
                               "muster trace stats run.mtr --by rank --name 'MPI_*'\n"
                               "muster trace stats run.mtr --by pair --since end-1s",
-                          .run = run_stats};
+                          .run = run_trace_stats};
 
 }  // namespace muster::cli

@@ -11,7 +11,7 @@
 namespace muster::cli {
 namespace {
 
-Exit run_sync(Invocation& call) {
+Exit run_trace_sync(Invocation& call) {
     const TraceInput input(call);
     const DataOutput output(call);
     bool is_dry_run = false;
@@ -68,6 +68,6 @@ const Command trace_sync{.name = "trace sync",
                          .examples =
                              "muster trace sync logs/ -o run.mtr\n"
                              "muster trace sync traces.otf2 --dry-run --save-offsets offsets.csv",
-                         .run = run_sync};
+                         .run = run_trace_sync};
 
 }  // namespace muster::cli

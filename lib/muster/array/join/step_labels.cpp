@@ -75,7 +75,8 @@ public:
         }
         const bool stepless = steps.empty();
         // Such as an empty list along an unlimited axis.
-        if (stepless && std::any_of(sources_->begin() + begin, sources_->begin() + end, has_variables_with_steps)) {
+        if (stepless &&
+            std::ranges::any_of(std::span(*sources_).subspan(begin, end - begin), has_variables_with_steps)) {
             labels.resize(end);
             return;
         }

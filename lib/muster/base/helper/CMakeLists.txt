@@ -7,10 +7,10 @@ if(MUSTER_SANITIZE)
 endif()
 
 # The program read-NAME in the folder "muster" beside the library. Its target is muster_read_NAME.
-# The other arguments are those of muster_add_folders.
+# The other arguments are those of muster_add_unit.
 function(muster_add_helper name)
   add_executable(muster_read_${name})
-  muster_add_folders(muster_read_${name} ${ARGN})
+  muster_add_unit(muster_read_${name} ${ARGN})
   target_link_libraries(muster_read_${name} PRIVATE muster_helper_server)
   set_target_properties(muster_read_${name} PROPERTIES OUTPUT_NAME read-${name}
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/muster)

@@ -1,7 +1,5 @@
 #include <muster/trace/live/backlog.hpp>
 
-#include <muster/base/fail.hpp>
-
 #include <bit>
 
 namespace muster::trace::live {
@@ -13,21 +11,17 @@ using BytesOf = std::array<std::uint8_t, sizeof(Value)>;
 }  // namespace
 
 void Backlog::push(Queue& queue, const container::Frame& frame, bool keeps_payload) {
-    const Entry entry{.place = end_, .header = frame.header, .offset = frame.ref.offset};
-    end_ += sizeof(Entry);
+    const Entry entry{.place = store_.size(), .header = frame.header, .offset = frame.ref.offset};
+    store_.append(std::bit_cast<BytesOf<Entry>>(entry));
     if (keeps_payload) {
-        file_.write_at(end_, frame.payload());
-        end_ += frame.payload().size();
+        store_.append(frame.payload());
     }
     if (!queue.front) {
         queue.front = entry;
+    } else if (queue.back == queue.front->place) {
+        queue.front->next = entry.place;
     } else {
-        file_.write_at(entry.place, std::bit_cast<BytesOf<Entry>>(entry));
-        if (queue.back == queue.front->place) {
-            queue.front->next = entry.place;
-        } else {
-            file_.write_at(queue.back, std::bit_cast<BytesOf<std::uint64_t>>(entry.place));
-        }
+        store_.overwrite(queue.back, std::bit_cast<BytesOf<std::uint64_t>>(entry.place));
     }
     queue.back = entry.place;
     ++entries_;
@@ -38,20 +32,16 @@ void Backlog::pop(Queue& queue) {
         queue.front.reset();
     } else {
         BytesOf<Entry> bytes{};
-        if (file_.read_at(queue.front->next, bytes) != bytes.size()) {
-            fail(Fault::io, "{}: has been cut short", file_.name());
-        }
+        store_.read(queue.front->next, bytes);
         queue.front = std::bit_cast<Entry>(bytes);
     }
     if (--entries_ == 0) {
-        end_ = 0;
+        store_.clear();
     }
 }
 
 Bytes Backlog::payload(const Entry& entry) const {
-    Bytes bytes(entry.header.payload_size);
-    bytes.resize(file_.read_at(entry.place + sizeof(Entry), bytes));
-    return bytes;
+    return store_.read({.offset = entry.place + sizeof(Entry), .size = entry.header.payload_size});
 }
 
 }  // namespace muster::trace::live

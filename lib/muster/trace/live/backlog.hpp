@@ -1,13 +1,13 @@
 #pragma once
 
-#include <muster/base/io/descriptor.hpp>
+#include <muster/base/memory/store.hpp>
 #include <muster/container/frame.hpp>
 
 #include <optional>
 
 namespace muster::trace::live {
 
-/// Queues of the blocks that have been seen and not yet printed. They are linked lists in one temporary file, so a
+/// Queues of the blocks that have been seen and not yet printed. They are linked lists in one `Store`, so a
 /// log may be any way ahead of the others, and the writer of a pipe never waits for them.
 class Backlog {
 public:
@@ -24,7 +24,7 @@ public:
         std::uint64_t back = 0;
     };
 
-    explicit Backlog(const std::string& tmpdir) : file_(Descriptor::scratch(tmpdir)) {}
+    explicit Backlog(const Context& context) : store_(context) {}
 
     /// `keeps_payload`: it cannot be read again from the log.
     void push(Queue& queue, const container::Frame& frame, bool keeps_payload);
@@ -32,8 +32,7 @@ public:
     [[nodiscard]] Bytes payload(const Entry& entry) const;
 
 private:
-    Descriptor file_;
-    std::uint64_t end_ = 0;
+    Store store_;
     std::uint64_t entries_ = 0;
 };
 

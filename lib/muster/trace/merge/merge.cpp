@@ -44,10 +44,10 @@ Peak peak_of(std::span<const Lane> lanes) {
 
 // Long reads cost less for each event, until those of all lanes together outgrow the cache. Thousands of lanes do that
 // in any case.
-std::size_t lane_events(const Context& context, std::size_t open_lanes) {
+std::size_t lane_events(std::uint64_t budget, std::size_t open_lanes) {
     const std::size_t lanes = std::max<std::size_t>(open_lanes, 1);
     const std::size_t best = std::clamp<std::size_t>((1U << 17U) / lanes, 512, 8192);
-    return std::clamp<std::size_t>(context.memory / 16 / typical_event_bytes / lanes, Lane::least_events, best);
+    return std::clamp<std::size_t>(budget / 8 / typical_event_bytes / lanes, Lane::least_events, best);
 }
 
 // Groups are consecutive, so that ties between lanes still go the same way.
@@ -77,7 +77,9 @@ std::vector<Lane> merge_groups(const Context& context, std::vector<Lane> lanes, 
     std::vector<Lane> merged;
     for (std::size_t done = 0; done < groups.size(); ++done) {
         context.progress(done, groups.size());
-        const SliceSizes sizes{.lane_events = lane_events(context, groups[done].size()), .merged_bytes = bytes};
+        const SliceSizes sizes{.lane_events = lane_events(budget, groups[done].size()),
+                               .merged_bytes = bytes,
+                               .open_bytes = peak_of(groups[done]).memory};
         auto stored = spill->store(quiet, *merge_slices(context, std::move(groups[done]), sizes));
         if (stored->extent.events > 0) {
             merged.push_back(spill->lane(std::move(stored)));
@@ -91,22 +93,22 @@ std::vector<Lane> merge_groups(const Context& context, std::vector<Lane> lanes, 
 // A run should be long enough to be worth its place in a block, and a block short enough for a quick look-up.
 std::size_t merged_slice_bytes(const Context& context, std::size_t locations) {
     const std::size_t events = std::clamp<std::size_t>(64 * locations, 1U << 15U, 1U << 18U);
-    const std::size_t affordable = context.memory / 32 / thread_count(context);
-    return std::max(least_slice_bytes, std::min(events * typical_event_bytes, affordable));
+    return batch_bytes(context, {.least = least_slice_bytes, .best = events * typical_event_bytes, .swell = 2});
 }
 
 StreamPointer merge(const Context& context, std::vector<Lane> lanes, std::size_t locations) {
+    const std::uint64_t budget = Claim(context).room();
     if (lanes.size() == 1 && lanes[0].has_large_slices) {
-        return lanes[0].open(lane_events(context, 1));
+        return lanes[0].open(lane_events(budget, 1));
     }
-    const std::uint64_t budget = context.memory / 2;
     Peak peak = peak_of(lanes);
     for (; peak.memory > budget && peak.lanes > 2; peak = peak_of(lanes)) {
         lanes = merge_groups(context, std::move(lanes), budget, locations);
     }
-    return merge_slices(
-        context, std::move(lanes),
-        {.lane_events = lane_events(context, peak.lanes), .merged_bytes = merged_slice_bytes(context, locations)});
+    return merge_slices(context, std::move(lanes),
+                        {.lane_events = lane_events(budget, peak.lanes),
+                         .merged_bytes = merged_slice_bytes(context, locations),
+                         .open_bytes = peak.memory});
 }
 
 }  // namespace muster::trace

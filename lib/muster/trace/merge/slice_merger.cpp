@@ -1,5 +1,6 @@
 #include <muster/trace/merge/slice_merger.hpp>
 
+#include <muster/base/memory/ledger.hpp>
 #include <muster/trace/stable_order.hpp>
 
 #include <algorithm>
@@ -149,7 +150,9 @@ using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
 class SliceMerger : public Stream {
 public:
-    SliceMerger(const Context& context, std::vector<Lane> lanes, SliceSizes sizes) : context_(&context), sizes_(sizes) {
+    SliceMerger(const Context& context, std::vector<Lane> lanes, SliceSizes sizes)
+        : context_(&context), sizes_(sizes), claim_(context) {
+        claim_.hold(sizes.open_bytes);
         for (Lane& lane : lanes) {
             const Key start{.time = lane.first, .lane = inputs_.size()};
             inputs_.push_back(
@@ -174,6 +177,7 @@ public:
             }
         }
         if (waiting_.empty()) {
+            claim_.hold(0);
             return nullptr;
         }
         std::vector<ChunkPointer> chunks;
@@ -213,10 +217,10 @@ private:
     // The lane that holds everything up, and with it those that will do so next, to keep the threads busy.
     std::vector<std::size_t> choose_batch() {
         const Key horizon = fronts_.top();
-        const std::size_t batch_bytes = thread_count(*context_) * sizes_.merged_bytes;
+        const std::size_t most_bytes = thread_count(*context_) * sizes_.merged_bytes;
         std::vector<std::size_t> batch;
         std::vector<Key> passed_over;
-        for (std::size_t bytes = 0; !fronts_.empty() && bytes < batch_bytes; fronts_.pop()) {
+        for (std::size_t bytes = 0; !fronts_.empty() && bytes < most_bytes; fronts_.pop()) {
             const Input& input = inputs_[fronts_.top().lane];
             bytes += input.stream ? input.stream->slice_bytes() : input.lane.memory;
             if (input.previous <= horizon || batch.empty()) {
@@ -262,7 +266,7 @@ private:
         const std::vector<std::size_t> batch = choose_batch();
         // With few lanes, the threads share each one's slices, as far as the budget goes.
         const std::size_t affordable =
-            context_->memory / 8 / lanes_left / std::max<std::size_t>(inputs_[batch[0]].lane.memory, 1);
+            claim_.spare_room() / lanes_left / std::max<std::size_t>(inputs_[batch[0]].lane.memory, 1);
         const std::size_t slices_each = std::max<std::size_t>(1, std::min(threads / lanes_left, affordable));
         std::vector<Harvest> harvests(batch.size());
         parallel_for(*context_, batch.size(), [&](std::size_t i) { harvests[i] = read(batch[i], slices_each); });
@@ -286,6 +290,7 @@ private:
 
     const Context* context_;
     SliceSizes sizes_;
+    Claim claim_;
     std::vector<Input> inputs_;
     MinHeap<Key> fronts_;
     MinHeap<Key> samples_;

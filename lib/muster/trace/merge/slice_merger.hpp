@@ -9,6 +9,8 @@ struct SliceSizes {
     std::size_t lane_events;
     /// What to aim at for each merged slice.
     std::size_t merged_bytes;
+    /// The most that the lanes take, while they are open together.
+    std::uint64_t open_bytes = 0;
 };
 
 /// Merges lanes that may all be open at once. Each holds up to three of its slices in memory.

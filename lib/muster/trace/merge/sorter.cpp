@@ -7,19 +7,19 @@
 namespace muster::trace {
 
 void Sorter::read(const std::function<bool(Slice&, std::size_t)>& fill) {
-    const std::size_t in_flight = std::min(thread_count(*context_) + 1, 8U);
+    const std::size_t bytes = batch_bytes(*context_, {.least = 1U << 13U, .best = 1U << 23U, .swell = 2});
     // While a batch is sorted it takes some six times its size, if each event has a run of its own.
-    const std::size_t batch_bytes =
-        std::clamp<std::uint64_t>(context_->memory / 2 / 6 / in_flight, 1U << 13U, 1U << 23U);
-    const SliceSizes sizes{.merged_bytes = std::max<std::size_t>(batch_bytes / 32, 1U << 12U)};
-    const Context alone{.threads = 1, .memory = context_->memory};
+    Claim claim(*context_);
+    const std::size_t in_flight = claim.hold_some(6 * bytes, 1, std::min(thread_count(*context_) + 1, 8U));
+    const SliceSizes sizes{.merged_bytes = std::max<std::size_t>(bytes / 32, 1U << 12U)};
+    const Context alone = within_task(*context_);
     bool more = true;
     run_pipeline(*context_, in_flight, [&]() -> Task {
         if (!more) {
             return nullptr;
         }
         auto batch = std::make_shared<Slice>();
-        more = fill(*batch, batch_bytes);
+        more = fill(*batch, bytes);
         return [&, batch]() -> Commit {
             if (batch->empty()) {
                 return nullptr;

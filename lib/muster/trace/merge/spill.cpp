@@ -78,30 +78,15 @@ Lane Spill::lane(std::shared_ptr<const Stored> stored, const Window& window) {
 
 Spill::Block Spill::keep(const Slice& slice) {
     const EncodedBlock encoded = encode_block(slice, 1);
-    Block block{.base = encoded.base, .size = encoded.payload.size()};
-    std::unique_lock lock(mutex_);
-    if (bytes_in_memory_ + block.size <= context_->memory / 8) {
-        bytes_in_memory_ += block.size;
-        block.in_memory = encoded.payload;
-        return block;
-    }
-    if (!file_.is_open()) {
-        file_ = Descriptor::scratch(context_->tmpdir);
-    }
-    block.offset = std::exchange(file_size_, file_size_ + block.size);
-    lock.unlock();
-    block.checksum = container::checksum(encoded.payload);
-    file_.write_at(block.offset, encoded.payload);
-    return block;
+    return {.base = encoded.base,
+            .place = store_.append(encoded.payload),
+            .checksum = container::checksum(encoded.payload)};
 }
 
 SlicePointer Spill::fetch(const Block& block) const {
-    if (!block.in_memory.empty()) {
-        return decode_block(block.in_memory, block.base, {});
-    }
-    Bytes payload(block.size);
-    if (file_.read_at(block.offset, payload) != block.size || container::checksum(payload) != block.checksum) {
-        fail(Fault::io, "{}: does not read back as it was written", file_.name());
+    const Bytes payload = store_.read(block.place);
+    if (container::checksum(payload) != block.checksum) {
+        fail(Fault::io, "a temporary file does not read back as it was written");
     }
     return decode_block(payload, block.base, {});
 }

@@ -1,24 +1,19 @@
 #pragma once
 
-#include <muster/base/io/descriptor.hpp>
+#include <muster/base/memory/store.hpp>
 #include <muster/trace/source.hpp>
-
-#include <mutex>
 
 namespace muster::trace {
 
-/// Holds streams for later, compressed: in memory up to an eighth of the budget, and beyond that in a temporary file.
-/// Safe on several threads at once.
+/// Holds streams for later in a `Store`, compressed. Safe on several threads at once.
 class MUSTER_INTERNAL Spill : public std::enable_shared_from_this<Spill> {
 public:
     /// Make it with `std::make_shared`: the lanes keep it alive.
-    explicit Spill(const Context& context) : context_(&context) {}
+    explicit Spill(const Context& context) : store_(context) {}
 
     struct Block {
         Time base;
-        Bytes in_memory;
-        std::uint64_t offset;
-        std::size_t size;
+        Store::Place place;
         std::uint64_t checksum;
     };
 
@@ -39,11 +34,7 @@ private:
     Block keep(const Slice& slice);
     [[nodiscard]] SlicePointer fetch(const Block& block) const;
 
-    const Context* context_;
-    std::mutex mutex_;
-    std::uint64_t bytes_in_memory_ = 0;
-    Descriptor file_;
-    std::uint64_t file_size_ = 0;
+    Store store_;
 };
 
 }  // namespace muster::trace

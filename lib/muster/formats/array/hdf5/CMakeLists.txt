@@ -9,7 +9,7 @@ endif()
 
 # Writing needs no process of its own, since the libraries then see no input.
 muster_add_module(hdf5)
-muster_add_folders(muster_hdf5 QUICK module ../netcdf/module EXCEPT inflate.cpp)
+muster_add_unit(muster_hdf5 QUICK module ../netcdf/module EXCEPT inflate.cpp)
 target_link_libraries(muster_hdf5 PRIVATE HDF5::HDF5 PkgConfig::netcdf PkgConfig::deflate)
 
 muster_add_module(inflate module/inflate.cpp)

@@ -5,5 +5,6 @@ if(NOT otf2_FOUND)
 endif()
 
 muster_add_module(otf2)
-muster_add_folders(muster_otf2 module module/read module/write)
+muster_add_unit(muster_otf2 module module/write)
+muster_add_unit(muster_otf2 module/read)
 target_link_libraries(muster_otf2 PRIVATE PkgConfig::otf2)

@@ -5,5 +5,5 @@ if(NOT PROTOZERO_INCLUDE_DIR)
 endif()
 
 muster_add_module(perfetto)
-muster_add_folders(muster_perfetto FASTEST module)
+muster_add_unit(muster_perfetto FASTEST module)
 target_include_directories(muster_perfetto SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

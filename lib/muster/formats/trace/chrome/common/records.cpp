@@ -30,33 +30,22 @@ std::size_t most_at_once(std::span<const RecordRun> runs) {
 }  // namespace
 
 BlockStore::Block BlockStore::keep(ByteView bytes) {
-    std::unique_lock lock(mutex_);
-    if (bytes_in_memory_ + bytes.size() <= context_->memory / 8) {
-        bytes_in_memory_ += bytes.size();
-        lock.unlock();
-        return {.in_memory = Bytes(bytes)};
+    if (!store_.has_spilled()) {
+        return {.place = store_.append(bytes)};
     }
-    if (!file_.is_open()) {
-        file_ = Descriptor::scratch(context_->tmpdir);
-    }
-    lock.unlock();
     const Bytes packed = container::pack(bytes, 1);
-    lock.lock();
-    const std::uint64_t offset = std::exchange(file_size_, file_size_ + packed.size());
-    lock.unlock();
-    file_.write_at(offset, packed);
-    return {.offset = offset, .stored_size = packed.size(), .checksum = container::checksum(packed)};
+    return {.place = store_.append(packed), .checksum = container::checksum(packed)};
 }
 
 ByteView BlockStore::fetch(const Block& block, Bytes& storage) const {
-    if (block.stored_size == 0) {
-        return block.in_memory;
+    storage.resize(block.place.size);
+    store_.read(block.place.offset, storage);
+    if (block.checksum) {
+        if (container::checksum(storage) != block.checksum) {
+            fail(Fault::io, "a temporary file does not read back as it was written");
+        }
+        storage = container::unpack(storage);
     }
-    Bytes packed(block.stored_size);
-    if (file_.read_at(block.offset, packed) != packed.size() || container::checksum(packed) != block.checksum) {
-        fail(Fault::io, "{}: does not read back as it was written", file_.name());
-    }
-    storage = container::unpack(packed);
     return storage;
 }
 

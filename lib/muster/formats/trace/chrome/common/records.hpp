@@ -3,10 +3,10 @@
 // A file's records between parsing and nesting: packed, in sorted runs, in memory or in a temporary file.
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/io/descriptor.hpp>
+#include <muster/base/memory/store.hpp>
 #include <muster/trace/time.hpp>
 
-#include <mutex>
+#include <optional>
 #include <vector>
 
 namespace muster::formats::chrome {
@@ -46,29 +46,23 @@ struct Record {
     }
 };
 
-/// Holds blocks of bytes: in memory up to an eighth of the budget, and beyond that compressed in a temporary file.
-/// Safe on several threads at once.
+/// Holds blocks of bytes in a `Store`, compressed once that has spilled. Safe on several threads at once.
 class BlockStore {
 public:
     struct Block {
-        Bytes in_memory;
-        std::uint64_t offset = 0;
-        std::size_t stored_size = 0;
-        std::uint64_t checksum = 0;
+        Store::Place place;
+        /// Set if it is compressed.
+        std::optional<std::uint64_t> checksum;
     };
 
-    explicit BlockStore(const Context& context) : context_(&context) {}
+    explicit BlockStore(const Context& context) : store_(context) {}
 
     [[nodiscard]] Block keep(ByteView bytes);
     /// The result may lie in `storage`.
     [[nodiscard]] ByteView fetch(const Block& block, Bytes& storage) const;
 
 private:
-    const Context* context_;
-    std::mutex mutex_;
-    std::uint64_t bytes_in_memory_ = 0;
-    Descriptor file_;
-    std::uint64_t file_size_ = 0;
+    Store store_;
 };
 
 /// Records in their order. Never empty.

@@ -1,9 +1,9 @@
 #include <muster/formats/trace/mpe/alog/sink.hpp>
 
+#include <muster/base/memory/store.hpp>
 #include <muster/base/text/number_text.hpp>
 #include <muster/formats/trace/mpe/alog/event_ids.hpp>
 #include <muster/formats/trace/mpe/pairing_check.hpp>
-#include <muster/formats/trace/mpe/shelf.hpp>
 #include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/trace/summary.hpp>
 
@@ -12,7 +12,7 @@ namespace {
 
 using trace::Kind;
 
-// The header counts the events, so they wait on a shelf until it can be written.
+// The header counts the events, so they wait in a store until it can be written.
 class AlogSink : public trace::Sink {
 public:
     AlogSink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
@@ -20,7 +20,7 @@ public:
           output_(&output),
           omissions_(context, output.name(), "ALOG"),
           ids_(definitions),
-          shelf_(context),
+          store_(context),
           processes_(definitions.job_size) {
         for (const trace::LocationInfo& info : definitions.locations) {
             processes_ = std::max(processes_, info.location.rank + 1);
@@ -47,7 +47,7 @@ public:
         add(Type::cycles, 1);
         add(Type::rollover, 0);
         output_->write(as_bytes(header + ids_.header().definitions()));
-        shelf_.copy_to(*output_, 0, shelf_.size());
+        store_.copy_to(*output_, {.size = store_.size()});
         output_->write(as_bytes(lines_));
         omissions_.report();
     }
@@ -78,7 +78,7 @@ private:
         line.text = text_;
         append_line(lines_, line);
         if (lines_.size() >= bytes_at_a_time) {
-            shelf_.append(as_bytes(lines_));
+            store_.append(as_bytes(lines_));
             lines_.clear();
         }
         microseconds_.include({.events = 1, .first = line.time, .last = line.time});
@@ -127,7 +127,7 @@ private:
     Omissions omissions_;
     mpe::PairingCheck pairing_;
     EventIds ids_;
-    mpe::Shelf shelf_;
+    Store store_;
     trace::Rank processes_;
     trace::Extent microseconds_;
     std::string lines_;

@@ -24,7 +24,7 @@ std::string preamble_of(const Totals& totals, std::uint64_t table_offset) {
 }  // namespace
 
 BlockWriter::BlockWriter(const Context& context, OutputFile& output)
-    : output_(&output), shelf_(context), block_(block_size) {
+    : output_(&output), store_(context), block_(block_size) {
     if (output.is_seekable()) {
         output.write(ByteView(block_).first(preamble_size));
     }
@@ -50,7 +50,7 @@ void BlockWriter::end_block(Type type, double seconds) {
     if (output_->is_seekable()) {
         output_->write(block_);
     } else {
-        shelf_.append(block_);
+        store_.append(block_);
     }
     std::ranges::fill(block_, 0);
     used_ = 0;
@@ -65,7 +65,7 @@ void BlockWriter::finish(const Totals& totals, ByteView table) {
         output_->write_at(0, as_bytes(preamble));
     } else {
         output_->write(as_bytes(preamble));
-        shelf_.copy_to(*output_, 0, shelf_.size());
+        store_.copy_to(*output_, {.size = store_.size()});
     }
     output_->write(table);
 }

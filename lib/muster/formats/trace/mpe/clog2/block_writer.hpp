@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/base/memory/store.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>
-#include <muster/formats/trace/mpe/shelf.hpp>
 
 namespace muster::formats::clog2 {
 
@@ -49,7 +49,7 @@ private:
 
     OutputFile* output_;
     /// The preamble holds the table's offset, so on a pipe the blocks have to wait for it.
-    mpe::Shelf shelf_;
+    Store store_;
     std::vector<std::uint8_t> block_;
     std::size_t used_ = 0;
     std::uint64_t blocks_ = 0;

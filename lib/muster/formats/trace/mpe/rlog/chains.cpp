@@ -4,8 +4,8 @@
 
 namespace muster::formats::rlog {
 
-ChainBuilder::ChainBuilder(const Context& context, mpe::Shelf& shelf)
-    : shelf_(&shelf),
+ChainBuilder::ChainBuilder(const Context& context, Store& store)
+    : store_(&store),
       most_waiting_(std::clamp<std::uint64_t>(context.memory / 16 / thread_count(context), 1U << 12U, 1U << 20U)) {}
 
 void ChainBuilder::add(const Interval& interval, const Fields& event) {
@@ -33,7 +33,7 @@ void ChainBuilder::add(const Interval& interval, const Fields& event) {
 void ChainBuilder::flush() {
     for (std::size_t chain = 0; chain < chains_.size(); ++chain) {
         if (const Bytes records = std::exchange(waiting_[chain], {}); !records.empty()) {
-            chains_[chain].append(shelf_->append(records), records.size() / event_size);
+            chains_[chain].append(store_->append(records).offset, records.size() / event_size);
         }
     }
     waiting_bytes_ = 0;

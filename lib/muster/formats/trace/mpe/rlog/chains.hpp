@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/base/memory/store.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
-#include <muster/formats/trace/mpe/shelf.hpp>
 
 #include <map>
 
@@ -22,10 +22,10 @@ struct Chain {
     }
 };
 
-/// Deals one rank's event records, in any order, into chains on a shelf.
+/// Deals one rank's event records, in any order, into chains in a store.
 class ChainBuilder {
 public:
-    ChainBuilder(const Context& context, mpe::Shelf& shelf);
+    ChainBuilder(const Context& context, Store& store);
 
     /// `event` is the record of `interval`. Throws `Malformed` if its level has no order to speak of.
     void add(const Interval& interval, const Fields& event);
@@ -38,7 +38,7 @@ private:
     };
     void flush();
 
-    mpe::Shelf* shelf_;
+    Store* store_;
     std::size_t most_waiting_;
     /// Each level's chains, ascending by their ends.
     std::map<std::int32_t, std::vector<Tail>> tails_;

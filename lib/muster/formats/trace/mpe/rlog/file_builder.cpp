@@ -16,7 +16,7 @@ constexpr std::int64_t number_of(Section section) { return static_cast<std::int6
 
 FileBuilder::FileBuilder(const Context& context, OutputFile& output)
     : output_(&output),
-      shelf_(context),
+      store_(context),
       most_waiting_(std::clamp<std::uint64_t>(context.memory / 16, 1U << 12U, 1U << 26U)) {}
 
 void FileBuilder::add_state(std::int32_t id, std::string_view colour, std::string_view name) {
@@ -32,7 +32,7 @@ void FileBuilder::add_state(std::int32_t id, std::string_view colour, std::strin
 
 void FileBuilder::shelve(List& list) {
     if (const Bytes records = std::exchange(list.waiting, {}); !records.empty()) {
-        list.shelved.emplace_back(shelf_.append(records), records.size());
+        list.stored_lists.emplace_back(store_.append(records).offset, records.size());
     }
 }
 
@@ -84,8 +84,8 @@ void FileBuilder::write_numbers(std::initializer_list<std::int64_t> numbers) {
 }
 
 void FileBuilder::write_list(const List& list) {
-    for (const auto& [offset, size] : list.shelved) {
-        shelf_.copy_to(*output_, offset, size);
+    for (const auto& [offset, size] : list.stored_lists) {
+        store_.copy_to(*output_, {offset, size});
     }
     output_->write(list.waiting);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/base/memory/store.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
-#include <muster/formats/trace/mpe/shelf.hpp>
 
 #include <unordered_map>
 
@@ -33,8 +33,8 @@ public:
 
 private:
     struct List {
-        /// Offsets and sizes on the shelf.
-        std::vector<std::pair<std::uint64_t, std::uint64_t>> shelved;
+        /// Offsets and sizes in the store.
+        std::vector<std::pair<std::uint64_t, std::uint64_t>> stored_lists;
         Bytes waiting;
         std::uint64_t size = 0;
     };
@@ -52,7 +52,7 @@ private:
     void write_list(const List& list);
 
     OutputFile* output_;
-    mpe::Shelf shelf_;
+    Store store_;
     std::size_t most_waiting_;
     std::size_t waiting_ = 0;
     Bytes states_;

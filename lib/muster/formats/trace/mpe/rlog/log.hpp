@@ -16,7 +16,7 @@ struct RankStates {
     trace::Rank rank = 0;
     std::vector<Chain> chains;
     /// Otherwise the chains are the file's own levels.
-    bool is_on_shelf = false;
+    bool is_in_store = false;
     trace::Extent extent;
     std::unordered_set<std::int32_t> ids;
     std::set<std::int32_t> levels;
@@ -49,7 +49,7 @@ struct Halves {
 struct Log {
     InputPointer file;
     bool big_endian = false;
-    std::shared_ptr<mpe::Shelf> shelf;
+    std::shared_ptr<Store> store;
     /// By event id.
     std::map<std::int32_t, trace::Name> states;
     std::vector<RankStates> ranks;

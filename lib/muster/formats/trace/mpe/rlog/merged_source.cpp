@@ -70,9 +70,9 @@ RankStates survey_rank(const Context& context, const Log& log, const Sections& s
         }
         return states;
     }
-    states = {.rank = rank, .is_on_shelf = true};
+    states = {.rank = rank, .is_in_store = true};
     bad = {context, log.file->name()};
-    ChainBuilder builder(context, *log.shelf);
+    ChainBuilder builder(context, *log.store);
     check_events(log, sections, rank, bad, [&](const Interval& interval, const Fields& event) {
         builder.add(interval, event);
         states.count(interval);
@@ -93,20 +93,20 @@ Half half_of(const Fields& arrow, Kind kind, std::uint64_t number) {
             .length = std::max(arrow.integer(12), trace::unknown)};
 }
 
-// Arrows that stay in the file. Their numbers, which depend on all the arrows before them, are on the shelf.
+// Arrows that stay in the file. Their numbers, which depend on all the arrows before them, are in the store.
 struct ArrowBatch {
     static constexpr std::uint32_t left_out = UINT32_MAX;
 
     InputPointer file;
     bool big_endian;
-    const mpe::Shelf* shelf;
+    const Store* store;
     Records records;
     std::uint64_t numbers_offset;
     Kind kind;
 
     Buffer<Half> operator()() const {
         Bytes stored(records.count * sizeof(std::uint32_t));
-        shelf->read(numbers_offset, stored);
+        store->read(numbers_offset, stored);
         ByteReader numbers(stored);
         Buffer<Half> halves;
         for_each_record(*file, big_endian, records, arrow_size, [&](const Fields& arrow, std::uint64_t offset) {
@@ -145,18 +145,18 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
             });
             put(numbers, number);
         });
-        const std::uint64_t numbers_offset = log.shelf->append(numbers);
+        const std::uint64_t numbers_offset = log.store->append(numbers).offset;
         for (Halves* halves : {&sends, &receives}) {
-            halves->load = ArrowBatch{log.file, log.big_endian, log.shelf.get(), some, numbers_offset, halves->kind};
+            halves->load = ArrowBatch{log.file, log.big_endian, log.store.get(), some, numbers_offset, halves->kind};
             log.halves.push_back(std::move(*halves));
         }
     }
     bad.report();
 }
 
-trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
+trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<Store> store) {
     const Sections sections = find_sections(context, *file);
-    Log log{.file = file, .big_endian = sections.big_endian, .shelf = std::move(shelf), .account = sections.account};
+    Log log{.file = file, .big_endian = sections.big_endian, .store = std::move(store), .account = sections.account};
     for_each_record(*file, log.big_endian, sections.states.value_or(Records{}), state_size,
                     [&](const Fields& state, std::uint64_t) {
                         mpe::redefine(log.account, log.states, state.integer(0), name_of(state));
@@ -189,8 +189,8 @@ bool recognise(ByteView head) {
 }
 
 void open(const TraceSurvey& survey) {
-    const auto shelf = std::make_shared<mpe::Shelf>(survey.context);
-    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, shelf); });
+    const auto store = std::make_shared<Store>(survey.context);
+    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, store); });
 }
 
 }  // namespace muster::formats::rlog

@@ -22,14 +22,14 @@ std::optional<bool> per_rank_byte_order(ByteView head) {
     return byte_order(head, static_cast<std::int32_t>(Type::state), prefix_size + state_size);
 }
 
-// A state is logged when it ends, so no event can be placed before the whole file is read. All go to the shelf.
+// A state is logged when it ends, so no event can be placed before the whole file is read. All go to the store.
 class Surveyor {
 public:
     Surveyor(const Context& context, Log& log)
         : log_(&log),
           zeros_(*log.file),
           bad_(context, log.file->name()),
-          builder_(context, *log.shelf),
+          builder_(context, *log.store),
           halves_at_a_time_(halves_at_a_time(context)) {}
 
     void read() {
@@ -143,10 +143,10 @@ private:
     }
 
     void shelve(Waiting& waiting) {
-        waiting.batch.load = [shelf = log_->shelf.get(), offset = log_->shelf->append(waiting.halves),
+        waiting.batch.load = [store = log_->store.get(), offset = log_->store->append(waiting.halves).offset,
                               count = waiting.batch.extent.events] {
             Buffer<Half> halves(count);
-            shelf->read(offset, {reinterpret_cast<std::uint8_t*>(halves.data()), count * sizeof(Half)});
+            store->read(offset, {reinterpret_cast<std::uint8_t*>(halves.data()), count * sizeof(Half)});
             return halves;
         };
         log_->halves.push_back(std::exchange(waiting.batch, {.kind = waiting.batch.kind}));
@@ -161,20 +161,20 @@ private:
     std::uint64_t offset_ = 0;
     bool has_ended_ = false;
     std::optional<trace::Rank> rank_;
-    RankStates states_{.is_on_shelf = true};
+    RankStates states_{.is_in_store = true};
     trace::Sequencer sequencer_;
     Waiting sends_{.batch = {.kind = Kind::send}};
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };
 
-Log survey_log(const Context& context, const InputPointer& file, std::shared_ptr<mpe::Shelf> shelf) {
+Log survey_log(const Context& context, const InputPointer& file, std::shared_ptr<Store> store) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const std::optional<bool> big_endian = per_rank_byte_order(file->head(prefix_size));
     if (!big_endian) {
         fail(Fault::wrong_format, "{}: is not an IRLOG file", file->name());
     }
-    Log log{.file = file, .big_endian = *big_endian, .shelf = std::move(shelf)};
+    Log log{.file = file, .big_endian = *big_endian, .store = std::move(store)};
     Surveyor surveyor(context, log);
     log.losses.attempt(context, [&] { surveyor.read(); });
     surveyor.finish();
@@ -254,11 +254,11 @@ private:
 bool recognise_per_rank(ByteView head) { return per_rank_byte_order(head).has_value(); }
 
 void open_per_rank(const TraceSurvey& survey) {
-    const auto shelf = std::make_shared<mpe::Shelf>(survey.context);
+    const auto store = std::make_shared<Store>(survey.context);
     JobStates job;
     std::deque<Log> logs;
     survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto log = std::make_shared<Log>(survey_log(survey.context, file, shelf));
+        auto log = std::make_shared<Log>(survey_log(survey.context, file, store));
         return [&, log] { job.learn(logs.emplace_back(std::move(*log))); };
     });
     if (survey.share) {

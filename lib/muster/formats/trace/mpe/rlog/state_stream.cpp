@@ -14,7 +14,7 @@ constexpr std::size_t least_read = 16;
 class ChainCursor {
 public:
     ChainCursor(const Log& log, const RankStates& states, const Chain& chain, std::size_t at_a_time)
-        : log_(&log), is_on_shelf_(states.is_on_shelf), chain_(&chain), at_a_time_(at_a_time) {}
+        : log_(&log), is_in_store_(states.is_in_store), chain_(&chain), at_a_time_(at_a_time) {}
 
     /// To the first interval that ends at `time` or later. False if there is none.
     bool seek(Time time) {
@@ -51,7 +51,7 @@ private:
         loaded_.resize(std::min(most, (after == chain_->spans.end() ? chain_->count : after->first_index) - index));
         thread_local Bytes records;
         records.resize(loaded_.size() * event_size);
-        is_on_shelf_ ? log_->shelf->read(offset, records) : log_->file->read(offset, records);
+        is_in_store_ ? log_->store->read(offset, records) : log_->file->read(offset, records);
         decode_at(log_->file->name(), offset, [&] {
             for (std::size_t i = 0; i < loaded_.size(); ++i) {
                 loaded_[i] = interval_of({records.data() + i * event_size, log_->big_endian});
@@ -60,7 +60,7 @@ private:
     }
 
     const Log* log_;
-    bool is_on_shelf_;
+    bool is_in_store_;
     const Chain* chain_;
     std::size_t at_a_time_;
     std::uint64_t next_index_ = 0;

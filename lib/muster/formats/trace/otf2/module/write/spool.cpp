@@ -1,12 +1,10 @@
 #include <muster/formats/trace/otf2/module/write/spool.hpp>
 
-#include <muster/base/fail.hpp>
-
 namespace muster::formats::otf2 {
 
 void Spool::make_room(Strand& grown) {
-    in_memory_ += grown.tail.capacity() - std::exchange(grown.counted_, grown.tail.capacity());
-    if (in_memory_ > context_->memory / 4) {
+    claim_.hold(claim_.held() + grown.tail.capacity() - std::exchange(grown.counted_, grown.tail.capacity()));
+    if (claim_.held() > claim_.room()) {
         for (Strand& strand : strands_) {
             spill(strand);
         }
@@ -19,13 +17,8 @@ void Spool::spill(Strand& strand) {
     if (strand.tail.empty()) {
         return;
     }
-    if (!file_.is_open()) {
-        file_ = Descriptor::scratch(context_->tmpdir);
-    }
-    file_.write_at(file_size_, strand.tail);
-    strand.spilled_.emplace_back(file_size_, strand.tail.size());
-    file_size_ += strand.tail.size();
-    in_memory_ -= std::exchange(strand.counted_, 0);
+    strand.spilled_.push_back(store_.append(strand.tail));
+    claim_.hold(claim_.held() - std::exchange(strand.counted_, 0));
     strand.tail = {};
 }
 
@@ -35,11 +28,8 @@ bool Spool::Cursor::refill() {
         reader_ = index == strand_->spilled_.size() ? ByteReader(strand_->tail) : ByteReader();
         return !reader_.at_end();
     }
-    const auto [offset, size] = strand_->spilled_[index];
-    piece_.resize(size);
-    if (spool_->file_.read_at(offset, piece_) != size) {
-        fail(Fault::io, "{}: does not read back as it was written", spool_->file_.name());
-    }
+    piece_.resize(strand_->spilled_[index].size);
+    spool_->store_.read(strand_->spilled_[index].offset, piece_);
     reader_ = ByteReader(piece_);
     return true;
 }

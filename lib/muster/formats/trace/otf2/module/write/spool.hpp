@@ -1,15 +1,15 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
-#include <muster/base/io/descriptor.hpp>
+#include <muster/base/memory/store.hpp>
 
 #include <deque>
 #include <vector>
 
 namespace muster::formats::otf2 {
 
-/// Byte strings that grow side by side and are then read one by one. Their ends stay in memory, up to a quarter of the
-/// budget; the rest goes to a temporary file. What was added between two calls of `settle` comes back in one piece.
+/// Byte strings that grow side by side and are then read one by one. Their ends stay in memory, while there is room;
+/// the rest goes to a `Store`. What was added between two calls of `settle` comes back in one piece.
 class Spool {
 public:
     class Strand {
@@ -20,7 +20,7 @@ public:
     private:
         friend Spool;
         std::size_t counted_ = 0;
-        std::vector<std::pair<std::uint64_t, std::size_t>> spilled_;
+        std::vector<Store::Place> spilled_;
     };
 
     /// Any number may be used at once, once nothing is added any more.
@@ -40,7 +40,7 @@ public:
         ByteReader reader_;
     };
 
-    explicit Spool(const Context& context) : context_(&context) {}
+    explicit Spool(const Context& context) : claim_(context), store_(context) {}
 
     [[nodiscard]] Strand& add_strand() { return strands_.emplace_back(); }
     /// Call it after appending whole records.
@@ -56,11 +56,10 @@ private:
     void make_room(Strand& grown);
     void spill(Strand& strand);
 
-    const Context* context_;
     std::deque<Strand> strands_;
-    std::uint64_t in_memory_ = 0;
-    Descriptor file_;
-    std::uint64_t file_size_ = 0;
+    /// Of the tails.
+    Claim claim_;
+    Store store_;
 };
 
 }  // namespace muster::formats::otf2

@@ -1,0 +1,66 @@
+#include <support/folder.hpp>
+#include <support/test.hpp>
+
+#include <muster/base/memory/record_sorter.hpp>
+
+#include <random>
+
+namespace muster::test {
+namespace {
+
+TEST_CASE("claims leave room for each other, and give back what they held", "[memory]") {
+    const Context context{.memory = 1024};
+    Claim first(context);
+    CHECK(!first.try_hold(513));
+    CHECK(first.try_hold(512));
+    {
+        Claim second{Context(context)};
+        CHECK(second.hold_some(100, 1, 9) == 2);
+        CHECK(Claim(context).room() == 156);
+        CHECK(first.try_hold(512));
+        CHECK(Claim(Context{.memory = 1024}).room() == 512);
+    }
+    first.hold(24);
+    CHECK(Claim(context).room() == 500);
+    CHECK(context.high_water() == 712);
+}
+
+TEST_CASE("a store gives back any bytes, from memory or from its file", "[memory]") {
+    const Folder folder;
+    const Context context{.memory = GENERATE(1U, 1U << 20U, 1U << 30U), .tmpdir = folder.path()};
+    std::mt19937 random(1);
+    Store store(context);
+    Bytes model;
+    while (model.size() < 400'000) {
+        Bytes bytes(random() % 70'000);
+        std::ranges::generate(bytes, std::ref(random));
+        REQUIRE(store.append(bytes).offset == model.size());
+        model.append(bytes);
+        const std::size_t at = random() % (model.size() - bytes.size() / 2);
+        store.overwrite(at, ByteView(bytes).first(bytes.size() / 2));
+        std::ranges::copy(ByteView(bytes).first(bytes.size() / 2), &model[at]);
+    }
+    CHECK(store.read({.size = store.size()}) == model);
+    CHECK(store.read({.offset = 131'000, .size = 200}) == Bytes(ByteView(model).subspan(131'000, 200)));
+    CHECK(store.has_spilled() == (context.memory <= 1U << 20U));
+    CHECK(context.high_water() <= context.memory);
+}
+
+TEST_CASE("records are sorted within the budget", "[memory]") {
+    const Context context{.memory = GENERATE(1U << 18U, 1U << 30U)};
+    std::vector<std::uint64_t> model(GENERATE(0, 1, 8193, 100'000));
+    std::ranges::generate(model, std::mt19937(1));
+    RecordSorter<std::uint64_t, std::greater<>> sorter(context);
+    std::ranges::for_each(model, [&](std::uint64_t record) { sorter.add(record); });
+    std::vector<std::uint64_t> sorted;
+    while (const std::uint64_t* record = sorter.next()) {
+        sorted.push_back(*record);
+    }
+    std::ranges::sort(model, std::greater());
+    CHECK(sorted == model);
+    CHECK(sorter.next() == nullptr);
+    CHECK(context.high_water() <= context.memory);
+}
+
+}  // namespace
+}  // namespace muster::test
