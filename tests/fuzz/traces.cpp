@@ -87,7 +87,10 @@ void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {
     attempt([&] { print_listing_json(trace, output); });
     std::vector<std::function<void()>> commands{
         [&] { print_listing(trace, output, {}); },
-        [&] { print_statistics_json(measure(trace, {}), trace.definitions(), output); },
+        [&] {
+            trace::Measurement found(trace, {}, trace::Pairs::summed);
+            print_statistics_json(found, trace.definitions(), output);
+        },
         [&] { search(trace, trace::Search::Side::before); },
         [&] { search(trace, trace::Search::Side::after); },
         [&] { extract_window(trace); },

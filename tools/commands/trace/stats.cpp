@@ -21,14 +21,16 @@ Exit run_trace_stats(Invocation& call) {
 
     const trace::Trace trace = input.open(output.path(), TraceInput::Passes::any);
     OutputFile file = output.open();
-    const trace::Statistics statistics = trace::measure(trace, choice.filter_for(trace));
+    trace::Measurement found(
+        trace, choice.filter_for(trace),
+        output.json() || grouping == Grouping::pair ? trace::Pairs::summed : trace::Pairs::left_out);
     if (output.json()) {
-        trace::print_statistics_json(statistics, trace.definitions(), file);
+        trace::print_statistics_json(found, trace.definitions(), file);
     } else {
-        trace::print_statistics(statistics, trace.definitions(), grouping, file, output.table_options());
+        trace::print_statistics(found, trace.definitions(), grouping, file, output.table_options());
     }
     file.commit();
-    trace::note_oddities(call.context(), statistics);
+    trace::note_oddities(call.context(), found.statistics);
     return Exit::done;
 }
 

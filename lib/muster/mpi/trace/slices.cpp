@@ -1,6 +1,7 @@
 #include <muster/mpi/trace/slices.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/container/section.hpp>
 #include <muster/mpi/trace/backlog.hpp>
 #include <muster/mpi/trace/slice_wire.hpp>
@@ -55,8 +56,8 @@ public:
           indexer_(&indexer),
           backlog_(group.context(), trace.read()),
           slice_bytes_(trace::merged_slice_bytes(group.context(), trace.definitions().locations.size())),
-          slices_each_(
-              std::clamp<std::size_t>(group.context().memory / 8 / slice_bytes_, 1, 8 * thread_count(group.context()))),
+          claim_(group.context()),
+          slices_each_(claim_.hold_some(4 * slice_bytes_, 1, 8 * thread_count(group.context()))),
           sizes_{.blocks = 1,
                  .block_bytes = slice_bytes_ / 16,
                  .checkpoint_cost = 8 * trace.definitions().locations.size()} {}
@@ -219,6 +220,8 @@ private:
     native::Indexer* indexer_;
     Backlog backlog_;
     std::size_t slice_bytes_;
+    /// A slice is read, sent, received and merged.
+    Claim claim_;
     std::size_t slices_each_;
     Sizes sizes_;
     std::uint64_t slices_since_checkpoint_ = 0;

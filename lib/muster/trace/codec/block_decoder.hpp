@@ -27,6 +27,10 @@ public:
     /// Starts on another block. `payload` is not needed afterwards.
     void load(ByteView payload, Time base, IdLimits limits);
     [[nodiscard]] std::size_t remaining() const { return head_.events - position_; }
+    /// On average over the events that remain, of which there must be one.
+    [[nodiscard]] std::size_t attribute_bytes_each() const {
+        return columns_[block::attributes].remaining() / remaining();
+    }
     /// Appends the next `count` events, or all that remain, in stored order: location by location.
     void decode(Slice& slice, std::size_t count);
 

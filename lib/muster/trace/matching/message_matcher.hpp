@@ -53,19 +53,6 @@ public:
         }
     }
 
-    template <class Test>
-    void forget(const Test& is_unwanted) {
-        MessageMatcher rest;
-        for (const Kind kind : {Kind::send, Kind::recv}) {
-            for_each_waiting(kind, [&](const MessageKey& key, const End& end) {
-                if (!is_unwanted(key)) {
-                    rest.add(key, kind, end);
-                }
-            });
-        }
-        *this = std::move(rest);
-    }
-
 private:
     struct Entry {
         std::uint64_t sequence;

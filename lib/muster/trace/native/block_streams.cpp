@@ -72,8 +72,11 @@ SlicePointer RawStream::read() {
         }
         file_->reader().decode(frame, [&] { decoder_.load(frame.payload(), frame.header.base, file_->limits()); });
     }
+    // Fewer, if they have large attributes.
+    const std::size_t count =
+        std::max<std::size_t>(slice_bytes() / (typical_event_bytes + decoder_.attribute_bytes_each()), 1);
     auto slice = std::make_shared<Slice>();
-    decode_at(file_->reader().name(), block_offset_, [&] { decoder_.decode(*slice, events_); });
+    decode_at(file_->reader().name(), block_offset_, [&] { decoder_.decode(*slice, count); });
     return slice;
 }
 

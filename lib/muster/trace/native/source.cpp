@@ -69,11 +69,22 @@ private:
     std::unique_ptr<BlockFeed> feed_;
 };
 
+// What an event takes in a slice, without attributes.
+std::size_t plain_bytes_each(const Summary& summary) {
+    std::uint64_t detailed = 0;
+    for (const Kind kind : {Kind::send, Kind::recv, Kind::collective, Kind::counter, Kind::flow}) {
+        detailed += summary.kinds[static_cast<std::size_t>(kind)];
+    }
+    return sizeof(Event) + sizeof(Detail) * detailed / std::max<std::uint64_t>(summary.total().events, 1);
+}
+
 class RawSource : public Source {
 public:
     // Turns the catalogue's summary into corrected times, and records the corrections in its definitions.
     RawSource(std::unique_ptr<File> file, Catalogue& catalogue, Account& account)
-        : file_(std::move(file)), largest_block_(catalogue.largest_block) {
+        : file_(std::move(file)),
+          largest_block_(catalogue.largest_block),
+          plain_event_bytes_(plain_bytes_each(catalogue.summary)) {
         std::vector<Correction>& corrections = catalogue.definitions.corrections;
         for (auto& [rank, points] : catalogue.clocks) {
             const auto [least, most] = std::ranges::minmax(points, {}, &ClockPoint::offset);
@@ -101,11 +112,14 @@ public:
         std::vector<Lane> lanes;
         for (const auto& [location, extent] : locations_) {
             if (window.ranks.contains(location.rank) && extent.first <= window.last) {
-                // Packed columns take about a fifth of a slice, and a lane's cost counts three times.
+                // Packed columns take about a fifth of a slice, but attributes all their bytes. A lane's cost counts
+                // three times.
+                const std::size_t plain = std::min<std::uint64_t>(
+                    largest_block_, std::min(extent.events, usual_block_events) * plain_event_bytes_);
                 lanes.push_back(
                     {.first = extent.first,
                      .last = extent.last,
-                     .memory = largest_block_ / 8 + Lane::least_events * typical_event_bytes,
+                     .memory = plain / 8 + (largest_block_ - plain) / 3 + Lane::least_events * typical_event_bytes,
                      .open = [this, at = location, stored = in_stored_times(window, location)](std::size_t events) {
                          return std::make_unique<RawStream>(
                              *file_, feed_for(*file_, at, stored, locations_.size() == 1), at, clock_of(at), events);
@@ -163,7 +177,10 @@ private:
     }
 
     std::unique_ptr<File> file_;
+    static constexpr std::uint64_t usual_block_events = 4096;
+
     std::size_t largest_block_;
+    std::size_t plain_event_bytes_;
     std::map<Rank, ClockMap> clocks_;
     std::vector<Summary::OfLocation> locations_;
 };

@@ -1,3 +1,4 @@
+#include <muster/trace/matching/spilling_matcher.hpp>
 #include <muster/trace/query/messages.hpp>
 
 #include <deque>
@@ -8,8 +9,9 @@ namespace {
 struct End {
     Time time = 0;
     std::int64_t bytes = unknown;
-    /// Its place in the queue; 0 if it has none.
+    /// Its place in the queue, or among the ends that are sorted; 0 if it has none.
     std::uint64_t tag = 0;
+    bool is_wanted = false;
 };
 
 MessageRow join(const MessageKey& key, Kind later_kind, const End& later, const End& earlier) {
@@ -20,7 +22,8 @@ MessageRow join(const MessageKey& key, Kind later_kind, const End& later, const 
 }
 
 // An end in the window whose partner has not come is in doubt: that may lie ahead, before the window, or nowhere.
-// The scan reads on and back by turns until it knows, and holds the later rows meanwhile.
+// The scan reads on and back by turns until it knows, and holds the later rows meanwhile. If too many ends wait, it
+// pairs the rest by sorting.
 class MessageScan {
 public:
     MessageScan(Seeker& seeker, const Filter& filter)
@@ -28,12 +31,14 @@ public:
           filter_(&filter),
           ahead_(scan_window(seeker, {.first = filter.window.first})),
           known_from_(filter.window.first),
-          knows_all_(known_from_ <= extent_of(seeker.trace()).first) {}
+          knows_all_(known_from_ <= extent_of(seeker.trace()).first),
+          claim_(seeker.trace().context()) {}
 
     void run(const std::function<bool(const MessageRow&)>& visit) {
-        const std::size_t longest_queue = seeker_->trace().context().memory / 4 / sizeof(Entry);
+        std::uint64_t visited = 0;
         while (true) {
             for (; !queue_.empty() && (knows_all_ || !queue_.front().in_doubt); queue_.pop_front(), ++first_tag_) {
+                visited += queue_.front().row ? 1 : 0;
                 if (queue_.front().row && !visit(*queue_.front().row)) {
                     return;
                 }
@@ -41,8 +46,11 @@ public:
             if (queue_.empty() && has_passed_window_) {
                 return;
             }
+            if (is_overfull_ || !has_room_for(0)) {
+                return knows_all_ ? sort_rest(0, visit) : start_again(visited, visit);
+            }
             waited_ = queue_.empty() ? 0 : waited_;
-            if (!queue_.empty() && (has_ended_ || waited_ > stride_ || queue_.size() > longest_queue)) {
+            if (!queue_.empty() && (has_ended_ || waited_ > stride_)) {
                 read_back();
             } else {
                 read_on();
@@ -69,6 +77,53 @@ private:
             const MessageKey key = MessageKey::of(slice.runs[at.run].location.rank, event.kind(), detail);
             if (key.can_match() && (ranks.contains(key.sender) || ranks.contains(key.receiver))) {
                 visit(key, event, End{.time = event.time, .bytes = detail.bytes});
+            }
+        }
+    }
+
+    bool has_room_for(std::uint64_t more) {
+        return claim_.try_hold(matcher_.memory() + queue_.size() * sizeof(Entry) + more);
+    }
+
+    void start_again(std::uint64_t visited, const std::function<bool(const MessageRow&)>& visit) {
+        matcher_ = {};
+        queue_.clear();
+        ahead_ = scan_window(*seeker_, {.last = filter_->window.last});
+        from_ = earliest_time;
+        sort_rest(visited, visit);
+    }
+
+    void sort_rest(std::uint64_t visited, const std::function<bool(const MessageRow&)>& visit) {
+        struct Numbered {
+            std::uint64_t tag;
+            MessageRow row;
+            bool operator<(const Numbered& other) const { return tag < other.tag; }
+        };
+        const Context& context = seeker_->trace().context();
+        const Window& window = filter_->window;
+        claim_.hold(0);
+        SpillingMatcher<End> matcher(context, std::move(matcher_));
+        RecordSorter<Numbered> rows(context);
+        const auto add = [&](const MessageKey& key, const End& send, const End& receive) {
+            if (const End& later = send.tag > receive.tag ? send : receive; later.is_wanted) {
+                rows.add({later.tag, join(key, Kind::send, send, receive)});
+            }
+        };
+        std::uint64_t tag = first_tag_ + queue_.size();
+        for (SlicePointer slice; (slice = ahead_.next()) && slice->first_time() <= window.last;) {
+            for_each_end(*slice, {.first = from_, .last = window.last},
+                         [&](const MessageKey& key, const Event& event, End end) {
+                             end.tag = ++tag;
+                             end.is_wanted = event.time >= window.first && filter_->admits(event.name);
+                             if (const std::optional<End> other = matcher.match(key, event.kind(), end)) {
+                                 event.kind() == Kind::send ? add(key, end, *other) : add(key, *other, end);
+                             }
+                         });
+        }
+        matcher.finish(add, [](const MessageKey&, Kind, const End&) {});
+        for (std::uint64_t count = 0; const Numbered* next = rows.next();) {
+            if (++count > visited && !visit(next->row)) {
+                return;
             }
         }
     }
@@ -109,7 +164,6 @@ private:
     void read_back() {
         Window window{.last = known_from_ - 1};
         window.first = known_from_ = step_back(*seeker_, window, stride_);
-        knows_all_ = known_from_ <= extent_of(seeker_->trace()).first;
         stride_ *= 2;
         waited_ = 0;
         // Among themselves first: a restarted job uses its numbers again.
@@ -118,7 +172,12 @@ private:
             for_each_end(*slice, window, [&](const MessageKey& key, const Event& event, const End& end) {
                 earlier.match(key, event.kind(), end);
             });
+            if (!has_room_for(earlier.memory())) {
+                is_overfull_ = true;
+                return;
+            }
         }
+        knows_all_ = known_from_ <= extent_of(seeker_->trace()).first;
         for (const Kind kind : {Kind::send, Kind::recv}) {
             earlier.for_each_waiting(kind, [&](const MessageKey& key, const End& end) {
                 const std::optional<End> later = matcher_.match(key, kind, end);
@@ -134,6 +193,10 @@ private:
     SliceScan ahead_;
     Time known_from_;
     bool knows_all_;
+    Claim claim_;
+    bool is_overfull_ = false;
+    /// Where `ahead_` has to start.
+    Time from_ = filter_->window.first;
     bool has_passed_window_ = false;
     bool has_ended_ = false;
     std::uint64_t stride_ = std::uint64_t{1} << 14U;

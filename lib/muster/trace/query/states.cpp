@@ -1,6 +1,7 @@
 #include <muster/trace/query/states.hpp>
 
 #include <muster/trace/query/state_ends.hpp>
+#include <muster/trace/query/state_rows.hpp>
 
 #include <deque>
 
@@ -10,7 +11,9 @@ namespace {
 // Rows come in the order of their starts, so each waits in a queue for all the earlier ones to end.
 class StateQueue {
 public:
-    explicit StateQueue(const Filter& filter) : filter_(&filter) {}
+    StateQueue(const Context& context, const Filter& filter) : rows(context), filter_(&filter) {}
+
+    StateRows rows;
 
     void replay(Slice& slice) {
         Filter{.window = {.ranks = filter_->window.ranks}, .kinds = enters_and_leaves}.apply(slice);
@@ -24,78 +27,61 @@ public:
             if (event.kind() == Kind::enter) {
                 enter(stack, slice.runs[at.run].location, event, slice.attributes(event));
             } else if (const std::optional<std::size_t> position = stack.find(event.name)) {
-                if (Entry* entry = waiting(stack.remove(*position))) {
-                    entry->row.end = event.time;
-                    entry->is_settled = true;
-                }
+                rows.settle(stack.remove(*position).tag, event.time);
             }
         }
     }
 
-    /// Of the states that began before `time` and are still open.
+    /// Of the states that began before `time` and are still open. With very many, reading on is the cheaper way.
     void look_up_ends(Seeker& seeker, Time time) {
+        constexpr std::size_t most_open = std::size_t{1} << 16U;
+        const auto stacks = open_.stacks();
+        std::size_t open = 0;
+        for (const auto& [location, stack] : stacks) {
+            open += stack->states().size();
+        }
+        if (open > most_open + 8 * stacks.size()) {
+            return;
+        }
         std::vector<Unclosed> states;
-        for (const auto& [location, stack] : open_.stacks()) {
+        std::deque<std::pair<std::uint64_t, std::optional<Time>>> ends;
+        for (const auto& [location, stack] : stacks) {
             const auto end_of = [&, all = stack->states()](std::size_t position) -> std::optional<Time>* {
-                Entry* entry = waiting(all[position]);
-                if (entry == nullptr || entry->is_settled || entry->row.start >= time) {
-                    return nullptr;
-                }
-                entry->is_settled = true;
-                return &entry->row.end;
+                const OpenState& state = all[position];
+                const bool is_wanted = !rows.has_gone(state.tag) && state.start < time && state.start >= looked_up_to_;
+                return is_wanted ? &ends.emplace_back(state.tag, std::nullopt).second : nullptr;
             };
             list_unclosed(location, *stack, end_of, states);
         }
         if (!states.empty()) {
             find_ends(seeker, std::move(states), time - 1);
         }
-    }
-
-    /// False once `visit` has had enough.
-    bool emit(const std::function<bool(const StateRow&)>& visit, bool at_end) {
-        for (; !entries_.empty() && (at_end || entries_.front().is_settled); entries_.pop_front(), ++first_tag_) {
-            bytes_ -= sizeof(Entry) + entries_.front().row.attributes.size();
-            if (!visit(entries_.front().row)) {
-                return false;
-            }
+        for (const auto& [number, end] : ends) {
+            rows.settle(number, end);
         }
-        return true;
+        looked_up_to_ = time;
     }
-
-    [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
 private:
     static constexpr std::uint8_t enters_and_leaves = 3;
-
-    struct Entry {
-        StateRow row;
-        bool is_settled = false;
-    };
 
     void enter(StateStack& stack, Location location, const Event& event, ByteView attributes) {
         const std::size_t depth = stack.states().size();
         const bool wanted = event.time >= filter_->window.first && event.time <= filter_->window.last &&
                             filter_->admits(event.name) && filter_->depth.value_or(depth) == depth;
-        stack.enter({.start = event.time, .name = event.name, .tag = wanted ? first_tag_ + entries_.size() : 0});
+        stack.enter({.start = event.time, .name = event.name, .tag = wanted ? rows.next_number() : 0});
         if (wanted) {
-            entries_.push_back({.row = {.start = event.time,
-                                        .location = location,
-                                        .depth = depth,
-                                        .name = event.name,
-                                        .attributes = Bytes(attributes)}});
-            bytes_ += sizeof(Entry) + attributes.size();
+            rows.push({.start = event.time,
+                       .location = location,
+                       .depth = depth,
+                       .name = event.name,
+                       .attributes = Bytes(attributes)});
         }
-    }
-
-    Entry* waiting(const OpenState& state) {
-        return state.tag < first_tag_ ? nullptr : &entries_[state.tag - first_tag_];
     }
 
     const Filter* filter_;
     OpenStates open_;
-    std::deque<Entry> entries_;
-    std::uint64_t first_tag_ = 1;
-    std::uint64_t bytes_ = 0;
+    Time looked_up_to_ = earliest_time;
 };
 
 }  // namespace
@@ -149,29 +135,28 @@ void scan_states(Seeker& seeker, const Filter& filter, const std::function<bool(
     if (window.first > window.last) {
         return;
     }
-    const std::uint64_t most_bytes = seeker.trace().context().memory / 4;
     // A look-up costs a few blocks. The first comes soon, for those who want one row, and later ones ever more seldom.
     std::uint64_t longest_wait = std::uint64_t{1} << 16U;
     std::uint64_t waited = 0;
-    StateQueue queue(filter);
+    StateQueue queue(seeker.trace().context(), filter);
     SliceScan scan = scan_window(seeker, {.first = window.first, .ranks = window.ranks, .with_open_states = true});
     while (const SlicePointer slice = scan.next()) {
         const Time reached = slice->last_time();
         waited += slice->events.size();
         queue.replay(*slice);
-        if (!queue.emit(visit, false)) {
+        if (!queue.rows.take(false, visit)) {
             return;
         }
-        waited = queue.bytes() == 0 ? 0 : waited;
-        if (reached > window.last || waited > longest_wait || queue.bytes() > most_bytes) {
+        waited = queue.rows.empty() ? 0 : waited;
+        if (reached > window.last || waited > longest_wait) {
             queue.look_up_ends(seeker, reached);
             longest_wait = 2 * std::max(std::exchange(waited, 0), longest_wait / 2);
-            if (!queue.emit(visit, false) || reached > window.last) {
+            if (!queue.rows.take(false, visit) || (reached > window.last && queue.rows.empty())) {
                 return;
             }
         }
     }
-    queue.emit(visit, true);
+    std::ignore = queue.rows.take(true, visit);
 }
 
 }  // namespace muster::trace

@@ -15,10 +15,15 @@ struct Duration {
 };
 using Cell = std::variant<std::monostate, std::string_view, Total, Duration, double>;
 
+using VisitRow = std::function<void(const std::vector<Cell>&)>;
+
+// Rows are printed in batches of this many, since there may be millions.
+constexpr std::size_t rows_at_a_time = 4096;
+
 struct Sheet {
     std::string_view key;
     std::vector<Column> columns;
-    std::vector<std::vector<Cell>> rows;
+    std::function<void(const VisitRow&)> for_each_row;
 };
 
 std::vector<Column> numeric_columns(std::initializer_list<const char*> names) {
@@ -36,26 +41,24 @@ Cell only_if(bool is_counted, const Cell& cell) { return is_counted ? cell : Cel
 
 // Whether messages can be matched, which takes both of their ends.
 struct Matching {
-    explicit Matching(const Statistics& statistics) : scope(&statistics.scope) {
-        for (const auto& [ranks, traffic] : statistics.pairs) {
-            for (const Rank rank : {ranks.first, ranks.second}) {
-                (of_pair(ranks) ? with_partners : without_partners).insert(rank);
-            }
-        }
-    }
+    explicit Matching(const Measurement& found)
+        : scope(&found.statistics.scope),
+          with_partners(&found.with_partners),
+          without_partners(&found.without_partners) {}
 
     [[nodiscard]] bool has(Rank rank) const { return rank == unknown || scope->ranks.contains(rank); }
     [[nodiscard]] bool of_pair(std::pair<Rank, Rank> ranks) const { return has(ranks.first) && has(ranks.second); }
     [[nodiscard]] bool of_rank(Rank rank) const {
-        return (scope->sends || scope->receives) && (with_partners.contains(rank) || !without_partners.contains(rank));
+        return (scope->sends || scope->receives) &&
+               (with_partners->contains(rank) || !without_partners->contains(rank));
     }
     [[nodiscard]] bool of_any() const {
-        return (scope->sends || scope->receives) && (!with_partners.empty() || without_partners.empty());
+        return (scope->sends || scope->receives) && (!with_partners->empty() || without_partners->empty());
     }
 
     const Scope* scope;
-    std::set<Rank> with_partners;
-    std::set<Rank> without_partners;
+    const std::set<Rank>* with_partners;
+    const std::set<Rank>* without_partners;
 };
 
 Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
@@ -75,53 +78,61 @@ Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
         }
     }
     std::ranges::stable_sort(ids, std::greater(), [&](std::size_t id) { return statistics.names[id].exclusive; });
-    const Scope& scope = statistics.scope;
-    const bool compares_ranks = scope.ranks.is_all() || statistics.ranks.size() > 1;
-    for (const std::size_t id : ids) {
-        const NameStatistics& name = statistics.names[id];
-        const auto if_called = [&](std::uint64_t time) { return name.calls > 0 ? Duration{time} : Cell(); };
-        sheet.rows.push_back(
-            {definitions.names[id].text, only_if(scope.states, count(name.calls)),
-             only_if(scope.states, Duration{name.inclusive}), only_if(scope.states, Duration{name.exclusive}),
-             only_if(name.busiest != unknown && compares_ranks, name.imbalance),
-             only_if(compares_ranks, rank_cell(name.busiest)), only_if(scope.events, count(name.events)),
-             if_called(name.shortest), if_called(name.longest), definitions.names[id].category});
-    }
+    sheet.for_each_row = [&statistics, &definitions, ids = std::move(ids)](const VisitRow& visit) {
+        const Scope& scope = statistics.scope;
+        const bool compares_ranks = scope.ranks.is_all() || statistics.ranks.size() > 1;
+        for (const std::size_t id : ids) {
+            const NameStatistics& name = statistics.names[id];
+            const auto if_called = [&](std::uint64_t time) { return name.calls > 0 ? Duration{time} : Cell(); };
+            visit({definitions.names[id].text, only_if(scope.states, count(name.calls)),
+                   only_if(scope.states, Duration{name.inclusive}), only_if(scope.states, Duration{name.exclusive}),
+                   only_if(name.busiest != unknown && compares_ranks, name.imbalance),
+                   only_if(compares_ranks, rank_cell(name.busiest)), only_if(scope.events, count(name.events)),
+                   if_called(name.shortest), if_called(name.longest), definitions.names[id].category});
+        }
+    };
     return sheet;
 }
 
-Sheet by_rank(const Statistics& statistics) {
+Sheet by_rank(const Measurement& found) {
     Sheet sheet{"ranks", numeric_columns({"rank", "events", "calls", "time", "sent", "received", "bytes_sent",
                                           "bytes_received", "unmatched", "backward"})};
     // Standard error tells of the last two.
     sheet.columns.back().spare = sheet.columns.end()[-2].spare = 2;
     std::ranges::find(sheet.columns, "events", &Column::name)->spare = 1;
-    const Scope& scope = statistics.scope;
-    const Matching matching(statistics);
-    for (const auto& [rank, own] : statistics.ranks) {
-        const Traffic& traffic = own.traffic;
-        sheet.rows.push_back({count(rank), count(own.events), only_if(scope.states, count(own.calls)),
-                              only_if(scope.states, Duration{own.time}), only_if(scope.sends, count(traffic.sent)),
-                              only_if(scope.receives, count(traffic.received)),
-                              only_if(scope.sends, traffic.bytes_sent), only_if(scope.receives, traffic.bytes_received),
-                              only_if(matching.of_rank(rank), count(traffic.unmatched)),
-                              only_if(matching.of_rank(rank), count(traffic.backward))});
-    }
+    sheet.for_each_row = [&found](const VisitRow& visit) {
+        const Scope& scope = found.statistics.scope;
+        const Matching matching(found);
+        for (const auto& [rank, own] : found.statistics.ranks) {
+            const Traffic& traffic = own.traffic;
+            visit({count(rank), count(own.events), only_if(scope.states, count(own.calls)),
+                   only_if(scope.states, Duration{own.time}), only_if(scope.sends, count(traffic.sent)),
+                   only_if(scope.receives, count(traffic.received)), only_if(scope.sends, traffic.bytes_sent),
+                   only_if(scope.receives, traffic.bytes_received),
+                   only_if(matching.of_rank(rank), count(traffic.unmatched)),
+                   only_if(matching.of_rank(rank), count(traffic.backward))});
+        }
+    };
     return sheet;
 }
 
-Sheet by_pair(const Statistics& statistics) {
+Sheet by_pair(Measurement& found) {
     Sheet sheet{"pairs",
                 numeric_columns({"sender", "receiver", "messages", "bytes", "received", "unmatched", "backward"})};
-    const Matching matching(statistics);
-    for (const auto& [ranks, traffic] : statistics.pairs) {
-        const bool has_sends = statistics.scope.sends && matching.has(ranks.first);
-        sheet.rows.push_back({rank_cell(ranks.first), rank_cell(ranks.second), only_if(has_sends, count(traffic.sent)),
-                              only_if(has_sends, traffic.bytes_sent),
-                              only_if(statistics.scope.receives && matching.has(ranks.second), count(traffic.received)),
-                              only_if(matching.of_pair(ranks), count(traffic.unmatched)),
-                              only_if(matching.of_pair(ranks), count(traffic.backward))});
-    }
+    sheet.for_each_row = [&found](const VisitRow& visit) {
+        const Statistics& statistics = found.statistics;
+        const Matching matching(found);
+        while (const std::optional<Measurement::OfPair> pair = found.next_pair()) {
+            const std::pair ranks(pair->sender, pair->receiver);
+            const Traffic& traffic = pair->traffic;
+            const bool has_sends = statistics.scope.sends && matching.has(ranks.first);
+            visit({rank_cell(ranks.first), rank_cell(ranks.second), only_if(has_sends, count(traffic.sent)),
+                   only_if(has_sends, traffic.bytes_sent),
+                   only_if(statistics.scope.receives && matching.has(ranks.second), count(traffic.received)),
+                   only_if(matching.of_pair(ranks), count(traffic.unmatched)),
+                   only_if(matching.of_pair(ranks), count(traffic.backward))});
+        }
+    };
     return sheet;
 }
 
@@ -161,30 +172,35 @@ void write_member(JsonWriter& json, const std::string& key, const Cell& cell) {
 
 }  // namespace
 
-void print_statistics(const Statistics& statistics, const Definitions& definitions, Grouping grouping,
-                      OutputFile& output, const TableOptions& options) {
-    const Sheet sheet = grouping == Grouping::name   ? by_name(statistics, definitions)
-                        : grouping == Grouping::rank ? by_rank(statistics)
-                                                     : by_pair(statistics);
+void print_statistics(Measurement& found, const Definitions& definitions, Grouping grouping, OutputFile& output,
+                      const TableOptions& options) {
+    const Sheet sheet = grouping == Grouping::name   ? by_name(found.statistics, definitions)
+                        : grouping == Grouping::rank ? by_rank(found)
+                                                     : by_pair(found);
     Table table(output, sheet.columns, options);
     Rows rows(table);
-    for (const std::vector<Cell>& row : sheet.rows) {
+    std::size_t count = 0;
+    sheet.for_each_row([&](const std::vector<Cell>& row) {
         for (const std::size_t column : table.chosen()) {
             add_cell(rows, row[column]);
         }
         rows.end_row();
-    }
+        if (++count % rows_at_a_time == 0) {
+            table.print(std::exchange(rows, Rows(table)));
+        }
+    });
     table.print(rows);
     table.finish();
 }
 
-void print_statistics_json(const Statistics& statistics, const Definitions& definitions, OutputFile& output) {
+void print_statistics_json(Measurement& found, const Definitions& definitions, OutputFile& output) {
+    const Statistics& statistics = found.statistics;
     std::string text;
     JsonWriter json(text);
     const Traffic& traffic = statistics.traffic;
     json.begin_object().key("events").number(statistics.events);
     const Scope& scope = statistics.scope;
-    const bool matches = Matching(statistics).of_any();
+    const bool matches = Matching(found).of_any();
     write_member(json, "sent", only_if(scope.sends, count(traffic.sent)));
     write_member(json, "received", only_if(scope.receives, count(traffic.received)));
     write_member(json, "bytes", only_if(scope.sends, traffic.bytes_sent));
@@ -193,15 +209,19 @@ void print_statistics_json(const Statistics& statistics, const Definitions& defi
     write_member(json, "backward", only_if(matches, count(traffic.backward)));
     write_member(json, "unclosed", only_if(scope.states, count(statistics.unclosed)));
     json.key("stray_leaves").number(statistics.stray_leaves);
-    for (const Sheet& sheet : {by_name(statistics, definitions), by_rank(statistics), by_pair(statistics)}) {
+    for (const Sheet& sheet : {by_name(found.statistics, definitions), by_rank(found), by_pair(found)}) {
         json.key(sheet.key).begin_array();
-        for (const std::vector<Cell>& row : sheet.rows) {
+        sheet.for_each_row([&](const std::vector<Cell>& row) {
             json.begin_object();
+            if (text.size() > 64 * rows_at_a_time) {
+                output.write(as_bytes(text));
+                text.clear();
+            }
             for (std::size_t column = 0; column < row.size(); ++column) {
                 write_member(json, sheet.columns[column].name, row[column]);
             }
             json.end_object();
-        }
+        });
         json.end_array();
     }
     json.end_object();

@@ -7,6 +7,9 @@
 namespace muster::trace::sync {
 namespace {
 
+// With what the fit makes of it.
+constexpr std::size_t link_bytes = 4096;
+
 bool lies_below_line(const Bound& first, const Bound& middle, const Bound& last) {
     const auto run = [&](const Bound& bound) {
         return static_cast<long double>(bound.sent) - static_cast<long double>(first.sent);
@@ -55,7 +58,8 @@ void Link::compact() {
     bounds_.resize(kept_);
 }
 
-Bounds::Bounds(const Summary& summary, std::uint64_t memory) : most_links_(memory / 4096) {
+Bounds::Bounds(const Context& context, const Summary& summary)
+    : claim_(context), most_links_(claim_.room() / 2 / link_bytes) {
     for (const auto& [location, extent] : summary.locations) {
         spans_[location.rank].include(extent);
     }
@@ -78,6 +82,7 @@ void Bounds::add(Rank sender, Rank receiver, Bound bound) {
         ++incoming;
         place = places_.emplace(pair, links_.size()).first;
         links_.emplace_back(sender, receiver, spans_.at(sender));
+        claim_.hold(std::min(links_.size(), most_links_) * link_bytes);
     }
     links_[place->second].add(bound);
 }

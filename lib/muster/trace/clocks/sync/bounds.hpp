@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/ledger.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>
@@ -38,8 +39,8 @@ private:
 
 class Bounds {
 public:
-    /// Past about `memory` bytes, only ranks with few links get new ones.
-    Bounds(const Summary& summary, std::uint64_t memory);
+    /// Once the budget has no room for more links, only ranks with few get new ones.
+    Bounds(const Context& context, const Summary& summary);
 
     void add(Rank sender, Rank receiver, Bound bound);
     /// Compacted.
@@ -48,6 +49,7 @@ public:
     [[nodiscard]] const std::map<Rank, Extent>& spans() const { return spans_; }
 
 private:
+    Claim claim_;
     std::size_t most_links_;
     std::map<Rank, Extent> spans_;
     std::vector<Link> links_;

@@ -1,37 +1,40 @@
 #include <muster/trace/clocks/sync/evidence.hpp>
+#include <muster/trace/matching/spilling_matcher.hpp>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace muster::trace::sync {
 namespace {
 
-// The keys whose hashes have these low bits. Pairs that were whole before event `counted` are known already.
-struct Share {
-    std::uint64_t mask = 0;
-    std::uint64_t bits = 0;
-    std::uint64_t counted = 0;
-
-    [[nodiscard]] bool has(std::uint64_t hash) const { return ((hash * 0x9E3779B97F4A7C15) >> 40U & mask) == bits; }
-};
-
 struct Member {
     Rank rank;
-    Participation part;
+    CommunicatorId communicator;
+    std::uint64_t number;
+    std::size_t members;
+    bool waits;
+    bool is_awaited;
     Bound own;
     Bound mapped;
+
+    [[nodiscard]] InstanceKey instance() const { return {communicator, number}; }
+    bool operator<(const Member& other) const {
+        return std::tie(communicator, number, own.received, rank) <
+               std::tie(other.communicator, other.number, other.own.received, other.rank);
+    }
 };
 
 class Pass {
 public:
-    Pass(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, Evidence& evidence, std::vector<Share>& shares)
+    Pass(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, Evidence& evidence)
         : trace_(&trace),
           plan_(&plan),
           rules_(trace.definitions()),
           bounds_(&bounds),
           evidence_(&evidence),
-          shares_(&shares),
-          share_(shares.back()) {
-        shares.pop_back();
+          matcher_(trace.context()),
+          claim_(trace.context()),
+          members_aside_(trace.context()) {
         for (const auto& [rank, span] : bounds.spans()) {
             ranks_.insert(rank);
         }
@@ -45,11 +48,10 @@ public:
                 "collectives are left out where the members of their communicator are unknown; "
                 "in a table, only those whose comm is 'world' are known");
         }
-        matcher_.for_each_waiting(Kind::recv,
-                                  [&](const MessageKey& key, const End&) { evidence_->lone_receives.insert(key); });
-        for (const auto& [key, members] : instances_) {
-            evidence_->incomplete_collectives.insert(key);
-        }
+        matcher_.finish(
+            [&](const MessageKey& key, const End& send, const End& receive) { add_message(key, send, receive); },
+            [](const MessageKey&, Kind, const End&) {});
+        finish_instances();
     }
 
 private:
@@ -58,10 +60,7 @@ private:
         Time mapped;
     };
 
-    static std::uint64_t hash_of(const InstanceKey& key) { return key.second * 1'000'003 + key.first; }
-
     void add(const Slice& slice) {
-        is_new_ = events_ >= share_.counted;
         for (const Run& run : slice.runs) {
             const auto found = plan_->find(run.location.rank);
             const auto map = [&](Time time) { return found == plan_->end() ? time : found->second.map(time); };
@@ -73,30 +72,50 @@ private:
                                                  ? rules_.of(run.location.rank, slice, event)
                                                  : std::nullopt) {
                     const Time begin = begin_of(event, slice.detail(event));
-                    add_member({run.location.rank, *part, {begin, event.time}, {map(begin), map(event.time)}});
+                    add_member({run.location.rank,
+                                part->instance.first,
+                                part->instance.second,
+                                part->members,
+                                part->waits,
+                                part->is_awaited,
+                                {begin, event.time},
+                                {map(begin), map(event.time)}});
                 } else if (event.kind() == Kind::collective) {
                     lacks_members_ = lacks_members_ || rules_.lacks_members(slice.detail(event).communicator);
                 }
             }
         }
-        events_ += slice.events.size();
-        shed_load();
+        // Each may have an instance of its own.
+        if (!claim_.try_hold(members_waiting_ * (sizeof(Member) + 96))) {
+            put_members_aside();
+        }
     }
 
-    void shed_load() {
-        constexpr std::uint64_t most_shares = 256;
-        if (matcher_.memory() + members_waiting_ * 2 * sizeof(Member) <= trace_->context().memory / 2 ||
-            share_.mask == most_shares - 1) {
-            return;
+    void put_members_aside() {
+        for (const auto& [key, members] : std::exchange(instances_, {})) {
+            std::ranges::for_each(members, [&](const Member& member) { members_aside_.add(member); });
         }
-        shares_->push_back({share_.mask * 2 + 1, share_.bits + share_.mask + 1, std::max(events_, share_.counted)});
-        share_.mask = shares_->back().mask;
-        matcher_.forget([&](const MessageKey& key) { return !share_.has(MessageKeyHash()(key)); });
-        std::erase_if(instances_, [&](const auto& instance) {
-            const bool goes = !share_.has(hash_of(instance.first));
-            members_waiting_ -= goes ? instance.second.size() : 0;
-            return goes;
-        });
+        members_waiting_ = 0;
+        claim_.hold(0);
+    }
+
+    void finish_instances() {
+        put_members_aside();
+        std::map<InstanceKey, InstanceKey>& incomplete = evidence_->incomplete_collectives;
+        std::vector<Member> members;
+        for (const Member* next = members_aside_.next(); next != nullptr; members.clear()) {
+            const InstanceKey key = next->instance();
+            for (const std::size_t count = next->members;
+                 next != nullptr && next->instance() == key && members.size() < count; next = members_aside_.next()) {
+                members.push_back(*next);
+            }
+            if (members.size() == members.front().members) {
+                add_instance(members);
+            } else {
+                const auto before = incomplete.extract({key.first, key.second - 1});
+                incomplete.emplace(key, before ? before.mapped() : key);
+            }
+        }
     }
 
     // Says whether it is too early.
@@ -108,31 +127,27 @@ private:
     }
 
     void add_end(const MessageKey& key, Kind kind, const End& end) {
-        if (!ranks_.contains(kind == Kind::send ? key.receiver : key.sender) || !share_.has(MessageKeyHash()(key))) {
-            return;
-        }
-        if (const std::optional<End> other = matcher_.match(key, kind, end); other && is_new_) {
-            const End& send = kind == Kind::send ? end : *other;
-            const End& receive = kind == Kind::send ? *other : end;
-            ++evidence_->messages;
-            evidence_->backward += static_cast<std::uint64_t>(weigh(send.mapped, receive.mapped));
-            evidence_->longest_wait = std::max(evidence_->longest_wait, evidence_->worst);
-            bounds_->add(key.sender, key.receiver, {send.own, receive.own});
+        if (ranks_.contains(kind == Kind::send ? key.receiver : key.sender)) {
+            if (const std::optional<End> other = matcher_.match(key, kind, end)) {
+                add_message(key, kind == Kind::send ? end : *other, kind == Kind::send ? *other : end);
+            }
         }
     }
 
+    void add_message(const MessageKey& key, const End& send, const End& receive) {
+        ++evidence_->messages;
+        evidence_->backward += static_cast<std::uint64_t>(weigh(send.mapped, receive.mapped));
+        evidence_->longest_wait = std::max(evidence_->longest_wait, evidence_->worst);
+        bounds_->add(key.sender, key.receiver, {send.own, receive.own});
+    }
+
     void add_member(const Member& member) {
-        if (!share_.has(hash_of(member.part.instance))) {
-            return;
-        }
-        const auto instance = instances_.try_emplace(member.part.instance).first;
+        const auto instance = instances_.try_emplace(member.instance()).first;
         instance->second.push_back(member);
         ++members_waiting_;
-        if (instance->second.size() == member.part.members) {
-            if (is_new_) {
-                add_instance(instance->second);
-            }
-            members_waiting_ -= member.part.members;
+        if (instance->second.size() == member.members) {
+            add_instance(instance->second);
+            members_waiting_ -= member.members;
             instances_.erase(instance);
         }
     }
@@ -143,9 +158,9 @@ private:
         const Member* latest = nullptr;
         const Member* earliest = nullptr;
         for (const Member& member : members) {
-            latest = member.part.is_awaited && (latest == nullptr || member.mapped.sent > latest->mapped.sent) ? &member
-                                                                                                               : latest;
-            earliest = member.part.waits && (earliest == nullptr || member.mapped.received < earliest->mapped.received)
+            latest =
+                member.is_awaited && (latest == nullptr || member.mapped.sent > latest->mapped.sent) ? &member : latest;
+            earliest = member.waits && (earliest == nullptr || member.mapped.received < earliest->mapped.received)
                            ? &member
                            : earliest;
         }
@@ -155,7 +170,7 @@ private:
         evidence_->early_collectives +=
             static_cast<std::uint64_t>(weigh(latest->mapped.sent, earliest->mapped.received));
         const auto tie = [&](const Member& from, const Member& to) {
-            if (from.part.is_awaited && to.part.waits) {
+            if (from.is_awaited && to.waits) {
                 bounds_->add(from.rank, to.rank, {from.own.sent, to.own.received});
             }
         };
@@ -177,24 +192,21 @@ private:
     CollectiveRules rules_;
     Bounds* bounds_;
     Evidence* evidence_;
-    std::vector<Share>* shares_;
-    Share share_;
     std::unordered_set<Rank> ranks_;
-    std::uint64_t events_ = 0;
-    bool is_new_ = true;
     bool lacks_members_ = false;
-    MessageMatcher<End> matcher_;
+    SpillingMatcher<End> matcher_;
+    /// Of the instances that wait for more members.
+    Claim claim_;
     std::map<InstanceKey, std::vector<Member>> instances_;
     std::uint64_t members_waiting_ = 0;
+    RecordSorter<Member> members_aside_;
 };
 
 }  // namespace
 
 Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds) {
     Evidence evidence;
-    for (std::vector<Share> shares(1); !shares.empty();) {
-        Pass(trace, plan, bounds, evidence, shares).run();
-    }
+    Pass(trace, plan, bounds, evidence).run();
     return evidence;
 }
 

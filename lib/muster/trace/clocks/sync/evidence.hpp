@@ -3,11 +3,9 @@
 #include <muster/trace/clocks/shift_plan.hpp>
 #include <muster/trace/clocks/sync/bounds.hpp>
 #include <muster/trace/clocks/sync/collectives.hpp>
-#include <muster/trace/matching/message_matcher.hpp>
 #include <muster/trace/merge/parts.hpp>
 
-#include <set>
-#include <unordered_set>
+#include <map>
 
 namespace muster::trace::sync {
 
@@ -21,14 +19,17 @@ struct Evidence {
     std::uint64_t worst = 0;
     /// No event lies further before one that it waits for.
     std::uint64_t longest_wait = 0;
-    std::unordered_set<MessageKey, MessageKeyHash> lone_receives;
-    std::set<InstanceKey> incomplete_collectives;
+    /// Those that some member lacks: the first of each stretch of them, by its last.
+    std::map<InstanceKey, InstanceKey> incomplete_collectives;
 
     [[nodiscard]] bool is_consistent() const { return backward + early_collectives == 0; }
+    [[nodiscard]] bool is_incomplete(const InstanceKey& instance) const {
+        const auto stretch = incomplete_collectives.lower_bound(instance);
+        return stretch != incomplete_collectives.end() && stretch->second <= instance;
+    }
 };
 
-/// Reads the trace, and adds to `bounds`, in its own times. If the ends that wait for their partners outgrow the memory
-/// budget, it reads the trace again for some of them.
+/// Reads the trace, and adds to `bounds`, in its own times.
 [[nodiscard]] Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds);
 
 }  // namespace muster::trace::sync

@@ -7,77 +7,124 @@
 namespace muster::trace::sync {
 
 LogicalClock::LogicalClock(const Trace& trace, const Evidence& evidence)
-    : evidence_(&evidence), rules_(trace.definitions()) {
+    : evidence_(&evidence),
+      rules_(trace.definitions()),
+      messages_(find_senders(trace)),
+      next_message_(messages_.next()),
+      stream_(trace.read()),
+      claim_(trace.context()),
+      store_(trace.context()) {
     for (const auto& [location, extent] : trace.summary()->locations) {
-        tracks_[location].location = location;
-        ranks_.insert(location.rank);
+        tracks_.emplace(location, Track{.location = location});
     }
 }
 
-Time LogicalClock::Track::map(Time time) const {
-    if (delay == 0) {
-        return time;
-    }
-    const std::uint64_t faded = time > delayed_at ? distance(delayed_at, time) / fading : 0;
+Time LogicalClock::Jump::map(Time time) const {
+    const std::uint64_t faded = time > at ? distance(at, time) / fading : 0;
     return std::cmp_less(faded, delay) ? shifted_time(time, delay - static_cast<Time>(faded)) : time;
 }
 
-void LogicalClock::add(const SlicePointer& slice, Slice& out) {
-    const Time now = slice->last_time();
+Time LogicalClock::Track::time_of(const EventPlace& event) const {
+    const auto later = std::ranges::upper_bound(jumps, event.ordinal, {}, &Jump::ordinal);
+    return later == jumps.begin() ? event.time : (later - 1)->map(event.time);
+}
+
+bool LogicalClock::fill(Slice& out, std::size_t bytes) {
+    while (out.size_in_bytes() < bytes) {
+        if (!ready_.empty()) {
+            Track& track = *ready_.front();
+            ready_.pop_front();
+            advance(track, out);
+        } else if (!break_cycle(wrapping_subtract(
+                       now_, static_cast<Time>(std::min(evidence_->longest_wait, distance(earliest_time, now_)))))) {
+            if (has_ended_) {
+                return false;
+            }
+            tidy_up(out);
+            read_slice();
+        }
+    }
+    return true;
+}
+
+void LogicalClock::read_slice() {
+    const SliceTask task = stream_->next();
+    const SlicePointer slice = task ? task() : nullptr;
+    has_ended_ = !task;
+    if (has_ended_ || slice->empty()) {
+        return;
+    }
+    now_ = slice->last_time();
     for (const Run& run : slice->runs) {
-        Track& track = tracks_.at(run.location);
-        track.pending.push_back({slice, std::span(slice->events).subspan(run.begin, run.end - run.begin)});
+        tracks_.at(run.location).read += run.end - run.begin;
+    }
+    std::vector<std::vector<MatchedMessage>> messages(slice->runs.size());
+    for (; next_message_ != nullptr; next_message_ = messages_.next()) {
+        const EventPlace& place = next_message_->receive;
+        if (place.ordinal >= tracks_.at(place.location).read) {
+            break;
+        }
+        messages.at(std::ranges::lower_bound(slice->runs, place.location, {}, &Run::location) - slice->runs.begin())
+            .push_back(*next_message_);
+    }
+    for (std::size_t run = 0; run < slice->runs.size(); ++run) {
+        Track& track = tracks_.at(slice->runs[run].location);
+        track.queue.push(slice, slice->runs[run], std::move(messages[run]));
         if (!track.is_waiting) {
             ready_.push_back(&track);
         }
     }
-    const Time overdue =
-        wrapping_subtract(now, static_cast<Time>(std::min(evidence_->longest_wait, distance(earliest_time, now))));
-    do {
-        run_ready(out);
-    } while (break_cycle(overdue));
 }
 
-void LogicalClock::finish(Slice& out) {
-    has_ended_ = true;
-    while (break_cycle(latest_time)) {
-        run_ready(out);
+void LogicalClock::tidy_up(Slice& out) {
+    // No receive that is still to come lies before it.
+    Time horizon = now_;
+    std::uint64_t bytes = 0;
+    for (auto& [location, track] : tracks_) {
+        if (track.is_waiting) {
+            horizon = std::min(horizon, track.next().time);
+            bytes += track.queue.let_go_of_slice(out);
+        }
     }
-}
-
-void LogicalClock::run_ready(Slice& out) {
-    while (!ready_.empty()) {
-        for (Track* track : std::exchange(ready_, {})) {
-            advance(*track, out);
+    const bool has_room = claim_.try_hold(bytes);
+    for (auto& [location, track] : tracks_) {
+        // All sends before a jump lie before the time that it went to.
+        const auto matters = std::ranges::partition_point(
+            track.jumps, [&](const Jump& jump) { return jump.at + jump.delay <= horizon; });
+        track.jumps.erase(track.jumps.begin(), matters == track.jumps.begin() ? matters : matters - 1);
+        if (!has_room) {
+            track.queue.spill(store_);
         }
     }
 }
 
 void LogicalClock::advance(Track& track, Slice& out) {
-    for (; !track.pending.empty(); track.pending.pop_front()) {
-        auto& [slice, events] = track.pending.front();
-        // The events of a slice go out together, since each run costs the sort.
-        for (Event& event : events.subspan(track.settled)) {
-            Time time = track.map(event.time);
-            if (is_communication(event.kind()) && event.detail_number() != 0) {
-                Detail& detail = slice->details[event.detail_number() - 1];
-                const MessageKey key = MessageKey::of(track.location.rank, event.kind(), detail);
-                const std::optional<Time> least = event.kind() == Kind::collective ? take_part(track, event, detail)
-                                                  : event.kind() == Kind::send     ? send(key, time)
-                                                                                   : receive(track, key, time);
-                if (!least) {
-                    track.is_waiting = true;
-                    return;
-                }
-                if (*least > time) {
-                    jump(track, event.time, time = *least);
-                }
+    EventQueue::Batch& batch = track.queue.front();
+    // The events of a batch go out together, since each run costs the sort.
+    for (Event& event : batch.events.subspan(batch.settled)) {
+        Time time = track.map(event.time);
+        if (event.kind() == Kind::send) {
+            send(track, time);
+        } else if (is_communication(event.kind()) && event.detail_number() != 0) {
+            const std::optional<Time> least =
+                event.kind() == Kind::recv ? receive(track, time)
+                                           : take_part(track, event, batch.slice->details[event.detail_number() - 1]);
+            if (!least) {
+                track.is_waiting = true;
+                return;
             }
-            event.time = time;
-            ++track.settled;
+            if (*least > time) {
+                jump(track, event.time, time = *least);
+            }
         }
-        out.add(track.location, *slice, events);
-        track.settled = 0;
+        event.time = time;
+        ++batch.settled;
+        ++track.settled;
+    }
+    out.add(track.location, *batch.slice, batch.events);
+    track.queue.pop(store_);
+    if (!track.queue.empty()) {
+        ready_.push_back(&track);
     }
 }
 
@@ -87,11 +134,12 @@ void LogicalClock::jump(Track& track, Time from, Time to) {
     if (distance(from, to) > static_cast<std::uint64_t>(latest_time)) {
         throw_overflow(from, latest_time);
     }
-    track.delay = to - from;
-    track.delayed_at = from;
-    track.fading = distance(from, to) / 4 > evidence_->worst ? 100 : 100'000;
+    track.jumps.push_back({.ordinal = track.settled,
+                           .at = from,
+                           .delay = to - from,
+                           .fading = distance(from, to) / 4 > evidence_->worst ? 100U : 100'000U});
     Time& largest = largest_delays[track.location.rank];
-    largest = std::max(largest, track.delay);
+    largest = std::max(largest, to - from);
 }
 
 void LogicalClock::wake(Track& track) {
@@ -100,47 +148,47 @@ void LogicalClock::wake(Track& track) {
     }
 }
 
-std::optional<Time> LogicalClock::send(const MessageKey& key, Time time) {
-    if (const auto gone = let_go_.empty() ? decltype(let_go_)::node_type() : let_go_.extract(key)) {
-        backward += static_cast<std::uint64_t>(gone.mapped() < time);
-    } else if (has_both_ranks(key)) {
-        sends_.add(key, Kind::send, time);
-        if (const auto receiver = receivers_.extract(key)) {
-            wake(*receiver.mapped());
+void LogicalClock::send(Track& track, Time time) {
+    for (; !track.watchers.empty() && track.watchers.top().ordinal <= track.settled; track.watchers.pop()) {
+        // A track that was let go may wait for something else by now. It then only looks again.
+        if (const Watcher& watcher = track.watchers.top(); watcher.track != nullptr) {
+            wake(*watcher.track);
+        } else {
+            backward += static_cast<std::uint64_t>(watcher.received < time);
         }
     }
-    return time;
 }
 
-bool LogicalClock::has_both_ranks(const MessageKey& key) const {
-    return ranks_.contains(key.sender) && ranks_.contains(key.receiver);
-}
-
-std::optional<Time> LogicalClock::receive(Track& track, const MessageKey& key, Time time) {
+std::optional<Time> LogicalClock::receive(Track& track, Time time) {
     const bool is_let_go = std::exchange(track.is_let_go, false);
-    if (const std::optional<Time> sent = sends_.take_partner(key, Kind::recv)) {
-        return sent;
+    EventQueue::Batch& batch = track.queue.front();
+    if (batch.received == batch.messages.size() || batch.messages[batch.received].receive.ordinal != track.settled) {
+        return time;
     }
-    if (is_let_go) {
-        receivers_.erase(key);
-        let_go_.emplace(key, time);
-    } else if (has_both_ranks(key) && !evidence_->lone_receives.contains(key)) {
-        receivers_.emplace(key, &track);
-        return std::nullopt;
+    const EventPlace& sent = batch.messages[batch.received].send;
+    Track& sender = tracks_.at(sent.location);
+    const bool is_sent = sent.ordinal < sender.settled;
+    if (!is_sent) {
+        sender.watchers.push({.ordinal = sent.ordinal, .track = is_let_go ? nullptr : &track, .received = time});
+        if (!is_let_go) {
+            return std::nullopt;
+        }
     }
-    return time;
+    ++batch.received;
+    return is_sent ? sender.time_of(sent) : time;
 }
 
 std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, Detail& detail) {
-    const std::optional<Participation> part = rules_.of(track.location.rank, *track.pending.front().slice, event);
+    const std::optional<Participation> part = rules_.of(track.location.rank, *track.queue.front().slice, event);
     const Time begin = track.map(begin_of(event, detail));
     Time end = track.map(event.time);
-    if (part && !evidence_->incomplete_collectives.contains(part->instance)) {
+    if (part && !evidence_->is_incomplete(part->instance)) {
         Instance& instance = instances_[part->instance];
         const auto is_ready = [&] {
             return instance.joined >= part->members || (part->is_rooted && instance.has_root);
         };
-        if (!std::exchange(track.has_joined, true)) {
+        const bool is_new = !std::exchange(track.has_joined, true);
+        if (is_new) {
             ++instance.joined;
             instance.has_root = instance.has_root || detail.peer == track.location.rank;
             instance.latest_begin = std::max(instance.latest_begin, part->is_awaited ? begin : earliest_time);
@@ -151,7 +199,9 @@ std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, De
         if (std::exchange(track.is_let_go, false)) {
             std::erase(instance.waiting, &track);
         } else if (part->waits && !is_ready()) {
-            instance.waiting.push_back(&track);
+            if (is_new) {
+                instance.waiting.push_back(&track);
+            }
             return std::nullopt;
         }
         track.has_joined = false;
@@ -165,24 +215,26 @@ std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, De
 }
 
 LogicalClock::Awaited LogicalClock::awaited_by(const Track& track) {
+    const EventQueue::Batch& batch = track.queue.front();
     const Event& own = track.next();
-    const Detail& wanted = track.pending.front().slice->detail(own);
-    const bool is_receive = own.kind() == Kind::recv;
-    const MessageKey key = MessageKey::of(track.location.rank, own.kind(), wanted);
-    const bool knows_rank = is_receive || rules_.of(track.location.rank, *track.pending.front().slice, own)->is_rooted;
-    const auto is_it = [&](Rank rank, const Event& event, const Detail& detail) {
-        return is_receive ? event.kind() == Kind::send && MessageKey::of(rank, Kind::send, detail) == key
-                          : event.kind() == Kind::collective && detail.communicator == wanted.communicator &&
-                                detail.number == wanted.number;
+    if (own.kind() == Kind::recv) {
+        const EventPlace& sent = batch.messages[batch.received].send;
+        Track& sender = tracks_.at(sent.location);
+        return sent.ordinal < sender.read ? Awaited{&sender, sent.time} : Awaited{};
+    }
+    const Detail& wanted = batch.slice->detail(own);
+    const bool is_rooted = rules_.of(track.location.rank, *batch.slice, own)->is_rooted;
+    const auto is_it = [&](const Event& event, const Detail& detail) {
+        return event.kind() == Kind::collective && detail.communicator == wanted.communicator &&
+               detail.number == wanted.number;
     };
-    for (auto entry = knows_rank ? tracks_.lower_bound({wanted.peer, 0}) : tracks_.begin();
-         entry != tracks_.end() && (!knows_rank || entry->first.rank == wanted.peer); ++entry) {
+    for (auto entry = is_rooted ? tracks_.lower_bound({wanted.peer, 0}) : tracks_.begin();
+         entry != tracks_.end() && (!is_rooted || entry->first.rank == wanted.peer); ++entry) {
         Track& other = entry->second;
-        for (std::size_t skipped = other.settled + 1; const auto& [slice, events] : other.pending) {
-            for (const Event& event : events.subspan(std::exchange(skipped, 0))) {
-                if (is_it(other.location.rank, event, slice->detail(event))) {
-                    return {&other, event.time};
-                }
+        // One that waits in this very call has nothing further on to look for.
+        if (other.is_waiting && !is_it(other.next(), other.queue.front().slice->detail(other.next()))) {
+            if (const std::optional<Time> time = other.queue.find(store_, is_it)) {
+                return {&other, *time};
             }
         }
     }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <muster/trace/clocks/sync/event_queue.hpp>
 #include <muster/trace/clocks/sync/evidence.hpp>
 
-#include <list>
+#include <deque>
+#include <queue>
 
 namespace muster::trace::sync {
 
@@ -10,12 +12,11 @@ namespace muster::trace::sync {
 /// events of its location follow, by a little less as time goes on. Locations run until they have to wait.
 class LogicalClock {
 public:
-    /// `evidence` is of the trace whose slices will come, and outlives the clock.
+    /// `evidence` is of `trace`, and outlives the clock.
     LogicalClock(const Trace& trace, const Evidence& evidence);
 
-    /// Takes the next slice, and appends to `out` the events that are settled.
-    void add(const SlicePointer& slice, Slice& out);
-    void finish(Slice& out);
+    /// Appends events that are settled to `out`, until that has so many bytes. False once it has had the last.
+    [[nodiscard]] bool fill(Slice& out, std::size_t bytes);
 
     /// Events that were put off because they waited.
     std::uint64_t jumps = 0;
@@ -26,27 +27,43 @@ public:
     std::map<Rank, Time> largest_delays;
 
 private:
-    struct Pending {
-        SlicePointer slice;
-        std::span<Event> events;
+    struct Track;
+    /// From the event with this ordinal on, so much is added. It falls by one in every `fading` nanoseconds.
+    struct Jump {
+        std::uint64_t ordinal = 0;
+        Time at = 0;
+        Time delay = 0;
+        std::uint64_t fading = 1;
+
+        [[nodiscard]] Time map(Time time) const;
+    };
+    /// For the send with this ordinal: a track that waits, or else the time of a receive that has been let go.
+    struct Watcher {
+        std::uint64_t ordinal = 0;
+        Track* track = nullptr;
+        Time received = 0;
+
+        bool operator<(const Watcher& other) const { return ordinal > other.ordinal; }
     };
     struct Track {
         Location location;
-        std::list<Pending> pending;
-        /// Of the first of those.
-        std::size_t settled = 0;
-        /// What was added at its latest jump, when that was, and in how many nanoseconds it falls by one.
-        Time delay = 0;
-        Time delayed_at = 0;
-        std::uint64_t fading = 1;
+        EventQueue queue{location};
+        /// How many of its events have been read, and how many settled.
+        std::uint64_t read = 0;
+        std::uint64_t settled = 0;
+        /// The latest, and earlier ones whose sends may still hold a receive up.
+        std::vector<Jump> jumps;
+        std::priority_queue<Watcher> watchers;
         bool is_waiting = false;
         /// Its next event is a collective that has counted it in.
         bool has_joined = false;
         bool is_let_go = false;
         std::uint64_t visit = 0;
 
-        [[nodiscard]] const Event& next() const { return pending.front().events[settled]; }
-        [[nodiscard]] Time map(Time time) const;
+        [[nodiscard]] const Event& next() const { return queue.front().events[queue.front().settled]; }
+        [[nodiscard]] Time map(Time time) const { return jumps.empty() ? time : jumps.back().map(time); }
+        /// The time that a settled event has got.
+        [[nodiscard]] Time time_of(const EventPlace& event) const;
     };
     struct Instance {
         std::size_t joined = 0;
@@ -60,13 +77,15 @@ private:
         Time time = 0;
     };
 
-    void run_ready(Slice& out);
+    void read_slice();
+    /// Once no track can run: keeps what waits within the budget.
+    void tidy_up(Slice& out);
+    /// Through its first batch, if it does not have to wait.
     void advance(Track& track, Slice& out);
+    void send(Track& track, Time time);
     /// Each returns the earliest time that the event may have, or nothing if it has to wait.
-    [[nodiscard]] std::optional<Time> send(const MessageKey& key, Time time);
-    [[nodiscard]] std::optional<Time> receive(Track& track, const MessageKey& key, Time time);
+    [[nodiscard]] std::optional<Time> receive(Track& track, Time time);
     [[nodiscard]] std::optional<Time> take_part(Track& track, const Event& event, Detail& detail);
-    [[nodiscard]] bool has_both_ranks(const MessageKey& key) const;
     void jump(Track& track, Time from, Time to);
     void wake(Track& track);
 
@@ -76,14 +95,17 @@ private:
 
     const Evidence* evidence_;
     CollectiveRules rules_;
-    std::unordered_set<Rank> ranks_;
+    RecordSorter<MatchedMessage> messages_;
+    const MatchedMessage* next_message_;
+    StreamPointer stream_;
+    /// Of the latest event that has been read.
+    Time now_ = earliest_time;
     std::map<Location, Track> tracks_;
-    std::vector<Track*> ready_;
+    std::deque<Track*> ready_;
     std::uint64_t visits_ = 0;
     bool has_ended_ = false;
-    MessageMatcher<Time> sends_;
-    std::unordered_multimap<MessageKey, Track*, MessageKeyHash> receivers_;
-    std::unordered_multimap<MessageKey, Time, MessageKeyHash> let_go_;
+    Claim claim_;
+    Store store_;
     std::map<InstanceKey, Instance> instances_;
 };
 

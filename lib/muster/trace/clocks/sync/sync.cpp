@@ -8,30 +8,14 @@
 namespace muster::trace {
 namespace {
 
-// Feeds the clock until `batch` has so many bytes. False at the end.
-bool run_clock(sync::LogicalClock& clock, Stream& stream, Slice& batch, std::size_t bytes) {
-    while (batch.size_in_bytes() < bytes) {
-        const SliceTask task = stream.next();
-        if (!task) {
-            clock.finish(batch);
-            return false;
-        }
-        if (const SlicePointer slice = task(); !slice->empty()) {
-            clock.add(slice, batch);
-        }
-    }
-    return true;
-}
-
 void repair(const Trace& trace, const sync::Evidence& evidence, SyncReport& report,
             const std::function<void(const Trace&)>& write) {
     const Context& context = trace.context();
     sync::LogicalClock clock(trace, evidence);
     auto sorter = std::make_unique<Sorter>(context, std::make_shared<Spill>(context));
-    const StreamPointer stream = trace.read();
     std::uint64_t done = 0;
     sorter->read([&](Slice& batch, std::size_t bytes) {
-        const bool has_more = run_clock(clock, *stream, batch, bytes);
+        const bool has_more = clock.fill(batch, bytes);
         context.progress(done += batch.events.size(), trace.event_count());
         if (!write) {
             batch.clear();
@@ -71,7 +55,7 @@ void describe_shifts(SyncReport& report, const std::map<Rank, Extent>& spans) {
 SyncReport synchronise(const Trace& trace, const std::function<void(const Trace&)>& write) {
     constexpr int most_fits = 5;
     const std::vector<Rank> ranks = ranks_of(trace.definitions());
-    sync::Bounds bounds(*trace.summary(), trace.context().memory / 4);
+    sync::Bounds bounds(trace.context(), *trace.summary());
     sync::Evidence evidence = gather_evidence(trace, {}, bounds);
     SyncReport report{.messages = evidence.messages,
                       .backward_before = evidence.backward,

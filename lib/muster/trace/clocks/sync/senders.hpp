@@ -1,0 +1,27 @@
+#pragma once
+
+#include <muster/base/memory/record_sorter.hpp>
+#include <muster/trace/trace.hpp>
+
+namespace muster::trace::sync {
+
+/// An event, by its location and how many come before it there. These compare as the total order does.
+struct EventPlace {
+    Time time = 0;
+    Location location;
+    std::uint64_t ordinal = 0;
+
+    auto operator<=>(const EventPlace&) const = default;
+};
+
+struct MatchedMessage {
+    EventPlace receive;
+    EventPlace send;
+
+    bool operator<(const MatchedMessage& other) const { return receive < other.receive; }
+};
+
+/// Reads the trace, and gives its matched messages in the order of their receives.
+[[nodiscard]] RecordSorter<MatchedMessage> find_senders(const Trace& trace);
+
+}  // namespace muster::trace::sync
