@@ -43,9 +43,9 @@ find logs -name '*.mtr' | muster trace merge @- --expect 8 -o run.mtr
 
 # LIMITS
 
-A per-rank input needs about 70 KiB while it is open, and a merged one up to
-25 MiB. When that passes half of *--memory*, the inputs are merged in groups
-through a temporary file, which takes about as much room as the output.
+A per-rank input needs about 70 KiB while it is open, more with large attributes,
+and a merged one up to 25 MiB. When that passes half of *--memory*, the inputs are
+merged in groups through a temporary file, which takes about as much room as the output.
 
 # SEE ALSO
 

@@ -55,11 +55,6 @@ muster trace stats run.mtr | head
 muster trace stats run.mtr --by rank --name 'MPI_*'
 ```
 
-# LIMITS
-
-Beyond *--memory*, it takes some 80 bytes for each message that is under way or
-unmatched, and 8 for each name on each rank.
-
 # SEE ALSO
 
 *muster*(1), *muster-traces*(7)

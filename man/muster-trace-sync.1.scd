@@ -85,14 +85,10 @@ muster trace sync traces.otf2 --dry-run --save-offsets offsets.csv
 
 # LIMITS
 
-The trace is read at least twice. If the messages that wait for their other ends
-outgrow *--memory*, it is read again for each part of them. When the pairs of
-ranks outgrow a quarter of it, at 4 KiB each, only ranks with fewer than 8
+The trace is read at least twice, and twice more for the logical clock. That
+sorts the messages through *--tmpdir*, at 48 bytes each. When the pairs of ranks
+outgrow a quarter of *--memory*, at 4 KiB each, only ranks with fewer than 8
 partners get more.
-
-Beside *--memory*, the logical clock holds each end that has no partner, and the
-events that follow one which is waiting: for a wrong match, all those until its
-send.
 
 # SEE ALSO
 

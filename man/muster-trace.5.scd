@@ -154,7 +154,7 @@ A checkpoint holds the state of its series after the blocks before it, so that
 nobody has to replay those. It has a run for each location that has had events:
 the enters that are still open, outermost first, then one instant at the time of
 the location's last event. Checkpoints are optional. muster spaces them so that
-they take about a fortieth of a file.
+they take about a fortieth of a file, and writes no more once 2^19 states are open.
 
 # CLOCKS
 

@@ -132,12 +132,6 @@ These are printed only when *--columns* names them:
 	Print times from the trace's first event. A double, which is all that awk
 	has, cannot hold the nanoseconds of a time since 1970.
 
-# LIMITS
-
-These take memory beside *--memory*: a counter for each channel where messages
-are numbered on reading, each message that waits for its other end, and, in
-*extract* and *stats*, the events at the very time of *--since*.
-
 # SEE ALSO
 
 *muster*(1), *muster-trace*(3), *muster-trace*(5), *muster-trace-table*(5),

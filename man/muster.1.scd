@@ -175,8 +175,9 @@ Text that comes from files stays text:
 	number.
 
 *--memory* _SIZE_
-	The budget for data, such as 512M; units are powers of 1024. Default 1G. What
-	describes the data comes on top: names, boxes and a few KiB for each input.
+	The budget, such as 512M; units are powers of 1024. Default 1G. What does not
+	fit goes to *--tmpdir*. On top come the program itself, a few KiB for each
+	input, under one for each rank and thread, and some 400 bytes for each name.
 
 *--report-memory*
 	In the end, say on standard error how much of that was in use at one time.
@@ -224,8 +225,19 @@ it is used. Limits of one format or command are on its own page.
 :  64 MiB
 |  a chunk of Zarr, unpacked
 :  half of *--memory*, or 64 MiB if that is more
+|  states open at one time
+:  one for each 64 bytes of *--memory*; for each 256 where they are listed
+|  events at the very time of *--since*
+:  a quarter of *--memory*
+|  ends of channels, where messages are numbered on reading
+:  one for each 128 bytes of *--memory*
+|  channels of a job that was restarted
+:  one for each 512 bytes of *--memory*
 |  a row of a table
 :  64 MiB
+
+For states, events and channels, *--memory* counts as 128M at least, and each 64
+bytes of attributes as one more state. Merging has no limit on open states.
 
 Three limits keep a small file that claims a great deal from taking long:
 
@@ -242,8 +254,8 @@ Steps
 	count as steps do.
 
 States that cross
-	States may nest to any depth. A state may end while later ones on its thread
-	are open: 4096 of them on average, and 2^28 in all beyond that.
+	A state may end while later ones on its thread are open:
+	4096 of them on average, and 2^28 in all beyond that.
 
 # EXIT STATUS
 

@@ -1,10 +1,13 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_executable(make-shape make_shape.cpp)
+target_link_libraries(make-shape PRIVATE muster::muster)
+
 pkg_check_modules(otf2 IMPORTED_TARGET otf2)
 if(NOT otf2_FOUND)
   message(STATUS "libotf2, a baseline, was not found: the benchmark is not built")
   return()
 endif()
-
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(make-halo make_halo.cpp halo.cpp halo_clog2.cpp halo_native.cpp halo_otf2.cpp otf2_archive.cpp)
 target_link_libraries(make-halo PRIVATE muster::internal PkgConfig::otf2)

@@ -10,12 +10,17 @@ namespace {
 // For each state, on average.
 constexpr std::int64_t most_crossings = 4096;
 
+std::uint64_t weight_of(const OpenState& state) { return 1 + ByteView(state.attributes).size() / 64; }
+
 }  // namespace
 
 void StateStack::enter(OpenState state) {
     crossings_left_ += most_crossings;
     if (counts_) {
         ++(*counts_)[state.name];
+    }
+    if (weight_ != nullptr) {
+        *weight_ += weight_of(state);
     }
     states_.push_back(std::move(state));
 }
@@ -51,6 +56,9 @@ OpenState StateStack::remove(std::size_t position) {
     states_.erase(states_.begin() + static_cast<std::ptrdiff_t>(position));
     if (counts_) {
         --(*counts_)[state.name];
+    }
+    if (weight_ != nullptr) {
+        *weight_ -= weight_of(state);
     }
     return state;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/quota.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <memory>
@@ -10,10 +11,22 @@
 
 namespace muster::trace {
 
+/// Bytes that are mostly absent, and then take the room of one pointer.
+class RareBytes {
+public:
+    RareBytes() = default;
+    RareBytes(Bytes bytes) : bytes_(bytes.empty() ? nullptr : std::make_unique<Bytes>(std::move(bytes))) {}
+
+    operator ByteView() const { return bytes_ ? ByteView(*bytes_) : ByteView(); }
+
+private:
+    std::unique_ptr<Bytes> bytes_;
+};
+
 struct OpenState {
     Time start;
     NameId name;
-    Bytes attributes;
+    RareBytes attributes;
     /// For whoever keeps the stack.
     std::uint64_t tag = 0;
 };
@@ -21,6 +34,10 @@ struct OpenState {
 /// The states that are open on one location, outermost first.
 class MUSTER_INTERNAL StateStack {
 public:
+    StateStack() = default;
+    /// It keeps `OpenStates::weight` there.
+    explicit StateStack(std::uint64_t& weight) : weight_(&weight) {}
+
     [[nodiscard]] std::span<const OpenState> states() const { return states_; }
 
     void enter(OpenState state);
@@ -33,6 +50,7 @@ public:
 
 private:
     std::vector<OpenState> states_;
+    std::uint64_t* weight_ = nullptr;
     /// Only for a deep stack, so that leaves which close nothing do not each search all of it.
     std::unique_ptr<std::unordered_map<NameId, std::size_t>> counts_;
     /// How many more states the leaves may pass over.
@@ -42,8 +60,10 @@ private:
 /// The states that are open on every location.
 class MUSTER_INTERNAL OpenStates {
 public:
-    [[nodiscard]] StateStack& of(Location location) { return stacks_[location]; }
+    [[nodiscard]] StateStack& of(Location location) { return stacks_.try_emplace(location, *weight_).first->second; }
     void replay(const Slice& slice);
+    /// How many there are, with one more for each 64 bytes of their attributes.
+    [[nodiscard]] std::uint64_t weight() const { return *weight_; }
     /// In ascending order of location.
     [[nodiscard]] std::vector<std::pair<Location, const StateStack*>> stacks() const;
     /// A grouped slice of their enters.
@@ -51,6 +71,15 @@ public:
 
 private:
     std::unordered_map<Location, StateStack, LocationHash> stacks_;
+    std::unique_ptr<std::uint64_t> weight_ = std::make_unique<std::uint64_t>();
 };
+
+/// For the weight of states that are only followed, and of those that are copied or made into rows.
+[[nodiscard]] inline Quota quota_for_following(const Context& context) {
+    return {context, "states that are open at one time", 64};
+}
+[[nodiscard]] inline Quota quota_for_listing(const Context& context) {
+    return {context, "states that are open at this time", 256};
+}
 
 }  // namespace muster::trace

@@ -70,6 +70,7 @@ std::vector<Cut> Backlog::sample(const Cut& through, std::size_t spacing) {
 }
 
 std::vector<trace::Segment> Backlog::take(const Cut& through) {
+    quota_.require(open_.weight());
     std::vector<trace::Segment> taken;
     for (Held& held : held_) {
         for (trace::Segment& segment : held.events == 0 ? std::span<trace::Segment>() : held.segments) {

@@ -48,6 +48,7 @@ private:
     Cut last_;
     std::size_t until_sample_ = 0;
     trace::OpenStates open_;
+    Quota quota_ = trace::quota_for_listing(*context_);
     std::unordered_map<trace::Location, trace::Time, trace::LocationHash> last_times_;
 };
 

@@ -142,7 +142,7 @@ void merge_up_tree(Group& group, const SharedTrace& trace, unsigned fan_in,
         const std::unique_ptr<trace::Sink> sink = uplink ? nullptr : make_sink();
         trace::StreamPointer events = merged_with(group, trace, children);
         if (group.is_root() && trace.may_restart()) {
-            events = trace::separate_runs(std::move(events));
+            events = trace::separate_runs(group.context(), std::move(events));
         }
         pump(group.context(), *events, uplink ? *uplink : *sink, trace.summary().total().events);
         outcome = Content::end;

@@ -65,6 +65,7 @@ public:
         : filter_(&filter),
           sums_pairs_(pairs == Pairs::summed),
           found_(&found),
+          quota_(quota_for_following(trace.context())),
           exclusive_(trace.context(), ranks_of(trace.definitions()).size(), trace.definitions().names.size()),
           matcher_(trace.context()) {
         result_.names.resize(trace.definitions().names.size());
@@ -77,10 +78,12 @@ public:
 
     void add(const Slice& slice) {
         last_time_ = slice.last_time();
+        quota_.require(open_.weight());
         for (const Run& run : slice.runs) {
             Track& track = tracks_[run.location];
             if (track.rank == nullptr) {
                 track.rank = &result_.ranks[run.location.rank];
+                track.open = &open_.of(run.location);
                 track.own = run.location.rank;
                 track.exclusive = exclusive_.row_of(track.own);
             }
@@ -102,9 +105,9 @@ public:
     /// `end` is where states without a leave end, if that is known.
     Statistics finish(std::optional<Time> end) {
         for (auto& [location, track] : tracks_) {
-            while (!track.open.states().empty()) {
-                result_.unclosed += static_cast<std::uint64_t>(counts(track.open.states().back().name));
-                step(track, {end.value_or(last_time_), track.open.states().back().name, Event::pack(Kind::leave)});
+            while (!track.open->states().empty()) {
+                result_.unclosed += static_cast<std::uint64_t>(counts(track.open->states().back().name));
+                step(track, {end.value_or(last_time_), track.open->states().back().name, Event::pack(Kind::leave)});
             }
         }
         matcher_.finish(
@@ -117,7 +120,7 @@ public:
 
 private:
     struct Track {
-        StateStack open;
+        StateStack* open = nullptr;
         Time previous = 0;
         RankStatistics* rank = nullptr;
         Rank own = unknown;
@@ -145,7 +148,7 @@ private:
 
     void step(Track& track, const Event& event) {
         const std::uint64_t passed = distance(std::exchange(track.previous, event.time), event.time);
-        if (const auto open = track.open.states(); !open.empty() && counts(open.back().name)) {
+        if (const auto open = track.open->states(); !open.empty() && counts(open.back().name)) {
             const NameId name = open.back().name;
             result_.names[name].exclusive += passed;
             track.rank->time += passed;
@@ -153,9 +156,9 @@ private:
                                        : exclusive_.add(track.own, name, passed);
         }
         if (event.kind() == Kind::enter) {
-            track.open.enter({.start = event.time, .name = event.name});
-        } else if (const std::optional<std::size_t> position = track.open.find(event.name)) {
-            const std::uint64_t duration = distance(track.open.remove(*position).start, event.time);
+            track.open->enter({.start = event.time, .name = event.name});
+        } else if (const std::optional<std::size_t> position = track.open->find(event.name)) {
+            const std::uint64_t duration = distance(track.open->remove(*position).start, event.time);
             if (counts(event.name)) {
                 NameStatistics& name = result_.names[event.name];
                 ++name.calls;
@@ -237,6 +240,8 @@ private:
     Measurement* found_;
     Statistics result_;
     std::unordered_map<Location, Track, LocationHash> tracks_;
+    OpenStates open_;
+    Quota quota_;
     ExclusiveTimes exclusive_;
     SpillingMatcher<End> matcher_;
     Time last_time_ = earliest_time;

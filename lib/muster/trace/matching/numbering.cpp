@@ -1,5 +1,6 @@
 #include <muster/trace/matching/numbering.hpp>
 
+#include <muster/base/memory/quota.hpp>
 #include <muster/trace/matching/sequencer.hpp>
 
 namespace muster::trace {
@@ -38,10 +39,22 @@ StreamPointer renumber(StreamPointer stream, std::function<void(Rank, Kind, Deta
     return std::make_unique<Numbering>(std::move(stream), std::move(change));
 }
 
-StreamPointer number_in_order(StreamPointer stream) {
-    auto sequencers = std::make_shared<std::unordered_map<Rank, Sequencer>>();
-    return renumber(std::move(stream),
-                    [sequencers](Rank rank, Kind kind, Detail& detail) { (*sequencers)[rank].number(kind, detail); });
+StreamPointer number_in_order(const Context& context, StreamPointer stream) {
+    struct Counts {
+        Quota quota;
+        std::unordered_map<Rank, Sequencer> sequencers;
+        std::uint64_t channels = 0;
+    };
+    auto counts =
+        std::make_shared<Counts>(Counts{{context, "ends of channels whose messages have to be numbered", 128}});
+    return renumber(std::move(stream), [counts](Rank rank, Kind kind, Detail& detail) {
+        Sequencer& sequencer = counts->sequencers[rank];
+        const std::size_t before = sequencer.channels();
+        sequencer.number(kind, detail);
+        if (sequencer.channels() > before) {
+            counts->quota.require(++counts->channels);
+        }
+    });
 }
 
 }  // namespace muster::trace

@@ -10,6 +10,6 @@ namespace muster::trace {
 
 /// Gives each `unnumbered` message and collective the number after the highest so far of its kind, rank, peer,
 /// communicator and tag. `stream` must start at the start of its ranks.
-[[nodiscard]] MUSTER_INTERNAL StreamPointer number_in_order(StreamPointer stream);
+[[nodiscard]] MUSTER_INTERNAL StreamPointer number_in_order(const Context& context, StreamPointer stream);
 
 }  // namespace muster::trace

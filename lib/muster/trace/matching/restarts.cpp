@@ -1,9 +1,11 @@
 #include <muster/trace/matching/restarts.hpp>
 
-#include <muster/trace/matching/message_matcher.hpp>
+#include <muster/base/memory/quota.hpp>
+#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/trace/matching/numbering.hpp>
 
 #include <set>
+#include <unordered_map>
 
 namespace muster::trace {
 namespace {
@@ -30,13 +32,16 @@ private:
 
 }  // namespace
 
-StreamPointer separate_runs(StreamPointer stream) {
+StreamPointer separate_runs(const Context& context, StreamPointer stream) {
     auto series = std::make_shared<std::unordered_map<MessageKey, Series, MessageKeyHash>>();
-    return renumber(std::move(stream), [series](Rank rank, Kind kind, Detail& detail) {
-        const MessageKey key = is_message(kind) ? MessageKey::of(rank, kind, detail).channel()
-                                                : MessageKey{.communicator = detail.communicator};
-        detail.number = (*series)[key].renumber(detail.number, {rank, kind});
-    });
+    return renumber(std::move(stream),
+                    [series, quota = std::make_shared<Quota>(context, "channels of a job that was restarted", 512)](
+                        Rank rank, Kind kind, Detail& detail) {
+                        const MessageKey key = is_message(kind) ? MessageKey::of(rank, kind, detail).channel()
+                                                                : MessageKey{.communicator = detail.communicator};
+                        detail.number = (*series)[key].renumber(detail.number, {rank, kind});
+                        quota->require(series->size());
+                    });
 }
 
 }  // namespace muster::trace

@@ -19,6 +19,7 @@ public:
         detail.number = detail.number == unnumbered ? next : detail.number;
         next = std::max(next, detail.number + 1);
     }
+    [[nodiscard]] std::size_t channels() const { return counters_.size(); }
 
 private:
     std::unordered_map<MessageKey, std::uint64_t, MessageKeyHash> counters_;

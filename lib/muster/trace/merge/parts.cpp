@@ -19,7 +19,8 @@ struct Parts::Member {
     Extent extent;
     bool is_merged;
     bool states_job;
-    IdMap ids;
+    /// The ranks of a job often have the same names, and then share this.
+    std::shared_ptr<IdMap> ids;
     std::unique_ptr<Source> source;
 
     [[nodiscard]] bool touches(const Window& window) const {
@@ -91,12 +92,16 @@ Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(co
         }
         runs.add(part.name, part.definitions, part.summary, part.is_merged);
         const Extent extent = part.summary ? part.summary->total() : Extent{};
+        auto ids = std::make_shared<IdMap>(unifier.add(std::move(part.definitions)));
+        if (!members_.empty() && *members_.back().ids == *ids) {
+            ids = members_.back().ids;
+        }
         members_.push_back({.name = std::move(part.name),
                             .summary = std::move(part.summary),
                             .extent = extent,
                             .is_merged = part.is_merged,
                             .states_job = part.states_job,
-                            .ids = unifier.add(std::move(part.definitions)),
+                            .ids = std::move(ids),
                             .source = std::move(part.source)});
     });
     const IdMap sorted = unifier.finish(definitions_);
@@ -104,8 +109,10 @@ Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(co
         context_.omit(fmt::format("the inputs differ in the attribute '{}'{}; one value is kept", *keys.begin(),
                                   keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));
     }
-    for (Member& member : members_) {
-        member.ids.follow_with(sorted);
+    for (const IdMap* previous = nullptr; Member & member : members_) {
+        if (std::exchange(previous, member.ids.get()) != member.ids.get()) {
+            member.ids->follow_with(sorted);
+        }
     }
     for (const std::string& format : formats) {
         format_ += (format_.empty() ? "" : "+") + format;
@@ -204,10 +211,10 @@ StreamPointer Parts::read(const Window& window) const {
         if (!asked.is_everything() && !member.touches(asked)) {
             continue;
         }
-        const bool keeps_ids = member.ids.is_identity();
+        const bool keeps_ids = member.ids->is_identity();
         for (Lane& lane : member.source->lanes(asked)) {
             if (!keeps_ids) {
-                lane.open = [open = std::move(lane.open), ids = &member.ids](std::size_t events) {
+                lane.open = [open = std::move(lane.open), ids = member.ids.get()](std::size_t events) {
                     return transform(open(events), [ids](Slice& slice) { ids->apply(slice); });
                 };
             }
@@ -216,9 +223,9 @@ StreamPointer Parts::read(const Window& window) const {
     }
     StreamPointer merged = merge(context_, std::move(lanes), definitions_.locations.size());
     if (needs_numbering_) {
-        merged = number_in_order(std::move(merged));
+        merged = number_in_order(context_, std::move(merged));
     }
-    return may_restart_ ? separate_runs(std::move(merged)) : std::move(merged);
+    return may_restart_ ? separate_runs(context_, std::move(merged)) : std::move(merged);
 }
 
 }  // namespace muster::trace

@@ -25,7 +25,11 @@ Lane lane_of(Slice slice) {
 
 StreamPointer with_states_closed(const Trace& trace, std::size_t& closed) {
     OpenStates open;
-    for_each_slice(trace.context(), *trace.read(), [&](const Slice& slice) { open.replay(slice); });
+    Quota quota = quota_for_listing(trace.context());
+    for_each_slice(trace.context(), *trace.read(), [&](const Slice& slice) {
+        open.replay(slice);
+        quota.require(open.weight());
+    });
     Slice leaves;
     const Summary& summary = trace.summary().value();
     for (const auto& [location, extent] : summary.locations) {

@@ -4,6 +4,7 @@
 #include <muster/trace/runs.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace muster::trace {
@@ -21,20 +22,23 @@ void choose(RankList& kept, RankList offered) {
     }
 }
 
-// Sorts `items` and returns where each went.
-template <class Item, class Key>
-std::vector<std::uint32_t> sort_and_map(std::vector<Item>& items, const Key& key) {
+// Sorts `items` in their place, and returns where each went.
+template <class Items, class Key>
+std::vector<std::uint32_t> sort_and_map(Items& items, const Key& key) {
     std::vector<std::uint32_t> order(items.size());
     std::iota(order.begin(), order.end(), 0U);
     std::ranges::sort(order, {}, [&](std::uint32_t id) { return key(items[id]); });
     std::vector<std::uint32_t> places(items.size());
-    std::vector<Item> sorted;
-    sorted.reserve(items.size());
-    for (const std::uint32_t id : order) {
-        places[id] = static_cast<std::uint32_t>(sorted.size());
-        sorted.push_back(std::move(items[id]));
+    for (std::uint32_t place = 0; place < order.size(); ++place) {
+        places[order[place]] = place;
     }
-    items = std::move(sorted);
+    order = places;
+    for (std::uint32_t id = 0; id < order.size(); ++id) {
+        while (order[id] != id) {
+            std::swap(items[id], items[order[id]]);
+            std::swap(order[id], order[order[id]]);
+        }
+    }
     return places;
 }
 
@@ -65,19 +69,31 @@ void IdMap::apply(Slice& slice) const {
     }
 }
 
-NameId Unifier::add_name(Name name) {
-    // The length keeps any text apart from any text with a category.
-    const bool plain = name.category.empty() && !name.text.starts_with('\0');
-    const auto [entry, added] = name_ids_.try_emplace(
-        plain ? name.text : '\0' + std::to_string(name.text.size()) + ':' + name.text + name.category,
-        static_cast<NameId>(all_.names.size()));
-    if (added) {
-        all_.names.push_back(std::move(name));
-    } else if (entry->second != 0) {
-        choose(all_.names[entry->second].colour, std::move(name.colour));
-        choose(all_.names[entry->second].layout, std::move(name.layout));
+NameId& Unifier::place_of(const Name& name) {
+    for (std::size_t at = std::hash<std::string>()(name.text) + std::hash<std::string>()(name.category);; ++at) {
+        NameId& place = name_places_[at & (name_places_.size() - 1)];
+        if (place == 0 || (names_[place - 1].text == name.text && names_[place - 1].category == name.category)) {
+            return place;
+        }
     }
-    return entry->second;
+}
+
+NameId Unifier::add_name(Name name) {
+    if (2 * names_.size() >= name_places_.size()) {
+        name_places_.assign(std::bit_ceil(4 * names_.size()), 0);
+        for (NameId id = 0; const Name& known : names_) {
+            place_of(known) = ++id;
+        }
+    }
+    NameId& place = place_of(name);
+    if (place == 0) {
+        names_.push_back(std::move(name));
+        place = static_cast<NameId>(names_.size());
+    } else if (place > 1) {
+        choose(names_[place - 1].colour, std::move(name.colour));
+        choose(names_[place - 1].layout, std::move(name.layout));
+    }
+    return place - 1;
 }
 
 CommunicatorId Unifier::add_communicator(Communicator communicator) {
@@ -143,8 +159,13 @@ IdMap Unifier::add(Definitions definitions) {
 }
 
 IdMap Unifier::finish(Definitions& result) {
-    IdMap map{.names = sort_and_map(all_.names, [](const Name& name) { return std::tie(name.text, name.category); }),
+    IdMap map{.names = sort_and_map(names_, [](const Name& name) { return std::tie(name.text, name.category); }),
               .communicators = sort_and_map(all_.communicators, [](const Communicator& c) { return std::tie(c.key); })};
+    all_.names.clear();
+    all_.names.reserve(names_.size());
+    for (; !names_.empty(); names_.pop_front()) {
+        all_.names.push_back(std::move(names_.front()));
+    }
     for (auto& [location, info] : locations_) {
         all_.locations.push_back(std::move(info));
     }

@@ -3,6 +3,7 @@
 #include <muster/trace/event.hpp>
 #include <muster/trace/slice.hpp>
 
+#include <deque>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -18,6 +19,7 @@ struct MUSTER_INTERNAL IdMap {
     /// Goes on from this map's results through `next`.
     void follow_with(const IdMap& next);
     void apply(Slice& slice) const;
+    bool operator==(const IdMap&) const = default;
 };
 
 /// Makes one set of definitions of many. The result does not depend on the order in which they come: names are
@@ -31,13 +33,17 @@ public:
     [[nodiscard]] const std::set<std::string>& disputed_attributes() const { return disputed_attributes_; }
 
 private:
+    [[nodiscard]] NameId& place_of(const Name& name);
     NameId add_name(Name name);
     CommunicatorId add_communicator(Communicator communicator);
     void add_attributes(ByteView attributes);
     void add_corrections(const std::vector<Correction>& corrections);
 
     Definitions all_;
-    std::unordered_map<std::string, NameId> name_ids_{{"", 0}};
+    /// There may be millions, so each is here once, and they never move all at a time.
+    std::deque<Name> names_{Name()};
+    /// Their ids plus 1 by their hashes, in the next free place. 0 is free.
+    std::vector<NameId> name_places_;
     std::unordered_map<std::string, CommunicatorId> communicator_ids_{{"", 0}};
     std::map<Location, LocationInfo> locations_;
     std::map<std::string, std::string> attributes_;

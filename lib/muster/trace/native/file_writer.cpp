@@ -43,11 +43,17 @@ void FileWriter::write(const PreparedBlock& block) {
     write_definitions();
     const Location location = ordered_ ? whole_file : block.facts.summary.locations.front().location;
     Series& series = series_[location];
-    if (series.bytes_since_checkpoint >= checkpoint_gap(series.checkpoint_bytes)) {
+    if (series.has_checkpoints && series.bytes_since_checkpoint >= checkpoint_gap(series.checkpoint_bytes)) {
         write_checkpoint(location, series);
     }
     indexer_.add_block(location, writer_.append(block.frame), block.facts);
-    series.open.replay(block.unmatched);
+    if (series.has_checkpoints) {
+        series.open.replay(block.unmatched);
+    }
+    // So many are never closed. Readers can replay from the last checkpoint, and the writer stays small.
+    if (constexpr std::uint64_t most_open = std::uint64_t{1} << 19U; series.open.weight() > most_open) {
+        series = {.has_checkpoints = false};
+    }
     series.bytes_since_checkpoint += block.frame.payload.size();
 }
 

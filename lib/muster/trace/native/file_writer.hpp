@@ -32,6 +32,7 @@ public:
 private:
     struct Series {
         OpenStates open;
+        bool has_checkpoints = true;
         std::uint64_t bytes_since_checkpoint = 0;
         std::uint64_t checkpoint_bytes = 0;
     };

@@ -12,7 +12,7 @@ namespace {
 
 class Verifier {
 public:
-    explicit Verifier(File& file) : file_(&file) {}
+    Verifier(const Context& context, File& file) : file_(&file), quota_(quota_for_listing(context)) {}
 
     void add(const container::Frame& frame) {
         const container::FrameType type = frame.header.type;
@@ -59,7 +59,10 @@ private:
             }
             series.last = std::max(series.last, std::pair(slice.events[run.end - 1].time, run.location));
         }
-        series.open.replay(slice);
+        // Only a checkpoint needs them, and a file with so many may have no more.
+        if (quota_.allows(series.open.weight())) {
+            series.open.replay(slice);
+        }
         indexer_.add_block(series_of(slice), ref, facts_of(slice));
     }
 
@@ -69,6 +72,7 @@ private:
         if (location != whole_file) {
             extents = std::ranges::equal_range(extents, location, {}, &Summary::OfLocation::location);
         }
+        quota_.require(series_[location].open.weight());
         const Slice truth = checkpoint_of(series_[location].open, extents);
         if (truth.events.size() != stored.events.size() ||
             truth.attribute_bytes.size() != stored.attribute_bytes.size() ||
@@ -92,6 +96,7 @@ private:
     }
 
     File* file_;
+    Quota quota_;
     Indexer indexer_;
     std::map<Location, Series> series_;
     bool has_catalogue_ = false;
@@ -103,7 +108,7 @@ void verify(const Context& context, const InputPointer& input) {
     input->spool(context.tmpdir);
     const auto held = input->hold();
     File file(context, input);
-    Verifier verifier(file);
+    Verifier verifier(context, file);
     container::Scanner scanner(file.reader());
     for (container::Frame frame; scanner.next(frame);) {
         file.reader().decode(frame, [&] { verifier.add(frame); });

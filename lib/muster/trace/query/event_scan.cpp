@@ -12,7 +12,9 @@ Window window_for(const Filter& filter) {
 }  // namespace
 
 EventScan::EventScan(Seeker& seeker, Filter filter)
-    : filter_(std::move(filter)), slices_(scan_window(seeker, window_for(filter_))) {}
+    : filter_(std::move(filter)),
+      slices_(scan_window(seeker, window_for(filter_))),
+      quota_(quota_for_following(seeker.trace().context())) {}
 
 bool EventScan::next(EventRow& row) {
     while (taken_ == order_.size()) {
@@ -40,6 +42,7 @@ bool EventScan::next(EventRow& row) {
 }
 
 void EventScan::keep_depth() {
+    quota_.require(open_.weight());
     Slice kept;
     for (const Run& run : slice_->runs) {
         if (!filter_.window.ranks.contains(run.location.rank)) {

@@ -19,6 +19,7 @@ private:
     Filter filter_;
     SliceScan slices_;
     OpenStates open_;
+    Quota quota_;
     SlicePointer slice_;
     Buffer<Position> order_;
     std::size_t taken_ = 0;

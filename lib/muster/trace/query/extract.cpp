@@ -76,6 +76,8 @@ private:
 SlicePointer opening(const Trace& trace, const Window& window) {
     const Time time = window.first;
     OpenStates open;
+    Quota quota = quota_for_listing(trace.context());
+    Quota edge(trace.context(), "events at the very time of --since", 256);
     Slice at_edge;
     Seeker seeker(trace);
     SliceScan scan =
@@ -93,6 +95,8 @@ SlicePointer opening(const Trace& trace, const Window& window) {
                 stack.replay(*slice, {&event, 1});
             }
         }
+        quota.require(open.weight());
+        edge.require(at_edge.size_in_bytes() / 64);
     }
     Slice enters = open.enters();
     Filter{.window = {.last = time - 1}}.apply(enters);

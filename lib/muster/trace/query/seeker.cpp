@@ -108,6 +108,7 @@ SliceScan scan_window(Seeker& seeker, Window window) {
 
 OpenStates open_after(Seeker& seeker, Time time, const RankSet& ranks) {
     OpenStates open;
+    Quota quota = quota_for_listing(seeker.trace().context());
     SliceScan slices = scan_window(seeker, {.first = time, .last = time, .ranks = ranks, .with_open_states = true});
     while (const SlicePointer slice = slices.next()) {
         for (const Run& run : slice->runs) {
@@ -115,6 +116,7 @@ OpenStates open_after(Seeker& seeker, Time time, const RankSet& ranks) {
                 open.of(run.location).replay(*slice, events_within(*slice, run, {.last = time}));
             }
         }
+        quota.require(open.weight());
     }
     return open;
 }

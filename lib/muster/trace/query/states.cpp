@@ -11,7 +11,8 @@ namespace {
 // Rows come in the order of their starts, so each waits in a queue for all the earlier ones to end.
 class StateQueue {
 public:
-    StateQueue(const Context& context, const Filter& filter) : rows(context), filter_(&filter) {}
+    StateQueue(const Context& context, const Filter& filter)
+        : rows(context), filter_(&filter), quota_(quota_for_following(context)) {}
 
     StateRows rows;
 
@@ -30,17 +31,14 @@ public:
                 rows.settle(stack.remove(*position).tag, event.time);
             }
         }
+        quota_.require(open_.weight());
     }
 
     /// Of the states that began before `time` and are still open. With very many, reading on is the cheaper way.
     void look_up_ends(Seeker& seeker, Time time) {
         constexpr std::size_t most_open = std::size_t{1} << 16U;
         const auto stacks = open_.stacks();
-        std::size_t open = 0;
-        for (const auto& [location, stack] : stacks) {
-            open += stack->states().size();
-        }
-        if (open > most_open + 8 * stacks.size()) {
+        if (open_.weight() > most_open + 8 * stacks.size()) {
             return;
         }
         std::vector<Unclosed> states;
@@ -81,6 +79,7 @@ private:
 
     const Filter* filter_;
     OpenStates open_;
+    Quota quota_;
     Time looked_up_to_ = earliest_time;
 };
 
@@ -105,7 +104,7 @@ std::vector<StateRow> states_at(Seeker& seeker, const Filter& filter, Time time,
                             .location = at,
                             .depth = depth,
                             .name = state.name,
-                            .attributes = state.attributes});
+                            .attributes = Bytes(state.attributes)});
             return &rows.back().end;
         };
         list_unclosed(location, *stack, add, unclosed);
