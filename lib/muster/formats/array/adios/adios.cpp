@@ -1,5 +1,6 @@
 #include <muster/formats/array/adios/adios.hpp>
 
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/adios/source.hpp>
 
 namespace muster::formats::adios {
@@ -11,7 +12,7 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
     // Sets that share their steps may each be one rank's part, and then a hole is the sign of a lost one.
     const bool is_complete = files.size() == 1 || options.join.concat;
     const auto shared = std::make_shared<Shared>(
-        context.memory / 2, is_complete && !options.join.accepts_missing() ? Uncovered::filled : Uncovered::left,
+        largest_whole(context), is_complete && !options.join.accepts_missing() ? Uncovered::filled : Uncovered::left,
         files.size());
     array::Sources sources;
     for (const InputPointer& file : files) {

@@ -2,6 +2,7 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/ledger.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -41,7 +42,9 @@ void check_asked_for(const Context& context, const Array& array, const Coords& s
         fail(Fault::limit, "--chunks {} would cut '{}' into more than {} chunks", array::to_text(array.chunk),
              array.path, most_chunks);
     }
-    if (size > std::clamp<std::uint64_t>(context.memory / 8, 4 * usual_size, largest)) {
+    // It is held as it is gathered, shuffled, compressed and queued.
+    constexpr std::uint64_t copies = 4;
+    if (size > std::min(largest_whole(context) / copies, largest)) {
         fail(Fault::limit, "--chunks: a chunk of '{}' would have {} bytes, past 512 MiB or an eighth of --memory",
              array.path, size);
     }
@@ -50,9 +53,11 @@ void check_asked_for(const Context& context, const Array& array, const Coords& s
 }  // namespace
 
 void choose_chunks(const Context& context, Plan& plan) {
-    // Small steps share a chunk, and every array may have one such chunk half filled.
+    // Small steps share a chunk, and every array may have one such chunk half filled. Like the rest of the file, its
+    // size depends neither on the threads nor on what else has a claim.
+    constexpr std::uint64_t share = 8;
     const auto shared_size = static_cast<std::int64_t>(
-        std::clamp<std::uint64_t>(context.memory / 16 / (plan.arrays.size() + 1), 1U << 12U, 1U << 17U));
+        std::clamp<std::uint64_t>(largest_whole(context) / share / (plan.arrays.size() + 1), 1U << 12U, 1U << 17U));
     for (Array& array : plan.arrays) {
         const auto element_size = static_cast<std::int64_t>(array.type.size);
         const std::int64_t cells = std::max<std::int64_t>(usual_size / element_size, 1);

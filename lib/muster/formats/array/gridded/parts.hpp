@@ -36,7 +36,12 @@ struct Part {
     }
     /// Reads a box of the whole variable at the step in this position.
     void read(std::int64_t record, const array::View& into, const array::ReadAhead& ahead) const;
+    /// Gives `cells` all of `box` at `count` steps, one after the other.
+    void read_records(std::int64_t first, std::int64_t count, Bytes& cells, array::TileCache* cache) const;
 };
+
+/// What a part takes in memory, with its elements and all that a dataset keeps for it.
+constexpr std::uint64_t memory_of_a_part = 768;
 
 struct FileParts {
     InputPointer file;
@@ -80,6 +85,6 @@ private:
 
 /// A source for each, in the same order. Throws if a part does not lie in its shape, or if two give the same
 /// values different meanings by their types.
-[[nodiscard]] array::Sources open_parts(std::vector<FileParts> files);
+[[nodiscard]] array::Sources open_parts(const Context& context, std::vector<FileParts> files);
 
 }  // namespace muster::formats

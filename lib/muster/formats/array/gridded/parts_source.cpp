@@ -4,6 +4,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/datatype.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/record_buffers.hpp>
 
 #include <set>
 
@@ -14,10 +15,18 @@ using array::Box;
 using array::Coords;
 using array::Step;
 
+// What the sources of one command hold together.
+struct PartsRoom {
+    Claim parts;
+    Claim records;
+    std::int64_t most_records = 0;
+};
+
 class PartsSource final : public array::Source {
 public:
     // The dataset joins what its sources say, so only the first to have a definition passes on all of it.
-    PartsSource(FileParts file, std::set<const void*>& told) : file_(std::move(file)) {
+    PartsSource(FileParts file, std::set<const void*>& told, std::shared_ptr<const PartsRoom> room)
+        : file_(std::move(file)), room_(std::move(room)), buffers_(file_, room_->most_records) {
         contents_ = {.format = file_.is_netcdf ? "netcdf" : "hdf5",
                      .data_model = array::DataModel::named_arrays,
                      .identity = file_.identity,
@@ -32,6 +41,7 @@ public:
         const std::vector<Step>* last_steps = nullptr;
         for (const Part& part : file_.parts) {
             check(part);
+            add_field(field_of(part));
             const array::Variable& known = *part.variable;
             contents_.variables.push_back(told.insert(&known).second ? known
                                                                      : array::Variable{.name = known.name,
@@ -59,7 +69,27 @@ public:
     }
 
     [[nodiscard]] array::Field field(std::size_t variable, Step /*step*/) const override {
-        const Part& part = file_.parts[variable];
+        return fields_[field_numbers_[variable]];
+    }
+
+    void read(const array::ChunkAddress& address, const array::View& into,
+              const array::ReadAhead& ahead) const override {
+        const Part& part = file_.parts[address.variable];
+        if (address.chunk->is_made_up) {
+            fill(into, part.variable->fill);
+            return;
+        }
+        const std::int64_t record =
+            part.steps ? std::ranges::lower_bound(*part.steps, address.step) - part.steps->begin() : 0;
+        if (!buffers_.read(address.variable, record, into, ahead)) {
+            part.read(record, into, ahead);
+        }
+    }
+
+    [[nodiscard]] std::uint64_t size_on_disk() const override { return file_.file->size(); }
+
+private:
+    [[nodiscard]] array::Field field_of(const Part& part) const {
         const std::size_t size = part.variable->type.size;
         const auto slab = [&](const Box& box) {
             constexpr std::size_t good_read = std::size_t{1} << 14U;
@@ -85,20 +115,23 @@ public:
         return field;
     }
 
-    void read(const array::ChunkAddress& address, const array::View& into,
-              const array::ReadAhead& ahead) const override {
-        const Part& part = file_.parts[address.variable];
-        if (address.chunk->is_made_up) {
-            fill(into, part.variable->fill);
-        } else {
-            part.read(part.steps ? std::ranges::lower_bound(*part.steps, address.step) - part.steps->begin() : 0, into,
-                      ahead);
+    // A file's variables have few grids between them.
+    void add_field(array::Field field) {
+        constexpr std::size_t most_compared = 16;
+        const auto is_alike = [&](const array::Field& known) {
+            const auto members = [](const array::Chunk& chunk) {
+                return std::tie(chunk.box, chunk.grain, chunk.writer, chunk.element_size, chunk.is_made_up);
+            };
+            return known.shape == field.shape && std::ranges::equal(known.chunks, field.chunks, {}, members, members);
+        };
+        const auto recent = std::span(fields_).last(std::min(fields_.size(), most_compared));
+        const auto found = std::ranges::find_if(recent, is_alike);
+        field_numbers_.push_back(fields_.size() - (recent.end() - found));
+        if (found == recent.end()) {
+            fields_.push_back(std::move(field));
         }
     }
 
-    [[nodiscard]] std::uint64_t size_on_disk() const override { return file_.file->size(); }
-
-private:
     void check(const Part& part) const {
         if (!array::fits(part.shape, part.variable->type.size)) {
             fail(Fault::limit, "{}: '{}' cannot have the shape {}", name(), part.name(), array::to_text(part.shape));
@@ -116,7 +149,11 @@ private:
     }
 
     FileParts file_;
+    std::shared_ptr<const PartsRoom> room_;
+    mutable RecordBuffers buffers_;
     array::Contents contents_;
+    std::vector<array::Field> fields_;
+    std::vector<std::size_t> field_numbers_;
 };
 
 // The model has only an enumeration's numbers and a compound's bytes, and would join any with any.
@@ -162,12 +199,28 @@ void Part::read(std::int64_t record, const array::View& into, const array::ReadA
     elements->read(stored, {.cache = ahead.cache, .wanted = &wanted});
 }
 
-array::Sources open_parts(std::vector<FileParts> files) {
+void Part::read_records(std::int64_t first, std::int64_t count, Bytes& cells, array::TileCache* cache) const {
+    Box wanted{.origin = ghost.empty() ? Coords(box.axes(), 0) : ghost, .shape = box.shape};
+    wanted.origin.insert(wanted.origin.begin(), 0);
+    wanted.shape.insert(wanted.shape.begin(), std::ssize(*steps));
+    Box run = wanted;
+    run.origin.front() = first;
+    run.shape.front() = count;
+    elements->read(array::View::in(cells, variable->type.size, run), {.cache = cache, .wanted = &wanted});
+}
+
+array::Sources open_parts(const Context& context, std::vector<FileParts> files) {
     require_one_type_each(files);
+    const auto room = std::make_shared<PartsRoom>(PartsRoom{.parts = Claim(context), .records = Claim(context)});
+    for (const FileParts& file : files) {
+        room->parts.hold(room->parts.held() + file.parts.size() * memory_of_a_part);
+    }
+    // A salvage would report the damage in records that were only read ahead.
+    room->most_records = context.salvage ? 0 : RecordBuffers::share_room(room->records, files);
     array::Sources sources;
     std::set<const void*> told;
     for (FileParts& file : files) {
-        sources.push_back(std::make_unique<PartsSource>(std::move(file), told));
+        sources.push_back(std::make_unique<PartsSource>(std::move(file), told, room));
     }
     return sources;
 }

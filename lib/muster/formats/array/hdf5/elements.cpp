@@ -1,7 +1,6 @@
 #include <muster/formats/array/hdf5/elements.hpp>
 
 #include <muster/array/grid.hpp>
-#include <muster/array/tile_cache.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
 #include <muster/formats/array/hdf5/filters.hpp>
@@ -9,6 +8,25 @@
 #include <set>
 
 namespace muster::formats::hdf5 {
+
+struct Holdings {
+    explicit Holdings(const Context& given) : context(within_task(given)), places(given), chunks(given) {}
+
+    Context context;
+    /// Those that the surveys found.
+    Store places;
+    ChunkKeeper chunks;
+};
+
+struct Description {
+    protocol::Dataset dataset;
+    protocol::Storage::Layout layout;
+    protocol::Filters filters;
+    /// The survey found where all its chunks are.
+    bool is_located;
+    std::shared_ptr<Holdings> holdings;
+};
+
 namespace {
 
 using array::Box;
@@ -44,9 +62,12 @@ private:
 
 class DatasetElements final : public Elements {
 public:
-    DatasetElements(const Context& context, std::shared_ptr<const RemoteFile> file, protocol::Storage storage)
+    DatasetElements(const Context& context, std::shared_ptr<const RemoteFile> file,
+                    std::shared_ptr<const Description> description, std::uint64_t address, Bytes cells)
         : file_(std::move(file)),
-          storage_(std::move(storage)),
+          description_(std::move(description)),
+          address_(address),
+          cells_(std::move(cells)),
           lost_(context.salvage ? std::make_unique<LostBoxes>(context) : nullptr) {}
 
     void read(const View& into, const ReadAhead& ahead) const override {
@@ -61,12 +82,18 @@ public:
     }
 
     [[nodiscard]] Coords grain() const override {
-        const bool is_plain = storage_.filters.are_none() && !storage_.only_page.empty();
-        return storage_.layout == Layout::chunked && !is_plain ? dataset().chunk : Coords();
+        if (description_->layout != Layout::chunked) {
+            return {};
+        }
+        const bool is_plain = filters().are_none() && description_->is_located &&
+                              array::cell_count(dataset().shape, dataset().chunk) <= protocol::page_length;
+        return is_plain ? Coords() : dataset().chunk;
     }
 
 private:
-    [[nodiscard]] const protocol::Dataset& dataset() const { return storage_.dataset; }
+    [[nodiscard]] const protocol::Dataset& dataset() const { return description_->dataset; }
+    [[nodiscard]] const protocol::Filters& filters() const { return description_->filters; }
+    [[nodiscard]] Holdings& holdings() const { return *description_->holdings; }
     [[nodiscard]] std::size_t element_size() const { return dataset().stored.type.size; }
 
     void read_inside(const View& into, const ReadAhead& ahead) const {
@@ -74,17 +101,20 @@ private:
             return;
         }
         const Box whole = Box::whole(dataset().shape);
-        switch (storage_.layout) {
+        switch (description_->layout) {
             case Layout::kept:
-                copy(View::dense(storage_.cells.data(), element_size(), whole).part(into.box), into);
+                copy(View::dense(cells_.data(), element_size(), whole).part(into.box), into);
                 break;
             case Layout::contiguous:
-                read_or_salvage(into.box, into, [&] { read_plain(storage_.address, whole, into); });
+                read_or_salvage(into.box, into, [&] { read_plain(address_, whole, into); });
                 break;
             case Layout::opaque:
                 read_or_salvage(into.box, into, [&] { file_->read(dataset(), into); });
                 break;
             case Layout::chunked:
+                if (are_small_records(into) && read_records(into)) {
+                    break;
+                }
                 array::for_each_cell(whole, dataset().chunk, into.box, [&](const Box& cell, std::int64_t position) {
                     const View part = into.part(intersection(cell, into.box));
                     read_or_salvage(cell, part, [&] { read_chunk(cell, position, part, ahead); });
@@ -125,10 +155,87 @@ private:
     }
 
     [[nodiscard]] Place place_of(std::int64_t position) const {
-        if (!storage_.filters.are_known) {
-            return {};
+        Place place;
+        if (filters().are_known) {
+            find_places(position, {&place, 1});
         }
-        return storage_.only_page.empty() ? file_->locate(dataset(), position) : storage_.only_page[position];
+        return place;
+    }
+
+    void find_places(std::int64_t position, std::span<Place> places) const {
+        if (description_->is_located) {
+            holdings().places.read(address_ + position * sizeof(Place),
+                                   {reinterpret_cast<std::uint8_t*>(places.data()), places.size_bytes()});
+        } else {
+            std::ranges::generate(places, [&] { return file_->locate(dataset(), position++); });
+        }
+    }
+
+    // Whether `into` is several whole records, each of which is one small chunk. netCDF makes them so by default.
+    [[nodiscard]] bool are_small_records(const View& into) const {
+        constexpr std::size_t small = std::size_t{1} << 16U;
+        const Coords& chunk = dataset().chunk;
+        const auto fills_chunk = [&](const Coords& shape) {
+            return std::equal(chunk.begin() + 1, chunk.end(), shape.begin() + 1);
+        };
+        return filters().are_known && !lost_ && !chunk.empty() && chunk.front() == 1 && into.box.shape.front() > 1 &&
+               dataset().chunk_size() <= small && fills_chunk(dataset().shape) && fills_chunk(into.box.shape) &&
+               into.element_size == element_size() && into.is_dense();
+    }
+
+    // Chunks that lie near each other are read in one call. False at any that is not stored and sound, which reading
+    // them one by one then deals with.
+    [[nodiscard]] bool read_records(const View& into) const try {
+        constexpr std::int64_t at_a_time = 256;
+        const std::size_t size = dataset().chunk_size();
+        std::vector<Place> places;
+        Bytes raw;
+        std::uint8_t* to = into.data;
+        for (std::int64_t first = into.box.origin.front(); first < into.box.end(0); first += at_a_time) {
+            places.resize(std::min(at_a_time, into.box.end(0) - first));
+            find_places(first, places);
+            if (std::ranges::count(places, Place::State::stored, &Place::state) < std::ssize(places)) {
+                return false;
+            }
+            for (std::span<const Place> rest = places; !rest.empty();) {
+                const std::span<const Place> near = neighbours(rest);
+                const std::uint64_t start = near.front().address;
+                fetch(start, near.back().address + near.back().size - start, raw);
+                decode_records(near, raw, {std::exchange(to, to + near.size() * size), near.size() * size});
+                rest = rest.subspan(near.size());
+            }
+        }
+        array::normalise({into.data, into.size_in_bytes()}, dataset().stored);
+        return true;
+    } catch (const Malformed& /*cause*/) {
+        return false;
+    }
+
+    // `raw` begins with the first. Over land, and in a field that does not change, each repeats the one before.
+    void decode_records(std::span<const Place> places, ByteView raw, ByteSpan to) const {
+        const std::size_t size = to.size() / places.size();
+        const auto bytes_of = [&](std::size_t i) {
+            return as_text(raw.subspan(places[i].address - places.front().address, places[i].size));
+        };
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            if (i > 0 && places[i].skipped_filters == places[i - 1].skipped_filters && bytes_of(i) == bytes_of(i - 1)) {
+                std::memcpy(&to[i * size], &to[(i - 1) * size], size);
+            } else {
+                undo_filters(filters(), places[i].skipped_filters, as_bytes(bytes_of(i)), element_size(),
+                             to.subspan(i * size, size));
+            }
+        }
+    }
+
+    // The first, and those that follow it closely in the file.
+    [[nodiscard]] static std::span<const Place> neighbours(std::span<const Place> places) {
+        constexpr std::uint64_t largest_gap = std::uint64_t{1} << 13U;
+        constexpr std::uint64_t largest_read = std::uint64_t{1} << 18U;
+        const auto last = std::ranges::adjacent_find(places, [&](const Place& before, const Place& next) {
+            return next.address - (before.address + before.size) > largest_gap ||
+                   next.address + next.size - places.front().address > largest_read;
+        });
+        return last == places.end() ? places : places.first(last - places.begin() + 1);
     }
 
     // `cell` is the chunk without what passes the dataset's end.
@@ -137,7 +244,9 @@ private:
         const Place place = place_of(position);
         const auto decode = [&](ByteSpan to) {
             if (place.state == Place::State::stored) {
-                undo_filters(storage_.filters, place.skipped_filters, fetch(place), element_size(), to);
+                Bytes raw;
+                fetch(place.address, place.size, raw);
+                undo_filters(filters(), place.skipped_filters, raw, element_size(), to);
                 array::normalise(to, dataset().stored);
             } else {
                 file_->read(dataset(), View::dense(to.data(), element_size(), box).part(cell));
@@ -145,7 +254,7 @@ private:
         };
         if (place.state == Place::State::unwritten) {
             fill(into, dataset().blank);
-        } else if (place.state == Place::State::stored && storage_.filters.are_none() &&
+        } else if (place.state == Place::State::stored && filters().are_none() &&
                    place.size == dataset().chunk_size()) {
             read_plain(place.address, box, into);
         } else if (dataset().chunk_size() >> 16U > file_->input().size()) {
@@ -155,26 +264,59 @@ private:
             }
             file_->read(dataset(), into);
         } else {
-            array::read_tile({.key = {this, position},
-                              .box = box,
-                              .element_size = element_size(),
-                              .wanted = array::volume(intersection(cell, *ahead.wanted).shape),
-                              .decode = decode},
-                             into, ahead.cache);
+            ChunkKeeper::Chunk chunk{.tile = {.key = {this, position},
+                                              .box = box,
+                                              .element_size = element_size(),
+                                              .wanted = array::volume(intersection(cell, *ahead.wanted).shape),
+                                              .decode = std::cref(decode)},
+                                     .shape = &dataset().shape,
+                                     .history = &history_};
+            if (place.state == Place::State::stored) {
+                chunk.decode_in_pieces = [this, &place] { return decode_in_pieces(place); };
+            } else if (dataset().chunk_size() > largest_whole(holdings().context)) {
+                throw Error(Fault::limit,
+                            fmt::format("{}: a chunk of '{}' has {} bytes, past the limit of half of --memory for one "
+                                        "that only libhdf5 can decode",
+                                        file_->input().name(), dataset().path, dataset().chunk_size()),
+                            "raise --memory");
+            }
+            holdings().chunks.read(chunk, into, ahead);
         }
     }
 
-    [[nodiscard]] Bytes fetch(const Place& place) const {
-        Bytes raw(std::min(place.size, file_->input().size()));
-        if (file_->input().read_some(place.address, raw) < place.size) {
-            malformed("a chunk at byte {} passes the end of the file", place.address);
+    [[nodiscard]] ReadAt decode_in_pieces(const Place& place) const {
+        check_in_file(place.address, place.size);
+        const auto read_raw = [this, place](std::uint64_t offset, ByteSpan to) {
+            file_->input().read(place.address + offset, to);
+        };
+        return [this, read = undo_filters_in_pieces(holdings().context, filters(), place.skipped_filters,
+                                                    {place.size, read_raw}, element_size(), dataset().chunk_size())](
+                   std::uint64_t offset, ByteSpan to) {
+            read(offset, to);
+            array::normalise(to, dataset().stored);
+        };
+    }
+
+    void check_in_file(std::uint64_t address, std::uint64_t size) const {
+        if (address > file_->input().size() || size > file_->input().size() - address) {
+            malformed("a chunk at byte {} passes the end of the file", address);
         }
-        return raw;
+    }
+
+    void fetch(std::uint64_t address, std::uint64_t size, Bytes& raw) const {
+        check_in_file(address, size);
+        raw.clear();
+        raw.resize(size);
+        file_->input().read(address, raw);
     }
 
     std::shared_ptr<const RemoteFile> file_;
-    // A view of its cells is not const.
-    mutable protocol::Storage storage_;
+    std::shared_ptr<const Description> description_;
+    // Of contiguous cells in the file, or of the chunks' places in the store.
+    std::uint64_t address_;
+    // A view of them is not const.
+    mutable Bytes cells_;
+    mutable ChunkKeeper::History history_;
     // Null unless we salvage.
     std::unique_ptr<LostBoxes> lost_;
 };
@@ -188,19 +330,43 @@ bool is_sound(const protocol::Storage& storage) {
     }
     if (storage.layout == Layout::chunked) {
         return chunk.size() == shape.size() && array::fits(chunk, stored.type.size) && array::volume(chunk) > 0 &&
-               (storage.only_page.empty() || std::ssize(storage.only_page) == array::cell_count(shape, chunk));
+               (storage.places.empty() || std::ssize(storage.places) == array::cell_count(shape, chunk));
     }
     return storage.layout != Layout::kept || storage.cells.size() == array::volume(shape) * stored.type.size;
 }
 
 }  // namespace
 
-std::shared_ptr<const Elements> make_elements(const Context& context, std::shared_ptr<const RemoteFile> file,
-                                              protocol::Storage storage) {
+ElementsMaker::ElementsMaker(const Context& context)
+    : context_(&context), holdings_(std::make_shared<Holdings>(context)) {}
+
+std::shared_ptr<const Elements> ElementsMaker::make(std::shared_ptr<const RemoteFile> file, protocol::Storage storage) {
     if (!is_sound(storage)) {
         malformed("the description of '{}' contradicts itself", storage.dataset.path);
     }
-    return std::make_shared<DatasetElements>(context, std::move(file), std::move(storage));
+    const bool is_located = storage.layout == Layout::chunked && !storage.places.empty();
+    if (is_located) {
+        const ByteView places(reinterpret_cast<const std::uint8_t*>(storage.places.data()),
+                              std::span(storage.places).size_bytes());
+        storage.address = holdings_->places.append(places).offset;
+    }
+    // Not by its bytes, which have padding.
+    const auto& [type, big_endian] = storage.dataset.stored;
+    std::string key = fmt::format("{} {} {} {} {} ", static_cast<int>(type.kind), type.size, big_endian,
+                                  static_cast<int>(storage.layout), is_located);
+    auto& [path, stored, shape, chunk, blank] = storage.dataset;
+    std::apply([&](auto&... member) { (helper::encode(key, member), ...); },
+               std::tie(path, shape, chunk, blank, storage.filters));
+
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<const Description>& description = descriptions_[key];
+    if (!description) {
+        description = std::make_shared<const Description>(
+            Description{std::move(storage.dataset), storage.layout, std::move(storage.filters), is_located, holdings_});
+    }
+    lock.unlock();
+    return std::make_shared<DatasetElements>(*context_, std::move(file), description, storage.address,
+                                             std::move(storage.cells));
 }
 
 }  // namespace muster::formats::hdf5

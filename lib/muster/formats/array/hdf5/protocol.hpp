@@ -89,9 +89,9 @@ struct Place {
         stored,
     };
     State state = State::unknown;
-    std::uint32_t skipped_filters = 0;
+    std::uint8_t skipped_filters = 0;
+    std::uint32_t size = 0;
     std::uint64_t address = 0;
-    std::uint64_t size = 0;
 };
 
 /// The places of chunks that follow each other in C order. The last page of a dataset may be shorter.
@@ -111,10 +111,10 @@ struct Storage {
     Bytes cells;
     std::uint64_t address = 0;
     Filters filters;
-    /// Empty unless the filters are known and the chunks fit in one page.
-    Page only_page;
+    /// Of all its chunks. Empty if they have to be asked for, or if the filters are not known.
+    std::vector<Place> places;
 
-    auto members() { return std::tie(dataset, layout, cells, address, filters, only_page); }
+    auto members() { return std::tie(dataset, layout, cells, address, filters, places); }
 };
 
 struct Listing {

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/base/helper/pool.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
 
 #include <sys/resource.h>
@@ -49,8 +50,8 @@ struct CachedPage {
 
 class Readers {
 public:
-    explicit Readers(std::uint64_t memory)
-        : most_processes_(most_processes(memory)), most_pages_(std::max<std::uint64_t>(memory / memory_per_page, 64)) {}
+    explicit Readers(const Context& context)
+        : most_processes_(most_processes(largest_whole(context))), claim_(context) {}
 
     helper::Reply exchange(std::string_view question, ByteSpan into) {
         return pool_.exchange(question, into, most_processes_);
@@ -62,20 +63,21 @@ public:
             return found->second;
         }
         // Reading goes forward, so few of them will be missed.
-        if (pages_.size() >= most_pages_) {
+        if (pages_.size() >= least_pages && claim_.held() >= claim_.spare_room()) {
             pages_.clear();
         }
+        claim_.hold((pages_.size() + 1) * memory_of_a_page);
         return pages_[{file, number, dataset}] = std::make_shared<CachedPage>();
     }
 
 private:
-    // A page takes under 2 KiB.
-    static constexpr std::uint64_t memory_per_page = std::uint64_t{1} << 16U;
+    static constexpr std::uint64_t memory_of_a_page = protocol::page_length * sizeof(protocol::Place) + 256;
+    static constexpr std::size_t least_pages = 64;
 
     helper::Pool pool_{reader, helper::Pool::Blame::if_repeated};
     std::size_t most_processes_;
-    std::size_t most_pages_;
     std::mutex mutex_;
+    Claim claim_;
     std::map<std::tuple<std::uint64_t, std::int64_t, std::string>, std::shared_ptr<CachedPage>, std::less<>> pages_;
 };
 
@@ -85,7 +87,7 @@ std::shared_ptr<Readers> share_readers(const Context& context) {
     const std::scoped_lock lock(mutex);
     std::shared_ptr<Readers> readers = shared.lock();
     if (!readers) {
-        shared = readers = std::make_shared<Readers>(context.memory);
+        shared = readers = std::make_shared<Readers>(context);
     }
     return readers;
 }

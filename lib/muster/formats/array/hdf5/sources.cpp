@@ -1,6 +1,7 @@
 #include <muster/formats/array/hdf5/sources.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
@@ -71,18 +72,32 @@ void check_external_links(const Context& context, std::vector<Surveyed>& surveye
     }
 }
 
+// Their descriptions cannot be spilled.
+void check_part_count(const Context& context, const std::string& file, std::uint64_t parts) {
+    if (const std::uint64_t most = largest_whole(context) / memory_of_a_part; parts > most) {
+        throw Error(Fault::limit,
+                    fmt::format("{}: with it the inputs' variables, counted in each file, are past the limit of {} for "
+                                "this --memory",
+                                file, most),
+                    "raise --memory");
+    }
+}
+
 std::vector<Surveyed> survey_files(const Context& context, std::span<const InputPointer> files,
                                    const ArrayInputOptions& options) {
     const bool as_hdf5 = lower_case(options.from) == "hdf5";
     std::vector<Surveyed> surveyed(files.size());
     PartMaker maker;
+    ElementsMaker elements(context);
+    std::atomic<std::uint64_t> parts = 0;
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            surveyed[i] =
-                survey_file(read_inventory(context, files[i], as_hdf5, files.size()), maker, files.size() == 1);
+            surveyed[i] = survey_file(read_inventory(context, files[i], as_hdf5, files.size(), elements), maker,
+                                      files.size() == 1);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }
+        check_part_count(context, files[i]->name(), parts += surveyed[i].file ? surveyed[i].file->parts.size() : 0);
     });
     std::set<std::string_view> reported;
     for (const Surveyed& one : surveyed) {
@@ -159,7 +174,7 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
     for (auto& [position, file] : in_order) {
         all.push_back(std::move(file));
     }
-    return open_parts(std::move(all));
+    return open_parts(context, std::move(all));
 }
 
 array::Sources open_rows(const Context& context, std::span<const Piece> rows, const ArrayInputOptions& options) {
@@ -193,7 +208,7 @@ array::Sources open_rows(const Context& context, std::span<const Piece> rows, co
             break;
         }
     }
-    return open_parts(std::move(copies));
+    return open_parts(context, std::move(copies));
 }
 
 }  // namespace muster::formats::hdf5

@@ -1,7 +1,7 @@
 #include <muster/formats/array/hdf5/survey.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/array/hdf5/elements.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/netcdf/classic.hpp>
 
 namespace muster::formats::hdf5 {
@@ -22,28 +22,29 @@ Account account_in(protocol::Listing& survey) {
     return account;
 }
 
-Inventory ask_for_inventory(const Context& context, const InputPointer& file, bool as_hdf5) {
+Inventory ask_for_inventory(const Context& context, const InputPointer& file, bool as_hdf5, ElementsMaker& maker) {
     const auto remote = std::make_shared<const RemoteFile>(context, file);
     protocol::Listing survey = remote->survey(as_hdf5);
     Inventory inventory = std::move(survey.inventory);
     inventory.file = file;
     inventory.account = account_in(survey);
     for (std::size_t i = 0; i < inventory.arrays.size(); ++i) {
-        inventory.arrays[i].elements = make_elements(context, remote, std::move(survey.storages.at(i)));
+        inventory.arrays[i].elements = maker.make(remote, std::move(survey.storages.at(i)));
     }
     return inventory;
 }
 
 }  // namespace
 
-Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5, std::size_t files) {
+Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5, std::size_t files,
+                         ElementsMaker& maker) {
     const auto held = file->hold();
     if (!as_hdf5 && netcdf::is_classic(file->head(4))) {
         constexpr std::uint64_t small_file = std::uint64_t{1} << 16U;
-        return netcdf::read_classic(context, file, std::min(small_file, context.memory / 8 / files));
+        return netcdf::read_classic(context, file, std::min(small_file, Claim(context).spare_room() / files));
     }
     try {
-        return ask_for_inventory(context, file, as_hdf5);
+        return ask_for_inventory(context, file, as_hdf5, maker);
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}: libhdf5 cannot read it: {}", file->name(), cause.what());
     }

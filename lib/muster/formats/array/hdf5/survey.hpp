@@ -1,12 +1,12 @@
 #pragma once
 
-#include <muster/formats/array/gridded/inventory.hpp>
+#include <muster/formats/array/hdf5/elements.hpp>
 
 namespace muster::formats::hdf5 {
 
 /// Of a netCDF file of any kind, or an HDF5 file. `as_hdf5` ignores netCDF's conventions. `files` is how many share
 /// the memory.
 [[nodiscard]] Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5,
-                                       std::size_t files);
+                                       std::size_t files, ElementsMaker& maker);
 
 }  // namespace muster::formats::hdf5

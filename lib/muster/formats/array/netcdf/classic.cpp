@@ -1,6 +1,7 @@
 #include <muster/formats/array/netcdf/classic.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
 
 #include <array>
@@ -42,7 +43,12 @@ public:
             read_stored(*file_, begin_, stored, layout, into);
             return;
         }
-        // One at a time, since they need not lie a whole number of elements apart.
+        if (record_size_ % type_.size == 0) {
+            layout.strides.front() = static_cast<std::int64_t>(record_size_);
+            read_stored(*file_, begin_, stored, layout, into);
+            return;
+        }
+        // One at a time, since they do not lie a whole number of elements apart.
         const auto held = file_->hold();
         array::Box record = into.box;
         record.shape.front() = 1;
@@ -61,13 +67,19 @@ private:
     std::uint64_t record_size_;
 };
 
+struct KeptData {
+    Bytes bytes;
+    Claim claim;
+};
+
 // In a copy of a small file's data, whose byte order has been turned.
 class KeptElements final : public Elements {
 public:
-    KeptElements(std::shared_ptr<Bytes> data, const StoredArray& stored, std::uint64_t begin, std::uint64_t record_size)
+    KeptElements(std::shared_ptr<KeptData> data, const StoredArray& stored, std::uint64_t begin,
+                 std::uint64_t record_size)
         : data_(std::move(data)),
-          cells_(
-              array::View::dense(data_->data() + begin, stored.variable.type.size, array::Box::whole(stored.shape))) {
+          cells_(array::View::dense(data_->bytes.data() + begin, stored.variable.type.size,
+                                    array::Box::whole(stored.shape))) {
         std::int64_t records = 1;
         std::size_t size = cells_.size_in_bytes();
         if (record_size > 0) {
@@ -85,7 +97,7 @@ public:
     }
 
 private:
-    std::shared_ptr<Bytes> data_;
+    std::shared_ptr<KeptData> data_;
     array::View cells_;
 };
 
@@ -285,7 +297,11 @@ private:
         }
         account_for_tail(inventory_, end);
         const std::uint64_t rest = file_->size() - header_size;
-        const auto kept = rest <= most_kept ? std::make_shared<Bytes>(take(rest)) : nullptr;
+        std::shared_ptr<KeptData> kept;
+        if (rest <= most_kept) {
+            kept = std::make_shared<KeptData>(KeptData{.bytes = Bytes(take(rest)), .claim = Claim(*context_)});
+            kept->claim.hold(rest);
+        }
         for (std::size_t i = 0; i < places_.size(); ++i) {
             StoredArray& stored = inventory_.arrays[i];
             if (places_[i].has_records) {

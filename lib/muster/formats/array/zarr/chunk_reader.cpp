@@ -4,6 +4,7 @@
 #include <muster/array/view.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_file.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/zarr/chunk_files.hpp>
 
 namespace muster::formats::zarr {
@@ -16,9 +17,6 @@ struct Span {
     std::uint64_t offset;
     std::uint64_t size;
 };
-
-// It is held twice while it is decoded.
-std::size_t room_for_a_chunk(const Context& context) { return std::max<std::size_t>(context.memory / 2, 1U << 26U); }
 
 Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFile& file, const Box& shard,
                    const Coords& origin) {
@@ -60,7 +58,7 @@ bool ChunkReader::has_file(const StoredArray& array, const Coords& origin) {
 
 std::size_t ChunkReader::chunk_size(const StoredArray& array, std::size_t element_size) const {
     const std::size_t size = array::volume(array.chunk) * element_size;
-    if (size > room_for_a_chunk(*context_)) {
+    if (size > largest_whole(*context_)) {
         throw Error(Fault::limit,
                     fmt::format("{}: a chunk of {} bytes is past the limit of half of --memory", array.folder, size),
                     "raise --memory");
@@ -77,7 +75,7 @@ bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, c
     const std::string path = path_of(array, box);
     const bool is_string = array.stored.type.kind == array::Kind::string;
     const std::size_t size = chunk_size(array, is_string ? sizeof(ByteView) : array.stored.type.size);
-    const std::size_t most = is_string ? room_for_a_chunk(*context_) / 2 : size + size / 8 + framing;
+    const std::size_t most = is_string ? largest_whole(*context_) / 2 : size + size / 8 + framing;
     InputFile file(path);
     Span span{0, file.size()};
     try {

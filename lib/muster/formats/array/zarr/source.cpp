@@ -4,6 +4,7 @@
 #include <muster/array/partition.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
+#include <muster/formats/array/gridded/chunk_keeper.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/record_limit.hpp>
 #include <muster/formats/array/zarr/attributes.hpp>
@@ -58,10 +59,12 @@ std::string axes_text(const StoredArray& array, std::size_t first) {
 
 class ZarrSource final : public array::Source {
 public:
-    ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory)
-        : context_(&context), name_(std::move(folder)), reader_(context, index_memory) {
+    ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory,
+               std::shared_ptr<ChunkKeeper> keeper)
+        : context_(&context), name_(std::move(folder)), reader_(context, index_memory), keeper_(std::move(keeper)) {
         StoreMetadata store = read_metadata(context, name_);
         arrays_ = std::move(store.arrays);
+        histories_ = std::vector<ChunkKeeper::History>(arrays_.size());
         contents_ = {.format = "zarr",
                      .data_model = array::DataModel::named_arrays,
                      .attributes = std::move(store.attributes),
@@ -125,12 +128,15 @@ public:
                     return;
                 }
                 static_cast<void>(reader_.chunk_size(array, size));  // Refuses one that is too large.
-                array::read_tile({.key = {&array, number},
-                                  .box = {box.origin, array.chunk},
-                                  .element_size = size,
-                                  .wanted = array::volume(intersection(box, wanted).shape),
-                                  .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
-                                 target.part(part), ahead.cache);
+                keeper_->read(
+                    {.tile = {.key = {&array, number},
+                              .box = {box.origin, array.chunk},
+                              .element_size = size,
+                              .wanted = array::volume(intersection(box, wanted).shape),
+                              .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
+                     .shape = &array.shape,
+                     .history = &histories_[address.variable]},
+                    target.part(part), {.cache = ahead.cache, .wanted = &wanted});
             });
     }
 
@@ -366,6 +372,8 @@ private:
     const Context* context_;
     std::string name_;
     mutable ChunkReader reader_;
+    std::shared_ptr<ChunkKeeper> keeper_;
+    mutable std::vector<ChunkKeeper::History> histories_;
     std::vector<StoredArray> arrays_;
     std::vector<Place> places_;
     array::Contents contents_;
@@ -390,10 +398,11 @@ std::string folder_of(const InputFile& file) {
 
 array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
     array::Sources sources(files.size());
+    const auto keeper = std::make_shared<ChunkKeeper>(context);
+    const std::uint64_t index_memory = batch_bytes(context, {.least = 1U << 22U, .best = UINT64_MAX}) / files.size();
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            sources[i] =
-                std::make_unique<ZarrSource>(context, folder_of(*files[i]), context.memory / 16 / files.size());
+            sources[i] = std::make_unique<ZarrSource>(context, folder_of(*files[i]), index_memory, keeper);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }

@@ -1,6 +1,7 @@
 #include <muster/formats/array/hdf5/helper/chunks.hpp>
 
 #include <muster/array/grid.hpp>
+#include <muster/formats/array/hdf5/helper/chunk_tree.hpp>
 #include <muster/formats/array/hdf5/helper/driver.hpp>
 
 namespace muster::formats::hdf5::source {
@@ -37,7 +38,10 @@ Place locate(hid_t dataset, const hsize_t* origin, std::uint64_t file_size) {
     }
     // Wherever it begins, muster will find that it passes the end of the file.
     if (size > file_size) {
-        return {.state = Place::State::stored, .address = file_size, .size = size};
+        return {.state = Place::State::stored, .size = 1, .address = file_size};
+    }
+    if (size > UINT32_MAX) {
+        return {};
     }
     // Never written to, so it takes no memory.
     static Bytes room;
@@ -51,7 +55,10 @@ Place locate(hid_t dataset, const hsize_t* origin, std::uint64_t file_size) {
     if (status < 0 || !extent) {
         return {};
     }
-    return {.state = Place::State::stored, .skipped_filters = skipped, .address = extent->offset, .size = extent->size};
+    return {.state = Place::State::stored,
+            .skipped_filters = static_cast<std::uint8_t>(skipped),
+            .size = static_cast<std::uint32_t>(extent->size),
+            .address = extent->offset};
 }
 
 }  // namespace
@@ -72,10 +79,13 @@ protocol::Filters filters_of(hid_t creation, std::size_t element_size) {
     return filters;
 }
 
-protocol::Page locate_chunks(const File& file, hid_t dataset, const protocol::Dataset& described, std::int64_t page) {
+protocol::Page locate_chunks(File& file, hid_t dataset, const protocol::Dataset& described, std::int64_t page) {
     const array::Coords& chunk = described.chunk;
     const std::int64_t first = page * protocol::page_length;
     const std::int64_t end = std::min(first + protocol::page_length, array::cell_count(described.shape, chunk));
+    if (auto places = walk_chunk_tree(file, dataset, described, first, end)) {
+        return std::move(*places);
+    }
     protocol::Page places;
     std::vector<hsize_t> origin(chunk.size());
     for (std::int64_t position = first; position < end; ++position) {
@@ -88,6 +98,15 @@ protocol::Page locate_chunks(const File& file, hid_t dataset, const protocol::Da
         places.push_back(locate(dataset, origin.data(), file.input().size()));
     }
     return places;
+}
+
+std::vector<Place> locate_all_chunks(File& file, hid_t dataset, const protocol::Dataset& described) {
+    const std::int64_t count = array::cell_count(described.shape, described.chunk);
+    if (count <= protocol::page_length) {
+        return locate_chunks(file, dataset, described, 0);
+    }
+    return file.take_places(count) ? walk_chunk_tree(file, dataset, described, 0, count).value_or(std::vector<Place>())
+                                   : std::vector<Place>();
 }
 
 }  // namespace muster::formats::hdf5::source

@@ -88,7 +88,7 @@ Coords chunk_of(hid_t creation, const DatasetInfo& info) {
     return chunk;
 }
 
-protocol::Storage find_storage(const File& file, hid_t dataset, hid_t creation, protocol::Dataset described) {
+protocol::Storage find_storage(File& file, hid_t dataset, hid_t creation, protocol::Dataset described) {
     constexpr std::int64_t most_kept = 256;
     const array::ElementType type = described.stored.type;
     const Box whole = Box::whole(described.shape);
@@ -98,10 +98,8 @@ protocol::Storage find_storage(const File& file, hid_t dataset, hid_t creation, 
     if (has_plain_cells && !storage.dataset.chunk.empty()) {
         storage.layout = Layout::chunked;
         storage.filters = filters_of(creation, type.size);
-        // It saves opening the file again.
-        if (storage.filters.are_known &&
-            array::cell_count(whole.shape, storage.dataset.chunk) <= protocol::page_length) {
-            storage.only_page = locate_chunks(file, dataset, storage.dataset, 0);
+        if (storage.filters.are_known) {
+            storage.places = locate_all_chunks(file, dataset, storage.dataset);
         }
         return storage;
     }

@@ -63,6 +63,18 @@ hid_t File::dataset(const std::string& path) {
     return datasets_.emplace(path, H5Dopen2(file, path.c_str(), H5P_DEFAULT)).first->second;
 }
 
+// The list is to be no larger than the file, as it could be for chunks that were never written, and to fit in a
+// message.
+bool File::take_places(std::uint64_t count) {
+    constexpr std::uint64_t most = std::uint64_t{1} << 18U;
+    constexpr std::uint64_t size_of_each = 16;
+    if (places_ + count > std::min(most, input_->size() / size_of_each)) {
+        return false;
+    }
+    places_ += count;
+    return true;
+}
+
 void File::close() {
     datasets_.clear();
     handle_.reset();

@@ -72,10 +72,14 @@ public:
     [[nodiscard]] hid_t dataset(const std::string& path);
     void close();
 
+    /// Whether the survey may list so many more chunks, which then count.
+    [[nodiscard]] bool take_places(std::uint64_t count);
+
 private:
     InputPointer input_;
     std::unique_ptr<Handle> handle_;
     std::map<std::string, Handle> datasets_;
+    std::uint64_t places_ = 0;
 };
 
 }  // namespace muster::formats::hdf5::source
