@@ -82,7 +82,8 @@ type, and *--remove-inputs* then deletes nothing.
 Chunks have up to 1 MiB and cut every axis into about as many parts, whatever
 the inputs' pieces were. Small steps share a chunk of up to 128 KiB. *--chunks*
 sets the shape, without the step axis, for the global variables that have so
-many axes. Such a chunk may have an eighth of *--memory*, and at most 512 MiB.
+many axes. Such a chunk may have 16 MiB or an eighth of *--memory*, and at most
+512 MiB.
 
 Chunks are shuffled and compressed on all threads: with deflate in netCDF and
 HDF5, where *--level* counts up to 9, and with zstd in Zarr. *--level 0* stores

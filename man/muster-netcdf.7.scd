@@ -158,11 +158,22 @@ strings and other filters go through helper processes, at most one for each
 thread. *--salvage* leaves out a file whose metadata is damaged, and gives an
 unreadable chunk the fill value, or else zeros.
 
-Steps are read one after the other. If the chunks that span them are together N
-times a quarter of *--memory*, each is decoded about N times.
+Steps are read one after the other, so a chunk that spans them waits, decoded, in
+memory or in *--tmpdir*. That needs room for up to twice the steps of one chunk,
+of each variable. Such chunks are decoded about once, and those of the first steps
+perhaps twice. If one step meets more than some 500 of them for each MiB of
+*--memory*, the rest are decoded at each step. A very large chunk is inflated in
+pieces, for which *--tmpdir* needs twice its size.
 
-Beyond *--memory*, a compressed chunk is held whole by each thread that reads it,
-and each variable of each file takes under a kilobyte.
+These are refused, with the hint to raise *--memory*:
+
+- A chunk that only the HDF5 library can decode, such as one with LZF, and that
+  is larger than both 64 MiB and half of *--memory*.
+- Inputs whose variables, at 1 KiB for each in each file, take more than both
+  96 MiB and three quarters of *--memory*.
+- A netCDF output whose variables are more than 3,000 and, at 40 KiB each, take
+  more than half of *--memory*. The netCDF library's time grows with the square
+  of their number; that for HDF5 and Zarr output does not.
 
 WRF's fire subgrid, and a NEMO grid of another size than the tile states, are
 left out with a note. Tiles of two runs with the same layout, names and times

@@ -61,6 +61,11 @@ del zarr.open_array("run.zarr/T").attrs["muster_written"]
 
 In an array without the list, an absent file reads as fill_value, with a note.
 
+# LIMITS
+
+A chunk is decoded whole, so it may have 64 MiB or half of *--memory*. Chunks
+that span the steps may wait in *--tmpdir*, as *muster-netcdf*(7) describes.
+
 # MARKS
 
 A store has these attributes, beside those of *muster-array-formats*(7). muster

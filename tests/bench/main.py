@@ -17,7 +17,7 @@ def describe(timing):
 
 
 def place_of(name):
-    return "TAGUM".index(name[0]), int(name[1:].rstrip("N"))
+    return "TAGUMS".index(name[0]), int(name[1:].rstrip("N"))
 
 
 def main():

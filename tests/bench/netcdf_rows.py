@@ -1,5 +1,11 @@
 """The benchmark's rows for extraction, tiny pieces and netCDF."""
 
+import pathlib
+import shlex
+import shutil
+import sys
+
+import h5py
 import netCDF4
 import numpy as np
 
@@ -82,3 +88,74 @@ def join_netcdf(bench):
     gain = nccopy.seconds / ours.seconds
     return Result(f"{gain:.1f}x faster, {ours.output_bytes / nccopy.output_bytes:.2f}x the size", "3x", gain >= 3,
                   ours, nccopy, "nccopy")
+
+
+def daily_tiles(bench, side, variables, records, spread=0):
+    """`side` squared netCDF-4 tiles of 8 x 8 cells, with a deflated chunk for each record. All are copies of one."""
+    def write(folder):
+        noise = np.random.default_rng(3)
+        with netCDF4.Dataset(folder / "ocean.nc.0000", "w") as tile:
+            tile.NumFilesInSet = np.int32(side * side)
+            for axis, length in ("time", None), ("z", 1), ("y", 8), ("x", 8):
+                tile.createDimension(axis, length)
+            for axis in "yx":
+                tile.createVariable(axis, "f8", (axis,)).domain_decomposition = np.int32([1, 8 * side, 1, 8])
+            fields = [tile.createVariable(f"v{number}", "f4", ("time", "z", "y", "x"), zlib=True)
+                      for number in range(variables)]
+            for number, variable in enumerate(fields):
+                variable[:] = number + spread * noise.standard_normal((records, 1, 8, 8))
+        for rank in range(1, side * side):
+            with h5py.File(shutil.copy(folder / "ocean.nc.0000", folder / f"ocean.nc.{rank:04}"), "r+") as tile:
+                for axis, place in zip("yx", divmod(rank, side)):
+                    span = np.int32([1, 8 * side, 8 * place + 1, 8 * place + 8])
+                    tile[axis].attrs.modify("domain_decomposition", span)
+    return bench.workload(f"daily-{side}-{variables}-{records}-{spread}", write)
+
+
+@row("A11", "join 64 netCDF-4 tiles of 730 records: even, noisy")
+def join_daily_tiles(bench):
+    script = shlex.join([sys.executable, str(pathlib.Path(__file__).with_name("netcdf_paste.py"))])
+    pairs = [bench.compare(f"muster array merge {folder} -o out/ocean.nc", f"{script} out/ocean.nc {folder}/*")
+             for folder in (daily_tiles(bench, 8, 20, 730, spread) for spread in (0, 0.01))]
+    gains = [python.seconds / ours.seconds for ours, python in pairs]
+    return Result(", ".join(f"{gain:.1f}x" for gain in gains) + " faster", "3x", min(gains) >= 3,
+                  *pairs[gains.index(min(gains))], "Python")
+
+
+def tenfold_in_64m(bench, large, small):
+    ours, tenth = bench.compare(*(f"muster array merge {path} --memory 64M -o out/all.mar" for path in (large, small)))
+    growth = ours.seconds / tenth.seconds
+    return Result(f"{growth:.1f}x the time", "13x, 167 MB", growth <= 13 and ours.peak_mb <= 167, ours, tenth,
+                  "a tenth")
+
+
+@row("S20", "join 10x the records of 64 tiles")
+def more_records(bench):
+    return tenfold_in_64m(bench, *(daily_tiles(bench, 8, 20, records, 0.01) for records in (730, 73)))
+
+
+@row("S21", "join 10x the variables of 64 tiles, 1,000 in all")
+def more_variables(bench):
+    return tenfold_in_64m(bench, *(daily_tiles(bench, 8, variables, 4) for variables in (1000, 100)))
+
+
+def ramps(bench, steps, chunk):
+    """One netCDF-4 file, whose deflated chunks span all its steps."""
+    def write(folder):
+        with netCDF4.Dataset(folder / "T.nc", "w") as file:
+            for axis, length in ("time", None), ("y", 256), ("x", 256):
+                file.createDimension(axis, length)
+            variable = file.createVariable("T", "f4", ("time", "y", "x"), zlib=True, complevel=1,
+                                           chunksizes=(steps, chunk, chunk))
+            variable[:] = np.broadcast_to(np.arange(256, dtype="f4"), (steps, 256, 256))
+    return bench.workload(f"ramps-{steps}-{chunk}", write) + "/T.nc"
+
+
+@row("S22", "chunks that span 10x the steps, 256 MB in all")
+def longer_chunks(bench):
+    return tenfold_in_64m(bench, ramps(bench, 1000, 16), ramps(bench, 100, 16))
+
+
+@row("S23", "one chunk of 10x the size, 256 MB")
+def larger_chunk(bench):
+    return tenfold_in_64m(bench, ramps(bench, 1000, 256), ramps(bench, 100, 256))

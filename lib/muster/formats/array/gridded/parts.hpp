@@ -40,8 +40,14 @@ struct Part {
     void read_records(std::int64_t first, std::int64_t count, Bytes& cells, array::TileCache* cache) const;
 };
 
+/// The position of `step`, which is one of `steps`.
+[[nodiscard]] inline std::int64_t record_of(const std::vector<array::Step>& steps, array::Step step) {
+    const bool counts_from_0 = step >= 0 && step < std::ssize(steps) && steps[step] == step;
+    return counts_from_0 ? step : std::ranges::lower_bound(steps, step) - steps.begin();
+}
+
 /// What a part takes in memory, with its elements and all that a dataset keeps for it.
-constexpr std::uint64_t memory_of_a_part = 768;
+constexpr std::uint64_t memory_of_a_part = 1024;
 
 struct FileParts {
     InputPointer file;

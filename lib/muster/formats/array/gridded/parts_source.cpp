@@ -77,12 +77,8 @@ public:
         const Part& part = file_.parts[address.variable];
         if (address.chunk->is_made_up) {
             fill(into, part.variable->fill);
-            return;
-        }
-        const std::int64_t record =
-            part.steps ? std::ranges::lower_bound(*part.steps, address.step) - part.steps->begin() : 0;
-        if (!buffers_.read(address.variable, record, into, ahead)) {
-            part.read(record, into, ahead);
+        } else if (!buffers_.read(address.variable, address.step, into, ahead)) {
+            part.read(part.steps ? record_of(*part.steps, address.step) : 0, into, ahead);
         }
     }
 

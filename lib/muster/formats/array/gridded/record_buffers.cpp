@@ -45,23 +45,31 @@ std::int64_t RecordBuffers::share_room(Claim& claim, std::span<const FileParts> 
 }
 
 RecordBuffers::RecordBuffers(const FileParts& file, std::int64_t most_records)
-    : file_(&file), most_records_(most_records), runs_(most_records > 0 ? file.parts.size() : 0) {}
+    : file_(&file), most_records_(most_records), runs_(most_records > 0 ? file.parts.size() : 0) {
+    const array::Box* box = nullptr;
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (const Part& part = file.parts[i]; longest_run(part, most_records) > 0) {
+            box = box != nullptr && *box == part.box ? box : &part.box;
+            runs_[i].box = box;
+            runs_[i].steps = part.steps.get();
+            runs_[i].element_size = part.variable->type.size;
+        }
+    }
+}
 
-bool RecordBuffers::read(std::size_t part, std::int64_t record, const array::View& into,
-                         const array::ReadAhead& ahead) {
-    const Part& own = file_->parts[part];
-    if (runs_.empty() || !own.steps || !ahead.wanted->contains(own.box)) {
+bool RecordBuffers::read(std::size_t part, array::Step step, const array::View& into, const array::ReadAhead& ahead) {
+    if (runs_.empty() || runs_[part].box == nullptr || !ahead.wanted->contains(*runs_[part].box)) {
         return false;
     }
     Run& run = runs_[part];
+    const std::int64_t record = record_of(*run.steps, step);
     std::unique_lock lock(run.mutex);
     const bool is_past = record >= run.end;
     std::shared_ptr<const Descriptor> held;
     if (is_past) {
         // Only while most of what is read ahead gets used.
         const std::int64_t length = run.end - run.first;
-        if (run.has_failed || 2 * run.reads <= length || record >= run.end + length ||
-            longest_run(own, most_records_) == 0) {
+        if (run.has_failed || 2 * run.reads <= length || record >= run.end + length) {
             run.first = record;
             run.end = record + 1;
             run.reads = 0;
@@ -86,15 +94,15 @@ bool RecordBuffers::read(std::size_t part, std::int64_t record, const array::Vie
     }
     // Assigning to it takes no new memory, which would cost more than the copy.
     thread_local array::View from;
-    from.element_size = own.variable->type.size;
+    from.element_size = run.element_size;
     from.box.shape = into.box.shape;
     from.strides.resize(into.box.axes());
     auto stride = static_cast<std::int64_t>(from.element_size);
     std::int64_t offset = 0;
     for (std::size_t axis = into.box.axes(); axis-- > 0;) {
         from.strides[axis] = stride;
-        offset += (into.box.origin[axis] - own.box.origin[axis]) * stride;
-        stride *= own.box.shape[axis];
+        offset += (into.box.origin[axis] - run.box->origin[axis]) * stride;
+        stride *= run.box->shape[axis];
     }
     from.data = run.cells.data() + (record - run.first) * stride + offset;
     copy(from, into);
@@ -132,10 +140,9 @@ void RecordBuffers::refill(std::size_t part, std::int64_t record, array::TileCac
 void RecordBuffers::refill_others(std::int64_t record, array::TileCache* cache) {
     for (std::size_t part = 0; part < runs_.size(); ++part) {
         Run& run = runs_[part];
-        const Part& own = file_->parts[part];
         const std::unique_lock lock(run.mutex, std::try_to_lock);
         if (lock && run.end == record && run.is_read_to_end && !run.has_failed && 2 * run.reads > run.end - run.first &&
-            longest_run(own, most_records_) > 0 && record < std::ssize(*own.steps)) {
+            record < std::ssize(*run.steps)) {
             refill(part, record, cache);
         }
     }

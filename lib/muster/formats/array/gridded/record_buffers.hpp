@@ -19,13 +19,17 @@ public:
     /// `file` outlives this.
     RecordBuffers(const FileParts& file, std::int64_t most_records);
 
-    /// As `Part::read`; or false, if the caller is to use that.
-    [[nodiscard]] bool read(std::size_t part, std::int64_t record, const array::View& into,
-                            const array::ReadAhead& ahead);
+    /// Reads a box of the whole variable; or false, if the caller is to use that.
+    [[nodiscard]] bool read(std::size_t part, array::Step step, const array::View& into, const array::ReadAhead& ahead);
 
 private:
     /// The records from `first` to `end`. One alone is only noted, and has no cells here.
     struct Run {
+        /// The part's, or equal ones of another. A read that looks at the part itself has to wait for memory.
+        const array::Box* box = nullptr;
+        const std::vector<array::Step>* steps = nullptr;
+        std::size_t element_size = 0;
+
         std::mutex mutex;
         std::int64_t first = 0;
         std::int64_t end = 0;

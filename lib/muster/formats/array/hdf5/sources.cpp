@@ -72,9 +72,9 @@ void check_external_links(const Context& context, std::vector<Surveyed>& surveye
     }
 }
 
-// Their descriptions cannot be spilled.
+// Their descriptions cannot be spilled. They need no second copy, and other claims make do with what they leave.
 void check_part_count(const Context& context, const std::string& file, std::uint64_t parts) {
-    if (const std::uint64_t most = largest_whole(context) / memory_of_a_part; parts > most) {
+    if (const std::uint64_t most = largest_whole(context) / 2 * 3 / memory_of_a_part; parts > most) {
         throw Error(Fault::limit,
                     fmt::format("{}: with it the inputs' variables, counted in each file, are past the limit of {} for "
                                 "this --memory",

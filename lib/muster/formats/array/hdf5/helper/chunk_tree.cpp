@@ -14,7 +14,7 @@ namespace {
 // Every method throws `Malformed` at what it does not expect.
 class ChunkTree {
 public:
-    ChunkTree(InputFile& file, std::uint64_t base, const protocol::Dataset& described, std::int64_t first,
+    ChunkTree(BlockCache& file, std::uint64_t base, const protocol::Dataset& described, std::int64_t first,
               std::int64_t end)
         : file_(&file),
           base_(base),
@@ -45,7 +45,7 @@ private:
     // Fewer at the end of the file.
     [[nodiscard]] Bytes bytes_of(const Block& block) const {
         constexpr std::uint64_t largest = std::uint64_t{1} << 24U;
-        expect(block.address < file_->size() && block.size <= largest);
+        expect(block.address < file_->input().size() && block.size <= largest);
         Bytes bytes(block.size);
         bytes.resize(file_->read_some(base_ + block.address, bytes));
         helper::note_progress();
@@ -148,7 +148,7 @@ private:
                 visit(child, level - 1, position, next);
             } else if (level == 0 && position >= first_ && position < end_) {
                 const auto size = load<std::uint32_t>(key);
-                expect(size > 0 && child < file_->size() && base_ + child + size <= file_->size());
+                expect(size > 0 && child < file_->input().size() && base_ + child + size <= file_->input().size());
                 places_[position - first_] = {.state = protocol::Place::State::stored,
                                               .skipped_filters = key[4],
                                               .size = size,
@@ -158,7 +158,7 @@ private:
         }
     }
 
-    InputFile* file_;
+    BlockCache* file_;
     // Addresses count from the end of the user block.
     std::uint64_t base_;
     const protocol::Dataset* described_;
@@ -184,7 +184,7 @@ std::optional<std::vector<protocol::Place>> walk_chunk_tree(File& file, hid_t da
         return std::nullopt;
     }
     try {
-        return ChunkTree(file.input(), user_block, described, first, end).walk(info.addr);
+        return ChunkTree(file.blocks(), user_block, described, first, end).walk(info.addr);
     } catch (const Malformed& /*cause*/) {
         return std::nullopt;
     }

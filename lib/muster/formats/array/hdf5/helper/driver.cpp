@@ -7,13 +7,13 @@ namespace muster::formats::hdf5::source {
 namespace {
 
 struct DriverFile : H5FD_t {
-    InputPointer input;
+    std::shared_ptr<BlockCache> blocks;
     // What the library calls the end of the allocated space.
     haddr_t end = 0;
 };
 
 // The library passes only names and buffers to the driver, so these go round it.
-InputPointer being_opened;
+std::shared_ptr<BlockCache> being_opened;
 const void* watched_buffer = nullptr;
 std::optional<Extent> watched_extent;
 
@@ -46,7 +46,7 @@ herr_t read_file(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t 
     }
     without_throwing([&] {
         const ByteSpan bytes(static_cast<std::uint8_t*>(to), size);
-        const std::size_t count = static_cast<DriverFile*>(file)->input->read_some(address, bytes);
+        const std::size_t count = static_cast<DriverFile*>(file)->blocks->read_some(address, bytes);
         std::ranges::fill(bytes.subspan(count), 0);
         note_read(address, count);
     });
@@ -77,7 +77,7 @@ hid_t register_driver() {
         return 0;
     };
     driver.get_eof = [](const H5FD_t* file, H5FD_mem_t /*kind*/) -> haddr_t {
-        return static_cast<const DriverFile*>(file)->input->size();
+        return static_cast<const DriverFile*>(file)->blocks->input().size();
     };
     driver.read = read_file;
     driver.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, std::size_t, const void*) { return -1; };
@@ -86,14 +86,14 @@ hid_t register_driver() {
 
 }  // namespace
 
-Handle open_through_driver(const InputPointer& input) {
+Handle open_through_driver(const std::shared_ptr<BlockCache>& blocks) {
     static const hid_t driver = register_driver();
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     checked(H5Pset_driver(access, driver, nullptr));
     // Decoded chunks are kept by muster's tile cache, within the memory budget.
     checked(H5Pset_cache(access, 0, 1, 0, 1));
-    being_opened = input;
-    const hid_t file = H5Fopen(input->name().c_str(), H5F_ACC_RDONLY, access);
+    being_opened = blocks;
+    const hid_t file = H5Fopen(blocks->input().name().c_str(), H5F_ACC_RDONLY, access);
     being_opened.reset();
     return Handle(file);
 }

@@ -11,7 +11,7 @@ namespace muster::formats::hdf5::source {
 
 /// Throws `Malformed` if the library refuses it. A disk that fails, now or later, ends the process with that error:
 /// it is no damage, and the library or its caller might pass over it.
-[[nodiscard]] Handle open_through_driver(const InputPointer& input);
+[[nodiscard]] Handle open_through_driver(const std::shared_ptr<BlockCache>& blocks);
 
 /// Calls `read`, and returns the bytes of the file that the library meant to put in `buffer`, which stays as it is.
 [[nodiscard]] std::optional<Extent> extent_read_into(ByteSpan buffer, const std::function<void()>& read);

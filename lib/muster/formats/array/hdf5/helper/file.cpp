@@ -6,15 +6,16 @@
 namespace muster::formats::hdf5::source {
 namespace {
 
-Handle open_file(const InputPointer& input) {
+Handle open_file(const std::shared_ptr<BlockCache>& blocks) {
+    const InputFile& input = blocks->input();
     try {
-        return open_through_driver(input);
+        return open_through_driver(blocks);
     } catch (const Malformed& error) {
         const std::string_view cause = error.what();
         if (cause.starts_with("truncated")) {
-            fail(Fault::truncated, "{}: truncated at byte {} (HDF5: {})", input->name(), input->size(), cause);
+            fail(Fault::truncated, "{}: truncated at byte {} (HDF5: {})", input.name(), input.size(), cause);
         }
-        fail(Fault::damaged, "{}: cannot be opened as HDF5: {}", input->name(), cause);
+        fail(Fault::damaged, "{}: cannot be opened as HDF5: {}", input.name(), cause);
     }
 }
 
@@ -46,7 +47,7 @@ void throw_library_error() { throw Malformed(take_library_error()); }
 
 hid_t File::handle() {
     if (!handle_) {
-        handle_ = std::make_unique<Handle>(open_file(input_));
+        handle_ = std::make_unique<Handle>(open_file(blocks_));
     }
     return *handle_;
 }
@@ -68,7 +69,7 @@ hid_t File::dataset(const std::string& path) {
 bool File::take_places(std::uint64_t count) {
     constexpr std::uint64_t most = std::uint64_t{1} << 18U;
     constexpr std::uint64_t size_of_each = 16;
-    if (places_ + count > std::min(most, input_->size() / size_of_each)) {
+    if (places_ + count > std::min(most, input().size() / size_of_each)) {
         return false;
     }
     places_ += count;

@@ -6,7 +6,7 @@
 #define H5_USE_110_API
 
 #include <muster/base/helper/server/server.hpp>
-#include <muster/base/io/input_file.hpp>
+#include <muster/formats/array/hdf5/helper/block_cache.hpp>
 #include <muster/formats/array/hdf5/module/library.hpp>
 
 #include <hdf5.h>
@@ -60,12 +60,13 @@ private:
 /// A file that the library opens when it has to.
 class File {
 public:
-    explicit File(InputPointer input) : input_(std::move(input)) {}
+    explicit File(InputPointer input) : blocks_(std::make_shared<BlockCache>(std::move(input))) {}
     File(const File&) = delete;
     File& operator=(const File&) = delete;
     ~File() = default;
 
-    [[nodiscard]] InputFile& input() const { return *input_; }
+    [[nodiscard]] InputFile& input() const { return blocks_->input(); }
+    [[nodiscard]] BlockCache& blocks() const { return *blocks_; }
 
     /// Call these under the lock. What they return is valid until it is released.
     [[nodiscard]] hid_t handle();
@@ -76,7 +77,7 @@ public:
     [[nodiscard]] bool take_places(std::uint64_t count);
 
 private:
-    InputPointer input_;
+    std::shared_ptr<BlockCache> blocks_;
     std::unique_ptr<Handle> handle_;
     std::map<std::string, Handle> datasets_;
     std::uint64_t places_ = 0;

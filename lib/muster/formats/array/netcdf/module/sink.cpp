@@ -2,6 +2,8 @@
 
 #include <muster/formats/array/hdf5/entry_points.hpp>
 
+#include <muster/base/fail.hpp>
+#include <muster/base/memory/ledger.hpp>
 #include <muster/formats/array/hdf5/module/store.hpp>
 #include <muster/formats/array/netcdf/module/header.hpp>
 
@@ -17,6 +19,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<Dataset> create(const gridded::Plan& plan) override {
+        check_variable_count(plan.arrays.size());
         const auto filters = [this](const gridded::Array& array) {
             const Filters own = filters_of(array);
             return std::pair(own.shuffle, own.deflate);
@@ -36,6 +39,19 @@ private:
             }
         }
         return datasets;
+    }
+
+    // libnetcdf keeps every variable's dataset open until the header is written.
+    void check_variable_count(std::uint64_t count) const {
+        constexpr std::uint64_t memory_of_each = std::uint64_t{40} << 10U;
+        constexpr std::uint64_t always_allowed = 3000;
+        if (const std::uint64_t most = std::max(always_allowed, largest_whole(*context) / memory_of_each);
+            count > most) {
+            throw Error(Fault::limit,
+                        fmt::format("{}: {} variables are past netCDF's limit of {} for this --memory", target.name(),
+                                    count, most),
+                        "raise --memory, or write HDF5, Zarr or .mar");
+        }
     }
 
     [[nodiscard]] std::string path_of(const Defined& variable) const {
