@@ -112,14 +112,16 @@ def daily_tiles(bench, side, variables, records, spread=0):
     return bench.workload(f"daily-{side}-{variables}-{records}-{spread}", write)
 
 
-@row("A11", "join 64 netCDF-4 tiles of 730 records: even, noisy")
-def join_daily_tiles(bench):
+def beside_pasting(bench, folder):
     script = shlex.join([sys.executable, str(pathlib.Path(__file__).with_name("netcdf_paste.py"))])
-    pairs = [bench.compare(f"muster array merge {folder} -o out/ocean.nc", f"{script} out/ocean.nc {folder}/*")
-             for folder in (daily_tiles(bench, 8, 20, 730, spread) for spread in (0, 0.01))]
-    gains = [python.seconds / ours.seconds for ours, python in pairs]
-    return Result(", ".join(f"{gain:.1f}x" for gain in gains) + " faster", "3x", min(gains) >= 3,
-                  *pairs[gains.index(min(gains))], "Python")
+    ours, python = bench.compare(f"muster array merge {folder} -o out/ocean.nc", f"{script} out/ocean.nc {folder}/*")
+    gain = python.seconds / ours.seconds
+    return Result(f"{gain:.1f}x faster", "3x", gain >= 3, ours, python, "Python")
+
+
+@row("A11", "join 64 netCDF-4 tiles of 20 constant fields and 730 records")
+def join_daily_tiles(bench):
+    return beside_pasting(bench, daily_tiles(bench, 8, 20, 730))
 
 
 def tenfold_in_64m(bench, large, small):
@@ -159,3 +161,8 @@ def longer_chunks(bench):
 @row("S23", "one chunk of 10x the size, 256 MB")
 def larger_chunk(bench):
     return tenfold_in_64m(bench, ramps(bench, 1000, 256), ramps(bench, 100, 256))
+
+
+@row("S24", "as A11, of noise")
+def join_noisy_tiles(bench):
+    return beside_pasting(bench, daily_tiles(bench, 8, 20, 730, 0.01))
