@@ -100,13 +100,30 @@ void DefinitionUse::add(const trace::Slice& slice) {
     }
 }
 
-DefinitionParts DefinitionUse::left_out() const {
-    trace::Definitions implied;
+// An event that has the text under another category keeps the name too.
+bool DefinitionUse::has_unused_names() const {
+    std::vector<std::string_view> unused;
     for (std::size_t id = 0; id < has_name_.size(); ++id) {
-        if (has_name_[id] != 0) {
-            implied.names.push_back({.text = definitions_->names[id].text});
+        if (has_name_[id] == 0 && !definitions_->names[id].text.empty()) {
+            unused.emplace_back(definitions_->names[id].text);
         }
     }
+    std::ranges::sort(unused);
+    unused.erase(std::ranges::unique(unused).begin(), unused.end());
+    std::vector<bool> is_kept(unused.size());
+    for (std::size_t id = 0; id < has_name_.size() && !unused.empty(); ++id) {
+        const std::string_view text = definitions_->names[id].text;
+        if (const auto same = std::ranges::lower_bound(unused, text);
+            has_name_[id] != 0 && same != unused.end() && *same == text) {
+            is_kept[static_cast<std::size_t>(same - unused.begin())] = true;
+        }
+    }
+    return std::ranges::count(is_kept, false) > 0;
+}
+
+// The names may be millions, so they are not copied for the comparison.
+DefinitionParts DefinitionUse::left_out() const {
+    trace::Definitions implied;
     for (std::size_t id = 0; id < has_communicator_.size(); ++id) {
         if (has_communicator_[id] != 0) {
             implied.communicators.push_back({.key = definitions_->communicators[id].key});
@@ -123,7 +140,11 @@ DefinitionParts DefinitionUse::left_out() const {
             implied.attributes.append(trace::Attributes().add(reader.key(), reader.value()).bytes());
         }
     }
-    return lacking_parts(*definitions_, implied).without(capacity_->parts);
+    DefinitionParts kept = capacity_->parts;
+    if (!kept.has(DefinitionPart::unused_names) && !has_unused_names()) {
+        kept.add(DefinitionPart::unused_names);
+    }
+    return lacking_parts(*definitions_, implied).without(kept);
 }
 
 std::unique_ptr<trace::Sink> naming_what_is_left_out(std::unique_ptr<trace::Sink> sink, const Context& context,

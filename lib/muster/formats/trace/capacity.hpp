@@ -20,6 +20,8 @@ public:
     [[nodiscard]] DefinitionParts left_out() const;
 
 private:
+    [[nodiscard]] bool has_unused_names() const;
+
     const trace::Definitions* definitions_;
     const TraceCapacity* capacity_;
     std::vector<std::uint8_t> has_name_;

@@ -21,13 +21,16 @@ public:
         : context_(&survey.context),
           spill_(survey.spill),
           file_(part.name),
-          definitions_(part.definitions),
           meanings_(std::move(meanings)),
-          read_(std::move(read)) {}
+          read_(std::move(read)) {
+        for (const trace::Name& name : part.definitions.names) {
+            operations_.push_back(trace::operation_of(name.text));
+        }
+    }
 
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
         if (!sorter_) {
-            EventMaker maker(file_, meanings_, definitions_);
+            EventMaker maker(*context_, file_, meanings_, operations_);
             trace::Sorter sorter(*context_, spill_);
             sorter.read([&maker, read = read_](trace::Slice& slice, std::size_t bytes) {
                 while (read(maker, slice)) {
@@ -46,7 +49,7 @@ private:
     const Context* context_;
     std::shared_ptr<trace::Spill> spill_;
     std::string file_;
-    trace::Definitions definitions_;
+    std::vector<trace::Operation> operations_;
     Meanings meanings_;
     ReadEntries read_;
     std::optional<trace::Sorter> sorter_;
@@ -55,6 +58,7 @@ private:
 Meanings resolve(const EventTable& table, const std::unordered_set<std::int32_t>& used,
                  std::vector<trace::Name>& names) {
     Meanings meanings;
+    names.reserve(names.size() + table.states.size() + table.points.size());
     const auto define = [&](trace::Name name, std::int32_t id) {
         name.text = name.text.empty() ? fmt::format("event {}", id) : name.text;
         names.push_back(std::move(name));
@@ -135,16 +139,15 @@ void EventMaker::add(trace::Slice& slice, const Entry& entry) {
         }
         return;
     }
-    trace::Detail detail{.number = trace::unnumbered,
-                         .bytes = std::max<std::int64_t>(entry.bytes, trace::unknown),
+    trace::Detail detail{.bytes = std::max<std::int64_t>(entry.bytes, trace::unknown),
                          .peer = peer_or_unknown(entry.peer),
                          .tag = static_cast<std::int32_t>(std::max<std::int64_t>(entry.tag, trace::unknown))};
     trace::NameId name = 0;
     if (entry.kind == Kind::collective) {
         name = meaning_of(entry.id).back().second;
-        detail.variant = static_cast<std::uint8_t>(trace::operation_of(definitions_->names[name].text));
+        detail.variant = static_cast<std::uint8_t>(operations_[name]);
     }
-    track.sequencer.number(entry.kind, detail);
+    detail.number = counters_.at(Series::of(entry.rank, entry.kind, detail))++;
     slice.add({.rank = entry.rank}, track.last, entry.kind, name, detail, attributes_);
 }
 

@@ -3,11 +3,12 @@
 // ALOG and old CLOG are the same log in two spellings: numbered events, each with an integer and a text, whose
 // definitions may come anywhere.
 
+#include <muster/formats/trace/series.hpp>
 #include <muster/formats/trace/survey.hpp>
 #include <muster/trace/attributes.hpp>
-#include <muster/trace/matching/sequencer.hpp>
 
 #include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace muster::formats::mpe {
@@ -49,21 +50,23 @@ using Meanings = std::unordered_map<std::int32_t, Meaning>;
 /// Makes events of the entries of a log, which it is given in file order.
 class EventMaker {
 public:
-    EventMaker(const std::string& file, const Meanings& meanings, const trace::Definitions& definitions)
-        : file_(&file), meanings_(&meanings), definitions_(&definitions) {}
+    /// `operations` has that of each name, for collectives.
+    EventMaker(const Context& context, const std::string& file, const Meanings& meanings,
+               std::span<const trace::Operation> operations)
+        : file_(&file), meanings_(&meanings), operations_(operations), counters_(context) {}
 
     void add(trace::Slice& slice, const Entry& entry);
 
 private:
     struct Track {
         trace::Time last = trace::earliest_time;
-        trace::Sequencer sequencer;
     };
     [[nodiscard]] const Meaning& meaning_of(std::int32_t id) const;
 
     const std::string* file_;
     const Meanings* meanings_;
-    const trace::Definitions* definitions_;
+    std::span<const trace::Operation> operations_;
+    SeriesCounters counters_;
     std::unordered_map<trace::Rank, Track> tracks_;
     trace::Attributes attributes_;
 };

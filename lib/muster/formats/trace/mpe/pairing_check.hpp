@@ -1,6 +1,7 @@
 #pragma once
 
-#include <muster/formats/trace/occurrence.hpp>
+#include <muster/base/memory/record_sorter.hpp>
+#include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/trace/matching/message_key_hash.hpp>
 
 #include <list>
@@ -12,8 +13,13 @@ namespace muster::formats::mpe {
 /// one, or whose communicators the format lacks, that can join halves of different messages.
 class PairingCheck {
 public:
+    PairingCheck(const Context& context, Omissions& omissions)
+        : omissions_(&omissions), claim_(context), sends_(context), receives_(context) {}
+
     /// `written_communicator` is the one that `message` has in the file. A wrong partner is a loss.
-    void add(const Occurrence& message, trace::CommunicatorId written_communicator, Omissions& omissions);
+    void add(const Occurrence& message, trace::CommunicatorId written_communicator);
+    /// Checks the halves for which there was no room.
+    void finish();
 
 private:
     /// Halves with consecutive numbers.
@@ -27,7 +33,28 @@ private:
         std::list<Stretch> stretches;
     };
 
+    struct Half {
+        /// The channel in the file; and for the sequence, its place among all halves.
+        trace::MessageKey turn;
+        std::uint64_t number;
+        trace::Time time;
+        trace::CommunicatorId communicator;
+
+        bool operator<(const Half& other) const { return sorts_before(turn, other.turn); }
+    };
+
+    void put_aside(trace::Kind kind, Half half);
+    void put_all_aside();
+
+    Omissions* omissions_;
+    /// Of those that wait.
+    Claim claim_;
     std::unordered_map<trace::MessageKey, Queue, trace::MessageKeyHash> waiting_;
+    std::uint64_t stretches_ = 0;
+    /// Once too many wait, these get them and all later ones.
+    RecordSorter<Half> sends_;
+    RecordSorter<Half> receives_;
+    std::uint64_t put_aside_ = 0;
 };
 
 }  // namespace muster::formats::mpe

@@ -17,6 +17,12 @@ constexpr Omissions::Misfit other_threads{.what = "events of threads other than 
 /// As much of `text` as a C string in a field of `size` bytes holds, without half a character at its end.
 [[nodiscard]] std::string_view fitted(std::string_view text, std::size_t size);
 
+/// By channel, and then by sequence.
+[[nodiscard]] inline bool sorts_before(const trace::MessageKey& a, const trace::MessageKey& b) {
+    return std::tie(a.sender, a.receiver, a.tag, a.communicator, a.sequence) <
+           std::tie(b.sender, b.receiver, b.tag, b.communicator, b.sequence);
+}
+
 /// Viewers want a colour for every state. These are X11 names.
 [[nodiscard]] std::string_view default_colour(std::size_t number);
 

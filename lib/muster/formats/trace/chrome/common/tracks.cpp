@@ -6,7 +6,8 @@ namespace muster::formats::chrome {
 
 using trace::Kind;
 
-Tracks::Tracks(const trace::Definitions& definitions) : used_names_(definitions.names.size()) {
+Tracks::Tracks(const Context& context, const trace::Definitions& definitions)
+    : enters_(context), used_names_(definitions.names.size()) {
     for (const trace::LocationInfo& info : definitions.locations) {
         locations_[info.location].info = info;
     }
@@ -26,13 +27,12 @@ std::optional<std::uint32_t> Tracks::leave(OfLocation& location, trace::NameId n
     side = side == location.sides.end() ? location.sides.emplace(side) : side;
     *side = tag;
     const auto track = static_cast<std::uint32_t>(side - location.sides.begin() + 1);
-    enters_[entered >> 32U].push_back({.event = static_cast<std::uint32_t>(entered), .track = track});
+    enters_.add({.tag = entered, .track = track});
     return track;
 }
 
 Buffer<Mark> Tracks::add(const trace::Slice& slice) {
-    const std::uint64_t first_tag = std::uint64_t{enters_.size()} << 32U;
-    enters_.emplace_back();
+    const std::uint64_t first_tag = slices_++ << 32U;
     Buffer<Mark> marks;
     for (const trace::Run& run : slice.runs) {
         OfLocation& location = locations_[run.location];
@@ -64,6 +64,13 @@ void Tracks::finish() {
     for (auto& [location, tracks] : locations_) {
         tracks.tid = last_id + 1;
         last_id += 1 + static_cast<std::uint32_t>(tracks.sides.size());
+    }
+    next_enter_ = enters_.next();
+}
+
+void Tracks::mark_enters(std::size_t slice, std::span<std::uint32_t> tracks) {
+    for (; next_enter_ != nullptr && next_enter_->tag >> 32U == slice; next_enter_ = enters_.next()) {
+        tracks[static_cast<std::uint32_t>(next_enter_->tag)] = next_enter_->track;
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/record_sorter.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/open_states.hpp>
 
@@ -31,24 +32,34 @@ public:
         trace::StateStack stack;
     };
 
-    explicit Tracks(const trace::Definitions& definitions);
+    Tracks(const Context& context, const trace::Definitions& definitions);
 
     /// Takes the next slice, and returns its marks, except those of its enters.
     [[nodiscard]] Buffer<Mark> add(const trace::Slice& slice);
     /// Gives out the pids and tids.
     void finish();
 
-    /// Of the slice with this number.
-    [[nodiscard]] std::span<const Mark> marks_of_enters(std::size_t slice) const { return enters_[slice]; }
+    /// Sets the tracks of the marked enters, by their places in the slice with this number. The numbers must ascend.
+    void mark_enters(std::size_t slice, std::span<std::uint32_t> tracks);
     [[nodiscard]] const std::map<trace::Location, OfLocation>& locations() const { return locations_; }
     /// By name: whether an event has it.
     [[nodiscard]] const std::vector<bool>& used_names() const { return used_names_; }
 
 private:
+    struct Enter {
+        std::uint64_t tag;
+        std::uint32_t track;
+
+        bool operator<(const Enter& other) const { return tag < other.tag; }
+    };
+
     std::optional<std::uint32_t> leave(OfLocation& location, trace::NameId name, std::uint64_t tag);
 
     std::map<trace::Location, OfLocation> locations_;
-    std::vector<Buffer<Mark>> enters_;
+    std::uint64_t slices_ = 0;
+    /// Of the states on side tracks.
+    RecordSorter<Enter> enters_;
+    const Enter* next_enter_ = nullptr;
     std::vector<bool> used_names_;
 };
 

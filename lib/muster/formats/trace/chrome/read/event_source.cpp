@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/trace/chrome/read/accounting.hpp>
+#include <muster/formats/trace/chrome/read/crowd.hpp>
 
 namespace muster::formats::chrome {
 namespace {
@@ -57,13 +58,20 @@ public:
 
     // Slices end between two times, since the records of one time are not in the order of their locations.
     trace::SliceTask next() override {
+        if (trace::SlicePointer slice = crowd_ ? crowd_->next(bytes_) : nullptr) {
+            return trace::ready(std::move(slice));
+        }
+        crowd_.reset();
         if (record_ == nullptr || has_passed_last_) {
             return nullptr;
         }
         for (Time time = record_->time;
-             record_ != nullptr && (record_->time == time || output_.slice.size_in_bytes() < bytes_);
+             record_ != nullptr && (record_->time == time || (!crowd_ && output_.slice.size_in_bytes() < bytes_));
              record_ = merger_.next()) {
             time = record_->time;
+            if (output_.slice.size_in_bytes() > 2 * bytes_ + least_crowd) [[unlikely]] {
+                add_to_crowd();
+            }
             nester_.add(*record_);
         }
         if (record_ == nullptr) {
@@ -71,6 +79,10 @@ public:
         } else {
             nester_.advance_to(record_->time);
             has_passed_last_ = record_->time + survey_->profile.base.value_or(0) > last_;
+        }
+        if (crowd_) {
+            add_to_crowd();
+            return next();
         }
         auto full = std::make_shared<Nester::Output>(std::exchange(output_, {}));
         output_.rows.reserve(full->rows.size() * 9 / 8);
@@ -82,6 +94,16 @@ public:
     [[nodiscard]] std::size_t slice_bytes() const override { return bytes_; }
 
 private:
+    static constexpr std::size_t least_crowd = 1U << 16U;
+
+    void add_to_crowd() {
+        if (!crowd_) {
+            crowd_.emplace(*survey_->context);
+        }
+        Nester::Output full = std::exchange(output_, {});
+        crowd_->add(*grouped(*survey_, full));
+    }
+
     const SurveyedFile* survey_;
     Time last_;
     std::size_t bytes_;
@@ -90,6 +112,7 @@ private:
     Nester nester_;
     const Record* record_;
     bool has_passed_last_ = false;
+    std::optional<Crowd> crowd_;
 };
 
 class EventSource : public trace::Source {
@@ -160,6 +183,7 @@ trace::Definitions definitions_of(const SurveyedFile& survey) {
                                    .job_size = profile.job_size,
                                    .attributes = description.attributes};
     definitions.attributes.append(profile.attributes);
+    definitions.names.reserve(profile.names.entries().size() + description.names.size());
     for (const PairTable::Entry& name : profile.names.entries()) {
         const auto found = description.names.find({name.first, name.second});
         definitions.names.push_back(found != description.names.end()

@@ -7,6 +7,7 @@ namespace muster::formats::chrome {
 
 /// One file, from its survey on.
 struct SurveyedFile {
+    const Context* context;
     std::string name;
     Profile profile;
     Layout layout;

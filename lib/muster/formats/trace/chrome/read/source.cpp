@@ -63,7 +63,7 @@ std::optional<Batch> try_batch(const Cutter::TextBlock& piece, BlockStore& store
 void read_profile(const Context& context, InputFile& file, bool is_large, Profile& profile) {
     const unsigned threads = thread_count(context);
     TextReader reader(file);
-    Cutter cutter(reader, std::clamp<std::uint64_t>(context.memory / 128 / threads, Cutter::least, 1U << 19U));
+    Cutter cutter(reader, batch_bytes(context, {.least = Cutter::least, .best = 1U << 19U, .swell = 8}));
     Document document(context, reader.is_packed() ? file.name() + " (unpacked)" : file.name(), profile);
     run_pipeline(context, is_large ? threads + 2 : 1, [&]() -> Task {
         std::optional<Cutter::TextBlock> cut = cutter.next();
@@ -111,13 +111,14 @@ void open(const TraceSurvey& survey) {
     std::vector<std::pair<std::size_t, std::shared_ptr<SurveyedFile>>> files;
     Bytes claims;
     survey.for_each_file([&](const InputPointer& input) -> Commit {
-        auto file = std::make_shared<SurveyedFile>(SurveyedFile{.name = input->name(), .profile = Profile(store)});
+        auto file = std::make_shared<SurveyedFile>(
+            SurveyedFile{.context = &context, .name = input->name(), .profile = Profile(store)});
         // Many small files keep the threads busy by themselves.
         read_profile(context, *input, input->is_pipe() || 4 * threads * input->size() > total_size, file->profile);
         if (survey.assigned_ranks->contains(file->name) && file->profile.own_tracks.empty()) {
             file->profile.rank = survey.assigned_ranks->at(file->name);
         }
-        file->memory = limit_overlap(*store, file->profile.runs, context.memory / 8 / threads);
+        file->memory = limit_overlap(*store, file->profile.runs, batch_bytes(context, {.best = 1U << 27U}));
         file->layout = lay_out(file->profile);
         return [&, file, position = survey.positions[static_cast<std::size_t>(&input - survey.files.data())]] {
             put_claim(claims, position, file->profile, file->layout);

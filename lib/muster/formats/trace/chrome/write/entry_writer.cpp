@@ -102,7 +102,7 @@ private:
         return *this;
     }
     Line& if_known(std::string_view key, std::int64_t value) { return value < 0 ? *this : text(key).number(value); }
-    Line& name() { return text(writer_->names_[event_->name]); }
+    Line& name() { return text(writer_->fields_of(event_->name)); }
 
     Line& begin(char phase) {
         text(",\n{\"ph\":\"").text({&phase, 1}).text(R"(","pid":)").number(tracks_->pid);
@@ -223,11 +223,11 @@ private:
 EntryWriter::EntryWriter(const trace::Definitions& definitions, const Tracks& tracks, trace::Time base)
     : definitions_(&definitions), tracks_(&tracks), base_(base) {
     for (const trace::Name& name : definitions.names) {
-        std::string& fields = names_.emplace_back(R"(,"name":)");
-        append_json_string(fields, name.text);
+        append_json_string(names_ += R"(,"name":)", name.text);
         if (!name.category.empty()) {
-            append_json_string(fields += R"(,"cat":)", name.category);
+            append_json_string(names_ += R"(,"cat":)", name.category);
         }
+        name_starts_.push_back(names_.size());
     }
     for (const trace::Communicator& communicator : definitions.communicators) {
         communicators_.push_back(container::checksum(as_bytes(communicator.key)));
@@ -259,7 +259,7 @@ std::string EntryWriter::head() const {
 }
 
 std::size_t EntryWriter::size_of(const trace::Slice& slice, const trace::Event& event) const {
-    return (is_message(event.kind()) ? 300 : 60) + names_[event.name].size() + 2 * slice.attributes(event).size();
+    return (is_message(event.kind()) ? 300 : 60) + fields_of(event.name).size() + 2 * slice.attributes(event).size();
 }
 
 std::string EntryWriter::entries(const trace::Slice& slice, std::span<const std::uint32_t> marks, std::uint32_t first,

@@ -22,11 +22,16 @@ public:
 private:
     class Line;
 
+    [[nodiscard]] std::string_view fields_of(trace::NameId name) const {
+        return {names_.data() + name_starts_[name], names_.data() + name_starts_[name + 1]};
+    }
+
     const trace::Definitions* definitions_;
     const Tracks* tracks_;
     trace::Time base_;
-    /// The fields "name" and "cat" of each name.
-    std::vector<std::string> names_;
+    /// The fields "name" and "cat" of each name, one after the other; and where each starts.
+    std::string names_;
+    std::vector<std::size_t> name_starts_{0};
     /// A hash of each communicator's key, for arrows that have the same id in every file.
     std::vector<std::uint64_t> communicators_;
 };

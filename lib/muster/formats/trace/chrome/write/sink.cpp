@@ -16,7 +16,11 @@ namespace {
 class JsonSink : public trace::Sink {
 public:
     JsonSink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
-        : context_(&context), definitions_(&definitions), output_(&output), store_(context), tracks_(definitions) {}
+        : context_(&context),
+          definitions_(&definitions),
+          output_(&output),
+          store_(context),
+          tracks_(context, definitions) {}
 
     Commit prepare(trace::SlicePointer slice) override {
         auto parts = std::make_shared<std::vector<trace::Slice>>(split_for_blocks(*slice));
@@ -65,7 +69,7 @@ private:
         std::vector<std::uint32_t> marks;
     };
 
-    [[nodiscard]] std::shared_ptr<const Marked> fetch(std::size_t number) const {
+    [[nodiscard]] std::shared_ptr<const Marked> fetch(std::size_t number) {
         Bytes storage;
         const Kept& kept = kept_[number];
         auto marked = std::make_shared<Marked>();
@@ -75,16 +79,13 @@ private:
             const auto mark = reader.get<Mark>();
             marked->marks[mark.event] = mark.track;
         }
-        for (const Mark& mark : tracks_.marks_of_enters(number)) {
-            marked->marks[mark.event] = mark.track;
-        }
+        tracks_.mark_enters(number, marked->marks);
         return marked;
     }
 
-    void write_events(const EntryWriter& entries, TextWriter& writer) const {
+    void write_events(const EntryWriter& entries, TextWriter& writer) {
         const std::size_t in_flight = thread_count(*context_) + 2;
-        const std::size_t piece_bytes =
-            std::clamp<std::uint64_t>(context_->memory / 16 / in_flight, 1U << 14U, 1U << 19U);
+        const std::size_t piece_bytes = batch_bytes(*context_, {.least = 1U << 14U, .best = 1U << 19U, .swell = 2});
         std::size_t fetched = 0;
         std::shared_ptr<const Marked> marked;
         std::uint32_t end = 0;

@@ -19,6 +19,7 @@ public:
         : definitions_(&definitions),
           output_(&output),
           omissions_(context, output.name(), "ALOG"),
+          pairing_(context, omissions_),
           ids_(definitions),
           store_(context),
           processes_(definitions.job_size) {
@@ -32,6 +33,7 @@ public:
     }
 
     void finish() override {
+        pairing_.finish();
         omissions_.drop("names and colours that no line can hold", ids_.define_the_rest());
         std::string header;
         const auto add = [&](Type type, std::int64_t data, std::int64_t time = 0, std::string_view text = {}) {
@@ -46,7 +48,8 @@ public:
         add(Type::end, 0, microseconds_.events == 0 ? 0 : microseconds_.last);
         add(Type::cycles, 1);
         add(Type::rollover, 0);
-        output_->write(as_bytes(header + ids_.header().definitions()));
+        output_->write(as_bytes(header));
+        output_->write(as_bytes(ids_.header().definitions()));
         store_.copy_to(*output_, {.size = store_.size()});
         output_->write(as_bytes(lines_));
         omissions_.report();
@@ -96,7 +99,7 @@ private:
 
     void describe_message(const Occurrence& event, Line& line) {
         drop_message_details(omissions_, *definitions_, event);
-        pairing_.add(event, 0, omissions_);
+        pairing_.add(event, 0);
         line.type = event.kind == Kind::send ? mpe::send_event : mpe::recv_event;
         line.data = event.detail.peer;
         append_number(text_, event.detail.tag);

@@ -4,8 +4,11 @@ namespace muster::formats::clog2 {
 
 using trace::Kind;
 
-EventReader::EventReader(const KnownFile& known)
-    : known_(&known), cursor_(*known.file, known.preamble, known.stop), timeline_(known.preamble) {}
+EventReader::EventReader(const Context& context, const KnownFile& known)
+    : known_(&known),
+      cursor_(*known.file, known.preamble, known.stop),
+      timeline_(known.preamble),
+      counters_(context, known.store) {}
 
 const Dictionary::Event& EventReader::event_of(trace::Rank rank, std::int32_t id) {
     return recent_events_.get(rank, id, [&]() -> const Dictionary::Event& {
@@ -33,8 +36,7 @@ trace::Detail EventReader::addressed(std::int32_t comm, std::int32_t peer_comm, 
 }
 
 void EventReader::number(trace::Rank rank, Kind kind, trace::Detail& detail) {
-    detail.number = trace::unnumbered;
-    sequencers_[rank].number(kind, detail);
+    detail.number = counters_.at(Series::of(rank, kind, detail))++;
 }
 
 void EventReader::add_message(trace::Slice& slice, const Record& record) {

@@ -3,7 +3,7 @@
 #include <muster/formats/trace/mpe/clog2/job.hpp>
 #include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
 #include <muster/formats/trace/mpe/clog2/timeline.hpp>
-#include <muster/trace/matching/sequencer.hpp>
+#include <muster/formats/trace/series.hpp>
 
 namespace muster::formats::clog2 {
 
@@ -13,12 +13,14 @@ struct KnownFile {
     Preamble preamble;
     std::uint64_t stop;
     Dictionary dictionary;
+    /// For the counters of messages. All files share it.
+    std::shared_ptr<Store> store;
 };
 
 /// Makes events of a file's records, in file order. `known` must outlive it.
 class EventReader {
 public:
-    explicit EventReader(const KnownFile& known);
+    EventReader(const Context& context, const KnownFile& known);
 
     /// Adds the events in about the next `bytes` bytes of the file. False if the log had ended.
     bool read(trace::Slice& slice, std::size_t bytes);
@@ -36,7 +38,7 @@ private:
     RecordCursor cursor_;
     Timeline timeline_;
     Recent<const Dictionary::Event> recent_events_;
-    std::unordered_map<trace::Rank, trace::Sequencer> sequencers_;
+    SeriesCounters counters_;
     trace::Attributes attributes_;
 };
 

@@ -28,6 +28,7 @@ public:
     Clog2Sink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
         : definitions_(&definitions),
           omissions_(context, output.name(), "CLOG2"),
+          pairing_(context, omissions_),
           blocks_(context, output),
           communicators_(definitions, blocks_, omissions_),
           names_(definitions.names.size()) {}
@@ -37,6 +38,7 @@ public:
     }
 
     void finish() override {
+        pairing_.finish();
         start();
         communicators_.finish(seconds_);
         define_the_rest();
@@ -142,7 +144,7 @@ private:
 
     void write_message(const Occurrence& event) {
         const auto [own, peer] = communicators_.address(event, seconds_);
-        pairing_.add(event, own.comm == world_id ? 0 : event.detail.communicator, omissions_);
+        pairing_.add(event, own.comm == world_id ? 0 : event.detail.communicator);
         omissions_.drop("names of messages", event.name == 0 ? 0 : 1);
         add(Type::message, event, own)
             .numbers({event.kind == Kind::send ? send_event : recv_event, peer.comm, peer.rank, event.detail.tag,

@@ -12,7 +12,8 @@ constexpr std::size_t smallest_event_record = 32;
 
 class FileOrderStream : public trace::Stream {
 public:
-    FileOrderStream(const KnownFile& known, std::size_t events) : reader_(known), events_(events) {}
+    FileOrderStream(const Context& context, const KnownFile& known, std::size_t events)
+        : reader_(context, known), events_(events) {}
 
     trace::SliceTask next() override {
         auto slice = std::make_shared<trace::Slice>();
@@ -46,12 +47,14 @@ public:
             return {{.first = extent_.first,
                      .last = extent_.last,
                      .memory = sizeof(EventReader) / 2 + trace::Lane::least_events * trace::typical_event_bytes,
-                     .open = [this](std::size_t events) { return std::make_unique<FileOrderStream>(known_, events); }}};
+                     .open = [this](std::size_t events) {
+                         return std::make_unique<FileOrderStream>(*context_, known_, events);
+                     }}};
         }
         // Only each location's own records are in order: a time shift can set one rank back behind the others.
         if (!sorter_) {
             auto sorter = std::make_unique<trace::Sorter>(*context_, spill_);
-            EventReader reader(known_);
+            EventReader reader(*context_, known_);
             sorter->read([&](trace::Slice& slice, std::size_t bytes) {
                 bool more = true;
                 while (more && slice.size_in_bytes() < bytes) {
@@ -87,11 +90,15 @@ void open(const TraceSurvey& survey) {
     for (const Bytes& knowledge : survey.share ? survey.share(job.knowledge()) : std::vector<Bytes>()) {
         job.learn(knowledge);
     }
+    const auto store = std::make_shared<Store>(survey.context);
     for (; !files.empty(); files.pop_front()) {
         const FileSurvey& file = files.front();
         trace::Part part{.name = file.file->name(), .format = "clog2", .is_read_only = !file.preamble.merged};
-        KnownFile known{
-            .file = file.file, .preamble = file.preamble, .stop = file.stop, .dictionary = job.resolve(file, part)};
+        KnownFile known{.file = file.file,
+                        .preamble = file.preamble,
+                        .stop = file.stop,
+                        .dictionary = job.resolve(file, part),
+                        .store = store};
         part.source = std::make_unique<Clog2Source>(survey, std::move(known), file.summary);
         survey.add(std::move(part));
     }

@@ -1,12 +1,9 @@
 #include <muster/formats/trace/mpe/rlog/chains.hpp>
 
-#include <muster/base/threads/parallel.hpp>
-
 namespace muster::formats::rlog {
 
 ChainBuilder::ChainBuilder(const Context& context, Store& store)
-    : store_(&store),
-      most_waiting_(std::clamp<std::uint64_t>(context.memory / 16 / thread_count(context), 1U << 12U, 1U << 20U)) {}
+    : store_(&store), most_waiting_(batch_bytes(context, {.least = 1U << 12U, .best = 1U << 20U})) {}
 
 void ChainBuilder::add(const Interval& interval, const Fields& event) {
     // A level ascends by end, so it needs only as many chains as it has states open at once.

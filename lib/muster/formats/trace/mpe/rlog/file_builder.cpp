@@ -4,6 +4,7 @@ namespace muster::formats::rlog {
 namespace {
 
 constexpr std::uint64_t largest_section = INT32_MAX;
+constexpr std::size_t listed_levels = 256;
 
 [[noreturn]] void refuse_size(const OutputFile& output, const std::string& what) {
     throw Error(Fault::limit, fmt::format("{}: RLOG cannot hold {}: they pass 2 GiB", output.name(), what),
@@ -15,9 +16,7 @@ constexpr std::int64_t number_of(Section section) { return static_cast<std::int6
 }  // namespace
 
 FileBuilder::FileBuilder(const Context& context, OutputFile& output)
-    : output_(&output),
-      store_(context),
-      most_waiting_(std::clamp<std::uint64_t>(context.memory / 16, 1U << 12U, 1U << 26U)) {}
+    : output_(&output), store_(context), claim_(context), deep_events_(context) {}
 
 void FileBuilder::add_state(std::int32_t id, std::string_view colour, std::string_view name) {
     std::uint8_t* state = states_.extend(state_size);
@@ -37,8 +36,11 @@ void FileBuilder::shelve(List& list) {
 }
 
 std::uint8_t* FileBuilder::extend(List& list, std::size_t size) {
+    // A list takes up to twice its size.
     waiting_ += size;
-    if (waiting_ > most_waiting_) {
+    if (2 * waiting_ > claim_.held() && claim_.held() < claim_.spare_room()) {
+        claim_.hold(2 * waiting_ + (1U << 12U));
+    } else if (2 * waiting_ > claim_.held()) {
         shelve(arrows_);
         for (auto& [rank, levels] : ranks_) {
             for (List& level : levels.lists) {
@@ -53,16 +55,27 @@ std::uint8_t* FileBuilder::extend(List& list, std::size_t size) {
 
 void FileBuilder::add_event(trace::Rank rank, std::int32_t id, std::int32_t level, double start, double end) {
     Levels& levels = ranks_[rank];
-    if (level >= std::ssize(levels.lists)) {
-        levels.lists.resize(level + 1);
+    const auto place = static_cast<std::size_t>(level);
+    if (place >= levels.count()) {
+        levels.lists.resize(std::min(place + 1, listed_levels));
+        levels.deep_counts.resize(place + 1 - levels.lists.size());
     }
     levels.event_bytes += event_size;
     if (levels.section_size() > largest_section) {
         refuse_size(*output_, fmt::format("the states of rank {}", rank));
     }
-    std::uint8_t* event = extend(levels.lists[level], event_size);
-    store(event, std::array<std::int32_t, 4>{rank, id, 0, level});
-    store(event + 16, std::array{start, end});
+    const auto store_at = [&](std::uint8_t* event) {
+        store(event, std::array<std::int32_t, 4>{rank, id, 0, level});
+        store(event + 16, std::array{start, end});
+    };
+    if (place < listed_levels) [[likely]] {
+        store_at(extend(levels.lists[place], event_size));
+        return;
+    }
+    DeepEvent deep{.rank = rank, .level = level, .turn = deep_events_.size()};
+    store_at(deep.record.data());
+    deep_events_.add(deep);
+    ++levels.deep_counts[place - listed_levels];
 }
 
 void FileBuilder::add_arrow(const Arrow& arrow) {
@@ -103,15 +116,22 @@ void FileBuilder::write() {
     output_->write(states_);
     write_numbers({number_of(Section::arrows), static_cast<std::int64_t>(arrows_.size)});
     write_list(arrows_);
+    const DeepEvent* deep = deep_events_.next();
     for (const trace::Rank rank : ranks) {
         const Levels& levels = ranks_[rank];
         write_numbers({number_of(Section::events), static_cast<std::int64_t>(levels.section_size()), rank,
-                       std::ssize(levels.lists)});
+                       static_cast<std::int64_t>(levels.count())});
         for (const List& level : levels.lists) {
             write_numbers({static_cast<std::int64_t>(level.size / event_size)});
         }
+        for (const std::uint32_t count : levels.deep_counts) {
+            write_numbers({count});
+        }
         for (const List& level : levels.lists) {
             write_list(level);
+        }
+        for (; deep != nullptr && deep->rank == rank; deep = deep_events_.next()) {
+            output_->write(deep->record);
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/memory/store.hpp>
+#include <muster/base/memory/record_sorter.hpp>
 #include <muster/formats/trace/mpe/rlog/records.hpp>
 
 #include <unordered_map>
@@ -41,9 +41,24 @@ private:
     struct Levels {
         /// Level 0 is there even if it is empty.
         std::vector<List> lists{1};
+        /// How many events each of the levels after those has.
+        std::vector<std::uint32_t> deep_counts;
         std::uint64_t event_bytes = 0;
 
-        [[nodiscard]] std::uint64_t section_size() const { return 8 + 4 * lists.size() + event_bytes; }
+        [[nodiscard]] std::size_t count() const { return lists.size() + deep_counts.size(); }
+        [[nodiscard]] std::uint64_t section_size() const { return 8 + 4 * count() + event_bytes; }
+    };
+
+    /// States that are never closed take a level each, and a list for each would cost more than its events.
+    struct DeepEvent {
+        trace::Rank rank;
+        std::int32_t level;
+        std::uint64_t turn;
+        std::array<std::uint8_t, event_size> record;
+
+        bool operator<(const DeepEvent& other) const {
+            return std::tie(rank, level, turn) < std::tie(other.rank, other.level, other.turn);
+        }
     };
 
     std::uint8_t* extend(List& list, std::size_t size);
@@ -53,10 +68,12 @@ private:
 
     OutputFile* output_;
     Store store_;
-    std::size_t most_waiting_;
+    /// Of what waits in the lists.
+    Claim claim_;
     std::size_t waiting_ = 0;
     Bytes states_;
     List arrows_;
+    RecordSorter<DeepEvent> deep_events_;
     std::unordered_map<trace::Rank, Levels> ranks_;
 };
 

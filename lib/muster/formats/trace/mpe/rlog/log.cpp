@@ -99,7 +99,9 @@ trace::Summary summary_of(const Log& log) {
 }  // namespace
 
 std::size_t halves_at_a_time(const Context& context) {
-    return std::clamp<std::uint64_t>(context.memory / 256 / bytes_of_a_half, 64, 4096);
+    return batch_bytes(within_task(context),
+                       {.least = 64 * bytes_of_a_half, .best = 4096 * bytes_of_a_half, .swell = 16}) /
+           bytes_of_a_half;
 }
 
 trace::Part part_of(Log log) {

@@ -4,7 +4,7 @@
 #include <muster/formats/trace/mpe/parts.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/formats/trace/mpe/rlog/sections.hpp>
-#include <muster/trace/matching/message_key_hash.hpp>
+#include <muster/formats/trace/series.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -120,7 +120,7 @@ struct ArrowBatch {
 
 void survey_arrows(const Context& context, Log& log, Records arrows) {
     mpe::BadRecords bad(context, log.file->name());
-    std::unordered_map<trace::MessageKey, std::uint32_t, trace::MessageKeyHash> counts;
+    PagedMap<Series, std::uint32_t> counts(context);
     trace::Time previous_end = trace::earliest_time;
     const std::uint64_t at_a_time = halves_at_a_time(context);
     for (std::uint64_t done = 0; done < arrows.count; done += at_a_time) {
@@ -141,7 +141,7 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
                 account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
                 log.count(sends, send);
                 log.count(receives, receive);
-                number = counts[{send.rank, send.peer, send.tag}]++;
+                number = counts.at(Series::of(send.rank, Kind::send, {.peer = send.peer, .tag = send.tag}))++;
             });
             put(numbers, number);
         });

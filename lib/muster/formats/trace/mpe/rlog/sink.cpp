@@ -1,8 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/sink.hpp>
 
-#include <muster/formats/trace/mpe/rlog/file_builder.hpp>
+#include <muster/formats/trace/mpe/rlog/arrow_maker.hpp>
 #include <muster/formats/trace/mpe/writing.hpp>
-#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/trace/open_states.hpp>
 
 #include <queue>
@@ -16,12 +15,13 @@ using trace::Kind;
 constexpr std::int32_t arrow_id = 1499;
 constexpr std::int32_t disk_id = 1500;
 
-constexpr Omissions::Misfit lone_halves{.what = "sends and receives without a partner"};
-
 class RlogSink : public trace::Sink {
 public:
     RlogSink(const Context& context, const trace::Definitions& definitions, OutputFile& output)
-        : definitions_(&definitions), omissions_(context, output.name(), "RLOG"), file_(context, output) {
+        : definitions_(&definitions),
+          omissions_(context, output.name(), "RLOG"),
+          file_(context, output),
+          arrows_(context, definitions, file_, omissions_) {
         for (const trace::LocationInfo& info : definitions.locations) {
             file_.add_rank(info.location.rank);
             omissions_.drop("threads other than 0", info.location.thread == 0 ? 0 : 1);
@@ -35,15 +35,7 @@ public:
 
     void finish() override {
         close_open_states();
-        std::vector<std::pair<trace::Time, trace::Rank>> lone;
-        lone.reserve(waiting_.size());
-        for (const auto& [message, half] : waiting_) {
-            lone.emplace_back(half.time, half.kind == Kind::send ? message.sender : message.receiver);
-        }
-        std::ranges::sort(lone);
-        for (const auto& [time, rank] : lone) {
-            alter(omissions_, lone_halves, {.rank = rank}, time);
-        }
+        arrows_.finish();
         if (has_nameless_states_) {
             file_.add_state(ids_[0], *rgb_text("gray"), "");
         }
@@ -59,13 +51,6 @@ private:
         /// States that do not nest leave gaps. Filling the lowest keeps each level free of overlaps.
         std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> free_levels;
     };
-    struct WaitingHalf {
-        trace::Time time;
-        double seconds;
-        std::int32_t length;
-        Kind kind;
-    };
-
     void define_states() {
         std::int32_t next = 0;
         bool has_arrow = false;
@@ -103,7 +88,7 @@ private:
         } else if (event.kind == Kind::leave) {
             leave(event);
         } else if (is_message(event.kind)) {
-            add_half(event);
+            arrows_.add(event);
         } else {
             leave_out(omissions_, event);
             return;
@@ -164,45 +149,16 @@ private:
         }
     }
 
-    // An arrow is written when its later half comes, so the arrows ascend by end.
-    void add_half(const Occurrence& event) {
-        if (event.detail.peer == trace::unknown) {
-            alter(omissions_, lone_halves, event);
-            return;
-        }
-        drop_message_details(omissions_, *definitions_, event);
-        const WaitingHalf half{event.time, mpe::seconds_of(event, omissions_), mpe::size_of(event, omissions_),
-                               event.kind};
-        const trace::MessageKey key = trace::MessageKey::of(event.location.rank, event.kind, event.detail);
-        const auto [earlier, is_first] = waiting_.try_emplace(key, half);
-        if (is_first) {
-            return;
-        }
-        if (earlier->second.kind == event.kind) {
-            alter(omissions_, lone_halves, event);
-            return;
-        }
-        const WaitingHalf& send = event.kind == Kind::send ? half : earlier->second;
-        const WaitingHalf& receive = event.kind == Kind::send ? earlier->second : half;
-        const std::int32_t length = send.length == trace::unknown ? receive.length : send.length;
-        omissions_.drop("sizes of receives that differ from the send's",
-                        receive.length == length || receive.length == trace::unknown ? 0 : 1);
-        file_.add_rank(key.sender);
-        file_.add_rank(key.receiver);
-        file_.add_arrow({key.sender, key.receiver, key.tag, length, send.seconds, receive.seconds});
-        waiting_.erase(earlier);
-    }
-
     const trace::Definitions* definitions_;
     Omissions omissions_;
     FileBuilder file_;
+    ArrowMaker arrows_;
     /// Both by name.
     std::vector<std::int32_t> ids_;
     std::vector<bool> is_cut_;
     bool has_nameless_states_ = false;
     trace::Time last_time_ = 0;
     std::unordered_map<trace::Rank, OpenStates> open_;
-    std::unordered_map<trace::MessageKey, WaitingHalf, trace::MessageKeyHash> waiting_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 // What the source and the sink agree on. muster-otf2(7) describes it.
 
 #include <muster/trace/attributes.hpp>
-#include <muster/trace/matching/message_matcher.hpp>
+#include <muster/trace/event.hpp>
 
 #include <algorithm>
 #include <array>
@@ -84,21 +84,5 @@ std::optional<Value> attribute_of(ByteView attributes, std::string_view key) {
     }
     return std::nullopt;
 }
-
-/// A `State` for each series of numbers that one rank counts: a channel's sends, its receives, or the collectives of a
-/// communicator.
-template <class State>
-class BySeries {
-public:
-    State& of(trace::Kind kind, const trace::Detail& detail) {
-        const bool is_message = trace::is_message(kind);
-        return all[{.sender = static_cast<trace::Rank>(kind),
-                    .receiver = is_message ? detail.peer : 0,
-                    .tag = is_message ? detail.tag : 0,
-                    .communicator = detail.communicator}];
-    }
-
-    std::unordered_map<trace::MessageKey, State, trace::MessageKeyHash> all;
-};
 
 }  // namespace muster::formats::otf2

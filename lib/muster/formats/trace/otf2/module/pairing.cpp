@@ -4,78 +4,61 @@ namespace muster::formats::otf2 {
 
 using trace::Kind;
 
-bool Pairing::Numbers::contains(std::uint64_t number) const {
-    const auto range = std::ranges::partition_point(ranges_, [&](const auto& one) { return one.second <= number; });
-    return range != ranges_.end() && range->first <= number;
-}
-
-bool Pairing::Numbers::insert(std::uint64_t number) {
-    const auto range = std::ranges::partition_point(ranges_, [&](const auto& one) { return one.second < number; });
-    if (range == ranges_.end() || number + 1 < range->first) {
-        ranges_.emplace(range, number, number + 1);
-    } else if (number < range->first) {
-        range->first = number;
-    } else if (number < range->second) {
-        return false;
-    } else if (const auto next = range + 1; next != ranges_.end() && next->first == number + 1) {
-        range->second = next->second;
-        ranges_.erase(next);
-    } else {
-        ++range->second;
-    }
-    return true;
-}
-
-trace::MessageKey Pairing::key_of(trace::Rank rank, const Record& message) {
-    return trace::MessageKey::of(rank, message.kind, message.detail).channel();
-}
-
 void Pairing::note_posting(trace::Location location, Kind kind, std::uint64_t request) {
-    requests_[location.rank].post(request, location.thread, {.place = ++places_, .kind = kind});
+    requests_.post(location, request, {.place = ++places_, .kind = kind});
+}
+
+// Once a channel has been turned away all new ones are, since it might be the same again.
+Pairing::PlainChannel* Pairing::open(const trace::MessageKey& key) {
+    constexpr std::size_t channel_bytes = sizeof(decltype(channels_)::value_type) + 48;
+    if (const auto known = channels_.find(key); known != channels_.end()) [[likely]] {
+        return &known->second;
+    }
+    is_full_ = is_full_ || claim_.held() + channel_bytes > claim_.spare_room();
+    if (is_full_) {
+        return nullptr;
+    }
+    claim_.hold(claim_.held() + channel_bytes);
+    return &channels_[key];
 }
 
 void Pairing::note(trace::Location location, Record& record, std::optional<std::uint64_t> request) {
     const std::uint64_t number = record.detail.number;
-    const auto posting =
-        request && record.kind != Kind::send ? requests_[location.rank].end(*request, location.thread) : std::nullopt;
+    const auto posting = request && record.kind != Kind::send ? requests_.end(location, *request) : std::nullopt;
+    record.has_request = request.has_value();
     record.was_posted = posting && posting->kind == record.kind;
     if (record.kind == Kind::collective) {
-        const std::uint64_t key =
-            std::uint64_t{record.detail.communicator} << 32U | static_cast<std::uint32_t>(location.rank);
-        std::uint64_t& first = first_collectives_.try_emplace(key, number).first->second;
+        std::uint64_t& first = first_collectives_.at(
+            std::uint64_t{record.detail.communicator} << 32U | static_cast<std::uint32_t>(location.rank), number);
         first = std::min(first, number);
         return;
     }
-    Channel& channel = channels_[key_of(location.rank, record)];
-    if (record.kind == Kind::recv) {
-        channel.lacks_postings = channel.lacks_postings || (request && !record.was_posted);
-        note_receive(channel, record, record.was_posted ? posting->place : ++places_);
-    } else if (number < channel.sent.reached()) {
-        channel.spoilt.insert(number);
-    } else {
-        channel.sent.insert(number);
-    }
-}
+    record.place = ++places_;
+    const std::uint64_t posted = record.was_posted ? posting->place : record.place;
+    record.posted_before = record.place - posted;
 
-void Pairing::note_receive(Channel& channel, Record& record, std::uint64_t place) {
-    const std::uint64_t number = record.detail.number;
-    record.reached = channel.received.reached();
-    if (!channel.received.insert(number)) {
-        channel.spoilt.insert(number);
-    } else if (number < record.reached) {
-        channel.overtaken[number] = next_request_++;
+    PlainChannel* channel = open(trace::MessageKey::of(location.rank, record.kind, record.detail).channel());
+    if (channel != nullptr) {
+        PlainChannel::Numbers& own = record.kind == Kind::send ? channel->sent : channel->received;
+        own.first = own.count == 0 ? number : own.first;
+        const bool follows = number == own.first + own.count++;
+        const bool is_posted_in_turn =
+            record.kind == Kind::send || std::exchange(channel->latest_posting, posted) < posted;
+        channel->is_plain = channel->is_plain && follows && is_posted_in_turn;
     }
-    if ((number < record.reached) != (place < channel.latest_posting)) {
-        channel.postings_disagree = true;
-    }
-    channel.latest_posting = std::max(channel.latest_posting, place);
+    has_other_channels_ = has_other_channels_ || channel == nullptr || !channel->is_plain;
 }
 
 void Pairing::conclude() {
-    for (const auto& [key, first] : first_collectives_) {
-        std::uint64_t& common = first_common_[static_cast<trace::CommunicatorId>(key >> 32U)];
-        common = std::max(common, first);
+    for (auto first = first_collectives_.first_from(0); first; first = first_collectives_.first_from(first->key + 1)) {
+        first_common_.resize((first->key >> 32U) + 1);
+        first_common_.back() = std::max(first_common_.back(), first->value);
     }
+}
+
+const Pairing::PlainChannel* Pairing::channel_of(trace::Rank rank, const Record& message) const {
+    const auto found = channels_.find(trace::MessageKey::of(rank, message.kind, message.detail).channel());
+    return found != channels_.end() && found->second.is_plain ? &found->second : nullptr;
 }
 
 }  // namespace muster::formats::otf2

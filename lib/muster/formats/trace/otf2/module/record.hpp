@@ -22,8 +22,11 @@ struct Record {
     trace::Kind kind = trace::Kind::instant;
     trace::NameId name = 0;
     trace::Detail detail;
-    /// For a receive: one more than the highest number that its channel had received before.
-    std::uint64_t reached = 0;
+    /// Of a message's end: where it stands among the trace's ends and postings, and how far before it was posted.
+    std::uint64_t place = 0;
+    std::uint64_t posted_before = 0;
+    /// It names a request, whose posting may have been cut off.
+    bool has_request = false;
     /// It completes a request whose posting is in the trace.
     bool was_posted = false;
     std::vector<Field> fields;
@@ -35,13 +38,13 @@ struct Record {
 
     /// Times are stored as steps from `previous`.
     void put(Bytes& out, trace::Time previous) const {
-        put_varint(out, std::uint64_t{name} << 5U | (fields.empty() ? 0U : 16U) | (was_posted ? 8U : 0U) |
-                            static_cast<unsigned>(kind));
+        put_varint(out, std::uint64_t{name} << 6U | (has_request ? 32U : 0U) | (fields.empty() ? 0U : 16U) |
+                            (was_posted ? 8U : 0U) | static_cast<unsigned>(kind));
         put_varint(out, trace::distance(previous, time));
         if (kind > trace::Kind::instant) {
             for (const std::uint64_t value :
                  {detail.number, zigzag(detail.bytes), detail.lead, zigzag(detail.peer), zigzag(detail.tag),
-                  std::uint64_t{detail.communicator} << 8U | detail.variant, reached}) {
+                  std::uint64_t{detail.communicator} << 8U | detail.variant, place, posted_before}) {
                 put_varint(out, value);
             }
         }
@@ -59,7 +62,8 @@ struct Record {
         const std::uint64_t head = in.varint();
         kind = static_cast<trace::Kind>(head & 7U);
         was_posted = (head & 8U) != 0;
-        name = static_cast<trace::NameId>(head >> 5U);
+        has_request = (head & 32U) != 0;
+        name = static_cast<trace::NameId>(head >> 6U);
         time = wrapping_add(time, static_cast<trace::Time>(in.varint()));
         if (kind > trace::Kind::instant) {
             detail.number = in.varint();
@@ -70,7 +74,8 @@ struct Record {
             const std::uint64_t both = in.varint();
             detail.communicator = static_cast<trace::CommunicatorId>(both >> 8U);
             detail.variant = static_cast<std::uint8_t>(both);
-            reached = in.varint();
+            place = in.varint();
+            posted_before = in.varint();
         }
         fields.resize((head & 16U) != 0 ? in.count() : 0);
         for (Field& field : fields) {

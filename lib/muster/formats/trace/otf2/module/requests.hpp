@@ -1,13 +1,11 @@
 #pragma once
 
+#include <muster/formats/trace/paged_map.hpp>
 #include <muster/trace/event.hpp>
-
-#include <map>
-#include <optional>
 
 namespace muster::formats::otf2 {
 
-/// One rank's requests that have been posted and have not ended.
+/// Requests that have been posted and have not ended. Some recorders never log an end.
 class Requests {
 public:
     struct Posting {
@@ -17,21 +15,35 @@ public:
         trace::Kind kind;
     };
 
-    /// Ids are used again, even where the earlier request was never seen to end.
-    void post(std::uint64_t id, std::uint32_t thread, Posting posting) { open_[{id, thread}] = posting; }
+    explicit Requests(const Context& context) : open_(context) {}
 
-    /// The thread's own request of that id, or else another thread's.
-    std::optional<Posting> end(std::uint64_t id, std::uint32_t thread) {
-        auto found = open_.find({id, thread});
-        found = found == open_.end() ? open_.lower_bound({id, 0}) : found;
-        if (found == open_.end() || found->first.first != id) {
+    /// Ids are used again, even where the earlier request was never seen to end.
+    void post(trace::Location location, std::uint64_t id, Posting posting) {
+        open_.at({location.rank, id, location.thread}) = posting;
+    }
+
+    /// The thread's own request of that id, or else that of another thread of its rank.
+    std::optional<Posting> end(trace::Location location, std::uint64_t id) {
+        const Key own{location.rank, id, location.thread};
+        auto found = open_.first_from(own);
+        found = found && found->key == own ? found : open_.first_from({location.rank, id, 0});
+        if (!found || found->key.rank != location.rank || found->key.id != id) {
             return std::nullopt;
         }
-        return open_.extract(found).mapped();
+        open_.erase(found->key);
+        return found->value;
     }
 
 private:
-    std::map<std::pair<std::uint64_t, std::uint32_t>, Posting> open_;
+    struct Key {
+        trace::Rank rank;
+        std::uint64_t id;
+        std::uint32_t thread;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    PagedMap<Key, Posting> open_;
 };
 
 }  // namespace muster::formats::otf2

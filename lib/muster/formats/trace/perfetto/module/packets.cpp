@@ -82,11 +82,12 @@ Track Packets::add_track(Track parent, std::string_view name, bool is_counter) {
 }
 
 std::uint64_t Packets::intern(Interned& table, std::string_view text) {
-    if (const auto known = table.ids.find(text); known != table.ids.end()) {
-        return known->second;
-    }
-    const std::uint64_t id = table.ids.size() + 1;
-    table.ids.emplace(text, id);
+    const auto known = table.ids.find(text);
+    return known != table.ids.end() ? known->second : table.ids.emplace(text, define(table, text)).first->second;
+}
+
+std::uint64_t Packets::define(Interned& table, std::string_view text) {
+    const std::uint64_t id = ++table.count;
     pbf_writer data(new_texts_);
     pbf_writer entry(data, table.field);
     entry.add_uint64(1, id);
@@ -97,7 +98,7 @@ std::uint64_t Packets::intern(Interned& table, std::string_view text) {
 void Packets::add_name(pbf_writer& body, const TrackEvent& event) {
     NameIds& ids = ids_of_names_[event.name];
     if (const trace::Name& name = definitions_->names[event.name]; ids.text == 0 && !name.text.empty()) {
-        ids = {.text = intern(names_, name.text),
+        ids = {.text = define(names_, name.text),
                .category = name.category.empty() ? 0 : intern(categories_, name.category)};
     }
     body.add_uint64(event::name, ids.text != 0 ? ids.text : intern(names_, event.fallback));

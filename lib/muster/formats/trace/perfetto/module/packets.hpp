@@ -50,6 +50,7 @@ private:
     struct Interned {
         protozero::pbf_tag_type field;
         std::unordered_map<std::string, std::uint64_t, TextHash, std::equal_to<>> ids;
+        std::uint64_t count = 0;
     };
     struct NameIds {
         std::uint64_t text = 0;
@@ -58,6 +59,8 @@ private:
 
     template <class Describe>
     Track describe_track(const Describe& describe);
+    /// Gives `text` a new id, and does not remember it.
+    std::uint64_t define(Interned& table, std::string_view text);
     std::uint64_t intern(Interned& table, std::string_view text);
     void add_name(protozero::pbf_writer& body, const TrackEvent& event);
     void add_annotations(protozero::pbf_writer& parent, protozero::pbf_tag_type field, ByteView attributes,

@@ -15,13 +15,15 @@ void Timeline::write_begin(std::size_t position, Track track) {
     const trace::OpenState& state = states_.states()[position];
     packets_->add({.type = EventType::begin,
                    .track = track,
-                   .time = slices_[position].resumes_at.value_or(state.start),
+                   .time = slices_[position].extras().resumes_at.value_or(state.start),
                    .name = state.name,
                    .fallback = "state",
                    .attributes = state.attributes,
-                   .flows = slices_[position].starting_flows});
+                   .flows = slices_[position].extras().starting_flows});
     slices_[position].begin = Begin::written;
-    slices_[position].starting_flows.clear();
+    if (!slices_[position].extras().starting_flows.empty()) {
+        slices_[position].own_extras().starting_flows.clear();
+    }
 }
 
 // Of the states before `end` in the stack.
@@ -61,7 +63,7 @@ bool Timeline::leave(Time time, trace::NameId name, ByteView attributes) {
         for (std::size_t position = *found + 1; position < slices_.size(); ++position) {
             if (std::exchange(slices_[position].begin, Begin::displaced) == Begin::written) {
                 packets_->add({.type = EventType::end, .track = thread_, .time = time});
-                slices_[position].resumes_at = time;
+                slices_[position].own_extras().resumes_at = time;
             }
         }
     } else if (own.begin == Begin::displaced || !inner.empty()) {
@@ -73,8 +75,8 @@ bool Timeline::leave(Time time, trace::NameId name, ByteView attributes) {
                    .track = track,
                    .time = time,
                    .attributes = attributes,
-                   .flows = own.passing_flows,
-                   .ending_flows = own.ending_flows});
+                   .flows = own.extras().passing_flows,
+                   .ending_flows = own.extras().ending_flows});
     states_.remove(*found);
     slices_.erase(slices_.begin() + static_cast<std::ptrdiff_t>(*found));
     return true;
@@ -93,9 +95,10 @@ bool Timeline::tie(std::uint64_t flow, trace::FlowPhase phase) {
         return false;
     }
     OpenState& slice = slices_.back();
+    Extras& extras = slice.own_extras();
     const bool starts = phase == trace::FlowPhase::start;
     std::vector<std::uint64_t>& flows =
-        starts ? slice.starting_flows : (phase == trace::FlowPhase::step ? slice.passing_flows : slice.ending_flows);
+        starts ? extras.starting_flows : (phase == trace::FlowPhase::step ? extras.passing_flows : extras.ending_flows);
     if (flows.size() == most_flows || (starts && slice.begin == Begin::written)) {
         return false;
     }

@@ -28,14 +28,29 @@ public:
 
 private:
     enum class Begin : std::uint8_t { waiting, written, displaced };
-    struct OpenState {
-        Begin begin = Begin::waiting;
+    /// What few states have.
+    struct Extras {
         /// Set if it has been cut in two.
         std::optional<trace::Time> resumes_at;
         std::vector<std::uint64_t> starting_flows;
         std::vector<std::uint64_t> passing_flows;
         std::vector<std::uint64_t> ending_flows;
     };
+
+    class OpenState {
+    public:
+        Begin begin = Begin::waiting;
+
+        [[nodiscard]] const Extras& extras() const {
+            static const Extras none;
+            return extras_ ? *extras_ : none;
+        }
+        [[nodiscard]] Extras& own_extras() { return *(extras_ ? extras_ : extras_ = std::make_unique<Extras>()); }
+
+    private:
+        std::unique_ptr<Extras> extras_;
+    };
+
     struct Lane {
         Track track;
         trace::Time free_from;

@@ -73,7 +73,7 @@ std::string scope_of(const Globals& all, const Globals::MetricInstance& instance
             return all.describe(OTF2_TYPE_GROUP, instance.scope);
         default:
             const Globals::Node* node = find_in(all.nodes, instance.scope);
-            return node == nullptr ? std::to_string(instance.scope) : std::string(all.text(node->name));
+            return node == nullptr ? std::to_string(instance.scope) : all.text(node->name);
     }
 }
 
@@ -201,7 +201,7 @@ void EventBuilder::add(Kind kind, trace::NameId name, const Detail& detail) {
         trace::check_attributes(attributes_);
     }
     if (job_->is_own() && trace::is_communication(kind)) {
-        std::uint64_t& next = next_numbers_.of(kind, draft.detail);
+        std::uint64_t& next = next_numbers_.at(Series::of(location_.rank, kind, draft.detail));
         draft.detail.number = draft.detail.number == trace::unnumbered ? next : draft.detail.number;
         next = draft.detail.number + 1;
     }

@@ -2,6 +2,7 @@
 
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/read/job.hpp>
+#include <muster/formats/trace/series.hpp>
 #include <muster/trace/slice.hpp>
 
 namespace muster::formats::otf2 {
@@ -20,7 +21,7 @@ public:
         std::uint64_t unended_collectives = 0;
     };
 
-    EventBuilder(Job& job, trace::Location location) : job_(&job), location_(location) {}
+    EventBuilder(Job& job, trace::Location location) : job_(&job), location_(location), next_numbers_(job.context()) {}
 
     [[nodiscard]] const Job& job() const { return *job_; }
     [[nodiscard]] trace::Slice& slice() { return slice_; }
@@ -88,7 +89,7 @@ private:
     std::optional<trace::Time> collective_begin_;
     trace::Attributes begin_attributes_;
     /// In our own archives, each number follows the one before unless it is marked.
-    BySeries<std::uint64_t> next_numbers_;
+    SeriesCounters next_numbers_;
 
     // What the job has said, which spares its lock.
     std::unordered_map<const char*, trace::NameId> names_;

@@ -17,7 +17,7 @@ template <OTF2_Type type>
 constexpr auto keep_name = [](Globals& all, auto id, OTF2_StringRef name, auto...) { all.names[type][id] = name; };
 
 void listen_for_names(GlobalCallbacks* callbacks) {
-    ON(String, [](Globals& all, auto id, const char* text) { all.strings[id] = text; });
+    ON(String, [](Globals& all, auto id, const char* text) { all.strings->add(id, text); });
     ON(Region, keep_name<OTF2_TYPE_REGION>);
     ON(Parameter, keep_name<OTF2_TYPE_PARAMETER>);
     ON(RmaWin, keep_name<OTF2_TYPE_RMA_WIN>);
@@ -150,7 +150,7 @@ void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
 
 // Outermost first, as flame graphs have it.
 std::string call_path(const Globals& all, std::uint64_t context) {
-    std::vector<std::string_view> regions;
+    std::vector<std::string> regions;
     for (const Globals::Pair* at = find_in(all.contexts, context); at != nullptr;
          at = find_in(all.contexts, at->second)) {
         if (regions.size() == all.contexts.size()) {
@@ -167,12 +167,7 @@ std::string call_path(const Globals& all, std::uint64_t context) {
 
 }  // namespace
 
-std::string_view Globals::text(OTF2_StringRef string) const {
-    const std::string* found = find_in(strings, string);
-    return found == nullptr ? std::string_view("") : *found;
-}
-
-std::string_view Globals::name(OTF2_Type type, std::uint64_t id) const {
+std::string Globals::name(OTF2_Type type, std::uint64_t id) const {
     const auto* of_type = find_in(names, type);
     const OTF2_StringRef* found = of_type == nullptr ? nullptr : find_in(*of_type, id);
     return found == nullptr ? "" : text(*found);
@@ -180,20 +175,20 @@ std::string_view Globals::name(OTF2_Type type, std::uint64_t id) const {
 
 std::string Globals::describe(OTF2_Type type, std::uint64_t id) const {
     if (type == OTF2_TYPE_STRING) {
-        return std::string(text(static_cast<OTF2_StringRef>(id)));
+        return text(static_cast<OTF2_StringRef>(id));
     }
     if (const Pair* line = type == OTF2_TYPE_SOURCE_CODE_LOCATION ? find_in(source_lines, id) : nullptr) {
         return fmt::format("{}:{}", text(line->first), line->second);
     }
-    const std::string words = type == OTF2_TYPE_CALLING_CONTEXT ? call_path(*this, id) : std::string(name(type, id));
+    const std::string words = type == OTF2_TYPE_CALLING_CONTEXT ? call_path(*this, id) : name(type, id);
     return words.empty() ? std::to_string(id) : words;
 }
 
-Globals read_globals(const std::string& stem) {
+Globals read_globals(const Context& context, const std::string& stem) {
     const std::string path = stem + ".def";
     check_anchor(stem + ".otf2");
     const Reader reader = open_reader(stem);
-    Globals all;
+    Globals all{.strings = std::make_unique<StringTable>(context)};
     check(OTF2_Reader_GetChunkSize(reader.get(), &all.event_chunk_size, &all.definition_chunk_size), path);
     for (const std::uint64_t size : {all.event_chunk_size, all.definition_chunk_size}) {
         if (size < OTF2_CHUNK_SIZE_MIN || size > OTF2_CHUNK_SIZE_MAX) {

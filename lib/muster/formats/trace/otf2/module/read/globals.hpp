@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/formats/trace/otf2/module/library.hpp>
+#include <muster/formats/trace/otf2/module/read/string_table.hpp>
 #include <muster/trace/attributes.hpp>
 
 #include <map>
@@ -75,7 +76,7 @@ struct Globals {
     /// In words, the kinds of definitions that it has and that are passed over.
     std::set<std::string_view> unread;
 
-    ById<std::string> strings;
+    std::unique_ptr<StringTable> strings;
     /// Of whatever has a name, by the type of a reference to it.
     std::map<OTF2_Type, std::map<std::uint64_t, OTF2_StringRef>> names;
     std::map<OTF2_AttributeRef, Attribute> attributes;
@@ -95,8 +96,8 @@ struct Globals {
     ById<Pair> source_lines;
 
     /// Both are empty for what is not defined.
-    [[nodiscard]] std::string_view text(OTF2_StringRef string) const;
-    [[nodiscard]] std::string_view name(OTF2_Type type, std::uint64_t id) const;
+    [[nodiscard]] std::string text(OTF2_StringRef string) const { return strings->find(string); }
+    [[nodiscard]] std::string name(OTF2_Type type, std::uint64_t id) const;
     /// What a reference stands for, in words; its number if there are none.
     [[nodiscard]] std::string describe(OTF2_Type type, std::uint64_t id) const;
 };
@@ -108,6 +109,6 @@ const typename Map::mapped_type* find_in(const Map& map, const typename Map::key
     return found == map.end() ? nullptr : &found->second;
 }
 
-[[nodiscard]] Globals read_globals(const std::string& stem);
+[[nodiscard]] Globals read_globals(const Context& context, const std::string& stem);
 
 }  // namespace muster::formats::otf2

@@ -23,7 +23,7 @@ OTF2_LocationGroupRef process_of(const Globals& all, OTF2_LocationGroupRef id) {
     return id;
 }
 
-std::string_view host_of(const Globals& all, OTF2_LocationGroupRef process) {
+std::string host_of(const Globals& all, OTF2_LocationGroupRef process) {
     const Globals::LocationGroup* group = find_in(all.location_groups, process);
     if (group == nullptr || !all.nodes.contains(group->node)) {
         return "";
@@ -72,7 +72,7 @@ trace::RankList known_ranks(const std::vector<Rank>& ranks) {
 
 }  // namespace
 
-Job::Job(Globals globals) : globals_(std::move(globals)) {
+Job::Job(const Context& context, Globals globals) : context_(&context), globals_(std::move(globals)) {
     is_own_ = adopt_own_definitions();
     if (is_own_) {
         place_own_locations();
@@ -83,10 +83,10 @@ Job::Job(Globals globals) : globals_(std::move(globals)) {
         find_world();
     }
     std::ranges::sort(places_, {}, &Place::location);
-    std::set<std::string_view> keys;
+    std::set<std::string> keys;
     for (const auto& [id, attribute] : globals_.attributes) {
-        const std::string_view key = globals_.text(attribute.name);
-        attribute_keys_[id] = is_own_ || keys.insert(key).second ? std::string(key) : fmt::format("{}#{}", key, id);
+        const std::string key = globals_.text(attribute.name);
+        attribute_keys_[id] = is_own_ || keys.insert(key).second ? key : fmt::format("{}#{}", key, id);
     }
 }
 
@@ -152,9 +152,8 @@ void Job::place_locations() {
         const auto [entry, is_further] = ranks_.emplace(id, processes.at(process));
         const trace::Location location{.rank = entry->second, .thread = is_further ? next_thread[entry->second]++ : 0};
         places_.push_back({id, location, defined.declared_events});
-        definitions_.locations.push_back({.location = location,
-                                          .name = std::string(globals_.name(OTF2_TYPE_LOCATION, id)),
-                                          .host = std::string(host_of(globals_, process))});
+        definitions_.locations.push_back(
+            {.location = location, .name = globals_.name(OTF2_TYPE_LOCATION, id), .host = host_of(globals_, process)});
     }
     definitions_.job_size = static_cast<Rank>(next_thread.size());
 }
@@ -168,13 +167,13 @@ void Job::name_regions() {
         } else {
             sparse_regions_[static_cast<OTF2_RegionRef>(id)] = static_cast<trace::NameId>(definitions_.names.size());
         }
-        definitions_.names.push_back({.text = std::string(globals_.text(name))});
+        definitions_.names.push_back({.text = globals_.text(name)});
     }
 }
 
 void Job::describe_trace() {
     trace::Attributes metrics;
-    std::set<std::string_view> described;
+    std::set<std::string> described;
     for (const auto& [id, member] : globals_.metric_members) {
         const std::size_t mode = member.mode & OTF2_METRIC_VALUE_MASK;
         const std::size_t timing = member.mode >> 4U;
@@ -292,14 +291,14 @@ trace::CommunicatorId Job::define_communicator(OTF2_CommRef id, std::optional<Ra
     if (is_own_) {
         return id < globals_.comms.size() ? id : 0;
     }
-    const std::string_view name = globals_.name(OTF2_TYPE_COMM, id);
+    const std::string name = globals_.name(OTF2_TYPE_COMM, id);
     const std::string key =
         !only_member ? communicator_key(id)
                      : fmt::format("{}@{}", name == "MPI_COMM_SELF" ? "self" : communicator_key(id), *only_member);
     const auto [entry, is_new] =
         communicators_.try_emplace(key, static_cast<trace::CommunicatorId>(definitions_.communicators.size()));
     if (is_new) {
-        trace::Communicator made{.key = key, .name = std::string(name)};
+        trace::Communicator made{.key = key, .name = name};
         if (only_member) {
             made.members.push_back(*only_member);
         } else if (const Globals::Comm* comm = find_in(globals_.comms, id)) {

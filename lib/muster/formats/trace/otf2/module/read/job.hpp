@@ -24,8 +24,9 @@ public:
     };
 
     /// Throws `Malformed`.
-    explicit Job(Globals globals);
+    Job(const Context& context, Globals globals);
 
+    [[nodiscard]] const Context& context() const { return *context_; }
     [[nodiscard]] const Globals& globals() const { return globals_; }
     /// Whether the sink wrote it. Then ids are the trace's own, and marks count.
     [[nodiscard]] bool is_own() const { return is_own_; }
@@ -65,6 +66,7 @@ private:
     [[nodiscard]] const std::vector<trace::Rank>& members_of(OTF2_GroupRef group);
     [[nodiscard]] trace::CommunicatorId define_communicator(OTF2_CommRef id, std::optional<trace::Rank> only_member);
 
+    const Context* context_;
     Globals globals_;
     trace::Definitions definitions_;
     bool is_own_ = false;

@@ -9,13 +9,17 @@ Postings::Postings(Job& job)
       receive_posted_(job.name("MpiIrecvRequest", record_category, false)),
       collective_posted_(job.name("NonBlockingCollectiveRequest", record_category, false)),
       send_completed_(job.name("MpiIsendComplete", record_category, false)),
-      request_cancelled_(job.name("MpiRequestCancelled", record_category, false)) {}
+      request_cancelled_(job.name("MpiRequestCancelled", record_category, false)),
+      requests_(job.context()),
+      counts_(job.context()),
+      overtaken_(job.context()),
+      cancelled_(job.context()) {}
 
 void Postings::number(trace::Slice& slice) {
     bool has_cancelled = false;
     const auto take = [&](const trace::Event& event, const trace::Run& run) {
         if (event.detail_number() != 0) {
-            has_cancelled = visit(slice, event, run.location.thread) || has_cancelled;
+            has_cancelled = visit(slice, event, run.location) || has_cancelled;
         }
     };
     if (slice.runs.size() == 1) {
@@ -32,20 +36,20 @@ void Postings::number(trace::Slice& slice) {
     }
 }
 
-void Postings::visit_request(const trace::Event& event, std::uint64_t id, std::uint32_t thread) {
+void Postings::visit_request(const trace::Event& event, std::uint64_t id, trace::Location location) {
     if (event.name == receive_posted_ || event.name == collective_posted_) {
-        requests_.post(id, thread,
+        requests_.post(location, id,
                        {++places_, event.time, event.name == receive_posted_ ? Kind::recv : Kind::collective});
     } else if (event.name == send_completed_ || event.name == request_cancelled_) {
         ++places_;
-        if (const auto posting = requests_.end(id, thread);
+        if (const auto posting = requests_.end(location, id);
             posting && posting->kind == Kind::send && event.name == request_cancelled_) {
-            cancelled_.insert(posting->place);
+            cancelled_.at(posting->place) = true;
         }
     }
 }
 
-bool Postings::visit(trace::Slice& slice, const trace::Event& event, std::uint32_t thread) {
+bool Postings::visit(trace::Slice& slice, const trace::Event& event, trace::Location location) {
     const Kind kind = event.kind();
     if (kind != Kind::instant && !trace::is_communication(kind)) {
         return false;
@@ -55,54 +59,46 @@ bool Postings::visit(trace::Slice& slice, const trace::Event& event, std::uint32
         detail.attributes_size == 0 ? std::nullopt : attribute_of<std::uint64_t>(slice.attributes(event), request_key);
     if (kind == Kind::instant) {
         if (request) {
-            visit_request(event, *request, thread);
+            visit_request(event, *request, location);
         }
         return false;
     }
     std::uint64_t place = ++places_;
     if (request && kind == Kind::send) {
-        requests_.post(*request, thread, {place, event.time, kind});
+        requests_.post(location, *request, {place, event.time, kind});
         if (cancelled_.contains(place)) {
             detail.number = trace::unnumbered;
             return true;
         }
-    } else if (const auto posting = request ? requests_.end(*request, thread) : std::nullopt;
+    } else if (const auto posting = request ? requests_.end(location, *request) : std::nullopt;
                posting && posting->kind == kind) {
         place = posting->place;
         detail.lead = kind == Kind::collective ? trace::distance(posting->time, event.time) : 0;
     }
-    detail.number = number_at(series_.of(kind, detail), place);
+    detail.number = number_at(Series::of(location.rank, kind, detail), place);
     return false;
 }
 
-std::uint64_t Postings::number_at(Series& series, std::uint64_t place) {
-    const bool is_overtaken = place < series.latest_place;
-    series.latest_place = std::max(series.latest_place, place);
-    if (!is_second_pass_) {
-        if (is_overtaken) {
-            series.overtaken.push_back(place);
-            has_overtaken_ = true;
-        }
-        return series.next++;
+std::uint64_t Postings::number_at(const Series& series, std::uint64_t place) {
+    Count& count = counts_.at(series);
+    if (place < count.latest_place) {
+        std::uint64_t& number = overtaken_.at({series, place});
+        return is_second_pass_ ? number : count.next++;
     }
-    std::vector<std::uint64_t>& numbers = series.their_numbers;
-    if (is_overtaken) {
-        return numbers.at(std::ranges::lower_bound(series.overtaken, place) - series.overtaken.begin());
+    const std::uint64_t since = std::exchange(count.latest_place, place);
+    for (auto earlier = is_second_pass_ ? overtaken_.first_from({series, since}) : std::nullopt;
+         earlier && earlier->key < Posted{series, place};
+         earlier = overtaken_.first_from({series, earlier->key.place + 1})) {
+        overtaken_.at(earlier->key) = count.next++;
     }
-    while (numbers.size() < series.overtaken.size() && series.overtaken[numbers.size()] < place) {
-        numbers.push_back(series.next++);
-    }
-    return series.next++;
+    return count.next++;
 }
 
 void Postings::start_second_pass() {
     is_second_pass_ = true;
     places_ = 0;
-    requests_ = {};
-    for (auto& [key, series] : series_.all) {
-        series = {.overtaken = std::move(series.overtaken)};
-        std::ranges::sort(series.overtaken);
-    }
+    requests_ = Requests(job_->context());
+    counts_ = PagedMap<Series, Count>(job_->context());
 }
 
 // A send that was cancelled is no message. It stays as an instant.

@@ -3,6 +3,7 @@
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/read/job.hpp>
 #include <muster/formats/trace/otf2/module/requests.hpp>
+#include <muster/formats/trace/series.hpp>
 #include <muster/trace/slice.hpp>
 
 namespace muster::formats::otf2 {
@@ -19,22 +20,25 @@ public:
     void number(trace::Slice& slice);
 
     [[nodiscard]] bool saw_any() const { return places_ > 0; }
-    [[nodiscard]] bool needs_second_pass() const { return has_overtaken_ || !cancelled_.empty(); }
+    [[nodiscard]] bool needs_second_pass() const { return !overtaken_.empty() || !cancelled_.empty(); }
     void start_second_pass();
 
 private:
-    struct Series {
+    struct Count {
         std::uint64_t next = 0;
         std::uint64_t latest_place = 0;
-        /// The places of those that completed after one that was posted later; and their numbers, as far as known.
-        std::vector<std::uint64_t> overtaken;
-        std::vector<std::uint64_t> their_numbers;
+    };
+    struct Posted {
+        Series series;
+        std::uint64_t place;
+
+        auto operator<=>(const Posted&) const = default;
     };
 
     /// True for a send that is known to be cancelled.
-    bool visit(trace::Slice& slice, const trace::Event& event, std::uint32_t thread);
-    void visit_request(const trace::Event& event, std::uint64_t id, std::uint32_t thread);
-    [[nodiscard]] std::uint64_t number_at(Series& series, std::uint64_t place);
+    bool visit(trace::Slice& slice, const trace::Event& event, trace::Location location);
+    void visit_request(const trace::Event& event, std::uint64_t id, trace::Location location);
+    [[nodiscard]] std::uint64_t number_at(const Series& series, std::uint64_t place);
     void withdraw_sends(trace::Slice& slice);
 
     Job* job_;
@@ -43,11 +47,13 @@ private:
     trace::NameId send_completed_;
     trace::NameId request_cancelled_;
     bool is_second_pass_ = false;
-    bool has_overtaken_ = false;
     std::uint64_t places_ = 0;
     Requests requests_;
-    BySeries<Series> series_;
-    std::set<std::uint64_t> cancelled_;
+    PagedMap<Series, Count> counts_;
+    /// Those that completed after one that was posted later; with their numbers, as far as known.
+    PagedMap<Posted, std::uint64_t> overtaken_;
+    /// By the places of the sends.
+    PagedMap<std::uint64_t, bool> cancelled_;
 };
 
 }  // namespace muster::formats::otf2

@@ -67,12 +67,12 @@ private:
 class ArchiveReader {
 public:
     ArchiveReader(const TraceSurvey& survey, const std::string& stem, Job& job)
-        : survey_(survey), stem_(stem), job_(job), alone_{.threads = 1, .memory = survey.context.memory} {
-        // So that the merge can hold three slices of each location in half of the budget.
+        : survey_(survey), stem_(stem), job_(job), alone_(within_task(survey.context)) {
+        // So that the merge can hold three slices of each location.
         const std::size_t locations = std::max<std::size_t>(job.places().size(), 1);
-        slice_events_ = std::clamp<std::uint64_t>(
-            std::min<std::uint64_t>(survey.context.memory / 8, 1U << 25U) / locations / trace::typical_event_bytes,
-            trace::Lane::least_events, 4096);
+        slice_events_ =
+            std::clamp<std::uint64_t>(batch_bytes(alone_, {.best = 1U << 25U}) / locations / trace::typical_event_bytes,
+                                      trace::Lane::least_events, 4096);
     }
 
     void read_into(trace::Part& part) {
@@ -109,8 +109,8 @@ private:
         const Globals& all = job_.globals();
         const std::uint64_t per_reader = 2 * all.event_chunk_size + all.definition_chunk_size;
         Context context = survey_.context;
-        context.threads = static_cast<unsigned>(
-            std::clamp<std::uint64_t>(context.memory / 2 / per_reader, 1, std::min(thread_count(context), 64U)));
+        Claim claim(context);
+        context.threads = static_cast<unsigned>(claim.hold_some(per_reader, 1, std::min(thread_count(context), 64U)));
         // Score-P's events have ids and times of their own location, which only those files translate.
         const bool needs_definitions = is_by_score_p(stem_ + ".otf2") || has_local_definitions();
         const std::vector<Job::Place>& places = job_.places();
@@ -286,9 +286,9 @@ private:
     std::uint64_t lone_offsets_ = 0;
 };
 
-std::unique_ptr<Job> read_job(const std::string& stem) {
+std::unique_ptr<Job> read_job(const Context& context, const std::string& stem) {
     try {
-        return std::make_unique<Job>(read_globals(stem));
+        return std::make_unique<Job>(context, read_globals(context, stem));
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}.def: damaged: {}", stem, cause.what());
     }
@@ -300,7 +300,7 @@ extern "C" MUSTER_INTERNAL void muster_otf2_read(const TraceSurvey& survey, cons
                                                  trace::Part& part) {
     static_assert(std::is_same_v<decltype(muster_otf2_read), ReadArchive>);
     capture_errors();
-    ArchiveReader(survey, stem, *read_job(stem)).read_into(part);
+    ArchiveReader(survey, stem, *read_job(survey.context, stem)).read_into(part);
 }
 
 }  // namespace muster::formats::otf2

@@ -52,8 +52,9 @@ void write_archive(const Context& context, Draft& draft, const Roster& roster, c
         tracks.emplace_back(location, &track);
     }
     Context limited = context;
-    limited.threads = static_cast<unsigned>(
-        std::clamp<std::uint64_t>(context.memory / 2 / memory_per_writer, 1, std::min(thread_count(context), 64U)));
+    Claim claim(context);
+    limited.threads =
+        static_cast<unsigned>(claim.hold_some(memory_per_writer, 1, std::min(thread_count(context), 64U)));
     require(OTF2_Archive_OpenEvtFiles(archive));
     parallel_for(limited, tracks.size(), [&](std::size_t index) {
         const auto [location, track] = tracks[index];

@@ -115,13 +115,23 @@ private:
         }
     }
 
+    // They may be millions, so they are queued as one.
     void define_regions() {
-        for (trace::NameId id = 0; const trace::Name& name : definitions_.names) {
-            queue(OTF2_GlobalDefWriter_WriteRegion, id, id, id, text(name.category), OTF2_REGION_ROLE_FUNCTION,
-                  name.text.starts_with("MPI_") ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
-                  OTF2_UNDEFINED_STRING, 0, 0);
-            ++id;
+        std::vector<OTF2_StringRef> categories;
+        categories.reserve(definitions_.names.size());
+        for (const trace::Name& name : definitions_.names) {
+            categories.push_back(text(name.category));
         }
+        queued_.emplace_back([this, categories = std::move(categories)](OTF2_GlobalDefWriter* writer) {
+            OTF2_ErrorCode code = OTF2_SUCCESS;
+            for (trace::NameId id = 0; id < categories.size() && code == OTF2_SUCCESS; ++id) {
+                code = OTF2_GlobalDefWriter_WriteRegion(
+                    writer, id, id, id, categories[id], OTF2_REGION_ROLE_FUNCTION,
+                    definitions_.names[id].text.starts_with("MPI_") ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
+                    OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0, 0);
+            }
+            return code;
+        });
     }
 
     void define_communicators() {

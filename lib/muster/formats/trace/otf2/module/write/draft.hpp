@@ -4,6 +4,8 @@
 #include <muster/formats/trace/otf2/module/write/roster.hpp>
 #include <muster/formats/trace/otf2/module/write/vocabulary.hpp>
 
+#include <set>
+
 namespace muster::formats::otf2 {
 
 /// One location's part of a `Draft`.
@@ -11,6 +13,8 @@ struct Track {
     Spool::Strand* records = nullptr;
     /// Its blocking collectives once more, since their beginnings are written before the events in between.
     Spool::Strand* collectives = nullptr;
+    /// By the places of their ends.
+    Spool::Strand* verdicts = nullptr;
     trace::Time last_time = 0;
     trace::Time last_collective_time = 0;
     std::set<std::uint32_t> metrics;
@@ -35,9 +39,15 @@ enum class Origin : std::uint8_t {
 
 /// A whole trace, sorted by location, with all that must be known before its first record is written.
 struct Draft {
-    Draft(const Context& context, const trace::Definitions& of_trace, std::string name)
-        : definitions(of_trace), file(std::move(name)), spool(context), vocabulary(context, of_trace, spool) {}
+    Draft(const Context& of_command, const trace::Definitions& of_trace, std::string name)
+        : context(of_command),
+          definitions(of_trace),
+          file(std::move(name)),
+          spool(context),
+          vocabulary(context, of_trace, spool),
+          pairing(context) {}
 
+    const Context& context;
     const trace::Definitions& definitions;
     /// For messages.
     std::string file;

@@ -1,5 +1,8 @@
 #include <muster/formats/trace/otf2/module/write/location_writer.hpp>
 
+#include <muster/formats/trace/otf2/module/write/verdicts.hpp>
+#include <muster/formats/trace/series.hpp>
+
 namespace muster::formats::otf2 {
 namespace {
 
@@ -15,10 +18,13 @@ public:
           writer_(writer),
           records_(draft.spool, *track.records),
           collectives_(draft.spool, *track.collectives),
-          written_time_(draft.first) {}
+          verdicts_(draft.spool, *track.verdicts),
+          written_time_(draft.first),
+          next_numbers_(draft.context) {}
 
     void write_all() {
         find_next_collective();
+        next_verdict();
         while (ByteReader* in = records_.more()) {
             record_.get_next(*in);
             fields_ = record_.fields;
@@ -174,21 +180,32 @@ private:
     }
 
     void mark_number() {
-        if (std::exchange(next_numbers_.of(record_.kind, record_.detail), record_.detail.number + 1) !=
-            record_.detail.number) {
+        if (std::exchange(next_numbers_.at(Series::of(rank_, record_.kind, record_.detail)),
+                          record_.detail.number + 1) != record_.detail.number) {
             mark(Mark::number, record_.detail.number);
         }
     }
 
-    // Those that this receive overtakes were posted before it.
-    void post_overtaken(const Pairing::Channel& channel) {
-        for (auto at = channel.overtaken.lower_bound(record_.reached);
-             at != channel.overtaken.end() && at->first < record_.detail.number; ++at) {
-            if (channel.can_count(Kind::recv, at->first)) {
-                mark(Mark::added, 1);
-                require(OTF2_EvtWriter_MpiIrecvRequest(writer_, list_.get(), draft_.tick(record_.time), at->second));
-            }
+    void next_verdict() {
+        ByteReader* in = verdicts_.more();
+        verdict_ = in == nullptr ? Verdict{.place = UINT64_MAX} : Verdict::get(*in);
+    }
+
+    // Posts the receives that this end overtakes, and returns what is to become of the end itself.
+    std::optional<Verdict> follow_verdicts() {
+        if (const Pairing::PlainChannel* channel = draft_.pairing.channel_of(rank_, record_)) [[likely]] {
+            return channel->can_count(record_.kind, record_.detail.number)
+                       ? std::nullopt
+                       : std::optional(Verdict{.action = Verdict::Action::stand_in});
         }
+        while (verdict_.place < record_.place) {
+            next_verdict();
+        }
+        for (; verdict_.place == record_.place && verdict_.action == Verdict::Action::post; next_verdict()) {
+            mark(Mark::added, 1);
+            require(OTF2_EvtWriter_MpiIrecvRequest(writer_, list_.get(), draft_.tick(record_.time), verdict_.request));
+        }
+        return verdict_.place == record_.place ? std::optional(verdict_) : std::nullopt;
     }
 
     bool write_message() {
@@ -197,12 +214,8 @@ private:
         if (!peer) {
             return false;
         }
-        const Pairing::Channel& channel = draft_.pairing.channel_of(rank_, record_);
-        const bool adds_requests = record_.kind == Kind::recv && channel.needs_requests();
-        if (adds_requests) {
-            post_overtaken(channel);
-        }
-        if (!channel.can_count(record_.kind, detail.number)) {
+        const std::optional<Verdict> verdict = follow_verdicts();
+        if (verdict && verdict->action == Verdict::Action::stand_in) {
             return false;
         }
         mark_number();
@@ -210,10 +223,10 @@ private:
             mark(Mark::name, record_.name);
         }
         std::optional<std::uint64_t> request;
-        if (adds_requests && detail.number < record_.reached) {
+        if (verdict && verdict->action == Verdict::Action::complete) {
             mark(Mark::added, 1);
-            request = channel.overtaken.at(detail.number);
-        } else if (record_.kind == Kind::send || (record_.was_posted && !adds_requests)) {
+            request = verdict->request;
+        } else if (record_.kind == Kind::send || (record_.was_posted && !verdict)) {
             request = take(request_key, OTF2_TYPE_UINT64);
         }
         // Unknown, which is -1, becomes OTF2's "undefined".
@@ -304,12 +317,15 @@ private:
     Owned<OTF2_AttributeList, OTF2_AttributeList_Delete> list_{OTF2_AttributeList_New()};
     Spool::Cursor records_;
     Spool::Cursor collectives_;
+    Spool::Cursor verdicts_;
     trace::Time written_time_;
 
     Record record_;
     /// Those of its fields that have not become part of the record itself.
     std::span<const Field> fields_;
-    BySeries<std::uint64_t> next_numbers_;
+    SeriesCounters next_numbers_;
+    /// The first that has not been passed.
+    Verdict verdict_;
 
     /// The next blocking collective, and when its beginning was written.
     Record ahead_;

@@ -3,6 +3,7 @@
 #include <muster/formats/trace/occurrence.hpp>
 #include <muster/formats/trace/otf2/entry_points.hpp>
 #include <muster/formats/trace/otf2/module/write/archive_writer.hpp>
+#include <muster/formats/trace/otf2/module/write/verdicts.hpp>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -81,6 +82,7 @@ public:
             }
         }
         draft_.pairing.conclude();
+        judge_other_channels(draft_);
         write_archive(context_, draft_, roster, path_);
         omissions_.report();
     }
@@ -91,6 +93,7 @@ private:
         if (track.records == nullptr) {
             track.records = &draft_.spool.add_strand();
             track.collectives = &draft_.spool.add_strand();
+            track.verdicts = &draft_.spool.add_strand();
         }
         return track;
     }
@@ -99,8 +102,8 @@ private:
         record_.time = event.time;
         record_.kind = event.kind();
         record_.name = event.name;
-        record_.was_posted = false;
-        record_.reached = 0;
+        record_.was_posted = record_.has_request = false;
+        record_.place = record_.posted_before = 0;
         record_.fields.clear();
         if (event.detail_number() != 0 || event.kind() > Kind::instant) {
             record_.detail = slice.detail(event);

@@ -11,7 +11,10 @@ bool is_c_string(std::string_view text) { return text.find('\0') == std::string_
 }  // namespace
 
 Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool)
-    : spool_(&spool), strings_(&spool.add_strand()), most_recent_bytes_(context.memory / 16) {
+    : spool_(&spool),
+      strings_(&spool.add_strand()),
+      recent_claim_(context),
+      most_recent_bytes_(batch_bytes(within_task(context), {.best = 1U << 26U})) {
     for (const trace::Name& name : definitions.names) {
         append(name.text);
     }
@@ -37,14 +40,14 @@ OTF2_StringRef Vocabulary::append(std::string_view text) {
 
 OTF2_StringRef Vocabulary::string(std::string_view text) {
     constexpr std::size_t entry_bytes = 80;
-    if (recent_bytes_ > most_recent_bytes_) {
+    if (recent_claim_.held() > most_recent_bytes_) {
         recent_.clear();
-        recent_bytes_ = 0;
+        recent_claim_.hold(0);
     }
     const auto [entry, is_new] = recent_.try_emplace(std::string(text));
     if (is_new) {
         entry->second = append(text);
-        recent_bytes_ += text.size() + entry_bytes;
+        recent_claim_.hold(recent_claim_.held() + text.size() + entry_bytes);
     }
     return entry->second;
 }

@@ -6,6 +6,7 @@
 #include <muster/trace/event.hpp>
 
 #include <map>
+#include <unordered_map>
 
 namespace muster::formats::otf2 {
 
@@ -55,7 +56,8 @@ private:
     std::size_t longest_ = 0;
     /// Emptied when it outgrows its share of the budget; a string that comes again is then defined again.
     std::unordered_map<std::string, OTF2_StringRef> recent_;
-    std::uint64_t recent_bytes_ = 0;
+    Claim recent_claim_;
+    /// Not what the claim has room for, lest the archive differ from run to run.
     std::uint64_t most_recent_bytes_;
     std::vector<Attribute> attributes_;
     std::map<Attribute, OTF2_AttributeRef> attribute_ids_;
