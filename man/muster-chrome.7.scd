@@ -118,14 +118,16 @@ and the trace's attributes. In an event it says what that stands for:
 
 # LIMITS
 
-One event may take 32 MiB of text. Records wait in memory up to an eighth of
-*--memory*, and beyond that in *--tmpdir*. So do the events of an output, of
-which nothing is written until the last has come. One gzip stream is unpacked by
-one thread.
+One event may take 32 MiB of text. Records wait in *--tmpdir* when they outgrow
+*--memory*. So do the events of an output, of which nothing is written until the
+last has come. One gzip stream is unpacked by one thread.
 
-These take memory beside *--memory*: names and threads, the events that one file
-has at one very time, and in writing 8 bytes for each state that gets a track of
-its own.
+The X events that start at one very time inside a B wait together, with some 130
+bytes each and their arguments. A file is refused if they take more than half of
+*--memory*, and more than 64 MiB.
+
+Beside *--memory*, a name takes some hundred bytes, a thread about 1 KiB, and an
+open state 50 bytes.
 
 *shift --in-place* takes only files that muster wrote.
 

@@ -105,10 +105,11 @@ of the global offset and, in hex, the catalogue of *muster-trace*(5).
 
 # LIMITS
 
-Each thread has one location open, however many there are. Events wait in
-*--tmpdir* when they outgrow their share of *--memory*. Beside that, memory holds
-the definitions, with all strings of an archive that is read; open requests; and
-a number for each receive that completes out of order.
+Each thread has one location open, however many there are. Events, strings, open
+requests and the counts of channels wait in *--tmpdir* when they outgrow
+*--memory*. Beside that, memory holds the definitions other than strings: some
+hundred bytes for each name, location and communicator, and 8 for each member of
+a group. The index of a table in *--tmpdir* takes two bytes for each entry.
 
 A string may take 16 MiB less 1 KiB. Archives in SION containers are not read.
 

@@ -44,6 +44,9 @@ between slices, and the categories and attributes of counters.
 muster does not read this format, so *--verify* does not work with it. A browser
 holds a few hundred MB of it; *extract* makes smaller pieces.
 
+Events are written as they come. Beside *--memory*, a name takes 16 bytes, and an
+open state 64 and its attributes.
+
 # SEE ALSO
 
 *muster-traces*(7), *muster-chrome*(7), *muster-trace-extract*(1)

@@ -226,9 +226,20 @@ holds only these:
 |  CLOG2, ALOG
 :  the size of the job
 
-Output that has to wait for its header, which is all but a CLOG2 file, passes
-through *--tmpdir* when it is large. Each send or receive that still waits for
-its partner takes memory beyond *--memory*.
+# LIMITS
+
+These pass through *--tmpdir* when they outgrow *--memory*: output that has to
+wait for its header, which is all but a CLOG2 file; sends and receives that wait
+for their partners; and the counts of channels, whose index takes two bytes for
+each.
+
+An RLOG is refused if the levels of all its ranks, at 384 bytes each, take more
+than half of *--memory* and more than 64 MiB. So is an RLOG or an IRLOG where the
+states that one rank starts at one very time do, at 128 bytes each.
+
+Beside *--memory*, a name takes up to 1 KiB, and 200 bytes for each further rank
+that uses it. In CLOG2, a member of a communicator takes 200 bytes. In writing
+RLOG, an open state takes 70.
 
 # SEE ALSO
 

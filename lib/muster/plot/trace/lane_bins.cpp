@@ -8,6 +8,8 @@ namespace {
 
 // Bounds the bins' memory in a very tall picture.
 constexpr std::size_t most_rows = 1024;
+// Each band takes a pass over the trace.
+constexpr std::size_t least_band_rows = 32;
 
 // `times` leaves out the blank shade, which has what remains of `whole`.
 Figure::Shade shade_at(std::span<const float> times, float whole, double height) {
@@ -23,13 +25,27 @@ Figure::Shade shade_at(std::span<const float> times, float whole, double height)
 
 }  // namespace
 
-LaneBins::LaneBins(Size frame, std::size_t lanes, std::size_t shades)
+LaneBins::LaneBins(const Context& context, Size frame, std::size_t lanes, std::size_t shades)
     : width_(frame.width),
       height_(frame.height),
       lanes_(lanes),
       rows_(std::min({lanes, height_, most_rows})),
       shades_(shades),
-      times_(rows_ * width_ * shades) {}
+      claim_(context),
+      band_rows_(claim_.hold_some(width_ * shades * sizeof(float), std::min(rows_, least_band_rows), rows_)),
+      times_(band_rows_ * width_ * shades) {}
+
+float* LaneBins::bins_of(std::size_t lane) {
+    const std::size_t row = row_of(lane);
+    return row >= first_row_ && row < first_row_ + band_rows_ ? &times_[(row - first_row_) * width_ * shades_]
+                                                              : nullptr;
+}
+
+bool LaneBins::next_band() {
+    std::ranges::fill(times_, 0.0F);
+    first_row_ += band_rows_;
+    return first_row_ < rows_;
+}
 
 std::size_t LaneBins::column_at(double place) const {
     return std::min(static_cast<std::size_t>(place * static_cast<double>(width_)), width_ - 1);
@@ -48,25 +64,32 @@ double LaneBins::middle_of(std::size_t lane) const {
 }
 
 void LaneBins::add(std::size_t lane, Figure::Shade shade, double from, double to) {
-    float* const row = &times_[row_of(lane) * width_ * shades_ + shade];
+    float* const row = bins_of(lane);
+    if (row == nullptr) {
+        return;
+    }
     const auto width = static_cast<double>(width_);
     for (std::size_t column = column_at(from), last = column_at(to); column <= last; ++column) {
         const auto left = static_cast<double>(column);
-        row[column * shades_] += static_cast<float>(std::min(to * width, left + 1) - std::max(from * width, left));
+        row[column * shades_ + shade] +=
+            static_cast<float>(std::min(to * width, left + 1) - std::max(from * width, left));
     }
 }
 
-void LaneBins::mark(std::size_t lane, double at) { times_[(row_of(lane) * width_ + column_at(at)) * shades_] = 1; }
+void LaneBins::mark(std::size_t lane, double at) {
+    if (float* const row = bins_of(lane)) {
+        row[column_at(at) * shades_] = 1;
+    }
+}
 
-std::vector<Figure::Shade> LaneBins::pixels(Figure::Shade of_marks) const {
+void LaneBins::paint_band(std::span<Figure::Shade> pixels, Figure::Shade of_marks) const {
     constexpr std::size_t least_to_stack = 4;
-    std::vector<Figure::Shade> pixels(width_ * height_, Figure::blank);
     const auto first_lane = [&](std::size_t row) { return (row * lanes_ + rows_ - 1) / rows_; };
-    for (std::size_t row = 0; row < rows_; ++row) {
+    for (std::size_t row = first_row_; row < std::min(first_row_ + band_rows_, rows_); ++row) {
         const auto whole = static_cast<float>(first_lane(row + 1) - first_lane(row));
         const std::size_t height = height_of(row);
         for (std::size_t column = 0; column < width_; ++column) {
-            const float* const bin = &times_[(row * width_ + column) * shades_];
+            const float* const bin = &times_[((row - first_row_) * width_ + column) * shades_];
             const std::span times(bin + 1, shades_ - 1);
             const auto longest = std::ranges::max_element(times);
             const Figure::Shade without_states = *bin != 0 ? of_marks : Figure::blank;
@@ -81,7 +104,6 @@ std::vector<Figure::Shade> LaneBins::pixels(Figure::Shade of_marks) const {
             }
         }
     }
-    return pixels;
 }
 
 }  // namespace muster::plot

@@ -148,14 +148,17 @@ Figure timeline(const trace::Trace& trace, const TimelineOptions& options, const
         figure.frame.height = static_cast<int>(std::min<std::size_t>(figure.frame.height, lanes.size()));
     }
     const std::vector<Figure::Shade> shades = add_swatches(trace.definitions().names, shares, figure.palette);
-    LaneBins bins(figure.frame, lanes.size(), figure.palette.size());
-    walk.run([&](std::size_t lane, trace::NameId name, Time from,
-                 Time to) { bins.add(lane, shades[name], place_of(from), place_of(to)); },
-             [&](std::size_t lane, const trace::Event& event, const trace::Detail&) {
-                 bins.mark(lane, place_of(event.time));
-             });
+    LaneBins bins(trace.context(), figure.frame, lanes.size(), figure.palette.size());
     const auto of_marks = static_cast<Figure::Shade>(figure.palette.size());
-    figure.pixels = bins.pixels(of_marks);
+    figure.pixels.assign(static_cast<std::size_t>(figure.frame.width) * figure.frame.height, Figure::blank);
+    for (bool has_band = true; has_band; has_band = bins.next_band()) {
+        walk.run([&](std::size_t lane, trace::NameId name, Time from,
+                     Time to) { bins.add(lane, shades[name], place_of(from), place_of(to)); },
+                 [&](std::size_t lane, const trace::Event& event, const trace::Detail&) {
+                     bins.mark(lane, place_of(event.time));
+                 });
+        bins.paint_band(figure.pixels, of_marks);
+    }
     figure.palette.push_back(
         {.colour = {110, 110, 110},
          .mark = '!',

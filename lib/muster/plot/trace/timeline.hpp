@@ -13,7 +13,7 @@ struct TimelineOptions {
     std::uint64_t most_arrows = 300;
 };
 
-/// Locations by time, coloured by the innermost state. It reads the trace twice, so that needs a summary.
+/// Locations by time, coloured by the innermost state. It reads the trace twice or more, so that needs a summary.
 [[nodiscard]] MUSTER_INTERNAL Figure timeline(const trace::Trace& trace, const TimelineOptions& options,
                                               const Canvas& canvas);
 

@@ -99,6 +99,18 @@ void Nester::add_slice(const Record& record) {
     }
 }
 
+void Nester::wait(const Record& slice) {
+    // With the room that its list may have to spare.
+    waiting_bytes_ += 2 * sizeof(std::pair<Record, Bytes>) + slice.payload.size();
+    if (waiting_bytes_ > profile_->most_waiting_bytes) {
+        throw Error(Fault::limit,
+                    profile_->file + ": more slices start at one time, inside a begin, than the memory budget holds",
+                    "raise --memory");
+    }
+    tracks_[slice.track].waiting.emplace_back(slice, Bytes(slice.payload));
+    tracks_waiting_.push_back(slice.track);
+}
+
 void Nester::release(std::uint32_t track) {
     for (auto& [record, payload] : tracks_[track].waiting) {
         record.payload = payload;
@@ -112,6 +124,7 @@ void Nester::release_all() {
         release(track);
     }
     tracks_waiting_.clear();
+    waiting_bytes_ = 0;
 }
 
 void Nester::begin(std::uint32_t row, const Record& record) {
@@ -230,8 +243,7 @@ void Nester::add(const Record& record) {
     if (record.type == Type::slice && track.open_begins == 0 && track.remedy != Remedy::begins_first) {
         add_slice(record);
     } else if (record.type == Type::slice) {
-        tracks_[record.track].waiting.emplace_back(record, Bytes(record.payload));
-        tracks_waiting_.push_back(record.track);
+        wait(record);
     } else if (record.type == Type::begin || record.type == Type::end) {
         add_edge(record);
     } else if (record.type >= Type::async_begin && record.type <= Type::async_end) {

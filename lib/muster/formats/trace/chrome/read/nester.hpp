@@ -72,6 +72,7 @@ private:
     std::uint32_t row_for_slice(std::uint32_t track, trace::Time start, trace::Time end);
     std::uint32_t row_for_point(const Record& record);
     void add_slice(const Record& record);
+    void wait(const Record& slice);
     void release(std::uint32_t track);
     void release_all();
     void begin(std::uint32_t row, const Record& record);
@@ -92,6 +93,7 @@ private:
     std::vector<Stack> stacks_;
     std::vector<std::uint32_t> rows_with_slices_;
     std::vector<std::uint32_t> tracks_waiting_;
+    std::uint64_t waiting_bytes_ = 0;
     std::unordered_multimap<std::uint64_t, std::uint32_t> async_rows_;
     trace::Time now_ = trace::earliest_time;
     decltype(trace::Summary::kinds) kinds_{};

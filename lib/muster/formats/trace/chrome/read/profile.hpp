@@ -26,6 +26,10 @@ struct Profile {
     void skip_member(std::string_view key);
 
     std::shared_ptr<BlockStore> store;
+    /// For messages.
+    std::string file;
+    /// The limit for slices that start at one time inside a begin: they wait together for the begins and ends then.
+    std::uint64_t most_waiting_bytes = UINT64_MAX;
     std::vector<RecordRun> runs;
     PairTable tracks;
     PairTable names;

@@ -62,6 +62,8 @@ std::optional<Batch> try_batch(const Cutter::TextBlock& piece, BlockStore& store
 
 void read_profile(const Context& context, InputFile& file, bool is_large, Profile& profile) {
     const unsigned threads = thread_count(context);
+    profile.file = file.name();
+    profile.most_waiting_bytes = largest_whole(context);
     TextReader reader(file);
     Cutter cutter(reader, batch_bytes(context, {.least = Cutter::least, .best = 1U << 19U, .swell = 8}));
     Document document(context, reader.is_packed() ? file.name() + " (unpacked)" : file.name(), profile);

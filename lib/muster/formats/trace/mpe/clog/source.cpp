@@ -184,7 +184,7 @@ void define_built_in(mpe::EventTable& table, const mpe::Census& census) {
     };
     for (std::int32_t start = 1; start <= last_start; start += 2) {
         if (is_open(start) && is_open(start + 1)) {
-            table.states[{start, start + 1}] = clog2::built_in_type(start - 1)->name;
+            table.states[{start, start + 1}] = *clog2::built_in_type(start - 1)->name;
         }
     }
 }

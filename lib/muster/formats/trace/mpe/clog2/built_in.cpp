@@ -60,14 +60,13 @@ std::string state_name(std::int32_t state) {
 
 std::optional<EventType> built_in_type(std::int32_t event) {
     if (event == -10 || event == -9) {
-        return EventType{.name = {.text = event == -10 ? "MPE_Comm_init" : "MPE_Comm_finalize"}};
+        return EventType::of(trace::Kind::instant, {.text = event == -10 ? "MPE_Comm_init" : "MPE_Comm_finalize"});
     }
     std::string name = event < 0 ? "" : state_name(event / 2);
     if (name.empty()) {
         return std::nullopt;
     }
-    return EventType{.kind = event % 2 == 0 ? trace::Kind::enter : trace::Kind::leave,
-                     .name = {.text = std::move(name)}};
+    return EventType::of(event % 2 == 0 ? trace::Kind::enter : trace::Kind::leave, {.text = std::move(name)});
 }
 
 }  // namespace muster::formats::clog2

@@ -12,11 +12,12 @@ EventReader::EventReader(const Context& context, const KnownFile& known)
 
 const Dictionary::Event& EventReader::event_of(trace::Rank rank, std::int32_t id) {
     return recent_events_.get(rank, id, [&]() -> const Dictionary::Event& {
-        const auto found = known_->dictionary.events.find({rank, id});
-        if (found == known_->dictionary.events.end()) {
+        const auto found =
+            std::ranges::lower_bound(known_->dictionary.events, RankAndEvent(rank, id), {}, &Dictionary::Event::use);
+        if (found == known_->dictionary.events.end() || found->use != RankAndEvent(rank, id)) {
             malformed("the file has changed since it was opened");
         }
-        return found->second;
+        return *found;
     });
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 namespace muster::formats::clog2 {
 namespace {
 
@@ -101,7 +103,8 @@ Bytes Job::knowledge() const {
         put(out, event);
         put(out, rank);
         put(out, type.kind);
-        for (const std::string* text : {&type.name.text, &type.name.colour, &type.name.category, &type.name.layout}) {
+        for (const std::string* text :
+             {&type.name->text, &type.name->colour, &type.name->category, &type.name->layout}) {
             put_string(out, *text);
         }
     }
@@ -129,7 +132,8 @@ void Job::learn(ByteView knowledge) {
     finished_ = reader.get<bool>() && finished_;
     for (std::size_t left = reader.count(); left > 0; --left) {
         const auto [event, rank] = reader.get<std::array<std::int32_t, 2>>();
-        learn_type(event, rank, {reader.get<Kind>(), {text(), text(), text(), text()}});
+        const auto kind = reader.get<Kind>();
+        learn_type(event, rank, EventType::of(kind, {text(), text(), text(), text()}));
     }
     for (std::size_t left = reader.count(); left > 0; --left) {
         used_.insert(reader.get<std::int32_t>());
@@ -161,33 +165,37 @@ EventType Job::type_of(const FileSurvey& survey, RankAndEvent use) const {
         (built_in->kind == Kind::instant || !finished_ || used_.contains(event ^ 1) || survey.uses.at(use) == 0)) {
         return *built_in;
     }
-    return {.name = {.text = fmt::format("event {}", event)}};
+    return EventType::of(Kind::instant, {.text = fmt::format("event {}", event)});
 }
 
 void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary) {
-    std::map<std::string, trace::NameId> ids;
+    std::vector<trace::Name>& names = part.definitions.names;
+    std::unordered_multimap<std::size_t, trace::NameId> ids_by_hash;
     const auto id_of = [&](const trace::Name& name) {
-        std::vector<trace::Name>& names = part.definitions.names;
-        const auto [entry, added] = ids.try_emplace(name.text + '\0' + name.colour + '\0' + name.layout,
-                                                    static_cast<trace::NameId>(names.size()));
-        if (added) {
-            names.push_back(name);
+        const std::size_t hash = std::hash<std::string>()(name.text + name.colour + name.layout);
+        for (auto [known, end] = ids_by_hash.equal_range(hash); known != end; ++known) {
+            if (names[known->second] == name) {
+                return known->second;
+            }
         }
-        return entry->second;
+        names.push_back(name);
+        return ids_by_hash.emplace(hash, static_cast<trace::NameId>(names.size() - 1))->second;
     };
+    dictionary.events.reserve(survey.uses.size());
     for (const auto& [where, type] : survey.types) {
-        id_of(type.name);
+        id_of(*type.name);
     }
     for (const auto& [use, count] : survey.uses) {
         const EventType type = type_of(survey, use);
-        std::shared_ptr<const CargoLayout>& layout = layouts_[type.name.layout];
+        std::shared_ptr<const CargoLayout>& layout = layouts_[type.name->layout];
         if (!layout) {
-            layout = std::make_shared<CargoLayout>(type.name.layout);
+            layout = std::make_shared<CargoLayout>(type.name->layout);
         }
-        dictionary.events[use] = {.kind = type.kind,
-                                  .operation = trace::operation_of(type.name.text),
-                                  .name = id_of(type.name),
-                                  .layout = layout};
+        dictionary.events.push_back({.use = use,
+                                     .kind = type.kind,
+                                     .operation = trace::operation_of(type.name->text),
+                                     .name = id_of(*type.name),
+                                     .layout = layout});
         part.summary->kinds[static_cast<std::size_t>(type.kind)] += count;
     }
     if (survey.source_locations > 0) {

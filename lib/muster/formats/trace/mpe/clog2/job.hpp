@@ -14,6 +14,7 @@ using Members = std::map<std::int32_t, trace::Rank>;
 /// How to turn one file's records into events. Its ids are those of the file's `trace::Part`.
 struct Dictionary {
     struct Event {
+        RankAndEvent use;
         trace::Kind kind;
         trace::Operation operation;
         trace::NameId name;
@@ -25,7 +26,8 @@ struct Dictionary {
         std::shared_ptr<const Members> peers;
     };
 
-    std::map<RankAndEvent, Event> events;
+    /// Ascending by use.
+    std::vector<Event> events;
     trace::NameId source_location = 0;
     /// By a message's own id and its peer's, which differ only across an intercommunicator in a merged file.
     std::map<std::pair<std::int32_t, std::int32_t>, Communicator> communicators;

@@ -17,7 +17,7 @@ std::map<std::pair<std::string, bool>, std::int32_t> built_in_ids() {
     std::map<std::pair<std::string, bool>, std::int32_t> ids;
     for (std::int32_t event = -10; event < first_user_event; ++event) {
         if (const std::optional<EventType> type = built_in_type(event)) {
-            ids.try_emplace({type->name.text, type->kind != Kind::instant}, event);
+            ids.try_emplace({type->name->text, type->kind != Kind::instant}, event);
         }
     }
     return ids;

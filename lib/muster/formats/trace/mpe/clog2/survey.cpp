@@ -65,12 +65,14 @@ private:
 
     [[gnu::noinline]] void visit_rare(const Record& record) {
         switch (record.type()) {
-            case Type::state_def:
-                define(record, record.integer(28), Kind::enter, 40);
-                define(record, record.integer(32), Kind::leave, 40);
+            case Type::state_def: {
+                const auto name = name_of(record, 40);
+                define(record, record.integer(28), {Kind::enter, name});
+                define(record, record.integer(32), {Kind::leave, name});
                 break;
+            }
             case Type::event_def:
-                define(record, record.integer(24), Kind::instant, 32);
+                define(record, record.integer(24), {Kind::instant, name_of(record, 32)});
                 break;
             case Type::message:
                 malformed("a message record has the event {}, which is neither a send nor a receive", record.event());
@@ -96,12 +98,15 @@ private:
         }
     }
 
-    void define(const Record& record, std::int32_t event, Kind kind, std::size_t colour_at) {
-        mpe::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event},
-                      {.kind = kind,
-                       .name = {.text = record.text(colour_at + colour_size, name_size),
-                                .colour = record.text(colour_at, colour_size),
-                                .layout = record.text(colour_at + colour_size + name_size, format_size)}});
+    static std::shared_ptr<const trace::Name> name_of(const Record& record, std::size_t colour_at) {
+        return std::make_shared<const trace::Name>(
+            trace::Name{.text = record.text(colour_at + colour_size, name_size),
+                        .colour = record.text(colour_at, colour_size),
+                        .layout = record.text(colour_at + colour_size + name_size, format_size)});
+    }
+
+    void define(const Record& record, std::int32_t event, EventType type) {
+        mpe::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event}, std::move(type));
     }
 
     void note_communicator(const Record& record) {

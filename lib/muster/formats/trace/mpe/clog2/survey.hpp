@@ -39,9 +39,13 @@ struct CommRecord {
 /// What an event id stands for.
 struct EventType {
     trace::Kind kind = trace::Kind::instant;
-    trace::Name name;
+    /// Shared, since a state has two ids, and a job knows what its files do.
+    std::shared_ptr<const trace::Name> name;
 
-    bool operator==(const EventType&) const = default;
+    [[nodiscard]] static EventType of(trace::Kind kind, trace::Name name) {
+        return {kind, std::make_shared<const trace::Name>(std::move(name))};
+    }
+    bool operator==(const EventType& other) const { return kind == other.kind && *name == *other.name; }
 };
 
 using RankAndEvent = std::pair<trace::Rank, std::int32_t>;

@@ -104,7 +104,19 @@ std::size_t halves_at_a_time(const Context& context) {
            bytes_of_a_half;
 }
 
-trace::Part part_of(Log log) {
+void check_level_count(const Context& context, const InputFile& file, std::uint64_t levels) {
+    constexpr std::uint64_t bytes_of_a_level = 384;
+    if (const std::uint64_t most = largest_whole(context) / bytes_of_a_level; levels > most) {
+        throw Error(
+            Fault::limit,
+            fmt::format("{}: has {} levels of states, and the memory budget holds {}", file.name(), levels, most),
+            "raise --memory");
+    }
+}
+
+trace::Part part_of(const Context& context, Log log) {
+    constexpr std::uint64_t bytes_of_a_start = 128;
+    log.most_at_one_time = largest_whole(context) / bytes_of_a_start;
     trace::Part part{.name = log.file->name(), .summary = summary_of(log), .is_seekable = true};
     for (const RankStates& states : log.ranks) {
         part.definitions.locations.push_back({.location = {.rank = states.rank}});

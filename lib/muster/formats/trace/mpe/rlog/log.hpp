@@ -54,6 +54,8 @@ struct Log {
     std::map<std::int32_t, trace::Name> states;
     std::vector<RankStates> ranks;
     std::vector<Halves> halves;
+    /// How many states of a rank may start at one time: they are put in order together.
+    std::uint64_t most_at_one_time = 0;
     Losses losses;
     Account account;
     std::unordered_map<trace::Rank, trace::Extent> message_extents;
@@ -69,7 +71,10 @@ struct Log {
 /// How many to put in one `Halves`.
 [[nodiscard]] std::size_t halves_at_a_time(const Context& context);
 
+/// All levels of a file are read side by side. Throws if the budget cannot hold so many.
+void check_level_count(const Context& context, const InputFile& file, std::uint64_t levels);
+
 /// Fills in all but the format and its flags.
-[[nodiscard]] trace::Part part_of(Log log);
+[[nodiscard]] trace::Part part_of(const Context& context, Log log);
 
 }  // namespace muster::formats::rlog

@@ -161,9 +161,12 @@ trace::Part survey_file(const Context& context, const InputPointer& file, std::s
                     [&](const Fields& state, std::uint64_t) {
                         mpe::redefine(log.account, log.states, state.integer(0), name_of(state));
                     });
+    std::uint64_t level_count = 0;
     for (const auto& [rank, levels] : sections.levels) {
         log.ranks.push_back({.rank = rank});
+        level_count += levels.size();
     }
+    check_level_count(context, *file, level_count);
     parallel_for(context, 1 + log.ranks.size(), [&](std::size_t task) {
         if (task == 0) {
             survey_arrows(context, log, sections.arrows.value_or(Records{}));
@@ -171,7 +174,7 @@ trace::Part survey_file(const Context& context, const InputPointer& file, std::s
             log.ranks[task - 1] = survey_rank(context, log, sections, log.ranks[task - 1].rank);
         }
     });
-    trace::Part part = part_of(std::move(log));
+    trace::Part part = part_of(context, std::move(log));
     sections.losses.report(context, part.name, kept_text(part.summary->total()));
     part.format = "rlog";
     part.is_merged = true;

@@ -4,7 +4,7 @@
 #include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
-#include <muster/trace/matching/sequencer.hpp>
+#include <muster/formats/trace/series.hpp>
 
 #include <deque>
 
@@ -30,7 +30,8 @@ public:
           zeros_(*log.file),
           bad_(context, log.file->name()),
           builder_(context, *log.store),
-          halves_at_a_time_(halves_at_a_time(context)) {}
+          halves_at_a_time_(halves_at_a_time(context)),
+          counters_(context) {}
 
     void read() {
         constexpr std::size_t bytes_at_a_time = std::size_t{1} << 16U;
@@ -132,9 +133,7 @@ private:
                   .length = std::max(body.integer(16), trace::unknown)};
         claim(half.rank);
         account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
-        trace::Detail detail{.number = trace::unnumbered, .peer = half.peer, .tag = half.tag};
-        sequencer_.number(waiting.batch.kind, detail);
-        half.number = detail.number;
+        half.number = counters_.at(Series::of(half.rank, waiting.batch.kind, {.peer = half.peer, .tag = half.tag}))++;
         log_->count(waiting.batch, half);
         put(waiting.halves, half);
         if (waiting.batch.extent.events == halves_at_a_time_) {
@@ -162,7 +161,7 @@ private:
     bool has_ended_ = false;
     std::optional<trace::Rank> rank_;
     RankStates states_{.is_in_store = true};
-    trace::Sequencer sequencer_;
+    SeriesCounters counters_;
     Waiting sends_{.batch = {.kind = Kind::send}};
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };
@@ -267,7 +266,7 @@ void open_per_rank(const TraceSurvey& survey) {
     for (; !logs.empty(); logs.pop_front()) {
         job.complete(logs.front());
         const Losses losses = std::move(logs.front().losses);
-        trace::Part part = part_of(std::move(logs.front()));
+        trace::Part part = part_of(survey.context, std::move(logs.front()));
         losses.report(survey.context, part.name, kept_text(part.summary->total()));
         part.format = "irlog";
         part.is_read_only = true;

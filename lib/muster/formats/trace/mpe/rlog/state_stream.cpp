@@ -113,6 +113,13 @@ private:
             if (name == names_->end() || (more && cursor->current().start < interval.end)) [[unlikely]] {
                 fail(Fault::io, "{}: has changed since it was opened", log_->file->name());
             }
+            if (starting_.size() == log_->most_at_one_time) [[unlikely]] {
+                throw Error(
+                    Fault::limit,
+                    fmt::format("{}: more states of one rank start at time {} than the {} that the memory budget holds",
+                                log_->file->name(), trace::seconds_text(time), starting_.size()),
+                    "raise --memory");
+            }
             starting_.push_back({.end = interval.end, .name = name->second, .level = interval.level});
             if (more) {
                 starts_.emplace(cursor->current().start, cursor);
