@@ -111,6 +111,9 @@ requests and the counts of channels wait in *--tmpdir* when they outgrow
 hundred bytes for each name, location and communicator, and 8 for each member of
 a group. The index of a table in *--tmpdir* takes two bytes for each entry.
 
+libotf2 searches through all locations for each that it writes, which shows in
+the time from some 20,000 on.
+
 A string may take 16 MiB less 1 KiB. Archives in SION containers are not read.
 
 # SEE ALSO

@@ -46,7 +46,8 @@ void Pairing::note(trace::Location location, Record& record, std::optional<std::
             record.kind == Kind::send || std::exchange(channel->latest_posting, posted) < posted;
         channel->is_plain = channel->is_plain && follows && is_posted_in_turn;
     }
-    has_other_channels_ = has_other_channels_ || channel == nullptr || !channel->is_plain;
+    record.may_be_plain = channel != nullptr && channel->is_plain;
+    has_other_channels_ = has_other_channels_ || !record.may_be_plain;
 }
 
 void Pairing::conclude() {
@@ -57,8 +58,11 @@ void Pairing::conclude() {
 }
 
 const Pairing::PlainChannel* Pairing::channel_of(trace::Rank rank, const Record& message) const {
-    const auto found = channels_.find(trace::MessageKey::of(rank, message.kind, message.detail).channel());
-    return found != channels_.end() && found->second.is_plain ? &found->second : nullptr;
+    if (!message.may_be_plain) {
+        return nullptr;
+    }
+    const PlainChannel& channel = channels_.at(trace::MessageKey::of(rank, message.kind, message.detail).channel());
+    return channel.is_plain ? &channel : nullptr;
 }
 
 }  // namespace muster::formats::otf2

@@ -25,6 +25,8 @@ struct Record {
     /// Of a message's end: where it stands among the trace's ends and postings, and how far before it was posted.
     std::uint64_t place = 0;
     std::uint64_t posted_before = 0;
+    /// Its channel was plain up to it. Otherwise there is no need to look that up again.
+    bool may_be_plain = false;
     /// It names a request, whose posting may have been cut off.
     bool has_request = false;
     /// It completes a request whose posting is in the trace.
@@ -38,8 +40,8 @@ struct Record {
 
     /// Times are stored as steps from `previous`.
     void put(Bytes& out, trace::Time previous) const {
-        put_varint(out, std::uint64_t{name} << 6U | (has_request ? 32U : 0U) | (fields.empty() ? 0U : 16U) |
-                            (was_posted ? 8U : 0U) | static_cast<unsigned>(kind));
+        put_varint(out, std::uint64_t{name} << 7U | (may_be_plain ? 64U : 0U) | (has_request ? 32U : 0U) |
+                            (fields.empty() ? 0U : 16U) | (was_posted ? 8U : 0U) | static_cast<unsigned>(kind));
         put_varint(out, trace::distance(previous, time));
         if (kind > trace::Kind::instant) {
             for (const std::uint64_t value :
@@ -63,7 +65,8 @@ struct Record {
         kind = static_cast<trace::Kind>(head & 7U);
         was_posted = (head & 8U) != 0;
         has_request = (head & 32U) != 0;
-        name = static_cast<trace::NameId>(head >> 6U);
+        may_be_plain = (head & 64U) != 0;
+        name = static_cast<trace::NameId>(head >> 7U);
         time = wrapping_add(time, static_cast<trace::Time>(in.varint()));
         if (kind > trace::Kind::instant) {
             detail.number = in.varint();

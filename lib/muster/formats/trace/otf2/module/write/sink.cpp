@@ -102,7 +102,7 @@ private:
         record_.time = event.time;
         record_.kind = event.kind();
         record_.name = event.name;
-        record_.was_posted = record_.has_request = false;
+        record_.was_posted = record_.has_request = record_.may_be_plain = false;
         record_.place = record_.posted_before = 0;
         record_.fields.clear();
         if (event.detail_number() != 0 || event.kind() > Kind::instant) {
