@@ -237,9 +237,9 @@ An RLOG is refused if the levels of all its ranks, at 384 bytes each, take more
 than half of *--memory* and more than 64 MiB. So is an RLOG or an IRLOG where the
 states that one rank starts at one very time do, at 128 bytes each.
 
-Beside *--memory*, a name takes up to 1 KiB, and 200 bytes for each further rank
-that uses it. In CLOG2, a member of a communicator takes 200 bytes. In writing
-RLOG, an open state takes 70.
+Beside *--memory*, a name takes up to 1 KiB, and 25 bytes for each further rank
+that uses it. In CLOG2, each rank's own definition of a name takes 400 bytes,
+and a member of a communicator 200. In writing RLOG, an open state takes 70.
 
 # SEE ALSO
 

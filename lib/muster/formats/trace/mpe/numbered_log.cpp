@@ -164,7 +164,7 @@ void Census::count(const Entry& entry) {
             account_.omit("peers that can be no rank become unknown");
         }
     }
-    if (entry.kind == Kind::collective || (entry.kind == Kind::instant && track.uses[entry.id]++ == 0)) {
+    if (entry.kind == Kind::collective || (entry.kind == Kind::instant && track.uses.of(entry.id)++ == 0)) {
         ids_.insert(entry.id);
     }
 }
@@ -173,12 +173,12 @@ void Census::summarise(const Meanings& meanings, trace::Part& part) const {
     trace::Summary& summary = part.summary.emplace(trace::Summary{.kinds = kinds_});
     for (const auto& [rank, track] : tracks_) {
         trace::Extent extent = track.extent;
-        for (const auto& [id, count] : track.uses) {
+        track.uses.for_each([&](std::int32_t id, std::uint64_t count) {
             for (const auto& [kind, name] : meanings.at(id)) {
                 extent.events += count;
                 summary.kinds[static_cast<std::size_t>(kind)] += count;
             }
-        }
+        });
         summary.locations.push_back({.location = {.rank = rank}, .extent = extent});
         if (track.held > 0) {
             part.definitions.corrections.push_back(

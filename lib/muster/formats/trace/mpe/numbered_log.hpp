@@ -3,6 +3,7 @@
 // ALOG and old CLOG are the same log in two spellings: numbered events, each with an integer and a text, whose
 // definitions may come anywhere.
 
+#include <muster/formats/trace/mpe/use_counts.hpp>
 #include <muster/formats/trace/series.hpp>
 #include <muster/formats/trace/survey.hpp>
 #include <muster/trace/attributes.hpp>
@@ -90,7 +91,7 @@ private:
         /// Its count leaves out those of `uses`.
         trace::Extent extent;
         std::uint64_t held = 0;
-        std::unordered_map<std::int32_t, std::uint64_t> uses;
+        UseCounts uses;
     };
     void summarise(const Meanings& meanings, trace::Part& part) const;
 

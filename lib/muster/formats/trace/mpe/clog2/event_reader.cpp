@@ -12,12 +12,17 @@ EventReader::EventReader(const Context& context, const KnownFile& known)
 
 const Dictionary::Event& EventReader::event_of(trace::Rank rank, std::int32_t id) {
     return recent_events_.get(rank, id, [&]() -> const Dictionary::Event& {
-        const auto found =
-            std::ranges::lower_bound(known_->dictionary.events, RankAndEvent(rank, id), {}, &Dictionary::Event::use);
-        if (found == known_->dictionary.events.end() || found->use != RankAndEvent(rank, id)) {
+        const Dictionary& dictionary = known_->dictionary;
+        const RankAndEvent use(rank, id);
+        if (const auto own = std::ranges::lower_bound(dictionary.events, use, {}, &Dictionary::Event::use);
+            own != dictionary.events.end() && own->use == use) {
+            return *own;
+        }
+        const auto common = dictionary.common_events.find(id);
+        if (common == dictionary.common_events.end()) {
             malformed("the file has changed since it was opened");
         }
-        return *found;
+        return common->second;
     });
 }
 

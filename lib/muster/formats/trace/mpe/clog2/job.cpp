@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <unordered_map>
-
 namespace muster::formats::clog2 {
 namespace {
 
@@ -73,8 +71,8 @@ void Job::learn(const FileSurvey& survey) {
     for (const auto& [where, type] : survey.types) {
         learn_type(where.second, where.first, type);
     }
-    for (const auto& [where, count] : survey.uses) {
-        used_.insert(where.second);
+    for (const auto& [rank, uses] : survey.uses) {
+        uses.for_each([&](std::int32_t event, std::uint64_t) { used_.insert(event); });
     }
     for (const CommRecord& record : survey.comms) {
         Group& group = groups_[record.gid];
@@ -151,7 +149,7 @@ void Job::learn(ByteView knowledge) {
 }
 
 // A rank's own definition counts first, since ranks that allocate ids in different orders define them differently.
-EventType Job::type_of(const FileSurvey& survey, RankAndEvent use) const {
+EventType Job::type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t count) const {
     const std::int32_t event = use.second;
     if (const auto own = survey.types.find(use); own != survey.types.end()) {
         return own->second;
@@ -161,8 +159,7 @@ EventType Job::type_of(const FileSurvey& survey, RankAndEvent use) const {
     }
     // In a finished job an MPI call that starts also ends. If none does, the program has chosen that id by itself.
     const std::optional<EventType> built_in = built_in_type(event);
-    if (built_in &&
-        (built_in->kind == Kind::instant || !finished_ || used_.contains(event ^ 1) || survey.uses.at(use) == 0)) {
+    if (built_in && (built_in->kind == Kind::instant || !finished_ || used_.contains(event ^ 1) || count == 0)) {
         return *built_in;
     }
     return EventType::of(Kind::instant, {.text = fmt::format("event {}", event)});
@@ -181,22 +178,28 @@ void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary
         names.push_back(name);
         return ids_by_hash.emplace(hash, static_cast<trace::NameId>(names.size() - 1))->second;
     };
-    dictionary.events.reserve(survey.uses.size());
     for (const auto& [where, type] : survey.types) {
         id_of(*type.name);
     }
-    for (const auto& [use, count] : survey.uses) {
-        const EventType type = type_of(survey, use);
+    const auto event_of = [&](RankAndEvent use, std::uint64_t count) -> Dictionary::Event {
+        const EventType type = type_of(survey, use, count);
         std::shared_ptr<const CargoLayout>& layout = layouts_[type.name->layout];
         if (!layout) {
             layout = std::make_shared<CargoLayout>(type.name->layout);
         }
-        dictionary.events.push_back({.use = use,
-                                     .kind = type.kind,
-                                     .operation = trace::operation_of(type.name->text),
-                                     .name = id_of(*type.name),
-                                     .layout = layout});
-        part.summary->kinds[static_cast<std::size_t>(type.kind)] += count;
+        return {use, type.kind, trace::operation_of(type.name->text), id_of(*type.name), layout};
+    };
+    const auto enter = [&](RankAndEvent use, std::uint64_t count) -> const Dictionary::Event& {
+        if (survey.types.contains(use) || !types_.contains(use.second)) {
+            return dictionary.events.emplace_back(event_of(use, count));
+        }
+        const auto [common, is_new] = dictionary.common_events.try_emplace(use.second);
+        return is_new ? common->second = event_of(use, count) : common->second;
+    };
+    for (const auto& [rank, uses] : survey.uses) {
+        uses.for_each([&, user = rank](std::int32_t event, std::uint64_t count) {
+            part.summary->kinds[static_cast<std::size_t>(enter({user, event}, count).kind)] += count;
+        });
     }
     if (survey.source_locations > 0) {
         dictionary.source_location = id_of({.text = std::string(source_location_name)});

@@ -5,6 +5,7 @@
 #include <muster/trace/source.hpp>
 
 #include <set>
+#include <unordered_map>
 
 namespace muster::formats::clog2 {
 
@@ -28,6 +29,8 @@ struct Dictionary {
 
     /// Ascending by use.
     std::vector<Event> events;
+    /// By id: what holds on the ranks that `events` does not list. Each of thousands may use all.
+    std::unordered_map<std::int32_t, Event> common_events;
     trace::NameId source_location = 0;
     /// By a message's own id and its peer's, which differ only across an intercommunicator in a merged file.
     std::map<std::pair<std::int32_t, std::int32_t>, Communicator> communicators;
@@ -52,7 +55,7 @@ private:
         std::shared_ptr<Members> members = std::make_shared<Members>();
     };
     void learn_type(std::int32_t event, trace::Rank rank, const EventType& type);
-    [[nodiscard]] EventType type_of(const FileSurvey& survey, RankAndEvent use) const;
+    [[nodiscard]] EventType type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t count) const;
     void resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary);
     void resolve_communicators(const FileSurvey& survey, trace::Definitions& definitions, Dictionary& dictionary);
     trace::CommunicatorId define(trace::Definitions& definitions, std::string key, const Group& group,

@@ -53,7 +53,7 @@ public:
 
 private:
     std::uint64_t& use(trace::Rank rank, std::int32_t event) {
-        return recent_uses_.get(rank, event, [&]() -> std::uint64_t& { return survey_->uses[{rank, event}]; });
+        return recent_uses_.get(rank, event, [&]() -> std::uint64_t& { return survey_->uses[rank].of(event); });
     }
     void count(Kind kind) { ++survey_->summary.kinds[static_cast<std::size_t>(kind)]; }
 

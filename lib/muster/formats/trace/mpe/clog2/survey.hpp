@@ -3,6 +3,7 @@
 #include <muster/formats/trace/mpe/clog2/constants.hpp>
 #include <muster/formats/trace/mpe/clog2/preamble.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/use_counts.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 
@@ -61,7 +62,7 @@ struct FileSurvey {
     /// Each rank's last definition of each id.
     std::map<RankAndEvent, EventType> types;
     /// How many bare and cargo records have each id. Collective records add their ids, and no counts.
-    std::map<RankAndEvent, std::uint64_t> uses;
+    std::map<trace::Rank, mpe::UseCounts> uses;
     std::uint64_t source_locations = 0;
     std::vector<CommRecord> comms;
     /// Of messages and collectives outside the world: the communicator, that of the peer or root, and its rank there.

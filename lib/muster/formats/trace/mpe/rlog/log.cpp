@@ -1,7 +1,6 @@
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 
 #include <muster/formats/trace/mpe/rlog/state_stream.hpp>
-#include <muster/trace/merge/slice_merger.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -10,16 +9,37 @@ using trace::Kind;
 
 constexpr std::size_t bytes_of_a_half = sizeof(trace::Run) + sizeof(trace::Event) + sizeof(trace::Detail);
 
-trace::StreamPointer open_halves(const Halves& batch, std::size_t events) {
-    trace::Slice slice;
-    for (const Half& half : batch.load()) {
-        slice.add({.rank = half.rank}, half.time, batch.kind, 0,
-                  {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+// Where clocks are far apart, many batches overlap in time. Handed on whole, each would be searched for every cut.
+class HalfStream : public trace::Stream {
+public:
+    HalfStream(const Halves& batch, std::size_t events) : kind_(batch.kind), halves_(batch.load()), events_(events) {
+        if (halves_.size() > events) {
+            std::ranges::stable_sort(halves_, {}, [](const Half& half) { return std::pair(half.time, half.rank); });
+        }
     }
-    std::vector<trace::Segment> segments;
-    append_segments(segments, slice);
-    return trace::lane_of(std::make_shared<trace::Slice>(gather(std::move(segments)))).open(events);
-}
+
+    trace::SliceTask next() override {
+        trace::Slice slice;
+        for (; done_ < halves_.size() && slice.events.size() < events_; ++done_) {
+            const Half& half = halves_[done_];
+            slice.add({.rank = half.rank}, half.time, kind_, 0,
+                      {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+        }
+        std::vector<trace::Segment> segments;
+        append_segments(segments, slice);
+        return slice.empty() ? nullptr : trace::ready(std::make_shared<trace::Slice>(gather(std::move(segments))));
+    }
+
+    [[nodiscard]] std::size_t slice_bytes() const override {
+        return std::min(events_, halves_.size()) * bytes_of_a_half;
+    }
+
+private:
+    Kind kind_;
+    Buffer<Half> halves_;
+    std::size_t events_;
+    std::size_t done_ = 0;
+};
 
 class LogSource : public trace::Source {
 public:
@@ -46,10 +66,11 @@ private:
     void add_halves(std::vector<trace::Lane>& lanes, Kind kind, const trace::Window& window) const {
         for (const Halves& batch : log_.halves) {
             if (batch.kind == kind && touches(batch.extent, window)) {
-                lanes.push_back({.first = batch.extent.first,
-                                 .last = batch.extent.last,
-                                 .memory = batch.extent.events * bytes_of_a_half / 2,
-                                 .open = [&batch](std::size_t events) { return open_halves(batch, events); }});
+                lanes.push_back(
+                    {.first = batch.extent.first,
+                     .last = batch.extent.last,
+                     .memory = batch.extent.events * bytes_of_a_half / 2,
+                     .open = [&batch](std::size_t events) { return std::make_unique<HalfStream>(batch, events); }});
             }
         }
     }

@@ -2,9 +2,9 @@
 
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/parts.hpp>
+#include <muster/formats/trace/mpe/rlog/arrow_numbers.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 #include <muster/formats/trace/mpe/rlog/sections.hpp>
-#include <muster/formats/trace/series.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -95,8 +95,6 @@ Half half_of(const Fields& arrow, Kind kind, std::uint64_t number) {
 
 // Arrows that stay in the file. Their numbers, which depend on all the arrows before them, are in the store.
 struct ArrowBatch {
-    static constexpr std::uint32_t left_out = UINT32_MAX;
-
     InputPointer file;
     bool big_endian;
     const Store* store;
@@ -110,7 +108,7 @@ struct ArrowBatch {
         ByteReader numbers(stored);
         Buffer<Half> halves;
         for_each_record(*file, big_endian, records, arrow_size, [&](const Fields& arrow, std::uint64_t offset) {
-            if (const auto number = numbers.get<std::uint32_t>(); number != left_out) {
+            if (const auto number = numbers.get<std::uint32_t>(); number != ArrowNumbers::left_out) {
                 halves.push_back(decode_at(file->name(), offset, [&] { return half_of(arrow, kind, number); }));
             }
         });
@@ -120,16 +118,15 @@ struct ArrowBatch {
 
 void survey_arrows(const Context& context, Log& log, Records arrows) {
     mpe::BadRecords bad(context, log.file->name());
-    PagedMap<Series, std::uint32_t> counts(context);
+    ArrowNumbers numbers(context, *log.store);
     trace::Time previous_end = trace::earliest_time;
     const std::uint64_t at_a_time = halves_at_a_time(context);
     for (std::uint64_t done = 0; done < arrows.count; done += at_a_time) {
         const Records some{arrows.offset + done * arrow_size, std::min(at_a_time, arrows.count - done)};
         Halves sends{.kind = Kind::send};
         Halves receives{.kind = Kind::recv};
-        Bytes numbers;
         for_each_record(*log.file, log.big_endian, some, arrow_size, [&](const Fields& arrow, std::uint64_t offset) {
-            std::uint32_t number = ArrowBatch::left_out;
+            std::optional<trace::MessageKey> channel;
             bad.attempt(offset, [&] {
                 const Half send = half_of(arrow, Kind::send, 0);
                 const Half receive = half_of(arrow, Kind::recv, 0);
@@ -141,16 +138,17 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
                 account_for_wildcards(log.account, {arrow.integer(8), arrow.integer(12)});
                 log.count(sends, send);
                 log.count(receives, receive);
-                number = counts.at(Series::of(send.rank, Kind::send, {.peer = send.peer, .tag = send.tag}))++;
+                channel = {send.rank, send.peer, send.tag};
             });
-            put(numbers, number);
+            numbers.add(channel);
         });
-        const std::uint64_t numbers_offset = log.store->append(numbers).offset;
+        const std::uint64_t numbers_offset = numbers.end_batch();
         for (Halves* halves : {&sends, &receives}) {
             halves->load = ArrowBatch{log.file, log.big_endian, log.store.get(), some, numbers_offset, halves->kind};
             log.halves.push_back(std::move(*halves));
         }
     }
+    numbers.finish();
     bad.report();
 }
 
