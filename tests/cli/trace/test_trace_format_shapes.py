@@ -73,6 +73,13 @@ def test_channels_that_come_again_after_many_others_count_on(sh, suffix):
     sh(f"cmp <({cat} back.mtr) <({cat} in.mtr)")
 
 
+def test_rlog_arrows_that_start_in_no_order_read_back(sh):
+    count = 60_000
+    messages(sh, [(n * 7919 % count, count + n, n % 5, 5, n, 0) for n in range(count)])
+    sh("muster trace merge in.mtr -o out.rlog")
+    same_rows(sh, "out.rlog", 2**24)
+
+
 def all_to_all(ranks, lacks_send):
     """Two rounds, in which all sends come before any receive."""
     return [(None if seq == 0 and lacks_send(sender, receiver) else 1000 * seq + receiver, 5000 + 1000 * seq + sender,

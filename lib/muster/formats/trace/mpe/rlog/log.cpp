@@ -9,7 +9,6 @@ using trace::Kind;
 
 constexpr std::size_t bytes_of_a_half = sizeof(trace::Run) + sizeof(trace::Event) + sizeof(trace::Detail);
 
-// Where clocks are far apart, many batches overlap in time. Handed on whole, each would be searched for every cut.
 class HalfStream : public trace::Stream {
 public:
     HalfStream(const Halves& batch, std::size_t events) : kind_(batch.kind), halves_(batch.load()), events_(events) {
@@ -41,9 +40,25 @@ private:
     std::size_t done_ = 0;
 };
 
+// As where clocks are far apart. Handed on whole, each batch would then be searched for every cut of the merge.
+bool overlap_much(std::span<const Halves> batches) {
+    constexpr double many = 8;
+    const auto length = [](const trace::Extent& extent) {
+        return extent.events == 0 ? 0 : static_cast<double>(trace::distance(extent.first, extent.last));
+    };
+    trace::Extent all;
+    double lengths = 0;
+    for (const Halves& batch : batches) {
+        all.include(batch.extent);
+        lengths += length(batch.extent);
+    }
+    return lengths > many * length(all);
+}
+
 class LogSource : public trace::Source {
 public:
-    LogSource(Log log, NameIds names) : log_(std::move(log)), names_(std::move(names)) {}
+    LogSource(Log log, NameIds names)
+        : log_(std::move(log)), names_(std::move(names)), cuts_batches_(overlap_much(log_.halves)) {}
 
     // The format does not order what happens at one time. A call receives before it returns, and sends after it begins.
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
@@ -66,17 +81,19 @@ private:
     void add_halves(std::vector<trace::Lane>& lanes, Kind kind, const trace::Window& window) const {
         for (const Halves& batch : log_.halves) {
             if (batch.kind == kind && touches(batch.extent, window)) {
-                lanes.push_back(
-                    {.first = batch.extent.first,
-                     .last = batch.extent.last,
-                     .memory = batch.extent.events * bytes_of_a_half / 2,
-                     .open = [&batch](std::size_t events) { return std::make_unique<HalfStream>(batch, events); }});
+                lanes.push_back({.first = batch.extent.first,
+                                 .last = batch.extent.last,
+                                 .memory = batch.extent.events * bytes_of_a_half / 2,
+                                 .open = [this, &batch](std::size_t events) {
+                                     return std::make_unique<HalfStream>(batch, cuts_batches_ ? events : SIZE_MAX);
+                                 }});
             }
         }
     }
 
     Log log_;
     NameIds names_;
+    bool cuts_batches_;
 };
 
 // The result has only the ids in use, since each of thousands of files defines hundreds more.
