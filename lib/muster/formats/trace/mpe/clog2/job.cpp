@@ -71,8 +71,8 @@ void Job::learn(const FileSurvey& survey) {
     for (const auto& [where, type] : survey.types) {
         learn_type(where.second, where.first, type);
     }
-    for (const auto& [where, count] : survey.uses) {
-        used_.insert(where.second);
+    for (const auto& [rank, uses] : survey.uses) {
+        uses.for_each([&](std::int32_t event, std::uint64_t) { used_.insert(event); });
     }
     for (const CommRecord& record : survey.comms) {
         Group& group = groups_[record.gid];
@@ -101,7 +101,8 @@ Bytes Job::knowledge() const {
         put(out, event);
         put(out, rank);
         put(out, type.kind);
-        for (const std::string* text : {&type.name.text, &type.name.colour, &type.name.category, &type.name.layout}) {
+        for (const std::string* text :
+             {&type.name->text, &type.name->colour, &type.name->category, &type.name->layout}) {
             put_string(out, *text);
         }
     }
@@ -129,7 +130,8 @@ void Job::learn(ByteView knowledge) {
     finished_ = reader.get<bool>() && finished_;
     for (std::size_t left = reader.count(); left > 0; --left) {
         const auto [event, rank] = reader.get<std::array<std::int32_t, 2>>();
-        learn_type(event, rank, {reader.get<Kind>(), {text(), text(), text(), text()}});
+        const auto kind = reader.get<Kind>();
+        learn_type(event, rank, EventType::of(kind, {text(), text(), text(), text()}));
     }
     for (std::size_t left = reader.count(); left > 0; --left) {
         used_.insert(reader.get<std::int32_t>());
@@ -147,7 +149,7 @@ void Job::learn(ByteView knowledge) {
 }
 
 // A rank's own definition counts first, since ranks that allocate ids in different orders define them differently.
-EventType Job::type_of(const FileSurvey& survey, RankAndEvent use) const {
+EventType Job::type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t count) const {
     const std::int32_t event = use.second;
     if (const auto own = survey.types.find(use); own != survey.types.end()) {
         return own->second;
@@ -157,38 +159,47 @@ EventType Job::type_of(const FileSurvey& survey, RankAndEvent use) const {
     }
     // In a finished job an MPI call that starts also ends. If none does, the program has chosen that id by itself.
     const std::optional<EventType> built_in = built_in_type(event);
-    if (built_in &&
-        (built_in->kind == Kind::instant || !finished_ || used_.contains(event ^ 1) || survey.uses.at(use) == 0)) {
+    if (built_in && (built_in->kind == Kind::instant || !finished_ || used_.contains(event ^ 1) || count == 0)) {
         return *built_in;
     }
-    return {.name = {.text = fmt::format("event {}", event)}};
+    return EventType::of(Kind::instant, {.text = fmt::format("event {}", event)});
 }
 
 void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary) {
-    std::map<std::string, trace::NameId> ids;
+    std::vector<trace::Name>& names = part.definitions.names;
+    std::unordered_multimap<std::size_t, trace::NameId> ids_by_hash;
     const auto id_of = [&](const trace::Name& name) {
-        std::vector<trace::Name>& names = part.definitions.names;
-        const auto [entry, added] = ids.try_emplace(name.text + '\0' + name.colour + '\0' + name.layout,
-                                                    static_cast<trace::NameId>(names.size()));
-        if (added) {
-            names.push_back(name);
+        const std::size_t hash = std::hash<std::string>()(name.text + name.colour + name.layout);
+        for (auto [known, end] = ids_by_hash.equal_range(hash); known != end; ++known) {
+            if (names[known->second] == name) {
+                return known->second;
+            }
         }
-        return entry->second;
+        names.push_back(name);
+        return ids_by_hash.emplace(hash, static_cast<trace::NameId>(names.size() - 1))->second;
     };
     for (const auto& [where, type] : survey.types) {
-        id_of(type.name);
+        id_of(*type.name);
     }
-    for (const auto& [use, count] : survey.uses) {
-        const EventType type = type_of(survey, use);
-        std::shared_ptr<const CargoLayout>& layout = layouts_[type.name.layout];
+    const auto event_of = [&](RankAndEvent use, std::uint64_t count) -> Dictionary::Event {
+        const EventType type = type_of(survey, use, count);
+        std::shared_ptr<const CargoLayout>& layout = layouts_[type.name->layout];
         if (!layout) {
-            layout = std::make_shared<CargoLayout>(type.name.layout);
+            layout = std::make_shared<CargoLayout>(type.name->layout);
         }
-        dictionary.events[use] = {.kind = type.kind,
-                                  .operation = trace::operation_of(type.name.text),
-                                  .name = id_of(type.name),
-                                  .layout = layout};
-        part.summary->kinds[static_cast<std::size_t>(type.kind)] += count;
+        return {use, type.kind, trace::operation_of(type.name->text), id_of(*type.name), layout};
+    };
+    const auto enter = [&](RankAndEvent use, std::uint64_t count) -> const Dictionary::Event& {
+        if (survey.types.contains(use) || !types_.contains(use.second)) {
+            return dictionary.events.emplace_back(event_of(use, count));
+        }
+        const auto [common, is_new] = dictionary.common_events.try_emplace(use.second);
+        return is_new ? common->second = event_of(use, count) : common->second;
+    };
+    for (const auto& [rank, uses] : survey.uses) {
+        uses.for_each([&, user = rank](std::int32_t event, std::uint64_t count) {
+            part.summary->kinds[static_cast<std::size_t>(enter({user, event}, count).kind)] += count;
+        });
     }
     if (survey.source_locations > 0) {
         dictionary.source_location = id_of({.text = std::string(source_location_name)});

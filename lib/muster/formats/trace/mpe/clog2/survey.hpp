@@ -3,6 +3,7 @@
 #include <muster/formats/trace/mpe/clog2/constants.hpp>
 #include <muster/formats/trace/mpe/clog2/preamble.hpp>
 #include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/use_counts.hpp>
 #include <muster/trace/event.hpp>
 #include <muster/trace/summary.hpp>
 
@@ -39,9 +40,13 @@ struct CommRecord {
 /// What an event id stands for.
 struct EventType {
     trace::Kind kind = trace::Kind::instant;
-    trace::Name name;
+    /// Shared, since a state has two ids, and a job knows what its files do.
+    std::shared_ptr<const trace::Name> name;
 
-    bool operator==(const EventType&) const = default;
+    [[nodiscard]] static EventType of(trace::Kind kind, trace::Name name) {
+        return {kind, std::make_shared<const trace::Name>(std::move(name))};
+    }
+    bool operator==(const EventType& other) const { return kind == other.kind && *name == *other.name; }
 };
 
 using RankAndEvent = std::pair<trace::Rank, std::int32_t>;
@@ -57,7 +62,7 @@ struct FileSurvey {
     /// Each rank's last definition of each id.
     std::map<RankAndEvent, EventType> types;
     /// How many bare and cargo records have each id. Collective records add their ids, and no counts.
-    std::map<RankAndEvent, std::uint64_t> uses;
+    std::map<trace::Rank, mpe::UseCounts> uses;
     std::uint64_t source_locations = 0;
     std::vector<CommRecord> comms;
     /// Of messages and collectives outside the world: the communicator, that of the peer or root, and its rank there.

@@ -1,7 +1,6 @@
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 
 #include <muster/formats/trace/mpe/rlog/state_stream.hpp>
-#include <muster/trace/merge/slice_merger.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -10,20 +9,56 @@ using trace::Kind;
 
 constexpr std::size_t bytes_of_a_half = sizeof(trace::Run) + sizeof(trace::Event) + sizeof(trace::Detail);
 
-trace::StreamPointer open_halves(const Halves& batch, std::size_t events) {
-    trace::Slice slice;
-    for (const Half& half : batch.load()) {
-        slice.add({.rank = half.rank}, half.time, batch.kind, 0,
-                  {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+class HalfStream : public trace::Stream {
+public:
+    HalfStream(const Halves& batch, std::size_t events) : kind_(batch.kind), halves_(batch.load()), events_(events) {
+        if (halves_.size() > events) {
+            std::ranges::stable_sort(halves_, {}, [](const Half& half) { return std::pair(half.time, half.rank); });
+        }
     }
-    std::vector<trace::Segment> segments;
-    append_segments(segments, slice);
-    return trace::lane_of(std::make_shared<trace::Slice>(gather(std::move(segments)))).open(events);
+
+    trace::SliceTask next() override {
+        trace::Slice slice;
+        for (; done_ < halves_.size() && slice.events.size() < events_; ++done_) {
+            const Half& half = halves_[done_];
+            slice.add({.rank = half.rank}, half.time, kind_, 0,
+                      {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+        }
+        std::vector<trace::Segment> segments;
+        append_segments(segments, slice);
+        return slice.empty() ? nullptr : trace::ready(std::make_shared<trace::Slice>(gather(std::move(segments))));
+    }
+
+    [[nodiscard]] std::size_t slice_bytes() const override {
+        return std::min(events_, halves_.size()) * bytes_of_a_half;
+    }
+
+private:
+    Kind kind_;
+    Buffer<Half> halves_;
+    std::size_t events_;
+    std::size_t done_ = 0;
+};
+
+// As where clocks are far apart. Handed on whole, each batch would then be searched for every cut of the merge.
+bool overlap_much(std::span<const Halves> batches) {
+    constexpr double many = 8;
+    const auto length = [](const trace::Extent& extent) {
+        return extent.events == 0 ? 0 : static_cast<double>(trace::distance(extent.first, extent.last));
+    };
+    trace::Extent all;
+    double lengths = 0;
+    for (const Halves& batch : batches) {
+        all.include(batch.extent);
+        lengths += length(batch.extent);
+    }
+    return lengths > many * length(all);
 }
 
 class LogSource : public trace::Source {
 public:
-    LogSource(Log log, NameIds names) : log_(std::move(log)), names_(std::move(names)) {}
+    LogSource(Log log, NameIds names)
+        : log_(std::move(log)), names_(std::move(names)), cuts_batches_(overlap_much(log_.halves)) {}
 
     // The format does not order what happens at one time. A call receives before it returns, and sends after it begins.
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
@@ -49,13 +84,16 @@ private:
                 lanes.push_back({.first = batch.extent.first,
                                  .last = batch.extent.last,
                                  .memory = batch.extent.events * bytes_of_a_half / 2,
-                                 .open = [&batch](std::size_t events) { return open_halves(batch, events); }});
+                                 .open = [this, &batch](std::size_t events) {
+                                     return std::make_unique<HalfStream>(batch, cuts_batches_ ? events : SIZE_MAX);
+                                 }});
             }
         }
     }
 
     Log log_;
     NameIds names_;
+    bool cuts_batches_;
 };
 
 // The result has only the ids in use, since each of thousands of files defines hundreds more.
@@ -99,10 +137,24 @@ trace::Summary summary_of(const Log& log) {
 }  // namespace
 
 std::size_t halves_at_a_time(const Context& context) {
-    return std::clamp<std::uint64_t>(context.memory / 256 / bytes_of_a_half, 64, 4096);
+    return batch_bytes(within_task(context),
+                       {.least = 64 * bytes_of_a_half, .best = 4096 * bytes_of_a_half, .swell = 16}) /
+           bytes_of_a_half;
 }
 
-trace::Part part_of(Log log) {
+void check_level_count(const Context& context, const InputFile& file, std::uint64_t levels) {
+    constexpr std::uint64_t bytes_of_a_level = 384;
+    if (const std::uint64_t most = largest_whole(context) / bytes_of_a_level; levels > most) {
+        throw Error(
+            Fault::limit,
+            fmt::format("{}: has {} levels of states, and the memory budget holds {}", file.name(), levels, most),
+            "raise --memory");
+    }
+}
+
+trace::Part part_of(const Context& context, Log log) {
+    constexpr std::uint64_t bytes_of_a_start = 128;
+    log.most_at_one_time = largest_whole(context) / bytes_of_a_start;
     trace::Part part{.name = log.file->name(), .summary = summary_of(log), .is_seekable = true};
     for (const RankStates& states : log.ranks) {
         part.definitions.locations.push_back({.location = {.rank = states.rank}});
