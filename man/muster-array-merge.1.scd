@@ -62,9 +62,14 @@ muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar
 
 # LIMITS
 
-Values stay within *--memory* whatever the array's size. The plan takes some
-hundred bytes for each box of one variable at one step. *--chunks* may cut a
-variable into 4194304 chunks.
+Values and indexes stay within *--memory* whatever the array's size, and the
+rest waits in *--tmpdir*. Definitions that native dumps have alike are kept once.
+On top come some hundred bytes for each box of one variable at one step, and
+about ten for each step of each variable. *--salvage* takes some hundred bytes
+for each tile of the file that it is going through, and *--follow* as much for
+each tile of a step that its writer has not ended.
+
+*--chunks* may cut a variable into 4194304 chunks.
 
 # SEE ALSO
 

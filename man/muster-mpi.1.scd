@@ -73,7 +73,7 @@ stager writes for all.
 *--queue-size* _SIZE_, *--queue-steps* _N_
 	What each writer may have on its way: by default 256M and 2 steps. Beyond that
 	it waits, and nothing is dropped. A stager holds its share of two steps, and of
-	one compressed; *--memory* does not bound that, so large steps need more stagers.
+	one compressed. What its *--memory* cannot spare for them waits in *--tmpdir*.
 
 *--timeout* _TIME_
 	How long the stagers wait for a step, and a writer for the stagers, before that

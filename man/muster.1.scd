@@ -190,7 +190,9 @@ Text that comes from files stays text:
 	standard error is a terminal.
 
 Any number of inputs fits any descriptor limit: half of the limit stays open,
-and the other files are opened for each read.
+and the other files are opened when they are read. Those of up to 128 KiB are
+opened at most three times and then kept, in memory or in *--tmpdir*; of a larger
+one, three pieces of that size are kept.
 
 # LIMITS
 

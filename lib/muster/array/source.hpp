@@ -94,6 +94,10 @@ public:
     /// For messages.
     [[nodiscard]] virtual const std::string& name() const = 0;
     [[nodiscard]] virtual const Contents& contents() const = 0;
+    /// Ask these for the variables and the steps: a source that shares them with others leaves them out of its
+    /// contents.
+    [[nodiscard]] virtual const std::vector<Variable>& variables() const { return contents().variables; }
+    [[nodiscard]] virtual const std::vector<Step>& steps() const { return contents().steps; }
     /// Ascending. A constant has the one step `no_step`.
     [[nodiscard]] virtual std::vector<Step> steps_of(std::size_t variable) const = 0;
     /// Boxes must lie in the shape, and the shape must pass `fits`.

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <muster/array/view.hpp>
+#include <muster/base/memory/ledger.hpp>
 
 #include <functional>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace muster::array {
 
@@ -37,6 +39,9 @@ MUSTER_INTERNAL void read_tile(const CodedTile& tile, const View& into, TileCach
 /// So one that comes back keeps only its share of the room, for the steps that come next.
 class MUSTER_INTERNAL TileCache {
 public:
+    /// Takes what room the budget has.
+    explicit TileCache(const Context& context) : claim_(std::in_place, context), capacity_(0) {}
+    /// For room that the caller has claimed.
     explicit TileCache(std::uint64_t capacity) : capacity_(capacity) {}
 
     void read(const CodedTile& tile, const View& into);
@@ -65,6 +70,7 @@ private:
     [[nodiscard]] Entry admit(const CodedTile& tile);
     void drop(Position entry);
 
+    std::optional<Claim> claim_;
     std::uint64_t capacity_;
     std::mutex mutex_;
     std::uint64_t held_ = 0;

@@ -48,17 +48,33 @@ bool Follower::writer_lives() const {
 }
 
 Follower::News Follower::poll(Frame& frame) {
+    return poll(frame, [] { return false; });
+}
+
+Follower::News Follower::read_while(const Descriptor* file, Frame& frame, const std::function<bool()>& take) {
+    // In a file, a fault may yet be mended by its writer.
+    const auto next = [&] {
+        return file != nullptr ? read_on(file, frame) : decode_at(name_, offset_, [&] { return read_on(file, frame); });
+    };
+    News news = next();
+    while (news == News::frame && take()) {
+        news = next();
+    }
+    return news;
+}
+
+Follower::News Follower::poll(Frame& frame, const std::function<bool()>& take) {
     if (has_ended_) {
         return News::end;
     }
     if (!is_pipe()) {
-        return poll_file(frame);
+        return poll_file(frame, take);
     }
-    const News news = decode_at(name_, offset_, [&] { return read_on(nullptr, frame); });
+    const News news = read_while(nullptr, frame, take);
     return news == News::nothing && pipe_has_closed_ ? News::writer_lost : news;
 }
 
-Follower::News Follower::poll_file(Frame& frame) {
+Follower::News Follower::poll_file(Frame& frame, const std::function<bool()>& take) {
     const int number = ::open(name_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (number < 0 && errno == ENOENT && !header_) {
         return was_held_ ? News::writer_lost : News::nothing;
@@ -71,7 +87,7 @@ Follower::News Follower::poll_file(Frame& frame) {
     if (status.type == FileStatus::Type::other) {
         pipe_number_ = number;
         pipe_ = std::move(file);
-        return poll(frame);
+        return poll(frame, take);
     }
     if (header_ && (status.identity != identity_ || status.size < offset_)) {
         fail(Fault::conflict, "{}: was replaced while it was being followed", name_);
@@ -88,7 +104,7 @@ Follower::News Follower::poll_file(Frame& frame) {
         return News::nothing;
     }
     try {
-        const News news = read_on(&file, frame);
+        const News news = read_while(&file, frame, take);
         if (news == News::nothing && is_finished) {
             malformed("frame {} runs past the end of the file", sequence_);
         }

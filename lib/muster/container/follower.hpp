@@ -4,6 +4,7 @@
 #include <muster/container/file_header.hpp>
 #include <muster/container/frame.hpp>
 
+#include <functional>
 #include <optional>
 
 namespace muster::container {
@@ -39,9 +40,12 @@ public:
 
     /// Fills `frame` with the next of the file's own kind, verified. Throws on damage.
     [[nodiscard]] News poll(Frame& frame);
+    /// The same for frame after frame, with one open, for as long as `take` asks for more. Returns the last news.
+    [[nodiscard]] News poll(Frame& frame, const std::function<bool()>& take);
 
 private:
-    [[nodiscard]] News poll_file(Frame& frame);
+    [[nodiscard]] News poll_file(Frame& frame, const std::function<bool()>& take);
+    [[nodiscard]] News read_while(const Descriptor* file, Frame& frame, const std::function<bool()>& take);
     /// `file` is null for the pipe.
     [[nodiscard]] News read_on(const Descriptor* file, Frame& frame);
     [[nodiscard]] bool fill(const Descriptor* file, std::size_t size);

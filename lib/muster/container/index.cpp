@@ -1,6 +1,7 @@
 #include <muster/container/index.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/container/entry_sorter.hpp>
 #include <muster/container/reader.hpp>
 #include <muster/container/section.hpp>
 
@@ -32,10 +33,26 @@ Index::PagePointer Index::read_page(const FrameRef& ref) const {
     });
 }
 
+void Index::spill_to(std::shared_ptr<Store> store, bool may_keep) {
+    store_ = std::move(store);
+    may_keep_ = may_keep;
+    // So few take less than what it takes to find them in the store.
+    constexpr std::size_t few = 16;
+    constexpr std::size_t more_than_a_page = 4096;
+    if (root_->page.height == 0 && root_->page.entries.size() > (may_keep ? more_than_a_page : few)) {
+        spilled_root_.emplace(store_, root_->page.entries);
+        root_ = std::make_shared<const StoredPage>(StoredPage{.offset = root_->offset});
+    }
+}
+
+FrameRef Index::ref_of_child(const StoredPage& parent, std::size_t position) const {
+    ByteReader value(parent.page.entries.value(position));
+    return decode_at(reader_->name(), parent.offset, [&] { return get_frame_ref(value); });
+}
+
 Index::PagePointer Index::child(const StoredPage& parent, std::size_t position) const {
     constexpr std::size_t pages_kept = 8;
-    ByteReader value(parent.page.entries.value(position));
-    const FrameRef ref = decode_at(reader_->name(), parent.offset, [&] { return get_frame_ref(value); });
+    const FrameRef ref = ref_of_child(parent, position);
 
     const std::scoped_lock lock(mutex_);
     auto found = std::ranges::find(recent_, ref.offset, [](const PagePointer& page) { return page->offset; });
@@ -44,16 +61,43 @@ Index::PagePointer Index::child(const StoredPage& parent, std::size_t position) 
         found = recent_.insert(recent_.end(), read_page(ref));
     }
     std::rotate(recent_.begin(), found, found + 1);
+    check_child(parent, position, *recent_.front());
+    return recent_.front();
+}
 
-    // Each page has one place in the tree, so that no false index can make a walk loop or multiply.
-    const IndexPage& page = recent_.front()->page;
+// Each page has one place in the tree, so that no false index can make a walk loop or multiply.
+void Index::check_child(const StoredPage& parent, std::size_t position, const StoredPage& stored) const {
+    const IndexPage& page = stored.page;
     const IndexEntries& siblings = parent.page.entries;
     if (page.height + 1 != parent.page.height || page.entries.size() == 0 ||
         page.entries.key(0) != siblings.key(position) ||
         (position + 1 < siblings.size() && page.entries.key(page.entries.size() - 1) >= siblings.key(position + 1))) {
-        throw_damaged(reader_->name(), ref.offset, "an index page does not fit its place");
+        throw_damaged(reader_->name(), stored.offset, "an index page does not fit its place");
     }
-    return recent_.front();
+}
+
+SpilledPage Index::spilled_child(const StoredPage& parent, std::size_t position, const FrameRef& ref) const {
+    const std::scoped_lock lock(mutex_);
+    Leaf& leaf = leaves_.try_emplace(parent.offset, parent.page.entries.size()).first->second[position];
+    const auto is_it = [&](const PagePointer& page) { return page->offset == ref.offset; };
+    if (leaf.page.empty() && (std::exchange(leaf.was_read, true) || !may_keep_) &&
+        std::ranges::none_of(recent_, is_it)) {
+        const PagePointer stored = read_page(ref);
+        check_child(parent, position, *stored);
+        leaf.page = SpilledPage(*store_, stored->page.entries, 0, stored->page.entries.size());
+    }
+    return leaf.page;
+}
+
+bool Index::walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const {
+    if (store_ && parent.page.height == 1) {
+        const FrameRef ref = ref_of_child(parent, position);
+        if (const SpilledPage page = spilled_child(parent, position, ref); !page.empty()) {
+            return decode_at(reader_->name(), ref.offset,
+                             [&] { return page.scan(*store_, scan.first, scan.last, *scan.visit); });
+        }
+    }
+    return walk(*child(parent, position), scan);
 }
 
 bool Index::walk(const StoredPage& stored, const Scan& scan) const {
@@ -65,7 +109,7 @@ bool Index::walk(const StoredPage& stored, const Scan& scan) const {
         const std::size_t position = scan.backward ? end - 1 - step : begin + step;
         bool go_on = true;
         if (stored.page.height > 0) {
-            go_on = walk(*child(stored, position), scan);
+            go_on = walk_child(stored, position, scan);
         } else if (entries.key(position) >= scan.first) {
             ByteReader value(entries.value(position));
             go_on =
@@ -79,6 +123,10 @@ bool Index::walk(const StoredPage& stored, const Scan& scan) const {
 }
 
 void Index::scan(const IndexKey& first, const IndexKey& last, const Visitor& visit) const {
+    if (spilled_root_) {
+        decode_at(reader_->name(), root_->offset, [&] { spilled_root_->scan(first, last, visit); });
+        return;
+    }
     walk(*root_, {.first = first, .last = last, .backward = false, .visit = &visit});
 }
 
@@ -89,15 +137,30 @@ void Index::scan_backward(const IndexKey& first, const IndexKey& last, const Vis
 void Index::require_exactly(IndexEntries entries) const {
     entries.sort();
     std::size_t position = 0;
+    require_sequence([&](Bytes& value) -> const IndexKey* {
+        if (position == entries.size()) {
+            return nullptr;
+        }
+        value.clear();
+        value.append(entries.value(position));
+        return &entries.key(position++);
+    });
+}
+
+void Index::require_exactly(EntrySorter& entries) const {
+    require_sequence([&](Bytes& value) { return entries.next(value); });
+}
+
+void Index::require_sequence(const std::function<const IndexKey*(Bytes&)>& next) const {
+    Bytes expected;
     scan_prefix({}, [&](const IndexKey& key, ByteReader& value) {
-        if (position == entries.size() || entries.key(position) != key ||
-            !std::ranges::equal(entries.value(position), value.bytes(value.remaining()))) {
+        if (const IndexKey* due = next(expected);
+            due == nullptr || *due != key || !std::ranges::equal(expected, value.bytes(value.remaining()))) {
             malformed("the index disagrees with the frames");
         }
-        ++position;
         return true;
     });
-    if (position != entries.size()) {
+    if (next(expected) != nullptr) {
         throw_damaged(reader_->name(), root_->offset, "the index lacks an entry");
     }
 }

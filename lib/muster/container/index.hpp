@@ -1,27 +1,38 @@
 #pragma once
 
 #include <muster/container/frame.hpp>
-#include <muster/container/index_entries.hpp>
+#include <muster/container/spilled_entries.hpp>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace muster::container {
 
+class EntrySorter;
 class Reader;
 
 /// A sorted map, read from its file a page at a time. Safe on several threads at once.
 class Index {
 public:
     /// Gets a key and a reader of its value, and says whether to go on. `Malformed` from it is reported as damage.
-    using Visitor = std::function<bool(const IndexKey&, ByteReader&)>;
+    using Visitor = EntryVisitor;
+
+    /// About what the pages take that an index keeps in memory.
+    static constexpr std::uint64_t most_kept_bytes = std::uint64_t{1} << 19U;
 
     /// The stored index of a finished file. Throws if the file is cut, unfinished, or damaged in its footer.
     /// `reader` must outlive the index.
     explicit Index(const Reader& reader);
     /// An index that was rebuilt from the frames of `reader`'s file.
     Index(const Reader& reader, IndexEntries entries);
+
+    /// For one of many indexes that are open at once, and are only scanned forward. A leaf then goes to `store` when it
+    /// has to be read a second time; or, unless the index `may_keep` leaves in memory, the first time.
+    /// Call it before any scan.
+    void spill_to(std::shared_ptr<Store> store, bool may_keep);
 
     /// Visits the entries from `first` to `last`, both included, in ascending order.
     void scan(const IndexKey& first, const IndexKey& last, const Visitor& visit) const;
@@ -32,6 +43,7 @@ public:
 
     /// Throws unless it holds these entries and no others.
     void require_exactly(IndexEntries entries) const;
+    void require_exactly(EntrySorter& entries) const;
 
 private:
     struct StoredPage {
@@ -40,15 +52,31 @@ private:
     };
     using PagePointer = std::shared_ptr<const StoredPage>;
     struct Scan;
+    struct Leaf {
+        SpilledPage page;
+        bool was_read = false;
+    };
 
     [[nodiscard]] PagePointer read_page(const FrameRef& ref) const;
     [[nodiscard]] PagePointer child(const StoredPage& parent, std::size_t position) const;
+    [[nodiscard]] FrameRef ref_of_child(const StoredPage& parent, std::size_t position) const;
+    void check_child(const StoredPage& parent, std::size_t position, const StoredPage& stored) const;
+    /// Empty if the leaf is to be read in memory.
+    [[nodiscard]] SpilledPage spilled_child(const StoredPage& parent, std::size_t position, const FrameRef& ref) const;
+    bool walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const;
+    void require_sequence(const std::function<const IndexKey*(Bytes&)>& next) const;
     bool walk(const StoredPage& stored, const Scan& scan) const;
 
     const Reader* reader_;
     PagePointer root_;
     mutable std::mutex mutex_;
     mutable std::vector<PagePointer> recent_;
+    std::shared_ptr<Store> store_;
+    bool may_keep_ = true;
+    /// By the offsets of their parents.
+    mutable std::map<std::uint64_t, std::vector<Leaf>> leaves_;
+    /// Takes the place of a root that is a leaf.
+    std::optional<SpilledEntries> spilled_root_;
 };
 
 }  // namespace muster::container

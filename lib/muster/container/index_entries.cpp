@@ -7,7 +7,6 @@
 namespace muster::container {
 namespace {
 
-constexpr std::size_t page_size = 8192;
 constexpr unsigned max_height = 64;
 
 }  // namespace
@@ -27,17 +26,27 @@ std::size_t IndexEntries::count_up_to(const IndexKey& key) const {
     return static_cast<std::size_t>(std::ranges::upper_bound(entries_, key, {}, &Entry::key) - entries_.begin());
 }
 
+void put_entry(Bytes& page, IndexKey& previous, const IndexKey& key, ByteView value) {
+    for (std::size_t part = 0; part < key.size(); ++part) {
+        put_signed(page, wrapping_subtract(key[part], previous[part]));
+    }
+    put_blob(page, value);
+    previous = key;
+}
+
+ByteView get_entry(ByteReader& page, IndexKey& key) {
+    for (std::int64_t& part : key) {
+        part = wrapping_add(part, page.signed_varint());
+    }
+    return page.blob();
+}
+
 Bytes encode_page(const IndexEntries& entries, unsigned height, std::size_t& position) {
     Bytes page;
     put_varint(page, height);
     IndexKey previous{};
-    for (; position < entries.size() && page.size() < page_size; ++position) {
-        const IndexKey& key = entries.key(position);
-        for (std::size_t part = 0; part < key.size(); ++part) {
-            put_signed(page, wrapping_subtract(key[part], previous[part]));
-        }
-        put_blob(page, entries.value(position));
-        previous = key;
+    for (; position < entries.size() && page.size() < index_page_size; ++position) {
+        put_entry(page, previous, entries.key(position), entries.value(position));
     }
     return page;
 }
@@ -49,13 +58,11 @@ IndexPage decode_page(ByteView bytes) {
     IndexKey key{};
     while (!reader.at_end()) {
         const IndexKey previous = key;
-        for (std::int64_t& part : key) {
-            part = wrapping_add(part, reader.signed_varint());
-        }
+        const ByteView value = get_entry(reader, key);
         if (page.entries.size() > 0 && key <= previous) {
             malformed("an index page's keys are out of order");
         }
-        page.entries.add(key, reader.blob());
+        page.entries.add(key, value);
     }
     return page;
 }

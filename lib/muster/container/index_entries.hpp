@@ -39,6 +39,14 @@ struct IndexPage {
     IndexEntries entries;
 };
 
+/// A page ends with the entry that takes it to this size.
+constexpr std::size_t index_page_size = 8192;
+
+/// Appends an entry as a page has it: its key as the difference from `previous`, which it then becomes.
+void put_entry(Bytes& page, IndexKey& previous, const IndexKey& key, ByteView value);
+/// Moves `key` on to that of the next entry, and returns its value.
+[[nodiscard]] ByteView get_entry(ByteReader& page, IndexKey& key);
+
 /// Encodes as many sorted entries as fill a page, from `position` on, and moves `position` past them.
 [[nodiscard]] Bytes encode_page(const IndexEntries& entries, unsigned height, std::size_t& position);
 [[nodiscard]] IndexPage decode_page(ByteView bytes);

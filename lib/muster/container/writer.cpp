@@ -1,6 +1,7 @@
 #include <muster/container/writer.hpp>
 
 #include <muster/base/random_id.hpp>
+#include <muster/container/entry_sorter.hpp>
 #include <muster/container/section.hpp>
 
 namespace muster::container {
@@ -30,18 +31,43 @@ FrameRef Writer::append(FrameHeader header, ByteView payload) {
     return ref;
 }
 
+FrameRef Writer::append_page(ByteView page, const IndexKey& first, int level, IndexEntries& parents) {
+    const FrameRef ref = append(seal(index_page_frame, pack(page, level)));
+    Bytes value;
+    put_frame_ref(value, ref);
+    parents.add(first, value);
+    return ref;
+}
+
 void Writer::finish(IndexEntries entries, int level) {
     entries.sort();
-    FrameRef root;
-    for (unsigned height = 0; height == 0 || entries.size() > 1; ++height) {
+    finish_from(0, std::move(entries), {}, level);
+}
+
+void Writer::finish(EntrySorter& entries, int level) {
+    IndexEntries parents;
+    FrameRef last;
+    Bytes value;
+    const IndexKey* key = entries.next(value);
+    do {
+        const IndexKey first = key == nullptr ? IndexKey{} : *key;
+        Bytes page;
+        put_varint(page, 0);
+        for (IndexKey previous{}; key != nullptr && page.size() < index_page_size; key = entries.next(value)) {
+            put_entry(page, previous, *key, value);
+        }
+        last = append_page(page, first, level, parents);
+    } while (key != nullptr);
+    finish_from(1, std::move(parents), last, level);
+}
+
+void Writer::finish_from(unsigned height, IndexEntries entries, FrameRef root, int level) {
+    for (; height == 0 || entries.size() > 1; ++height) {
         IndexEntries parents;
         std::size_t position = 0;
         do {
             const IndexKey first = entries.size() == 0 ? IndexKey{} : entries.key(position);
-            root = append(seal(index_page_frame, pack(encode_page(entries, height, position), level)));
-            Bytes value;
-            put_frame_ref(value, root);
-            parents.add(first, value);
+            root = append_page(encode_page(entries, height, position), first, level, parents);
         } while (position < entries.size());
         entries = std::move(parents);
     }

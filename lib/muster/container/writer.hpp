@@ -7,6 +7,8 @@
 
 namespace muster::container {
 
+class EntrySorter;
+
 /// Where in which file the next frame goes.
 struct MUSTER_INTERNAL Place {
     std::uint64_t file_id = 0;
@@ -31,8 +33,14 @@ public:
     void skip_to(const Place& place);
     /// Writes the index and the footer.
     void finish(IndexEntries entries, int level);
+    void finish(EntrySorter& entries, int level);
 
 private:
+    /// Enters the page in `parents`.
+    FrameRef append_page(ByteView page, const IndexKey& first, int level, IndexEntries& parents);
+    /// Writes the pages from this height up, and the footer. `root` is the last page below.
+    void finish_from(unsigned height, IndexEntries entries, FrameRef root, int level);
+
     OutputFile* output_;
     Place place_;
 };

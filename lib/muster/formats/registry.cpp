@@ -2,6 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/io/input_list.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
 
@@ -101,6 +102,7 @@ const Format* recognise(InputFile& file) { return judge(file, Half::array).forma
 
 std::vector<FormatGroup> group_by_format(const Context& context, Half half, std::span<const Input> inputs,
                                          std::string_view from, std::string_view fallback) {
+    share_copies(context, inputs);
     std::vector<Verdict> verdicts(inputs.size());
     if (from.empty()) {
         parallel_for(context, inputs.size(), [&](std::size_t i) { verdicts[i] = judge(*inputs[i].file, half); });

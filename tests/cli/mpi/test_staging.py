@@ -50,6 +50,14 @@ def dumps(tmp_path_factory):
     return folder_of
 
 
+@pytest.mark.parametrize("stagers, write", [(1, "independent"), (2, "independent"), (3, "collective")])
+def test_steps_larger_than_the_budget(sh, dumps, stagers, write):
+    stage = f"muster-mpi array stage -o run.mar --level 0 --write {write}"
+    sh.within_memory(f"mpirun -n 4 staged-job : -n {stagers} {stage}")
+    sh("muster check run.mar")
+    same_arrays(sh, "run.mar", dumps(4))
+
+
 @pytest.mark.parametrize("write", ["independent", "collective"])
 @pytest.mark.parametrize("mode", ["pass", "sort", "aggregate"])
 @pytest.mark.parametrize("writers, stagers", [(1, 1), (4, 1), (6, 4), (2, 3)])

@@ -13,6 +13,7 @@ public:
     NumberedOutputs(const DataOutput& output, char letter, formats::Half half);
 
     [[nodiscard]] const formats::Format& format() const { return *format_; }
+    [[nodiscard]] std::string path_of(std::int64_t number) const;
     /// Throws if it is one of `inputs`.
     [[nodiscard]] OutputFile& open(std::int64_t number, std::span<const Input> inputs);
     void discard_last() { files_.pop_back(); }
@@ -21,8 +22,6 @@ public:
     void commit(const Context& context);
 
 private:
-    [[nodiscard]] std::string path_of(std::int64_t number) const;
-
     std::int64_t last_number_ = -1;
     const DataOutput* output_;
     const formats::Format* format_;

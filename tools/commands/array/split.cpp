@@ -5,10 +5,39 @@
 #include <muster/array/copy/copy.hpp>
 #include <muster/array/copy/split.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/formats/multi_file.hpp>
 #include <muster/operations/array_merge.hpp>
+
+#include <set>
 
 namespace muster::cli {
 namespace {
+
+// Spares each of many outputs a look at each of many inputs.
+class Endangered {
+public:
+    explicit Endangered(std::vector<Input> inputs) : all_(std::move(inputs)) {
+        for (const Input& input : all_) {
+            inodes_.insert(input.file->identity().inode);
+            const std::string& name = input.file->name();
+            if (input.file->is_directory() || formats::parts_of(name) != std::vector{name}) {
+                multi_file_.push_back(input);
+            }
+        }
+    }
+
+    /// The inputs that writing to `path` might harm.
+    [[nodiscard]] const std::vector<Input>& by(const std::string& path) const {
+        const FileStatus status = status_of(path);
+        return status.type == FileStatus::Type::directory || inodes_.contains(status.identity.inode) ? all_
+                                                                                                     : multi_file_;
+    }
+
+private:
+    std::vector<Input> all_;
+    std::vector<Input> multi_file_;
+    std::set<std::uint64_t> inodes_;
+};
 
 Exit run_array_split(Invocation& call) {
     const ArrayInput input(call, ArrayInput::Grid::for_output);
@@ -28,9 +57,10 @@ Exit run_array_split(Invocation& call) {
     const array::Splitter splitter(dataset, selection, grid, order);
     std::vector<Input> files = operations::files_of_manifest(dataset, options.placing);
     files.insert(files.end(), inputs.begin(), inputs.end());
+    const Endangered endangered(std::move(files));
     operations::name_omissions(call.context(), operations::accounts_of(dataset));
     for (std::int64_t rank = 0; rank < splitter.parts(); ++rank) {
-        OutputFile& file = parts.open(rank, files);
+        OutputFile& file = parts.open(rank, endangered.by(parts.path_of(rank)));
         array::copy(dataset, splitter.part(rank), *formats::create_array_sink(call.context(), parts.format(), file), {},
                     {.rank = rank, .writers = splitter.parts()});
         file.close();

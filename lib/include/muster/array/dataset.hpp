@@ -27,6 +27,7 @@ struct JoinOptions {
 };
 
 class Join;
+class RegionFinder;
 
 /// Several inputs, seen as one: their variables joined by name, and their steps by number. `formats::open_arrays` makes
 /// one. Copies are cheap, and share the open inputs. Safe on several threads at once.
@@ -90,6 +91,8 @@ struct Choice {
     bool named = false;
     /// Zeros that were made up count as holes.
     bool only_real_values = false;
+    /// For muster's own use, where many regions are taken in turn.
+    std::shared_ptr<const RegionFinder> finder;
 
     [[nodiscard]] bool drops(std::size_t axis) const { return !subscripts.empty() && subscripts[axis].is_index; }
 };

@@ -1,5 +1,7 @@
 #include <muster/array/copy/field_index.hpp>
 
+#include <ranges>
+
 namespace muster::array {
 
 FieldIndex::FieldIndex(JoinedField field)
@@ -25,6 +27,19 @@ JoinedField FieldIndex::around(const Box& box) const {
     return field;
 }
 
+bool FieldIndex::is_cut_as(const JoinedField& field) const {
+    const auto place_of = [](const Contribution& contribution) {
+        const Chunk& chunk = contribution.chunk;
+        return std::tie(contribution.holding.source, chunk.box, chunk.grain, chunk.writer, chunk.number,
+                        chunk.element_size, chunk.is_made_up);
+    };
+    const auto has_cells = [](const Contribution& contribution) { return !contribution.chunk.box.empty(); };
+    return field.shape == outline_.shape && field.window == outline_.window &&
+           std::ranges::equal(field.contributions | std::views::filter(has_cells), contributions_, {}, place_of,
+                              place_of) &&
+           std::ranges::equal(field.stated_holes, std::span(partition_.boxes()).subspan(contributions_.size()));
+}
+
 std::uint64_t FieldIndex::size_in_bytes() const {
     constexpr std::uint64_t for_each_box = 512;
     return (partition_.boxes().size() + 1) * for_each_box;
@@ -45,10 +60,11 @@ std::shared_ptr<const FieldIndex> FieldIndexCache::get(std::size_t variable, Ste
         by_key_[key] = by_age_.emplace(by_age_.end(), key, index);
         held_ += index->size_in_bytes();
     }
-    for (; held_ > capacity_ && by_age_.size() > 1; by_age_.pop_front()) {
+    for (; held_ > claim_.spare_room() && by_age_.size() > 1; by_age_.pop_front()) {
         held_ -= by_age_.front().second->size_in_bytes();
         by_key_.erase(by_age_.front().first);
     }
+    claim_.hold(held_);
     return index;
 }
 

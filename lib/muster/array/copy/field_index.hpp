@@ -2,6 +2,7 @@
 
 #include <muster/array/partition.hpp>
 #include <muster/array/select/joined_field.hpp>
+#include <muster/base/memory/ledger.hpp>
 
 #include <list>
 #include <mutex>
@@ -17,6 +18,8 @@ public:
     [[nodiscard]] const Coords& shape() const { return outline_.shape; }
     /// The field without the chunks that lie outside `box`.
     [[nodiscard]] JoinedField around(const Box& box) const;
+    /// Whether the fields are cut alike: they differ at most in their types, and in their `Holding`s' numbers.
+    [[nodiscard]] bool is_cut_as(const JoinedField& field) const;
     /// Roughly.
     [[nodiscard]] std::uint64_t size_in_bytes() const;
 
@@ -31,7 +34,7 @@ private:
 /// The indexes that were used last. Safe on several threads at once.
 class FieldIndexCache {
 public:
-    explicit FieldIndexCache(std::uint64_t capacity) : capacity_(capacity) {}
+    explicit FieldIndexCache(const Context& context) : claim_(context) {}
 
     /// Calls `join` unless the index is there.
     [[nodiscard]] std::shared_ptr<const FieldIndex> get(std::size_t variable, Step step,
@@ -41,7 +44,7 @@ private:
     using Key = std::pair<std::size_t, Step>;
     using Entries = std::list<std::pair<Key, std::shared_ptr<const FieldIndex>>>;
 
-    std::uint64_t capacity_;
+    Claim claim_;
     std::mutex mutex_;
     std::uint64_t held_ = 0;
     Entries by_age_;

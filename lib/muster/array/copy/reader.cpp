@@ -59,8 +59,7 @@ struct Reader::State {
     /// Gives the memory for the cells of a read, once their type and their box in the output are known.
     using Room = std::function<View(const ElementType&, const Box&)>;
 
-    explicit State(Dataset joined)
-        : dataset(std::move(joined)), indexes(dataset.context().memory / 8), tiles(dataset.context().memory / 4) {
+    explicit State(Dataset joined) : dataset(std::move(joined)), indexes(dataset.context()), tiles(dataset.context()) {
         for (const Variable& variable : dataset.variables()) {
             choices.push_back({.number = choices.size(), .variable = variable});
             // Each read copies its choice, and none looks at these.

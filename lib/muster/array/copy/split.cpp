@@ -1,5 +1,6 @@
 #include <muster/array/copy/split.hpp>
 
+#include <muster/array/copy/decompositions.hpp>
 #include <muster/array/select/region.hpp>
 #include <muster/base/fail.hpp>
 
@@ -10,14 +11,16 @@ namespace {
 
 constexpr std::int64_t most_parts = std::int64_t{1} << 20U;
 
-Box window_of(const Dataset& dataset, const Choice& choice) {
+Box window_of(const Dataset& dataset, const Choice& choice, Decompositions& decompositions) {
     if (!choice.subscripts.empty()) {
         throw Error(Fault::usage, fmt::format("'{}': a region cannot be split", choice.variable.name),
                     "pipe 'muster array extract' into 'muster array split -'");
     }
     std::optional<Box> window;
     for (const Step step : choice.variable.local || choice.variable.axes == 0 ? std::vector<Step>() : choice.steps) {
-        const Box own = Region(choice, join_fields(dataset, choice, step).front()).window();
+        JoinedField field = std::move(join_fields(dataset, choice, step).front());
+        const Box own = Region(choice, field).window();
+        decompositions.add(choice.number, std::move(field));
         if (window.value_or(own) != own) {
             throw Error(Fault::limit,
                         fmt::format("{}: {} changes its shape", dataset.name(), describe(choice.variable, step)),
@@ -35,8 +38,10 @@ Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords gr
     if (!fits(grid_, 1) || parts() > most_parts) {
         fail(Fault::limit, "--grid {}: there may be {} parts", to_text(grid_), most_parts);
     }
+    const auto decompositions = std::make_shared<Decompositions>(dataset.context());
+    finder_ = decompositions;
     for (const Choice& choice : selection.choices) {
-        cuts_.push_back({.window = window_of(dataset, choice)});
+        cuts_.push_back({.window = window_of(dataset, choice, *decompositions)});
         cuts_.back().grid_axes.resize(cuts_.back().window.axes());
     }
     cut_by_name(choose_axes(dataset));
@@ -101,6 +106,7 @@ Selection Splitter::part(std::int64_t rank) const {
             continue;
         }
         Choice& choice = part.choices.emplace_back(selection_->choices[i]);
+        choice.finder = finder_;
         const Box& window = cuts_[i].window;
         for (const std::optional<std::size_t> grid_axis : cuts_[i].grid_axes) {
             const std::size_t axis = choice.subscripts.size();

@@ -32,6 +32,7 @@ private:
     Coords grid_;
     Order grid_order_;
     std::vector<Cut> cuts_;
+    std::shared_ptr<const RegionFinder> finder_;
 };
 
 }  // namespace muster::array

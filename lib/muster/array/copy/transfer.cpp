@@ -15,7 +15,7 @@ std::int64_t cells_in(std::uint64_t bytes, const Assembly& assembly) {
 // What one task reads: whole tiles, and as much of the input's grain as the budget allows, fastest axes first.
 Coords unit_shape(const Context& context, const Assembly& assembly, Coords tile) {
     constexpr std::uint64_t largest_unit = std::uint64_t{1} << 23U;
-    const std::int64_t most = cells_in(std::min(largest_unit, context.memory / 16 / thread_count(context)), assembly);
+    const std::int64_t most = cells_in(batch_bytes(context, {.best = largest_unit}), assembly);
     for (std::size_t axis = tile.size(); axis-- > 0;) {
         const std::int64_t wanted = divide_up(assembly.grain()[axis], tile[axis]);
         tile[axis] *= std::clamp<std::int64_t>(most / volume(tile), 1, wanted);
@@ -33,13 +33,12 @@ std::uint64_t work_for(const Assembly& assembly, const Box& unit) {
 }
 
 // The thinnest slab that holds whole grains, so that reading in C order decodes nothing twice.
-Coords ordered_unit_shape(const Context& context, const Assembly& assembly, const Chunk& chunk) {
+Coords ordered_unit_shape(std::uint64_t room, const Assembly& assembly, const Chunk& chunk) {
     std::int64_t cells = 1;
     for (std::size_t axis = 0; axis < chunk.box.axes(); ++axis) {
         cells *= cells > 1 ? chunk.box.shape[axis] : std::min(assembly.grain()[axis], chunk.box.shape[axis]);
     }
-    return slab_shape(chunk.box.shape,
-                      std::max(volume(chunk.grain), std::min(cells, cells_in(context.memory / 2, assembly))));
+    return slab_shape(chunk.box.shape, std::max(volume(chunk.grain), std::min(cells, cells_in(room, assembly))));
 }
 
 }  // namespace
@@ -58,7 +57,8 @@ Transfer::Transfer(const Context& context, Sink& sink, double total_weight, cons
       sink_(&sink),
       in_order_(needs.in_order),
       schedule_(schedule),
-      cache_(context.memory / 4),
+      cache_(context),
+      slab_claim_(context),
       work_limit_(context),
       total_weight_(total_weight) {}
 
@@ -92,8 +92,9 @@ bool Transfer::try_adding(const FieldPointer& field, double weight) {
 void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell) {
     constexpr std::int64_t most_tiles_in_order = 4;
     const Assembly& assembly = field->assembly;
-    const Coords shape =
-        in_order_ ? ordered_unit_shape(*context_, assembly, chunk) : unit_shape(*context_, assembly, chunk.grain);
+    const Coords shape = in_order_
+                             ? ordered_unit_shape(std::max(slab_claim_.room(), slab_claim_.held()), assembly, chunk)
+                             : unit_shape(*context_, assembly, chunk.grain);
     for_each_cell(chunk.box, shape, chunk.box, [&](const Box& unit, std::int64_t /*position*/) {
         const std::int64_t cells = volume(unit.shape);
         if (in_order_ && cells / most_tiles_in_order > volume(chunk.grain)) {
@@ -122,6 +123,11 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
 // Too large for one task, so all threads read it, and then all encode it.
 void Transfer::add_slab(const OutputField& field, const Chunk& chunk, const Box& slab, double weight_of_cell) {
     flush();
+    if (const std::uint64_t size = volume(slab.shape) * field.assembly.type().size; size > slab_.capacity()) {
+        // Growing would copy it, and double its room.
+        slab_ = {};
+        slab_claim_.hold(size);
+    }
     const View cells = View::in(slab_, field.assembly.type().size, slab);
     read_in_parallel(*context_, field.assembly, cells, cache_);
     for_each_cell(slab, chunk.grain, slab, [&](const Box& tile, std::int64_t /*position*/) {
@@ -183,9 +189,11 @@ void Transfer::flush() {
     constexpr std::size_t many_boxes = 1024;
     // A smaller task is done sooner than it is handed to another thread.
     constexpr std::uint64_t least_work = 1024;
-    const std::uint64_t affordable = context_->memory / 8 / std::max(largest_task_, least_result);
+    Claim results(*context_);
+    const std::uint64_t affordable = results.spare_room() / std::max(largest_task_, least_result);
     const std::uint64_t threads = thread_count(*context_);
     const std::uint64_t in_flight = std::clamp<std::uint64_t>(affordable, 2, 4 * threads);
+    results.hold(std::min<std::uint64_t>(in_flight, tasks_.size()) * largest_task_);
     const bool is_small = queued_work_ < least_for_threads && queued_boxes_ < many_boxes;
     const bool is_crumbs = queued_work_ < tasks_.size() * least_work && largest_task_ < least_work;
     std::vector<Task> tasks = std::exchange(tasks_, {});

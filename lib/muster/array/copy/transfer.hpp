@@ -36,6 +36,7 @@ private:
     bool in_order_;
     Schedule* schedule_;
     TileCache cache_;
+    Claim slab_claim_;
     WorkLimit work_limit_;
     double total_weight_;
     double done_weight_ = 0;

@@ -69,14 +69,7 @@ Join::Join(Context context, const OpenSources& open, JoinOptions options)
         labels_ = labels_from_names(sources_, options_.step_pattern);
     }
     check_expected_ranks();
-    for (std::size_t source = 0; source < sources_.size(); ++source) {
-        const Contents& contents = sources_[source]->contents();
-        files_.add(labels_[source].steps_of(*sources_[source]), {.source = source});
-        add_attributes(attributes_, contents.attributes, "the file", *sources_[source]);
-        for (std::size_t variable = 0; variable < contents.variables.size(); ++variable) {
-            add_variable(source, variable);
-        }
-    }
+    add_sources();
     files_.finish({});
     const std::vector<Step> left_out =
         context_.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
@@ -99,9 +92,35 @@ std::optional<std::size_t> Join::find(std::string_view name) const {
     return found == by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Join::add_variable(std::size_t source, std::size_t own_number) {
+void Join::add_sources() {
+    SharedLists lists;
+    // Lists that are shared need to be joined only once. The flags decide how they are.
+    std::map<std::tuple<const std::vector<Variable>*, bool, bool>, std::vector<std::size_t>> joined;
+    SharedSteps last;
+    const auto share = [&](std::vector<Step> steps) {
+        return last = last && *last == steps ? last : lists.share(std::move(steps));
+    };
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+        const Source& file = *sources_[source];
+        files_.add(share(labels_[source].steps_of(file)), {.source = source});
+        add_attributes(attributes_, file.contents().attributes, "the file", file);
+        if (&file.variables() == &file.contents().variables) {
+            joined.clear();
+        }
+        std::vector<std::size_t>& numbers =
+            joined[{&file.variables(), labels_[source].constants == no_step, file.contents().has_whole_definitions}];
+        for (std::size_t own = 0; own < file.variables().size(); ++own) {
+            if (own == numbers.size()) {
+                numbers.push_back(add_variable(source, own));
+            }
+            rosters_[numbers[own]].add(share(labels_[source].label(file.steps_of(own))), {source, own});
+        }
+    }
+}
+
+std::size_t Join::add_variable(std::size_t source, std::size_t own_number) {
     const Source& file = *sources_[source];
-    Variable variable = file.contents().variables[own_number];
+    Variable variable = file.variables()[own_number];
     variable.constant = variable.constant && labels_[source].constants == no_step;
     const auto [found, is_new] = by_name_.try_emplace(std::string(bare_name(variable.name)), variables_.size());
     if (is_new) {
@@ -137,7 +156,7 @@ void Join::add_variable(std::size_t source, std::size_t own_number) {
     if (!variable.attributes.empty()) {
         add_attributes(joined.attributes, variable.attributes, "'" + variable.name + "'", file);
     }
-    rosters_[found->second].add(labels_[source].label(file.steps_of(own_number)), {source, own_number});
+    return found->second;
 }
 
 void Join::require_one_meaning(std::size_t variable) const {
@@ -235,6 +254,19 @@ std::vector<Holding> Join::holdings(std::size_t variable, Step step) const {
 }
 
 std::string Join::missing_ranks(Step step) const {
+    std::vector<std::size_t> groups = files_.groups_at(step);
+    if (groups.empty() != (step == no_step)) {
+        return find_missing_ranks(step);
+    }
+    const std::scoped_lock lock(mutex_);
+    std::string missing = complete_.contains(groups) ? "" : find_missing_ranks(step);
+    if (missing.empty()) {
+        complete_.insert(std::move(groups));
+    }
+    return missing;
+}
+
+std::string Join::find_missing_ranks(Step step) const {
     struct Job {
         const Source* first;
         std::vector<std::int64_t> ranks;

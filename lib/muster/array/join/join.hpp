@@ -51,7 +51,10 @@ public:
     [[nodiscard]] std::string missing_ranks(Step step) const;
 
 private:
-    void add_variable(std::size_t source, std::size_t own_number);
+    void add_sources();
+    /// Returns its number in the dataset.
+    [[nodiscard]] std::size_t add_variable(std::size_t source, std::size_t own_number);
+    [[nodiscard]] std::string find_missing_ranks(Step step) const;
     void add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found, const std::string& owner,
                         const Source& source);
     void report_difference(const std::string& what, const Source& source);
@@ -71,6 +74,9 @@ private:
     Roster files_;
     std::set<std::string> reported_;
     std::map<std::size_t, std::string> ambiguities_;
+    mutable std::mutex mutex_;
+    /// Groups of `files_` that are known to lack no rank. Without any, it stands for all the files.
+    mutable std::set<std::vector<std::size_t>> complete_;
 };
 
 [[nodiscard]] MUSTER_INTERNAL Dataset join_sources(const Context& context, const OpenSources& open,

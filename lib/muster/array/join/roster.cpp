@@ -2,16 +2,23 @@
 
 namespace muster::array {
 
-void Roster::add(std::vector<Step> steps, Member member) {
-    const std::size_t group = group_of_steps_.try_emplace(std::move(steps), groups_.size()).first->second;
-    groups_.resize(group_of_steps_.size());
-    groups_[group].push_back(member);
+void Roster::add(SharedSteps steps, Member member) {
+    const auto [group, is_new] = group_of_steps_.try_emplace(steps.get(), groups_.size());
+    if (is_new) {
+        groups_.push_back({.steps = std::move(steps)});
+    }
+    std::vector<Run>& runs = groups_[group->second].runs;
+    if (runs.empty() || member != Member{runs.back().first.source + runs.back().count, runs.back().first.variable}) {
+        runs.push_back({.first = member, .count = 0});
+    }
+    ++runs.back().count;
 }
 
 void Roster::finish(const std::vector<Step>& left_out) {
     groups_by_step_.clear();
-    for (const auto& [steps, group] : group_of_steps_) {
-        for (const Step step : steps) {
+    is_uniform_ = groups_.size() == 1 && left_out.empty();
+    for (std::size_t group = 0; !is_uniform_ && group < groups_.size(); ++group) {
+        for (const Step step : *groups_[group].steps) {
             if (!std::ranges::binary_search(left_out, step)) {
                 groups_by_step_.emplace_back(step, group);
             }
@@ -23,6 +30,9 @@ void Roster::finish(const std::vector<Step>& left_out) {
 }
 
 std::vector<Step> Roster::steps() const {
+    if (is_uniform_) {
+        return *groups_.front().steps;
+    }
     std::vector<Step> steps;
     for (const auto& [step, group] : groups_by_step_) {
         if (steps.empty() || steps.back() != step) {
@@ -32,13 +42,31 @@ std::vector<Step> Roster::steps() const {
     return steps;
 }
 
-std::vector<Roster::Member> Roster::at(Step step) const {
-    std::vector<Member> members;
+std::vector<std::size_t> Roster::groups_at(Step step) const {
+    std::vector<std::size_t> groups;
+    if (is_uniform_ && std::ranges::binary_search(*groups_.front().steps, step)) {
+        groups.push_back(0);
+    }
     for (const auto& entry :
          std::ranges::equal_range(groups_by_step_, step, {}, &std::pair<Step, std::size_t>::first)) {
-        members.insert(members.end(), groups_[entry.second].begin(), groups_[entry.second].end());
+        groups.push_back(entry.second);
     }
-    std::ranges::sort(members);
+    return groups;
+}
+
+std::vector<Roster::Member> Roster::at(Step step) const {
+    std::vector<Member> members;
+    const std::vector<std::size_t> groups = groups_at(step);
+    for (const std::size_t group : groups) {
+        for (const Run& run : groups_[group].runs) {
+            for (std::size_t i = 0; i < run.count; ++i) {
+                members.push_back({run.first.source + i, run.first.variable});
+            }
+        }
+    }
+    if (groups.size() > 1) {
+        std::ranges::sort(members);
+    }
     return members;
 }
 

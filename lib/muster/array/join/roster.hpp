@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/array/model.hpp>
+#include <muster/array/shared_lists.hpp>
 
 #include <map>
 
@@ -15,17 +15,32 @@ public:
         auto operator<=>(const Member&) const = default;
     };
 
-    void add(std::vector<Step> steps, Member member);
+    /// `steps` are from one `SharedLists`, and the sources come in ascending order.
+    void add(SharedSteps steps, Member member);
     /// Call it after the last `add`, and before asking. `left_out` is ascending.
     void finish(const std::vector<Step>& left_out);
 
     /// Both ascending.
     [[nodiscard]] std::vector<Step> steps() const;
     [[nodiscard]] std::vector<Member> at(Step step) const;
+    /// Equal for steps that have the same members.
+    [[nodiscard]] std::vector<std::size_t> groups_at(Step step) const;
 
 private:
-    std::map<std::vector<Step>, std::size_t> group_of_steps_;
-    std::vector<std::vector<Member>> groups_;
+    /// Sources that follow one another, and have one number for the variable.
+    struct Run {
+        Member first;
+        std::size_t count;
+    };
+    struct Group {
+        SharedSteps steps;
+        std::vector<Run> runs;
+    };
+
+    std::map<const std::vector<Step>*, std::size_t> group_of_steps_;
+    std::vector<Group> groups_;
+    /// The one group's steps are all there is to know.
+    bool is_uniform_ = false;
     std::vector<std::pair<Step, std::size_t>> groups_by_step_;
 };
 

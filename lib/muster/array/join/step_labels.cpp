@@ -38,9 +38,13 @@ struct SetNames {
     SetNames() = default;
     explicit SetNames(std::span<const std::unique_ptr<Source>> set) {
         std::map<std::pair<bool, std::size_t>, Names> by_weight;
+        std::set<const std::vector<Variable>*> seen;
         for (const auto& source : set) {
+            if (!seen.insert(&source->variables()).second) {
+                continue;
+            }
             Names own;
-            for (const Variable& variable : source->contents().variables) {
+            for (const Variable& variable : source->variables()) {
                 own.insert(bare_name(variable.name));
                 by_weight[{!variable.constant, variable.axes}].insert(bare_name(variable.name));
             }
@@ -57,7 +61,7 @@ struct SetNames {
 };
 
 bool has_variables_with_steps(const std::unique_ptr<Source>& source) {
-    return !source->contents().cut_short && !std::ranges::all_of(source->contents().variables, &Variable::constant);
+    return !source->contents().cut_short && !std::ranges::all_of(source->variables(), &Variable::constant);
 }
 
 class Chain {
@@ -70,7 +74,7 @@ public:
         check_variables(begin, end);
         std::set<Step> steps;
         for (std::size_t i = begin; i < end; ++i) {
-            const std::vector<Step>& own = (*sources_)[i]->contents().steps;
+            const std::vector<Step>& own = (*sources_)[i]->steps();
             steps.insert(own.begin(), own.end());
         }
         const bool stepless = steps.empty();
@@ -136,7 +140,7 @@ std::vector<Step> StepLabels::label(std::vector<Step> own) const {
 }
 
 std::vector<Step> StepLabels::steps_of(const Source& source) const {
-    return constants == no_step ? label(source.contents().steps) : std::vector{constants};
+    return constants == no_step ? label(source.steps()) : std::vector{constants};
 }
 
 Step step_in_name(const std::string& path, const std::string& pattern) {
@@ -169,7 +173,7 @@ std::vector<StepLabels> labels_from_names(const Sources& sources, const std::str
     std::vector<StepLabels> labels;
     for (const auto& source : sources) {
         const Step step = step_in_name(source->name(), pattern);
-        const std::vector<Step>& own = source->contents().steps;
+        const std::vector<Step>& own = source->steps();
         if (own.size() > 1) {
             throw Error(Fault::usage,
                         fmt::format("{}: holds {} steps, and --step-from gives it one", source->name(), own.size()),
@@ -186,19 +190,26 @@ std::vector<StepLabels> labels_from_names(const Sources& sources, const std::str
 
 std::vector<StepLabels> labels_end_to_end(const Sources& sources) {
     Chain chain(sources);
-    std::set<std::pair<std::int64_t, std::string_view>> seen;
+    // A rank's names are listed only once it has a second file in the set, which few have.
+    struct Seen {
+        const Source* unlisted = nullptr;
+        Names names;
+    };
+    std::map<std::int64_t, Seen> by_rank;
+    const auto name_of = [](const Variable& variable) { return bare_name(variable.name); };
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        const Contents& contents = sources[i]->contents();
-        const auto key = [&](const Variable& variable) {
-            return std::pair(contents.identity.rank, bare_name(variable.name));
-        };
-        const auto came_before = [&](const Variable& variable) { return seen.contains(key(variable)); };
-        const bool other_job = i > 0 && contents.identity.writers != sources[i - 1]->contents().identity.writers;
-        if (other_job || std::ranges::any_of(contents.variables, came_before)) {
-            chain.add_set(i);
-            seen.clear();
+        const Identity& identity = sources[i]->contents().identity;
+        Seen& seen = by_rank[identity.rank];
+        if (seen.unlisted != nullptr) {
+            std::ranges::transform(seen.unlisted->variables(), std::inserter(seen.names, seen.names.end()), name_of);
         }
-        std::ranges::transform(contents.variables, std::inserter(seen, seen.end()), key);
+        const auto came_before = [&](const Variable& variable) { return seen.names.contains(name_of(variable)); };
+        const bool other_job = i > 0 && identity.writers != sources[i - 1]->contents().identity.writers;
+        if (other_job || std::ranges::any_of(sources[i]->variables(), came_before)) {
+            chain.add_set(i);
+            by_rank.clear();
+        }
+        by_rank[identity.rank].unlisted = sources[i].get();
     }
     chain.add_set(sources.size());
     return std::move(chain.labels);

@@ -5,8 +5,6 @@
 #include <muster/base/threads/backoff.hpp>
 #include <muster/container/follower.hpp>
 
-#include <fcntl.h>
-
 #include <filesystem>
 #include <set>
 
@@ -15,28 +13,10 @@ namespace {
 
 using container::Follower;
 
-// Reads the frame again, so that no step has to fit in memory.
-TileKeeper keep_in(std::function<Bytes()> read, const std::string& name, const container::Frame& frame) {
-    return [read = std::move(read), name, header = frame.header, offset = frame.ref.offset] {
-        auto payload = std::make_shared<const Bytes>(read());
-        decode_at(name, offset, [&] { check_payload(header, *payload); });
-        return payload;
-    };
-}
-
-Bytes read_part(const Descriptor& file, std::uint64_t offset, std::size_t size) {
-    Bytes bytes(size);
-    bytes.resize(file.read_at(offset, bytes));
-    return bytes;
-}
-
 class FileSupply final : public StepSupply {
 public:
     FileSupply(const Context& context, const std::vector<std::string>& paths, std::string output)
-        : tmpdir_(context.tmpdir),
-          memory_(context.memory / 4),
-          output_(std::move(output)),
-          undecided_(expand_lists(context, paths, output_)) {}
+        : StepSupply(context), output_(std::move(output)), undecided_(expand_lists(context, paths, output_)) {}
 
     StepStatus wait(Timeout timeout) override {
         for (Backoff backoff(timeout);; backoff.pause()) {
@@ -60,18 +40,8 @@ public:
     }
 
 private:
-    struct Feed {
-        Follower follower;
-        /// For the tiles of a pipe's present step that outgrow the memory.
-        std::shared_ptr<Descriptor> spool;
-        std::uint64_t step_bytes = 0;
-        std::uint64_t spooled = 0;
-    };
-
     // Any, since a rank that has yet to make its file is of the same job.
-    [[nodiscard]] bool any_writer_lives() const {
-        return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.follower.writer_lives(); });
-    }
+    [[nodiscard]] bool any_writer_lives() const { return std::ranges::any_of(feeds_, &Follower::writer_lives); }
 
     bool find_files() {
         const std::size_t before = feeds_.size();
@@ -107,64 +77,34 @@ private:
             }
             return;
         }
-        feeds_.push_back({.follower = Follower(path, container::FileKind::array, commit_frame)});
-        writers_.push_back({.steps = StepBuilder(feeds_.back().follower.name())});
+        feeds_.emplace_back(path, container::FileKind::array, commit_frame);
+        writers_.push_back({.steps = StepBuilder(stores_, feeds_.back().name())});
     }
 
-    bool pull(Feed& feed, Writer& writer) {
-        const std::uint64_t before = feed.follower.progress();
-        while (writer.state == StepStatus::ready && writer.steps.whole_steps() == 0) {
-            const Follower::News news = feed.follower.poll(frame_);
-            writer.remark = feed.follower.obstacle();
-            if (news == Follower::News::nothing) {
-                break;
-            }
-            if (news != Follower::News::frame) {
+    bool pull(Follower& feed, Writer& writer) {
+        const std::uint64_t before = feed.progress();
+        if (writer.state == StepStatus::ready && writer.steps.whole_steps() == 0) {
+            const Follower::News news = feed.poll(frame_, [&] {
+                decode_at(feed.name(), frame_.ref.offset, [&] {
+                    feed.is_pipe() ? writer.steps.add(frame_.header.type, frame_.payload())
+                                   : writer.steps.add_from_file(frame_);
+                });
+                return writer.steps.whole_steps() == 0;
+            });
+            writer.remark = feed.obstacle();
+            if (news == Follower::News::end || news == Follower::News::writer_lost) {
                 writer.state = news == Follower::News::end ? StepStatus::ended : StepStatus::writer_lost;
-                break;
-            }
-            decode_at(feed.follower.name(), frame_.ref.offset,
-                      [&] { writer.steps.add(frame_.header.type, frame_.payload(), keeper_for(feed)); });
-            if (frame_.header.type == commit_frame) {
-                feed.spool.reset();
-                feed.step_bytes = feed.spooled = 0;
             }
         }
-        return feed.follower.progress() > before;
+        return feed.progress() > before;
     }
 
-    TileKeeper keeper_for(Feed& feed) const {
-        const std::string& name = feed.follower.name();
-        const std::size_t size = frame_.ref.payload_size;
-        const bool is_large = frame_.header.type == tile_frame;
-        if (is_large && !feed.follower.is_pipe()) {
-            return keep_in(
-                [name, size, at = frame_.ref.end() - size] {
-                    return read_part(Descriptor::open(name, O_RDONLY, name), at, size);
-                },
-                name, frame_);
-        }
-        feed.step_bytes += is_large ? size : 0;
-        if (!is_large || feed.step_bytes <= memory_ / feeds_.size()) {
-            return [payload = std::make_shared<const Bytes>(frame_.payload())] { return payload; };
-        }
-        if (!feed.spool) {
-            feed.spool = std::make_shared<Descriptor>(Descriptor::scratch(tmpdir_));
-        }
-        feed.spool->write(frame_.payload());
-        return keep_in([spool = feed.spool, size,
-                        at = std::exchange(feed.spooled, feed.spooled + size)] { return read_part(*spool, at, size); },
-                       name, frame_);
-    }
-
-    std::string tmpdir_;
-    std::uint64_t memory_;
     std::string output_;
     /// Names of which it is not yet known whether they are files or folders.
     std::vector<std::string> undecided_;
     std::vector<std::string> folders_;
     std::set<std::string> known_;
-    std::deque<Feed> feeds_;
+    std::deque<Follower> feeds_;
     container::Frame frame_;
 };
 

@@ -106,7 +106,7 @@ private:
 class DeferredOutlet final : public FrameOutlet {
 public:
     DeferredOutlet(const Context& context, LiveOutput output, Progress& progress)
-        : context_(&context), output_(std::move(output)), progress_(&progress) {}
+        : context_(&context), output_(std::move(output)), progress_(&progress), claim_(context) {}
 
     void append(container::SealedFrame frame) override {
         if (file_) {
@@ -114,9 +114,9 @@ public:
         }
         const container::FrameType type = frame.header.type;
         has_variables_ = has_variables_ || type == variable_frame;
-        held_bytes_ += sizeof frame + frame.payload.size();
+        const bool has_room = claim_.try_hold(claim_.held() + sizeof frame + frame.payload.capacity());
         held_.push_back(std::move(frame));
-        if ((type == commit_frame && has_variables_) || held_bytes_ > context_->memory / 4) {
+        if ((type == commit_frame && has_variables_) || !has_room) {
             begin();
         }
     }
@@ -130,11 +130,12 @@ public:
 
 private:
     void begin() {
-        file_.emplace(output_.begin(), context_->level);
+        file_.emplace(*context_, output_.begin());
         progress_->has_begun = true;
         for (container::SealedFrame& frame : std::exchange(held_, {})) {
             file_->append(std::move(frame));
         }
+        claim_.hold(0);
     }
 
     const Context* context_;
@@ -142,7 +143,7 @@ private:
     Progress* progress_;
     std::optional<LiveOutlet> file_;
     std::vector<container::SealedFrame> held_;
-    std::uint64_t held_bytes_ = 0;
+    Claim claim_;
     bool has_variables_ = false;
 };
 
@@ -168,10 +169,9 @@ void merge_live(const Context& context, StepSupply& supply, const LiveMerge& mer
     StepStatus status = supply.wait(merge.timeout);
     for (; status == StepStatus::ready; status = supply.wait(merge.timeout)) {
         Sources sources = supply.sources();
-        const Step step =
-            (*std::ranges::find_if(sources, [](const auto& source) { return !source->contents().steps.empty(); }))
-                ->contents()
-                .steps.front();
+        const Step step = (*std::ranges::find_if(sources, [](const auto& source) { return !source->steps().empty(); }))
+                              ->steps()
+                              .front();
         if (last && step <= *last) {
             fail(Fault::conflict, "a file with step {} has appeared after step {} was written", step, *last);
         }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <muster/array/native/records.hpp>
-#include <muster/base/io/descriptor.hpp>
+#include <muster/array/shared_lists.hpp>
+#include <muster/container/spilled_entries.hpp>
 
 #include <deque>
 #include <functional>
@@ -9,23 +10,37 @@
 
 namespace muster::array {
 
-/// Returns a tile's payload, wherever it is kept. Safe on any thread.
-using TileKeeper = std::function<std::shared_ptr<const Bytes>()>;
+/// What the builders of one job share. From one thread at a time.
+class MUSTER_INTERNAL StepStores {
+public:
+    explicit StepStores(Context context) : context_(std::move(context)) {}
 
-/// Makes one writer's frames into steps, as they come.
+    /// One for all the writers, which goes when the last has dropped the step.
+    [[nodiscard]] std::shared_ptr<Store> store_for(Step step);
+
+    SharedLists lists;
+
+private:
+    Context context_;
+    std::map<Step, std::weak_ptr<Store>> stores_;
+};
+
+/// Makes one writer's frames into steps, as they come. Their tiles and directories wait in the steps' stores.
 class MUSTER_INTERNAL StepBuilder {
 public:
-    /// For a tile that was not added: `box` is the tile's, in `field`.
-    using Fetch = std::function<std::shared_ptr<const Bytes>(const TileAddress&, const Variable&, const Field& field,
-                                                             const Box& box)>;
+    /// For a tile that was not added: `box` is the tile's, in an array of that `shape`.
+    using Fetch = std::function<Bytes(const TileAddress&, const Variable&, const Coords& shape, const Box& box)>;
 
-    explicit StepBuilder(std::string name, Fetch fetch = {}) : name_(std::move(name)), fetch_(std::move(fetch)) {}
+    /// `stores` must outlive the builder.
+    StepBuilder(StepStores& stores, std::string name, Fetch fetch = {});
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const Identity& identity() const { return contents_.identity; }
 
-    /// `keeper` is for a tile. Throws `Malformed` if the frame breaks the format's rules.
-    void add(container::FrameType type, ByteView payload, TileKeeper keeper);
+    /// Throws `Malformed` if the frame breaks the format's rules.
+    void add(container::FrameType type, ByteView payload);
+    /// For a frame that can be read again, from the file of the builder's name. A large tile is then not copied.
+    void add_from_file(const container::Frame& frame);
 
     /// The steps that are whole and have not been dropped.
     [[nodiscard]] std::size_t whole_steps() const { return whole_.size(); }
@@ -34,30 +49,45 @@ public:
     void drop_first() { whole_.pop_front(); }
     /// The first of them and the constants so far, or only those. It may outlive the builder.
     [[nodiscard]] std::unique_ptr<Source> source(bool with_step) const;
-    /// Of a step that has not been dropped, or of a constant. Null if it was not added.
-    [[nodiscard]] std::shared_ptr<const Bytes> find_tile(const TileAddress& address) const;
+    /// Of a step that has not been dropped, or of a constant. Empty if it was not added.
+    [[nodiscard]] Bytes find_tile(const TileAddress& address) const;
 
     /// One step's fields, or the constants.
     struct Batch {
         Step step = no_step;
-        std::map<std::size_t, Field> fields;
-        std::map<std::tuple<std::size_t, std::int64_t, std::int64_t>, TileKeeper> tiles;
+        std::shared_ptr<Store> store;
+        /// The directories, and where the tiles lie.
+        container::SpilledEntries entries;
+        /// By variable.
+        std::vector<std::uint8_t> has_field;
         /// For a step: what had been defined and committed by then.
-        std::size_t variables = 0;
+        SharedVariables variables;
         std::shared_ptr<const Batch> constants;
     };
 
 private:
-    [[nodiscard]] Batch& open_batch(Step step);
-    void add_directory(Directory directory);
+    /// A batch that has no commit yet.
+    struct Draft {
+        Step step = no_step;
+        std::shared_ptr<Store> store;
+        container::IndexEntries entries;
+    };
+
+    [[nodiscard]] const std::vector<Variable>& variables() const { return growing_.empty() ? *variables_ : growing_; }
+    [[nodiscard]] Draft& draft_of(Step step);
+    [[nodiscard]] Batch finish(Draft draft) const;
     void commit(Step step);
 
+    StepStores* stores_;
     std::string name_;
     Fetch fetch_;
     Contents contents_{.format = "mar"};
+    /// As of the last commit; and all of them, if more have come since.
+    SharedVariables variables_;
+    std::vector<Variable> growing_;
     Step last_step_ = no_step;
-    Batch open_step_;
-    std::shared_ptr<Batch> open_constants_;
+    Draft open_step_;
+    Draft open_constants_;
     std::shared_ptr<const Batch> constants_ = std::make_shared<Batch>();
     std::deque<std::shared_ptr<const Batch>> whole_;
 };

@@ -8,7 +8,7 @@ namespace muster::array {
 /// A job's writers, and the rule for when a step of theirs is ready. Files and MPI differ in how the frames come.
 class MUSTER_INTERNAL StepSupply {
 public:
-    StepSupply() = default;
+    explicit StepSupply(const Context& context) : stores_(context) {}
     StepSupply(const StepSupply&) = delete;
     StepSupply& operator=(const StepSupply&) = delete;
     virtual ~StepSupply() = default;
@@ -34,6 +34,7 @@ protected:
     [[nodiscard]] StepStatus status();
     [[nodiscard]] std::optional<Step> next_step() const;
 
+    StepStores stores_;
     std::deque<Writer> writers_;
     /// Some writers may not have turned up yet.
     bool may_grow_ = false;

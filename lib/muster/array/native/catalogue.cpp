@@ -39,11 +39,11 @@ void Catalogue::add(container::FrameType type, ByteView payload, const container
     if (type == file_frame) {
         Contents contents;
         decode_file(reader, contents);
-        committed_.add({file_table}, record);
+        entries_.add({file_table}, record);
         has_file_record_ = true;
     } else if (type == variable_frame) {
         variables_.push_back(decode_variable(reader));
-        committed_.add({variable_table, static_cast<std::int64_t>(variable_steps_.size())}, record);
+        entries_.add({variable_table, static_cast<std::int64_t>(variable_steps_.size())}, record);
         variable_steps_.emplace_back();
     } else if (type == directory_frame) {
         add_directory(record);
@@ -70,7 +70,7 @@ void Catalogue::add_directory(ByteView record) {
         tiles_due_ += cell_count(chunk.box.shape, chunk.grain);
     }
     pending_fields_.emplace_back(directory.variable, directory.step);
-    pending_.add(key_of({directory.variable, directory.step, directory_part, tally.directories++}), record);
+    entries_.propose(key_of({directory.variable, directory.step, directory_part, tally.directories++}), record);
 }
 
 void Catalogue::add_tile(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
@@ -80,15 +80,15 @@ void Catalogue::add_tile(container::FrameType type, ByteView payload, const cont
         malformed("a tile comes before its directory");
     }
     --tiles_due_;
-    pending_.add(key_of(address), tile_entry(type, reader, ref));
+    entries_.propose(key_of(address), tile_entry(type, reader, ref));
 }
 
 void Catalogue::commit(Step step) {
     if (tiles_due_ > 0) {
         malformed("a commit comes {} tiles early", tiles_due_);
     }
-    if (step != no_step && !steps_.empty() && step <= steps_.back()) {
-        malformed("step {} follows step {}", step, steps_.back());
+    if (step != no_step && !steps_.encoded.empty() && step <= steps_.last) {
+        malformed("step {} follows step {}", step, steps_.last);
     }
     for (const FieldKey& field : pending_fields_) {
         if (field.second != no_step && field.second != step) {
@@ -96,9 +96,9 @@ void Catalogue::commit(Step step) {
         }
     }
     for (const FieldKey& field : std::exchange(pending_fields_, {})) {
-        std::vector<Step>& steps = variable_steps_[field.first];
-        if (steps.empty() || steps.back() != field.second) {
-            steps.push_back(field.second);
+        StepList& steps = variable_steps_[field.first];
+        if (steps.encoded.empty() || steps.last != field.second) {
+            steps.add(field.second);
         }
         // A constant may get more chunks later.
         if (field.second != no_step) {
@@ -106,20 +106,17 @@ void Catalogue::commit(Step step) {
         }
     }
     if (step != no_step) {
-        steps_.push_back(step);
+        steps_.add(step);
     }
-    for (std::size_t i = 0; i < pending_.size(); ++i) {
-        committed_.add(pending_.key(i), pending_.value(i));
-    }
-    pending_ = {};
+    entries_.confirm();
 }
 
-container::IndexEntries Catalogue::finish() {
-    committed_.add({steps_table, whole_file}, encode_steps(steps_));
+container::EntrySorter& Catalogue::finish() {
+    entries_.add({steps_table, whole_file}, steps_.encoded);
     for (std::size_t variable = 0; variable < variables_.size(); ++variable) {
-        committed_.add({steps_table, static_cast<std::int64_t>(variable)}, encode_steps(variable_steps_[variable]));
+        entries_.add({steps_table, static_cast<std::int64_t>(variable)}, variable_steps_[variable].encoded);
     }
-    return std::move(committed_);
+    return entries_;
 }
 
 }  // namespace muster::array

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/array/native/records.hpp>
-#include <muster/container/index_entries.hpp>
+#include <muster/container/entry_sorter.hpp>
 
 #include <map>
 
@@ -21,15 +21,16 @@ constexpr std::int64_t directory_part = -1;
 /// Makes the index of a .mar file from its frames: as they are written, or to check the stored one.
 class MUSTER_INTERNAL Catalogue {
 public:
+    explicit Catalogue(const Context& context) : entries_(context) {}
+
     /// Throws `Malformed` if the frame breaks the format's rules.
     void add(container::FrameType type, ByteView payload, const container::FrameRef& ref);
 
     [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
-    [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
     /// The number that the field's next chunk must have.
     [[nodiscard]] std::int64_t next_chunk(std::size_t variable, Step step) const;
     /// The index of all that has been committed. It ends the catalogue's use.
-    [[nodiscard]] container::IndexEntries finish();
+    [[nodiscard]] container::EntrySorter& finish();
 
 private:
     using FieldKey = std::pair<std::size_t, Step>;
@@ -44,10 +45,9 @@ private:
 
     bool has_file_record_ = false;
     std::vector<Variable> variables_;
-    std::vector<Step> steps_;
-    std::vector<std::vector<Step>> variable_steps_;
-    container::IndexEntries committed_;
-    container::IndexEntries pending_;
+    StepList steps_;
+    std::vector<StepList> variable_steps_;
+    container::EntrySorter entries_;
     std::vector<FieldKey> pending_fields_;
     std::map<FieldKey, Tally> tallies_;
     std::uint64_t tiles_due_ = 0;

@@ -21,7 +21,8 @@ public:
 /// Writes the frames and, at the end, their index. The caller commits `output`, which must outlive it.
 class FileOutlet final : public FrameOutlet {
 public:
-    FileOutlet(OutputFile& output, int level) : writer_(output, container::FileKind::array, 0), level_(level) {}
+    FileOutlet(const Context& context, OutputFile& output)
+        : writer_(output, container::FileKind::array, 0), catalogue_(context), level_(context.level) {}
 
     void append(container::SealedFrame frame) override {
         catalogue_.add(frame.header.type, frame.payload, writer_.append(frame));
@@ -37,7 +38,7 @@ private:
 /// For a file that others may follow: its record and each commit go to the operating system at once.
 class LiveOutlet final : public FrameOutlet {
 public:
-    LiveOutlet(OutputFile output, int level) : output_(std::move(output)), file_(output_, level) {}
+    LiveOutlet(const Context& context, OutputFile output) : output_(std::move(output)), file_(context, output_) {}
 
     [[nodiscard]] const std::string& name() const { return output_.name(); }
 

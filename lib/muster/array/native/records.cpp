@@ -205,12 +205,11 @@ void put_step(Bytes& out, Step step) { put_varint(out, zigzag(step) + 1); }
 Step get_step(ByteReader& reader) { return unzigzag(reader.varint() - 1); }
 
 Bytes encode_steps(const std::vector<Step>& steps) {
-    Bytes out;
-    Step previous = 0;
+    StepList list;
     for (const Step step : steps) {
-        put_signed(out, wrapping_subtract(step, std::exchange(previous, step)));
+        list.add(step);
     }
-    return out;
+    return std::move(list.encoded);
 }
 
 std::vector<Step> decode_steps(ByteReader& reader) {

@@ -52,6 +52,14 @@ struct TileAddress {
 void put_step(Bytes& out, Step step);
 [[nodiscard]] MUSTER_INTERNAL Step get_step(ByteReader& reader);
 
+/// Ascending steps, encoded as they come.
+struct StepList {
+    Bytes encoded;
+    Step last = 0;
+
+    void add(Step step) { put_signed(encoded, wrapping_subtract(step, std::exchange(last, step))); }
+};
+
 [[nodiscard]] Bytes encode_steps(const std::vector<Step>& steps);
 [[nodiscard]] std::vector<Step> decode_steps(ByteReader& reader);
 

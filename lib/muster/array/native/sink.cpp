@@ -93,7 +93,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Sink> create_native(const Context& context, OutputFile& output) {
-    return create_native_for(context, std::make_unique<FileOutlet>(output, context.level));
+    return create_native_for(context, std::make_unique<FileOutlet>(context, output));
 }
 
 std::unique_ptr<Sink> create_native_by_steps(const Context& context, FrameOutlet& outlet) {

@@ -3,6 +3,7 @@
 #include <muster/array/codec/tile_codec.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/native/catalogue.hpp>
+#include <muster/array/native/dump_set.hpp>
 #include <muster/array/native/salvage.hpp>
 #include <muster/array/tile_cache.hpp>
 #include <muster/base/fail.hpp>
@@ -25,6 +26,7 @@ class NativeSource final : public Source {
 public:
     NativeSource(const Context& context, const InputPointer& file, bool keeps_parts)
         : context_(&context),
+          set_(DumpSet::of(context)),
           reader_(file, container::FileKind::array, commit_frame, context.salvage),
           is_salvaged_(context.salvage) {
         if (is_salvaged_) {
@@ -34,18 +36,23 @@ public:
         } else {
             index_.emplace(reader_);
         }
+        set_->admit(*index_);
         look_up({file_table}, [&](ByteReader& value) { decode_file(value, contents_); });
         contents_.has_whole_definitions = contents_.identity.rank == no_rank;
+        std::vector<Variable> defined;
         index_->scan_prefix({variable_table}, [&](const IndexKey& /*key*/, ByteReader& value) {
-            contents_.variables.push_back(decode_variable(value));
+            defined.push_back(decode_variable(value));
             return true;
         });
-        look_up({steps_table, whole_file}, [&](ByteReader& value) { contents_.steps = decode_steps(value); });
+        variables_ = set_->lists.share(std::move(defined));
+        look_up({steps_table, whole_file}, [&](ByteReader& value) { steps_ = set_->lists.share(decode_steps(value)); });
         contents_.account.close();
     }
 
     [[nodiscard]] const std::string& name() const override { return reader_.name(); }
     [[nodiscard]] const Contents& contents() const override { return contents_; }
+    [[nodiscard]] const std::vector<Variable>& variables() const override { return *variables_; }
+    [[nodiscard]] const std::vector<Step>& steps() const override { return *steps_; }
 
     [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
         std::vector<Step> steps;
@@ -57,12 +64,12 @@ public:
     [[nodiscard]] Field field(std::size_t variable, Step step) const override {
         std::optional<Field> whole;
         const auto add = [&](const IndexKey& /*key*/, ByteReader& value) {
-            Directory directory = decode_directory(value, contents_.variables);
+            Directory directory = decode_directory(value, variables());
             Field& part = directory.field;
-            const bool same_array = !whole || contents_.variables[variable].local ||
-                                    (part.shape == whole->shape && part.window == whole->window);
+            const bool same_array =
+                !whole || variables()[variable].local || (part.shape == whole->shape && part.window == whole->window);
             if (directory.variable != variable || directory.step != step || !same_array) {
-                malformed("the directories of {} disagree", describe(contents_.variables[variable], step));
+                malformed("the directories of {} disagree", describe(variables()[variable], step));
             }
             if (whole) {
                 std::ranges::move(part.holes, std::back_inserter(whole->holes));
@@ -93,7 +100,7 @@ public:
     }
 
     [[nodiscard]] std::optional<Bytes> stored_ranges(const ChunkAddress& address) const override {
-        const ElementType& type = contents_.variables[address.variable].type;
+        const ElementType& type = variables()[address.variable].type;
         Bytes ranges;
         index_->scan_prefix(
             {field_table, static_cast<std::int64_t>(address.variable), address.step, address.chunk->number},
@@ -127,14 +134,14 @@ public:
 
     // Small tiles lie in the index, each after its step's directories.
     [[nodiscard]] Series series(std::size_t variable, Step first, Step last) const override {
-        const std::size_t size = contents_.variables[variable].type.size;
+        const std::size_t size = variables()[variable].type.size;
         Series series;
         std::optional<IndexKey> expected;
         index_->scan(key_of({variable, first, directory_part, 0}), key_of({variable, last, 0, 0}),
                      [&](const IndexKey& key, ByteReader& value) {
                          const Step step = key[2];
                          if (key == key_of({variable, step, directory_part, 0})) {
-                             const Directory directory = decode_directory(value, contents_.variables);
+                             const Directory directory = decode_directory(value, variables());
                              const bool is_plain = directory.variable == variable && directory.step == step &&
                                                    directory.field.holes.empty() && directory.field.chunks.size() == 1;
                              expected = is_plain ? std::optional(key_of({variable, step, 0, 0})) : std::nullopt;
@@ -209,10 +216,13 @@ private:
     }
 
     const Context* context_;
+    std::shared_ptr<DumpSet> set_;
     container::Reader reader_;
     std::optional<container::Index> index_;
     bool is_salvaged_;
     Contents contents_{.format = "mar"};
+    SharedVariables variables_;
+    SharedSteps steps_;
 };
 
 }  // namespace

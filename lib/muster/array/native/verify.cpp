@@ -16,12 +16,12 @@ namespace {
 
 void verify_chunk(const Context& context, const Source& source, const ChunkAddress& address) {
     const Chunk& chunk = *address.chunk;
-    const Variable& variable = source.contents().variables[address.variable];
+    const Variable& variable = source.variables()[address.variable];
     const ElementType type{.kind = variable.type.kind, .size = chunk.element_size};
     const Coords cell = volume(chunk.grain) <= max_tile_size / static_cast<std::int64_t>(type.size)
                             ? chunk.grain
                             : slab_shape(chunk.grain, max_tile_size / 16 / static_cast<std::int64_t>(type.size));
-    TileCache cache(context.memory / 4 / thread_count(context));
+    TileCache cache(context);
     Bytes range;
     Bytes cells;
     for_each_cell(chunk.box, cell, chunk.box, [&](const Box& part, std::int64_t /*position*/) {
@@ -43,7 +43,7 @@ void verify_native(const Context& context, const InputPointer& file) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const container::Reader reader(file, container::FileKind::array, commit_frame);
-    Catalogue catalogue;
+    Catalogue catalogue(context);
     container::Scanner scanner(reader);
     for (container::Frame frame; scanner.next(frame);) {
         reader.decode(frame, [&] { catalogue.add(frame.header.type, frame.payload(), frame.ref); });
@@ -53,13 +53,13 @@ void verify_native(const Context& context, const InputPointer& file) {
 
 void verify_cells(const Context& context, const Source& source) {
     WorkLimit work_limit(context);
-    for (std::size_t variable = 0; variable < source.contents().variables.size(); ++variable) {
+    for (std::size_t variable = 0; variable < source.variables().size(); ++variable) {
         for (const Step step : source.steps_of(variable)) {
             Field field = source.field(variable, step);
             std::erase_if(field.chunks, [](const Chunk& chunk) { return chunk.is_made_up || chunk.box.empty(); });
             if (!std::ranges::all_of(field.chunks,
                                      [&](const Chunk& chunk) { return work_limit.take(source, chunk); })) {
-                throw WorkLimit::refusal(source.name(), source.contents().variables[variable], field.shape);
+                throw WorkLimit::refusal(source.name(), source.variables()[variable], field.shape);
             }
             parallel_for(context, field.chunks.size(),
                          [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });

@@ -241,7 +241,9 @@ private:
 
 Writer::Writer(const std::string& path, const WriterOptions& options) {
     check(path, options);
-    auto outlet = std::make_unique<LiveOutlet>(OutputFile::live(path, options.overwrite), options.level);
+    // A job's nodes may have nowhere to spill to, so the index stays in memory.
+    auto outlet = std::make_unique<LiveOutlet>(Context{.memory = UINT64_MAX, .level = options.level},
+                                               OutputFile::live(path, options.overwrite));
     const std::string name = outlet->name();
     open_ = std::make_unique<Open>(name, std::move(outlet), options);
 }

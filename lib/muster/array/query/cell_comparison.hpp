@@ -13,7 +13,7 @@ namespace muster::array {
 class CellComparison final : Sink {
 public:
     CellComparison(const Context& context, std::optional<Tolerance> tolerance, double arrays)
-        : tolerance_(tolerance), cache_(context.memory / 4), transfer_(context, *this, arrays) {}
+        : tolerance_(tolerance), cache_(context), transfer_(context, *this, arrays) {}
 
     /// Cells that the first array lacks, or that have its fill value, then agree with anything.
     void pass_over_holes_of_first() { passes_over_holes_ = true; }

@@ -215,7 +215,7 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
 
 bool Assembly::stores_as_output(const Contribution& contribution) const {
     return !region_.is_strided() && contribution.chunk.element_size == type().size &&
-           contribution.source().contents().variables[contribution.holding.variable].fill == choice_->variable.fill;
+           contribution.source().variables()[contribution.holding.variable].fill == choice_->variable.fill;
 }
 
 bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {

@@ -116,7 +116,7 @@ void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, 
 }
 
 CoordinateReader::CoordinateReader(const Dataset& dataset, Coordinate coordinate)
-    : dataset_(&dataset), coordinate_(std::move(coordinate)), cache_(dataset.context().memory / 32) {}
+    : dataset_(&dataset), coordinate_(std::move(coordinate)), cache_(dataset.context()) {}
 
 std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const Assembly& described) {
     const Variable& variable = dataset_->variables()[coordinate_.number];

@@ -119,11 +119,15 @@ bool ranks_differ(const JoinedField& scalar) {
 }  // namespace
 
 std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step) {
+    std::vector<JoinedField> fields;
+    if (std::optional<JoinedField> found = choice.finder ? choice.finder->find(choice, step) : std::nullopt) {
+        fields.push_back(std::move(*found));
+        return fields;
+    }
     const std::vector<Holding> holdings = dataset.join().holdings(choice.number, step);
     if (choice.variable.local) {
         return join_local(choice, step, holdings);
     }
-    std::vector<JoinedField> fields;
     if (!holdings.empty()) {
         fields.push_back(join_global(choice, step, holdings));
     }

@@ -31,6 +31,15 @@ struct JoinedField {
     std::vector<Contribution> contributions;
 };
 
+/// Knows where the chunks of some fields lie.
+class RegionFinder {
+public:
+    virtual ~RegionFinder() = default;
+
+    /// The field with only the chunks that meet the choice's region, if it can tell.
+    [[nodiscard]] virtual std::optional<JoinedField> find(const Choice& choice, Step step) const = 0;
+};
+
 /// One for a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
 [[nodiscard]] MUSTER_INTERNAL std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice,
                                                                    Step step);

@@ -1,6 +1,7 @@
 #include <muster/base/io/input_file.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/store.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -32,7 +33,26 @@ bool take_slot() {
     return false;
 }
 
+constexpr std::uint64_t copied_piece_size = std::uint64_t{1} << 17U;
+// Enough to recognise a file and then to read it once, for which a copy would be wasted.
+constexpr std::uint64_t opens_without_copy = 2;
+constexpr std::uint64_t reads_without_copy = 16;
+
 }  // namespace
+
+struct InputFile::Copies {
+    struct Piece {
+        std::uint64_t start = 0;
+        Store::Place place;
+    };
+    /// For an index or a header, and for two places in the data.
+    static constexpr std::size_t most_pieces = 3;
+
+    /// The one that was used last comes first.
+    std::vector<Piece> pieces;
+    /// Reads that a piece has served, less those that needed a new one. Reads that lie far apart use it up.
+    std::int64_t credit = 8;
+};
 
 InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path) {
     if (path == "-") {
@@ -66,8 +86,90 @@ void InputFile::adopt(Descriptor descriptor) {
     held_ = kept_;
 }
 
+void InputFile::keep_copies_in(const std::shared_ptr<Store>& store) {
+    const std::scoped_lock lock(mutex_);
+    if (!store_ && status_.type == FileStatus::Type::regular) {
+        store_ = store;
+    }
+}
+
 std::shared_ptr<const Descriptor> InputFile::hold() {
     const std::scoped_lock lock(mutex_);
+    return copies_whole() || (copies_ && copies_->credit > 0 && !has_slot_) ? nullptr : open();
+}
+
+bool InputFile::copies_whole() {
+    if (size() > copied_piece_size || size() == 0) {
+        return false;
+    }
+    const bool is_due = reads_ > reads_without_copy || (opens_ >= opens_without_copy && held_.expired());
+    if (!copies_ && store_ && is_due && copy_piece(0) && std::exchange(has_slot_, false)) {
+        --slots_taken;
+        kept_.reset();
+    }
+    return copies_ && !copies_->pieces.empty();
+}
+
+// A file that has shrunk, or a store that has no room, leaves the reading to the file itself.
+bool InputFile::copy_piece(std::uint64_t start) {
+    Bytes bytes(std::min(copied_piece_size, size() - start));
+    const bool is_all_there = open()->read_at(start, bytes) == bytes.size();
+    if (!copies_) {
+        copies_ = std::make_unique<Copies>();
+    }
+    std::vector<Copies::Piece>& pieces = copies_->pieces;
+    try {
+        if (is_all_there) {
+            if (pieces.size() == Copies::most_pieces) {
+                store_->overwrite(pieces.back().place.offset, bytes);
+            } else {
+                // A later piece may take its place.
+                const std::size_t count = bytes.size();
+                bytes.resize(std::min(copied_piece_size, size()));
+                std::fill(bytes.begin() + count, bytes.end(), 0);
+                pieces.push_back({.place = store_->append(bytes)});
+            }
+            pieces.back().start = start;
+            std::rotate(pieces.begin(), pieces.end() - 1, pieces.end());
+            return true;
+        }
+    } catch (const Error&) {
+        pieces.clear();
+    }
+    copies_->credit = 0;
+    return false;
+}
+
+bool InputFile::read_copied(std::uint64_t offset, ByteSpan into) {
+    ++reads_;
+    if (copies_whole()) {
+        store_->read(copies_->pieces.front().place.offset + offset, into);
+        return true;
+    }
+    if (!store_ || has_slot_ || opens_ < opens_without_copy || into.size() > copied_piece_size / 2 ||
+        (copies_ && copies_->credit <= 0)) {
+        return false;
+    }
+    while (!into.empty()) {
+        const std::uint64_t start = offset - offset % copied_piece_size;
+        const std::span pieces = copies_ ? std::span(copies_->pieces) : std::span<Copies::Piece>();
+        if (const auto found = std::ranges::find(pieces, start, &Copies::Piece::start); found != pieces.end()) {
+            std::rotate(pieces.begin(), found, found + 1);
+            ++copies_->credit;
+        } else if (copy_piece(start)) {
+            --copies_->credit;
+        } else {
+            return false;
+        }
+        const std::size_t count = std::min(into.size(), start + copied_piece_size - offset);
+        store_->read(copies_->pieces.front().place.offset + offset - start, into.first(count));
+        into = into.subspan(count);
+        offset += count;
+    }
+    return true;
+}
+
+std::shared_ptr<const Descriptor> InputFile::open() {
     if (auto descriptor = held_.lock()) {
         return descriptor;
     }
@@ -76,6 +178,7 @@ std::shared_ptr<const Descriptor> InputFile::hold() {
         fail(Fault::io, "{}: was replaced while it was being read", name_);
     }
     held_ = descriptor;
+    ++opens_;
     has_slot_ = take_slot();
     if (has_slot_ || is_pipe()) {
         kept_ = descriptor;
@@ -129,7 +232,14 @@ std::size_t InputFile::read_some(std::uint64_t offset, ByteSpan into) {
     }
     // The size at opening is the file for us, however a live writer extends it.
     const std::uint64_t available = size() - std::min(offset, size());
-    return hold()->read_at(offset, into.first(std::min<std::uint64_t>(into.size(), available)));
+    into = into.first(std::min<std::uint64_t>(into.size(), available));
+    std::unique_lock lock(mutex_);
+    if (read_copied(offset, into)) {
+        return into.size();
+    }
+    const std::shared_ptr<const Descriptor> descriptor = open();
+    lock.unlock();
+    return descriptor->read_at(offset, into);
 }
 
 void InputFile::read(std::uint64_t offset, ByteSpan into) {

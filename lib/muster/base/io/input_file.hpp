@@ -8,8 +8,10 @@
 
 namespace muster {
 
+class Store;
+
 /// A file or pipe to read. Any number may exist at once: a share of the descriptor limit stays open, and the others
-/// are opened for each read. A regular file may be read from several threads at once.
+/// are opened when they are read. A regular file may be read from several threads at once.
 class MUSTER_INTERNAL InputFile {
 public:
     /// "-" is standard input. Throws if there is no such file.
@@ -41,11 +43,23 @@ public:
     /// Fills `into`, or throws that the file is truncated.
     void read(std::uint64_t offset, ByteSpan into);
 
+    /// Lets a file that is asked for again and again keep copies in `store`: of all of it if it is small, and else of
+    /// a few large pieces. On a parallel file system, each open and each read may wait for a server.
+    /// The first store stays. A change to the file then shows only in its status.
+    void keep_copies_in(const std::shared_ptr<Store>& store);
+
     /// Keeps the file open for as long as the result lives; worth it around a series of small reads.
+    /// Null if there is a copy of all of it.
     [[nodiscard]] std::shared_ptr<const Descriptor> hold();
 
 private:
+    struct Copies;
+
     void adopt(Descriptor descriptor);
+    [[nodiscard]] std::shared_ptr<const Descriptor> open();
+    [[nodiscard]] bool copies_whole();
+    [[nodiscard]] bool read_copied(std::uint64_t offset, ByteSpan into);
+    [[nodiscard]] bool copy_piece(std::uint64_t start);
     std::size_t read_pipe(std::uint64_t offset, ByteSpan into);
 
     std::string name_;
@@ -54,6 +68,10 @@ private:
     std::shared_ptr<const Descriptor> kept_;
     std::weak_ptr<const Descriptor> held_;
     bool has_slot_ = false;
+    std::uint64_t opens_ = 0;
+    std::uint64_t reads_ = 0;
+    std::shared_ptr<Store> store_;
+    std::unique_ptr<Copies> copies_;
     Bytes pipe_head_;
     std::uint64_t pipe_position_ = 0;
 };

@@ -21,10 +21,13 @@ struct Slot {
     Slot* next = nullptr;
 };
 std::atomic<Slot*> slots = nullptr;
+// Spares each of thousands of outputs a walk over the slots of all the others.
+std::atomic<std::ptrdiff_t> vacant_slots = 0;
 
 Slot* claim_slot(const char* path) {
-    for (Slot* slot = slots; slot != nullptr; slot = slot->next) {
+    for (Slot* slot = slots; slot != nullptr && vacant_slots > 0; slot = slot->next) {
         if (const char* vacant = nullptr; slot->path.compare_exchange_strong(vacant, path)) {
+            --vacant_slots;
             return slot;
         }
     }
@@ -71,6 +74,7 @@ std::string Temporary::name_beside(const std::string& target) {
 void Temporary::keep() noexcept {
     if (slot_ != nullptr) {
         *std::exchange(slot_, nullptr) = nullptr;
+        ++vacant_slots;
     }
 }
 
@@ -80,6 +84,7 @@ Temporary::~Temporary() {
         const Uninterrupted whole;
         remove_tree(AT_FDCWD, path_.c_str());
         *slot_ = nullptr;
+        ++vacant_slots;
     }
 }
 

@@ -43,7 +43,7 @@ public:
         : group_(&group),
           file_(&file),
           catalogue_(&catalogue),
-          planned_(group.size(), std::min<std::uint64_t>(std::uint64_t{1} << 23U, group.context().memory / 8)),
+          planned_(group.size(), batch_bytes(within_task(group.context()), {.least = 1, .best = 1U << 23U})),
           done_(planned_) {}
 
     bool takes(const array::Work& work) override {
@@ -83,7 +83,7 @@ private:
 
 void write_together(Group& group, const array::Dataset& dataset, const array::Selection& selection,
                     const ArrayMerge& merge, SharedOutput& output) {
-    array::Catalogue catalogue;
+    array::Catalogue catalogue(group.context());
     std::optional<container::Writer> writer;
     if (group.is_root()) {
         writer.emplace(output.file(), container::FileKind::array, 0);

@@ -1,18 +1,25 @@
 #include <muster/base/io/live_output.hpp>
 #include <muster/mpi/shared_output.hpp>
+#include <muster/mpi/staging/frame_rounds.hpp>
 #include <muster/mpi/staging/supply.hpp>
 
 namespace muster::mpi {
 namespace {
 
-// Every stager plans the whole step, and does the tasks in its own region. The root keeps the records, and since its
-// frames come first, a directory precedes its tiles.
+// Every stager plans the whole step, and does the tasks in its own region. The root keeps the records, and writes
+// them first, so that a directory precedes its tiles.
 class RegionOutlet final : public array::FrameOutlet, public array::Schedule {
 public:
     /// `begin` precedes the first write, and is collective.
     RegionOutlet(Group& group, StageSupply& supply, SharedFrames& file, array::Catalogue& catalogue,
                  std::function<void()> begin)
-        : group_(&group), supply_(&supply), file_(&file), catalogue_(&catalogue), begin_(std::move(begin)) {}
+        : group_(&group),
+          supply_(&supply),
+          file_(&file),
+          catalogue_(&catalogue),
+          begin_(std::move(begin)),
+          records_(group.context()),
+          tiles_(group.context()) {}
 
     bool takes(const array::Work& work) override {
         return work.field != nullptr &&
@@ -32,8 +39,10 @@ public:
         if (commits) {
             write();
         }
-        if (group_->is_root() || type == array::tile_frame || type == array::small_tile_frame) {
-            frames_.push_back(std::move(frame));
+        if (type == array::tile_frame || type == array::small_tile_frame) {
+            tiles_.add(std::move(frame));
+        } else if (group_->is_root()) {
+            records_.add(std::move(frame));
         }
         if (commits) {
             write();
@@ -47,7 +56,17 @@ private:
         if (begin_) {
             std::exchange(begin_, {})();
         }
-        append_array_frames(*group_, *file_, std::exchange(frames_, {}), *catalogue_);
+        struct Rounds {
+            std::uint64_t of_records;
+            std::uint64_t of_tiles;
+        };
+        const std::vector<Rounds> all = group_->all_gather(Rounds{records_.rounds(), tiles_.rounds()});
+        for (std::uint64_t left = all.front().of_records; left > 0; --left) {
+            append_array_frames(*group_, *file_, records_.take(), *catalogue_);
+        }
+        for (std::uint64_t left = std::ranges::max(all, {}, &Rounds::of_tiles).of_tiles; left > 0; --left) {
+            append_array_frames(*group_, *file_, tiles_.take(), *catalogue_);
+        }
         file_->flush();
         group_->report();
     }
@@ -57,7 +76,8 @@ private:
     SharedFrames* file_;
     array::Catalogue* catalogue_;
     std::function<void()> begin_;
-    std::vector<container::SealedFrame> frames_;
+    FrameRounds records_;
+    FrameRounds tiles_;
     bool has_variables_ = false;
 };
 
@@ -80,7 +100,7 @@ void stage(const Staging& staging, const Context& context, const Stage& options)
             std::optional<LiveOutput> claimed;
             std::optional<OutputFile> output;
             std::optional<container::Writer> writer;
-            array::Catalogue catalogue;
+            array::Catalogue catalogue(group.context());
             if (group.is_root()) {
                 claimed.emplace(claim(options));
             }

@@ -93,7 +93,7 @@ array::StepReader Staging::open_reader(const QueueLimits& limits, const Context&
         own.leave("several readers cannot serve each other without threads");
         throw Error(error);
     }
-    return {std::make_unique<StageSupply>(state_->link, limits), context};
+    return {std::make_unique<StageSupply>(context, state_->link, limits), context};
 }
 
 void Staging::give_up(const std::string& reason) const {

@@ -14,8 +14,10 @@ struct Request {
 
 }  // namespace
 
-StageSupply::StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits, Group* group)
-    : link_(std::move(link)),
+StageSupply::StageSupply(const Context& context, std::shared_ptr<StageLink> link, const QueueLimits& limits,
+                         Group* group)
+    : StepSupply(context),
+      link_(std::move(link)),
       // A stager cannot leave another in the midst of MPI-IO. The writers' timeout frees the job from both.
       timeout_(group != nullptr ? forever : limits.timeout),
       group_(group),
@@ -24,13 +26,13 @@ StageSupply::StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& lim
     link_->open();
     for (std::size_t writer = 0; writer < link_->writers(); ++writer) {
         const auto from_owner = [this, writer](const array::TileAddress& address, const array::Variable& variable,
-                                               const array::Field& field, const array::Box& tile) {
+                                               const array::Coords& shape, const array::Box& tile) {
             return fetch(
                 writer,
-                wire::owner_of(variable, field.shape, tile.origin, static_cast<std::int64_t>(writer), link_->readers()),
+                wire::owner_of(variable, shape, tile.origin, static_cast<std::int64_t>(writer), link_->readers()),
                 address);
         };
-        writers_.push_back({.steps = array::StepBuilder(fmt::format("writer {}", writer), from_owner)});
+        writers_.push_back({.steps = array::StepBuilder(stores_, fmt::format("writer {}", writer), from_owner)});
     }
     if (link_->rank() == 0) {
         link_->offer({.limits = limits, .stores = group != nullptr});
@@ -54,8 +56,13 @@ void StageSupply::answer_requests() {
         if (const auto lock = lock_mpi(); lock) {
             MPI_Recv(&request, sizeof request, MPI_BYTE, *reader, wire::request_tag, link_->peers(), MPI_STATUS_IGNORE);
         }
-        const std::shared_ptr<const Bytes> tile = writers_.at(request.writer).steps.find_tile(request.address);
-        replies_->post(*reader, tile ? *tile : Bytes());
+        Bytes tile;
+        try {
+            tile = writers_.at(request.writer).steps.find_tile(request.address);
+        } catch (const Error&) {
+            failure_ = std::current_exception();
+        }
+        replies_->post(*reader, std::move(tile));
     }
     static_cast<void>(replies_->pending());
 }
@@ -90,11 +97,10 @@ void StageSupply::take_frames(std::size_t number) {
         }
         const std::uint8_t type = message->back();
         message->resize(message->size() - 1);
-        auto payload = std::make_shared<const Bytes>(std::move(*message));
         if (wire::is_last(type)) {
             writer.state = type == wire::closed ? StepStatus::ended : StepStatus::writer_lost;
         } else {
-            decode_at(writer.steps.name(), 0, [&] { writer.steps.add(type, *payload, [payload] { return payload; }); });
+            decode_at(writer.steps.name(), 0, [&] { writer.steps.add(type, *message); });
         }
     }
 }
@@ -153,8 +159,7 @@ void StageSupply::check_readers() const {
     }
 }
 
-std::shared_ptr<const Bytes> StageSupply::fetch(std::size_t writer, std::size_t owner,
-                                                const array::TileAddress& address) {
+Bytes StageSupply::fetch(std::size_t writer, std::size_t owner, const array::TileAddress& address) {
     const std::scoped_lock lock(fetching_);
     check_readers();
     const Request request{writer, address};
@@ -169,7 +174,7 @@ std::shared_ptr<const Bytes> StageSupply::fetch(std::size_t writer, std::size_t 
     if (tile->empty()) {
         fail(Fault::damaged, "staging: a tile of writer {} has not reached reader {}", writer, owner);
     }
-    return std::make_shared<const Bytes>(std::move(*tile));
+    return std::move(*tile);
 }
 
 std::array<int, 2> StageSupply::agree_on_most(std::array<int, 2> votes) {

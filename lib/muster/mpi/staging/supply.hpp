@@ -12,11 +12,11 @@ class StageSupply final : public array::StepSupply {
 public:
     /// For a program's own reader. While a step is held, a thread answers the others, so that this process may compute
     /// or wait in calls of its own.
-    StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits)
-        : StageSupply(std::move(link), limits, nullptr) {}
+    StageSupply(const Context& context, std::shared_ptr<StageLink> link, const QueueLimits& limits)
+        : StageSupply(context, std::move(link), limits, nullptr) {}
     /// For stagers, which fail together through `group`, and have stored each step that they release.
     StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits, Group& group)
-        : StageSupply(std::move(link), limits, &group) {}
+        : StageSupply(group.context(), std::move(link), limits, &group) {}
     ~StageSupply() override;
 
     /// Both are collective.
@@ -27,15 +27,14 @@ public:
     void attend();
 
 private:
-    StageSupply(std::shared_ptr<StageLink> link, const QueueLimits& limits, Group* group);
+    StageSupply(const Context& context, std::shared_ptr<StageLink> link, const QueueLimits& limits, Group* group);
 
     void answer_requests();
     void take_frames(std::size_t number);
     void report_failure();
     void dismiss_closed_writers();
     void check_readers() const;
-    [[nodiscard]] std::shared_ptr<const Bytes> fetch(std::size_t writer, std::size_t owner,
-                                                     const array::TileAddress& address);
+    [[nodiscard]] Bytes fetch(std::size_t writer, std::size_t owner, const array::TileAddress& address);
     [[nodiscard]] std::array<int, 2> agree_on_most(std::array<int, 2> votes);
     /// `is_needed` tells whether the wait is in vain, now that this reader has left.
     void wait_for_readers(const std::function<bool()>& is_done,

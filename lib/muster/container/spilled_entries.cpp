@@ -1,0 +1,70 @@
+#include <muster/container/spilled_entries.hpp>
+
+#include <algorithm>
+
+namespace muster::container {
+namespace {
+
+// A place in a page at which decoding can begin.
+struct Restart {
+    IndexKey key_before;
+    std::uint64_t offset;
+};
+using Restarts = std::array<Restart, 16>;
+
+}  // namespace
+
+SpilledPage::SpilledPage(Store& store, const IndexEntries& entries, std::size_t begin, std::size_t end) {
+    Restarts restarts{};
+    Bytes page(sizeof restarts);
+    IndexKey previous{};
+    for (std::size_t i = 0; i < restarts.size(); ++i) {
+        restarts[i] = {.key_before = previous, .offset = page.size()};
+        const auto boundary = [&](std::size_t n) {
+            return begin + ((end - begin) * n + restarts.size() - 1) / restarts.size();
+        };
+        for (std::size_t position = boundary(i); position < boundary(i + 1); ++position) {
+            put_entry(page, previous, entries.key(position), entries.value(position));
+        }
+    }
+    std::memcpy(page.data(), restarts.data(), sizeof restarts);
+    place_ = store.append(page);
+}
+
+bool SpilledPage::scan(const Store& store, const IndexKey& first, const IndexKey& last,
+                       const EntryVisitor& visit) const {
+    Restarts restarts;
+    store.read(place_.offset, {reinterpret_cast<std::uint8_t*>(restarts.data()), sizeof restarts});
+    // No key comes before the first.
+    const auto* from = std::ranges::lower_bound(restarts.begin() + 1, restarts.end(), first, {}, &Restart::key_before);
+    const auto* to = std::ranges::lower_bound(from--, restarts.cend(), last, {}, &Restart::key_before);
+    const Bytes bytes = store.read({.offset = place_.offset + from->offset,
+                                    .size = (to == restarts.end() ? place_.size : to->offset) - from->offset});
+    IndexKey key = from->key_before;
+    for (ByteReader reader(bytes); !reader.at_end();) {
+        ByteReader value(get_entry(reader, key));
+        if (key > last) {
+            break;
+        }
+        if (key >= first && !visit(key, value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+SpilledEntries::SpilledEntries(std::shared_ptr<Store> store, const IndexEntries& entries) : store_(std::move(store)) {
+    constexpr std::size_t in_a_page = 256;
+    for (std::size_t begin = 0; begin < entries.size(); begin += in_a_page) {
+        const std::size_t end = std::min(begin + in_a_page, entries.size());
+        parts_.push_back({.last = entries.key(end - 1), .page = SpilledPage(*store_, entries, begin, end)});
+    }
+}
+
+void SpilledEntries::scan(const IndexKey& first, const IndexKey& last, const EntryVisitor& visit) const {
+    for (auto part = std::ranges::lower_bound(parts_, first, {}, &Part::last);
+         part != parts_.end() && part->page.scan(*store_, first, last, visit) && part->last < last; ++part) {
+    }
+}
+
+}  // namespace muster::container
