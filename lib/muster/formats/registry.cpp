@@ -2,9 +2,9 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
-#include <muster/base/io/input_list.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
+#include <muster/formats/input_copies.hpp>
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include <muster/base/io/input_file.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/memory/store.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -43,7 +42,8 @@ constexpr std::uint64_t reads_without_copy = 16;
 struct InputFile::Copies {
     struct Piece {
         std::uint64_t start = 0;
-        Store::Place place;
+        /// In the store.
+        std::uint64_t place = 0;
     };
     /// For an index or a header, and for two places in the data.
     static constexpr std::size_t most_pieces = 3;
@@ -86,7 +86,7 @@ void InputFile::adopt(Descriptor descriptor) {
     held_ = kept_;
 }
 
-void InputFile::keep_copies_in(const std::shared_ptr<Store>& store) {
+void InputFile::keep_copies_in(const std::shared_ptr<CopyStore>& store) {
     const std::scoped_lock lock(mutex_);
     if (!store_ && status_.type == FileStatus::Type::regular) {
         store_ = store;
@@ -121,7 +121,7 @@ bool InputFile::copy_piece(std::uint64_t start) {
     try {
         if (is_all_there) {
             if (pieces.size() == Copies::most_pieces) {
-                store_->overwrite(pieces.back().place.offset, bytes);
+                store_->overwrite(pieces.back().place, bytes);
             } else {
                 // A later piece may take its place.
                 const std::size_t count = bytes.size();
@@ -143,7 +143,7 @@ bool InputFile::copy_piece(std::uint64_t start) {
 bool InputFile::read_copied(std::uint64_t offset, ByteSpan into) {
     ++reads_;
     if (copies_whole()) {
-        store_->read(copies_->pieces.front().place.offset + offset, into);
+        store_->read(copies_->pieces.front().place + offset, into);
         return true;
     }
     if (!store_ || has_slot_ || opens_ < opens_without_copy || into.size() > copied_piece_size / 2 ||
@@ -162,7 +162,7 @@ bool InputFile::read_copied(std::uint64_t offset, ByteSpan into) {
             return false;
         }
         const std::size_t count = std::min(into.size(), start + copied_piece_size - offset);
-        store_->read(copies_->pieces.front().place.offset + offset - start, into.first(count));
+        store_->read(copies_->pieces.front().place + offset - start, into.first(count));
         into = into.subspan(count);
         offset += count;
     }

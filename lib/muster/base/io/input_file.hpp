@@ -8,7 +8,16 @@
 
 namespace muster {
 
-class Store;
+/// Where inputs keep copies of their bytes. Safe on several threads at once.
+class CopyStore {
+public:
+    virtual ~CopyStore() = default;
+
+    /// Returns where they lie.
+    [[nodiscard]] virtual std::uint64_t append(ByteView bytes) = 0;
+    virtual void overwrite(std::uint64_t offset, ByteView bytes) = 0;
+    virtual void read(std::uint64_t offset, ByteSpan into) const = 0;
+};
 
 /// A file or pipe to read. Any number may exist at once: a share of the descriptor limit stays open, and the others
 /// are opened when they are read. A regular file may be read from several threads at once.
@@ -46,10 +55,10 @@ public:
     /// Lets a file that is asked for again and again keep copies in `store`: of all of it if it is small, and else of
     /// a few large pieces. On a parallel file system, each open and each read may wait for a server.
     /// The first store stays. A change to the file then shows only in its status.
-    void keep_copies_in(const std::shared_ptr<Store>& store);
+    void keep_copies_in(const std::shared_ptr<CopyStore>& store);
 
     /// Keeps the file open for as long as the result lives; worth it around a series of small reads.
-    /// Null if there is a copy of all of it.
+    /// Null if its copies serve the reads.
     [[nodiscard]] std::shared_ptr<const Descriptor> hold();
 
 private:
@@ -70,7 +79,7 @@ private:
     bool has_slot_ = false;
     std::uint64_t opens_ = 0;
     std::uint64_t reads_ = 0;
-    std::shared_ptr<Store> store_;
+    std::shared_ptr<CopyStore> store_;
     std::unique_ptr<Copies> copies_;
     Bytes pipe_head_;
     std::uint64_t pipe_position_ = 0;

@@ -3,7 +3,6 @@
 #include <muster/base/bytes.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_order.hpp>
-#include <muster/base/memory/store.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
 
@@ -165,13 +164,6 @@ private:
 
 }  // namespace
 
-void share_copies(const Context& context, std::span<const Input> inputs) {
-    if (inputs.size() > 1) {
-        const auto store = std::make_shared<Store>(context);
-        std::ranges::for_each(inputs, [&](const Input& input) { input.file->keep_copies_in(store); });
-    }
-}
-
 void refuse_as_output(const InputFile& input, const std::string& output) {
     refuse_same(input, identity_of_output(output));
 }
@@ -188,7 +180,6 @@ std::vector<Input> list_files(const Context& context, std::span<const std::strin
     Lister lister(context, output, main_file);
     lister.add(names_as_given(context, arguments, output));
     expect_input_files(lister.inputs.size());
-    share_copies(context, lister.inputs);
     return std::move(lister.inputs);
 }
 

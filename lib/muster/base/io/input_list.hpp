@@ -25,9 +25,6 @@ using MainFile = std::string (*)(const InputFile& part);
                                                                     std::span<const std::string> arguments,
                                                                     const std::string& output);
 
-/// Gives a set of inputs one store for `InputFile::keep_copies_in`. `list_files` does that by itself.
-MUSTER_INTERNAL void share_copies(const Context& context, std::span<const Input> inputs);
-
 /// Throws if writing to `output` ("-" is standard output) would harm `input`.
 MUSTER_INTERNAL void refuse_as_output(const InputFile& input, const std::string& output);
 
