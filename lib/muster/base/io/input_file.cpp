@@ -102,7 +102,9 @@ bool InputFile::copies_whole() {
     if (size() > copied_piece_size || size() == 0) {
         return false;
     }
-    const bool is_due = reads_ > reads_without_copy || (opens_ >= opens_without_copy && held_.expired());
+    const bool is_cheaper_than_an_open = size() <= copied_piece_size / 8 && slots_taken >= slot_count();
+    const bool is_due =
+        reads_ > reads_without_copy || ((opens_ >= opens_without_copy || is_cheaper_than_an_open) && held_.expired());
     if (!copies_ && store_ && is_due && copy_piece(0) && std::exchange(has_slot_, false)) {
         --slots_taken;
         kept_.reset();
