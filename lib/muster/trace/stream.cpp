@@ -88,6 +88,7 @@ std::uint64_t pump(const Context& context, Stream& stream, Sink& sink, std::uint
             };
         };
     });
+    claim.hold(0);
     sink.finish();
     return done;
 }

@@ -222,7 +222,8 @@ private:
         std::vector<Key> passed_over;
         for (std::size_t bytes = 0; !fronts_.empty() && bytes < most_bytes; fronts_.pop()) {
             const Input& input = inputs_[fronts_.top().lane];
-            bytes += input.stream ? input.stream->slice_bytes() : input.lane.memory;
+            // Tiny lanes count for more, or each batch would pass over all of them.
+            bytes += std::max<std::size_t>(input.stream ? input.stream->slice_bytes() : input.lane.memory, 1U << 12U);
             if (input.previous <= horizon || batch.empty()) {
                 batch.push_back(fronts_.top().lane);
             } else {
