@@ -60,6 +60,15 @@ std::string describe_missing(const RankList& missing) {
     return missing.size() == 1 ? fmt::format("rank {} is missing", text) : fmt::format("ranks {} are missing", text);
 }
 
+void check_names(const Part& part) {
+    for (const Name& name : part.definitions.names) {
+        if (name.text.size() > Name::max_size) {
+            fail(Fault::limit, "{}: a name of {} bytes is past the limit of {}", part.name, name.text.size(),
+                 Name::max_size);
+        }
+    }
+}
+
 }  // namespace
 
 Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(context)) {
@@ -75,12 +84,7 @@ Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(co
                     info.location.rank, info.location.thread, info.name, location_names[info.location]));
             }
         }
-        for (const Name& name : part.definitions.names) {
-            if (name.text.size() > Name::max_size) {
-                fail(Fault::limit, "{}: a name of {} bytes is past the limit of {}", part.name, name.text.size(),
-                     Name::max_size);
-            }
-        }
+        check_names(part);
         formats.insert(part.format);
         accounts_.add(part.name, part.account);
         is_seekable_ = is_seekable_ && part.is_seekable && !part.needs_numbering;

@@ -36,7 +36,7 @@ public:
             for (std::size_t at = 0; at < parts->size(); ++at) {
                 const trace::Slice& part = (*parts)[at];
                 const Buffer<Mark> marks = tracks_.add(part);
-                kept_.push_back(std::move((*kept)[at]));
+                kept_.push_back((*kept)[at]);
                 kept_.back().marks =
                     store_.keep({reinterpret_cast<const std::uint8_t*>(marks.data()), marks.size() * sizeof(Mark)});
                 extent_.include({.events = part.events.size(), .first = part.first_time(), .last = part.last_time()});
