@@ -2,6 +2,7 @@
 
 #include <muster/trace/log_writer.hpp>
 
+#include <filesystem>
 #include <iostream>
 #include <map>
 
@@ -137,6 +138,7 @@ int main(int argc, char** argv) {
         std::cerr << "usage: make-shape SHAPE FOLDER RANKS N\n";
         return 2;
     }
+    std::filesystem::create_directories(argv[2]);
     const int ranks = std::stoi(argv[3]);
     for (Rank rank = 0; rank < ranks; ++rank) {
         Script script(argv[2], rank, ranks, std::stoi(argv[4]));

@@ -8,7 +8,7 @@ SMALL = 2**21
 
 
 def make(sh, shape, ranks, count):
-    sh(f"mkdir logs && make-shape {shape} logs {ranks} {count}")
+    sh(f"make-shape {shape} logs {ranks} {count}")
 
 
 def rows_of(text):
