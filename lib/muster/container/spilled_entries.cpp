@@ -34,7 +34,7 @@ SpilledPage::SpilledPage(Store& store, const IndexEntries& entries, std::size_t 
 bool SpilledPage::scan(const Store& store, const IndexKey& first, const IndexKey& last,
                        const EntryVisitor& visit) const {
     Restarts restarts;
-    store.read(place_.offset, {reinterpret_cast<std::uint8_t*>(restarts.data()), sizeof restarts});
+    store.read(place_.offset, bytes_in(restarts));
     // No key comes before the first.
     const auto* from = std::ranges::lower_bound(restarts.begin() + 1, restarts.end(), first, {}, &Restart::key_before);
     const auto* to = std::ranges::lower_bound(from--, restarts.cend(), last, {}, &Restart::key_before);

@@ -65,8 +65,7 @@ private:
 
     void store_run() {
         std::sort(unsorted_.begin(), unsorted_.end(), less_);
-        runs_.push_back({.rest = store_->append({reinterpret_cast<const std::uint8_t*>(unsorted_.data()),
-                                                 unsorted_.size() * sizeof(Record)})});
+        runs_.push_back({.rest = store_->append(bytes_in(unsorted_))});
         unsorted_.clear();
     }
 
@@ -89,7 +88,7 @@ private:
 
     bool refill(Run& run) {
         run.records.resize(std::min(at_a_time_, run.rest.size / sizeof(Record)));
-        const ByteSpan bytes(reinterpret_cast<std::uint8_t*>(run.records.data()), run.records.size() * sizeof(Record));
+        const ByteSpan bytes = bytes_in(run.records);
         store_->read(run.rest.offset, bytes);
         run.rest = {.offset = run.rest.offset + bytes.size(), .size = run.rest.size - bytes.size()};
         run.at = 0;

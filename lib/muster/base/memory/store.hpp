@@ -7,6 +7,16 @@
 
 namespace muster {
 
+/// The memory of an array of plain records, to store them or to read them back into.
+template <class Records>
+[[nodiscard]] auto bytes_in(Records&& records) {
+    const std::span all(records);
+    using Record = typename decltype(all)::element_type;
+    static_assert(std::is_trivially_copyable_v<Record>);
+    using Byte = std::conditional_t<std::is_const_v<Record>, const std::uint8_t, std::uint8_t>;
+    return std::span<Byte>(reinterpret_cast<Byte*>(all.data()), all.size_bytes());
+}
+
 /// Bytes put aside for later: in memory while the budget can spare it, and from then on in a file in `Context::tmpdir`.
 /// Safe on several threads at once.
 class MUSTER_INTERNAL Store {

@@ -92,10 +92,6 @@ private:
     static constexpr std::size_t index_bytes = sizeof(typename Pages::value_type) + 48;
     static constexpr std::size_t least_pages = 4;
 
-    static ByteSpan bytes_of(std::vector<Entry>& entries) {
-        return {reinterpret_cast<std::uint8_t*>(entries.data()), entries.size() * sizeof(Entry)};
-    }
-
     typename Pages::iterator page_of(const Key& key) {
         return pages_.size() > 1 ? std::prev(pages_.upper_bound(key))
                : pages_.empty()  ? pages_.try_emplace(std::nullopt).first
@@ -122,7 +118,7 @@ private:
         page.entries.reserve(page_entries);
         page.entries.resize(page.stored_entries);
         if (page.offset) {
-            store_->read(*page.offset, bytes_of(page.entries));
+            store_->read(*page.offset, bytes_in(page.entries));
         }
     }
 
@@ -140,10 +136,10 @@ private:
             free_offsets_.pop_back();
         }
         if (page.offset) {
-            store_->overwrite(*page.offset, bytes_of(entries));
+            store_->overwrite(*page.offset, bytes_in(entries));
         } else {
             entries.resize(page_entries);
-            page.offset = store_->append(bytes_of(entries)).offset;
+            page.offset = store_->append(bytes_in(entries)).offset;
         }
     }
 

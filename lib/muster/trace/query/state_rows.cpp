@@ -1,14 +1,6 @@
 #include <muster/trace/query/state_rows.hpp>
 
 namespace muster::trace {
-namespace {
-
-template <class Plain>
-ByteSpan bytes_in(std::span<Plain> values) {
-    return {reinterpret_cast<std::uint8_t*>(values.data()), values.size_bytes()};
-}
-
-}  // namespace
 
 void StateRows::push(StateRow row) {
     bytes_ += sizeof(Entry) + row.attributes.size();
@@ -40,7 +32,7 @@ void StateRows::spill() {
         attributes.append(row.attributes);
         bytes_ -= sizeof(Entry) + row.attributes.size();
     }
-    records_.append(bytes_in(std::span(records)));
+    records_.append(bytes_in(records));
     attributes_.append(attributes);
 }
 
@@ -60,7 +52,7 @@ bool StateRows::take_stored(bool all, const std::function<bool(const StateRow&)>
     // One at first, since that is most often still open.
     for (std::uint64_t count = 1; first_ < first_recent_; count = 1024) {
         records.resize(std::min(count, first_recent_ - first_));
-        records_.read((first_ - first_record_) * sizeof(Record), bytes_in(std::span(records)));
+        records_.read((first_ - first_record_) * sizeof(Record), bytes_in(records));
         const std::uint64_t offset = records.front().attributes.offset;
         const Store::Place last = records.back().attributes;
         // Large attributes are read row by row.

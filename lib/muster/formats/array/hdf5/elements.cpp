@@ -164,8 +164,7 @@ private:
 
     void find_places(std::int64_t position, std::span<Place> places) const {
         if (description_->is_located) {
-            holdings().places.read(address_ + position * sizeof(Place),
-                                   {reinterpret_cast<std::uint8_t*>(places.data()), places.size_bytes()});
+            holdings().places.read(address_ + position * sizeof(Place), bytes_in(places));
         } else {
             std::ranges::generate(places, [&] { return file_->locate(dataset(), position++); });
         }
@@ -346,9 +345,7 @@ std::shared_ptr<const Elements> ElementsMaker::make(std::shared_ptr<const Remote
     }
     const bool is_located = storage.layout == Layout::chunked && !storage.places.empty();
     if (is_located) {
-        const ByteView places(reinterpret_cast<const std::uint8_t*>(storage.places.data()),
-                              std::span(storage.places).size_bytes());
-        storage.address = holdings_->places.append(places).offset;
+        storage.address = holdings_->places.append(bytes_in(storage.places)).offset;
     }
     // Not by its bytes, which have padding.
     const auto& [type, big_endian] = storage.dataset.stored;

@@ -39,7 +39,7 @@ void EventQueue::pop(const Store& store) {
     if (!stored_.empty()) {
         const Stored& next = stored_.front();
         std::vector<MatchedMessage> messages(next.messages.size / sizeof(MatchedMessage));
-        store.read(next.messages.offset, {reinterpret_cast<std::uint8_t*>(messages.data()), next.messages.size});
+        store.read(next.messages.offset, bytes_in(messages));
         front_ = batch_of(decode_block(store.read(next.events), next.base, {}), std::move(messages));
         stored_.pop_front();
     } else if (!tail_.empty()) {
@@ -73,8 +73,7 @@ void EventQueue::spill(Store& store) {
         const EncodedBlock block = encode_block(*batch.slice, 1);
         stored_.push_back({.base = block.base,
                            .events = store.append(block.payload),
-                           .messages = store.append({reinterpret_cast<const std::uint8_t*>(batch.messages.data()),
-                                                     batch.messages.size() * sizeof(MatchedMessage)})});
+                           .messages = store.append(bytes_in(batch.messages))});
     }
 }
 

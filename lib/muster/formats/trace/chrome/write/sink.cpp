@@ -37,8 +37,7 @@ public:
                 const trace::Slice& part = (*parts)[at];
                 const Buffer<Mark> marks = tracks_.add(part);
                 kept_.push_back((*kept)[at]);
-                kept_.back().marks =
-                    store_.keep({reinterpret_cast<const std::uint8_t*>(marks.data()), marks.size() * sizeof(Mark)});
+                kept_.back().marks = store_.keep(bytes_in(marks));
                 extent_.include({.events = part.events.size(), .first = part.first_time(), .last = part.last_time()});
             }
         };

@@ -145,7 +145,7 @@ private:
         waiting.batch.load = [store = log_->store.get(), offset = log_->store->append(waiting.halves).offset,
                               count = waiting.batch.extent.events] {
             Buffer<Half> halves(count);
-            store->read(offset, {reinterpret_cast<std::uint8_t*>(halves.data()), count * sizeof(Half)});
+            store->read(offset, bytes_in(halves));
             return halves;
         };
         log_->halves.push_back(std::exchange(waiting.batch, {.kind = waiting.batch.kind}));

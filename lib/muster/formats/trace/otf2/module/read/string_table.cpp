@@ -24,7 +24,7 @@ void StringTable::add(std::uint32_t id, std::string_view text) {
     claim_.hold(texts_.capacity() + bounds_.capacity() * sizeof(Bounds));
     if (claim_.held() > claim_.spare_room()) {
         stored_texts_.append(texts_);
-        stored_bounds_.append({reinterpret_cast<const std::uint8_t*>(bounds_.data()), bounds_.size() * sizeof(Bounds)});
+        stored_bounds_.append(bytes_in(bounds_));
         stored_bytes_ += std::exchange(texts_, {}).size();
         stored_slots_ += std::exchange(bounds_, {}).size();
         claim_.hold(0);
@@ -39,7 +39,7 @@ std::string StringTable::text_in(std::uint64_t slot) const {
     Bounds bounds{};
     stored_bounds_.read(slot * sizeof bounds, {reinterpret_cast<std::uint8_t*>(&bounds), sizeof bounds});
     std::string text(bounds.end - bounds.begin, '\0');
-    stored_texts_.read(bounds.begin, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()});
+    stored_texts_.read(bounds.begin, bytes_in(text));
     return text;
 }
 
