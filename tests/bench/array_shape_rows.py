@@ -3,10 +3,9 @@
 import netCDF4
 import numpy as np
 
-from harness import Result, row
+from harness import MOST_MB_IN_64M, Result, row, tenfold_in_64m
 
 BUDGET = "--memory 64M"
-MOST_MB = 2 ** 26 / 1e6 + 100
 
 
 def dumps(bench, variables, steps, grid):
@@ -25,11 +24,8 @@ def dumps(bench, variables, steps, grid):
 
 def tenfold(command, large, small):
     def measure(bench):
-        ours, tenth = bench.compare(*(f"muster array {command.format(dumps(bench, *shape), *shape[2])} {BUDGET}"
-                                      for shape in (large, small)))
-        growth = ours.seconds / tenth.seconds
-        return Result(f"{ours.peak_mb:.0f} MB; 10x the work, {growth:.1f}x the time", f"{MOST_MB:.0f} MB; 13x",
-                      ours.peak_mb <= MOST_MB and growth <= 13, ours, tenth, "a tenth")
+        lines = [f"muster array {command.format(dumps(bench, *shape), *shape[2])} {BUDGET}" for shape in (large, small)]
+        return tenfold_in_64m(bench, *lines)
     return measure
 
 
@@ -48,4 +44,4 @@ def stage_large_steps(bench):
     stager = f"/usr/bin/time -f %M -o peak muster-mpi array stage {BUDGET} -o out/all.mar"
     bench.shell(f"mkdir -p out; rm -f out/*; mpirun -n 1 output-steps : -n 1 {stager}")
     peak_mb = int((bench.folder / "peak").read_text()) * 1024 / 1e6
-    return Result(f"{peak_mb:.0f} MB", f"{MOST_MB:.0f} MB", peak_mb <= MOST_MB)
+    return Result(f"{peak_mb:.0f} MB", f"{MOST_MB_IN_64M} MB", peak_mb <= MOST_MB_IN_64M)

@@ -1,9 +1,8 @@
 """The benchmark's rows for the foreign trace formats, on shapes that make their tables large."""
 
-from harness import Result, row
+from harness import row, tenfold_in_64m
 
 MEMORY = "--memory 64M"
-MOST_MB = 2 ** 26 / 1e6 + 100
 
 
 def shaped(bench, mode, ranks, count):
@@ -21,10 +20,7 @@ def shape_row(name, job, command, mode, large, small):
     """`large` and `small` are ranks and a count each, for a trace and for a tenth of it."""
     @row(name, job)
     def measure(bench):
-        ours, tenth = bench.compare(*(command(shaped(bench, mode, *size)) for size in (large, small)))
-        growth = ours.seconds / tenth.seconds
-        return Result(f"{growth:.1f}x the time, {ours.peak_mb:.0f} MB", f"13x, {MOST_MB:.0f} MB",
-                      growth <= 13 and ours.peak_mb <= MOST_MB, ours, tenth, "a tenth")
+        return tenfold_in_64m(bench, *(command(shaped(bench, mode, *size)) for size in (large, small)))
 
 
 shape_row("S30", "OTF2 and back, a tag for each message", there_and_back("otf2"), "tags", (4, 1_000_000), (4, 100_000))

@@ -9,6 +9,8 @@ import subprocess
 import time
 
 ROWS = {}
+# The budget, and 100 MB beside it.
+MOST_MB_IN_64M = 167
 # Open MPI otherwise refuses root, as in a container, and more ranks than cores.
 OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
                 PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe")
@@ -38,6 +40,14 @@ class Result:
     ours: Timing = None
     baseline: Timing = None
     baseline_name: str = ""
+
+
+def tenfold_in_64m(bench, large, small):
+    """For two commands with --memory 64M, of which the first has ten times the work."""
+    ours, tenth = bench.compare(large, small)
+    growth = ours.seconds / tenth.seconds
+    return Result(f"{growth:.1f}x the time", f"13x, {MOST_MB_IN_64M} MB",
+                  growth <= 13 and ours.peak_mb <= MOST_MB_IN_64M, ours, tenth, "a tenth")
 
 
 def size_of(path):

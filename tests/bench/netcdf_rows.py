@@ -10,7 +10,7 @@ import netCDF4
 import numpy as np
 
 from array_rows import CORNERS, GRID, PIECE, SIDE, field
-from harness import Result, row
+from harness import Result, row, tenfold_in_64m
 
 
 def write_tiles(bench):
@@ -124,21 +124,19 @@ def join_daily_tiles(bench):
     return beside_pasting(bench, daily_tiles(bench, 8, 20, 730))
 
 
-def tenfold_in_64m(bench, large, small):
-    ours, tenth = bench.compare(*(f"muster array merge {path} --memory 64M -o out/all.mar" for path in (large, small)))
-    growth = ours.seconds / tenth.seconds
-    return Result(f"{growth:.1f}x the time", "13x, 167 MB", growth <= 13 and ours.peak_mb <= 167, ours, tenth,
-                  "a tenth")
+def tenfold_merge(bench, large, small):
+    lines = [f"muster array merge {path} --memory 64M -o out/all.mar" for path in (large, small)]
+    return tenfold_in_64m(bench, *lines)
 
 
 @row("S20", "join 10x the records of 64 tiles")
 def more_records(bench):
-    return tenfold_in_64m(bench, *(daily_tiles(bench, 8, 20, records, 0.01) for records in (730, 73)))
+    return tenfold_merge(bench, *(daily_tiles(bench, 8, 20, records, 0.01) for records in (730, 73)))
 
 
 @row("S21", "join 10x the variables of 64 tiles, 1,000 in all")
 def more_variables(bench):
-    return tenfold_in_64m(bench, *(daily_tiles(bench, 8, variables, 4) for variables in (1000, 100)))
+    return tenfold_merge(bench, *(daily_tiles(bench, 8, variables, 4) for variables in (1000, 100)))
 
 
 def ramps(bench, steps, chunk):
@@ -155,12 +153,12 @@ def ramps(bench, steps, chunk):
 
 @row("S22", "chunks that span 10x the steps, 256 MB in all")
 def longer_chunks(bench):
-    return tenfold_in_64m(bench, ramps(bench, 1000, 16), ramps(bench, 100, 16))
+    return tenfold_merge(bench, ramps(bench, 1000, 16), ramps(bench, 100, 16))
 
 
 @row("S23", "one chunk of 10x the size, 256 MB")
 def larger_chunk(bench):
-    return tenfold_in_64m(bench, ramps(bench, 1000, 256), ramps(bench, 100, 256))
+    return tenfold_merge(bench, ramps(bench, 1000, 256), ramps(bench, 100, 256))
 
 
 @row("S24", "as A11, of noise")
