@@ -17,7 +17,7 @@ using trace::Kind;
 constexpr int block_type = 17;
 constexpr int definitions_type = 16;
 constexpr int catalogue_type = 20;
-constexpr std::size_t block_events = 4;
+constexpr std::size_t block_size = 4;
 
 // Each block defines a name, enters it, and leaves the previous block's, all within one state that lasts.
 struct Log {
@@ -26,7 +26,7 @@ struct Log {
     std::vector<Model> blocks;
 
     Log() {
-        trace::LogWriter writer(path, {.rank = 0, .block_events = block_events});
+        trace::LogWriter writer(path, {.rank = 0, .block_events = block_size});
         trace::Time now = 0;
         const auto log = [&](Kind kind, const std::string& name) {
             const trace::NameId id = writer.name(name);
@@ -127,7 +127,7 @@ TEST_CASE("salvage of threads' logs and of merged traces keeps only true events,
     const Context strict{.threads = 1};
     const Context salvaging{.threads = 1, .salvage = true};
     const Model model = make_model({.threads = 3, .events = 12, .longest_gap = 50}, 3);
-    std::string path = write_logs(folder, model, 1, block_events)[0];
+    std::string path = write_logs(folder, model, 1, block_size)[0];
     const bool is_merged = GENERATE(false, true);
     if (is_merged) {
         path = save(open_paths(strict, {path}), folder / "merged.mtr");
@@ -153,7 +153,7 @@ TEST_CASE("salvage of threads' logs and of merged traces keeps only true events,
         }
         const std::size_t hit = std::ranges::count_if(
             frames, [&](const StoredFrame& frame) { return frame.type == block_type && damage.hits(frame); });
-        REQUIRE(true_events + hit * (is_merged ? truth.size() : block_events) >= truth.size());
+        REQUIRE(true_events + hit * (is_merged ? truth.size() : block_size) >= truth.size());
         REQUIRE(true_events + hit <= truth.size());
         REQUIRE((hit > 0 || kept == truth));
     });
