@@ -25,6 +25,29 @@ TEST_CASE("claims leave room for each other, and give back what they held", "[me
     CHECK(context.high_water() == 712);
 }
 
+TEST_CASE("a table keeps what there is spare room for", "[memory]") {
+    const Context context{.memory = 8U << 20U};
+    Claim table(context);
+    CHECK(table.keeps(100));
+    CHECK(table.keeps(1'000'000));
+    CHECK(table.held() >= 1'000'000);
+    CHECK(!table.keeps(1'100'000));
+    CHECK(table.keeps(1'000'000));
+}
+
+TEST_CASE("thousands of claims on a spent budget add up to little", "[memory]") {
+    const Context context{.memory = 1U << 30U};
+    Claim all(context);
+    all.hold(context.memory);
+    std::vector<Claim> claims;
+    for (int i = 0; i < 10'000; ++i) {
+        Claim& claim = claims.emplace_back(context);
+        REQUIRE(claim.spare_room() > 0);
+        claim.hold(claim.spare_room());
+    }
+    CHECK(context.high_water() < context.memory + (32U << 20U));
+}
+
 TEST_CASE("a store gives back any bytes, from memory or from its file", "[memory]") {
     const Folder folder;
     const Context context{.memory = GENERATE(1U, 1U << 20U, 1U << 30U), .tmpdir = folder.path()};

@@ -10,6 +10,8 @@ class Ledger {
 public:
     std::atomic<std::uint64_t> used = 0;
     std::atomic<std::uint64_t> high_water = 0;
+    /// The claims that hold anything.
+    std::atomic<std::uint64_t> holders = 0;
 };
 
 std::shared_ptr<Ledger> new_ledger() { return std::make_shared<Ledger>(); }
@@ -28,7 +30,10 @@ Claim& Claim::operator=(Claim&& other) noexcept {
 
 std::uint64_t Claim::room() const {
     const std::uint64_t of_others = ledger_->used - held_;
-    return std::max((budget_ - std::min(budget_, of_others)) / 2, budget_ / 128);
+    // What is left when the budget is spent shrinks with the number of claims, or thousands of them would add up.
+    constexpr std::uint64_t few = 32;
+    const std::uint64_t least = std::min<std::uint64_t>(budget_ / 128, 1U << 19U) * few / (few + ledger_->holders);
+    return std::max((budget_ - std::min(budget_, of_others)) / 2, least);
 }
 
 bool Claim::try_hold(std::uint64_t bytes) {
@@ -39,8 +44,23 @@ bool Claim::try_hold(std::uint64_t bytes) {
     return true;
 }
 
+bool Claim::grow(std::uint64_t bytes) {
+    // In steps, so that the ledger, which all threads share, is seldom written.
+    const std::uint64_t more = bytes + (1U << 14U);
+    if (held_ != 0 && more > spare_room()) {
+        return false;
+    }
+    hold(more);
+    return true;
+}
+
 void Claim::hold(std::uint64_t bytes) {
     if (bytes != held_) {
+        if (held_ == 0) {
+            ++ledger_->holders;
+        } else if (bytes == 0) {
+            --ledger_->holders;
+        }
         const std::uint64_t used = ledger_->used += bytes - std::exchange(held_, bytes);
         for (std::uint64_t high = ledger_->high_water;
              used > high && !ledger_->high_water.compare_exchange_weak(high, used);) {

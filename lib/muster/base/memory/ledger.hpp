@@ -17,19 +17,24 @@ public:
     ~Claim() { hold(0); }
 
     [[nodiscard]] std::uint64_t held() const { return held_; }
-    /// The most that it may hold now. That is never next to nothing, so that all work gets on.
+    /// The most that it may hold now. Some is left even when the budget is spent, so that all work gets on.
     [[nodiscard]] std::uint64_t room() const;
     /// Less, for what is about as quick to read back from a file.
     [[nodiscard]] std::uint64_t spare_room() const { return room() / 4; }
 
     /// Holds `bytes` in all, if there is room or that is no more than it holds.
     [[nodiscard]] bool try_hold(std::uint64_t bytes);
+    /// For a table that has grown to `bytes` and could spill: holds at least that, if there is spare room or it holds
+    /// nothing yet. False means that it is time to spill.
+    [[nodiscard]] bool keeps(std::uint64_t bytes) { return bytes <= held_ || grow(bytes); }
     /// Holds `bytes` in all, room or not: for what cannot be done with less.
     void hold(std::uint64_t bytes);
     /// Holds as many things of `each` bytes as there is room for, from `least` to `most`, and returns how many.
     [[nodiscard]] std::uint64_t hold_some(std::uint64_t each, std::uint64_t least, std::uint64_t most);
 
 private:
+    [[nodiscard]] bool grow(std::uint64_t bytes);
+
     std::shared_ptr<Ledger> ledger_;
     std::uint64_t budget_;
     std::uint64_t held_ = 0;

@@ -21,8 +21,8 @@ public:
 
     /// A part of the key's sum, to add to. It lasts until the next call.
     [[nodiscard]] Sum& operator[](std::uint64_t key) {
-        if (recent_.size() * entry_bytes >= claim_.held()) [[unlikely]] {
-            make_room();
+        if (!claim_.keeps((recent_.size() + 1) * entry_bytes)) [[unlikely]] {
+            spill();
         }
         return recent_[key];
     }
@@ -47,11 +47,6 @@ private:
     };
 
     static constexpr std::size_t entry_bytes = sizeof(Entry) + 40;
-
-    void make_room() {
-        const std::uint64_t more = claim_.held() + 256 * entry_bytes;
-        recent_.empty() || more <= claim_.spare_room() ? claim_.hold(more) : spill();
-    }
 
     void spill() {
         for (const auto& [key, sum] : recent_) {

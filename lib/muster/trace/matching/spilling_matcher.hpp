@@ -17,9 +17,8 @@ public:
 
     /// Returns the partner if it is at hand. Otherwise `end` is kept for a later call, or for `finish`.
     std::optional<End> match(const MessageKey& key, Kind kind, const End& end) {
-        if (recent_.memory() > claim_.held()) [[unlikely]] {
-            const std::uint64_t more = recent_.memory() + (1U << 14U);
-            claim_.held() == 0 || more <= claim_.spare_room() ? claim_.hold(more) : put_aside();
+        if (!claim_.keeps(recent_.memory())) [[unlikely]] {
+            put_aside();
         }
         return recent_.match(key, kind, end);
     }

@@ -5,9 +5,8 @@ namespace muster::trace {
 void StateRows::push(StateRow row) {
     bytes_ += sizeof(Entry) + row.attributes.size();
     recent_.push_back({.row = std::move(row)});
-    if (bytes_ > claim_.held()) {
-        const std::uint64_t more = bytes_ + (1U << 14U);
-        claim_.held() == 0 || more <= claim_.spare_room() ? claim_.hold(more) : spill();
+    if (!claim_.keeps(bytes_)) {
+        spill();
     }
 }
 

@@ -38,9 +38,7 @@ void FileBuilder::shelve(List& list) {
 std::uint8_t* FileBuilder::extend(List& list, std::size_t size) {
     // A list takes up to twice its size.
     waiting_ += size;
-    if (2 * waiting_ > claim_.held() && claim_.held() < claim_.spare_room()) {
-        claim_.hold(2 * waiting_ + (1U << 12U));
-    } else if (2 * waiting_ > claim_.held()) {
+    if (!claim_.keeps(2 * waiting_)) {
         shelve(arrows_);
         for (auto& [rank, levels] : ranks_) {
             for (List& level : levels.lists) {

@@ -14,11 +14,10 @@ Pairing::PlainChannel* Pairing::open(const trace::MessageKey& key) {
     if (const auto known = channels_.find(key); known != channels_.end()) [[likely]] {
         return &known->second;
     }
-    is_full_ = is_full_ || claim_.held() + channel_bytes > claim_.spare_room();
+    is_full_ = is_full_ || !claim_.keeps((channels_.size() + 1) * channel_bytes);
     if (is_full_) {
         return nullptr;
     }
-    claim_.hold(claim_.held() + channel_bytes);
     return &channels_[key];
 }
 

@@ -21,8 +21,7 @@ void StringTable::add(std::uint32_t id, std::string_view text) {
     const std::uint64_t begin = stored_bytes_ + texts_.size();
     texts_.append(as_bytes(text));
     bounds_.push_back({begin, begin + text.size()});
-    claim_.hold(texts_.capacity() + bounds_.capacity() * sizeof(Bounds));
-    if (claim_.held() > claim_.spare_room()) {
+    if (!claim_.keeps(texts_.capacity() + bounds_.capacity() * sizeof(Bounds))) {
         stored_texts_.append(texts_);
         stored_bounds_.append(bytes_in(bounds_));
         stored_bytes_ += std::exchange(texts_, {}).size();
