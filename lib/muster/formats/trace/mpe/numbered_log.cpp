@@ -147,7 +147,7 @@ void EventMaker::add(trace::Slice& slice, const Entry& entry) {
         name = meaning_of(entry.id).back().second;
         detail.variant = static_cast<std::uint8_t>(operations_[name]);
     }
-    detail.number = counters_.at(Series::of(entry.rank, entry.kind, detail))++;
+    detail.number = counters_.at(trace::Series::of(entry.rank, entry.kind, detail))++;
     slice.add({.rank = entry.rank}, track.last, entry.kind, name, detail, attributes_);
 }
 

@@ -4,9 +4,9 @@
 // definitions may come anywhere.
 
 #include <muster/formats/trace/mpe/use_counts.hpp>
-#include <muster/formats/trace/series.hpp>
 #include <muster/formats/trace/survey.hpp>
 #include <muster/trace/attributes.hpp>
+#include <muster/trace/matching/series.hpp>
 
 #include <map>
 #include <unordered_map>
@@ -67,7 +67,7 @@ private:
     const std::string* file_;
     const Meanings* meanings_;
     std::span<const trace::Operation> operations_;
-    SeriesCounters counters_;
+    trace::SeriesCounters counters_;
     std::unordered_map<trace::Rank, Track> tracks_;
     trace::Attributes attributes_;
 };

@@ -42,7 +42,7 @@ trace::Detail EventReader::addressed(std::int32_t comm, std::int32_t peer_comm, 
 }
 
 void EventReader::number(trace::Rank rank, Kind kind, trace::Detail& detail) {
-    detail.number = counters_.at(Series::of(rank, kind, detail))++;
+    detail.number = counters_.at(trace::Series::of(rank, kind, detail))++;
 }
 
 void EventReader::add_message(trace::Slice& slice, const Record& record) {

@@ -3,7 +3,7 @@
 #include <muster/formats/trace/mpe/clog2/job.hpp>
 #include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
 #include <muster/formats/trace/mpe/clog2/timeline.hpp>
-#include <muster/formats/trace/series.hpp>
+#include <muster/trace/matching/series.hpp>
 
 namespace muster::formats::clog2 {
 
@@ -38,7 +38,7 @@ private:
     RecordCursor cursor_;
     Timeline timeline_;
     Recent<const Dictionary::Event> recent_events_;
-    SeriesCounters counters_;
+    trace::SeriesCounters counters_;
     trace::Attributes attributes_;
 };
 

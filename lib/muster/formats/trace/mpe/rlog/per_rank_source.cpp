@@ -4,7 +4,7 @@
 #include <muster/base/losses.hpp>
 #include <muster/formats/trace/mpe/bad_records.hpp>
 #include <muster/formats/trace/mpe/rlog/log.hpp>
-#include <muster/formats/trace/series.hpp>
+#include <muster/trace/matching/series.hpp>
 
 #include <deque>
 
@@ -133,7 +133,8 @@ private:
                   .length = std::max(body.integer(16), trace::unknown)};
         claim(half.rank);
         account_for_wildcards(log_->account, {body.integer(8), body.integer(12), body.integer(16)});
-        half.number = counters_.at(Series::of(half.rank, waiting.batch.kind, {.peer = half.peer, .tag = half.tag}))++;
+        half.number =
+            counters_.at(trace::Series::of(half.rank, waiting.batch.kind, {.peer = half.peer, .tag = half.tag}))++;
         log_->count(waiting.batch, half);
         put(waiting.halves, half);
         if (waiting.batch.extent.events == halves_at_a_time_) {
@@ -161,7 +162,7 @@ private:
     bool has_ended_ = false;
     std::optional<trace::Rank> rank_;
     RankStates states_{.is_in_store = true};
-    SeriesCounters counters_;
+    trace::SeriesCounters counters_;
     Waiting sends_{.batch = {.kind = Kind::send}};
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/trace/paged_map.hpp>
+#include <muster/base/memory/paged_map.hpp>
 #include <muster/trace/event.hpp>
 
 namespace muster::formats::otf2 {

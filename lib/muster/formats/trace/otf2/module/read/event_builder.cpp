@@ -201,7 +201,7 @@ void EventBuilder::add(Kind kind, trace::NameId name, const Detail& detail) {
         trace::check_attributes(attributes_);
     }
     if (job_->is_own() && trace::is_communication(kind)) {
-        std::uint64_t& next = next_numbers_.at(Series::of(location_.rank, kind, draft.detail));
+        std::uint64_t& next = next_numbers_.at(trace::Series::of(location_.rank, kind, draft.detail));
         draft.detail.number = draft.detail.number == trace::unnumbered ? next : draft.detail.number;
         next = draft.detail.number + 1;
     }

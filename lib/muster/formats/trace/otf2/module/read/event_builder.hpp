@@ -2,7 +2,7 @@
 
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/read/job.hpp>
-#include <muster/formats/trace/series.hpp>
+#include <muster/trace/matching/series.hpp>
 #include <muster/trace/slice.hpp>
 
 namespace muster::formats::otf2 {
@@ -89,7 +89,7 @@ private:
     std::optional<trace::Time> collective_begin_;
     trace::Attributes begin_attributes_;
     /// In our own archives, each number follows the one before unless it is marked.
-    SeriesCounters next_numbers_;
+    trace::SeriesCounters next_numbers_;
 
     // What the job has said, which spares its lock.
     std::unordered_map<const char*, trace::NameId> names_;

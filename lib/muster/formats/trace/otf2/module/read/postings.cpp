@@ -75,11 +75,11 @@ bool Postings::visit(trace::Slice& slice, const trace::Event& event, trace::Loca
         place = posting->place;
         detail.lead = kind == Kind::collective ? trace::distance(posting->time, event.time) : 0;
     }
-    detail.number = number_at(Series::of(location.rank, kind, detail), place);
+    detail.number = number_at(trace::Series::of(location.rank, kind, detail), place);
     return false;
 }
 
-std::uint64_t Postings::number_at(const Series& series, std::uint64_t place) {
+std::uint64_t Postings::number_at(const trace::Series& series, std::uint64_t place) {
     Count& count = counts_.at(series);
     if (place < count.latest_place) {
         std::uint64_t& number = overtaken_.at({series, place});
@@ -98,7 +98,7 @@ void Postings::start_second_pass() {
     is_second_pass_ = true;
     places_ = 0;
     requests_ = Requests(job_->context());
-    counts_ = PagedMap<Series, Count>(job_->context());
+    counts_ = PagedMap<trace::Series, Count>(job_->context());
 }
 
 // A send that was cancelled is no message. It stays as an instant.

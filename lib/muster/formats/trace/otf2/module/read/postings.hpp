@@ -3,7 +3,7 @@
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/read/job.hpp>
 #include <muster/formats/trace/otf2/module/requests.hpp>
-#include <muster/formats/trace/series.hpp>
+#include <muster/trace/matching/series.hpp>
 #include <muster/trace/slice.hpp>
 
 namespace muster::formats::otf2 {
@@ -29,7 +29,7 @@ private:
         std::uint64_t latest_place = 0;
     };
     struct Posted {
-        Series series;
+        trace::Series series;
         std::uint64_t place;
 
         auto operator<=>(const Posted&) const = default;
@@ -38,7 +38,7 @@ private:
     /// True for a send that is known to be cancelled.
     bool visit(trace::Slice& slice, const trace::Event& event, trace::Location location);
     void visit_request(const trace::Event& event, std::uint64_t id, trace::Location location);
-    [[nodiscard]] std::uint64_t number_at(const Series& series, std::uint64_t place);
+    [[nodiscard]] std::uint64_t number_at(const trace::Series& series, std::uint64_t place);
     void withdraw_sends(trace::Slice& slice);
 
     Job* job_;
@@ -49,7 +49,7 @@ private:
     bool is_second_pass_ = false;
     std::uint64_t places_ = 0;
     Requests requests_;
-    PagedMap<Series, Count> counts_;
+    PagedMap<trace::Series, Count> counts_;
     /// Those that completed after one that was posted later; with their numbers, as far as known.
     PagedMap<Posted, std::uint64_t> overtaken_;
     /// By the places of the sends.

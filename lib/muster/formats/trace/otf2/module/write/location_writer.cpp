@@ -1,7 +1,7 @@
 #include <muster/formats/trace/otf2/module/write/location_writer.hpp>
 
 #include <muster/formats/trace/otf2/module/write/verdicts.hpp>
-#include <muster/formats/trace/series.hpp>
+#include <muster/trace/matching/series.hpp>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -180,7 +180,7 @@ private:
     }
 
     void mark_number() {
-        if (std::exchange(next_numbers_.at(Series::of(rank_, record_.kind, record_.detail)),
+        if (std::exchange(next_numbers_.at(trace::Series::of(rank_, record_.kind, record_.detail)),
                           record_.detail.number + 1) != record_.detail.number) {
             mark(Mark::number, record_.detail.number);
         }
@@ -323,7 +323,7 @@ private:
     Record record_;
     /// Those of its fields that have not become part of the record itself.
     std::span<const Field> fields_;
-    SeriesCounters next_numbers_;
+    trace::SeriesCounters next_numbers_;
     /// The first that has not been passed.
     Verdict verdict_;
 

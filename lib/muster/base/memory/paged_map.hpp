@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-namespace muster::formats {
+namespace muster {
 
 /// An ordered map of plain keys and values, of any size. It is cut into pages, and those that were used longest ago go
 /// to a `Store` when the budget has no room. So it stays quick while keys that are used together sort together.
@@ -161,4 +161,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace muster::formats
+}  // namespace muster
