@@ -48,6 +48,30 @@ TEST_CASE("thousands of claims on a spent budget add up to little", "[memory]") 
     CHECK(context.high_water() < context.memory + (32U << 20U));
 }
 
+TEST_CASE("small reads of a spilled store see every write before them", "[memory]") {
+    const Folder folder;
+    Store store(Context{.memory = 1U << 17U, .tmpdir = folder.path()});
+    std::mt19937 random(2);
+    Bytes model;
+    for (int i = 0; i < 3000; ++i) {
+        Bytes bytes(1 + random() % (i % 50 == 0 ? 40'000 : 300));
+        std::ranges::generate(bytes, std::ref(random));
+        if (i % 3 == 0 && bytes.size() < model.size()) {
+            const std::size_t at = random() % (model.size() - bytes.size());
+            store.overwrite(at, bytes);
+            std::ranges::copy(bytes, &model[at]);
+        } else {
+            store.append(bytes);
+            model.append(bytes);
+        }
+        for (const std::size_t at : {random() % model.size(), model.size() - 1, model.size() / 8192 * 4096}) {
+            const std::size_t size = std::min<std::size_t>(2000, model.size() - at);
+            REQUIRE(store.read({.offset = at, .size = size}) == Bytes(ByteView(model).subspan(at, size)));
+        }
+    }
+    CHECK(store.has_spilled());
+}
+
 TEST_CASE("a store gives back any bytes, from memory or from its file", "[memory]") {
     const Folder folder;
     const Context context{.memory = GENERATE(1U, 1U << 20U, 1U << 30U), .tmpdir = folder.path()};

@@ -16,6 +16,9 @@ public:
     Claim& operator=(Claim&& other) noexcept;
     ~Claim() { hold(0); }
 
+    /// A new one on the same ledger, which holds nothing.
+    [[nodiscard]] Claim another() const { return Claim(Context{.memory = budget_, .ledger = ledger_}); }
+
     [[nodiscard]] std::uint64_t held() const { return held_; }
     /// The most that it may hold now. Some is left even when the budget is spent, so that all work gets on.
     [[nodiscard]] std::uint64_t room() const;

@@ -1,7 +1,5 @@
 #include <muster/base/memory/store.hpp>
 
-#include <muster/base/fail.hpp>
-
 namespace muster {
 namespace {
 
@@ -29,12 +27,12 @@ std::size_t Store::for_each_page(std::uint64_t offset, std::size_t size, const V
 Store::Place Store::append(ByteView bytes) {
     std::unique_lock lock(mutex_);
     const Place place{.offset = size_, .size = bytes.size()};
-    while (!file_.is_open() && pages_.size() * page_bytes < size_ + bytes.size()) {
+    while (!file_ && pages_.size() * page_bytes < size_ + bytes.size()) {
         if (claim_.held() + page_bytes <= claim_.spare_room()) {
             claim_.hold(claim_.held() + page_bytes);
             pages_.emplace_back(page_bytes);
         } else {
-            file_ = Descriptor::scratch(tmpdir_);
+            file_ = std::make_shared<ScratchFile>(tmpdir_, claim_.another());
         }
     }
     size_ += bytes.size();
@@ -49,7 +47,7 @@ void Store::overwrite(std::uint64_t offset, ByteView bytes) {
         std::memcpy(stretch.data(), &bytes[at], stretch.size());
     });
     if (done < bytes.size()) {
-        file_.write_at(offset + done - pages_.size() * page_bytes, bytes.subspan(done));
+        file_->write(offset + done - pages_.size() * page_bytes, bytes.subspan(done));
     }
 }
 
@@ -57,9 +55,8 @@ void Store::read(std::uint64_t offset, ByteSpan into) const {
     const std::size_t done = for_each_page(offset, into.size(), [&](ByteSpan stretch, std::size_t at) {
         std::memcpy(&into[at], stretch.data(), stretch.size());
     });
-    if (done < into.size() &&
-        file_.read_at(offset + done - pages_.size() * page_bytes, into.subspan(done)) != into.size() - done) {
-        fail(Fault::io, "{}: does not read back as it was written", file_.name());
+    if (done < into.size()) {
+        file_->read(offset + done - pages_.size() * page_bytes, into.subspan(done));
     }
 }
 
@@ -85,13 +82,13 @@ std::uint64_t Store::size() const {
 
 bool Store::has_spilled() const {
     const std::scoped_lock lock(mutex_);
-    return file_.is_open();
+    return file_ != nullptr;
 }
 
 void Store::clear() {
     pages_.clear();
     claim_.hold(0);
-    file_ = Descriptor();
+    file_.reset();
     size_ = 0;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/io/output_file.hpp>
-#include <muster/base/memory/ledger.hpp>
+#include <muster/base/memory/scratch_file.hpp>
 
 #include <mutex>
 
@@ -53,7 +53,7 @@ private:
     Claim claim_;
     mutable std::vector<Bytes> pages_;
     /// Has what lies past the pages.
-    Descriptor file_;
+    std::shared_ptr<ScratchFile> file_;
     std::uint64_t size_ = 0;
 };
 

@@ -1,0 +1,72 @@
+#include <muster/base/memory/scratch_file.hpp>
+
+#include <muster/base/fail.hpp>
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+constexpr std::size_t cached_block_bytes = 4096;
+
+}  // namespace
+
+std::span<ScratchFile::Block> ScratchFile::blocks(bool may_make) {
+    const std::scoped_lock lock(mutex_);
+    if (may_make && blocks_.empty()) {
+        std::uint64_t count = std::min<std::uint64_t>(claim_.spare_room() / cached_block_bytes, 2048);
+        // Odd, so that places which lie a round number of bytes apart do not displace each other.
+        count -= count > 0 && count % 2 == 0 ? 1 : 0;
+        claim_.hold(count * cached_block_bytes);
+        blocks_ = std::vector<Block>(count);
+    }
+    return blocks_;
+}
+
+void ScratchFile::write(std::uint64_t offset, ByteView bytes) {
+    file_.write_at(offset, bytes);
+    const std::span<Block> all = blocks(false);
+    const std::uint64_t first = offset / cached_block_bytes;
+    const std::uint64_t last = (offset + bytes.size()) / cached_block_bytes;
+    for (std::uint64_t number = first; number <= last && number - first < all.size(); ++number) {
+        Block& block = all[number % all.size()];
+        const std::scoped_lock lock(block.mutex);
+        if (block.number >= first && block.number <= last) {
+            block.bytes.clear();
+        }
+    }
+}
+
+void ScratchFile::read(std::uint64_t offset, ByteSpan into) {
+    const std::span<Block> all = into.size() > cached_block_bytes / 2 ? std::span<Block>() : blocks(true);
+    if (all.empty()) {
+        require_read_back(file_.read_at(offset, into) == into.size());
+        return;
+    }
+    while (!into.empty()) {
+        const std::uint64_t number = offset / cached_block_bytes;
+        const std::size_t start = offset % cached_block_bytes;
+        const std::size_t count = std::min(into.size(), cached_block_bytes - start);
+        Block& block = all[number % all.size()];
+        const std::scoped_lock lock(block.mutex);
+        if (block.number != number || block.bytes.size() < start + count) {
+            Bytes bytes = std::exchange(block.bytes, {});
+            bytes.resize(cached_block_bytes);
+            bytes.resize(file_.read_at(offset - start, bytes));
+            require_read_back(bytes.size() >= start + count);
+            block.number = number;
+            block.bytes = std::move(bytes);
+        }
+        std::memcpy(into.data(), &block.bytes[start], count);
+        into = into.subspan(count);
+        offset += count;
+    }
+}
+
+void ScratchFile::require_read_back(bool is_all_there) const {
+    if (!is_all_there) {
+        fail(Fault::io, "{}: does not read back as it was written", file_.name());
+    }
+}
+
+}  // namespace muster
