@@ -24,6 +24,9 @@ Index::Index(const Reader& reader, IndexEntries entries) : reader_(&reader) {
     root_ = std::make_shared<const StoredPage>(StoredPage{.page = {.entries = std::move(entries)}});
 }
 
+Index::Index(const Reader& reader, SpilledEntries entries)
+    : reader_(&reader), root_(std::make_shared<const StoredPage>()), spilled_root_(std::move(entries)) {}
+
 Index::PagePointer Index::read_page(const FrameRef& ref) const {
     Frame frame;
     reader_->read(ref, index_page_frame, frame);
@@ -55,6 +58,13 @@ Index::PagePointer Index::child(const StoredPage& parent, std::size_t position) 
     const FrameRef ref = ref_of_child(parent, position);
 
     const std::scoped_lock lock(mutex_);
+    // Each step goes through all variables, and so through all branches. They are a hundredth of the index.
+    if (store_ && parent.page.height > 1) {
+        PagePointer& branch = branches_[ref.offset];
+        branch = branch ? branch : read_page(ref);
+        check_child(parent, position, *branch);
+        return branch;
+    }
     auto found = std::ranges::find(recent_, ref.offset, [](const PagePointer& page) { return page->offset; });
     if (found == recent_.end()) {
         recent_.resize(std::min(recent_.size(), pages_kept - 1));

@@ -28,6 +28,8 @@ public:
     explicit Index(const Reader& reader);
     /// An index that was rebuilt from the frames of `reader`'s file.
     Index(const Reader& reader, IndexEntries entries);
+    /// The same, to be scanned only forward.
+    Index(const Reader& reader, SpilledEntries entries);
 
     /// For one of many indexes that are open at once, and are only scanned forward. A leaf then goes to `store` when it
     /// has to be read a second time; or, unless the index `may_keep` leaves in memory, the first time.
@@ -73,6 +75,8 @@ private:
     mutable std::vector<PagePointer> recent_;
     std::shared_ptr<Store> store_;
     bool may_keep_ = true;
+    /// The pages between the root and the leaves, by their offsets, if there is a store.
+    mutable std::map<std::uint64_t, PagePointer> branches_;
     /// By the offsets of their parents.
     mutable std::map<std::uint64_t, std::vector<Leaf>> leaves_;
     /// Takes the place of a root that is a leaf.

@@ -85,6 +85,9 @@ FrameRef Reader::read_footer() const {
 std::uint64_t Reader::verify_all_but(FrameType bulk) const {
     const auto held = file_->hold();
     Scanner scanner(*this);
+    if (!file_->is_pipe()) {
+        scanner.read_ahead();
+    }
     Frame frame;
     std::uint64_t unknown = 0;
     while (scanner.next_header(frame)) {

@@ -14,13 +14,27 @@ bool Scanner::next(Frame& frame) {
     return false;
 }
 
+std::size_t Scanner::read_some(std::uint64_t offset, ByteSpan into) const {
+    if (offset < ahead_offset_ || offset + into.size() > ahead_offset_ + ahead_.size() || into.empty()) {
+        return reader_->file().read_some(offset, into);
+    }
+    std::memcpy(into.data(), &ahead_[offset - ahead_offset_], into.size());
+    return into.size();
+}
+
 bool Scanner::next_header(Frame& frame) {
     if (finished_) {
         return false;
     }
     InputFile& file = reader_->file();
+    constexpr std::size_t small_frame = 2048;
+    if (reads_ahead_ && small_frames_ > 1 && offset_ + frame_header_size > ahead_offset_ + ahead_.size()) {
+        ahead_offset_ = offset_;
+        ahead_.resize(std::min<std::size_t>(small_frames_, 32) * small_frame);
+        ahead_.resize(file.read_some(offset_, ahead_));
+    }
     frame.bytes.resize(frame_header_size);
-    const std::size_t count = file.read_some(offset_, frame.bytes);
+    const std::size_t count = read_some(offset_, frame.bytes);
     if (count == 0) {
         throw_truncated(file.name(), offset_, "the file ends without its footer, so its writer did not finish");
     }
@@ -45,6 +59,7 @@ bool Scanner::next_header(Frame& frame) {
     }
     offset_ = frame.ref.end();
     ++sequence_;
+    small_frames_ = frame.ref.payload_size <= small_frame ? small_frames_ + 1 : 0;
     if (frame.header.type == footer_frame) {
         check_end(frame);
         finished_ = true;
@@ -54,8 +69,8 @@ bool Scanner::next_header(Frame& frame) {
 
 void Scanner::read_payload(Frame& frame) const {
     frame.bytes.resize(frame_header_size + frame.ref.payload_size);
-    const std::size_t count = reader_->file().read_some(frame.ref.offset + frame_header_size,
-                                                        ByteSpan(frame.bytes).subspan(frame_header_size));
+    const std::size_t count =
+        read_some(frame.ref.offset + frame_header_size, ByteSpan(frame.bytes).subspan(frame_header_size));
     if (count < frame.ref.payload_size) {
         throw_cut(frame.ref, count);
     }

@@ -16,6 +16,9 @@ public:
     explicit Scanner(const Reader& reader, Position start = {.offset = FileHeader::size, .sequence = 0})
         : reader_(&reader), offset_(start.offset), sequence_(start.sequence) {}
 
+    /// Lets it read runs of small frames in one call each, which takes a buffer of 64 KiB. Not for pipes.
+    void read_ahead() { reads_ahead_ = true; }
+
     /// Of the frame whose header comes next.
     [[nodiscard]] Position position() const { return {offset_, sequence_}; }
 
@@ -28,6 +31,7 @@ public:
     void read_payload(Frame& frame) const;
 
 private:
+    [[nodiscard]] std::size_t read_some(std::uint64_t offset, ByteSpan into) const;
     void check_end(Frame& footer) const;
     [[noreturn]] void throw_cut(const FrameRef& ref, std::uint64_t remaining) const;
 
@@ -35,6 +39,11 @@ private:
     std::uint64_t offset_;
     std::uint64_t sequence_;
     bool finished_ = false;
+    bool reads_ahead_ = false;
+    /// Of the latest frames, in a row.
+    std::size_t small_frames_ = 0;
+    std::uint64_t ahead_offset_ = 0;
+    Bytes ahead_;
 };
 
 }  // namespace muster::container

@@ -1,5 +1,7 @@
 #include <muster/container/spilled_entries.hpp>
 
+#include <muster/container/entry_sorter.hpp>
+
 #include <algorithm>
 
 namespace muster::container {
@@ -11,6 +13,8 @@ struct Restart {
     std::uint64_t offset;
 };
 using Restarts = std::array<Restart, 16>;
+
+constexpr std::size_t in_a_page = 256;
 
 }  // namespace
 
@@ -54,7 +58,25 @@ bool SpilledPage::scan(const Store& store, const IndexKey& first, const IndexKey
 }
 
 SpilledEntries::SpilledEntries(std::shared_ptr<Store> store, const IndexEntries& entries) : store_(std::move(store)) {
-    constexpr std::size_t in_a_page = 256;
+    add(entries);
+}
+
+SpilledEntries::SpilledEntries(std::shared_ptr<Store> store, EntrySorter& entries) : store_(std::move(store)) {
+    IndexEntries page;
+    Bytes value;
+    while (const IndexKey* key = entries.next(value)) {
+        if (page.size() > 0 && page.key(page.size() - 1) == *key) {
+            continue;
+        }
+        if (page.size() == in_a_page) {
+            add(std::exchange(page, {}));
+        }
+        page.add(*key, value);
+    }
+    add(page);
+}
+
+void SpilledEntries::add(const IndexEntries& entries) {
     for (std::size_t begin = 0; begin < entries.size(); begin += in_a_page) {
         const std::size_t end = std::min(begin + in_a_page, entries.size());
         parts_.push_back({.last = entries.key(end - 1), .page = SpilledPage(*store_, entries, begin, end)});

@@ -9,6 +9,8 @@
 
 namespace muster::container {
 
+class EntrySorter;
+
 /// Gets a key and a reader of its value, and says whether to go on.
 using EntryVisitor = std::function<bool(const IndexKey&, ByteReader&)>;
 
@@ -33,6 +35,8 @@ public:
     SpilledEntries() = default;
     /// `entries` are sorted.
     SpilledEntries(std::shared_ptr<Store> store, const IndexEntries& entries);
+    /// Takes all that is left in `entries`. Of those with one key, it keeps one.
+    SpilledEntries(std::shared_ptr<Store> store, EntrySorter& entries);
 
     void scan(const IndexKey& first, const IndexKey& last, const EntryVisitor& visit) const;
 
@@ -41,6 +45,8 @@ private:
         IndexKey last;
         SpilledPage page;
     };
+
+    void add(const IndexEntries& entries);
 
     std::shared_ptr<Store> store_;
     std::vector<Part> parts_;

@@ -176,7 +176,7 @@ void StepBuilder::add(container::FrameType type, ByteView payload) {
             put(entry, TileHome::store);
             put(entry, draft.store->append(payload));
         }
-        draft.entries.add(tile_key(address), entry);
+        draft.add(tile_key(address), entry);
         return;
     }
     const Bytes record = container::unpack(payload);
@@ -190,8 +190,8 @@ void StepBuilder::add(container::FrameType type, ByteView payload) {
         growing_.push_back(decode_variable(reader));
     } else if (type == directory_frame) {
         const Directory directory = decode_directory(reader, variables());
-        container::IndexEntries& entries = draft_of(directory.step).entries;
-        entries.add(directory_key(directory.variable, static_cast<std::int64_t>(entries.size())), record);
+        Draft& draft = draft_of(directory.step);
+        draft.add(directory_key(directory.variable, draft.count), record);
     } else {
         commit(get_step(reader));
     }
@@ -210,7 +210,7 @@ void StepBuilder::add_from_file(const container::Frame& frame) {
     put(entry, TileHome::file);
     put_varint(entry, frame.ref.offset);
     put(entry, frame.header);
-    draft_of(address.step).entries.add(tile_key(address), entry);
+    draft_of(address.step).add(tile_key(address), entry);
 }
 
 StepBuilder::Draft& StepBuilder::draft_of(Step step) {
@@ -224,16 +224,42 @@ StepBuilder::Draft& StepBuilder::draft_of(Step step) {
     draft = {.step = step, .store = stores_->store_for(step)};
     if (step == no_step) {
         constants_->entries.scan({INT64_MIN}, {INT64_MAX}, [&](const IndexKey& key, ByteReader& value) {
-            draft.entries.add(key, value.bytes(value.remaining()));
+            draft.add(key, value.bytes(value.remaining()));
             return true;
         });
     }
     return draft;
 }
 
-StepBuilder::Batch StepBuilder::finish(Draft draft) const {
-    container::IndexEntries& entries = draft.entries;
+// Thousands of writers may be in the middle of a step, but they finish it one at a time.
+void StepBuilder::Draft::add(const IndexKey& key, ByteView value) {
+    constexpr std::size_t most_latest = 2048;
+    container::put_entry(latest, last_key, key, value);
+    ++count;
+    if (latest.size() > most_latest) {
+        stored.push_back(store->append(std::exchange(latest, {})));
+    }
+}
+
+container::IndexEntries StepBuilder::Draft::sorted() const {
+    container::IndexEntries entries;
+    IndexKey key{};
+    const auto take = [&](ByteView page) {
+        for (ByteReader reader(page); !reader.at_end();) {
+            const ByteView value = container::get_entry(reader, key);
+            entries.add(key, value);
+        }
+    };
+    for (const Store::Place& place : stored) {
+        take(store->read(place));
+    }
+    take(latest);
     entries.sort();
+    return entries;
+}
+
+StepBuilder::Batch StepBuilder::finish(const Draft& draft) const {
+    const container::IndexEntries entries = draft.sorted();
     std::vector<std::uint8_t> has_field(variables().size());
     Field first;
     std::int64_t chunks = 0;

@@ -70,12 +70,19 @@ private:
     struct Draft {
         Step step = no_step;
         std::shared_ptr<Store> store;
-        container::IndexEntries entries;
+        /// Its entries as they came, encoded as in a page: those in the store, and then the latest.
+        std::vector<Store::Place> stored;
+        Bytes latest;
+        container::IndexKey last_key{};
+        std::int64_t count = 0;
+
+        void add(const container::IndexKey& key, ByteView value);
+        [[nodiscard]] container::IndexEntries sorted() const;
     };
 
     [[nodiscard]] const std::vector<Variable>& variables() const { return growing_.empty() ? *variables_ : growing_; }
     [[nodiscard]] Draft& draft_of(Step step);
-    [[nodiscard]] Batch finish(Draft draft) const;
+    [[nodiscard]] Batch finish(const Draft& draft) const;
     void commit(Step step);
 
     StepStores* stores_;

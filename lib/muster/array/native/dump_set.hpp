@@ -16,6 +16,8 @@ public:
     /// The first indexes keep some pages in memory, as far as the budget can spare it. All else goes to one store.
     void admit(container::Index& index);
 
+    [[nodiscard]] const std::shared_ptr<Store>& store() const { return store_; }
+
     SharedLists lists;
 
 private:

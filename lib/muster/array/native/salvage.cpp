@@ -5,8 +5,6 @@
 #include <muster/array/subscript.hpp>
 #include <muster/base/fail.hpp>
 
-#include <ranges>
-
 namespace muster::array {
 namespace {
 
@@ -25,7 +23,8 @@ Box tile_at(const Chunk& chunk, std::int64_t position) {
 
 class Salvager {
 public:
-    Salvager(const container::Reader& reader, bool keeps_parts) : remains_(reader), keeps_parts_(keeps_parts) {
+    Salvager(const Context& context, const container::Reader& reader, bool keeps_parts)
+        : remains_(context, reader), keeps_parts_(keeps_parts), entries_(context) {
         variables_.resize(remains_.variables.empty() ? 0 : remains_.variables.rbegin()->first + 1);
         for (auto& [number, variable] : remains_.variables) {
             const std::size_t kept = new_numbers_.size();
@@ -37,30 +36,32 @@ public:
         for (const Step step : remains_.unsure_steps) {
             lack({step, 0}, "whatever the lost bytes held");
         }
-        for (const Remains::Announcement& announcement : remains_.directories) {
-            examine(announcement);
-        }
+        remains_.for_each_directory([this](ByteView record, bool is_committed) { examine(record, is_committed); });
     }
 
-    Salvage finish(const Context& context, const std::string& name) {
+    Salvage finish(const Context& context, const std::string& name, std::shared_ptr<Store> store) {
         std::set<Step> steps;
         std::ranges::copy_if(remains_.sure_steps, std::inserter(steps, steps.end()),
                              [&](Step step) { return is_kept({step, 0}); });
-        std::vector<std::set<Step>> variable_steps(new_numbers_.size());
-        for (Directory& directory : directories_) {
-            if (const Step step = directory.step; is_kept(unit_of(directory)) && add(directory)) {
-                variable_steps[new_numbers_.at(directory.variable)].insert(step);
-                steps.insert(step);
+        std::vector<StepList> variable_steps(new_numbers_.size());
+        remains_.for_each_directory([&](ByteView record, bool /*is_committed*/) {
+            Directory directory;
+            if (decode(record, directory).empty() && is_kept(unit_of(directory)) && add(directory)) {
+                if (StepList& own = variable_steps[new_numbers_.at(directory.variable)];
+                    own.encoded.empty() || own.last != directory.step) {
+                    own.add(directory.step);
+                }
+                steps.insert(directory.step);
             }
-        }
+        });
         steps.erase(no_step);
         const std::vector<Step> kept(steps.begin(), steps.end());
         entries_.add({steps_table, whole_file}, encode_steps(kept));
-        for (std::int64_t number = 0; const std::set<Step>& own : variable_steps) {
-            entries_.add({steps_table, number++}, encode_steps({own.begin(), own.end()}));
+        for (std::int64_t number = 0; const StepList& own : variable_steps) {
+            entries_.add({steps_table, number++}, own.encoded);
         }
         report(context, name, kept);
-        return {.entries = std::move(entries_), .is_damaged = !remains_.gaps.empty() || !lacks_.empty()};
+        return {.entries = {std::move(store), entries_}, .is_damaged = !remains_.gaps.empty() || !lacks_.empty()};
     }
 
 private:
@@ -85,37 +86,41 @@ private:
         }
     }
 
-    [[nodiscard]] auto tiles_of(const Directory& directory, const Chunk& chunk) const {
-        const auto from = [&](std::int64_t tile) {
-            return remains_.tiles.lower_bound(key_of({directory.variable, directory.step, chunk.number, tile}));
-        };
-        return std::ranges::subrange(from(0), from(cell_count(chunk.box.shape, chunk.grain)));
+    void for_each_tile(const Directory& directory, const Chunk& chunk,
+                       const std::function<void(std::int64_t, ByteView)>& visit) const {
+        remains_.for_each_tile({directory.variable, directory.step, chunk.number, 0},
+                               cell_count(chunk.box.shape, chunk.grain), visit);
     }
 
-    void examine(const Remains::Announcement& announcement) {
+    // Returns what is wrong with it, if anything is. `directory` then has at most its variable and step.
+    [[nodiscard]] std::string decode(ByteView record, Directory& directory) const try {
+        ByteReader head(record);
+        directory = {.variable = head.varint(), .step = get_step(head)};
+        if (!new_numbers_.contains(directory.variable)) {
+            return "a variable whose definition is lost";
+        }
+        ByteReader reader(record);
+        directory = decode_directory(reader, variables_);
+        return "";
+    } catch (const Malformed& cause) {
+        return cause.what();
+    }
+
+    void examine(ByteView record, bool has_commit) {
         Directory directory;
-        try {
-            ByteReader head(announcement.record);
-            directory = {.variable = head.varint(), .step = get_step(head)};
-            if (!new_numbers_.contains(directory.variable)) {
-                malformed("a variable whose definition is lost");
-            }
-            ByteReader reader(announcement.record);
-            directory = decode_directory(reader, variables_);
-        } catch (const Malformed& cause) {
-            lack(unit_of(directory), cause.what());
+        if (const std::string flaw = decode(record, directory); !flaw.empty()) {
+            lack(unit_of(directory), flaw);
             return;
         }
         for (const Chunk& chunk : directory.field.chunks) {
             list_lost_tiles(directory, chunk);
         }
-        const bool is_committed = directory.step == no_step ? announcement.is_committed
+        const bool is_committed = directory.step == no_step ? has_commit
                                                             : remains_.sure_steps.contains(directory.step) ||
                                                                   remains_.unsure_steps.contains(directory.step);
         if (!is_committed && !lacks_.contains(unit_of(directory))) {
             lack(unit_of(directory), "its end");
         }
-        directories_.push_back(std::move(directory));
     }
 
     void list_lost_tiles(const Directory& directory, const Chunk& chunk) {
@@ -128,9 +133,9 @@ private:
             }
         };
         std::int64_t next = 0;
-        for (const auto& [key, entry] : tiles_of(directory, chunk)) {
-            lose(std::exchange(next, key.back() + 1), key.back());
-        }
+        for_each_tile(directory, chunk, [&](std::int64_t position, ByteView /*entry*/) {
+            lose(std::exchange(next, position + 1), position);
+        });
         lose(next, cell_count(chunk.box.shape, chunk.grain));
     }
 
@@ -138,32 +143,35 @@ private:
     bool add(const Directory& stored) {
         Directory kept{.variable = new_numbers_.at(stored.variable), .step = stored.step, .field = stored.field};
         kept.field.chunks.clear();
-        auto& [directory_count, chunk_count] = counts_[{stored.step, stored.variable}];
+        if (const std::pair field(stored.variable, stored.step); std::exchange(latest_field_, field) != field) {
+            directories_added_ = chunks_added_ = 0;
+        }
         for (const Chunk& chunk : stored.field.chunks) {
-            const auto tiles = tiles_of(stored, chunk);
-            const bool is_whole = std::ranges::distance(tiles) == cell_count(chunk.box.shape, chunk.grain);
+            std::int64_t sound = 0;
+            for_each_tile(stored, chunk, [&](std::int64_t /*position*/, ByteView /*entry*/) { ++sound; });
+            const bool is_whole = sound == cell_count(chunk.box.shape, chunk.grain);
             if (!is_whole && variables_[stored.variable].local) {
                 return false;
             }
             if (is_whole) {
                 kept.field.chunks.push_back(chunk);
-                kept.field.chunks.back().number = chunk_count++;
+                kept.field.chunks.back().number = chunks_added_++;
             }
-            for (const auto& [key, entry] : tiles) {
+            for_each_tile(stored, chunk, [&](std::int64_t position, ByteView entry) {
                 if (!is_whole) {
-                    const Box tile = tile_at(chunk, key.back());
+                    const Box tile = tile_at(chunk, position);
                     kept.field.chunks.push_back({.box = tile,
                                                  .grain = tile.shape,
                                                  .writer = chunk.writer,
-                                                 .number = chunk_count++,
+                                                 .number = chunks_added_++,
                                                  .element_size = chunk.element_size});
                 }
                 entries_.add(
-                    key_of({kept.variable, kept.step, kept.field.chunks.back().number, is_whole ? key.back() : 0}),
+                    key_of({kept.variable, kept.step, kept.field.chunks.back().number, is_whole ? position : 0}),
                     entry);
-            }
+            });
         }
-        entries_.add(key_of({kept.variable, kept.step, directory_part, directory_count++}), encode_directory(kept));
+        entries_.add(key_of({kept.variable, kept.step, directory_part, directories_added_++}), encode_directory(kept));
         return true;
     }
 
@@ -189,17 +197,19 @@ private:
     /// By their stored numbers, with blanks for those that are lost.
     std::vector<Variable> variables_;
     std::map<std::size_t, std::size_t> new_numbers_;
-    std::vector<Directory> directories_;
     std::map<Unit, Lack> lacks_;
-    /// Of the directories and the chunks that each variable has at each step.
-    std::map<std::pair<Step, std::size_t>, std::pair<std::int64_t, std::int64_t>> counts_;
-    container::IndexEntries entries_;
+    /// The variable and step of the last directory that was added, and what that field has so far.
+    std::pair<std::size_t, Step> latest_field_;
+    std::int64_t directories_added_ = 0;
+    std::int64_t chunks_added_ = 0;
+    container::EntrySorter entries_;
 };
 
 }  // namespace
 
-Salvage salvage(const Context& context, const container::Reader& reader, bool keeps_parts) {
-    return Salvager(reader, keeps_parts).finish(context, reader.name());
+Salvage salvage(const Context& context, const container::Reader& reader, bool keeps_parts,
+                std::shared_ptr<Store> store) {
+    return Salvager(context, reader, keeps_parts).finish(context, reader.name(), std::move(store));
 }
 
 }  // namespace muster::array

@@ -30,7 +30,7 @@ public:
           reader_(file, container::FileKind::array, commit_frame, context.salvage),
           is_salvaged_(context.salvage) {
         if (is_salvaged_) {
-            Salvage kept = salvage(context, reader_, keeps_parts);
+            Salvage kept = salvage(context, reader_, keeps_parts, set_->store());
             contents_.cut_short = kept.is_damaged;
             index_.emplace(reader_, std::move(kept.entries));
         } else {
