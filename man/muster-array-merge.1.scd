@@ -64,12 +64,10 @@ muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar
 
 Values and indexes stay within *--memory* whatever the array's size, and the
 rest waits in *--tmpdir*. Definitions that native dumps have alike are kept once.
-On top come some hundred bytes for each box of one variable at one step, and
-about ten for each step of each variable. *--salvage* takes some hundred bytes
-for each tile of the file that it is going through, and *--follow* as much for
-each tile of a step that its writer has not ended.
+On top come about ten bytes for each step of each variable.
 
-*--chunks* may cut a variable into 4194304 chunks.
+*--chunks* may cut a variable into 4194304 chunks. In a native file each is a box,
+and *muster*(1) has a limit for those.
 
 # SEE ALSO
 

@@ -223,6 +223,8 @@ it is used. Limits of one format or command are on its own page.
 :  16 MiB, nested 64 deep
 |  a native frame, packed or unpacked
 :  256 MiB
+|  boxes of one variable at one step
+:  one for each KiB of *--memory*, or 131072 if that is more
 |  a native tile
 :  64 MiB
 |  a chunk of Zarr, unpacked

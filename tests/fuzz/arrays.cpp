@@ -82,7 +82,7 @@ Size size_of(const Dataset& dataset, const Selection& selection) {
             for (const array::JoinedField& part : join_fields(dataset, choice, step)) {
                 size.bytes += cost_of_field + static_cast<double>(array::volume(part.shape) * part.type.size);
                 size.may_be_unstored |= std::ranges::any_of(
-                    part.contributions, [](const array::Contribution& own) { return own.chunk.is_made_up; });
+                    part.contributions, [](const array::Contribution& own) { return own.chunk->is_made_up; });
             }
         }
     }
@@ -102,7 +102,7 @@ Selection corner_of(const Dataset& dataset, Selection selection) {
         if (parts.empty() || parts.back().contributions.empty()) {
             continue;
         }
-        const array::Box& box = parts.back().contributions.back().chunk.box;
+        const array::Box& box = parts.back().contributions.back().chunk->box;
         for (std::size_t axis = 0; axis < box.axes(); ++axis) {
             const std::int64_t first = std::max(box.origin[axis], box.end(axis) - (axis + 1 == box.axes() ? 3 : 1));
             choice.subscripts[axis] = {.start = first, .stop = box.end(axis), .stride = axis == 1 ? 2 : 1};

@@ -102,6 +102,8 @@ public:
     [[nodiscard]] virtual std::vector<Step> steps_of(std::size_t variable) const = 0;
     /// Boxes must lie in the shape, and the shape must pass `fits`.
     [[nodiscard]] virtual Field field(std::size_t variable, Step step) const = 0;
+    /// The same without a copy, if it is the same at all steps and lasts as long as the source. Otherwise null.
+    [[nodiscard]] virtual const Field* lasting_field(std::size_t /*variable*/) const { return nullptr; }
     /// Fills `into`, whose box lies in the chunk's.
     virtual void read(const ChunkAddress& address, const View& into, const ReadAhead& ahead) const = 0;
 

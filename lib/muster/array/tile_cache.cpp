@@ -58,7 +58,7 @@ TileCache::Entry TileCache::admit(const CodedTile& tile) {
 TileCache::Entry TileCache::claim(const CodedTile& tile, std::int64_t taken) {
     constexpr std::uint64_t room_for_each_displaced = 1024;
     const std::scoped_lock lock(mutex_);
-    capacity_ = claim_ ? claim_->room() : capacity_;
+    capacity_ = claim_.room();
     const auto [found, is_new] = by_key_.try_emplace(tile.key);
     if (is_new) {
         found->second = by_age_.insert(by_age_.end(), admit(tile));
@@ -78,9 +78,7 @@ TileCache::Entry TileCache::claim(const CodedTile& tile, std::int64_t taken) {
         displaced_.insert_or_assign(by_age_.front().key, by_age_.front()).first->second.slot = nullptr;
         drop(by_age_.begin());
     }
-    if (claim_) {
-        claim_->hold(held_);
-    }
+    claim_.hold(held_);
     return entry;
 }
 

@@ -40,9 +40,7 @@ MUSTER_INTERNAL void read_tile(const CodedTile& tile, const View& into, TileCach
 class MUSTER_INTERNAL TileCache {
 public:
     /// Takes what room the budget has.
-    explicit TileCache(const Context& context) : claim_(std::in_place, context), capacity_(0) {}
-    /// For room that the caller has claimed.
-    explicit TileCache(std::uint64_t capacity) : capacity_(capacity) {}
+    explicit TileCache(const Context& context) : claim_(context) {}
 
     void read(const CodedTile& tile, const View& into);
 
@@ -70,8 +68,8 @@ private:
     [[nodiscard]] Entry admit(const CodedTile& tile);
     void drop(Position entry);
 
-    std::optional<Claim> claim_;
-    std::uint64_t capacity_;
+    Claim claim_;
+    std::uint64_t capacity_ = 0;
     std::mutex mutex_;
     std::uint64_t held_ = 0;
     /// The whole sizes of all tiles that have come in.

@@ -73,6 +73,21 @@ def test_an_index_larger_than_the_budget_is_written_and_checked(sh, wide):
     assert np.array_equal(read_whole(sh, "all.mar", len(values)), values)
 
 
+def test_a_cut_file_of_many_tiles_is_salvaged_within_the_budget(sh, wide):
+    dumps, values = wide
+    sh(f"muster array merge {dumps} --layout keep -o all.mar; truncate -s -100 all.mar")
+    sh.within_memory("muster array merge all.mar --salvage -o saved.mar", memory=2**20, status=1)
+    assert np.array_equal(read_whole(sh, "saved.mar", len(values)), values)
+
+
+def test_more_boxes_than_the_budget_holds_are_refused(sh):
+    np.save(sh.folder / "T.npy", np.zeros((400, 400), "u1"))
+    refusal = "boxes of one variable at one step are past the limit of 131072"
+    assert refusal in sh.fails("muster array merge T.npy --chunks 1,1 --memory 64M -o T.mar")
+    sh("muster array merge T.npy --chunks 1,1 -o T.mar")
+    assert refusal in sh.fails("muster array merge T.mar --memory 64M -o back.npy")
+
+
 def test_ranks_that_number_their_variables_differently_are_not_mixed_up(sh):
     values = noise(3, 2, 8, 8)
     write_whole(sh.folder / "whole.nc", values)

@@ -214,7 +214,7 @@ int take_cell(TileCache& cache, std::uint64_t tile, std::int64_t cell, std::int6
 }
 
 TEST_CASE("the cache decodes a shared tile once, and keeps nothing that is used up", "[array][tile]") {
-    TileCache cache(250);
+    TileCache cache(Context{.memory = 500});
     const auto take = [&](std::uint64_t tile) { return take_cell(cache, tile, 7, 3); };
     CHECK(std::vector{take(1), take(1), take(1), take(1)} == std::vector{1, 0, 0, 1});
     CHECK(std::vector{take(2), take(3), take(2), take(1)} == std::vector{1, 1, 0, 1});
@@ -222,7 +222,7 @@ TEST_CASE("the cache decodes a shared tile once, and keeps nothing that is used 
 
 TEST_CASE("tiles that span all steps and take four times the cache are not decoded for each step", "[array][tile]") {
     constexpr int tiles = 10;
-    TileCache cache(250);
+    TileCache cache(Context{.memory = 500});
     int decoded = 0;
     for (std::int64_t step = 0; step < 100; ++step) {
         for (std::uint64_t tile = 0; tile < tiles; ++tile) {

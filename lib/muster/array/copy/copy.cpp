@@ -1,5 +1,6 @@
 #include <muster/array/copy/copy.hpp>
 
+#include <muster/array/copy/planner.hpp>
 #include <muster/array/copy/transfer.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
@@ -21,7 +22,7 @@ std::vector<Chunk> as_chunks(const std::vector<Box>& boxes) {
 std::vector<Chunk> writers_chunks(const Assembly& assembly) {
     std::vector<Chunk> chunks = as_chunks(assembly.partition().boxes());
     for (std::size_t i = 0; i < chunks.size(); ++i) {
-        chunks[i].writer = assembly.joined().contributions[i].chunk.writer;
+        chunks[i].writer = assembly.joined().contributions[i].chunk->writer;
     }
     if (assembly.choice().filler) {
         std::ranges::move(as_chunks(assembly.partition().holes()), std::back_inserter(chunks));
@@ -36,6 +37,8 @@ std::vector<Chunk> grid_chunks(const Assembly& assembly, const std::vector<Box>&
             fail(Fault::limit, "--chunks {} would cut '{}' into more than {} chunks", to_text(cell),
                  assembly.choice().variable.name, max_grid_chunks);
         }
+        // So that the same budget can read the output again.
+        check_box_count(assembly.dataset().context(), chunks.size() + cell_count(box.shape, cell));
         for_each_cell(
             Box::whole(assembly.region().shape()), cell, box,
             [&](const Box& part, std::int64_t /*position*/) { chunks.push_back({.box = intersection(part, box)}); });
@@ -84,6 +87,7 @@ public:
           as_is_(as_is),
           needs_(begin_delivery(delivery, sink)),
           transfer_(dataset_->context(), sink, field_count(*selection_), needs_, schedule),
+          planner_(*dataset_, *selection_),
           reads_whole_(selection_->steps.size() == dataset_->steps().size()) {}
 
     void run() {
@@ -137,20 +141,17 @@ private:
 
     void copy_step(Step step) {
         bool has_fields = false;
-        for (std::size_t number = 0; number < selection_->choices.size(); ++number) {
-            const Choice& choice = selection_->choices[number];
-            if (!std::ranges::binary_search(choice.steps, step)) {
-                continue;
-            }
+        while (std::optional<PlannedField> planned = planner_.next(step)) {
             has_fields = true;
-            std::vector<JoinedField> fields = join_fields(*dataset_, choice, step);
+            reads_whole_ =
+                reads_whole_ && (planned->meets_all_chunks || selection_->choices[planned->choice].subscripts.empty());
             std::int64_t next_chunk = 0;
-            for (JoinedField& part : fields) {
-                const std::shared_ptr<OutputField> field = plan(number, std::move(part), next_chunk);
+            for (Assembly& block : planned->blocks) {
+                const std::shared_ptr<OutputField> field = lay_out_field(planned->choice, std::move(block), next_chunk);
                 if (Commit begun = sink_->begin_field(*field)) {
                     transfer_.add_call([field, begun = std::move(begun)] { begun(); });
                 }
-                transfer_.add_field(field, 1 / static_cast<double>(fields.size()));
+                transfer_.add_field(field, 1 / static_cast<double>(planned->blocks.size()));
             }
         }
         if (step != no_step || has_fields) {
@@ -172,16 +173,14 @@ private:
         checks_ranks_ = false;
     }
 
-    std::shared_ptr<OutputField> plan(std::size_t number, JoinedField part, std::int64_t& next_chunk) {
+    std::shared_ptr<OutputField> lay_out_field(std::size_t number, Assembly planned, std::int64_t& next_chunk) {
         const Choice& choice = selection_->choices[number];
-        const std::size_t contributions = part.contributions.size();
-        auto field = std::make_shared<OutputField>(OutputField{
-            .choice = number, .assembly = Assembly(*dataset_, choice, std::move(part)), .cells_before = cells_});
+        auto field = std::make_shared<OutputField>(
+            OutputField{.choice = number, .assembly = std::move(planned), .cells_before = cells_});
         const Assembly& assembly = field->assembly;
         const Box& window = assembly.region().window();
         if (!choice.subscripts.empty()) {
-            reads_whole_ = reads_whole_ && assembly.joined().contributions.size() == contributions &&
-                           volume(window.shape) >= volume(assembly.joined().window.shape);
+            reads_whole_ = reads_whole_ && volume(window.shape) >= volume(assembly.joined().window.shape);
         }
         cells_ = wrapping_add(cells_, volume(window.shape));
         if (as_is_) {
@@ -235,6 +234,7 @@ private:
     bool as_is_;
     Needs needs_;
     Transfer transfer_;
+    Planner planner_;
     bool reads_whole_;
     bool checks_ranks_ = false;
     std::int64_t cells_ = 0;

@@ -7,7 +7,7 @@ void Decompositions::add(std::size_t variable, JoinedField field) {
     constexpr std::size_t least_chunks = 8;
     constexpr std::uint64_t for_each_field = 128;
     constexpr std::size_t most_compared = 16;
-    if (field.contributions.size() < least_chunks || !claim_.try_hold(claim_.held() + for_each_field)) {
+    if (field.contributions.size() < least_chunks || !fields_claim_.try_hold((fields_.size() + 1) * for_each_field)) {
         return;
     }
     const auto own_of = [](const Contribution& each) { return std::pair(each.holding.variable, each.holding.step); };
@@ -25,7 +25,10 @@ void Decompositions::add(std::size_t variable, JoinedField field) {
             return;
         }
     }
-    if (FieldIndex index(std::move(field)); claim_.try_hold(claim_.held() + index.size_in_bytes())) {
+    // The first takes no more than joining its field does, and without it each part would look at every chunk.
+    if (FieldIndex index(std::move(field));
+        indexes_.empty() || claim_.held() + index.size_in_bytes() <= claim_.room()) {
+        claim_.hold(claim_.held() + index.size_in_bytes());
         known.index = &indexes_.emplace_front(std::move(index));
         fields_.emplace(key, known);
     }

@@ -8,7 +8,7 @@ namespace muster::array {
 /// cuts most of its fields alike, and each way is kept once. Fields for which the budget has no room are not found.
 class Decompositions final : public RegionFinder {
 public:
-    explicit Decompositions(const Context& context) : claim_(context) {}
+    explicit Decompositions(const Context& context) : claim_(context), fields_claim_(context) {}
 
     /// Of a global variable.
     void add(std::size_t variable, JoinedField field);
@@ -24,6 +24,7 @@ private:
 
     Claim claim_;
     std::list<FieldIndex> indexes_;
+    Claim fields_claim_;
     std::map<std::pair<std::size_t, Step>, Known> fields_;
 };
 

@@ -6,10 +6,10 @@ namespace muster::array {
 
 FieldIndex::FieldIndex(JoinedField field)
     : outline_(std::move(field)), contributions_(std::exchange(outline_.contributions, {})) {
-    std::erase_if(contributions_, [](const Contribution& contribution) { return contribution.chunk.box.empty(); });
+    std::erase_if(contributions_, [](const Contribution& contribution) { return contribution.chunk->box.empty(); });
     std::vector<Box> boxes;
     for (const Contribution& contribution : contributions_) {
-        boxes.push_back(contribution.chunk.box);
+        boxes.push_back(contribution.chunk->box);
     }
     std::ranges::remove_copy_if(std::exchange(outline_.stated_holes, {}), std::back_inserter(boxes), &Box::empty);
     partition_ = Partition(Box::whole(shape()), std::move(boxes));
@@ -29,11 +29,11 @@ JoinedField FieldIndex::around(const Box& box) const {
 
 bool FieldIndex::is_cut_as(const JoinedField& field) const {
     const auto place_of = [](const Contribution& contribution) {
-        const Chunk& chunk = contribution.chunk;
+        const Chunk& chunk = *contribution.chunk;
         return std::tie(contribution.holding.source, chunk.box, chunk.grain, chunk.writer, chunk.number,
                         chunk.element_size, chunk.is_made_up);
     };
-    const auto has_cells = [](const Contribution& contribution) { return !contribution.chunk.box.empty(); };
+    const auto has_cells = [](const Contribution& contribution) { return !contribution.chunk->box.empty(); };
     return field.shape == outline_.shape && field.window == outline_.window &&
            std::ranges::equal(field.contributions | std::views::filter(has_cells), contributions_, {}, place_of,
                               place_of) &&

@@ -25,7 +25,7 @@ bool WorkLimit::take(const Assembly& assembly, double cells) {
     double grains = 0;
     for (std::size_t contribution = 0; contribution < assembly.joined().contributions.size(); ++contribution) {
         grains += cost_of_grains(assembly.partition().boxes()[contribution].shape,
-                                 assembly.joined().contributions[contribution].chunk);
+                                 *assembly.joined().contributions[contribution].chunk);
     }
     const double cost = std::max(grains, cells * static_cast<double>(assembly.type().size));
     // Sizes are asked for only now, since a store has to be walked for its own.

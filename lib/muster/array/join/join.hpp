@@ -3,6 +3,7 @@
 #include <muster/array/dataset.hpp>
 #include <muster/array/join/roster.hpp>
 #include <muster/array/join/step_labels.hpp>
+#include <muster/array/recent_partitions.hpp>
 
 #include <set>
 
@@ -43,6 +44,8 @@ public:
     /// In the order of the sources.
     [[nodiscard]] std::vector<Holding> holdings(std::size_t variable, Step step) const;
 
+    [[nodiscard]] RecentPartitions& partitions() const { return partitions_; }
+
     /// Throws if the variable's stored values mean different things in different sources.
     void require_one_meaning(std::size_t variable) const;
 
@@ -74,6 +77,7 @@ private:
     Roster files_;
     std::set<std::string> reported_;
     std::map<std::size_t, std::string> ambiguities_;
+    mutable RecentPartitions partitions_{context_};
     mutable std::mutex mutex_;
     /// Groups of `files_` that are known to lack no rank. Without any, it stands for all the files.
     mutable std::set<std::vector<std::size_t>> complete_;

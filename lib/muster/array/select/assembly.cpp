@@ -43,26 +43,30 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joi
       joined_(std::move(joined)),
       region_(choice, joined_),
       grain_(joined_.shape.size(), 1) {
-    std::vector<Box> boxes;
+    std::vector<Contribution>& contributions = joined_.contributions;
+    const auto get_box = [&](std::size_t i, Box& box) {
+        box = contributions[i].chunk->box;
+        box = region_.to_output(std::move(box));
+    };
+    Box box;
+    std::size_t kept = 0;
     std::int64_t largest = 0;
-    for (Contribution& contribution : joined_.contributions) {
-        Box box = region_.to_output(contribution.chunk.box);
-        if (box.empty()) {
-            continue;
-        }
+    for (std::size_t i = 0; i < contributions.size(); ++i) {
+        get_box(i, box);
         if (volume(box.shape) > largest) {
             largest = volume(box.shape);
-            grain_ = contribution.chunk.grain;
+            grain_ = contributions[i].chunk->grain;
         }
-        std::swap(joined_.contributions[boxes.size()], contribution);
-        boxes.push_back(std::move(box));
+        if (!box.empty() && kept++ != i) {
+            contributions[kept - 1] = std::move(contributions[i]);
+        }
     }
-    joined_.contributions.resize(boxes.size());
+    contributions.resize(kept);
     for (std::size_t axis = 0; axis < grain_.size(); ++axis) {
         grain_[axis] = divide_up(grain_[axis], std::abs(region_.stride(axis)));
     }
     wanted_ = region_.window().empty() ? region_.window() : region_.to_source(region_.window());
-    partition_ = Partition(region_.window(), std::move(boxes));
+    partition_ = dataset.join().partitions().get(region_.window(), kept, get_box);
 }
 
 std::vector<Box> Assembly::stated_holes() const {
@@ -87,11 +91,11 @@ std::string Assembly::describe_holes(const std::vector<Box>& holes) const {
 }
 
 void Assembly::refuse_unstated_holes() const {
-    if (partition_.holes().empty()) {
+    if (partition_->holes().empty()) {
         return;
     }
     std::vector<Box> explained = stated_holes();
-    explained.insert(explained.end(), partition_.covered().begin(), partition_.covered().end());
+    explained.insert(explained.end(), partition_->covered().begin(), partition_->covered().end());
     const Partition rest(region_.window(), std::move(explained));
     if (!rest.holes().empty()) {
         const std::string ranks = dataset_->join().missing_ranks(joined_.step);
@@ -108,38 +112,49 @@ void Assembly::expect_more_reads() {
 }
 
 void Assembly::read(const View& into, TileCache& cache) const {
-    std::vector<std::size_t> contributions = partition_.meeting(into.box);
-    const std::vector<Box>& boxes = partition_.boxes();
-    if (!partition_.holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
+    std::vector<std::size_t> contributions = partition_->meeting(into.box);
+    const std::vector<Box>& boxes = partition_->boxes();
+    if (!partition_->holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
         fill(into, hole_value(*choice_));
     }
     const Overlap rule = dataset_->join().options().overlap;
-    if (partition_.has_overlaps() && contributions.size() > 1 && rule == Overlap::refuse) {
+    if (partition_->has_overlaps() && contributions.size() > 1 && rule == Overlap::refuse) {
         read_comparing(contributions, into, cache);
         return;
     }
     if (rule == Overlap::first) {
         std::ranges::reverse(contributions);
     }
+    // One view serves for all, since allocating its lists would cost more than reading a small chunk.
+    View part = into;
     for (const std::size_t contribution : contributions) {
-        read_contribution(joined_.contributions[contribution], into.part(intersection(boxes[contribution], into.box)),
-                          cache);
+        for (std::size_t axis = 0; axis < into.box.axes(); ++axis) {
+            part.box.origin[axis] = std::max(boxes[contribution].origin[axis], into.box.origin[axis]);
+            part.box.shape[axis] = std::min(boxes[contribution].end(axis), into.box.end(axis)) - part.box.origin[axis];
+        }
+        part.data = into.at(part.box.origin);
+        read_contribution(joined_.contributions[contribution], part, cache);
     }
 }
 
 void Assembly::read_contribution(const Contribution& contribution, const View& into, TileCache& cache) const {
     if (region_.is_strided()) {
         read_strided(contribution, into, cache);
+        return;
+    }
+    const auto read = [&](const View& cells) {
+        contribution.source().read(contribution.address(), cells, {.cache = &cache, .wanted = &wanted_});
+    };
+    if (region_.keeps_indices()) {
+        read(into);
     } else {
-        contribution.source().read(contribution.address(),
-                                   {into.data, into.element_size, region_.to_source(into.box), into.strides},
-                                   {.cache = &cache, .wanted = &wanted_});
+        read({into.data, into.element_size, region_.to_source(into.box), into.strides});
     }
 }
 
 // Reads, from each of the contribution's grains that has chosen cells, the box that holds them.
 void Assembly::read_strided(const Contribution& contribution, const View& into, TileCache& cache) const {
-    const Chunk& chunk = contribution.chunk;
+    const Chunk& chunk = *contribution.chunk;
     const std::size_t axes = into.box.axes();
     std::vector<Coords> cuts(axes);
     Box runs = Box::whole(Coords(axes));
@@ -183,7 +198,7 @@ void Assembly::read_comparing(const std::vector<std::size_t>& contributions, con
     const std::size_t outer_axes = std::max<std::size_t>(into.box.axes(), 1) - 1;
     for (const std::size_t contribution : contributions) {
         const View cells =
-            View::in(storage, into.element_size, intersection(partition_.boxes()[contribution], into.box));
+            View::in(storage, into.element_size, intersection(partition_->boxes()[contribution], into.box));
         read_contribution(joined_.contributions[contribution], cells, cache);
         Coords row = cells.box.origin;
         do {
@@ -206,7 +221,7 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
         index.empty() ? "" : fmt::format(" at [{}]", fmt::join(region_.to_source(cell).origin, ", "));
     throw Error(Fault::conflict,
                 fmt::format("{} and {} disagree on {}:{} one has {} and the other {}",
-                            joined_.contributions[partition_.meeting(cell).front()].source().name(),
+                            joined_.contributions[partition_->meeting(cell).front()].source().name(),
                             joined_.contributions[contribution].source().name(),
                             describe(choice_->variable, joined_.step), place, value(earlier), value(later)),
                 "if they are different steps, --step-from or --concat tells them apart; if the cells are ghosts, "
@@ -214,13 +229,13 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
 }
 
 bool Assembly::stores_as_output(const Contribution& contribution) const {
-    return !region_.is_strided() && contribution.chunk.element_size == type().size &&
+    return !region_.is_strided() && contribution.chunk->element_size == type().size &&
            contribution.source().variables()[contribution.holding.variable].fill == choice_->variable.fill;
 }
 
 bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {
-    const std::vector<std::size_t> contributions = partition_.meeting(box);
-    if (contributions.size() != 1 || !partition_.boxes()[contributions.front()].contains(box)) {
+    const std::vector<std::size_t> contributions = partition_->meeting(box);
+    if (contributions.size() != 1 || !partition_->boxes()[contributions.front()].contains(box)) {
         return false;
     }
     const Contribution& contribution = joined_.contributions[contributions.front()];
@@ -229,12 +244,12 @@ bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {
 }
 
 std::optional<Bytes> Assembly::stored_ranges() const {
-    if (partition_.has_overlaps() || (choice_->filler && !partition_.holes().empty())) {
+    if (partition_->has_overlaps() || (choice_->filler && !partition_->holes().empty())) {
         return std::nullopt;
     }
     Bytes all;
     for (const Contribution& contribution : joined_.contributions) {
-        const bool usable = stores_as_output(contribution) && wanted_.contains(contribution.chunk.box);
+        const bool usable = stores_as_output(contribution) && wanted_.contains(contribution.chunk->box);
         const std::optional<Bytes> ranges =
             usable ? contribution.source().stored_ranges(contribution.address()) : std::nullopt;
         if (!ranges) {

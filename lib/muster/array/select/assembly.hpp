@@ -19,7 +19,7 @@ public:
     [[nodiscard]] const ElementType& type() const { return joined_.type; }
     [[nodiscard]] const Region& region() const { return region_; }
     /// Its boxes are those of the contributions.
-    [[nodiscard]] const Partition& partition() const { return partition_; }
+    [[nodiscard]] const Partition& partition() const { return *partition_; }
     [[nodiscard]] std::vector<Box> stated_holes() const;
     /// The grain of the largest contribution.
     [[nodiscard]] const Coords& grain() const { return grain_; }
@@ -51,7 +51,7 @@ private:
     const Choice* choice_;
     JoinedField joined_;
     Region region_;
-    Partition partition_;
+    std::shared_ptr<const Partition> partition_;
     Coords grain_;
     Box wanted_;
     bool expects_more_ = false;

@@ -2,6 +2,8 @@
 
 #include <muster/array/partition.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/quota.hpp>
+#include <muster/base/threads/parallel.hpp>
 
 namespace muster::array {
 namespace {
@@ -13,8 +15,8 @@ JoinedField begin_field(const Choice& choice, Step step, const Coords& shape) {
     return joined;
 }
 
-void add_contribution(JoinedField& joined, const Holding& holding, Chunk chunk) {
-    joined.type.size = std::max(joined.type.size, chunk.element_size);
+void add_contribution(JoinedField& joined, const Holding& holding, std::shared_ptr<const Chunk> chunk) {
+    joined.type.size = std::max(joined.type.size, chunk->element_size);
     if (joined.type.kind == Kind::string && !fits(joined.shape, joined.type.size)) {
         fail(Fault::limit, "{}: {} strings of {} bytes are past the limit of an array's size", holding.source->name(),
              to_text(joined.shape), joined.type.size);
@@ -41,28 +43,60 @@ void narrow_to_windows(JoinedField& joined, std::vector<Box> windows) {
     joined.stated_holes.insert(joined.stated_holes.end(), partition.holes().begin(), partition.holes().end());
 }
 
-JoinedField join_global(const Choice& choice, Step step, const std::vector<Holding>& holdings) {
+// Calls `use` with each holding's field, in order, and with that field again if it is a copy that may be taken apart.
+template <class Use>
+void for_each_field(const Context& context, std::span<const Holding> holdings, const Use& use) {
+    // Each takes a search of an index. Fewer are done sooner than threads start.
+    constexpr std::size_t at_a_time = 2048;
+    constexpr std::size_t in_a_task = 64;
+    const auto field_of = [](const Holding& holding) { return holding.source->field(holding.variable, holding.step); };
+    for (std::vector<Field> fields; holdings.size() >= at_a_time; holdings = holdings.subspan(at_a_time)) {
+        if (holdings.front().source->lasting_field(holdings.front().variable) != nullptr) {
+            break;
+        }
+        fields.resize(at_a_time);
+        parallel_for(context, at_a_time / in_a_task, [&](std::size_t task) {
+            std::ranges::transform(holdings.subspan(task * in_a_task, in_a_task), &fields[task * in_a_task], field_of);
+        });
+        for (std::size_t i = 0; i < at_a_time; ++i) {
+            use(holdings[i], fields[i], &fields[i]);
+        }
+    }
+    for (const Holding& holding : holdings) {
+        if (const Field* lasting = holding.source->lasting_field(holding.variable)) {
+            use(holding, *lasting, nullptr);
+        } else {
+            Field field = field_of(holding);
+            use(holding, field, &field);
+        }
+    }
+}
+
+JoinedField join_global(const Context& context, const Choice& choice, Step step, const std::vector<Holding>& holdings) {
     std::optional<JoinedField> joined;
     std::vector<Box> windows;
-    for (const Holding& holding : holdings) {
-        Field field = holding.source->field(holding.variable, holding.step);
+    for_each_field(context, holdings, [&](const Holding& holding, const Field& field, Field* copy) {
         if (!joined) {
             joined = begin_field(choice, step, field.shape);
             joined->contributions.reserve(holdings.size());
         }
         check_shape(choice, *joined, *holdings.front().source, field.shape, *holding.source);
+        check_box_count(context, joined->contributions.size() + field.chunks.size());
         if (field.window.shape != field.shape) {
-            windows.push_back(std::move(field.window));
+            windows.push_back(field.window);
         }
-        std::ranges::move(field.holes, std::back_inserter(joined->stated_holes));
-        for (Chunk& chunk : field.chunks) {
-            if (chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
-                joined->stated_holes.push_back(std::move(chunk.box));
+        joined->stated_holes.insert(joined->stated_holes.end(), field.holes.begin(), field.holes.end());
+        for (std::size_t i = 0; i < field.chunks.size(); ++i) {
+            if (const Chunk& chunk = field.chunks[i];
+                chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
+                joined->stated_holes.push_back(chunk.box);
             } else {
-                add_contribution(*joined, holding, std::move(chunk));
+                add_contribution(*joined, holding,
+                                 copy != nullptr ? std::make_shared<const Chunk>(std::move(copy->chunks[i]))
+                                                 : std::shared_ptr<const Chunk>(std::shared_ptr<void>(), &chunk));
             }
         }
-    }
+    });
     if (windows.size() == holdings.size()) {
         narrow_to_windows(*joined, std::move(windows));
     }
@@ -86,7 +120,7 @@ std::vector<JoinedField> join_local(const Choice& choice, Step step, const std::
                 fail(Fault::damaged, "{}: a block of {} does not start at 0", holding.source->name(),
                      describe(choice.variable, step));
             }
-            add_contribution(block, holding, std::move(chunk));
+            add_contribution(block, holding, std::make_shared<const Chunk>(std::move(chunk)));
         }
     }
     std::vector<JoinedField> fields;
@@ -100,7 +134,7 @@ std::vector<JoinedField> join_local(const Choice& choice, Step step, const std::
 bool ranks_differ(const JoinedField& scalar) {
     if (scalar.contributions.size() < 2 ||
         std::ranges::any_of(scalar.contributions,
-                            [](const Contribution& contribution) { return contribution.chunk.writer == no_rank; })) {
+                            [](const Contribution& contribution) { return contribution.chunk->writer == no_rank; })) {
         return false;
     }
     const Box cell;
@@ -112,11 +146,18 @@ bool ranks_differ(const JoinedField& scalar) {
     const Contribution& first = scalar.contributions.front();
     const Bytes first_value = value_of(first);
     return std::ranges::any_of(scalar.contributions, [&](const Contribution& contribution) {
-        return contribution.chunk.writer != first.chunk.writer && value_of(contribution) != first_value;
+        return contribution.chunk->writer != first.chunk->writer && value_of(contribution) != first_value;
     });
 }
 
 }  // namespace
+
+void check_box_count(const Context& context, std::size_t count) {
+    constexpr std::size_t never_too_many = std::size_t{1} << 17U;
+    if (count > never_too_many) {
+        Quota(context, "boxes of one variable at one step", 1024).require(count);
+    }
+}
 
 std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice, Step step) {
     std::vector<JoinedField> fields;
@@ -129,7 +170,7 @@ std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choic
         return join_local(choice, step, holdings);
     }
     if (!holdings.empty()) {
-        fields.push_back(join_global(choice, step, holdings));
+        fields.push_back(join_global(dataset.context(), choice, step, holdings));
     }
     return fields;
 }

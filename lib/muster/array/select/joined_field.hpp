@@ -9,10 +9,10 @@ namespace muster::array {
 /// A chunk, and the source that has it.
 struct Contribution {
     Holding holding;
-    Chunk chunk;
+    std::shared_ptr<const Chunk> chunk;
 
     [[nodiscard]] const Source& source() const { return *holding.source; }
-    [[nodiscard]] ChunkAddress address() const { return {holding.variable, holding.step, &chunk}; }
+    [[nodiscard]] ChunkAddress address() const { return {holding.variable, holding.step, chunk.get()}; }
 };
 
 /// An array to be put together: a global variable, or one block of a local one.
@@ -39,6 +39,9 @@ public:
     /// The field with only the chunks that meet the choice's region, if it can tell.
     [[nodiscard]] virtual std::optional<JoinedField> find(const Choice& choice, Step step) const = 0;
 };
+
+/// Throws if the budget has no room for a field of so many boxes, which are all in memory at once.
+void check_box_count(const Context& context, std::size_t count);
 
 /// One for a global variable, or one for each block of a local one, by rank. Throws if shapes clash.
 [[nodiscard]] MUSTER_INTERNAL std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choice,

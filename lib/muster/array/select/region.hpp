@@ -16,6 +16,10 @@ public:
     [[nodiscard]] const Box& window() const { return window_; }
     [[nodiscard]] std::int64_t stride(std::size_t axis) const { return ranges_[axis].stride; }
     [[nodiscard]] bool is_strided() const;
+    /// Whether the window begins at the same indices in the output as in the source.
+    [[nodiscard]] bool keeps_indices() const {
+        return std::ranges::equal(ranges_, window_.origin, {}, &IndexRange::start);
+    }
 
     [[nodiscard]] std::int64_t source_index(std::size_t axis, std::int64_t index) const {
         return ranges_[axis].start + (index - window_.origin[axis]) * ranges_[axis].stride;

@@ -17,7 +17,7 @@ void for_each_contribution(const Dataset& dataset, const Choice& choice,
         for (const JoinedField& part : join_fields(dataset, choice, step)) {
             const Region region(choice, part);
             for (const Contribution& contribution : part.contributions) {
-                if (choice.subscripts.empty() || !region.to_output(contribution.chunk.box).empty()) {
+                if (choice.subscripts.empty() || !region.to_output(contribution.chunk->box).empty()) {
                     visit(step, contribution);
                 }
             }
@@ -120,9 +120,9 @@ void write_variable(JsonWriter& json, const Choice& choice, const Summary& summa
 
 void write_box(JsonWriter& json, Step step, const Contribution& contribution) {
     write_optional(json.begin_object().key("step"), step, no_step);
-    write_numbers(json.key("offset"), contribution.chunk.box.origin);
-    write_numbers(json.key("count"), contribution.chunk.box.shape);
-    write_optional(json.key("rank"), contribution.chunk.writer, no_rank);
+    write_numbers(json.key("offset"), contribution.chunk->box.origin);
+    write_numbers(json.key("count"), contribution.chunk->box.shape);
+    write_optional(json.key("rank"), contribution.chunk->writer, no_rank);
     json.key("file").string(contribution.source().name()).end_object();
 }
 
@@ -178,9 +178,9 @@ void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile
         for_each_contribution(dataset, choice, [&](Step step, const Contribution& contribution) {
             const std::array<std::function<void()>, 6> cells{[&] { rows.text(choice.variable.name); },
                                                              [&] { number(step, no_step); },
-                                                             [&] { coords(contribution.chunk.box.origin); },
-                                                             [&] { coords(contribution.chunk.box.shape); },
-                                                             [&] { number(contribution.chunk.writer, no_rank); },
+                                                             [&] { coords(contribution.chunk->box.origin); },
+                                                             [&] { coords(contribution.chunk->box.shape); },
+                                                             [&] { number(contribution.chunk->writer, no_rank); },
                                                              [&] { rows.text(contribution.source().name()); }};
             for (const std::size_t column : table.chosen()) {
                 cells.at(column)();

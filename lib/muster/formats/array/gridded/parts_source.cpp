@@ -69,7 +69,11 @@ public:
     }
 
     [[nodiscard]] array::Field field(std::size_t variable, Step /*step*/) const override {
-        return fields_[field_numbers_[variable]];
+        return *lasting_field(variable);
+    }
+
+    [[nodiscard]] const array::Field* lasting_field(std::size_t variable) const override {
+        return &fields_[field_numbers_[variable]];
     }
 
     void read(const array::ChunkAddress& address, const array::View& into,

@@ -10,7 +10,7 @@ namespace muster::formats::zarr {
 /// Finds and decodes the chunks of a store's arrays, each by its first cell. Safe on several threads at once.
 class ChunkReader {
 public:
-    ChunkReader(const Context& context, std::uint64_t index_memory) : context_(&context), indexes_(index_memory) {}
+    explicit ChunkReader(const Context& context) : context_(&context), indexes_(context) {}
 
     /// Whether the file that would hold the chunk is there. Throws if it has to be, and is not.
     [[nodiscard]] bool has_file(const StoredArray& array, const array::Coords& origin);

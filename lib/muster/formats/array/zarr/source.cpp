@@ -59,9 +59,8 @@ std::string axes_text(const StoredArray& array, std::size_t first) {
 
 class ZarrSource final : public array::Source {
 public:
-    ZarrSource(const Context& context, std::string folder, std::uint64_t index_memory,
-               std::shared_ptr<ChunkKeeper> keeper)
-        : context_(&context), name_(std::move(folder)), reader_(context, index_memory), keeper_(std::move(keeper)) {
+    ZarrSource(const Context& context, std::string folder, std::shared_ptr<ChunkKeeper> keeper)
+        : context_(&context), name_(std::move(folder)), reader_(context), keeper_(std::move(keeper)) {
         StoreMetadata store = read_metadata(context, name_);
         arrays_ = std::move(store.arrays);
         histories_ = std::vector<ChunkKeeper::History>(arrays_.size());
@@ -399,10 +398,9 @@ std::string folder_of(const InputFile& file) {
 array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
     array::Sources sources(files.size());
     const auto keeper = std::make_shared<ChunkKeeper>(context);
-    const std::uint64_t index_memory = batch_bytes(context, {.least = 1U << 22U, .best = UINT64_MAX}) / files.size();
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            sources[i] = std::make_unique<ZarrSource>(context, folder_of(*files[i]), index_memory, keeper);
+            sources[i] = std::make_unique<ZarrSource>(context, folder_of(*files[i]), keeper);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }
