@@ -87,7 +87,9 @@ finished set is cut. BP has no checksums, so changed bytes may go unnoticed.
 
 - Each *read-adios* holds a set's metadata in memory. It also holds a whole block
   that is compressed or, in BP5, overlaps another or is local with several axes.
-  With an ADIOS2 older than 2.12, that may be any block of BP5.
+  With an ADIOS2 older than 2.12, that may be any block of BP5. If four times the
+  metadata and three times such a block are more than both *--memory* and 128 MiB,
+  the read is refused.
 - A variable whose operator this ADIOS2 lacks is an error; the others can be
   read. conda-forge's build has bzip2, zfp and png, but not blosc, SZ or MGARD.
 - Where compressed blocks of BP3 or BP4 overlap, the last one wins.

@@ -58,7 +58,14 @@ Readers::Readers(std::uint64_t memory) : memory_(memory), pool_(helper_program, 
 
 std::string Readers::exchange(const Request& request, ByteSpan into) {
     constexpr std::uint64_t empty_process = std::uint64_t{1} << 25U;
-    const std::uint64_t each = empty_process + 4 * request.metadata_size + 3 * request.block_size;
+    const std::uint64_t needed = 4 * request.metadata_size + 3 * into.size();
+    if (needed > 2 * memory_) {
+        throw Error(Fault::limit,
+                    fmt::format("{}: to read {}, ADIOS2 needs about {} MiB, which is past --memory", request.path,
+                                subject_of(request), needed >> 20U),
+                    fmt::format("give --memory {}M", (needed >> 20U) + 1));
+    }
+    const std::uint64_t each = empty_process + needed;
     const std::size_t most = into.empty() ? 1 : std::max<std::uint64_t>(memory_ / each, 1);
     helper::Reply reply = pool_.exchange(encoded(request), into, most);
     if (reply.failure) {

@@ -10,7 +10,7 @@ namespace muster::formats::adios {
 /// once.
 class Readers {
 public:
-    /// The processes may take about `memory` bytes together, or what one of them needs.
+    /// The processes may take about `memory` bytes together, or one of them twice that.
     explicit Readers(std::uint64_t memory);
 
     template <class Answer>
