@@ -34,11 +34,12 @@ public:
             return entry->value;
         }
         if (page->entries.size() == page_entries) {
-            split(*page);
+            split(*page, static_cast<std::size_t>(entry - page->entries.begin()));
             return at(key, otherwise);
         }
         ++size_;
         page->is_changed = true;
+        page->next_place = static_cast<std::uint16_t>(entry - page->entries.begin() + 1);
         return page->entries.insert(entry, {key, otherwise})->value;
     }
 
@@ -81,6 +82,8 @@ private:
         std::optional<typename std::list<Page*>::iterator> recency;
         std::optional<std::uint64_t> offset;
         std::uint32_t stored_entries = 0;
+        /// Right after the entry that was added last.
+        std::uint16_t next_place = 0;
         bool is_changed = false;
     };
     /// By the lowest key that each may hold. The first has no such bound.
@@ -144,8 +147,11 @@ private:
     }
 
     // `full` was the last to be used, so it stays in memory while the other is opened.
-    void split(Page& full) {
-        const auto middle = full.entries.begin() + page_entries / 2;
+    // Keys that ascend would leave every page half empty, so then the cut is at the new key's `place`.
+    void split(Page& full, std::size_t place) {
+        const std::size_t kept =
+            place == full.next_place ? std::clamp(place, page_entries / 2, page_entries - 1) : page_entries / 2;
+        const auto middle = full.entries.begin() + static_cast<std::ptrdiff_t>(kept);
         Page& upper = open(pages_.try_emplace(middle->key).first);
         upper.entries.assign(middle, full.entries.end());
         full.entries.erase(middle, full.entries.end());
