@@ -35,3 +35,4 @@ shape_row("S37", "Chrome JSON and back, all at one time", there_and_back("json")
 shape_row("S38", "a wide plot of 1,024 ranks",
           lambda run: f"muster trace plot {run} {MEMORY} --size 4096x1200 -o out/run.png",
           "ring", (1024, 2000), (1024, 200))
+shape_row("S39", "OTF2 and back, 50,000 threads", there_and_back("otf2"), "threads", (4, 12_500), (4, 1250))

@@ -2,10 +2,9 @@
 
 #include <muster/base/io/interruption.hpp>
 #include <muster/base/threads/parallel.hpp>
+#include <muster/formats/trace/otf2/module/write/collective_role.hpp>
 #include <muster/formats/trace/otf2/module/write/definition_writer.hpp>
 #include <muster/formats/trace/otf2/module/write/location_writer.hpp>
-
-#include <otf2/OTF2_Pthread_Locks.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -28,23 +27,50 @@ constexpr OTF2_MemoryCallbacks one_chunk{
 // A chunk, the library's buffer for the file, and pieces of the spool.
 constexpr std::uint64_t memory_per_writer = 6U << 20U;
 
+OTF2_Archive* open_archive(const Draft& draft, const std::filesystem::path& anchor,
+                           std::uint64_t definition_chunk_size) {
+    const auto require = [&](auto result) { return check(result, draft.file, true); };
+    OTF2_Archive* archive = require(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(),
+                                                      OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_chunk_size,
+                                                      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+    require(OTF2_Archive_SetFlushCallbacks(archive, &always_flush, nullptr));
+    require(OTF2_Archive_SetMemoryCallbacks(archive, &one_chunk, nullptr));
+    return archive;
+}
+
+// A handle searches all the locations that it has ever written for each new one. So each gets a handle of its own.
+// Its file of definitions is empty, and so the same for any size of chunk.
+void write_files(const Draft& draft, const Roster& roster, const CollectiveRole& primary,
+                 const std::filesystem::path& anchor, trace::Location location, Track& track) {
+    const auto require = [&](auto result) { return check(result, draft.file, true); };
+    OTF2_Archive* archive = open_archive(draft, anchor, OTF2_CHUNK_SIZE_MIN);
+    CollectiveRole role = CollectiveRole::after(primary);
+    require(role.give_to(archive));
+    require(OTF2_Archive_OpenEvtFiles(archive));
+    OTF2_EvtWriter* writer = require(OTF2_Archive_GetEvtWriter(archive, location_id(location)));
+    write_location(draft, roster, location, track, writer);
+    require(OTF2_EvtWriter_GetNumberOfEvents(writer, &track.record_count));
+    require(OTF2_Archive_CloseEvtWriter(archive, writer));
+    require(OTF2_Archive_CloseEvtFiles(archive));
+    require(OTF2_Archive_OpenDefFiles(archive));
+    require(OTF2_Archive_CloseDefWriter(archive, require(OTF2_Archive_GetDefWriter(archive, location_id(location)))));
+    require(OTF2_Archive_CloseDefFiles(archive));
+    require(OTF2_Archive_Close(archive));
+}
+
 }  // namespace
 
 // After an error the archive is abandoned, not closed: closing would only write again, from an unknown state.
 void write_archive(const Context& context, Draft& draft, const Roster& roster, const std::string& path) {
     const auto require = [&](auto result) { return check(result, draft.file, true); };
     const std::filesystem::path anchor = std::filesystem::absolute(path);
-    OTF2_Archive* archive = require(OTF2_Archive_Open(anchor.parent_path().c_str(), anchor.stem().c_str(),
-                                                      OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_UNDEFINED_UINT64,
-                                                      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
-    require(OTF2_Archive_SetFlushCallbacks(archive, &always_flush, nullptr));
-    require(OTF2_Archive_SetMemoryCallbacks(archive, &one_chunk, nullptr));
+    OTF2_Archive* archive = open_archive(draft, anchor, OTF2_UNDEFINED_UINT64);
+    CollectiveRole primary;
     {
         // This makes the archive's folders, and would make the temporary anew behind a signal handler.
         const Uninterrupted until_created;
-        require(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
+        require(primary.give_to(archive));
     }
-    require(OTF2_Pthread_Archive_SetLockingCallbacks(archive, nullptr));
     require(OTF2_Archive_SetCreator(archive, fmt::format("muster {}", version()).c_str()));
 
     std::vector<std::pair<trace::Location, Track*>> tracks;
@@ -55,23 +81,11 @@ void write_archive(const Context& context, Draft& draft, const Roster& roster, c
     Claim claim(context);
     limited.threads =
         static_cast<unsigned>(claim.hold_some(memory_per_writer, 1, std::min(thread_count(context), 64U)));
-    require(OTF2_Archive_OpenEvtFiles(archive));
     parallel_for(limited, tracks.size(), [&](std::size_t index) {
-        const auto [location, track] = tracks[index];
-        OTF2_EvtWriter* writer = require(OTF2_Archive_GetEvtWriter(archive, location_id(location)));
-        write_location(draft, roster, location, *track, writer);
-        require(OTF2_EvtWriter_GetNumberOfEvents(writer, &track->record_count));
-        require(OTF2_Archive_CloseEvtWriter(archive, writer));
+        write_files(draft, roster, primary, anchor, tracks[index].first, *tracks[index].second);
     });
-    require(OTF2_Archive_CloseEvtFiles(archive));
 
     write_globals(draft, roster, archive);
-    require(OTF2_Archive_OpenDefFiles(archive));
-    for (const auto& [location, track] : tracks) {
-        require(
-            OTF2_Archive_CloseDefWriter(archive, require(OTF2_Archive_GetDefWriter(archive, location_id(location)))));
-    }
-    require(OTF2_Archive_CloseDefFiles(archive));
     require(OTF2_Archive_Close(archive));
 }
 
