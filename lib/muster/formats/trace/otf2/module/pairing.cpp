@@ -8,17 +8,15 @@ void Pairing::note_posting(trace::Location location, Kind kind, std::uint64_t re
     requests_.post(location, request, {.place = ++places_, .kind = kind});
 }
 
-// Once a channel has been turned away all new ones are, since it might be the same again.
+// With more channels than there is room for, all are given up: a part of them would save less than its look-ups cost.
 Pairing::PlainChannel* Pairing::open(const trace::MessageKey& key) {
     constexpr std::size_t channel_bytes = sizeof(decltype(channels_)::value_type) + 48;
-    if (const auto known = channels_.find(key); known != channels_.end()) [[likely]] {
-        return &known->second;
+    if (!is_full_ && !claim_.keeps((channels_.size() + 1) * channel_bytes)) [[unlikely]] {
+        is_full_ = true;
+        channels_ = decltype(channels_)();
+        claim_.hold(0);
     }
-    is_full_ = is_full_ || !claim_.keeps((channels_.size() + 1) * channel_bytes);
-    if (is_full_) {
-        return nullptr;
-    }
-    return &channels_[key];
+    return is_full_ ? nullptr : &channels_[key];
 }
 
 void Pairing::note(trace::Location location, Record& record, std::optional<std::uint64_t> request) {
@@ -57,7 +55,7 @@ void Pairing::conclude() {
 }
 
 const Pairing::PlainChannel* Pairing::channel_of(trace::Rank rank, const Record& message) const {
-    if (!message.may_be_plain) {
+    if (!message.may_be_plain || is_full_) {
         return nullptr;
     }
     const PlainChannel& channel = channels_.at(trace::MessageKey::of(rank, message.kind, message.detail).channel());

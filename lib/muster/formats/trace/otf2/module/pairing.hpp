@@ -43,6 +43,8 @@ public:
 
     /// Null if it is not plain, or if the budget had no room to find out.
     [[nodiscard]] const PlainChannel* channel_of(trace::Rank rank, const Record& message) const;
+    /// Whether the budget had no room for the channels, so that none is known to be plain.
+    [[nodiscard]] bool is_full() const { return is_full_; }
     [[nodiscard]] bool has_other_channels() const { return has_other_channels_; }
     /// Whether every rank's part of the trace starts early enough to have this collective.
     [[nodiscard]] bool can_count(const trace::Detail& collective) const {

@@ -1,6 +1,10 @@
 #include <muster/formats/trace/otf2/module/write/verdicts.hpp>
 
 #include <muster/base/memory/record_sorter.hpp>
+#include <muster/base/threads/parallel.hpp>
+#include <muster/trace/matching/series.hpp>
+
+#include <atomic>
 
 namespace muster::formats::otf2 {
 
@@ -148,6 +152,51 @@ private:
     Channel channel_;
 };
 
+// Whether each series of this rank lies on one thread, and counts from 0 in the order of its postings.
+bool counts_plainly(const Draft& draft, trace::Rank rank, const std::atomic<bool>& is_worth_it) {
+    struct Count {
+        std::uint32_t next;
+        std::uint32_t thread;
+        std::uint64_t latest_posting;
+    };
+    PagedMap<trace::Series, Count> counts(draft.context);
+    for (auto track = draft.tracks.lower_bound({.rank = rank});
+         track != draft.tracks.end() && track->first.rank == rank; ++track) {
+        const std::uint32_t thread = track->first.thread;
+        Record record;
+        for (Spool::Cursor records(draft.spool, *track->second.records); ByteReader* in = records.more();) {
+            record.get_next(*in);
+            if (!is_message(record.kind)) {
+                continue;
+            }
+            Count& count = counts.at(trace::Series::of(rank, record.kind, record.detail), {.thread = thread});
+            const std::uint64_t posting = record.place - record.posted_before;
+            if (!is_worth_it || count.thread != thread || count.next++ != record.detail.number ||
+                std::exchange(count.latest_posting, posting) > posting) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Most traces do, and then no end needs a verdict. Each rank can tell by itself, which is far quicker than the sort.
+bool all_count_plainly(const Draft& draft) {
+    std::vector<trace::Rank> ranks;
+    for (const auto& [location, track] : draft.tracks) {
+        if (ranks.empty() || ranks.back() != location.rank) {
+            ranks.push_back(location.rank);
+        }
+    }
+    std::atomic<bool> all_do = true;
+    parallel_for(draft.context, ranks.size(), [&](std::size_t index) {
+        if (!counts_plainly(draft, ranks[index], all_do)) {
+            all_do = false;
+        }
+    });
+    return all_do;
+}
+
 void judge_ends(const Draft& draft, Judge& judge) {
     RecordSorter<MessageEnd> ends(draft.context);
     for (std::uint32_t number = 0; const auto& [location, track] : draft.tracks) {
@@ -174,7 +223,7 @@ void judge_ends(const Draft& draft, Judge& judge) {
 }  // namespace
 
 void judge_other_channels(Draft& draft) {
-    if (!draft.pairing.has_other_channels()) {
+    if (!draft.pairing.has_other_channels() || (draft.pairing.is_full() && all_count_plainly(draft))) {
         return;
     }
     Judge judge(draft.context);
