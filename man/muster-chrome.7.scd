@@ -126,8 +126,8 @@ The X events that start at one very time inside a B wait together, with some 130
 bytes each and their arguments. A file is refused if they take more than half of
 *--memory*, and more than 64 MiB.
 
-Beside *--memory*, a name takes some hundred bytes, a thread about 1 KiB, and an
-open state 50 bytes.
+Reading a file and writing one have the limit on open states of *muster*(1). In
+reading, each thread that is added for slices which overlap counts as 32 states.
 
 *shift --in-place* takes only files that muster wrote.
 

@@ -107,12 +107,26 @@ of the global offset and, in hex, the catalogue of *muster-trace*(5).
 
 Each thread has one location open, however many there are. Events, strings, open
 requests and the counts of channels wait in *--tmpdir* when they outgrow
-*--memory*. Beside that, memory holds the definitions other than strings: some
-hundred bytes for each name, location and communicator, and 8 for each member of
-a group. The index of a table in *--tmpdir* takes two bytes for each entry.
+*--memory*.
 
-libotf2 searches through all locations for each that it writes, which shows in
-the time from some 20,000 on.
+Other definitions stay in memory. An archive is refused, in reading or in
+writing, if they take more than half of *--memory* and more than 64 MiB.
+
+[[ *definition*
+:< *bytes in reading*
+:< *in writing*
+|  a member of a group
+:  8
+:  16
+|  a group, an attribute, a metric or a parameter
+:  192
+:  256, and twice an attribute's key
+|  a metric on one location
+:  none
+:  128
+|  any other that is read
+:  192
+:  none
 
 A string may take 16 MiB less 1 KiB. Archives in SION containers are not read.
 

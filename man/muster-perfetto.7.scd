@@ -44,8 +44,8 @@ between slices, and the categories and attributes of counters.
 muster does not read this format, so *--verify* does not work with it. A browser
 holds a few hundred MB of it; *extract* makes smaller pieces.
 
-Events are written as they come. Beside *--memory*, a name takes 16 bytes, and an
-open state 64 and its attributes.
+Events are written as they come. Open states have the limit of *muster*(1). A flow
+that is tied to one counts as one more, and the first as four.
 
 # SEE ALSO
 

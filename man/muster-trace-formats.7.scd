@@ -230,16 +230,28 @@ holds only these:
 
 These pass through *--tmpdir* when they outgrow *--memory*: output that has to
 wait for its header, which is all but a CLOG2 file; sends and receives that wait
-for their partners; and the counts of channels, whose index takes two bytes for
-each.
+for their partners; the counts of channels; and the members of communicators in
+writing CLOG2.
 
 An RLOG is refused if the levels of all its ranks, at 384 bytes each, take more
 than half of *--memory* and more than 64 MiB. So is an RLOG or an IRLOG where the
 states that one rank starts at one very time do, at 128 bytes each.
 
-Beside *--memory*, a name takes up to 1 KiB, and 25 bytes for each further rank
-that uses it. In CLOG2, each rank's own definition of a name takes 400 bytes,
-and a member of a communicator 200. In writing RLOG, an open state takes 70.
+The definitions of the inputs stay in memory. Those of one format are refused if
+together they take more than half of *--memory* and more than 64 MiB.
+
+[[ *definition*
+:< *bytes*
+|  a name; in CLOG2 and IRLOG, once for all ranks that give it
+:  400 to 900
+|  an id that a rank uses, or in CLOG2 defines
+:  12, or 192 if no id near it is; up to 90 more for each file that uses it
+|  a communicator of CLOG2
+:  512, and 192 for each file that has it
+|  a member of one
+:  112, and 64 if it is a peer or a root
+
+Writing RLOG has the limit on open states of *muster*(1).
 
 # SEE ALSO
 

@@ -241,7 +241,7 @@ it is used. Limits of one format or command are on its own page.
 :  64 MiB
 
 For states, events and channels, *--memory* counts as 128M at least, and each 64
-bytes of attributes as one more state. Merging has no limit on open states.
+bytes of attributes as one more state. Merging native logs has no such limit.
 
 Three limits keep a small file that claims a great deal from taking long:
 

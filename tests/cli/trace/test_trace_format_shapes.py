@@ -49,6 +49,16 @@ def test_otf2_pairs_a_tag_for_each_message_with_some_overtaken_or_cut_off(sh):
     same_rows(sh, "out.otf2", OTF2_MEMORY)
 
 
+@pytest.mark.parametrize("last_seqs", [(0, 1), (1, 0)])
+def test_otf2_pairs_a_tag_for_each_message_whether_or_not_the_last_is_overtaken(sh, last_seqs):
+    tags = 25_000
+    ends = [(10 * tag, 10 * tag + 5, tag % 2, 2, tag, 0) for tag in range(tags)]
+    ends += [(10 * tags + seq, 10 * tags + 5 + turn, 0, 2, tags, seq) for turn, seq in enumerate(last_seqs)]
+    messages(sh, ends)
+    sh.within_memory("muster trace merge in.mtr -o out.otf2", memory=OTF2_MEMORY)
+    assert sorted(pairs(sh, "out.otf2")) == [(size, size) for size in range(len(ends))]
+
+
 def test_otf2_has_no_message_record_for_a_number_that_is_used_twice_or_sent_late(sh):
     messages(sh, [(time, time + 100, 0, 1, 0, seq) for time, seq in enumerate([0, 1, 1, 3, 2, 4])])
     sh("muster trace merge in.mtr -o out.otf2")
@@ -149,6 +159,52 @@ def test_chrome_gives_a_side_track_to_each_of_many_states_that_do_not_nest(sh):
     events = json.loads((sh.folder / "out.json").read_text())["traceEvents"]
     begins = collections.Counter((event["name"], event["tid"]) for event in events if event["ph"] == "B")
     assert begins == {("b", 2): count, ("a", 3): count}
+
+
+def shaped(sh, shape, ranks, count):
+    sh(f"make-shape {shape} logs {ranks} {count} && muster trace merge logs -o in.mtr --memory 4M")
+
+
+@pytest.mark.parametrize("suffix", ["json", "pftrace", "rlog"])
+def test_a_sink_refuses_more_open_states_than_the_limit(sh, suffix):
+    most = 2**27 // 64
+    shaped(sh, "deep", 1, most + 50_000)
+    assert f"open at one time are past the limit of {most}" in sh.fails(
+        f"muster trace merge in.mtr -o out.{suffix} --memory 64M")
+
+
+def test_chrome_slices_that_all_overlap_count_as_many_open_states(sh):
+    (sh.folder / "in.json").write_text(json.dumps(
+        [dict(ph="X", pid=1, tid=1, ts=n, dur=10**6, name="x") for n in range(2**27 // 64 // 32)]))
+    assert "open at one time are past the limit" in sh.fails("muster trace ls in.json --memory 64M")
+    sh("muster trace ls in.json --memory 256M")
+
+
+TOO_MANY_DEFINITIONS = f"definitions take in memory are past the limit of {2**26}"
+
+
+@pytest.mark.parametrize("suffix, names", [("clog2", 110_000), ("alog", 110_000), ("rlog", 180_000),
+                                           ("otf2", 360_000)])
+def test_a_reader_refuses_more_definitions_than_the_limit(sh, suffix, names):
+    shaped(sh, "names", 1, names)
+    sh(f"muster trace merge in.mtr --lossy -o out.{suffix}")
+    assert TOO_MANY_DEFINITIONS in sh.fails(f"muster trace ls out.{suffix} --memory 64M")
+    sh(f"muster trace ls out.{suffix} --memory 256M")
+
+
+def test_otf2_refuses_more_keys_of_attributes_than_the_limit(sh):
+    (sh.folder / "in.json").write_text(json.dumps(
+        [dict(ph="i", pid=1, tid=1, ts=n, name="x", args={f"{n:04000}": 1}) for n in range(8500)]))
+    assert TOO_MANY_DEFINITIONS in sh.fails("muster trace merge in.json -o out.otf2 --memory 64M")
+
+
+def test_clog2_writes_more_members_of_communicators_than_the_budget_holds(sh):
+    shaped(sh, "comms", 100, 2000)
+    sh("muster trace merge in.mtr --lossy -o ample.clog2")
+    sh.within_memory("muster trace merge in.mtr --lossy -o out.clog2")
+    sh("cmp ample.clog2 out.clog2")
+    cat = "muster trace cat --columns time,rank,kind,comm"
+    sh(f"cmp <({cat} out.clog2) <({cat} in.mtr)")
 
 
 def test_a_plot_that_is_drawn_in_bands_is_the_same(sh):

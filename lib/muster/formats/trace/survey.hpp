@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/base/io/input_file.hpp>
+#include <muster/formats/trace/definition_quota.hpp>
 #include <muster/trace/merge/spill.hpp>
 #include <muster/trace/source.hpp>
 
@@ -32,6 +33,8 @@ struct MUSTER_INTERNAL TraceSurvey {
     bool is_counted = false;
     /// For a reader that takes a file's rank from its place: tells the user if the order may not be the one meant.
     std::function<void()> note_order;
+    /// One for all the files.
+    std::shared_ptr<DefinitionQuota> definition_quota = std::make_shared<DefinitionQuota>(context);
 
     /// Runs `survey` for each file, on any thread, and then its results in the order of the files. Under salvage,
     /// a file for which it throws a loss is reported and left out.

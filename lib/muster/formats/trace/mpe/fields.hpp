@@ -60,11 +60,13 @@ constexpr trace::Rank peer_or_unknown(std::int64_t peer) {
     return peer >= 0 && peer <= trace::max_rank ? static_cast<trace::Rank>(peer) : trace::unknown;
 }
 
+constexpr const char* redefined_ids = "an id has several definitions, of which only the last is kept";
+
 /// Lets the last definition of `key` count.
 template <class Map>
 void redefine(Account& account, Map& definitions, const typename Map::key_type& key, typename Map::mapped_type value) {
     if (const auto [entry, is_new] = definitions.try_emplace(key, value); !is_new && entry->second != value) {
-        account.omit("an id has several definitions, of which only the last is kept");
+        account.omit(redefined_ids);
         entry->second = std::move(value);
     }
 }

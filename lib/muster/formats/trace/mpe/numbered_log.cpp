@@ -12,6 +12,10 @@ namespace {
 
 using trace::Kind;
 
+constexpr std::uint64_t meaning_bytes = 88;
+// An entry of a table, and the part's name that is made of it.
+constexpr std::uint64_t definition_bytes = 320;
+
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // Ranks are interleaved, and only each rank's own order can be relied on.
@@ -22,7 +26,9 @@ public:
           spill_(survey.spill),
           file_(part.name),
           meanings_(std::move(meanings)),
+          share_(survey.definition_quota),
           read_(std::move(read)) {
+        share_.hold(meanings_.size() * meaning_bytes);
         for (const trace::Name& name : part.definitions.names) {
             operations_.push_back(trace::operation_of(name.text));
         }
@@ -51,6 +57,7 @@ private:
     std::string file_;
     std::vector<trace::Operation> operations_;
     Meanings meanings_;
+    DefinitionShare share_;
     ReadEntries read_;
     std::optional<trace::Sorter> sorter_;
 };
@@ -80,6 +87,9 @@ Meanings resolve(const EventTable& table, const std::unordered_set<std::int32_t>
             meanings[id] = {{Kind::instant, define({}, id)}};
         }
     }
+    // Each of thousands of files may define far more than it uses.
+    std::erase_if(meanings, [&](const auto& entry) { return !used.contains(entry.first); });
+    meanings.rehash(0);
     return meanings;
 }
 
@@ -164,8 +174,17 @@ void Census::count(const Entry& entry) {
             account_.omit("peers that can be no rank become unknown");
         }
     }
+    const std::uint64_t bytes_before = track.uses.bytes();
     if (entry.kind == Kind::collective || (entry.kind == Kind::instant && track.uses.of(entry.id)++ == 0)) {
-        ids_.insert(entry.id);
+        // With no definition, an id gets a name of its own.
+        const std::uint64_t id_bytes = ids_.insert(entry.id).second ? meaning_bytes + sizeof(trace::Name) : 0;
+        share_.add(track.uses.bytes() - bytes_before + id_bytes);
+    }
+}
+
+void Census::count_definition(std::size_t definitions, std::size_t bytes) {
+    if (std::exchange(definitions_, definitions) != definitions) {
+        share_.add(definition_bytes + 2 * bytes);
     }
 }
 

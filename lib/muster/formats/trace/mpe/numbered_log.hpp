@@ -3,7 +3,7 @@
 // ALOG and old CLOG are the same log in two spellings: numbered events, each with an integer and a text, whose
 // definitions may come anywhere.
 
-#include <muster/formats/trace/mpe/use_counts.hpp>
+#include <muster/formats/trace/mpe/id_table.hpp>
 #include <muster/formats/trace/survey.hpp>
 #include <muster/trace/attributes.hpp>
 #include <muster/trace/matching/series.hpp>
@@ -42,6 +42,8 @@ struct EventTable {
     /// By the ids of the start and the end.
     std::map<std::pair<std::int32_t, std::int32_t>, trace::Name> states;
     std::map<std::int32_t, std::string> points;
+
+    [[nodiscard]] std::size_t size() const { return states.size() + points.size(); }
 };
 
 /// What an id stands for: usually one event, but it may end one state and start the next.
@@ -78,7 +80,11 @@ using ReadEntries = std::function<bool(EventMaker& maker, trace::Slice& slice)>;
 /// What a first pass over the entries finds.
 class Census {
 public:
+    explicit Census(const TraceSurvey& survey) : share_(survey.definition_quota) {}
+
     void count(const Entry& entry);
+    /// Counts a record of `bytes` toward the limit on definitions, if it has added to the `definitions` so far.
+    void count_definition(std::size_t definitions, std::size_t bytes);
     [[nodiscard]] bool uses(std::int32_t id) const { return ids_.contains(id); }
 
     /// `read` must give the entries that were counted. It is copied for each pass.
@@ -91,7 +97,7 @@ private:
         /// Its count leaves out those of `uses`.
         trace::Extent extent;
         std::uint64_t held = 0;
-        UseCounts uses;
+        IdTable uses;
     };
     void summarise(const Meanings& meanings, trace::Part& part) const;
 
@@ -99,6 +105,8 @@ private:
     std::unordered_set<std::int32_t> ids_;
     std::array<std::uint64_t, trace::kind_names.size()> kinds_{};
     Account account_;
+    std::size_t definitions_ = 0;
+    DefinitionShare share_;
 };
 
 }  // namespace muster::formats::mpe

@@ -32,8 +32,8 @@ void PairingCheck::add(const Occurrence& message, trace::CommunicatorId written_
             ++stretches_;
         }
         ++stretches.back().end;
-        if (stretches_ * stretch_bytes > claim_.held()) {
-            claim_.held() < claim_.spare_room() ? claim_.hold(stretches_ * stretch_bytes) : put_all_aside();
+        if (!claim_.keeps(stretches_ * stretch_bytes)) {
+            put_all_aside();
         }
         return;
     }

@@ -2,17 +2,32 @@
 
 namespace muster::formats::mpe {
 
-double seconds_of(const Occurrence& event, Omissions& omissions) {
-    constexpr trace::Time always_exact = trace::Time{1} << 50U;
-    if (event.time > -always_exact && event.time < always_exact) [[likely]] {
-        return static_cast<double>(event.time) / 1e9;
+namespace {
+
+constexpr bool is_always_exact(trace::Time time) {
+    constexpr trace::Time bound = trace::Time{1} << 50U;
+    return time > -bound && time < bound;
+}
+
+}  // namespace
+
+double seconds_of(trace::Time time) {
+    if (is_always_exact(time)) [[likely]] {
+        return static_cast<double>(time) / 1e9;
     }
-    const auto seconds = static_cast<double>(static_cast<long double>(event.time) / 1e9L);
-    const std::optional<trace::Time> read_back = trace::from_seconds(seconds);
-    if (read_back != event.time) {
+    const auto seconds = static_cast<double>(static_cast<long double>(time) / 1e9L);
+    return trace::from_seconds(seconds) ? seconds : std::nextafter(seconds, 0.0);
+}
+
+void check_seconds(const Occurrence& event, Omissions& omissions) {
+    if (!is_always_exact(event.time) && trace::from_seconds(seconds_of(event.time)) != event.time) [[unlikely]] {
         alter(omissions, {.what = "nanoseconds so far from time 0", .remedy = "rounded"}, event);
     }
-    return read_back ? seconds : std::nextafter(seconds, 0.0);
+}
+
+double seconds_of(const Occurrence& event, Omissions& omissions) {
+    check_seconds(event, omissions);
+    return seconds_of(event.time);
 }
 
 std::int32_t size_of(const Occurrence& event, Omissions& omissions) {

@@ -8,7 +8,11 @@ namespace muster::formats::mpe {
 
 constexpr Omissions::Misfit other_threads{.what = "events of threads other than 0"};
 
-/// The event's time as the nearest double. It is a loss if that reads back as another nanosecond.
+/// The nearest double that reads back as a time.
+[[nodiscard]] double seconds_of(trace::Time time);
+/// It is a loss if the event's time reads back from its seconds as another nanosecond.
+void check_seconds(const Occurrence& event, Omissions& omissions);
+/// Both at once.
 [[nodiscard]] double seconds_of(const Occurrence& event, Omissions& omissions);
 
 /// The event's size in 32 bits. It is a loss if it needs more.

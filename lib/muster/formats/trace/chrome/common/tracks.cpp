@@ -7,20 +7,21 @@ namespace muster::formats::chrome {
 using trace::Kind;
 
 Tracks::Tracks(const Context& context, const trace::Definitions& definitions)
-    : enters_(context), used_names_(definitions.names.size()) {
+    : quota_(trace::quota_for_following(context)), enters_(context), used_names_(definitions.names.size()) {
     for (const trace::LocationInfo& info : definitions.locations) {
         locations_[info.location].info = info;
     }
 }
 
 // An event's tag is its slice's number and its place there, so a location's tags ascend.
-std::optional<std::uint32_t> Tracks::leave(OfLocation& location, trace::NameId name, std::uint64_t tag) {
-    const std::optional<std::size_t> position = location.stack.find(name);
+std::optional<std::uint32_t> Tracks::leave(OfLocation& location, trace::StateStack& stack, trace::NameId name,
+                                           std::uint64_t tag) {
+    const std::optional<std::size_t> position = stack.find(name);
     if (!position) {
         return Mark::alone;
     }
-    const std::uint64_t entered = location.stack.remove(*position).tag;
-    if (*position == location.stack.states().size()) {
+    const std::uint64_t entered = stack.remove(*position).tag;
+    if (*position == stack.states().size()) {
         return std::nullopt;
     }
     auto side = std::ranges::find_if(location.sides, [&](std::uint64_t left) { return left < entered; });
@@ -37,20 +38,22 @@ Buffer<Mark> Tracks::add(const trace::Slice& slice) {
     for (const trace::Run& run : slice.runs) {
         OfLocation& location = locations_[run.location];
         location.info.location = run.location;
+        trace::StateStack& stack = open_.of(run.location);
         for (std::uint32_t at = run.begin; at < run.end; ++at) {
             const trace::Event& event = slice.events[at];
             used_names_[event.name] = true;
             if (event.kind() == Kind::enter) {
-                location.stack.enter({.start = event.time, .name = event.name, .tag = first_tag + at});
-            } else if (event.kind() == Kind::flow && location.stack.states().empty()) {
+                stack.enter({.start = event.time, .name = event.name, .tag = first_tag + at});
+            } else if (event.kind() == Kind::flow && stack.states().empty()) {
                 marks.push_back({.event = at, .track = Mark::alone});
             } else if (event.kind() == Kind::leave) {
-                if (const std::optional<std::uint32_t> track = leave(location, event.name, first_tag + at)) {
+                if (const std::optional<std::uint32_t> track = leave(location, stack, event.name, first_tag + at)) {
                     marks.push_back({.event = at, .track = *track});
                 }
             }
         }
     }
+    quota_.require(open_.weight());
     return marks;
 }
 

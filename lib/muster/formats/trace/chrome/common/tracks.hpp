@@ -29,7 +29,6 @@ public:
         std::uint32_t tid = 0;
         /// For each side track, the tag of its latest leave.
         std::vector<std::uint64_t> sides;
-        trace::StateStack stack;
     };
 
     Tracks(const Context& context, const trace::Definitions& definitions);
@@ -53,9 +52,12 @@ private:
         bool operator<(const Enter& other) const { return tag < other.tag; }
     };
 
-    std::optional<std::uint32_t> leave(OfLocation& location, trace::NameId name, std::uint64_t tag);
+    std::optional<std::uint32_t> leave(OfLocation& location, trace::StateStack& stack, trace::NameId name,
+                                       std::uint64_t tag);
 
     std::map<trace::Location, OfLocation> locations_;
+    trace::OpenStates open_;
+    Quota quota_;
     std::uint64_t slices_ = 0;
     /// Of the states on side tracks.
     RecordSorter<Enter> enters_;

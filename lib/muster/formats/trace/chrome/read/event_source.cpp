@@ -53,7 +53,7 @@ public:
           last_(last),
           bytes_(bytes),
           merger_(*survey.profile.store, survey.profile.runs),
-          nester_(survey.profile, survey.layout.remedies, &output_),
+          nester_(*survey.context, survey.profile, survey.layout.remedies, &output_),
           record_(merger_.next()) {}
 
     // Slices end between two times, since the records of one time are not in the order of their locations.
@@ -126,7 +126,7 @@ public:
         }
         return {{.first = extent_.first,
                  .last = extent_.last,
-                 .memory = survey_->memory + trace::Lane::least_events * event_bytes,
+                 .memory = survey_->memory + survey_->layout.most_bytes + trace::Lane::least_events * event_bytes,
                  .open = [survey = survey_.get(), last = window.last](std::size_t events) {
                      return std::make_unique<EventStream>(*survey, last, events * trace::typical_event_bytes);
                  }}};

@@ -39,10 +39,10 @@ std::string id_text(std::string_view word, const std::string& id) {
 
 }  // namespace
 
-Layout lay_out(const Profile& profile) {
+Layout lay_out(const Context& context, const Profile& profile) {
     Layout layout;
     while (true) {
-        Nester nester(profile, layout.remedies, nullptr);
+        Nester nester(context, profile, layout.remedies, nullptr);
         for (RunMerger merger(*profile.store, profile.runs); const Record* record = merger.next();) {
             nester.add(*record);
             if (record->type == Record::Type::flow && !profile.own_tracks.contains(record->track)) {
@@ -55,6 +55,7 @@ Layout lay_out(const Profile& profile) {
         if (!try_next_remedies(nester.tangled(), layout.remedies)) {
             layout.rows = nester.rows();
             layout.kinds = nester.kinds();
+            layout.most_bytes = nester.most_bytes();
             layout.alters_ends = nester.alters_ends();
             count_flow_ids(layout);
             return layout;

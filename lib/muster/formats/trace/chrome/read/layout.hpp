@@ -19,11 +19,12 @@ struct Layout {
     /// By name. Those on our own tracks are not among them.
     std::unordered_map<trace::NameId, FlowIds> flows;
     std::uint64_t flow_id_count = 0;
-    /// As `Nester` has it.
+    /// Both as `Nester` has them.
+    std::uint64_t most_bytes = 0;
     bool alters_ends = false;
 };
 
-[[nodiscard]] Layout lay_out(const Profile& profile);
+[[nodiscard]] Layout lay_out(const Context& context, const Profile& profile);
 
 /// Our own rank, thread, name and host, if the row has them.
 [[nodiscard]] const trace::LocationInfo* own_location(const Profile& profile, const Nester::Row& row);

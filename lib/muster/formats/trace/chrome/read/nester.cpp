@@ -16,10 +16,17 @@ using Type = Record::Type;
 // Rows beyond these hold one slice at a time, so that thousands of overlaps need no search.
 constexpr std::size_t nesting_rows = 16;
 
+// A row becomes a thread of the trace, which takes as much as so many open states.
+constexpr std::uint64_t row_weight = 32;
+
 }  // namespace
 
-Nester::Nester(const Profile& profile, const Remedies& remedies, Output* output)
-    : profile_(&profile), output_(output), homes_(profile.tracks.entries().size()), tracks_(homes_.size()) {
+Nester::Nester(const Context& context, const Profile& profile, const Remedies& remedies, Output* output)
+    : profile_(&profile),
+      output_(output),
+      quota_(trace::quota_for_following(context)),
+      homes_(profile.tracks.entries().size()),
+      tracks_(homes_.size()) {
     std::iota(homes_.begin(), homes_.end(), 0U);
     std::map<trace::Location, std::uint32_t> first_tracks;
     for (const auto& [track, info] : profile.own_tracks) {
@@ -45,9 +52,19 @@ inline void Nester::emit(std::uint32_t row, Time time, Kind kind, trace::NameId 
     }
 }
 
+// The pass that only counts comes first, and tells the merge how much the others take.
+inline void Nester::add_weight(std::uint64_t weight) {
+    weight_ += weight;
+    if (weight_ > most_weight_ && output_ == nullptr) [[unlikely]] {
+        most_weight_ = weight_;
+        quota_.require(weight_);
+    }
+}
+
 inline std::uint32_t Nester::row_at(std::uint32_t track, std::size_t level) {
     std::vector<std::uint32_t>& rows = tracks_[track].rows;
     while (rows.size() <= level) {
+        add_weight(rows.empty() ? 0 : row_weight);
         rows_.push_back({.track = track, .level = static_cast<std::uint32_t>(rows.size())});
         rows.push_back(static_cast<std::uint32_t>(stacks_.size()));
         stacks_.emplace_back();
@@ -61,6 +78,7 @@ inline void Nester::close_slices(std::uint32_t row, Time time, bool at_that_time
         if (top.limit > time || top.limit == latest_time || (top.limit == time && !(at_that_time && top.is_slice))) {
             return;
         }
+        --weight_;
         if (top.is_slice) {
             emit(row, top.limit, Kind::leave, top.name);
         } else {
@@ -92,6 +110,7 @@ void Nester::add_slice(const Record& record) {
     const Time end = record.number == Record::unfinished ? latest_time : record.time + static_cast<Time>(record.number);
     const std::uint32_t row = row_for_slice(record.track, record.time, end);
     emit(row, record.time, Kind::enter, record.name, record.payload);
+    add_weight(1);
     stacks_[row].open.push_back({.limit = end, .name = record.name, .is_slice = true});
     tracks_[record.track].latest = {end, row};
     if (!std::exchange(stacks_[row].is_listed, true)) {
@@ -130,6 +149,7 @@ void Nester::release_all() {
 void Nester::begin(std::uint32_t row, const Record& record) {
     std::vector<Open>& open = stacks_[row].open;
     emit(row, record.time, Kind::enter, record.name, record.payload);
+    add_weight(1);
     open.push_back({.limit = open.empty() ? latest_time : open.back().limit, .name = record.name, .is_slice = false});
 }
 
@@ -162,6 +182,7 @@ bool Nester::end(std::uint32_t row, const Record& record) {
     emit(row, record.time, Kind::leave, closes ? found->name : record.name, record.payload);
     if (closes) {
         open.erase(std::next(found).base());
+        --weight_;
     }
     return closes;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/formats/trace/chrome/read/profile.hpp>
+#include <muster/trace/open_states.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <queue>
@@ -30,7 +31,7 @@ public:
     using Remedies = std::map<std::uint32_t, Remedy>;
 
     /// Without an output, events are only counted.
-    Nester(const Profile& profile, const Remedies& remedies, Output* output);
+    Nester(const Context& context, const Profile& profile, const Remedies& remedies, Output* output);
 
     void add(const Record& record);
     /// Gives all events before `time`, which must be later than those of the records so far.
@@ -43,6 +44,8 @@ public:
     [[nodiscard]] bool alters_ends() const { return alters_ends_; }
     /// The tracks on which "B" and "E" did not nest with "X". If there are any, start again with their next remedy.
     [[nodiscard]] const std::set<std::uint32_t>& tangled() const { return tangled_; }
+    /// About the most that open states, and the rows which they need, have taken so far.
+    [[nodiscard]] std::uint64_t most_bytes() const { return most_weight_ * 2 * sizeof(Open); }
 
 private:
     struct Open {
@@ -68,6 +71,7 @@ private:
         Remedy remedy = Remedy::none;
     };
 
+    void add_weight(std::uint64_t weight);
     std::uint32_t row_at(std::uint32_t track, std::size_t level);
     std::uint32_t row_for_slice(std::uint32_t track, trace::Time start, trace::Time end);
     std::uint32_t row_for_point(const Record& record);
@@ -86,6 +90,10 @@ private:
 
     const Profile* profile_;
     Output* output_;
+    Quota quota_;
+    /// One for each open state, and more for each row that an overlap has added.
+    std::uint64_t weight_ = 0;
+    std::uint64_t most_weight_ = 0;
     /// For each track, the first that has its location: the one that takes its records.
     std::vector<std::uint32_t> homes_;
     std::vector<Track> tracks_;

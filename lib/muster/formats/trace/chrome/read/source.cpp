@@ -121,7 +121,7 @@ void open(const TraceSurvey& survey) {
             file->profile.rank = survey.assigned_ranks->at(file->name);
         }
         file->memory = limit_overlap(*store, file->profile.runs, batch_bytes(context, {.best = 1U << 27U}));
-        file->layout = lay_out(file->profile);
+        file->layout = lay_out(context, file->profile);
         return [&, file, position = survey.positions[static_cast<std::size_t>(&input - survey.files.data())]] {
             put_claim(claims, position, file->profile, file->layout);
             files.emplace_back(position, file);

@@ -71,7 +71,7 @@ private:
 class Surveyor {
 public:
     Surveyor(const TraceSurvey& survey, const InputPointer& file)
-        : survey_(&survey), file_(file), cursor_(file), bad_(survey.context, file->name()) {}
+        : survey_(&survey), file_(file), cursor_(file), bad_(survey.context, file->name()), census_(survey) {}
 
     trace::Part survey() {
         Losses losses;
@@ -118,6 +118,7 @@ private:
         });
         has_last_line_end_ = is_ended || trim(line).empty() || trim(line) == "\x1a";
         if (!entry) {
+            census_.count_definition(parser_.header().table.size() + parser_.header().formats.size(), line.size());
             return;
         }
         if (!is_ended && !reaches_end(std::max(last_, entry->time))) {

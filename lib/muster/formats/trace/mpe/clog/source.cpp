@@ -210,12 +210,13 @@ trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file) {
     BlockCursor cursor(file);
     mpe::BadRecords bad(survey.context, file->name());
     mpe::EventTable table;
-    mpe::Census census;
+    mpe::Census census(survey);
     Account account;
     const ZeroTail zeros(*file);
     const auto visit = [&](const Fields& record) {
         zeros.check_record(cursor.offset() + size_of(record), header_size);
         define(table, account, record);
+        census.count_definition(table.size(), text_size);
         bad.attempt(cursor.offset(), [&] {
             if (const std::optional<mpe::Entry> entry = entry_of(record)) {
                 census.count(*entry);

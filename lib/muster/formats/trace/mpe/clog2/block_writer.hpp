@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/base/memory/store.hpp>
-#include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/records.hpp>
 
 namespace muster::formats::clog2 {
 

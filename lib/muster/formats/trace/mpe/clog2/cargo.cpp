@@ -1,7 +1,7 @@
 #include <muster/formats/trace/mpe/clog2/cargo.hpp>
 
 #include <muster/base/text/escape.hpp>
-#include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/records.hpp>
 
 #include <fmt/core.h>
 

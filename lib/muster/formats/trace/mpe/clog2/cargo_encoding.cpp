@@ -1,6 +1,6 @@
 #include <muster/formats/trace/mpe/clog2/cargo.hpp>
 
-#include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/records.hpp>
 
 #include <charconv>
 #include <utility>

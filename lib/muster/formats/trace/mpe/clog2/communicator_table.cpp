@@ -25,13 +25,15 @@ void store_gid(std::uint8_t* at, const Gid& gid) {
 
 }  // namespace
 
-CommunicatorTable::CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, Omissions& omissions)
+CommunicatorTable::CommunicatorTable(const Context& context, const trace::Definitions& definitions, BlockWriter& blocks,
+                                     Omissions& omissions)
     : definitions_(&definitions),
       blocks_(&blocks),
       omissions_(&omissions),
       world_size_(definitions.job_size),
       present_(ranks_of(definitions)),
-      known_(definitions.communicators.size()) {
+      known_(definitions.communicators.size()),
+      places_(context) {
     add_row(plain_gid(0, definitions.locations.empty() ? "" : definitions.locations[0].host), intra_row);
     for (const trace::Communicator& communicator : definitions.communicators) {
         ids_.emplace(communicator.key,
@@ -89,17 +91,28 @@ void CommunicatorTable::join_world(trace::Rank rank, double seconds) {
     write_record(seconds, CommAction::self, {self, 0}, rank);
 }
 
+std::pair<std::int32_t, bool> CommunicatorTable::place_in(Group& group, trace::Rank rank) {
+    const std::int32_t place = places_.at({group.id, rank}, group.size);
+    const bool is_new = place == group.size;
+    group.size += is_new ? 1 : 0;
+    return {place, is_new};
+}
+
+bool CommunicatorTable::holds(const Group& group, trace::Rank rank) {
+    return group.size > 0 && places_.contains({group.id, rank});
+}
+
 // A rank that the definitions do not list among the members becomes the next one.
 Address CommunicatorTable::address_in(Group& group, trace::Rank rank, double seconds) {
     if (group.id == world_id || rank == trace::unknown) {
         world_size_ = std::max(world_size_, rank + 1);
         return {group.id, rank};
     }
-    const auto [member, is_new] = group.ranks.try_emplace(rank, static_cast<std::int32_t>(group.ranks.size()));
+    const auto [place, is_new] = place_in(group, rank);
     if (is_new) {
-        write_record(seconds, CommAction::intra, {group.id, member->second}, rank);
+        write_record(seconds, CommAction::intra, {group.id, place}, rank);
     }
-    return {group.id, member->second};
+    return {group.id, place};
 }
 
 CommunicatorTable::Groups CommunicatorTable::introduce_inter(const trace::Communicator& communicator, Gid gid,
@@ -116,7 +129,7 @@ CommunicatorTable::Groups CommunicatorTable::introduce_inter(const trace::Commun
     for (const std::size_t side : {0U, 1U}) {
         for (const trace::Rank rank : ranks_in(side == 0 ? communicator.members : communicator.remote)) {
             Group& own = groups[side];
-            const std::int32_t place = own.ranks.try_emplace(rank, own.ranks.size()).first->second;
+            const std::int32_t place = place_in(own, rank).first;
             write_record(seconds, CommAction::inter, {inter_ids[side], place}, rank);
             write_record(seconds, CommAction::local_group, {own.id, place}, rank);
             write_record(seconds, CommAction::remote_group, {groups[1 - side].id, trace::unknown}, rank);
@@ -132,7 +145,9 @@ CommunicatorTable::Groups CommunicatorTable::introduce(const trace::Communicator
         return {};
     }
     if (key == fmt::format("self@{}", user)) {
-        return {Group{.id = selves_.at(user), .ranks = {{user, 0}}}};
+        Group self{.id = selves_.at(user)};
+        place_in(self, user);
+        return {self};
     }
     const bool key_fits = mpe::fitted(key, host_size + 1) == key;
     omissions_->drop("communicator keys of more than 20 bytes", key_fits ? 0 : 1);
@@ -166,11 +181,11 @@ std::optional<Address> CommunicatorTable::address(std::string_view key, trace::R
 std::pair<Address, Address> CommunicatorTable::address(const Occurrence& event, double seconds) {
     const trace::Rank rank = event.location.rank;
     Groups& groups = groups_of(event.detail.communicator, rank, seconds);
-    const std::size_t side = groups[1].ranks.contains(rank) ? 1 : 0;
+    const std::size_t side = holds(groups[1], rank) ? 1 : 0;
     // A collective's record has one communicator for both the process and the root.
-    const bool crosses = is_message(event.kind) && !groups[1].ranks.empty();
+    const bool crosses = is_message(event.kind) && groups[1].size > 0;
     trace::Rank peer = event.detail.peer;
-    if (!crosses && !groups[1].ranks.empty() && peer != trace::unknown && !groups[side].ranks.contains(peer)) {
+    if (!crosses && groups[1].size > 0 && peer != trace::unknown && !holds(groups[side], peer)) {
         alter(*omissions_, {.what = "roots across an intercommunicator", .remedy = "written as unknown"}, event);
         peer = trace::unknown;
     }

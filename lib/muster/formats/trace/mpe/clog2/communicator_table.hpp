@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/paged_map.hpp>
 #include <muster/formats/trace/mpe/clog2/block_writer.hpp>
 #include <muster/formats/trace/mpe/clog2/survey.hpp>
 #include <muster/formats/trace/occurrence.hpp>
@@ -18,7 +19,8 @@ struct Address {
 class CommunicatorTable {
 public:
     /// The arguments must outlive it.
-    CommunicatorTable(const trace::Definitions& definitions, BlockWriter& blocks, Omissions& omissions);
+    CommunicatorTable(const Context& context, const trace::Definitions& definitions, BlockWriter& blocks,
+                      Omissions& omissions);
 
     /// Introduces every rank that has a location.
     void start(double seconds);
@@ -43,8 +45,8 @@ private:
     };
     struct Group {
         std::int32_t id = world_id;
-        /// From world ranks to its own.
-        std::unordered_map<trace::Rank, std::int32_t> ranks;
+        /// How many members it has in `places_`.
+        std::int32_t size = 0;
     };
     /// Only an intercommunicator has ranks in its second group.
     using Groups = std::array<Group, 2>;
@@ -55,6 +57,9 @@ private:
     Groups introduce(const trace::Communicator& communicator, trace::Rank user, double seconds);
     Groups introduce_inter(const trace::Communicator& communicator, Gid gid, double seconds);
     Groups& groups_of(trace::CommunicatorId id, trace::Rank user, double seconds);
+    /// Its rank in `group`, and whether it has only now become a member.
+    std::pair<std::int32_t, bool> place_in(Group& group, trace::Rank rank);
+    [[nodiscard]] bool holds(const Group& group, trace::Rank rank);
     Address address_in(Group& group, trace::Rank rank, double seconds);
 
     const trace::Definitions* definitions_;
@@ -68,6 +73,8 @@ private:
     std::unordered_map<trace::Rank, std::int32_t> selves_;
     std::vector<std::optional<Groups>> known_;
     std::unordered_map<std::string_view, trace::CommunicatorId> ids_;
+    /// By a group's id and a world rank: the rank in that group.
+    PagedMap<std::array<std::int32_t, 2>, std::int32_t> places_;
 };
 
 }  // namespace muster::formats::clog2

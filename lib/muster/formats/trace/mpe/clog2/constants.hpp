@@ -3,7 +3,7 @@
 // Records of constants: those with which MPE describes its MPI library, and those in which muster keeps corrections.
 
 #include <muster/base/account.hpp>
-#include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/records.hpp>
 #include <muster/trace/event.hpp>
 
 #include <map>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/formats/trace/mpe/clog2/job.hpp>
-#include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
-#include <muster/formats/trace/mpe/clog2/timeline.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/record_cursor.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/timeline.hpp>
 #include <muster/trace/matching/series.hpp>
 
 namespace muster::formats::clog2 {

@@ -21,10 +21,10 @@ std::string key_of(const CommRecord& record) {
     if (record.action == CommAction::self) {
         return fmt::format("self@{}", record.world_rank);
     }
-    if (record.gid.holds_key()) {
-        return record.gid.host;
+    if (record.gid->holds_key()) {
+        return record.gid->host;
     }
-    return "comm-" + short_hash(fmt::format("{}/{}/{}", record.gid.random, record.gid.clock_bits, record.gid.host));
+    return "comm-" + short_hash(fmt::format("{}/{}/{}", record.gid->random, record.gid->clock_bits, record.gid->host));
 }
 
 // Each side of an intercommunicator has a GID of its own, and a merged file's messages name only the two groups.
@@ -56,9 +56,9 @@ void account_for_communicators(const FileSurvey& survey, const Dictionary& dicti
     std::set<std::tuple<trace::Rank, Gid, Gid>> joined;
     for (const CommRecord& record : survey.comms) {
         const Gid*& local = local_groups[{record.world_rank, record.thread}];
-        local = record.action == CommAction::local_group ? &record.gid : local;
+        local = record.action == CommAction::local_group ? record.gid : local;
         if (record.action == CommAction::remote_group && local != nullptr &&
-            !joined.emplace(record.world_rank, *local, record.gid).second) {
+            !joined.emplace(record.world_rank, *local, *record.gid).second) {
             account.omit("intercommunicators between the same two groups become one");
         }
     }
@@ -68,14 +68,16 @@ void account_for_communicators(const FileSurvey& survey, const Dictionary& dicti
 
 void Job::learn(const FileSurvey& survey) {
     finished_ = finished_ && survey.finished;
-    for (const auto& [where, type] : survey.types) {
-        learn_type(where.second, where.first, type);
+    for (const auto& [rank, types] : survey.types) {
+        types.for_each([&, definer = rank](std::int32_t event, DefinitionPool::Handle type) {
+            learn_type(event, definer, pool_->type_of(type));
+        });
     }
     for (const auto& [rank, uses] : survey.uses) {
         uses.for_each([&](std::int32_t event, std::uint64_t) { used_.insert(event); });
     }
     for (const CommRecord& record : survey.comms) {
-        Group& group = groups_[record.gid];
+        Group& group = groups_[*record.gid];
         if (group.key.empty() || record.action == CommAction::world || record.action == CommAction::self) {
             group.key = key_of(record);
         }
@@ -148,11 +150,17 @@ void Job::learn(ByteView knowledge) {
     }
 }
 
+std::optional<EventType> Job::own_type(const FileSurvey& survey, RankAndEvent use) const {
+    const auto types = survey.types.find(use.first);
+    const DefinitionPool::Handle type = types == survey.types.end() ? 0 : types->second.find(use.second);
+    return type == 0 ? std::nullopt : std::optional(pool_->type_of(type));
+}
+
 // A rank's own definition counts first, since ranks that allocate ids in different orders define them differently.
 EventType Job::type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t count) const {
     const std::int32_t event = use.second;
-    if (const auto own = survey.types.find(use); own != survey.types.end()) {
-        return own->second;
+    if (const std::optional<EventType> own = own_type(survey, use)) {
+        return *own;
     }
     if (const auto shared = types_.find(event); shared != types_.end()) {
         return shared->second.second;
@@ -168,6 +176,7 @@ EventType Job::type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t
 void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary) {
     std::vector<trace::Name>& names = part.definitions.names;
     std::unordered_multimap<std::size_t, trace::NameId> ids_by_hash;
+    DefinitionShare names_share(quota_);
     const auto id_of = [&](const trace::Name& name) {
         const std::size_t hash = std::hash<std::string>()(name.text + name.colour + name.layout);
         for (auto [known, end] = ids_by_hash.equal_range(hash); known != end; ++known) {
@@ -175,11 +184,12 @@ void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary
                 return known->second;
             }
         }
+        names_share.add(sizeof name + 48);
         names.push_back(name);
         return ids_by_hash.emplace(hash, static_cast<trace::NameId>(names.size() - 1))->second;
     };
-    for (const auto& [where, type] : survey.types) {
-        id_of(*type.name);
+    for (const auto& [rank, types] : survey.types) {
+        types.for_each([&](std::int32_t, DefinitionPool::Handle type) { id_of(*pool_->type_of(type).name); });
     }
     const auto event_of = [&](RankAndEvent use, std::uint64_t count) -> Dictionary::Event {
         const EventType type = type_of(survey, use, count);
@@ -190,7 +200,11 @@ void Job::resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary
         return {use, type.kind, trace::operation_of(type.name->text), id_of(*type.name), layout};
     };
     const auto enter = [&](RankAndEvent use, std::uint64_t count) -> const Dictionary::Event& {
-        if (survey.types.contains(use) || !types_.contains(use.second)) {
+        const auto shared = types_.find(use.second);
+        const std::optional<EventType> own = own_type(survey, use);
+        // For a file of one rank, the list is the smaller table.
+        if (survey.uses.size() == 1 || shared == types_.end() || (own && *own != shared->second.second)) {
+            dictionary.share.add(sizeof(Dictionary::Event));
             return dictionary.events.emplace_back(event_of(use, count));
         }
         const auto [common, is_new] = dictionary.common_events.try_emplace(use.second);
@@ -234,7 +248,7 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
     };
     std::map<std::pair<trace::Rank, std::int32_t>, Opening> openings;
     for (const CommRecord& record : survey.comms) {
-        const Group& group = groups_.at(record.gid);
+        const Group& group = groups_.at(*record.gid);
         Opening& opening = openings[{record.world_rank, record.thread}];
         dictionary.communicator_keys.try_emplace(record.id, group.key);
         if (record.action == CommAction::inter) {
@@ -244,10 +258,10 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
         } else if (record.action == CommAction::remote_group) {
             if (opening.inter != nullptr && opening.local != nullptr &&
                 !known.contains({opening.inter->id, opening.inter->id})) {
-                const Group& local = groups_.at(opening.local->gid);
+                const Group& local = groups_.at(*opening.local->gid);
                 dictionary.communicator_keys[opening.inter->id] = local.key;
                 const Dictionary::Communicator inter{
-                    .id = define(definitions, inter_key(opening.inter->gid, local.key, group.key), local, &group),
+                    .id = define(definitions, inter_key(*opening.inter->gid, local.key, group.key), local, &group),
                     .peers = group.members};
                 known[{opening.inter->id, opening.inter->id}] = known[{opening.local->id, record.id}] = inter;
             }
@@ -258,18 +272,22 @@ void Job::resolve_communicators(const FileSurvey& survey, trace::Definitions& de
         if (record.action == CommAction::self || record.action == CommAction::world) {
             // The world's GID bears the host of rank 0.
             definitions.locations.push_back({.location = {.rank = record.world_rank},
-                                             .host = record.action == CommAction::self ? record.gid.host : ""});
+                                             .host = record.action == CommAction::self ? record.gid->host : ""});
         }
     }
 }
 
 Dictionary Job::resolve(const FileSurvey& survey, trace::Part& part) {
-    Dictionary dictionary;
+    // An entry in each of its two maps.
+    constexpr std::uint64_t communicator_bytes = 192;
+    Dictionary dictionary{.share = DefinitionShare(quota_)};
     part.summary = survey.summary;
     part.definitions.job_size = survey.preamble.world_size;
     part.definitions.corrections = survey.corrections;
     resolve_events(survey, part, dictionary);
     resolve_communicators(survey, part.definitions, dictionary);
+    dictionary.events.shrink_to_fit();
+    dictionary.share.add(dictionary.communicators.size() * communicator_bytes);
     survey.constants.add_to(part.definitions);
     part.account = survey.account;
     account_for_communicators(survey, dictionary, part.account);

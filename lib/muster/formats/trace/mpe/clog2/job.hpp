@@ -27,6 +27,8 @@ struct Dictionary {
         std::shared_ptr<const Members> peers;
     };
 
+    /// For the tables below.
+    DefinitionShare share;
     /// Ascending by use.
     std::vector<Event> events;
     /// By id: what holds on the ranks that `events` does not list. Each of thousands may use all.
@@ -41,6 +43,9 @@ struct Dictionary {
 /// What the files of a job know together.
 class Job {
 public:
+    /// `pool` must outlive it.
+    Job(const DefinitionPool& pool, std::shared_ptr<DefinitionQuota> quota) : pool_(&pool), quota_(std::move(quota)) {}
+
     /// Takes the definitions and communicators of each file, before any is resolved.
     void learn(const FileSurvey& survey);
     /// The same for what another process has learnt, as `knowledge` gives it.
@@ -56,11 +61,14 @@ private:
     };
     void learn_type(std::int32_t event, trace::Rank rank, const EventType& type);
     [[nodiscard]] EventType type_of(const FileSurvey& survey, RankAndEvent use, std::uint64_t count) const;
+    [[nodiscard]] std::optional<EventType> own_type(const FileSurvey& survey, RankAndEvent use) const;
     void resolve_events(const FileSurvey& survey, trace::Part& part, Dictionary& dictionary);
     void resolve_communicators(const FileSurvey& survey, trace::Definitions& definitions, Dictionary& dictionary);
     trace::CommunicatorId define(trace::Definitions& definitions, std::string key, const Group& group,
                                  const Group* other);
 
+    const DefinitionPool* pool_;
+    std::shared_ptr<DefinitionQuota> quota_;
     /// The lowest rank's definition of each id, and that rank.
     std::map<std::int32_t, std::pair<trace::Rank, EventType>> types_;
     std::set<std::int32_t> used_;

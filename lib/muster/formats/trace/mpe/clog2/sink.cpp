@@ -30,7 +30,7 @@ public:
           omissions_(context, output.name(), "CLOG2"),
           pairing_(context, omissions_),
           blocks_(context, output),
-          communicators_(definitions, blocks_, omissions_),
+          communicators_(context, definitions, blocks_, omissions_),
           names_(definitions.names.size()) {}
 
     Commit prepare(trace::SlicePointer slice) override {

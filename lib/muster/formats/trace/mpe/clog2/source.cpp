@@ -81,10 +81,11 @@ private:
 bool recognise(ByteView head) { return as_text(head).starts_with("CLOG-02."); }
 
 void open(const TraceSurvey& survey) {
-    Job job;
+    DefinitionPool pool(survey.definition_quota);
+    Job job(pool, survey.definition_quota);
     std::deque<FileSurvey> files;
     survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto found = std::make_shared<FileSurvey>(survey_file(survey.context, file));
+        auto found = std::make_shared<FileSurvey>(survey_file(survey, pool, file));
         return [&, found] { job.learn(files.emplace_back(std::move(*found))); };
     });
     for (const Bytes& knowledge : survey.share ? survey.share(job.knowledge()) : std::vector<Bytes>()) {

@@ -3,8 +3,8 @@
 #include <muster/base/io/zero_tail.hpp>
 #include <muster/base/losses.hpp>
 #include <muster/formats/trace/altered_values.hpp>
-#include <muster/formats/trace/mpe/clog2/record_cursor.hpp>
-#include <muster/formats/trace/mpe/clog2/timeline.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/record_cursor.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/timeline.hpp>
 #include <muster/formats/trace/survey.hpp>
 
 namespace muster::formats::clog2 {
@@ -13,9 +13,13 @@ namespace {
 using trace::Correction;
 using trace::Kind;
 
+constexpr std::uint64_t address_bytes = 64;
+// The record, with room to grow, and the member's entry in its group.
+constexpr std::uint64_t member_bytes = 2 * sizeof(CommRecord) + 48;
+
 class Surveyor {
 public:
-    explicit Surveyor(FileSurvey& survey) : survey_(&survey), timeline_(survey.preamble) {}
+    Surveyor(FileSurvey& survey, DefinitionPool& pool) : survey_(&survey), pool_(&pool), timeline_(survey.preamble) {}
 
     void visit(const Record& record) {
         if (record.type() == Type::bare || record.type() == Type::cargo) [[likely]] {
@@ -52,14 +56,20 @@ public:
     }
 
 private:
+    std::uint64_t& entry_of(mpe::IdTable& table, std::int32_t event) {
+        const std::uint64_t bytes_before = table.bytes();
+        std::uint64_t& entry = table.of(event);
+        survey_->share.add(table.bytes() - bytes_before);
+        return entry;
+    }
     std::uint64_t& use(trace::Rank rank, std::int32_t event) {
-        return recent_uses_.get(rank, event, [&]() -> std::uint64_t& { return survey_->uses[rank].of(event); });
+        return recent_uses_.get(rank, event, [&]() -> std::uint64_t& { return entry_of(survey_->uses[rank], event); });
     }
     void count(Kind kind) { ++survey_->summary.kinds[static_cast<std::size_t>(kind)]; }
 
     void note_address(const Record& record, std::int32_t peer_comm, std::int32_t peer) {
         if (record.comm() != world_id || peer_comm != world_id) [[unlikely]] {
-            survey_->addresses.insert({record.comm(), peer_comm, peer});
+            survey_->share.add(survey_->addresses.insert({record.comm(), peer_comm, peer}).second ? address_bytes : 0);
         }
     }
 
@@ -67,12 +77,12 @@ private:
         switch (record.type()) {
             case Type::state_def: {
                 const auto name = name_of(record, 40);
-                define(record, record.integer(28), {Kind::enter, name});
-                define(record, record.integer(32), {Kind::leave, name});
+                define(record, record.integer(28), Kind::enter, name);
+                define(record, record.integer(32), Kind::leave, name);
                 break;
             }
             case Type::event_def:
-                define(record, record.integer(24), {Kind::instant, name_of(record, 32)});
+                define(record, record.integer(24), Kind::instant, name_of(record, 32));
                 break;
             case Type::message:
                 malformed("a message record has the event {}, which is neither a send nor a receive", record.event());
@@ -98,15 +108,19 @@ private:
         }
     }
 
-    static std::shared_ptr<const trace::Name> name_of(const Record& record, std::size_t colour_at) {
-        return std::make_shared<const trace::Name>(
-            trace::Name{.text = record.text(colour_at + colour_size, name_size),
-                        .colour = record.text(colour_at, colour_size),
-                        .layout = record.text(colour_at + colour_size + name_size, format_size)});
+    static trace::Name name_of(const Record& record, std::size_t colour_at) {
+        return {.text = record.text(colour_at + colour_size, name_size),
+                .colour = record.text(colour_at, colour_size),
+                .layout = record.text(colour_at + colour_size + name_size, format_size)};
     }
 
-    void define(const Record& record, std::int32_t event, EventType type) {
-        mpe::redefine(survey_->account, survey_->types, {timeline_.world_rank(record), event}, std::move(type));
+    void define(const Record& record, std::int32_t event, Kind kind, const trace::Name& name) {
+        const DefinitionPool::Handle type = pool_->keep(kind, name);
+        const DefinitionPool::Handle earlier =
+            std::exchange(entry_of(survey_->types[timeline_.world_rank(record)], event), type);
+        if (earlier != 0 && earlier != type) {
+            survey_->account.omit(mpe::redefined_ids);
+        }
     }
 
     void note_communicator(const Record& record) {
@@ -124,14 +138,15 @@ private:
             malformed("a communicator record has the world rank {}", world_rank);
         }
         timeline_.follow(record);
+        survey_->share.add(member_bytes);
         survey_->comms.push_back({.action = action,
                                   .id = record.integer(28),
                                   .rank = record.integer(32),
                                   .world_rank = world_rank,
                                   .thread = record.thread(),
-                                  .gid = {.random = record.integer(40),
-                                          .clock_bits = record.at<std::uint64_t>(44),
-                                          .host = record.text(52, host_size)}});
+                                  .gid = pool_->keep({.random = record.integer(40),
+                                                      .clock_bits = record.at<std::uint64_t>(44),
+                                                      .host = record.text(52, host_size)})});
     }
 
     void note_shift(const Record& record) {
@@ -151,6 +166,7 @@ private:
     }
 
     FileSurvey* survey_;
+    DefinitionPool* pool_;
     Timeline timeline_;
     Recent<std::uint64_t> recent_uses_;
     std::map<trace::Rank, Correction> shifts_;
@@ -158,13 +174,14 @@ private:
 
 }  // namespace
 
-FileSurvey survey_file(const Context& context, const InputPointer& file) {
+FileSurvey survey_file(const TraceSurvey& of_all, DefinitionPool& pool, const InputPointer& file) {
+    const Context& context = of_all.context;
     constexpr std::size_t bytes_at_a_time = std::size_t{1} << 18U;
     file->spool(context.tmpdir);
     const auto held = file->hold();
-    FileSurvey survey{.file = file};
+    FileSurvey survey{.file = file, .share = DefinitionShare(of_all.definition_quota)};
     survey.preamble = read_preamble(*file, survey.account);
-    Surveyor surveyor(survey);
+    Surveyor surveyor(survey, pool);
     RecordCursor cursor(*file, survey.preamble);
     const ZeroTail zeros(*file);
     const auto visit = [&](const Record& record) {

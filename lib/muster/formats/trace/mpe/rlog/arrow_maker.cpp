@@ -22,48 +22,44 @@ void ArrowMaker::add(const Occurrence& message) {
         return;
     }
     drop_message_details(*omissions_, *definitions_, message);
+    mpe::check_seconds(message, *omissions_);
     const Half half{.key = trace::MessageKey::of(message.location.rank, message.kind, message.detail),
-                    .turn = turns_++,
+                    .turn = 2 * turns_++ + (message.kind == trace::Kind::send ? 0 : 1),
                     .time = message.time,
-                    .seconds = mpe::seconds_of(message, *omissions_),
-                    .length = mpe::size_of(message, *omissions_),
-                    .kind = message.kind};
+                    .length = mpe::size_of(message, *omissions_)};
     if (aside_.size() > 0) {
         aside_.add(half);
         return;
     }
     const auto [earlier, is_first] = waiting_.try_emplace(half.key, half);
-    if (!is_first && earlier->second.kind == half.kind) {
+    if (!is_first && earlier->second.sends() == half.sends()) {
         alter(*omissions_, lone_halves, message);
     } else if (!is_first) {
         file_->add_arrow(join(earlier->second, half));
         waiting_.erase(earlier);
-    } else if (waiting_.size() * entry_bytes > claim_.spare_room()) {
+    } else if (!claim_.keeps(waiting_.size() * entry_bytes)) {
         for (const auto& [key, waiting] : std::exchange(waiting_, {})) {
             aside_.add(waiting);
         }
         claim_.hold(0);
-    } else {
-        claim_.hold(std::max<std::uint64_t>(claim_.held(), waiting_.size() * entry_bytes));
     }
 }
 
 Arrow ArrowMaker::join(const Half& earlier, const Half& later) {
-    const Half& send = later.kind == trace::Kind::send ? later : earlier;
-    const Half& receive = later.kind == trace::Kind::send ? earlier : later;
+    const Half& send = later.sends() ? later : earlier;
+    const Half& receive = later.sends() ? earlier : later;
     const std::int32_t length = send.length == trace::unknown ? receive.length : send.length;
     omissions_->drop("sizes of receives that differ from the send's",
                      receive.length == length || receive.length == trace::unknown ? 0 : 1);
     const trace::MessageKey& key = send.key;
     file_->add_rank(key.sender);
     file_->add_rank(key.receiver);
-    return {key.sender, key.receiver, key.tag, length, send.seconds, receive.seconds};
+    return {key.sender, key.receiver, key.tag, length, mpe::seconds_of(send.time), mpe::seconds_of(receive.time)};
 }
 
 void ArrowMaker::count_lone(const Half& half) {
     ++lone_;
-    first_lone_ =
-        std::min(first_lone_, {half.time, half.kind == trace::Kind::send ? half.key.sender : half.key.receiver});
+    first_lone_ = std::min(first_lone_, {half.time, half.sends() ? half.key.sender : half.key.receiver});
 }
 
 void ArrowMaker::join_those_put_aside() {
@@ -74,7 +70,7 @@ void ArrowMaker::join_those_put_aside() {
             earlier = *half;
         } else if (earlier->key != half->key) {
             count_lone(std::exchange(*earlier, *half));
-        } else if (earlier->kind == half->kind) {
+        } else if (earlier->sends() == half->sends()) {
             count_lone(*half);
         } else {
             arrows.add({half->turn, join(*earlier, *half)});

@@ -5,6 +5,8 @@
 #include <muster/formats/trace/mpe/writing.hpp>
 #include <muster/trace/matching/message_key_hash.hpp>
 
+#include <bit>
+
 namespace muster::formats::rlog {
 
 /// Joins sends and receives into arrows. Each takes its turn when its later half comes, so they ascend by end.
@@ -26,16 +28,23 @@ public:
 private:
     struct Half {
         trace::MessageKey key;
+        /// Twice its place among all halves, plus 1 for a receive.
         std::uint64_t turn;
         trace::Time time;
-        double seconds;
         std::int32_t length;
-        trace::Kind kind;
 
-        bool operator<(const Half& other) const {
-            return key == other.key ? turn < other.turn : mpe::sorts_before(key, other.key);
+        [[nodiscard]] bool sends() const { return turn % 2 == 0; }
+        /// Any order will do that brings the halves of a key together. Whole words are the quickest to compare.
+        [[gnu::always_inline]] bool operator<(const Half& other) const {
+            const auto mine = std::bit_cast<std::array<std::uint64_t, 3>>(key);
+            const auto its = std::bit_cast<std::array<std::uint64_t, 3>>(other.key);
+            return mine[0] != its[0]   ? mine[0] < its[0]
+                   : mine[1] != its[1] ? mine[1] < its[1]
+                   : mine[2] != its[2] ? mine[2] < its[2]
+                                       : turn < other.turn;
         }
     };
+    static_assert(std::has_unique_object_representations_v<trace::MessageKey>);
 
     [[nodiscard]] Arrow join(const Half& earlier, const Half& later);
     void join_those_put_aside();

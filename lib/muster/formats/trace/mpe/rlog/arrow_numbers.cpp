@@ -7,17 +7,24 @@ namespace muster::formats::rlog {
 void ArrowNumbers::add(const std::optional<trace::MessageKey>& channel) {
     constexpr std::size_t counter_bytes = sizeof(decltype(counters_)::value_type) + 48;
     std::uint32_t number = left_out;
-    if (const auto known = channel ? counters_.find(*channel) : counters_.end(); known != counters_.end()) {
-        number = known->second++;
-    } else if (channel && uncounted_.size() == 0 && claim_.held() < claim_.spare_room()) {
-        claim_.hold(claim_.held() + counter_bytes);
+    if (channel && uncounted_.size() == 0) {
         number = counters_[*channel]++;
+        if (!claim_.keeps(counters_.size() * counter_bytes)) {
+            put_counters_aside();
+        }
     } else if (channel) {
         uncounted_.add({channel->sender, channel->receiver, channel->tag, static_cast<std::int32_t>(batches_.size()),
                         static_cast<std::int32_t>(batch_.size())});
         number = 0;
     }
     put(batch_, number);
+}
+
+void ArrowNumbers::put_counters_aside() {
+    for (const auto& [channel, count] : std::exchange(counters_, {})) {
+        uncounted_.add({channel.sender, channel.receiver, channel.tag, counted, static_cast<std::int32_t>(count)});
+    }
+    claim_.hold(0);
 }
 
 std::uint64_t ArrowNumbers::end_batch() {
@@ -33,7 +40,9 @@ void ArrowNumbers::finish() {
         const auto [sender, receiver, tag, batch, place] = *arrow;
         const std::array own{sender, receiver, tag};
         number = std::exchange(channel, own) == own ? number + 1 : 0;
-        if (number > 0) {
+        if (batch == counted) {
+            number = place - 1;
+        } else if (number > 0) {
             numbered.add({batch, place, number});
         }
     }

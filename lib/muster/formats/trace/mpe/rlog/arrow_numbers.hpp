@@ -8,8 +8,8 @@
 namespace muster::formats::rlog {
 
 /// Numbers the arrows of each channel in the order of their file, and keeps the numbers in a store, a batch at a time.
-/// Arrows come by their ends, which says little about their channels. So those of channels for whose counters there
-/// is no room are numbered by sorting.
+/// Arrows come by their ends, which says little about their channels. So once the counters have no room, all later
+/// arrows are numbered by sorting.
 class ArrowNumbers {
 public:
     /// In place of a number.
@@ -25,8 +25,12 @@ public:
     void finish();
 
 private:
-    /// The sender, the receiver and the tag; then the arrow's batch and its place there.
+    /// The sender, the receiver and the tag; then the arrow's batch and its place there. A counter that was
+    /// put aside has `counted` for a batch, and then its count.
     using Uncounted = std::array<std::int32_t, 5>;
+    static constexpr std::int32_t counted = -1;
+
+    void put_counters_aside();
 
     const Context* context_;
     Store* store_;

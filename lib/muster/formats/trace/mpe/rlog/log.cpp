@@ -1,6 +1,7 @@
 #include <muster/formats/trace/mpe/rlog/log.hpp>
 
 #include <muster/formats/trace/mpe/rlog/state_stream.hpp>
+#include <muster/trace/merge/sorter.hpp>
 
 namespace muster::formats::rlog {
 namespace {
@@ -9,35 +10,34 @@ using trace::Kind;
 
 constexpr std::size_t bytes_of_a_half = sizeof(trace::Run) + sizeof(trace::Event) + sizeof(trace::Detail);
 
+void add_to(trace::Slice& slice, const Halves& batch) {
+    for (const Half& half : batch.load()) {
+        slice.add({.rank = half.rank}, half.time, batch.kind, 0,
+                  {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+    }
+}
+
+/// A whole batch as one slice.
 class HalfStream : public trace::Stream {
 public:
-    HalfStream(const Halves& batch, std::size_t events) : kind_(batch.kind), halves_(batch.load()), events_(events) {
-        if (halves_.size() > events) {
-            std::ranges::stable_sort(halves_, {}, [](const Half& half) { return std::pair(half.time, half.rank); });
-        }
-    }
+    explicit HalfStream(const Halves& batch) : batch_(&batch) {}
 
     trace::SliceTask next() override {
-        trace::Slice slice;
-        for (; done_ < halves_.size() && slice.events.size() < events_; ++done_) {
-            const Half& half = halves_[done_];
-            slice.add({.rank = half.rank}, half.time, kind_, 0,
-                      {.number = half.number, .bytes = half.length, .peer = half.peer, .tag = half.tag});
+        if (std::exchange(is_done_, true)) {
+            return nullptr;
         }
+        trace::Slice slice;
+        add_to(slice, *batch_);
         std::vector<trace::Segment> segments;
         append_segments(segments, slice);
         return slice.empty() ? nullptr : trace::ready(std::make_shared<trace::Slice>(gather(std::move(segments))));
     }
 
-    [[nodiscard]] std::size_t slice_bytes() const override {
-        return std::min(events_, halves_.size()) * bytes_of_a_half;
-    }
+    [[nodiscard]] std::size_t slice_bytes() const override { return batch_->extent.events * bytes_of_a_half; }
 
 private:
-    Kind kind_;
-    Buffer<Half> halves_;
-    std::size_t events_;
-    std::size_t done_ = 0;
+    const Halves* batch_;
+    bool is_done_ = false;
 };
 
 // As where clocks are far apart. Handed on whole, each batch would then be searched for every cut of the merge.
@@ -57,8 +57,12 @@ bool overlap_much(std::span<const Halves> batches) {
 
 class LogSource : public trace::Source {
 public:
-    LogSource(Log log, NameIds names)
-        : log_(std::move(log)), names_(std::move(names)), cuts_batches_(overlap_much(log_.halves)) {}
+    LogSource(const TraceSurvey& survey, Log log, NameIds names)
+        : context_(&survey.context),
+          spill_(survey.spill),
+          log_(std::move(log)),
+          names_(std::move(names)),
+          sorts_halves_(overlap_much(log_.halves)) {}
 
     // The format does not order what happens at one time. A call receives before it returns, and sends after it begins.
     std::vector<trace::Lane> lanes(const trace::Window& window) override {
@@ -78,33 +82,59 @@ private:
         return extent.events > 0 && extent.first <= window.last && extent.last >= window.first;
     }
 
-    void add_halves(std::vector<trace::Lane>& lanes, Kind kind, const trace::Window& window) const {
+    trace::Sorter& sorted(Kind kind) {
+        std::optional<trace::Sorter>& kept = kind == Kind::send ? sends_ : receives_;
+        if (!kept) {
+            trace::Sorter sorter(*context_, spill_);
+            auto batch = log_.halves.begin();
+            sorter.read([&](trace::Slice& slice, std::size_t bytes) {
+                for (; batch != log_.halves.end() && slice.size_in_bytes() < bytes; ++batch) {
+                    if (batch->kind == kind) {
+                        add_to(slice, *batch);
+                    }
+                }
+                return batch != log_.halves.end();
+            });
+            kept = std::move(sorter);
+        }
+        return *kept;
+    }
+
+    void add_halves(std::vector<trace::Lane>& lanes, Kind kind, const trace::Window& window) {
+        if (sorts_halves_) {
+            std::ranges::move(sorted(kind).lanes(window), std::back_inserter(lanes));
+            return;
+        }
         for (const Halves& batch : log_.halves) {
             if (batch.kind == kind && touches(batch.extent, window)) {
                 lanes.push_back({.first = batch.extent.first,
                                  .last = batch.extent.last,
                                  .memory = batch.extent.events * bytes_of_a_half / 2,
-                                 .open = [this, &batch](std::size_t events) {
-                                     return std::make_unique<HalfStream>(batch, cuts_batches_ ? events : SIZE_MAX);
-                                 }});
+                                 .open = [&batch](std::size_t) { return std::make_unique<HalfStream>(batch); }});
             }
         }
     }
 
+    const Context* context_;
+    std::shared_ptr<trace::Spill> spill_;
     Log log_;
     NameIds names_;
-    bool cuts_batches_;
+    bool sorts_halves_;
+    std::optional<trace::Sorter> sends_;
+    std::optional<trace::Sorter> receives_;
 };
 
 // The result has only the ids in use, since each of thousands of files defines hundreds more.
 NameIds define_names(Log& log, std::vector<trace::Name>& names) {
     NameIds used;
     for (RankStates& states : log.ranks) {
-        for (const std::int32_t id : std::exchange(states.ids, {})) {
+        std::exchange(states.uses, {}).for_each([&](std::int32_t id, std::uint64_t) {
             if (used.emplace(id, 0).second && !log.states.contains(id)) {
                 log.states[id] = {.text = fmt::format("event {}", id)};
+                log.count_states();
             }
-        }
+        });
+        states.share.hold(0);
     }
     for (auto& [id, name] : std::exchange(log.states, {})) {
         if (const auto entry = used.find(id); entry != used.end()) {
@@ -112,6 +142,8 @@ NameIds define_names(Log& log, std::vector<trace::Name>& names) {
         }
         names.push_back(std::move(name));
     }
+    constexpr std::uint64_t id_bytes = 32;
+    log.share.hold(used.size() * id_bytes);
     return used;
 }
 
@@ -152,9 +184,9 @@ void check_level_count(const Context& context, const InputFile& file, std::uint6
     }
 }
 
-trace::Part part_of(const Context& context, Log log) {
+trace::Part part_of(const TraceSurvey& survey, Log log) {
     constexpr std::uint64_t bytes_of_a_start = 128;
-    log.most_at_one_time = largest_whole(context) / bytes_of_a_start;
+    log.most_at_one_time = largest_whole(survey.context) / bytes_of_a_start;
     trace::Part part{.name = log.file->name(), .summary = summary_of(log), .is_seekable = true};
     for (const RankStates& states : log.ranks) {
         part.definitions.locations.push_back({.location = {.rank = states.rank}});
@@ -168,7 +200,7 @@ trace::Part part_of(const Context& context, Log log) {
     part.account.include(log.account);
     part.account.close();
     NameIds names = define_names(log, part.definitions.names);
-    part.source = std::make_unique<LogSource>(std::move(log), std::move(names));
+    part.source = std::make_unique<LogSource>(survey, std::move(log), std::move(names));
     return part;
 }
 

@@ -3,12 +3,13 @@
 // What the survey of an RLOG or an IRLOG leaves: from there on, the two are read alike.
 
 #include <muster/base/losses.hpp>
+#include <muster/formats/trace/mpe/id_table.hpp>
 #include <muster/formats/trace/mpe/rlog/chains.hpp>
+#include <muster/formats/trace/survey.hpp>
 #include <muster/trace/source.hpp>
 
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace muster::formats::rlog {
 
@@ -18,12 +19,16 @@ struct RankStates {
     /// Otherwise the chains are the file's own levels.
     bool is_in_store = false;
     trace::Extent extent;
-    std::unordered_set<std::int32_t> ids;
+    mpe::IdTable uses;
+    /// For `uses`.
+    DefinitionShare share;
     std::set<std::int32_t> levels;
 
     void count(const Interval& interval) {
         extent.include({.events = 2, .first = interval.start, .last = interval.end});
-        ids.insert(interval.id);
+        if (uses.of(interval.id)++ == 0) {
+            share.hold(uses.bytes());
+        }
         levels.insert(interval.level);
     }
 };
@@ -52,6 +57,8 @@ struct Log {
     std::shared_ptr<Store> store;
     /// By event id.
     std::map<std::int32_t, trace::Name> states;
+    /// For `states`.
+    DefinitionShare share;
     std::vector<RankStates> ranks;
     std::vector<Halves> halves;
     /// How many states of a rank may start at one time: they are put in order together.
@@ -59,6 +66,13 @@ struct Log {
     Losses losses;
     Account account;
     std::unordered_map<trace::Rank, trace::Extent> message_extents;
+
+    /// After a change to `states`.
+    void count_states() {
+        // Its entry, and its place among the part's names.
+        constexpr std::uint64_t state_bytes = 384;
+        share.hold(states.size() * state_bytes);
+    }
 
     /// For each half that `batch` will load.
     void count(Halves& batch, const Half& half) {
@@ -75,6 +89,6 @@ struct Log {
 void check_level_count(const Context& context, const InputFile& file, std::uint64_t levels);
 
 /// Fills in all but the format and its flags.
-[[nodiscard]] trace::Part part_of(const Context& context, Log log);
+[[nodiscard]] trace::Part part_of(const TraceSurvey& survey, Log log);
 
 }  // namespace muster::formats::rlog

@@ -61,8 +61,9 @@ bool check_events(const Log& log, const Sections& sections, trace::Rank rank, mp
 }
 
 // Nothing in a file says whether its levels are in order, so each has to be looked through once.
-RankStates survey_rank(const Context& context, const Log& log, const Sections& sections, trace::Rank rank) {
-    RankStates states{.rank = rank};
+RankStates survey_rank(const TraceSurvey& survey, const Log& log, const Sections& sections, trace::Rank rank) {
+    const Context& context = survey.context;
+    RankStates states{.rank = rank, .share = DefinitionShare(survey.definition_quota)};
     mpe::BadRecords bad(context, log.file->name());
     if (check_events(log, sections, rank, bad, [&](const Interval& found, const Fields&) { states.count(found); })) {
         for (const auto& [level, records] : sections.levels.at(rank)) {
@@ -70,7 +71,7 @@ RankStates survey_rank(const Context& context, const Log& log, const Sections& s
         }
         return states;
     }
-    states = {.rank = rank, .is_in_store = true};
+    states = {.rank = rank, .is_in_store = true, .share = DefinitionShare(survey.definition_quota)};
     bad = {context, log.file->name()};
     ChainBuilder builder(context, *log.store);
     check_events(log, sections, rank, bad, [&](const Interval& interval, const Fields& event) {
@@ -152,16 +153,22 @@ void survey_arrows(const Context& context, Log& log, Records arrows) {
     bad.report();
 }
 
-trace::Part survey_file(const Context& context, const InputPointer& file, std::shared_ptr<Store> store) {
+trace::Part survey_file(const TraceSurvey& survey, const InputPointer& file, std::shared_ptr<Store> store) {
+    const Context& context = survey.context;
     const Sections sections = find_sections(context, *file);
-    Log log{.file = file, .big_endian = sections.big_endian, .store = std::move(store), .account = sections.account};
+    Log log{.file = file,
+            .big_endian = sections.big_endian,
+            .store = std::move(store),
+            .share = DefinitionShare(survey.definition_quota),
+            .account = sections.account};
     for_each_record(*file, log.big_endian, sections.states.value_or(Records{}), state_size,
                     [&](const Fields& state, std::uint64_t) {
                         mpe::redefine(log.account, log.states, state.integer(0), name_of(state));
+                        log.count_states();
                     });
     std::uint64_t level_count = 0;
     for (const auto& [rank, levels] : sections.levels) {
-        log.ranks.push_back({.rank = rank});
+        log.ranks.push_back({.rank = rank, .share = DefinitionShare(survey.definition_quota)});
         level_count += levels.size();
     }
     check_level_count(context, *file, level_count);
@@ -169,10 +176,10 @@ trace::Part survey_file(const Context& context, const InputPointer& file, std::s
         if (task == 0) {
             survey_arrows(context, log, sections.arrows.value_or(Records{}));
         } else {
-            log.ranks[task - 1] = survey_rank(context, log, sections, log.ranks[task - 1].rank);
+            log.ranks[task - 1] = survey_rank(survey, log, sections, log.ranks[task - 1].rank);
         }
     });
-    trace::Part part = part_of(context, std::move(log));
+    trace::Part part = part_of(survey, std::move(log));
     sections.losses.report(context, part.name, kept_text(part.summary->total()));
     part.format = "rlog";
     part.is_merged = true;
@@ -191,7 +198,7 @@ bool recognise(ByteView head) {
 
 void open(const TraceSurvey& survey) {
     const auto store = std::make_shared<Store>(survey.context);
-    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey.context, file, store); });
+    mpe::add_each_file(survey, [&](const InputPointer& file) { return survey_file(survey, file, store); });
 }
 
 }  // namespace muster::formats::rlog

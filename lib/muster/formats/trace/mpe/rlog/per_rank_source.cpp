@@ -25,12 +25,13 @@ std::optional<bool> per_rank_byte_order(ByteView head) {
 // A state is logged when it ends, so no event can be placed before the whole file is read. All go to the store.
 class Surveyor {
 public:
-    Surveyor(const Context& context, Log& log)
+    Surveyor(const Context& context, Log& log, DefinitionShare for_uses)
         : log_(&log),
           zeros_(*log.file),
           bad_(context, log.file->name()),
           builder_(context, *log.store),
           halves_at_a_time_(halves_at_a_time(context)),
+          states_{.is_in_store = true, .share = std::move(for_uses)},
           counters_(context) {}
 
     void read() {
@@ -101,6 +102,7 @@ private:
                 break;
             case Type::state:
                 mpe::redefine(log_->account, log_->states, body.integer(0), name_of(body));
+                log_->count_states();
                 break;
             case Type::communicator:
                 if (!rank_) {
@@ -161,21 +163,25 @@ private:
     std::uint64_t offset_ = 0;
     bool has_ended_ = false;
     std::optional<trace::Rank> rank_;
-    RankStates states_{.is_in_store = true};
+    RankStates states_;
     trace::SeriesCounters counters_;
     Waiting sends_{.batch = {.kind = Kind::send}};
     Waiting receives_{.batch = {.kind = Kind::recv}};
 };
 
-Log survey_log(const Context& context, const InputPointer& file, std::shared_ptr<Store> store) {
+Log survey_log(const TraceSurvey& survey, const InputPointer& file, std::shared_ptr<Store> store) {
+    const Context& context = survey.context;
     file->spool(context.tmpdir);
     const auto held = file->hold();
     const std::optional<bool> big_endian = per_rank_byte_order(file->head(prefix_size));
     if (!big_endian) {
         fail(Fault::wrong_format, "{}: is not an IRLOG file", file->name());
     }
-    Log log{.file = file, .big_endian = *big_endian, .store = std::move(store)};
-    Surveyor surveyor(context, log);
+    Log log{.file = file,
+            .big_endian = *big_endian,
+            .store = std::move(store),
+            .share = DefinitionShare(survey.definition_quota)};
+    Surveyor surveyor(context, log, DefinitionShare(survey.definition_quota));
     log.losses.attempt(context, [&] { surveyor.read(); });
     surveyor.finish();
     return log;
@@ -184,6 +190,8 @@ Log survey_log(const Context& context, const InputPointer& file, std::shared_ptr
 // The states of a job. irlog2rlog lets the last file's definition count, which is usually the highest rank's.
 class JobStates {
 public:
+    explicit JobStates(const TraceSurvey& survey) : share_(survey.definition_quota) {}
+
     /// Keeps in `log` only the names in which it differs, since every rank repeats hundreds.
     void learn(Log& log) {
         const trace::Rank rank = log.ranks.empty() ? 0 : log.ranks[0].rank;
@@ -191,6 +199,7 @@ public:
             learn(id, rank, name);
         }
         std::erase_if(log.states, [&](const auto& own) { return known_[own.first].first == own.second.text; });
+        log.count_states();
         size_ = std::max(size_, rank + 1);
     }
 
@@ -238,6 +247,9 @@ private:
 
     void learn(std::int32_t id, trace::Rank rank, const trace::Name& name) {
         Known& known = known_.try_emplace(id, Known{.first = name.text}).first->second;
+        // Its entries here, and its place among the names of each part in turn.
+        constexpr std::uint64_t name_bytes = 576;
+        share_.add(known.colours.contains(name.text) ? 0 : name_bytes);
         auto& [colour_rank, colour] = known.colours[name.text];
         known.has_rival_colours = known.has_rival_colours || (!colour.empty() && colour != name.colour);
         if (rank >= colour_rank) {
@@ -246,6 +258,7 @@ private:
     }
 
     std::map<std::int32_t, Known> known_;
+    DefinitionShare share_;
     trace::Rank size_ = 0;
 };
 
@@ -255,10 +268,10 @@ bool recognise_per_rank(ByteView head) { return per_rank_byte_order(head).has_va
 
 void open_per_rank(const TraceSurvey& survey) {
     const auto store = std::make_shared<Store>(survey.context);
-    JobStates job;
+    JobStates job(survey);
     std::deque<Log> logs;
     survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto log = std::make_shared<Log>(survey_log(survey.context, file, store));
+        auto log = std::make_shared<Log>(survey_log(survey, file, store));
         return [&, log] { job.learn(logs.emplace_back(std::move(*log))); };
     });
     if (survey.share) {
@@ -267,7 +280,7 @@ void open_per_rank(const TraceSurvey& survey) {
     for (; !logs.empty(); logs.pop_front()) {
         job.complete(logs.front());
         const Losses losses = std::move(logs.front().losses);
-        trace::Part part = part_of(survey.context, std::move(logs.front()));
+        trace::Part part = part_of(survey, std::move(logs.front()));
         losses.report(survey.context, part.name, kept_text(part.summary->total()));
         part.format = "irlog";
         part.is_read_only = true;

@@ -21,7 +21,8 @@ public:
         : definitions_(&definitions),
           omissions_(context, output.name(), "RLOG"),
           file_(context, output),
-          arrows_(context, definitions, file_, omissions_) {
+          arrows_(context, definitions, file_, omissions_),
+          quota_(trace::quota_for_following(context)) {
         for (const trace::LocationInfo& info : definitions.locations) {
             file_.add_rank(info.location.rank);
             omissions_.drop("threads other than 0", info.location.thread == 0 ? 0 : 1);
@@ -45,9 +46,10 @@ public:
 
 private:
     struct OpenStates {
+        explicit OpenStates(std::uint64_t& weight) : stack(weight) {}
+
+        /// The tags are the levels.
         trace::StateStack stack;
-        /// The start and the level of each state in `stack`.
-        std::vector<std::pair<double, std::int32_t>> places;
         /// States that do not nest leave gaps. Filling the lowest keeps each level free of overlaps.
         std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> free_levels;
     };
@@ -99,7 +101,7 @@ private:
     }
 
     OpenStates& states_of(trace::Rank rank) {
-        const auto [entry, is_new] = open_.try_emplace(rank);
+        const auto [entry, is_new] = open_.try_emplace(rank, open_weight_);
         if (is_new) {
             file_.add_rank(rank);
         }
@@ -112,13 +114,17 @@ private:
         }
         has_nameless_states_ = has_nameless_states_ || event.name == 0;
         OpenStates& open = states_of(event.location.rank);
-        auto level = static_cast<std::int32_t>(open.places.size());
+        auto level = static_cast<std::int32_t>(open.stack.states().size());
         if (!open.free_levels.empty()) {
             level = open.free_levels.top();
             open.free_levels.pop();
         }
-        open.stack.enter({.start = event.time, .name = event.name});
-        open.places.emplace_back(mpe::seconds_of(event, omissions_), level);
+        mpe::check_seconds(event, omissions_);
+        open.stack.enter({.start = event.time, .name = event.name, .tag = static_cast<std::uint64_t>(level)});
+        if (open_weight_ > most_open_) [[unlikely]] {
+            most_open_ = open_weight_;
+            quota_.require(most_open_);
+        }
     }
 
     void leave(const Occurrence& event) {
@@ -128,18 +134,18 @@ private:
             alter(omissions_, {.what = "leaves that close no state"}, event);
             return;
         }
-        const auto [start, level] = open.places[*position];
-        open.stack.remove(*position);
-        open.places.erase(open.places.begin() + static_cast<std::ptrdiff_t>(*position));
+        const trace::OpenState state = open.stack.remove(*position);
+        const auto level = static_cast<std::int32_t>(state.tag);
         open.free_levels.push(level);
-        file_.add_event(event.location.rank, ids_[event.name], level, start, mpe::seconds_of(event, omissions_));
+        file_.add_event(event.location.rank, ids_[event.name], level, mpe::seconds_of(state.start),
+                        mpe::seconds_of(event, omissions_));
     }
 
     // A state that is never closed ends with the trace.
     void close_open_states() {
         for (auto& [rank, open] : open_) {
-            omissions_.drop("open ends of states, which now end with the trace", open.places.size());
-            while (!open.places.empty()) {
+            omissions_.drop("open ends of states, which now end with the trace", open.stack.states().size());
+            while (!open.stack.states().empty()) {
                 leave({{.rank = rank},
                        last_time_,
                        Kind::leave,
@@ -153,6 +159,9 @@ private:
     Omissions omissions_;
     FileBuilder file_;
     ArrowMaker arrows_;
+    Quota quota_;
+    std::uint64_t open_weight_ = 0;
+    std::uint64_t most_open_ = 0;
     /// Both by name.
     std::vector<std::int32_t> ids_;
     std::vector<bool> is_cut_;

@@ -1,5 +1,6 @@
 #include <muster/formats/trace/perfetto/entry_point.hpp>
 
+#include <muster/base/memory/paged_map.hpp>
 #include <muster/container/checksum.hpp>
 #include <muster/formats/trace/occurrence.hpp>
 #include <muster/formats/trace/perfetto/module/timeline.hpp>
@@ -28,7 +29,9 @@ public:
         : context_(&context),
           definitions_(&definitions),
           omissions_(context, output.name(), "Perfetto"),
-          packets_(definitions, output) {
+          packets_(definitions, output),
+          quota_(trace::quota_for_following(context)),
+          counters_(context) {
         for (const trace::LocationInfo& info : definitions.locations) {
             add_location(info);
         }
@@ -51,6 +54,11 @@ private:
         std::int32_t pid;
         Track track;
     };
+    struct Counter {
+        trace::Location location;
+        trace::NameId name;
+        auto operator<=>(const Counter&) const = default;
+    };
 
     // Pids and tids share their numbers, and 0 is the idle task's. A process's first thread has its pid.
     Timeline& add_location(const trace::LocationInfo& info) {
@@ -66,7 +74,8 @@ private:
         }
         std::string name = info.name.empty() ? fmt::format("thread {}", thread) : info.name;
         const Track track = packets_.add_thread(process->second.pid, last_id_, name);
-        return timelines_.try_emplace(info.location, packets_, process->second.track, track, std::move(name))
+        return timelines_
+            .try_emplace(info.location, packets_, process->second.track, track, std::move(name), open_weight_)
             .first->second;
     }
 
@@ -88,6 +97,7 @@ private:
                                  slice.attributes(event)});
             }
         }
+        quota_.require(open_weight_);
     }
 
     void write(Timeline& timeline, const Occurrence& event) {
@@ -152,18 +162,16 @@ private:
     }
 
     void write_counter(const Timeline& timeline, const Occurrence& event) {
-        const auto [track, is_new] = counters_.try_emplace({event.location, event.name});
-        if (const std::string& name = definitions_->names[event.name].text; is_new) {
-            track->second = packets_.add_track(
+        std::optional<Track>& track = counters_.at({event.location, event.name});
+        if (const std::string& name = definitions_->names[event.name].text; !track) {
+            track = packets_.add_track(
                 timeline.process(), event.location.thread == 0 ? name : fmt::format("{} ({})", name, timeline.name()),
                 true);
         }
         const std::uint64_t bits = event.detail.number;
         const auto type = static_cast<trace::CounterType>(event.detail.variant);
-        TrackEvent sample{.type = EventType::counter,
-                          .track = track->second,
-                          .time = event.time,
-                          .value = static_cast<std::int64_t>(bits)};
+        TrackEvent sample{
+            .type = EventType::counter, .track = *track, .time = event.time, .value = static_cast<std::int64_t>(bits)};
         if (type == trace::CounterType::float64) {
             sample.value = std::bit_cast<double>(bits);
         } else if (type == trace::CounterType::uint64 && bits > INT64_MAX) {
@@ -179,12 +187,14 @@ private:
     const trace::Definitions* definitions_;
     Omissions omissions_;
     Packets packets_;
+    Quota quota_;
+    std::uint64_t open_weight_ = 0;
     std::int32_t last_id_ = 0;
     trace::Time origin_ = 0;
     std::optional<trace::Time> last_time_;
     std::map<trace::Rank, Process> processes_;
     std::map<trace::Location, Timeline> timelines_;
-    std::map<std::pair<trace::Location, trace::NameId>, Track> counters_;
+    PagedMap<Counter, std::optional<Track>> counters_;
     trace::Attributes fields_;
     Bytes arguments_;
 };

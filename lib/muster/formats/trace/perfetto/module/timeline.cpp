@@ -77,6 +77,7 @@ bool Timeline::leave(Time time, trace::NameId name, ByteView attributes) {
                    .attributes = attributes,
                    .flows = own.extras().passing_flows,
                    .ending_flows = own.extras().ending_flows});
+    *weight_ -= own.extras().weight;
     states_.remove(*found);
     slices_.erase(slices_.begin() + static_cast<std::ptrdiff_t>(*found));
     return true;
@@ -102,6 +103,10 @@ bool Timeline::tie(std::uint64_t flow, trace::FlowPhase phase) {
     if (flows.size() == most_flows || (starts && slice.begin == Begin::written)) {
         return false;
     }
+    // The first pays for the `Extras`.
+    const std::uint64_t weight = extras.weight == 0 ? 4 : 1;
+    extras.weight += weight;
+    *weight_ += weight;
     flows.push_back(flow);
     return true;
 }

@@ -10,8 +10,14 @@ namespace muster::formats::perfetto {
 /// where something inside starts at the same time, and the order in the file decides, is it written sooner.
 class Timeline {
 public:
-    Timeline(Packets& packets, Track process, Track thread, std::string name)
-        : packets_(&packets), process_(process), thread_(thread), name_(std::move(name)) {}
+    /// It adds what its open states weigh to `weight`, as `OpenStates` counts that.
+    Timeline(Packets& packets, Track process, Track thread, std::string name, std::uint64_t& weight)
+        : packets_(&packets),
+          process_(process),
+          thread_(thread),
+          name_(std::move(name)),
+          weight_(&weight),
+          states_(weight) {}
 
     [[nodiscard]] Track process() const { return process_; }
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -35,6 +41,8 @@ private:
         std::vector<std::uint64_t> starting_flows;
         std::vector<std::uint64_t> passing_flows;
         std::vector<std::uint64_t> ending_flows;
+        /// What the flows have added to the weight.
+        std::uint64_t weight = 0;
     };
 
     class OpenState {
@@ -64,6 +72,7 @@ private:
     Track process_;
     Track thread_;
     std::string name_;
+    std::uint64_t* weight_;
     trace::StateStack states_;
     /// One for each of `states_`.
     std::vector<OpenState> slices_;

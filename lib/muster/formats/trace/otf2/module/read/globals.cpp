@@ -1,6 +1,7 @@
 #include <muster/formats/trace/otf2/module/read/globals.hpp>
 
 #include <muster/formats/trace/otf2/module/read/framing.hpp>
+#include <muster/trace/event.hpp>
 
 #include <cmath>
 #include <cstdlib>
@@ -10,14 +11,26 @@ namespace {
 
 using GlobalCallbacks = OTF2_GlobalDefReaderCallbacks;
 
+// A handler that counts each definition toward the limit first.
+template <class Handler>
+constexpr auto counted(Handler /*handler*/) {
+    return [](Globals& all, auto... fields) {
+        constexpr std::uint64_t definition_bytes = 192;
+        all.share.add(definition_bytes);
+        Handler()(all, fields...);
+    };
+}
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define ON(Kind, ...) on_definition<Globals>(callbacks, OTF2_GlobalDefReaderCallbacks_Set##Kind##Callback, __VA_ARGS__)
+#define HEAR(Kind, ...) \
+    on_definition<Globals>(callbacks, OTF2_GlobalDefReaderCallbacks_Set##Kind##Callback, __VA_ARGS__)
+#define ON(Kind, ...) HEAR(Kind, counted(__VA_ARGS__))
 
 template <OTF2_Type type>
 constexpr auto keep_name = [](Globals& all, auto id, OTF2_StringRef name, auto...) { all.names[type][id] = name; };
 
 void listen_for_names(GlobalCallbacks* callbacks) {
-    ON(String, [](Globals& all, auto id, const char* text) { all.strings->add(id, text); });
+    HEAR(String, [](Globals& all, auto id, const char* text) { all.strings->add(id, text); });
     ON(Region, keep_name<OTF2_TYPE_REGION>);
     ON(Parameter, keep_name<OTF2_TYPE_PARAMETER>);
     ON(RmaWin, keep_name<OTF2_TYPE_RMA_WIN>);
@@ -32,7 +45,7 @@ void listen_for_names(GlobalCallbacks* callbacks) {
     ON(CallingContext,
        [](Globals& all, auto id, auto region, auto, auto parent) { all.contexts[id] = {region, parent}; });
     ON(SourceCodeLocation, [](Globals& all, auto id, auto file, auto line) { all.source_lines[id] = {file, line}; });
-    ON(Unknown, [](Globals& all) { ++all.unknown; });
+    HEAR(Unknown, [](Globals& all) { ++all.unknown; });
 }
 
 void listen_for_places(GlobalCallbacks* callbacks) {
@@ -60,12 +73,17 @@ void listen_for_communicators(GlobalCallbacks* callbacks) {
     ON(Group, [](Globals& all, auto id, auto name, auto type, auto paradigm, auto flags, auto count, auto members) {
         all.names[OTF2_TYPE_GROUP][id] = name;
         if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
+            all.share.add(count * (sizeof(OTF2_LocationRef) + sizeof(trace::Rank)));
             all.worlds[paradigm].assign(members, members + count);
         } else if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF) {
-            all.groups[id] = {paradigm,
-                              type == OTF2_GROUP_TYPE_COMM_SELF,
-                              (flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0,
-                              {members, members + count}};
+            all.share.add(count * (sizeof(std::uint32_t) + sizeof(trace::Rank)));
+            Globals::Group& group = all.groups[id] = {
+                paradigm, type == OTF2_GROUP_TYPE_COMM_SELF, (flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0, {}};
+            group.members.reserve(count);
+            for (const std::uint64_t member : std::span(members, count)) {
+                // No world is as large as that.
+                group.members.push_back(static_cast<std::uint32_t>(std::min<std::uint64_t>(member, UINT32_MAX)));
+            }
         }
     });
     ON(Comm, [](Globals& all, auto id, auto name, auto group, auto parent, auto) {
@@ -90,6 +108,7 @@ void listen_for_measures(GlobalCallbacks* callbacks) {
            all.metric_members[id] = {name, unit, mode, scale};
        });
     ON(MetricClass, [](Globals& all, auto id, auto count, auto members, auto...) {
+        all.share.add(count * sizeof(OTF2_MetricMemberRef));
         all.metric_classes[id].assign(members, members + count);
     });
     ON(MetricInstance, [](Globals& all, auto id, auto metric_class, auto recorder, auto scope_kind, auto scope) {
@@ -98,7 +117,7 @@ void listen_for_measures(GlobalCallbacks* callbacks) {
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define UNREAD(Kind, words) ON(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
+#define UNREAD(Kind, words) HEAR(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
 
 void listen_for_the_rest(GlobalCallbacks* callbacks) {
     UNREAD(ParadigmProperty, "properties");
@@ -118,6 +137,7 @@ void listen_for_the_rest(GlobalCallbacks* callbacks) {
 
 #undef UNREAD
 #undef ON
+#undef HEAR
 
 void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
     // The library allocates these with malloc.
@@ -184,11 +204,11 @@ std::string Globals::describe(OTF2_Type type, std::uint64_t id) const {
     return words.empty() ? std::to_string(id) : words;
 }
 
-Globals read_globals(const Context& context, const std::string& stem) {
+Globals read_globals(const Context& context, const std::shared_ptr<DefinitionQuota>& quota, const std::string& stem) {
     const std::string path = stem + ".def";
     check_anchor(stem + ".otf2");
     const Reader reader = open_reader(stem);
-    Globals all{.strings = std::make_unique<StringTable>(context)};
+    Globals all{.share = DefinitionShare(quota), .strings = std::make_unique<StringTable>(context, quota)};
     check(OTF2_Reader_GetChunkSize(reader.get(), &all.event_chunk_size, &all.definition_chunk_size), path);
     for (const std::uint64_t size : {all.event_chunk_size, all.definition_chunk_size}) {
         if (size < OTF2_CHUNK_SIZE_MIN || size > OTF2_CHUNK_SIZE_MAX) {

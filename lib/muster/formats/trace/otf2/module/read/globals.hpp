@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/formats/trace/definition_quota.hpp>
 #include <muster/formats/trace/otf2/module/library.hpp>
 #include <muster/formats/trace/otf2/module/read/string_table.hpp>
 #include <muster/trace/attributes.hpp>
@@ -43,7 +44,8 @@ struct Globals {
         OTF2_Paradigm paradigm;
         bool is_self;
         bool has_global_members;
-        std::vector<std::uint64_t> members;
+        /// Places in the world of its paradigm.
+        std::vector<std::uint32_t> members;
     };
     struct Comm {
         OTF2_GroupRef group;
@@ -76,6 +78,8 @@ struct Globals {
     /// In words, the kinds of definitions that it has and that are passed over.
     std::set<std::string_view> unread;
 
+    /// For the tables below, and what a `Job` makes of them.
+    DefinitionShare share;
     std::unique_ptr<StringTable> strings;
     /// Of whatever has a name, by the type of a reference to it.
     std::map<OTF2_Type, std::map<std::uint64_t, OTF2_StringRef>> names;
@@ -109,6 +113,7 @@ const typename Map::mapped_type* find_in(const Map& map, const typename Map::key
     return found == map.end() ? nullptr : &found->second;
 }
 
-[[nodiscard]] Globals read_globals(const Context& context, const std::string& stem);
+[[nodiscard]] Globals read_globals(const Context& context, const std::shared_ptr<DefinitionQuota>& quota,
+                                   const std::string& stem);
 
 }  // namespace muster::formats::otf2

@@ -277,7 +277,8 @@ const std::vector<Rank>& Job::members_of(OTF2_GroupRef group) {
     const auto [entry, is_new] = members_.try_emplace(group);
     if (const Globals::Group* defined = find_in(globals_.groups, group); is_new && defined != nullptr) {
         const std::vector<Rank>& world = world_of(defined->paradigm);
-        for (const std::uint64_t member : defined->members) {
+        entry->second.reserve(defined->members.size());
+        for (const std::uint32_t member : defined->members) {
             entry->second.push_back(member < world.size() ? world[member] : trace::unknown);
         }
         if (defined->has_global_members && defined->members.empty()) {

@@ -286,9 +286,9 @@ private:
     std::uint64_t lone_offsets_ = 0;
 };
 
-std::unique_ptr<Job> read_job(const Context& context, const std::string& stem) {
+std::unique_ptr<Job> read_job(const TraceSurvey& survey, const std::string& stem) {
     try {
-        return std::make_unique<Job>(context, read_globals(context, stem));
+        return std::make_unique<Job>(survey.context, read_globals(survey.context, survey.definition_quota, stem));
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}.def: damaged: {}", stem, cause.what());
     }
@@ -300,7 +300,7 @@ extern "C" MUSTER_INTERNAL void muster_otf2_read(const TraceSurvey& survey, cons
                                                  trace::Part& part) {
     static_assert(std::is_same_v<decltype(muster_otf2_read), ReadArchive>);
     capture_errors();
-    ArchiveReader(survey, stem, *read_job(survey.context, stem)).read_into(part);
+    ArchiveReader(survey, stem, *read_job(survey, stem)).read_into(part);
 }
 
 }  // namespace muster::formats::otf2

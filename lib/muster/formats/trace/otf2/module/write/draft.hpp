@@ -43,14 +43,19 @@ struct Draft {
         : context(of_command),
           definitions(of_trace),
           file(std::move(name)),
+          quota(std::make_shared<DefinitionQuota>(context)),
+          share(quota),
           spool(context),
-          vocabulary(context, of_trace, spool),
+          vocabulary(context, of_trace, spool, quota),
           pairing(context) {}
 
     const Context& context;
     const trace::Definitions& definitions;
     /// For messages.
     std::string file;
+    std::shared_ptr<DefinitionQuota> quota;
+    /// For the metrics of the tracks.
+    DefinitionShare share;
     Spool spool;
     Vocabulary vocabulary;
     Pairing pairing;

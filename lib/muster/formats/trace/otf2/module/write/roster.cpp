@@ -34,8 +34,9 @@ std::optional<std::uint32_t> Roster::Group::place_of(Rank rank) const {
     return found != places.end() && found->first == rank ? std::optional(found->second) : std::nullopt;
 }
 
-Roster::Roster(const trace::Definitions& definitions, std::vector<Rank> present, Rank highest_peer)
-    : ranks_(std::move(present)) {
+Roster::Roster(const trace::Definitions& definitions, std::vector<Rank> present, Rank highest_peer,
+               std::shared_ptr<DefinitionQuota> quota)
+    : ranks_(std::move(present)), share_(std::move(quota)) {
     if (ranks_.empty()) {
         ranks_.push_back(0);
     }
@@ -62,8 +63,13 @@ std::uint32_t Roster::add_group(const trace::RankList& members) {
     if (!is_new) {
         return entry->second;
     }
+    const std::vector<Rank> ranks = members.among(ranks_);
     Group& group = groups_.emplace_back();
-    for (const Rank rank : members.among(ranks_)) {
+    constexpr std::uint64_t group_bytes = 256;
+    share_.add(group_bytes + ranks.size() * (sizeof group.members[0] + sizeof group.places[0]));
+    group.members.reserve(ranks.size());
+    group.places.reserve(ranks.size());
+    for (const Rank rank : ranks) {
         group.places.emplace_back(rank, static_cast<std::uint32_t>(group.members.size()));
         group.members.push_back(static_cast<std::uint64_t>(std::ranges::lower_bound(ranks_, rank) - ranks_.begin()));
     }

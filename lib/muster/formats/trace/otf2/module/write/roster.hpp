@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/formats/trace/definition_quota.hpp>
 #include <muster/trace/event.hpp>
 
 #include <map>
@@ -26,7 +27,8 @@ public:
 
     /// `present` ascends. The ranks that it lacks, up to `highest_peer` at least, get a process without events, so that
     /// all keep their numbers; unless they are very many.
-    Roster(const trace::Definitions& definitions, std::vector<trace::Rank> present, trace::Rank highest_peer);
+    Roster(const trace::Definitions& definitions, std::vector<trace::Rank> present, trace::Rank highest_peer,
+           std::shared_ptr<DefinitionQuota> quota);
 
     /// Ascending.
     [[nodiscard]] const std::vector<trace::Rank>& ranks() const { return ranks_; }
@@ -44,6 +46,8 @@ private:
     std::vector<Group> groups_;
     std::map<trace::RankList, std::uint32_t> group_ids_;
     std::vector<Sides> sides_;
+    /// For the groups.
+    DefinitionShare share_;
 };
 
 }  // namespace muster::formats::otf2

@@ -75,7 +75,7 @@ public:
                 present.push_back(location.rank);
             }
         }
-        const Roster roster(draft_.definitions, present, highest_peer_);
+        const Roster roster(draft_.definitions, present, highest_peer_, draft_.quota);
         for (const trace::Rank rank : roster.ranks()) {
             if (!std::ranges::binary_search(present, rank)) {
                 track_of({.rank = rank});
@@ -145,7 +145,10 @@ private:
             highest_peer_ = std::max(highest_peer_, record_.detail.peer);
             draft_.pairing.note(location, record_, request());
         } else if (record_.kind == Kind::counter) {
-            track.metrics.insert(draft_.vocabulary.add_metric(record_.name, type_of_counter(record_.detail)));
+            // In the set, and in the queue of definitions to write.
+            constexpr std::uint64_t recorder_bytes = 128;
+            const std::uint32_t metric = draft_.vocabulary.add_metric(record_.name, type_of_counter(record_.detail));
+            draft_.share.add(track.metrics.insert(metric).second ? recorder_bytes : 0);
         } else if (record_.kind == Kind::instant && !record_.fields.empty()) {
             const Origin origin = draft_.origins[record_.name];
             const OTF2_Type type = draft_.vocabulary.attributes()[record_.fields[0].id].type;

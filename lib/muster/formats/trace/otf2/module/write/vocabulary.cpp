@@ -10,11 +10,13 @@ bool is_c_string(std::string_view text) { return text.find('\0') == std::string_
 
 }  // namespace
 
-Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool)
+Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool,
+                       std::shared_ptr<DefinitionQuota> quota)
     : spool_(&spool),
       strings_(&spool.add_strand()),
       recent_claim_(context),
-      most_recent_bytes_(batch_bytes(within_task(context), {.best = 1U << 26U})) {
+      most_recent_bytes_(batch_bytes(within_task(context), {.best = 1U << 26U})),
+      share_(std::move(quota)) {
     for (const trace::Name& name : definitions.names) {
         append(name.text);
     }
@@ -56,6 +58,7 @@ OTF2_AttributeRef Vocabulary::attribute(std::string_view key, OTF2_Type type, bo
     const auto [entry, is_new] = attribute_ids_.try_emplace({std::string(key), type, is_json},
                                                             static_cast<OTF2_AttributeRef>(attributes_.size()));
     if (is_new) {
+        share_.add(definition_bytes + 2 * key.size());
         attributes_.push_back(entry->first);
     }
     return entry->second;

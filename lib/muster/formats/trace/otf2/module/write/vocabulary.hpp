@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/formats/trace/definition_quota.hpp>
 #include <muster/formats/trace/otf2/module/conventions.hpp>
 #include <muster/formats/trace/otf2/module/record.hpp>
 #include <muster/formats/trace/otf2/module/write/spool.hpp>
@@ -26,7 +27,8 @@ public:
     /// A definition has to fit a chunk.
     static constexpr std::size_t longest_string = OTF2_CHUNK_SIZE_MAX - 1024;
 
-    Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool);
+    Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool,
+               std::shared_ptr<DefinitionQuota> quota);
 
     /// Up to its first null byte, and cut to `longest_string`.
     OTF2_StringRef string(std::string_view text);
@@ -43,8 +45,13 @@ public:
     [[nodiscard]] Spool::Cursor strings() const { return {*spool_, *strings_}; }
 
 private:
-    static std::uint32_t add(Typed& all, trace::NameId name, OTF2_Type type, std::uint32_t first) {
-        return all.try_emplace({name, type}, first + static_cast<std::uint32_t>(all.size())).first->second;
+    /// Of a definition, with its entry in the queue of those to write.
+    static constexpr std::uint64_t definition_bytes = 256;
+
+    std::uint32_t add(Typed& all, trace::NameId name, OTF2_Type type, std::uint32_t first) {
+        const auto [entry, is_new] = all.try_emplace({name, type}, first + static_cast<std::uint32_t>(all.size()));
+        share_.add(is_new ? definition_bytes : 0);
+        return entry->second;
     }
     OTF2_StringRef append(std::string_view text);
     OTF2_AttributeRef attribute(std::string_view key, OTF2_Type type, bool is_json = false);
@@ -59,6 +66,8 @@ private:
     Claim recent_claim_;
     /// Not what the claim has room for, lest the archive differ from run to run.
     std::uint64_t most_recent_bytes_;
+    /// For the tables below.
+    DefinitionShare share_;
     std::vector<Attribute> attributes_;
     std::map<Attribute, OTF2_AttributeRef> attribute_ids_;
     Typed metrics_;

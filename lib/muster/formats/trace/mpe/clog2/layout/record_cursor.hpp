@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/base/fail.hpp>
-#include <muster/formats/trace/mpe/clog2/preamble.hpp>
-#include <muster/formats/trace/mpe/clog2/records.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/preamble.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/records.hpp>
 
 namespace muster::formats::clog2 {
 

@@ -1,4 +1,4 @@
-#include <muster/formats/trace/mpe/clog2/timeline.hpp>
+#include <muster/formats/trace/mpe/clog2/layout/timeline.hpp>
 
 #include <muster/base/fail.hpp>
 
