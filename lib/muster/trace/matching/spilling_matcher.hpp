@@ -4,6 +4,7 @@
 #include <muster/trace/matching/message_matcher.hpp>
 
 #include <deque>
+#include <tuple>
 
 namespace muster::trace {
 
@@ -17,7 +18,8 @@ public:
 
     /// Returns the partner if it is at hand. Otherwise `end` is kept for a later call, or for `finish`.
     std::optional<End> match(const MessageKey& key, Kind kind, const End& end) {
-        if (!claim_.keeps(recent_.memory())) [[unlikely]] {
+        if (const std::size_t bytes = recent_.memory(); bytes > most_recent_bytes || !claim_.keeps(bytes))
+            [[unlikely]] {
             put_aside();
         }
         return recent_.match(key, kind, end);
@@ -27,8 +29,8 @@ public:
     /// ends that have no partner.
     template <class Pair, class Lone>
     void finish(const Pair& pair, const Lone& lone) {
-        put_aside();
         claim_.hold(0);
+        put_aside();
         // Only a wrong trace uses a key twice. Its ends pair first with first.
         constexpr std::size_t most_twins = 4096;
         std::deque<Record> twins;
@@ -53,6 +55,9 @@ public:
     }
 
 private:
+    /// A table that is far larger than the cache is no quicker than sorting.
+    static constexpr std::size_t most_recent_bytes = std::size_t{1} << 26U;
+
     struct Record {
         MessageKey key;
         /// Twice its place among those put aside, plus 1 for a receive.
@@ -63,10 +68,13 @@ private:
     };
     struct ByKey {
         bool operator()(const Record& a, const Record& b) const {
-            const auto order = [](const Record& r) {
-                return std::tie(r.key.sender, r.key.receiver, r.key.sequence, r.key.tag, r.key.communicator, r.place);
+            const auto ranks = [](const Record& r) {
+                return static_cast<std::uint64_t>(r.key.sender) << 32U | static_cast<std::uint32_t>(r.key.receiver);
             };
-            return order(a) < order(b);
+            const auto rest = [](const Record& r) {
+                return std::tie(r.key.sequence, r.key.tag, r.key.communicator, r.place);
+            };
+            return ranks(a) != ranks(b) ? ranks(a) < ranks(b) : rest(a) < rest(b);
         }
     };
 
@@ -76,7 +84,12 @@ private:
                 aside_.add({key, 2 * aside_.size() + (kind == Kind::send ? 0 : 1), end});
             });
         }
-        recent_ = {};
+        // The table that it began with may be larger than its claim.
+        if (recent_.memory() > 2 * claim_.held()) {
+            recent_ = {};
+        } else {
+            recent_.clear();
+        }
     }
 
     Claim claim_;
