@@ -4,8 +4,11 @@
 
 namespace muster::trace {
 
-/// Calls `change` for each message end and collective, in the total order.
-[[nodiscard]] MUSTER_INTERNAL StreamPointer renumber(StreamPointer stream,
+/// Between all events, or only between those of each rank.
+enum class Order : bool { total, within_ranks };
+
+/// Calls `change` for each message end and collective.
+[[nodiscard]] MUSTER_INTERNAL StreamPointer renumber(StreamPointer stream, Order order,
                                                      std::function<void(Rank, Kind, Detail&)> change);
 
 /// Gives each `unnumbered` message and collective the number after the highest so far of its kind, rank, peer,

@@ -1,46 +1,55 @@
 #include <muster/trace/matching/restarts.hpp>
 
-#include <muster/base/memory/quota.hpp>
-#include <muster/trace/matching/message_key_hash.hpp>
 #include <muster/trace/matching/numbering.hpp>
-
-#include <set>
-#include <unordered_map>
+#include <muster/trace/matching/series.hpp>
 
 namespace muster::trace {
 namespace {
 
-// The numbers of one channel's messages, or of one communicator's collectives.
-class Series {
+class RunSeparator {
 public:
-    std::uint64_t renumber(std::uint64_t number, std::pair<Rank, Kind> party) {
+    explicit RunSeparator(const Context& context) : channels_(context), starts_(context) {}
+
+    void renumber(Rank rank, Kind kind, Detail& detail) {
         constexpr std::uint64_t run_size = 1'000'000'000'000;
-        if (number == 0 && (!started_.insert(party).second || highest_ - offset_ >= run_size)) {
-            offset_ = (highest_ / run_size + 1) * run_size;
-            started_ = {party};
+        Numbers& numbers = channels_.at(channel_of(rank, kind, detail));
+        if (detail.number == 0) {
+            std::uint64_t& start = starts_.at(Series::of(rank, kind, detail), unnumbered);
+            if (start == numbers.offset || numbers.highest - numbers.offset >= run_size) {
+                numbers.offset = (numbers.highest / run_size + 1) * run_size;
+            }
+            start = numbers.offset;
         }
-        highest_ = std::max(highest_, number + offset_);
-        return number + offset_;
+        detail.number += numbers.offset;
+        numbers.highest = std::max(numbers.highest, detail.number);
     }
 
 private:
-    /// Those who have used 0 in this run.
-    std::set<std::pair<Rank, Kind>> started_;
-    std::uint64_t offset_ = 0;
-    std::uint64_t highest_ = 0;
+    struct Numbers {
+        std::uint64_t offset = 0;
+        std::uint64_t highest = 0;
+    };
+
+    // A channel goes by the series of its sends, and a communicator's collectives by those of rank 0.
+    static Series channel_of(Rank rank, Kind kind, const Detail& detail) {
+        if (kind == Kind::recv) {
+            return Series::of(detail.peer, Kind::send,
+                              {.peer = rank, .tag = detail.tag, .communicator = detail.communicator});
+        }
+        return Series::of(kind == Kind::send ? rank : 0, kind, detail);
+    }
+
+    PagedMap<Series, Numbers> channels_;
+    /// The offset under which each series has last used 0. To use it again is to begin a run.
+    PagedMap<Series, std::uint64_t> starts_;
 };
 
 }  // namespace
 
 StreamPointer separate_runs(const Context& context, StreamPointer stream) {
-    auto series = std::make_shared<std::unordered_map<MessageKey, Series, MessageKeyHash>>();
-    return renumber(std::move(stream),
-                    [series, quota = std::make_shared<Quota>(context, "channels of a job that was restarted", 512)](
-                        Rank rank, Kind kind, Detail& detail) {
-                        const MessageKey key = is_message(kind) ? MessageKey::of(rank, kind, detail).channel()
-                                                                : MessageKey{.communicator = detail.communicator};
-                        detail.number = (*series)[key].renumber(detail.number, {rank, kind});
-                        quota->require(series->size());
+    return renumber(std::move(stream), Order::total,
+                    [separator = std::make_shared<RunSeparator>(context)](Rank rank, Kind kind, Detail& detail) {
+                        separator->renumber(rank, kind, detail);
                     });
 }
 
