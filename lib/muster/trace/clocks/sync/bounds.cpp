@@ -76,6 +76,7 @@ void Bounds::add(Rank sender, Rank receiver, Bound bound) {
         unsigned& outgoing = degrees_[sender].first;
         unsigned& incoming = degrees_[receiver].second;
         if (links_.size() >= most_links_ && std::min(outgoing, incoming) >= few_links) {
+            is_complete_ = false;
             return;
         }
         ++outgoing;

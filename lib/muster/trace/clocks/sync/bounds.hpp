@@ -45,12 +45,15 @@ public:
     void add(Rank sender, Rank receiver, Bound bound);
     /// Compacted.
     [[nodiscard]] std::span<const Link> links();
+    /// Whether all that was added has found a link.
+    [[nodiscard]] bool is_complete() const { return is_complete_; }
     /// Of each rank that has events.
     [[nodiscard]] const std::map<Rank, Extent>& spans() const { return spans_; }
 
 private:
     Claim claim_;
     std::size_t most_links_;
+    bool is_complete_ = true;
     std::map<Rank, Extent> spans_;
     std::vector<Link> links_;
     std::unordered_map<std::uint64_t, std::size_t> places_;

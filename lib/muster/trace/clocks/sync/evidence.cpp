@@ -26,11 +26,12 @@ struct Member {
 
 class Pass {
 public:
-    Pass(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, Evidence& evidence)
+    Pass(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, PassOptions options, Evidence& evidence)
         : trace_(&trace),
           plan_(&plan),
           rules_(trace.definitions()),
           bounds_(&bounds),
+          options_(options),
           evidence_(&evidence),
           matcher_(trace.context()),
           claim_(trace.context()),
@@ -43,7 +44,7 @@ public:
     void run() {
         for_each_slice(
             trace_->context(), *trace_->read(), [&](const Slice& slice) { add(slice); }, trace_->event_count());
-        if (lacks_members_) {
+        if (lacks_members_ && options_.is_first) {
             trace_->context().note(
                 "collectives are left out where the members of their communicator are unknown; "
                 "in a table, only those whose comm is 'world' are known");
@@ -57,17 +58,26 @@ public:
 private:
     struct End {
         Time own;
-        Time mapped;
+        EventPlace mapped;
+    };
+    struct Progress {
+        std::uint64_t events = 0;
+        Time floor = earliest_time;
     };
 
     void add(const Slice& slice) {
         for (const Run& run : slice.runs) {
             const auto found = plan_->find(run.location.rank);
             const auto map = [&](Time time) { return found == plan_->end() ? time : found->second.map(time); };
+            const bool may_hold = found != plan_->end() && !found->second.table.keeps_order();
+            Progress& progress = progress_[run.location];
             for (const Event& event : slice.events_of(run)) {
+                const std::uint64_t ordinal = progress.events++;
+                // Shifting holds an event at its predecessor's time, if it would come before that.
+                progress.floor = may_hold ? std::max(progress.floor, map(event.time)) : progress.floor;
                 if (is_message(event.kind())) {
                     add_end(MessageKey::of(run.location.rank, event.kind(), slice.detail(event)), event.kind(),
-                            {event.time, map(event.time)});
+                            {event.time, {may_hold ? progress.floor : map(event.time), run.location, ordinal}});
                 } else if (const auto part = event.kind() == Kind::collective
                                                  ? rules_.of(run.location.rank, slice, event)
                                                  : std::nullopt) {
@@ -136,9 +146,14 @@ private:
 
     void add_message(const MessageKey& key, const End& send, const End& receive) {
         ++evidence_->messages;
-        evidence_->backward += static_cast<std::uint64_t>(weigh(send.mapped, receive.mapped));
+        evidence_->backward += static_cast<std::uint64_t>(weigh(send.mapped.time, receive.mapped.time));
         evidence_->longest_wait = std::max(evidence_->longest_wait, evidence_->worst);
-        bounds_->add(key.sender, key.receiver, {send.own, receive.own});
+        if (options_.is_first) {
+            bounds_->add(key.sender, key.receiver, {send.own, receive.own});
+        }
+        if (evidence_->senders) {
+            evidence_->senders->add({receive.mapped, send.mapped});
+        }
     }
 
     void add_member(const Member& member) {
@@ -191,7 +206,9 @@ private:
     const ShiftPlan* plan_;
     CollectiveRules rules_;
     Bounds* bounds_;
+    PassOptions options_;
     Evidence* evidence_;
+    std::unordered_map<Location, Progress, LocationHash> progress_;
     std::unordered_set<Rank> ranks_;
     bool lacks_members_ = false;
     SpillingMatcher<End> matcher_;
@@ -204,9 +221,12 @@ private:
 
 }  // namespace
 
-Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds) {
+Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, PassOptions options) {
     Evidence evidence;
-    Pass(trace, plan, bounds, evidence).run();
+    if (options.keeps_senders) {
+        evidence.senders.emplace(trace.context());
+    }
+    Pass(trace, plan, bounds, options, evidence).run();
     return evidence;
 }
 

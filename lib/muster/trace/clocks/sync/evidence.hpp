@@ -3,6 +3,7 @@
 #include <muster/trace/clocks/shift_plan.hpp>
 #include <muster/trace/clocks/sync/bounds.hpp>
 #include <muster/trace/clocks/sync/collectives.hpp>
+#include <muster/trace/clocks/sync/senders.hpp>
 #include <muster/trace/merge/parts.hpp>
 
 #include <map>
@@ -21,6 +22,8 @@ struct Evidence {
     std::uint64_t longest_wait = 0;
     /// Those that some member lacks: the first of each stretch of them, by its last.
     std::map<InstanceKey, InstanceKey> incomplete_collectives;
+    /// If they were asked for. Their times have the offsets added.
+    std::optional<Senders> senders;
 
     [[nodiscard]] bool is_consistent() const { return backward + early_collectives == 0; }
     [[nodiscard]] bool is_incomplete(const InstanceKey& instance) const {
@@ -29,7 +32,13 @@ struct Evidence {
     }
 };
 
+struct PassOptions {
+    /// The bounds of messages do not depend on the offsets, so only the first pass adds them.
+    bool is_first = false;
+    bool keeps_senders = false;
+};
+
 /// Reads the trace, and adds to `bounds`, in its own times.
-[[nodiscard]] Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds);
+[[nodiscard]] Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, PassOptions options);
 
 }  // namespace muster::trace::sync

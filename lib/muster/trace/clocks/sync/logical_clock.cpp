@@ -6,14 +6,16 @@
 
 namespace muster::trace::sync {
 
-LogicalClock::LogicalClock(const Trace& trace, const Evidence& evidence)
+LogicalClock::LogicalClock(const Trace& trace, const Evidence& evidence, Senders senders)
     : evidence_(&evidence),
       rules_(trace.definitions()),
-      messages_(find_senders(trace)),
+      messages_(std::move(senders)),
       next_message_(messages_.next()),
       stream_(trace.read()),
       claim_(trace.context()),
-      store_(trace.context()) {
+      store_(trace.context()),
+      jump_claim_(trace.context()),
+      stored_jumps_(trace.context()) {
     for (const auto& [location, extent] : trace.summary()->locations) {
         tracks_.emplace(location, Track{.location = location});
     }
@@ -24,9 +26,28 @@ Time LogicalClock::Jump::map(Time time) const {
     return std::cmp_less(faded, delay) ? shifted_time(time, delay - static_cast<Time>(faded)) : time;
 }
 
-Time LogicalClock::Track::time_of(const EventPlace& event) const {
-    const auto later = std::ranges::upper_bound(jumps, event.ordinal, {}, &Jump::ordinal);
-    return later == jumps.begin() ? event.time : (later - 1)->map(event.time);
+Time LogicalClock::time_of(const Track& track, const EventPlace& event) {
+    const auto later = std::ranges::upper_bound(track.jumps, event.ordinal, {}, &Jump::ordinal);
+    if (later != track.jumps.begin()) {
+        return (later - 1)->map(event.time);
+    }
+    const auto stored = event.ordinal < track.first_stored
+                            ? std::nullopt
+                            : stored_jumps_.first_from({track.location, event.ordinal + 1});
+    return stored ? stored->value.map(event.time) : event.time;
+}
+
+void LogicalClock::store_earlier_jumps() {
+    for (auto& [location, track] : tracks_) {
+        if (track.jumps.size() > 1) {
+            track.first_stored = std::min(track.first_stored, track.jumps.front().ordinal);
+            for (std::size_t next = 1; next < track.jumps.size(); ++next) {
+                stored_jumps_.at({location, track.jumps[next].ordinal}) = track.jumps[next - 1];
+            }
+            track.jumps = std::vector{track.jumps.back()};
+        }
+    }
+    earlier_jumps_ = 0;
 }
 
 bool LogicalClock::fill(Slice& out, std::size_t bytes) {
@@ -91,7 +112,14 @@ void LogicalClock::tidy_up(Slice& out) {
         // All sends before a jump lie before the time that it went to.
         const auto matters = std::ranges::partition_point(
             track.jumps, [&](const Jump& jump) { return jump.at + jump.delay <= horizon; });
-        track.jumps.erase(track.jumps.begin(), matters == track.jumps.begin() ? matters : matters - 1);
+        if (const std::ptrdiff_t spent = matters - track.jumps.begin() - 1; spent > 0) {
+            track.jumps.erase(track.jumps.begin(), matters - 1);
+            if (track.jumps.capacity() > 2 * track.jumps.size() + 16) {
+                track.jumps.shrink_to_fit();
+            }
+            track.first_stored = UINT64_MAX;
+            earlier_jumps_ -= static_cast<std::uint64_t>(spent);
+        }
         if (!has_room) {
             track.queue.spill(store_);
         }
@@ -134,6 +162,10 @@ void LogicalClock::jump(Track& track, Time from, Time to) {
     if (distance(from, to) > static_cast<std::uint64_t>(latest_time)) {
         throw_overflow(from, latest_time);
     }
+    if (!jump_claim_.keeps(2 * earlier_jumps_ * sizeof(Jump))) {
+        store_earlier_jumps();
+    }
+    earlier_jumps_ += track.jumps.empty() ? 0 : 1;
     track.jumps.push_back({.ordinal = track.settled,
                            .at = from,
                            .delay = to - from,
@@ -175,7 +207,7 @@ std::optional<Time> LogicalClock::receive(Track& track, Time time) {
         }
     }
     ++batch.received;
-    return is_sent ? sender.time_of(sent) : time;
+    return is_sent ? time_of(sender, sent) : time;
 }
 
 std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, Detail& detail) {

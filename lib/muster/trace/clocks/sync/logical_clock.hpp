@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/paged_map.hpp>
 #include <muster/trace/clocks/sync/event_queue.hpp>
 #include <muster/trace/clocks/sync/evidence.hpp>
 
@@ -12,8 +13,8 @@ namespace muster::trace::sync {
 /// events of its location follow, by a little less as time goes on. Locations run until they have to wait.
 class LogicalClock {
 public:
-    /// `evidence` is of `trace`, and outlives the clock.
-    LogicalClock(const Trace& trace, const Evidence& evidence);
+    /// `evidence` and `senders` are of `trace`. The evidence outlives the clock.
+    LogicalClock(const Trace& trace, const Evidence& evidence, Senders senders);
 
     /// Appends events that are settled to `out`, until that has so many bytes. False once it has had the last.
     [[nodiscard]] bool fill(Slice& out, std::size_t bytes);
@@ -37,6 +38,13 @@ private:
 
         [[nodiscard]] Time map(Time time) const;
     };
+    /// The first event that a jump does not apply to.
+    struct JumpEnd {
+        Location location;
+        std::uint64_t ordinal = 0;
+
+        auto operator<=>(const JumpEnd&) const = default;
+    };
     /// For the send with this ordinal: a track that waits, or else the time of a receive that has been let go.
     struct Watcher {
         std::uint64_t ordinal = 0;
@@ -53,6 +61,8 @@ private:
         std::uint64_t settled = 0;
         /// The latest, and earlier ones whose sends may still hold a receive up.
         std::vector<Jump> jumps;
+        /// From this ordinal on, the jumps before those are in `stored_jumps_`.
+        std::uint64_t first_stored = UINT64_MAX;
         std::priority_queue<Watcher> watchers;
         bool is_waiting = false;
         /// Its next event is a collective that has counted it in.
@@ -62,8 +72,6 @@ private:
 
         [[nodiscard]] const Event& next() const { return queue.front().events[queue.front().settled]; }
         [[nodiscard]] Time map(Time time) const { return jumps.empty() ? time : jumps.back().map(time); }
-        /// The time that a settled event has got.
-        [[nodiscard]] Time time_of(const EventPlace& event) const;
     };
     struct Instance {
         std::size_t joined = 0;
@@ -87,6 +95,9 @@ private:
     [[nodiscard]] std::optional<Time> receive(Track& track, Time time);
     [[nodiscard]] std::optional<Time> take_part(Track& track, const Event& event, Detail& detail);
     void jump(Track& track, Time from, Time to);
+    void store_earlier_jumps();
+    /// The time that a settled event has got.
+    [[nodiscard]] Time time_of(const Track& track, const EventPlace& event);
     void wake(Track& track);
 
     [[nodiscard]] Awaited awaited_by(const Track& track);
@@ -95,7 +106,7 @@ private:
 
     const Evidence* evidence_;
     CollectiveRules rules_;
-    RecordSorter<MatchedMessage> messages_;
+    Senders messages_;
     const MatchedMessage* next_message_;
     StreamPointer stream_;
     /// Of the latest event that has been read.
@@ -106,6 +117,10 @@ private:
     bool has_ended_ = false;
     Claim claim_;
     Store store_;
+    /// For the jumps that tracks have before their latest.
+    Claim jump_claim_;
+    std::uint64_t earlier_jumps_ = 0;
+    PagedMap<JumpEnd, Jump> stored_jumps_;
     std::map<InstanceKey, Instance> instances_;
 };
 

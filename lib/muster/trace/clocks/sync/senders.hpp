@@ -21,7 +21,7 @@ struct MatchedMessage {
     bool operator<(const MatchedMessage& other) const { return receive < other.receive; }
 };
 
-/// Reads the trace, and gives its matched messages in the order of their receives.
-[[nodiscard]] RecordSorter<MatchedMessage> find_senders(const Trace& trace);
+/// The matched messages, in the order of their receives.
+using Senders = RecordSorter<MatchedMessage>;
 
 }  // namespace muster::trace::sync
