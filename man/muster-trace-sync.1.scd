@@ -85,8 +85,8 @@ muster trace sync traces.otf2 --dry-run --save-offsets offsets.csv
 
 # LIMITS
 
-The trace is read at least twice, and twice more for the logical clock. That
-sorts the messages through *--tmpdir*, at 48 bytes each. When the pairs of ranks
+The trace is read at least twice, and once or twice more for the logical clock.
+That sorts the messages through *--tmpdir*, at 48 bytes each. When the pairs of ranks
 outgrow a quarter of *--memory*, at 4 KiB each, only ranks with fewer than 8
 partners get more.
 

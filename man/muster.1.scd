@@ -177,7 +177,7 @@ Text that comes from files stays text:
 *--memory* _SIZE_
 	The budget, such as 512M; units are powers of 1024. Default 1G. What does not
 	fit goes to *--tmpdir*. On top come the program itself, a few KiB for each
-	input, under one for each rank and thread, and some 400 bytes for each name.
+	input, and under one for each rank and thread.
 
 *--report-memory*
 	In the end, say on standard error how much of that was in use at one time.
@@ -233,15 +233,15 @@ it is used. Limits of one format or command are on its own page.
 :  one for each 64 bytes of *--memory*; for each 256 where they are listed
 |  events at the very time of *--since*
 :  a quarter of *--memory*
-|  ends of channels, where messages are numbered on reading
-:  one for each 128 bytes of *--memory*
-|  channels of a job that was restarted
-:  one for each 512 bytes of *--memory*
+|  names and communicators of a trace
+:  one for each 640 bytes of *--memory*
 |  a row of a table
 :  64 MiB
 
-For states, events and channels, *--memory* counts as 128M at least, and each 64
-bytes of attributes as one more state. Merging native logs has no such limit.
+For states, events and names, *--memory* counts as 128M at least. Each 64 bytes
+of attributes count as one more state; merging native logs has no limit on states.
+Texts count as one more name for each 128 bytes beyond a name's first 32. An input
+whose names differ from those of the one before adds one for each 64 that it has.
 
 Three limits keep a small file that claims a great deal from taking long:
 

@@ -99,7 +99,49 @@ def test_too_many_open_states_can_be_merged_but_not_listed(sh):
     assert sh("muster trace find run.mtr --at end --no-header --memory 160M | wc -l") == "600000\n"
 
 
-def test_too_many_channels_to_number_are_refused(sh):
-    rows = "".join(f"{tag},0,send,,1,{tag}\n" for tag in range(2**20 + 1))
-    (sh.folder / "in.csv").write_text("time,rank,kind,name,peer,tag\n" + rows)
-    assert "past the limit of 1048576" in sh.fails("muster trace merge in.csv -o run.mtr --memory 64M")
+def test_too_many_open_states_are_not_plotted(sh):
+    make(sh, "leak", 1, 2_200_000)
+    assert "past the limit of 2097152" in sh.fails("muster trace plot logs --memory 64M")
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_channels_are_numbered_though_their_counters_spill(sh, threads):
+    tags = 30_000
+    rows = "".join(f"{time},{rank},{time % 7 % threads},send,,2,{time % tags}\n"
+                   for time in range(3 * tags) for rank in (0, 1))
+    (sh.folder / "in.csv").write_text("time,rank,thread,kind,name,peer,tag\n" + rows)
+    numbers = sh.within_memory("muster trace cat in.csv --no-header --columns seq", memory=SMALL).split()
+    assert numbers == [str(time // tags) for time in range(3 * tags) for _ in (0, 1)]
+
+
+def test_runs_are_told_apart_though_their_channels_spill(sh):
+    make(sh, "tags", 2, 20_000)
+    sh("muster trace shift logs --by 10 -o later.mtr")
+    numbers = sh.within_memory("muster trace cat logs later.mtr --no-header --columns seq", memory=2 * SMALL).split()
+    assert numbers == 80_000 * ["0"] + 80_000 * [str(10**12)]
+
+
+def test_jumps_behind_a_wrong_match_go_to_the_store(sh):
+    make(sh, "wrong", 4, 20_000)
+    # Rank 1 gains 2 ms and loses them again, which no line mends.
+    (sh.folder / "offsets.csv").write_text("rank,offset,at\n0,0,\n1,0,1\n1,0.002,1.004\n1,0,1.008\n2,0,\n3,0,\n")
+    sh("muster trace shift logs --offsets offsets.csv -o bent.mtr --memory 1M")
+    report = json.loads(sh.within_memory("muster trace sync bent.mtr --json -o tight.mtr", memory=SMALL, status=1))
+    assert report["jumps"] > 20_000
+    assert json.loads(sh("muster trace stats tight.mtr --json"))["backward"] == report["backward_after"] == 1
+    sh("muster trace sync bent.mtr -o ample.mtr", status=1)
+    sh("muster trace diff tight.mtr --with ample.mtr")
+
+
+def test_too_many_names_are_refused(sh):
+    make(sh, "names", 3, 70_000)
+    sh("muster trace merge logs -o run.mtr --memory 160M")
+    for inputs in ("logs", "run.mtr"):
+        assert f"past the limit of {2**27 // 640}" in sh.fails(f"muster trace stats {inputs} --memory 64M")
+
+
+def test_long_names_count_for_more(sh):
+    rows = "".join(f"{time},0,instant,{time}{'x' * 10**6}\n" for time in range(28))
+    (sh.folder / "in.csv").write_text("time,rank,kind,name\n" + rows)
+    assert "names and communicators" in sh.fails("muster trace stats in.csv --memory 64M")
+    assert sh("muster trace stats in.csv --memory 160M --no-header --columns events") == 28 * "1\n"

@@ -23,7 +23,12 @@ public:
     /// `on_event(lane, event, detail)` for each event that neither begins nor ends a state.
     template <class OnStretch, class OnEvent>
     void run(const OnStretch& on_stretch, const OnEvent& on_event) const {
+        Quota quota = trace::quota_for_following(trace_->context());
+        std::uint64_t open_states = 0;
         std::vector<Track> tracks(lanes_.size());
+        for (Track& track : tracks) {
+            track.open = trace::StateStack(open_states);
+        }
         const auto advance = [&](std::size_t lane, trace::Time time) {
             Track& track = tracks[lane];
             const std::span<const trace::OpenState> open = track.open.states();
@@ -49,6 +54,7 @@ public:
                     }
                 }
             }
+            quota.require(open_states);
         };
         for_each_slice(trace_->context(), *extract(*trace_, filter_), visit,
                        filter_.is_everything() ? trace_->event_count() : 0);

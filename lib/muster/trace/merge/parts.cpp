@@ -71,8 +71,9 @@ void check_names(const Part& part) {
 
 }  // namespace
 
-Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(context)) {
-    Unifier unifier;
+Parts::Parts(Context context, const SurveyParts& survey)
+    : context_(std::move(context)), name_quota_(std::make_unique<NameQuota>(context_)) {
+    Unifier unifier(name_quota_.get());
     Runs runs;
     std::set<std::string> formats;
     std::map<Location, std::string> location_names;
@@ -99,6 +100,8 @@ Parts::Parts(Context context, const SurveyParts& survey) : context_(std::move(co
         auto ids = std::make_shared<IdMap>(unifier.add(std::move(part.definitions)));
         if (!members_.empty() && *members_.back().ids == *ids) {
             ids = members_.back().ids;
+        } else {
+            name_quota_->add_ids(ids->names.size() + ids->communicators.size());
         }
         members_.push_back({.name = std::move(part.name),
                             .summary = std::move(part.summary),

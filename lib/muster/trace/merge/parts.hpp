@@ -4,6 +4,8 @@
 
 namespace muster::trace {
 
+class NameQuota;
+
 /// Adds the parts of a trace. It gets the trace's own copy of the context, to which they may keep pointers.
 using SurveyParts = std::function<void(const Context&, const AddPart&)>;
 
@@ -46,6 +48,7 @@ private:
     void order_members();
 
     Context context_;
+    std::unique_ptr<NameQuota> name_quota_;
     std::vector<Member> members_;
     Definitions definitions_;
     std::optional<Summary> summary_;

@@ -42,6 +42,8 @@ std::vector<std::uint32_t> sort_and_map(Items& items, const Key& key) {
     return places;
 }
 
+constexpr auto order_of = [](const Name& name) { return std::tie(name.text, name.category); };
+
 bool counts_up(const std::vector<std::uint32_t>& ids) {
     return std::ranges::all_of(ids, [&](const std::uint32_t& id) { return id == &id - ids.data(); });
 }
@@ -87,6 +89,7 @@ NameId Unifier::add_name(Name name) {
     }
     NameId& place = place_of(name);
     if (place == 0) {
+        count(name);
         names_.push_back(std::move(name));
         place = static_cast<NameId>(names_.size());
     } else if (place > 1) {
@@ -96,10 +99,43 @@ NameId Unifier::add_name(Name name) {
     return place - 1;
 }
 
+// A merged file's names are taken as they are, which spares two copies of them.
+std::vector<NameId> Unifier::add_names(std::vector<Name> names) {
+    std::vector<NameId> ids(names.size());
+    if (names_.size() == 1 && all_.names.size() == 1 && !names.empty() && names.front() == Name() &&
+        std::ranges::adjacent_find(names, std::greater_equal(), order_of) == names.end()) {
+        std::ranges::for_each(std::span(names).subspan(1), [this](const Name& name) { count(name); });
+        all_.names = std::move(names);
+        std::iota(ids.begin(), ids.end(), 0U);
+        return ids;
+    }
+    if (all_.names.size() > 1) {
+        std::vector<Name> first = std::exchange(all_.names, std::vector<Name>(1));
+        std::move(first.begin() + 1, first.end(), std::back_inserter(names_));
+        name_places_.clear();
+    }
+    std::ranges::transform(names, ids.begin(), [this](Name& name) { return add_name(std::move(name)); });
+    return ids;
+}
+
+std::vector<NameId> Unifier::finish_names() {
+    if (names_.size() == 1) {
+        std::vector<NameId> ids(all_.names.size());
+        std::iota(ids.begin(), ids.end(), 0U);
+        return ids;
+    }
+    name_places_ = std::vector<NameId>();
+    std::vector<NameId> ids = sort_and_map(names_, order_of);
+    all_.names.assign(std::move_iterator(names_.begin()), std::move_iterator(names_.end()));
+    names_.clear();
+    return ids;
+}
+
 CommunicatorId Unifier::add_communicator(Communicator communicator) {
     const auto [entry, added] =
         communicator_ids_.try_emplace(communicator.key, static_cast<CommunicatorId>(all_.communicators.size()));
     if (added) {
+        count(communicator);
         all_.communicators.push_back(std::move(communicator));
     } else if (entry->second != 0) {
         Communicator& kept = all_.communicators[entry->second];
@@ -138,11 +174,7 @@ void Unifier::add_corrections(const std::vector<Correction>& corrections) {
 }
 
 IdMap Unifier::add(Definitions definitions) {
-    IdMap map;
-    map.names.reserve(definitions.names.size());
-    for (Name& name : definitions.names) {
-        map.names.push_back(add_name(std::move(name)));
-    }
+    IdMap map{.names = add_names(std::move(definitions.names))};
     for (Communicator& communicator : definitions.communicators) {
         map.communicators.push_back(add_communicator(std::move(communicator)));
     }
@@ -159,13 +191,8 @@ IdMap Unifier::add(Definitions definitions) {
 }
 
 IdMap Unifier::finish(Definitions& result) {
-    IdMap map{.names = sort_and_map(names_, [](const Name& name) { return std::tie(name.text, name.category); }),
+    IdMap map{.names = finish_names(),
               .communicators = sort_and_map(all_.communicators, [](const Communicator& c) { return std::tie(c.key); })};
-    all_.names.clear();
-    all_.names.reserve(names_.size());
-    for (; !names_.empty(); names_.pop_front()) {
-        all_.names.push_back(std::move(names_.front()));
-    }
     for (auto& [location, info] : locations_) {
         all_.locations.push_back(std::move(info));
     }

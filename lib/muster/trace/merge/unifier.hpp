@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/trace/event.hpp>
+#include <muster/trace/name_quota.hpp>
 #include <muster/trace/slice.hpp>
 
 #include <deque>
@@ -26,6 +27,9 @@ struct MUSTER_INTERNAL IdMap {
 /// sorted, and where two inputs describe one thing differently, the fuller or else the lesser description wins.
 class MUSTER_INTERNAL Unifier {
 public:
+    /// It counts what it keeps against `quota`, if there is one.
+    explicit Unifier(NameQuota* quota = nullptr) : quota_(quota) {}
+
     /// The map holds once it has been followed with the one from `finish`.
     [[nodiscard]] IdMap add(Definitions definitions);
     [[nodiscard]] IdMap finish(Definitions& result);
@@ -35,10 +39,21 @@ public:
 private:
     [[nodiscard]] NameId& place_of(const Name& name);
     NameId add_name(Name name);
+    [[nodiscard]] std::vector<NameId> add_names(std::vector<Name> names);
+    [[nodiscard]] std::vector<NameId> finish_names();
     CommunicatorId add_communicator(Communicator communicator);
     void add_attributes(ByteView attributes);
     void add_corrections(const std::vector<Correction>& corrections);
 
+    template <class Definition>
+    void count(const Definition& definition) {
+        if (quota_ != nullptr) {
+            quota_->add(definition);
+        }
+    }
+
+    NameQuota* quota_;
+    /// Until `finish` it has names only while those of the first input, which were in order, are all that there are.
     Definitions all_;
     /// There may be millions, so each is here once, and they never move all at a time.
     std::deque<Name> names_{Name()};

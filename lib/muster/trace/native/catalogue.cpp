@@ -134,7 +134,12 @@ Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark) 
     return out;
 }
 
-void decode_definitions(ByteView records, Definitions& definitions) {
+void decode_definitions(ByteView records, Definitions& definitions, NameQuota* quota) {
+    const auto count = [quota](const auto& definition) {
+        if (quota != nullptr) {
+            quota->add(definition);
+        }
+    };
     for (ByteReader reader(records); !reader.at_end();) {
         switch (const auto record = reader.get<Record>()) {
             case Record::name:
@@ -142,12 +147,14 @@ void decode_definitions(ByteView records, Definitions& definitions) {
                                              .colour = get_string(reader),
                                              .category = get_string(reader),
                                              .layout = get_string(reader)});
+                count(definitions.names.back());
                 break;
             case Record::communicator:
                 definitions.communicators.push_back({.key = get_string(reader),
                                                      .name = get_string(reader),
                                                      .members = get_ranks(reader),
                                                      .remote = get_ranks(reader)});
+                count(definitions.communicators.back());
                 break;
             case Record::location:
                 definitions.locations.push_back(
@@ -186,10 +193,11 @@ void decode_clock(ByteView payload, Time base, Catalogue& catalogue) {
     catalogue.clocks[rank].push_back({.at = base, .offset = offset});
 }
 
-Bytes encode_catalogue(const Catalogue& catalogue) {
+Bytes encode_catalogue(const Catalogue& catalogue, Bytes earlier) {
     Bytes out;
     DefinitionsMark nothing;
-    put_blob(out, encode_definitions(catalogue.definitions, nothing));
+    earlier.append(encode_definitions(catalogue.definitions, nothing));
+    put_blob(out, earlier);
     put_summary(out, catalogue.summary);
     put_varint(out, catalogue.largest_block);
     for (const auto& [rank, points] : catalogue.clocks) {
@@ -201,10 +209,10 @@ Bytes encode_catalogue(const Catalogue& catalogue) {
     return out;
 }
 
-Catalogue decode_catalogue(ByteView bytes) {
+Catalogue decode_catalogue(ByteView bytes, NameQuota* quota) {
     Catalogue catalogue;
     ByteReader reader(bytes);
-    decode_definitions(reader.blob(), catalogue.definitions);
+    decode_definitions(reader.blob(), catalogue.definitions, quota);
     catalogue.summary = get_summary(reader);
     catalogue.largest_block = reader.varint_up_to(UINT32_MAX, "the largest block's size");
     while (!reader.at_end()) {

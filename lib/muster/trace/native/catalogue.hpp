@@ -3,6 +3,7 @@
 #include <muster/base/bytes.hpp>
 #include <muster/trace/clock_map.hpp>
 #include <muster/trace/event.hpp>
+#include <muster/trace/name_quota.hpp>
 #include <muster/trace/summary.hpp>
 
 #include <map>
@@ -32,14 +33,15 @@ struct DefinitionsMark {
 
 /// The records for what lies past `mark`, which moves to the end. Empty if there is nothing.
 [[nodiscard]] MUSTER_INTERNAL Bytes encode_definitions(const Definitions& definitions, DefinitionsMark& mark);
-/// Adds the records to `definitions`.
-void decode_definitions(ByteView records, Definitions& definitions);
+/// Adds the records to `definitions`. With a `quota`, too many are refused before they take their memory.
+void decode_definitions(ByteView records, Definitions& definitions, NameQuota* quota = nullptr);
 
 /// The payload of a clock frame, whose base is the time of the measurement.
 [[nodiscard]] Bytes encode_clock(Rank rank, Time offset);
 void decode_clock(ByteView payload, Time base, Catalogue& catalogue);
 
-[[nodiscard]] MUSTER_INTERNAL Bytes encode_catalogue(const Catalogue& catalogue);
-[[nodiscard]] MUSTER_INTERNAL Catalogue decode_catalogue(ByteView bytes);
+/// `earlier` has the records of definitions that come before the catalogue's own.
+[[nodiscard]] MUSTER_INTERNAL Bytes encode_catalogue(const Catalogue& catalogue, Bytes earlier = {});
+[[nodiscard]] MUSTER_INTERNAL Catalogue decode_catalogue(ByteView bytes, NameQuota* quota = nullptr);
 
 }  // namespace muster::trace::native

@@ -32,7 +32,9 @@ Catalogue File::read_catalogue() {
     }
     container::Frame frame;
     reader_.read(*ref, catalogue_frame, frame);
-    Catalogue catalogue = reader_.decode(frame, [&] { return decode_catalogue(container::unpack(frame.payload())); });
+    NameQuota quota(*context_);
+    Catalogue catalogue =
+        reader_.decode(frame, [&] { return decode_catalogue(container::unpack(frame.payload()), &quota); });
     set_limits(catalogue.definitions);
     return catalogue;
 }

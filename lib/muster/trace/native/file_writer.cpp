@@ -32,12 +32,21 @@ std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level) {
 FileWriter::FileWriter(OutputFile& output, bool ordered, int level)
     : writer_(output, container::FileKind::trace, ordered ? ordered_flag : 0), ordered_(ordered), level_(level) {}
 
-void FileWriter::write_definitions() {
-    const std::int64_t base = definitions_base({written_.names, written_.communicators});
-    if (const Bytes records = encode_definitions(definitions(), written_); !records.empty()) {
+Bytes FileWriter::write_news(const Definitions& all, DefinitionsMark& written) {
+    const std::int64_t base = definitions_base({written.names, written.communicators});
+    Bytes records = encode_definitions(all, written);
+    if (!records.empty()) {
         writer_.append(container::seal(definitions_frame, container::pack(records, level_), base));
     }
+    return records;
 }
+
+void FileWriter::write_all_definitions(const Definitions& all) {
+    DefinitionsMark nothing;
+    indexer_.encoded_definitions = write_news(all, nothing);
+}
+
+void FileWriter::write_definitions() { write_news(definitions(), written_); }
 
 void FileWriter::write(const PreparedBlock& block) {
     write_definitions();

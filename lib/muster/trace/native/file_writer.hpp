@@ -20,7 +20,9 @@ class FileWriter {
 public:
     FileWriter(OutputFile& output, bool ordered, int level);
 
-    /// Only add to them. What is new is written before the next block; in an ordered file, add all before the first.
+    /// For an ordered file: all its definitions, before the first block.
+    void write_all_definitions(const Definitions& all);
+    /// For a raw file. Only add to them. What is new is written before the next block.
     [[nodiscard]] Definitions& definitions() { return indexer_.catalogue.definitions; }
     void write_definitions();
     /// In a raw file a block has one location.
@@ -37,6 +39,8 @@ private:
         std::uint64_t checkpoint_bytes = 0;
     };
 
+    /// Returns their records.
+    Bytes write_news(const Definitions& all, DefinitionsMark& written);
     void write_checkpoint(Location location, Series& series);
 
     container::Writer writer_;

@@ -33,7 +33,7 @@ void Indexer::add_checkpoint(Location series, const container::FrameRef& ref, Ti
 }
 
 void Indexer::finish(container::Writer& writer, int level) {
-    const Bytes bytes = encode_catalogue(catalogue);
+    const Bytes bytes = encode_catalogue(catalogue, std::move(encoded_definitions));
     entries.add(catalogue_key,
                 value_of(writer.append(container::seal(catalogue_frame, container::pack(bytes, level)))));
     writer.finish(std::move(entries), level);

@@ -17,6 +17,8 @@ struct BlockFacts {
 /// Builds a file's catalogue and index from its frames: as they are written, or as they are found again.
 struct MUSTER_INTERNAL Indexer {
     Catalogue catalogue;
+    /// The records of definitions that the catalogue does not hold. So they take a fraction of the memory.
+    Bytes encoded_definitions;
     container::IndexEntries entries;
 
     void add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts);

@@ -9,7 +9,7 @@ class OrderedSink : public Sink {
 public:
     OrderedSink(const Definitions& definitions, OutputFile& output, int level)
         : writer_(output, true, level), level_(level) {
-        writer_.definitions() = definitions;
+        writer_.write_all_definitions(definitions);
     }
 
     Commit prepare(SlicePointer slice) override {

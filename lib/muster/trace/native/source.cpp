@@ -43,12 +43,14 @@ private:
 
 class PipeSource : public Source {
 public:
-    PipeSource(std::unique_ptr<File> file, Definitions& definitions) : file_(std::move(file)) {
+    PipeSource(const Context& context, std::unique_ptr<File> file, Definitions& definitions) : file_(std::move(file)) {
+        NameQuota quota(context);
         container::Scanner scanner(file_->reader());
         container::Frame frame;
         bool has_frame = file_->scan(scanner, frame);
         for (; has_frame && frame.header.type == definitions_frame; has_frame = file_->scan(scanner, frame)) {
-            file_->reader().decode(frame, [&] { decode_definitions(container::unpack(frame.payload()), definitions); });
+            file_->reader().decode(
+                frame, [&] { decode_definitions(container::unpack(frame.payload()), definitions, &quota); });
         }
         file_->set_limits(definitions);
         feed_ = scan_blocks(*file_, scanner, has_frame ? std::optional(std::move(frame)) : std::nullopt);
@@ -215,7 +217,7 @@ Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
     // What the survey does not meet, `File::scan` names when the events are read.
     part.account.close();
     if (input->is_pipe() && as_it_comes && file->is_ordered()) {
-        part.source = std::make_unique<PipeSource>(std::move(file), part.definitions);
+        part.source = std::make_unique<PipeSource>(context, std::move(file), part.definitions);
         return part;
     }
     input->spool(context.tmpdir);
