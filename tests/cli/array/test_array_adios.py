@@ -202,8 +202,10 @@ def test_so_can_those_before_a_cut(sh, take, case):
 
 def test_metadata_that_the_budget_cannot_hold_is_refused(sh, take):
     take("adios2-bp5")
-    sh("truncate -s 40M run.bp/md.0")
-    assert "give --memory 161M" in sh.fails("muster array ls run.bp --salvage --memory 64M")
+    with open(sh.folder / "run.bp/mmd.0", "ab") as formats:
+        formats.write(np.uint64([4, 40 << 20]).tobytes() + b"name")
+        formats.truncate(formats.tell() + (40 << 20))
+    assert "give --memory 161M" in sh.fails("muster array ls run.bp --memory 64M")
 
 
 def test_a_renamed_or_piped_bp3_file_gets_a_message_with_the_cause(sh, take):
