@@ -92,10 +92,6 @@ EventBuilder::Tally EventBuilder::tally() const {
 }
 
 void EventBuilder::reference(std::string_view key, OTF2_Type type, std::uint64_t id) {
-    if (type == OTF2_TYPE_STRING) {
-        field(key, text(static_cast<OTF2_StringRef>(id)));
-        return;
-    }
     const bool is_key = type == OTF2_TYPE_COMM && !job_->is_own();
     field(key, is_key ? job_->communicator_key(static_cast<OTF2_CommRef>(id)) : job_->globals().describe(type, id));
 }
@@ -147,7 +143,7 @@ void EventBuilder::take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_Attri
             attributes_.clear();
             break;
         case Mark::attributes:
-            add_json_members(attributes_, text(value.stringRef));
+            add_json_members(attributes_, job_->globals().text(value.stringRef));
     }
 }
 
@@ -162,9 +158,9 @@ void EventBuilder::take_attribute(OTF2_AttributeRef id, OTF2_Type type, OTF2_Att
     if (const auto number = number_of(type, value)) {
         field(key, *number);
     } else if (type == OTF2_TYPE_STRING && job_->is_own() &&
-               text(all.attributes.at(id).description) == json_description) {
+               all.text(all.attributes.at(id).description) == json_description) {
         trace::Attributes parsed;
-        add_json_members(parsed, fmt::format(R"({{"":{}}})", text(value.stringRef)));
+        add_json_members(parsed, fmt::format(R"({{"":{}}})", all.text(value.stringRef)));
         if (trace::AttributeReader reader(parsed); reader.next()) {
             field(key, reader.value());
         }

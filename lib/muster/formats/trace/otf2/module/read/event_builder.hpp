@@ -21,14 +21,11 @@ public:
         std::uint64_t unended_collectives = 0;
     };
 
-    EventBuilder(Job& job, trace::Location location)
-        : job_(&job), location_(location), next_numbers_(job.context()), strings_(*job.globals().strings) {}
+    EventBuilder(Job& job, trace::Location location) : job_(&job), location_(location), next_numbers_(job.context()) {}
 
     [[nodiscard]] const Job& job() const { return *job_; }
     [[nodiscard]] trace::Slice& slice() { return slice_; }
     [[nodiscard]] Tally tally() const;
-    /// It lasts until the next record or field.
-    [[nodiscard]] std::string_view text(OTF2_StringRef id) { return strings_.find(id); }
 
     void begin(OTF2_TimeStamp tick, const OTF2_AttributeList* list) {
         const trace::Time time = job_->time_of(tick);
@@ -93,7 +90,6 @@ private:
     trace::Attributes begin_attributes_;
     /// In our own archives, each number follows the one before unless it is marked.
     trace::SeriesCounters next_numbers_;
-    StringTable::Cache strings_;
 
     // What the job has said, which spares its lock.
     std::unordered_map<const char*, trace::NameId> names_;

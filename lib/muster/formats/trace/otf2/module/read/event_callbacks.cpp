@@ -82,7 +82,8 @@ void listen_for_values(Callbacks* callbacks) {
     ON(ParameterInt, [](EventBuilder& to, auto id, auto value) { to.parameter(id, value); });
     ON(ParameterUnsignedInt, [](EventBuilder& to, auto id, auto value) { to.parameter(id, value); });
     ON(ParameterString, [](EventBuilder& to, auto id, auto string) {
-        to.job().is_own() && id == stand_in_parameter ? to.stand_in(string) : to.parameter(id, to.text(string));
+        to.job().is_own() && id == stand_in_parameter ? to.stand_in(string)
+                                                      : to.parameter(id, to.job().globals().text(string));
     });
 }
 

@@ -5,12 +5,6 @@
 #include <algorithm>
 
 namespace muster::formats::otf2 {
-namespace {
-
-constexpr std::uint64_t slots_of_a_page = 64;
-constexpr std::uint64_t most_page_bytes = 1U << 15U;
-
-}  // namespace
 
 void StringTable::add(std::uint32_t id, std::string_view text) {
     const std::uint64_t slot = stored_slots_ + bounds_.size();
@@ -50,48 +44,15 @@ std::string StringTable::text_in(std::uint64_t slot) const {
     return text;
 }
 
-std::optional<std::uint64_t> StringTable::slot_of(std::uint32_t id) const {
+std::string StringTable::find(std::uint32_t id) const {
     if (const auto straggler = stragglers_.find(id); straggler != stragglers_.end()) {
-        return straggler->second;
+        return text_in(straggler->second);
     }
     const auto after = std::ranges::upper_bound(stretches_, id, {}, &Stretch::first_id);
     if (after == stretches_.begin() || id - (after - 1)->first_id >= (after - 1)->count) {
-        return std::nullopt;
-    }
-    return (after - 1)->first_slot + (id - (after - 1)->first_id);
-}
-
-std::string StringTable::find(std::uint32_t id) const {
-    const std::optional<std::uint64_t> slot = slot_of(id);
-    return slot ? text_in(*slot) : "";
-}
-
-void StringTable::Cache::load(Page& page, std::uint64_t first_slot) const {
-    page.first_slot = UINT64_MAX;
-    page.bounds.resize(std::min(slots_of_a_page, table_->stored_slots_ - first_slot));
-    table_->stored_bounds_.read(first_slot * sizeof(Bounds), bytes_in(page.bounds));
-    const std::uint64_t bytes = page.bounds.back().end - page.bounds[0].begin;
-    page.texts.resize(bytes <= most_page_bytes ? bytes : 0);
-    table_->stored_texts_.read(page.bounds[0].begin, page.texts);
-    page.first_slot = first_slot;
-}
-
-std::string_view StringTable::Cache::find(std::uint32_t id) {
-    const std::optional<std::uint64_t> slot = table_->slot_of(id);
-    if (!slot) {
         return {};
     }
-    if (*slot < table_->stored_slots_) {
-        Page& page = pages_[*slot / slots_of_a_page % pages_.size()];
-        const std::uint64_t place = *slot % slots_of_a_page;
-        if (page.first_slot != *slot - place) {
-            load(page, *slot - place);
-        }
-        if (const auto [begin, end] = page.bounds[place]; !page.texts.empty()) {
-            return as_text(ByteView(page.texts).subspan(begin - page.bounds[0].begin, end - begin));
-        }
-    }
-    return alone_ = table_->text_in(*slot);
+    return text_in((after - 1)->first_slot + (id - (after - 1)->first_id));
 }
 
 }  // namespace muster::formats::otf2

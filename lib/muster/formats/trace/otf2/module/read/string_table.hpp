@@ -3,7 +3,6 @@
 #include <muster/base/memory/store.hpp>
 #include <muster/formats/trace/definition_quota.hpp>
 
-#include <optional>
 #include <unordered_map>
 
 namespace muster::formats::otf2 {
@@ -11,8 +10,6 @@ namespace muster::formats::otf2 {
 /// An archive's strings. Each text that an event has as an attribute is one, so they may outgrow the budget.
 class StringTable {
 public:
-    class Cache;
-
     StringTable(const Context& context, std::shared_ptr<DefinitionQuota> quota)
         : share_(std::move(quota)), claim_(context), stored_texts_(context), stored_bounds_(context) {}
 
@@ -33,7 +30,6 @@ private:
         std::uint64_t end;
     };
 
-    [[nodiscard]] std::optional<std::uint64_t> slot_of(std::uint32_t id) const;
     [[nodiscard]] std::string text_in(std::uint64_t slot) const;
 
     /// Ascending.
@@ -52,29 +48,6 @@ private:
     Store stored_bounds_;
     std::uint64_t stored_slots_ = 0;
     std::uint64_t stored_bytes_ = 0;
-};
-
-/// One thread's way into a table that is complete. A location's events mostly ask for strings that follow one another,
-/// so those that have spilled are read many at a time.
-class StringTable::Cache {
-public:
-    explicit Cache(const StringTable& table) : table_(&table) {}
-
-    /// Empty if there is none. It lasts until the next call.
-    [[nodiscard]] std::string_view find(std::uint32_t id);
-
-private:
-    struct Page {
-        std::uint64_t first_slot = UINT64_MAX;
-        Buffer<Bounds> bounds;
-        /// Empty if they are too long to be worth reading together.
-        Bytes texts;
-    };
-    void load(Page& page, std::uint64_t first_slot) const;
-
-    const StringTable* table_;
-    std::array<Page, 16> pages_;
-    std::string alone_;
 };
 
 }  // namespace muster::formats::otf2
