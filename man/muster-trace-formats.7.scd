@@ -243,7 +243,7 @@ together they take more than half of *--memory* and more than 64 MiB.
 [[ *definition*
 :< *bytes*
 |  a name; in CLOG2 and IRLOG, once for all ranks that give it
-:  400 to 900
+:  400 to 1000
 |  an id that a rank uses, or in CLOG2 defines
 :  12, or 192 if no id near it is; up to 90 more for each file that uses it
 |  a communicator of CLOG2
