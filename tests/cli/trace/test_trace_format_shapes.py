@@ -161,8 +161,8 @@ def test_chrome_gives_a_side_track_to_each_of_many_states_that_do_not_nest(sh):
     assert begins == {("b", 2): count, ("a", 3): count}
 
 
-def shaped(sh, shape, ranks, count):
-    sh(f"make-shape {shape} logs {ranks} {count} && muster trace merge logs -o in.mtr --memory 4M")
+def shaped(sh, shape, ranks, count, memory="4M"):
+    sh(f"make-shape {shape} logs {ranks} {count} && muster trace merge logs -o in.mtr --memory {memory}")
 
 
 @pytest.mark.parametrize("suffix", ["json", "pftrace", "rlog"])
@@ -186,7 +186,7 @@ TOO_MANY_DEFINITIONS = f"definitions take in memory are past the limit of {2**26
 @pytest.mark.parametrize("suffix, names", [("clog2", 110_000), ("alog", 110_000), ("rlog", 180_000),
                                            ("otf2", 360_000)])
 def test_a_reader_refuses_more_definitions_than_the_limit(sh, suffix, names):
-    shaped(sh, "names", 1, names)
+    shaped(sh, "names", 1, names, "1G")
     sh(f"muster trace merge in.mtr --lossy -o out.{suffix}")
     assert TOO_MANY_DEFINITIONS in sh.fails(f"muster trace ls out.{suffix} --memory 64M")
     sh(f"muster trace ls out.{suffix} --memory 256M")
