@@ -59,7 +59,7 @@ void add_instant(EventBuilder& builder, std::string_view record,
 // NOLINTEND(bugprone-macro-parentheses)
 
 const FieldType rma_window("window", OTF2_TYPE_RMA_WIN);
-const FieldType handle("handle", OTF2_TYPE_IO_HANDLE);
+const FieldType io_handle("handle", OTF2_TYPE_IO_HANDLE);
 const FieldType team("team", OTF2_TYPE_COMM);
 const FieldType contingent("contingent", OTF2_TYPE_COMM);
 const FieldType stack("stack", OTF2_TYPE_CALLING_CONTEXT);
@@ -169,20 +169,20 @@ void listen_for_remote_memory(Callbacks* callbacks) {
 }
 
 void listen_for_files(Callbacks* callbacks) {
-    INSTANT(IoCreateHandle, handle, "mode", "creationFlags", "statusFlags");
-    INSTANT(IoDestroyHandle, handle);
-    INSTANT(IoDuplicateHandle, handle, FieldType("newHandle", OTF2_TYPE_IO_HANDLE), "statusFlags");
-    INSTANT(IoSeek, handle, "offsetRequest", "whence", "offsetResult");
-    INSTANT(IoChangeStatusFlags, handle, "statusFlags");
+    INSTANT(IoCreateHandle, io_handle, "mode", "creationFlags", "statusFlags");
+    INSTANT(IoDestroyHandle, io_handle);
+    INSTANT(IoDuplicateHandle, io_handle, FieldType("newHandle", OTF2_TYPE_IO_HANDLE), "statusFlags");
+    INSTANT(IoSeek, io_handle, "offsetRequest", "whence", "offsetResult");
+    INSTANT(IoChangeStatusFlags, io_handle, "statusFlags");
     INSTANT(IoDeleteFile, "paradigm", FieldType("file", OTF2_TYPE_IO_FILE));
-    INSTANT(IoOperationBegin, handle, "mode", "flags", "bytes", "matching");
-    INSTANT(IoOperationTest, handle, "matching");
-    INSTANT(IoOperationIssued, handle, "matching");
-    INSTANT(IoOperationComplete, handle, "bytes", "matching");
-    INSTANT(IoOperationCancelled, handle, "matching");
-    INSTANT(IoAcquireLock, handle, "lockType");
-    INSTANT(IoReleaseLock, handle, "lockType");
-    INSTANT(IoTryLock, handle, "lockType");
+    INSTANT(IoOperationBegin, io_handle, "mode", "flags", "bytes", "matching");
+    INSTANT(IoOperationTest, io_handle, "matching");
+    INSTANT(IoOperationIssued, io_handle, "matching");
+    INSTANT(IoOperationComplete, io_handle, "bytes", "matching");
+    INSTANT(IoOperationCancelled, io_handle, "matching");
+    INSTANT(IoAcquireLock, io_handle, "lockType");
+    INSTANT(IoReleaseLock, io_handle, "lockType");
+    INSTANT(IoTryLock, io_handle, "lockType");
 }
 
 #undef INSTANT
