@@ -18,8 +18,7 @@ public:
 
     /// Returns the partner if it is at hand. Otherwise `end` is kept for a later call, or for `finish`.
     std::optional<End> match(const MessageKey& key, Kind kind, const End& end) {
-        if (const std::size_t bytes = recent_.memory(); bytes > most_recent_bytes || !claim_.keeps(bytes))
-            [[unlikely]] {
+        if (!claim_.keeps(recent_.memory())) [[unlikely]] {
             put_aside();
         }
         return recent_.match(key, kind, end);
@@ -55,9 +54,6 @@ public:
     }
 
 private:
-    /// A table that is far larger than the cache is no quicker than sorting.
-    static constexpr std::size_t most_recent_bytes = std::size_t{1} << 26U;
-
     struct Record {
         MessageKey key;
         /// Twice its place among those put aside, plus 1 for a receive.

@@ -102,7 +102,7 @@ private:
         const Context& context = seeker_->trace().context();
         const Window& window = filter_->window;
         claim_.hold(0);
-        SpillingMatcher<End> matcher(context, std::move(matcher_));
+        SpillingMatcher<End> matcher(context, std::exchange(matcher_, {}));
         RecordSorter<Numbered> rows(context);
         const auto add = [&](const MessageKey& key, const End& send, const End& receive) {
             if (const End& later = send.tag > receive.tag ? send : receive; later.is_wanted) {

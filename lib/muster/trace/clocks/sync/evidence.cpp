@@ -24,6 +24,12 @@ struct Member {
     }
 };
 
+// All that a pass has to know of an event, unless it keeps the senders.
+struct EventTime {
+    Time time = 0;
+};
+
+template <class Place>
 class Pass {
 public:
     Pass(const Trace& trace, const ShiftPlan& plan, Bounds& bounds, PassOptions options, Evidence& evidence)
@@ -58,12 +64,22 @@ public:
 private:
     struct End {
         Time own;
-        EventPlace mapped;
+        Place mapped;
     };
     struct Progress {
         std::uint64_t events = 0;
         Time floor = earliest_time;
     };
+
+    static constexpr bool keeps_senders = std::is_same_v<Place, EventPlace>;
+
+    [[nodiscard]] static Place place_of(const EventPlace& event) {
+        if constexpr (keeps_senders) {
+            return event;
+        } else {
+            return {event.time};
+        }
+    }
 
     void add(const Slice& slice) {
         for (const Run& run : slice.runs) {
@@ -76,8 +92,9 @@ private:
                 // Shifting holds an event at its predecessor's time, if it would come before that.
                 progress.floor = may_hold ? std::max(progress.floor, map(event.time)) : progress.floor;
                 if (is_message(event.kind())) {
-                    add_end(MessageKey::of(run.location.rank, event.kind(), slice.detail(event)), event.kind(),
-                            {event.time, {may_hold ? progress.floor : map(event.time), run.location, ordinal}});
+                    add_end(
+                        MessageKey::of(run.location.rank, event.kind(), slice.detail(event)), event.kind(),
+                        {event.time, place_of({may_hold ? progress.floor : map(event.time), run.location, ordinal})});
                 } else if (const auto part = event.kind() == Kind::collective
                                                  ? rules_.of(run.location.rank, slice, event)
                                                  : std::nullopt) {
@@ -151,7 +168,7 @@ private:
         if (options_.is_first) {
             bounds_->add(key.sender, key.receiver, {send.own, receive.own});
         }
-        if (evidence_->senders) {
+        if constexpr (keeps_senders) {
             evidence_->senders->add({receive.mapped, send.mapped});
         }
     }
@@ -225,8 +242,10 @@ Evidence gather_evidence(const Trace& trace, const ShiftPlan& plan, Bounds& boun
     Evidence evidence;
     if (options.keeps_senders) {
         evidence.senders.emplace(trace.context());
+        Pass<EventPlace>(trace, plan, bounds, options, evidence).run();
+    } else {
+        Pass<EventTime>(trace, plan, bounds, options, evidence).run();
     }
-    Pass(trace, plan, bounds, options, evidence).run();
     return evidence;
 }
 
