@@ -51,7 +51,11 @@ void BlockDecoder::load(ByteView payload, Time base, IdLimits limits) {
     }
     reader.expect_end();
     storage_.clear();
-    storage_.reserve(size);
+    if (size > storage_.capacity()) {
+        // A merge has thousands of decoders, so a slightly larger block must not double the buffer.
+        storage_ = Bytes();
+        storage_.reserve(size + size / 16);
+    }
     for (std::size_t column = 0; column < sections.size(); ++column) {
         const ByteSpan bytes(storage_.extend(sections[column].size()), sections[column].size());
         sections[column].copy_to(bytes);

@@ -3,6 +3,8 @@
 #include <muster/trace/merge/slice_merger.hpp>
 #include <muster/trace/merge/spill.hpp>
 
+#include <malloc.h>
+
 #include <algorithm>
 
 namespace muster::trace {
@@ -84,6 +86,10 @@ std::vector<Lane> merge_groups(const Context& context, std::vector<Lane> lanes, 
         if (stored->extent.events > 0) {
             merged.push_back(spill->lane(std::move(stored)));
         }
+#ifdef __GLIBC__
+        // The next group's blocks seldom fit the holes that this one's have left, or lie in another thread's arena.
+        malloc_trim(0);
+#endif
     }
     return merged;
 }
