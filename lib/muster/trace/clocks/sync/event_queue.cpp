@@ -20,13 +20,26 @@ EventQueue::Batch EventQueue::batch_of(SlicePointer slice, std::vector<MatchedMe
     return {.slice = std::move(slice), .events = events, .messages = std::move(messages)};
 }
 
-void EventQueue::push(const SlicePointer& slice, const Run& run, std::vector<MatchedMessage> messages) {
-    const std::span<Event> events = std::span(slice->events).subspan(run.begin, run.end - run.begin);
+void EventQueue::push(const SlicePointer& slice, const Run& run, std::span<const MatchedMessage> messages) {
+    for (std::span<Event> rest = std::span(slice->events).subspan(run.begin, run.end - run.begin); !rest.empty();) {
+        const std::size_t count = std::min(rest.size(), batch_events_);
+        pushed_ += count;
+        const auto later = std::ranges::partition_point(
+            messages, [this](const MatchedMessage& message) { return message.receive.ordinal < pushed_; });
+        push_piece(slice, rest.first(count), {messages.begin(), later});
+        rest = rest.subspan(count);
+        messages = {later, messages.end()};
+    }
+}
+
+void EventQueue::push_piece(const SlicePointer& slice, std::span<Event> events,
+                            std::span<const MatchedMessage> messages) {
     if (empty()) {
-        front_ = {.slice = slice, .events = events, .messages = std::move(messages), .is_shared = true};
+        front_ = {.slice = slice, .events = events, .messages = {messages.begin(), messages.end()}, .is_shared = true};
         return;
     }
-    if (tail_.empty() || tail_.back().slice->size_in_bytes() >= full_batch_bytes) {
+    if (tail_.empty() || tail_.back().events.size() >= batch_events_ ||
+        tail_.back().slice->size_in_bytes() >= full_batch_bytes) {
         tail_.push_back({.slice = std::make_shared<Slice>()});
     }
     Batch& last = tail_.back();

@@ -21,12 +21,13 @@ public:
         bool is_shared = false;
     };
 
-    explicit EventQueue(Location location) : location_(location) {}
+    /// A batch has at most twice `batch_events`. The front cannot spill, so that bounds what a queue keeps.
+    EventQueue(Location location, std::size_t batch_events) : location_(location), batch_events_(batch_events) {}
 
     [[nodiscard]] bool empty() const { return !front_.slice; }
     [[nodiscard]] Batch& front() { return front_; }
     [[nodiscard]] const Batch& front() const { return front_; }
-    void push(const SlicePointer& slice, const Run& run, std::vector<MatchedMessage> messages);
+    void push(const SlicePointer& slice, const Run& run, std::span<const MatchedMessage> messages);
     void pop(const Store& store);
 
     /// Copies what is left of the front, so that a few events do not keep a whole slice. Returns the bytes it holds.
@@ -46,7 +47,11 @@ private:
 
     [[nodiscard]] static Batch batch_of(SlicePointer slice, std::vector<MatchedMessage> messages);
 
+    void push_piece(const SlicePointer& slice, std::span<Event> events, std::span<const MatchedMessage> messages);
+
     Location location_;
+    std::size_t batch_events_;
+    std::uint64_t pushed_ = 0;
     Batch front_;
     std::list<Stored> stored_;
     /// After those.

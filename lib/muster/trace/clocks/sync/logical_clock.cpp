@@ -16,8 +16,11 @@ LogicalClock::LogicalClock(const Trace& trace, const Evidence& evidence, Senders
       store_(trace.context()),
       jump_claim_(trace.context()),
       stored_jumps_(trace.context()) {
+    // A receive takes over 100 bytes with its message, and a batch can have twice so many.
+    const std::size_t batch_events =
+        std::max<std::size_t>(claim_.room() / 256 / (trace.summary()->locations.size() + 1), 64);
     for (const auto& [location, extent] : trace.summary()->locations) {
-        tracks_.emplace(location, Track{.location = location});
+        tracks_.emplace(location, Track{.location = location, .queue = {location, batch_events}});
     }
 }
 
@@ -90,7 +93,7 @@ void LogicalClock::read_slice() {
     }
     for (std::size_t run = 0; run < slice->runs.size(); ++run) {
         Track& track = tracks_.at(slice->runs[run].location);
-        track.queue.push(slice, slice->runs[run], std::move(messages[run]));
+        track.queue.push(slice, slice->runs[run], messages[run]);
         if (!track.is_waiting) {
             ready_.push_back(&track);
         }

@@ -55,7 +55,7 @@ private:
     };
     struct Track {
         Location location;
-        EventQueue queue{location};
+        EventQueue queue;
         /// How many of its events have been read, and how many settled.
         std::uint64_t read = 0;
         std::uint64_t settled = 0;
