@@ -240,8 +240,9 @@ it is used. Limits of one format or command are on its own page.
 
 For states, events and names, *--memory* counts as 128M at least. Each 64 bytes
 of attributes count as one more state; merging native logs has no limit on states.
-Texts count as one more name for each 128 bytes beyond a name's first 32. An input
-whose names differ from those of the one before adds one for each 64 that it has.
+A communicator counts as two names, and texts as one more for each 128 bytes beyond
+the first 32 of each. An input whose names differ from those of the one before adds
+one for each 64 that it has.
 
 Three limits keep a small file that claims a great deal from taking long:
 

@@ -15,6 +15,7 @@ public:
         add_one(name.text.size() + name.colour.size() + name.category.size() + name.layout.size());
     }
     void add(const Communicator& communicator) {
+        weight_ += one_name;  // It takes twice the memory.
         add_one(communicator.key.size() + communicator.name.size() +
                 (communicator.members.ranges().size() + communicator.remote.ranges().size()) * sizeof(RankList::Range));
     }

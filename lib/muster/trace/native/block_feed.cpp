@@ -14,7 +14,7 @@ using container::IndexKey;
 class ScanningFeed : public BlockFeed {
 public:
     ScanningFeed(const File& file, container::Scanner scanner, std::optional<Frame> pending)
-        : file_(&file), scanner_(scanner), pending_(std::move(pending)) {}
+        : file_(&file), scanner_(std::move(scanner)), pending_(std::move(pending)) {}
 
     bool next(Frame& frame) override {
         const auto held = file_->reader().file().hold();
@@ -140,7 +140,7 @@ private:
 }  // namespace
 
 std::unique_ptr<BlockFeed> scan_blocks(const File& file, container::Scanner scanner, std::optional<Frame> pending) {
-    return std::make_unique<ScanningFeed>(file, scanner, std::move(pending));
+    return std::make_unique<ScanningFeed>(file, std::move(scanner), std::move(pending));
 }
 
 std::unique_ptr<BlockFeed> seek_blocks(const File& file, Location series, const Window& window) {

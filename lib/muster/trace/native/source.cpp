@@ -53,7 +53,7 @@ public:
                 frame, [&] { decode_definitions(container::unpack(frame.payload()), definitions, &quota); });
         }
         file_->set_limits(definitions);
-        feed_ = scan_blocks(*file_, scanner, has_frame ? std::optional(std::move(frame)) : std::nullopt);
+        feed_ = scan_blocks(*file_, std::move(scanner), has_frame ? std::optional(std::move(frame)) : std::nullopt);
     }
 
     std::vector<Lane> lanes(const Window&) override {
