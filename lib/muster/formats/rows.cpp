@@ -29,8 +29,13 @@ bool recognise_mar(ByteView head) { return container::looks_like(container::File
 
 void open_mtr(const TraceSurvey& survey) {
     survey.for_each_file([&](const InputPointer& file) -> Commit {
-        auto part = std::make_shared<trace::Part>(trace::native::open(survey.context, file, survey.as_it_comes));
-        return [&survey, part] { survey.add(std::move(*part)); };
+        // Definitions take many times their stored size, so files that have many are opened one at a time.
+        constexpr std::uint64_t small_catalogue = std::uint64_t{1} << 16U;
+        auto part = std::make_shared<std::optional<trace::Part>>(
+            trace::native::open_unless_large(survey.context, file, survey.as_it_comes, small_catalogue));
+        return [&survey, file, part] {
+            survey.add(*part ? std::move(**part) : trace::native::open(survey.context, file, survey.as_it_comes));
+        };
     });
 }
 

@@ -21,7 +21,7 @@ void File::set_limits(const Definitions& definitions, std::size_t undefined) {
                .communicators = definitions.communicators.size() + undefined};
 }
 
-Catalogue File::read_catalogue() {
+std::optional<Catalogue> File::read_catalogue_up_to(std::uint64_t most_bytes) {
     std::optional<container::FrameRef> ref;
     index()->scan(catalogue_key, catalogue_key, [&](const container::IndexKey&, ByteReader& value) {
         ref = container::get_frame_ref(value);
@@ -32,6 +32,13 @@ Catalogue File::read_catalogue() {
     }
     container::Frame frame;
     reader_.read(*ref, catalogue_frame, frame);
+    const std::uint64_t bytes = reader_.decode(frame, [&] {
+        ByteReader payload(frame.payload());
+        return container::Section(payload, container::max_payload_size).size();
+    });
+    if (bytes > most_bytes) {
+        return std::nullopt;
+    }
     NameQuota quota(*context_);
     Catalogue catalogue =
         reader_.decode(frame, [&] { return decode_catalogue(container::unpack(frame.payload()), &quota); });

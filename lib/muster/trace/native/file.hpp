@@ -26,7 +26,9 @@ public:
     [[nodiscard]] bool is_rebuilt() const { return rebuilt_ != nullptr; }
 
     /// From beside the index.
-    [[nodiscard]] Catalogue read_catalogue();
+    [[nodiscard]] Catalogue read_catalogue() { return *read_catalogue_up_to(UINT64_MAX); }
+    /// Nothing if it has more bytes than that, unpacked.
+    [[nodiscard]] std::optional<Catalogue> read_catalogue_up_to(std::uint64_t most_bytes);
     /// In the place of the stored one.
     void use_index(container::IndexEntries entries);
     /// For a reader that has found the definitions by itself. Events may use so many `undefined` ids beyond them.

@@ -208,6 +208,13 @@ private:
 bool recognise(ByteView head) { return container::looks_like(container::FileKind::trace, head); }
 
 Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
+    return *open_unless_large(context, input, as_it_comes, UINT64_MAX);
+}
+
+std::optional<Part> open_unless_large(const Context& context, const InputPointer& input, bool as_it_comes,
+                                      std::uint64_t most_bytes) {
+    // A pipe cannot be opened again.
+    most_bytes = input->is_pipe() ? UINT64_MAX : most_bytes;
     const auto held = input->hold();
     if (context.salvage) {
         input->spool(context.tmpdir);
@@ -222,7 +229,15 @@ Part open(const Context& context, const InputPointer& input, bool as_it_comes) {
     }
     input->spool(context.tmpdir);
     part.is_seekable = true;
-    auto [catalogue, leaves] = context.salvage ? salvage(context, *file) : Salvage{.catalogue = file->read_catalogue()};
+    Salvage found;
+    if (context.salvage) {
+        found = salvage(context, *file);
+    } else if (std::optional<Catalogue> stored = file->read_catalogue_up_to(most_bytes)) {
+        found.catalogue = std::move(*stored);
+    } else {
+        return std::nullopt;
+    }
+    auto& [catalogue, leaves] = found;
     part.is_merged = file->is_ordered();
     if (file->is_ordered()) {
         part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);
