@@ -12,7 +12,7 @@ muster-array-pack - make a native dump of one raw or .npy piece
 
 Compresses one piece and records where it belongs, so that a job script can pack
 each rank's output on its node and merge the dumps later with no options.
-*--name*, *--dtype*, *--shape*, *--order*, *--skip* and *--ghost* are as in
+*--name*, *--dtype*, *--shape*, *--order*, *--skip*, *--ghost* and *--axes* are as in
 *muster-arrays*(7).
 
 *--offset* _N_,_N_...

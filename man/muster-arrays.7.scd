@@ -56,12 +56,19 @@ the grid has only one. A grid that moves is taken as it is at the first step.
 
 # PLACING PIECES
 
-Raw, .npy, Fortran and HDF5 files do not say where they belong. Shapes, counts and
-offsets leave out ghost cells, and offsets start at 0. A shape that muster
-infers is reported.
+Tiles with coordinates or a model's convention place themselves; see
+*muster-netcdf*(7). These options are for other netCDF and HDF5 files, and for raw,
+.npy and Fortran ones. Shapes, counts and offsets leave out ghost cells, and
+offsets start at 0. A shape that muster infers is reported.
 
 *--name* _NAME_
-	The variable. Default: the files' names without their numbers.
+	The variable. Default: the files' names without their numbers, so p_\*.npy and
+	u_\*.npy hold two. Placed files such as nw.npy and ne.npy, which each have a name
+	and a place of their own, hold one that is called "data".
+
+*--axes* _NAME_,_NAME_...
+	Names for the axes of the pieces that have so many and no names. A list that is
+	called like one of them is its coordinate.
 
 *--dtype* _TYPE_
 	Of raw data, as NumPy spells it: f4, float32, '>f8' (big-endian), S8.
@@ -79,10 +86,10 @@ infers is reported.
 *--ghost* _N_[,_N_...]
 	Cells to trim from both sides of each piece.
 
-*--grid* _N_,_N_...
-	The inputs, in order, are the blocks of this process grid. Pieces that know
-	their extent may be uneven. Raw ones split *--shape* as numpy.array_split
-	does.
+*--grid* _N_,_N_..., *--grid* _AXIS_=_N_,...
+	Each variable's files, in order, are the blocks of this process grid. Pieces
+	that know their extent may be uneven. Raw ones split *--shape* as
+	numpy.array_split does. Axes that have names go by them; see *muster-netcdf*(7).
 
 *--grid-order* *C*|*F*
 	Whether the grid's last or first axis varies fastest. Default: as *--order*.

@@ -88,11 +88,49 @@ Files that count one another but have no place, such as FMS's lists of icebergs,
 are joined by *--concat*. If they are numbered as tiles are, a missing one is an
 error too.
 
+# TILES WITHOUT A CONVENTION
+
+Files in which a variable lies on different stretches of a 1-D coordinate are
+tiles, and need no options. A coordinate is a variable that is named like its axis,
+or an HDF5 dimension scale. The tiles may come in any order, be uneven, overlap
+where they agree, and cover several stretches of time. Axes may rise or fall; one of
+which each file has one value rises. An axis such as "x_stag" that has no
+coordinate, and is as long as "x" or one longer, starts where "x" does.
+
+Values of a coordinate that differ only by rounding are one, and a note says so.
+Longitudes may cross their seam within a tile. *--ghost* trims halos that do not
+agree. Under *--concat* and *--step-from*, a grid that moves from step to step is
+not taken for tiles.
+
+These are errors:
+
+- A missing tile, or a gap in a coordinate that is regular, changes smoothly or
+  has bounds. *--partial* and *--fill* go on; a regular axis then gets the missing
+  cells. On other axes, a step twice as wide as its neighbours draws a note.
+- Coordinates that interleave, are shifted by part of a cell, have other units or
+  directions, or neither rise nor fall.
+
+Nothing shows a missing row or column at an edge, so *--remove-inputs* needs
+*--expect* with the number of tiles.
+
+*--grid* places tiles by their order instead. Its numbers go with the axes of the
+largest variable that has so many, or with those that it names, as in
+*--grid y=2,x=4*. Other variables follow by the names of their axes, and so does
+*--ghost*. An axis of another name that has the same position, and is within 2
+cells as long, is staggered. Neighbours share its edge if its coordinate says so, or
+if it is the longer one in every tile. Files with other variables or other times
+make sets of their own.
+
+However tiles are placed, a variable without a divided axis must be the same in
+each. A scalar that differs becomes local, unless it is a netCDF file's time or a
+coordinate.
+
 # HDF5 FILES
 
 Each dataset is a constant variable, named by its path. Axis names come from
-dimension labels or scales. A whole file needs no options. Several files with the
-same datasets are an error until an option says whether they are steps or pieces.
+dimension labels or scales, or from *--axes*. A whole file needs no options. Several
+files with the same datasets and no coordinates to place them are an error until an
+option says whether they are steps or pieces.
 
 *--offset-attr* _NAME_, *--shape-attr* _NAME_
 	Looked for on each dataset, and then on the groups around it up to the root,
@@ -103,16 +141,15 @@ same datasets are an error until an option says whether they are steps or pieces
 	that have placed something are dropped.
 
 *--grid* _N_,_N_...
-	Places the datasets that have that many axes.
+	Places the datasets that have that many axes, if those have no names.
 
 *--manifest* _TABLE_
 	A row places the dataset that it names, or else all those with as many axes
 	as its offset.
 
 *--ghost*, *--shape* and *--order* apply as in *muster-arrays*(7); with
-*--order F* the attributes too are read fastest axis first. A dataset that
-nothing places must be the same in every file, but a scalar that differs becomes
-local. The same options place netCDF files that follow none of the conventions.
+*--order F* the attributes too are read fastest axis first. The same options place
+netCDF files that follow none of the conventions.
 
 The types are integers, IEEE floats, long double, h5py's bool and complex, and
 both kinds of string. An enumeration is its numbers. A compound, array or opaque
@@ -145,6 +182,7 @@ Inputs also stay if nothing shows that they are all there:
 
 - Pieces are placed by *--offset-attr* or *--manifest*, and have no stated shape
   or *nranks*. Give *--shape*, *--shape-attr* or *--expect*.
+- Tiles are placed by their coordinates. Give *--expect*.
 - *--concat* makes steps of files that have none. Give *--expect*.
 - The only input is one of several lists, or an external link leads to an input.
 

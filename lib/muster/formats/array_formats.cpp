@@ -21,10 +21,30 @@ bool describes_bytes(const Placing& placing) {
 
 bool places_anything(const Placing& placing) {
     return describes_bytes(placing) || placing.shape || !placing.ghost.empty() || !placing.grid.empty() ||
-           placing.order != array::Order::c || !placing.offset_attribute.empty() || !placing.shape_attribute.empty();
+           placing.order != array::Order::c || !placing.offset_attribute.empty() || !placing.shape_attribute.empty() ||
+           !placing.axes.empty();
+}
+
+// With --axes, a grid that goes by names is one that has a number for each of them.
+Placing with_grid_by_position(Placing placing) {
+    array::Coords grid;
+    std::size_t next = 0;
+    for (const std::string& name : placing.axes) {
+        grid.push_back(next < placing.grid_axes.size() && name == placing.grid_axes[next] ? placing.grid[next++] : 1);
+    }
+    if (next < placing.grid_axes.size()) {
+        fail(Fault::usage, "--grid: '{}' is not among --axes, or not in their order", placing.grid_axes[next]);
+    }
+    placing.grid = std::move(grid);
+    placing.grid_axes.clear();
+    return placing;
 }
 
 void check_options(const Placing& placing) {
+    if (!array::fits(placing.grid, 1) || array::volume(placing.grid) == 0 ||
+        (!placing.grid_axes.empty() && placing.grid_axes.size() != placing.grid.size())) {
+        fail(Fault::usage, "--grid: there can be no grid of {}", array::to_text(placing.grid));
+    }
     if (!placing.grid.empty() && !placing.manifest.empty()) {
         fail(Fault::usage, "--grid and --manifest both place the pieces: give one of them");
     }
@@ -54,12 +74,19 @@ std::vector<Input> in_order_within_steps(const Context& context, std::span<const
         return {inputs.begin(), inputs.end()};
     }
     for (auto& [step, set] : by_step) {
-        const auto name_of = [](const Input& input) { return input.file->name(); };
-        std::vector<std::string> names;
-        std::ranges::transform(set, std::back_inserter(names), name_of);
-        if (needs_natural_order(names)) {
-            std::ranges::stable_sort(set, naturally_before, name_of);
-            set.front().is_reordered = true;
+        // The files of each variable follow one another.
+        for (auto first = set.begin(); first != set.end();) {
+            const auto name_of = [](const Input& input) { return input.file->name(); };
+            const auto last = std::find_if(first, set.end(), [&](const Input& input) {
+                return !differ_only_in_numbers(name_of(*first), name_of(input));
+            });
+            std::vector<std::string> names;
+            std::transform(first, last, std::back_inserter(names), name_of);
+            if (needs_natural_order(names)) {
+                std::ranges::stable_sort(first, last, naturally_before, name_of);
+                first->is_reordered = true;
+            }
+            first = last;
         }
         if (step == by_step.begin()->first) {
             note_order(context, set);
@@ -159,7 +186,11 @@ private:
             throw Error(Fault::usage, name + ": says itself what it holds",
                         "-v picks a variable; --name, --dtype, --skip and --records are for raw and Fortran pieces");
         }
-        if (pieces_.empty() && places_anything(*placing_) && !places_pieces(*placing_)) {
+        // Coordinates may place pieces that have ghost cells, or get their names from --axes.
+        if (pieces_.empty() &&
+            (placing_->shape || !placing_->shape_attribute.empty() ||
+             (placing_->order != array::Order::c && placing_->axes.empty() && placing_->ghost.empty())) &&
+            !places_pieces(*placing_)) {
             throw Error(Fault::usage, name + ": the options describe pieces, and none says where they belong",
                         "give --offset-attr, --grid or --manifest");
         }
@@ -275,6 +306,11 @@ private:
 
 array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& options) {
     check_options(options.placing);
+    if (!options.placing.axes.empty() && !options.placing.grid_axes.empty()) {
+        ArrayInputOptions by_position = options;
+        by_position.placing = with_grid_by_position(options.placing);
+        return open_arrays(context, inputs, by_position);
+    }
     std::vector<Input> by_step;
     if (options.placing.grid.empty() ? options.join.concat || options.join.overlap != array::Overlap::refuse
                                      : options.join.step_pattern.empty()) {

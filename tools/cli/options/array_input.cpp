@@ -22,6 +22,8 @@ void add_piece_options(Invocation& call, formats::Placing& placing) {
                 [&](Text text) { placing.skip = parse_size(text, "--skip"); });
     call.option("--ghost", "N[,N...]", "Cells to trim from both sides of each piece",
                 [&](Text text) { placing.ghost = parse_coords(text, "--ghost"); });
+    call.option("--axes", "NAME,NAME...", "Names for axes that have none: z,y,x",
+                [&](Text text) { placing.axes = formats::parse_axis_names(text, "--axes"); });
 }
 
 ArrayInput::ArrayInput(Invocation& call, Grid grid) : context_(&call.context()), inputs_(call) {
@@ -45,7 +47,10 @@ void ArrayInput::add_placing(Invocation& call, Grid grid) {
     call.option("--grid", "N,N...",
                 fmt::format("The {}, in order, are the blocks of this process grid",
                             grid == Grid::for_input ? "inputs" : "outputs"),
-                [&](Text text) { placing.grid = parse_coords(text, "--grid", 1); });
+                [&placing, grid](Text text) {
+                    placing.grid = grid == Grid::for_input ? formats::parse_lengths(text, "--grid", placing.grid_axes)
+                                                           : parse_coords(text, "--grid", 1);
+                });
     call.option("--grid-order", "C|F", "F: the grid's first axis varies fastest (default: as --order)",
                 [&](Text text) { placing.grid_order = formats::parse_order(text, "--grid-order"); });
     call.option("--manifest", "TABLE", "Pieces and their places: file, offset, count, [name, step, dtype, skip]",

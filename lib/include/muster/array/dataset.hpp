@@ -103,6 +103,8 @@ struct Selection {
     std::vector<Step> steps;
     /// One step was asked for, not a range that holds one.
     bool single_step = false;
+    /// A line for the output's attribute "history", where its format has that convention. May be empty.
+    std::string history;
 };
 
 /// Throws if a name or a step is not there.
@@ -115,6 +117,8 @@ struct Layout {
     Kind kind = Kind::coalesce;
     /// The chunks of `grid`. Variables with another number of axes are coalesced.
     Coords chunk;
+    /// Empty, or the name of the axis for each length of `chunk`. It then holds for each variable that has one of them.
+    std::vector<std::string> axes;
 };
 
 /// A file that is being written. `formats::create_array_sink` makes one.

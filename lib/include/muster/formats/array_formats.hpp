@@ -34,6 +34,8 @@ struct Placing {
     /// One width for all axes, or one for each.
     array::Coords ghost;
     array::Coords grid;
+    /// Empty, or the names of the axes that `grid` divides.
+    std::vector<std::string> grid_axes;
     /// Unset: as `order`.
     std::optional<array::Order> grid_order;
     std::string manifest;
@@ -43,10 +45,13 @@ struct Placing {
     std::string offset_attribute;
     std::string shape_attribute;
     std::optional<SinglePiece> single;
+    /// The names for the axes of pieces that have none.
+    std::vector<std::string> axes;
 
     /// A typed list, slowest axis first.
-    [[nodiscard]] array::Coords shown(const array::Coords& typed) const {
-        return order == array::Order::c ? typed : array::Coords(typed.rbegin(), typed.rend());
+    template <class List = array::Coords>
+    [[nodiscard]] List shown(const List& typed) const {
+        return order == array::Order::c ? typed : List(typed.rbegin(), typed.rend());
     }
 };
 

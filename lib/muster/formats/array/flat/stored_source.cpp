@@ -94,10 +94,12 @@ public:
         contents_.identity = piece.identity;
         contents_.account.include(piece.account);
         for (const StoredVariable& variable : variables_) {
-            contents_.variables.push_back({.name = variable.name,
-                                           .type = variable.stored.type,
-                                           .axes = variable.is_scalar ? 0 : shape_.size(),
-                                           .constant = contents_.steps.empty() && !variable.extents.empty()});
+            contents_.variables.push_back(
+                {.name = variable.name,
+                 .type = variable.stored.type,
+                 .axes = variable.is_scalar ? 0 : shape_.size(),
+                 .axis_names = variable.is_scalar ? std::vector<std::string>() : piece.axis_names,
+                 .constant = contents_.steps.empty() && !variable.extents.empty()});
             if (const std::string flaw = flaw_in(contents_.variables.back()); !flaw.empty()) {
                 fail(Fault::usage, "{}: {}", file_->name(), flaw);
             }

@@ -1,6 +1,9 @@
 #include <muster/formats/array/hdf5/dataset_pieces.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/array/tiling/by_coordinates.hpp>
+#include <muster/formats/array/tiling/by_grid.hpp>
+#include <muster/formats/array/tiling/tile.hpp>
 
 #include <fmt/ranges.h>
 
@@ -77,10 +80,13 @@ public:
         finish();
     }
 
+    // For what has not been placed by the names of its axes.
     void on_grid() {
+        const bool has_gone_by_names = !files_.empty() && files_.front().identity.writers > 0;
         for (FileParts& file : files_) {
             for (Part& part : file.parts) {
-                if (part.shape.size() == placing_->grid.size()) {
+                if (part.shape.size() == placing_->grid.size() && placing_->grid_axes.empty() &&
+                    (!has_gone_by_names || part.variable->axis_names.empty())) {
                     add(file, part, {});
                 }
             }
@@ -157,11 +163,14 @@ private:
                     fail(Fault::conflict, "{}: nothing places its '{}', as it does in other files", file.name(),
                          part.name());
                 }
-                if (!part.is_placed && !part.shape.empty()) {
+                // The names of their axes show that most of those are not divided.
+                const bool is_plain = !part.variable->axis_names.empty() && part.shape.size() < placing_->grid.size();
+                if (!part.is_placed && !part.shape.empty() && !is_plain) {
                     repeated.insert("'" + part.name() + "'");
                 }
             }
             drop_placing_attributes(file);
+            tiling::give_scalars_to_rank(file);
         }
         if (!repeated.empty() && files_.size() > 1) {
             context_->note(fmt::format("nothing places {}, so each file must have the same whole copy",
@@ -277,7 +286,7 @@ private:
 // Pieces that happen to hold the same values would pass for copies of one whole array. Lesser datasets, such as
 // coordinates, may well be that.
 void refuse_unplaced_sets(std::span<const FileParts> files, const array::JoinOptions& join) {
-    std::map<std::pair<array::Step, std::string_view>, const FileParts*> first_of;
+    std::map<std::tuple<array::Step, std::string_view, array::Box>, const FileParts*> first_of;
     for (const FileParts& file : files) {
         if (file.is_netcdf || file.is_marked || file.parts.empty()) {
             continue;
@@ -289,11 +298,20 @@ void refuse_unplaced_sets(std::span<const FileParts> files, const array::JoinOpt
             if (axes_of(part) < std::max<std::size_t>(most_axes, 1)) {
                 continue;
             }
-            const FileParts* first = first_of.try_emplace({step, part.name()}, &file).first->second;
+            const FileParts* first =
+                first_of.try_emplace({step, part.name(), part.is_placed ? part.box : array::Box()}, &file)
+                    .first->second;
             if (first->file->identity() != file.file->identity()) {
                 refuse_unplaced(*first->file, *file.file, part.name(), "--offset-attr, --grid or --manifest");
             }
         }
+    }
+}
+
+void give_axis_names(std::span<FileParts> files, const Placing& placing) {
+    if (!placing.axes.empty() && !files.empty() && !tiling::name_axes(files, placing.shown(placing.axes))) {
+        fail(Fault::usage, "{}: has no dataset with {} axes that lack names, as --axes needs", files.front().name(),
+             placing.axes.size());
     }
 }
 
@@ -308,11 +326,27 @@ void doubt_stepless_files(std::span<FileParts> files) {
 }  // namespace
 
 void place_datasets(const Context& context, std::span<FileParts> files, const ArrayInputOptions& options) {
-    if (!options.placing.offset_attribute.empty()) {
+    const Placing& placing = options.placing;
+    give_axis_names(files, placing);
+    if (!placing.offset_attribute.empty()) {
         Placer(context, files, options).by_attribute();
-    } else if (!options.placing.grid.empty()) {
+        return;
+    }
+    if (!placing.grid.empty()) {
+        if (placing.shape_attribute.empty() || !placing.grid_axes.empty()) {
+            tiling::place_by_grid(context, files, options);
+        }
         Placer(context, files, options).on_grid();
-    } else if (!options.join.concat && options.join.overlap == array::Overlap::refuse) {
+        return;
+    }
+    tiling::place_by_coordinates(context, files, options);
+    const auto is_tile = [](const FileParts& file) { return !file.is_marked && file.identity.rank != array::no_rank; };
+    if (!placing.ghost.empty() && !files.empty() && std::ranges::none_of(files, is_tile)) {
+        throw Error(Fault::usage,
+                    files.front().name() + ": --ghost describes pieces, and nothing says where they belong",
+                    "give --offset-attr, --grid or --manifest");
+    }
+    if (!options.join.concat && options.join.overlap == array::Overlap::refuse) {
         refuse_unplaced_sets(files, options.join);
     } else if (options.join.concat && !options.join.expected_ranks && files.size() > 1) {
         doubt_stepless_files(files);
@@ -321,6 +355,7 @@ void place_datasets(const Context& context, std::span<FileParts> files, const Ar
 
 void place_rows(const Context& context, std::span<FileParts> files, std::span<const Piece> rows,
                 const ArrayInputOptions& options) {
+    give_axis_names(files, options.placing);
     Placer(context, files, options).by_rows(rows);
 }
 

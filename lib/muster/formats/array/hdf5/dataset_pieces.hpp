@@ -8,7 +8,8 @@
 
 namespace muster::formats::hdf5 {
 
-/// By --offset-attr or --grid. Without those the files are whole, and it throws if they look like pieces.
+/// By --offset-attr, --grid or their coordinates. Failing those the files are whole, and it throws if they look like
+/// pieces.
 void place_datasets(const Context& context, std::span<FileParts> files, const ArrayInputOptions& options);
 /// Each of `files` by its row of the manifest.
 void place_rows(const Context& context, std::span<FileParts> files, std::span<const Piece> rows,

@@ -102,9 +102,9 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     std::set<std::string_view> reported;
     for (const Surveyed& one : surveyed) {
         if (one.file && (one.tile || std::ranges::any_of(one.file->parts, &Part::is_placed)) &&
-            places_pieces(options.placing)) {
+            (places_pieces(options.placing) || !options.placing.ghost.empty())) {
             throw Error(Fault::usage, one.file->name() + ": says itself where it belongs",
-                        "it needs no --offset-attr, --grid or --manifest");
+                        "it needs no --offset-attr, --grid, --manifest or --ghost");
         }
         for (const std::string& omission : one.omissions) {
             if (reported.insert(omission).second) {

@@ -35,6 +35,8 @@ struct Piece {
     bool shares_shape = false;
     array::Coords shape;
     array::Coords ghost;
+    /// Empty, or one for each axis.
+    std::vector<std::string> axis_names;
     array::Step step = array::no_step;
     array::Identity identity;
     /// Of the bytes that are no elements, and of its set.

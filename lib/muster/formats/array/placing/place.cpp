@@ -75,7 +75,27 @@ std::string without_numbers(std::string stem) {
     return stem.empty() ? "data" : stem;
 }
 
-// Files whose names differ only in numbers hold one variable, as do all the pieces of a grid or a manifest.
+// Whether placed files are the pieces of one variable although their names differ in more than numbers, as nw.npy and
+// ne.npy do. They are not if they would then have to share a place.
+bool are_one_variable(std::span<const Piece> pieces, const Placing& placing, const array::JoinOptions& join) {
+    std::map<std::tuple<array::Step, std::optional<Coords>, std::string>, std::string> taken;
+    for (const Piece& piece : pieces) {
+        if (!piece.name.empty()) {
+            continue;
+        }
+        const std::string family = without_numbers(stem_of(piece));
+        const array::Step step =
+            join.step_pattern.empty() ? piece.step : array::step_in_name(piece.file->name(), join.step_pattern);
+        // On a grid, files that are numbered count their own ranks.
+        const auto [first, is_new] = taken.try_emplace({step, piece.offset, piece.offset ? "" : family}, family);
+        if (!is_new && (!piece.offset || first->second != family)) {
+            return false;
+        }
+    }
+    return places_pieces(placing) && (placing.grid.empty() || array::volume(placing.grid) > 1);
+}
+
+// Files whose names differ only in numbers hold one variable.
 void name_variables(std::span<Piece> pieces, bool as_one) {
     std::map<std::string, std::vector<Piece*>> families;
     for (Piece& piece : pieces) {
@@ -87,6 +107,21 @@ void name_variables(std::span<Piece> pieces, bool as_one) {
         for (Piece* piece : family) {
             piece->name = family.size() == 1 ? stem_of(*piece) : name;
             piece->name = as_one && families.size() > 1 ? "data" : piece->name;
+        }
+    }
+}
+
+void give_axis_names(std::span<Piece> pieces, const Placing& placing) {
+    const auto axes_of = [](const Piece& piece) { return piece.shape.size(); };
+    if (std::ranges::count(pieces, placing.axes.size(), axes_of) == 0) {
+        fail(Fault::usage, "{}: has {} axes, and --axes has {}", pieces.front().file->name(), axes_of(pieces.front()),
+             placing.axes.size());
+    }
+    for (Piece& piece : pieces) {
+        if (axes_of(piece) == 1 && std::ranges::count(placing.axes, piece.name) > 0) {
+            piece.axis_names = {piece.name};
+        } else if (axes_of(piece) == placing.axes.size()) {
+            piece.axis_names = placing.shown(placing.axes);
         }
     }
 }
@@ -258,6 +293,10 @@ void place_variable(const Context& context, std::span<Piece* const> pieces, cons
 
 void place_files(const Context& context, std::span<Piece> pieces, const Placing& placing,
                  const array::JoinOptions& join) {
+    if (!placing.grid_axes.empty()) {
+        throw Error(Fault::usage, pieces.front().file->name() + ": its axes have no names for --grid to go by",
+                    "give --axes, or a number for each axis, as in --grid 1,2,2");
+    }
     if (placing.order == array::Order::fortran) {
         reverse_fortran_axes(pieces);
     }
@@ -272,7 +311,7 @@ void place_files(const Context& context, std::span<Piece> pieces, const Placing&
             piece.given_shape = placing.shown(*placing.shape);
         }
     }
-    name_variables(pieces, places_pieces(placing));
+    name_variables(pieces, are_one_variable(pieces, placing, join));
     if (!placing.grid.empty() || pieces.front().offset) {
         std::map<std::string_view, std::vector<Piece*>> variables;
         for (Piece& piece : pieces) {
@@ -290,6 +329,9 @@ void place_files(const Context& context, std::span<Piece> pieces, const Placing&
     } else if (join.concat && !join.expected_ranks && pieces.size() > 1) {
         std::ranges::for_each(pieces, doubt_its_step, &Piece::account);
     }
+    if (!placing.axes.empty()) {
+        give_axis_names(pieces, placing);
+    }
     account_for_skipped_bytes(pieces, placing);
 }
 
@@ -298,7 +340,7 @@ void refuse_unplaced(const InputFile& first, const InputFile& second, std::strin
     throw Error(
         Fault::conflict,
         fmt::format("{} and {} overlap: nothing says where they belong in '{}'", first.name(), second.name(), variable),
-        fmt::format("if they are steps, give --step-from or --concat; if they are blocks, {}", options));
+        fmt::format("if they are blocks, give {}; if each is a whole step, --step-from or --concat", options));
 }
 
 void doubt_its_step(Account& account) {

@@ -10,10 +10,10 @@ using array::Coords;
 using Set = std::vector<Piece*>;
 
 // The two neighbours whose names' numbers jump the most, if that is more than others do.
-std::string gap_in_names(const Set& set) {
+std::string gap_in_names(std::span<const std::string> set) {
     const auto jump = [&](std::size_t at) -> std::int64_t {
-        const std::string& a = set[at - 1]->file->name();
-        const std::string& b = set[at]->file->name();
+        const std::string& a = set[at - 1];
+        const std::string& b = set[at];
         const auto differs = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
         constexpr const char* digits = "0123456789";
         const std::size_t begin = a.substr(0, differs).find_last_not_of(digits) + 1;
@@ -24,8 +24,7 @@ std::string gap_in_names(const Set& set) {
     };
     for (std::size_t at = 1; at < set.size(); ++at) {
         if (jump(at) > 1) {
-            return fmt::format("; one may be missing between {} and {}", set[at - 1]->file->name(),
-                               set[at]->file->name());
+            return fmt::format("; one may be missing between {} and {}", set[at - 1], set[at]);
         }
     }
     return {};
@@ -41,15 +40,9 @@ std::vector<Set> sets_of(std::span<Piece* const> pieces, const Placing& placing,
     }
     std::vector<Set> sets;
     for (auto& [step, set] : by_step) {
-        if (std::ssize(set) != blocks) {
-            throw Error(Fault::conflict,
-                        fmt::format("--grid {} needs {} pieces, and there are {}, from {} to {}{}",
-                                    array::to_text(placing.grid), blocks, set.size(), set.front()->file->name(),
-                                    set.back()->file->name(), std::ssize(set) < blocks ? gap_in_names(set) : ""),
-                        std::ssize(set) < blocks
-                            ? "the others cannot be placed without the missing ones; --manifest can"
-                            : "if they are several steps, give --step-from or --concat");
-        }
+        std::vector<std::string> names;
+        std::ranges::transform(set, std::back_inserter(names), [](const Piece* piece) { return piece->file->name(); });
+        require_full_grid(names, placing);
         sets.push_back(std::move(set));
     }
     return sets;
@@ -60,8 +53,7 @@ public:
     explicit Grid(const Placing& placing)
         : placing_(&placing),
           blocks_(placing.shown(placing.grid)),
-          shape_(placing.shown(placing.shape.value_or(Coords()))),
-          last_is_fastest_(placing.grid_order.value_or(placing.order) == placing.order) {
+          shape_(placing.shown(placing.shape.value_or(Coords()))) {
         if (placing.shape && shape_.size() != blocks_.size()) {
             fail(Fault::usage, "--grid has {} axes, and --shape has {}", blocks_.size(), shape_.size());
         }
@@ -74,7 +66,7 @@ public:
                 fail(Fault::conflict, "{}: has {} axes, and --grid has {}", piece->file->name(), piece->count->size(),
                      blocks_.size());
             }
-            blocks.push_back(block_of(rank));
+            blocks.push_back(block_of(*placing_, rank));
             piece->identity = {.rank = rank++, .writers = std::ssize(set)};
         }
         std::vector<Coords> cuts;
@@ -99,16 +91,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Coords block_of(std::int64_t rank) const {
-        Coords block(blocks_.size());
-        for (std::size_t i = 0; i < block.size(); ++i) {
-            const std::size_t axis = last_is_fastest_ ? block.size() - 1 - i : i;
-            block[axis] = rank % blocks_[axis];
-            rank /= blocks_[axis];
-        }
-        return block;
-    }
-
     // Where each block starts, and then the end.
     [[nodiscard]] Coords cuts_along(std::size_t axis, const Set& set, const std::vector<Coords>& blocks) const {
         std::vector<const Piece*> witnesses(blocks_[axis]);
@@ -146,15 +128,46 @@ private:
     const Placing* placing_;
     Coords blocks_;
     Coords shape_;
-    bool last_is_fastest_;
 };
 
 }  // namespace
 
-void place_on_grid(std::span<Piece* const> pieces, const Placing& placing, const array::JoinOptions& join) {
-    if (!array::fits(placing.grid, 1) || array::volume(placing.grid) == 0) {
-        fail(Fault::usage, "--grid: there can be no grid of {}", array::to_text(placing.grid));
+Coords block_of(const Placing& placing, std::int64_t rank) {
+    const Coords blocks = placing.shown(placing.grid);
+    const bool last_is_fastest = placing.grid_order.value_or(placing.order) == placing.order;
+    Coords block(blocks.size());
+    for (std::size_t i = 0; i < block.size(); ++i) {
+        const std::size_t axis = last_is_fastest ? block.size() - 1 - i : i;
+        block[axis] = rank % blocks[axis];
+        rank /= blocks[axis];
     }
+    return block;
+}
+
+void require_full_grid(std::span<const std::string> names, const Placing& placing) {
+    const std::int64_t blocks = array::volume(placing.grid);
+    const std::int64_t count = std::ssize(names);
+    if (count == blocks) {
+        return;
+    }
+    const char* hint = "they fill no whole number of grids: check --grid, and look for missing or stray files";
+    if (count < blocks) {
+        hint =
+            "the others cannot be placed without the missing ones, except by --manifest; if files of other names "
+            "hold the same variable, give --name";
+    } else if (count % blocks == 0) {
+        hint =
+            "if they are several steps, give --step-from, or --concat with the files in order of step and then "
+            "rank; if they are several variables, merge each by itself";
+    }
+    throw Error(
+        Fault::conflict,
+        fmt::format("--grid {} needs {} pieces, and there are {}, from {} to {}{}", array::to_text(placing.grid),
+                    blocks, count, names.front(), names.back(), count < blocks ? gap_in_names(names) : ""),
+        hint);
+}
+
+void place_on_grid(std::span<Piece* const> pieces, const Placing& placing, const array::JoinOptions& join) {
     const Grid grid(placing);
     for (const Set& set : sets_of(pieces, placing, join)) {
         grid.place(set);
