@@ -1,0 +1,5 @@
+pkg_check_modules(udunits IMPORTED_TARGET udunits)
+if(udunits_FOUND)
+  muster_add_module(units module/udunits.cpp)
+  target_link_libraries(muster_units PRIVATE PkgConfig::udunits)
+endif()
