@@ -13,14 +13,14 @@ muster-array-cat - print values, a row for each element
 Prints *step*, a column for each axis, and *value*. The axis columns have the
 axes' names, or else *i0*, *i1* and so on, and hold indices in the whole array.
 There is a *variable* column if several are selected, and a *rank* column if one
-is local. Holes have no row.
+is local. Holes have no row. Values are unpacked, as *muster-cf*(7) says.
 
 A complex number is written as 1.5-2j, and a boolean as true or false.
 
 *--coords*
 	Add columns for the time of the step, for the variables that are named after
 	the axes, and for those in the attribute "coordinates". One whose name is taken
-	by an index column ends in \_coord. All values are as stored, and not unpacked.
+	by an index column ends in \_coord. Times are shown as dates.
 
 The other options are those of *muster*(1) and *muster-arrays*(7).
 

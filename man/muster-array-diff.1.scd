@@ -11,20 +11,25 @@ muster-array-diff - tell whether two sets of arrays have the same values
 
 # DESCRIPTION
 
-Compares the selected variables by name and their steps by number, whatever the
-chunks and the formats. Types and bits must be equal. A variable, a step or a
-cell that only one side has is a difference. Attributes are not compared.
+Compares the selected variables by name, and their steps by date or else by number,
+whatever the chunks and the formats. Values are unpacked, as *muster-cf*(7) says,
+and times are compared whatever their origins. Then types and bits must be equal,
+or the cell must be missing on both sides. A variable, a step or a cell that only
+one side has is a difference. Of the attributes, only the units are compared.
+*--raw* compares what is stored, step by step.
 
 It prints nothing if the sides agree. Otherwise the column *what* says how a
-variable differs: *variable*, *selection*, *type*, *steps* or *shape*; or, with
-its *step* and *index*, the *first* and the *largest* of so many *cells*. The
-columns *a* and *b* have what each side holds.
+variable differs: *variable*, *selection*, *type*, *units*, *calendar*, *steps*,
+*times* or *shape*; or, with its *step* and *index*, the *first* and the *largest*
+of so many *cells*. The columns *a* and *b* have what each side holds; for *times*,
+the first that the other lacks.
 
 *--atol* _X_, *--rtol* _X_
 	Numbers of any types agree if |a - b| <= atol + rtol \* |b|, or both are NaN.
 
 A .npy or raw side has no names or steps. It stands for what *extract* would
-write from the other side: so *-v* and *--step* choose there alone.
+write from the other side: so *-v* and *--step* choose there alone, and values
+are compared as they are stored, unless *--unpack* is given.
 
 The options that place pieces apply to the side that has several inputs, or
 else to both. The others are those of *muster*(1) and *muster-arrays*(7).

@@ -16,8 +16,13 @@ file's attributes. *chunks* counts those of all steps. *coverage* is the share
 of cells that have a value, so holes and missing ranks are no error here. *min*
 and *max* leave out NaNs and the fill value.
 
-Native files know their ranges, so only their index is read. Other formats are
-read whole.
+If the steps have dates, *time* has the first and the last. Types and ranges are
+those of the stored values.
+
+*--ranges* *stored*|*all*
+	By default no values are read but the times, so *min* and *max* are empty unless
+	the file stores them, as a native one does. *all* reads what it takes. That is
+	the default with *--json*, and when *--columns* names *min* or *max*.
 
 *--chunks*
 	Print a row for each box instead: *name*, *step*, *offset*, *count*, the
@@ -27,7 +32,7 @@ read whole.
 	One document with *format*, *steps*, *attributes* and *variables*. Each
 	variable has *name*, *dtype* as NumPy names it, *shape*, *axes*, *constant*,
 	*local*, *steps*, *chunks*, *coverage*, *min*, *max*, *fill* and
-	*attributes*; *shapes* if its shape changes; and *boxes* with *--chunks*.
+	*attributes*; *shapes* if its shape changes; *time*, as two dates; and *boxes* with *--chunks*.
 
 The other options are those of *muster*(1) and *muster-arrays*(7).
 

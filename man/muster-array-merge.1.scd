@@ -11,8 +11,8 @@ muster-array-merge - join per-rank arrays into one file
 
 # DESCRIPTION
 
-Joins the inputs' variables by name and their steps by number, and writes each
-value once. Missing cells, missing ranks and overlaps that disagree are errors
+Joins the inputs' variables by name and their steps by time or number, and
+writes each value once. Missing cells, missing ranks and overlaps that disagree are errors
 unless an option of *muster-arrays*(7) accepts them. When everything is
 selected, every byte of a native input is verified.
 

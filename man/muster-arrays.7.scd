@@ -42,8 +42,14 @@ coordinates by their units; given together, they work on curved grids.
 Longitudes wrap. A point more than a cell outside the grid is an error, unless
 the grid has only one. A grid that moves is taken as it is at the first step.
 
+_NAME_~_LOW_:_HIGH_ takes the cells at which _NAME_ lies in that range, both ends
+included, in the order in which they are stored. An end may be left out.
+Longitudes run eastward from _LOW_, across the seam if need be, and keep their
+stored values. On a curved grid it takes the box around such cells. A range
+without cells is an error.
+
 ```
--v 'sst[lat~-30, lon~150]'   -v 'T[depth~500, y=3]'
+-v 'sst[lat~-30, lon~150]'   -v 'T[depth~500, y=3]'   -v 'sst[lon~350:10]'
 ```
 
 *--exclude* _GLOB_
@@ -53,6 +59,8 @@ the grid has only one. A grid that moves is taken as it is at the first step.
 	*30*, *0:100:20*, *first* or *last*, or several with commas between them.
 	Default: all. A step that is absent is an error. Numbers do not count from the
 	end.
+
+*--time*, *--unpack* and *--raw* are in *muster-cf*(7).
 
 # PLACING PIECES
 
@@ -114,6 +122,9 @@ offsets start at 0. A shape that muster infers is reported.
 
 # STEPS
 
+Inputs with times are joined by those; see *muster-cf*(7). Others are joined by
+their steps' numbers, or as these options say.
+
 *--step-from* _PATTERN_
 	Take each file's step from its name, as in 'step%s.\*'. The pattern matches
 	the whole name; %s stands for the step's digits.
@@ -128,8 +139,8 @@ offsets start at 0. A shape that muster infers is reported.
 
 Overlapping cells must have the same bits. Cells that no piece covers, and ranks
 that a set says it has but lacks, are an error. Attributes that differ keep the
-first value, and are reported; but a variable whose packing, fill value or origin
-of time differs is an error if it is selected.
+first value, and are reported; but see *muster-cf*(7) for those that say what
+values mean.
 
 *--overlap* *first*|*last*
 	Which input wins where they disagree.
@@ -152,4 +163,4 @@ variable's blocks are joined along their first axis, in rank order.
 
 # SEE ALSO
 
-*muster*(1), *muster-array*(3), *muster-array*(5)
+*muster*(1), *muster-cf*(7), *muster-array*(3), *muster-array*(5)

@@ -8,7 +8,7 @@ muster-netcdf - how netCDF tiles and HDF5 pieces are read
 
 ```
 muster array merge ocean.nc.* -o ocean.nc
-muster array merge jan/ feb/ --concat -o winter.mar
+muster array merge jan/ feb/ -o winter.mar
 muster array merge step*.h5 --offset-attr offset --shape-attr global_shape \\
     --step-from 'step%s.*' -o run.mar
 ```
@@ -30,8 +30,8 @@ itself again in netCDF output: empty groups, each dimension with its group and
 whether it is unlimited, NC_STRING attributes, and enumerated, compound and
 opaque types. Variables of a vlen type are left out.
 
-Values are copied as stored, without scale or offset. The fill value is
-*\_FillValue*, or else *missing_value*. *stats* and *plot* heed *\_Unsigned*.
+The fill value is *\_FillValue*, or else *missing_value*. For times and packed
+values, see *muster-cf*(7).
 
 # NETCDF TILES
 
@@ -64,8 +64,8 @@ cells: its start halo lies in its first row, and its end halo in its last.
 
 A _set_ is the tiles whose names differ only in their last number. It may be
 spread over folders; but if a tile then comes twice, each folder has a set of its
-own. Sets with different variables are joined. Sets with the same ones need
-*--concat* or *--step-from*.
+own. Sets with different variables are joined. Sets with the same ones are
+joined by their times; without times they need *--concat* or *--step-from*.
 
 When an FMS or NEMO set has all the tiles that it counts, the cells that none
 covers are masked land. They get the variable's fill value, or else 0, and one

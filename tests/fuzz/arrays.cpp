@@ -131,9 +131,13 @@ void use(const Case& input, const Dataset& dataset) {
     const auto few = [&] { return size.is_small() ? all : corner_of(dataset, all); };
     OutputFile output = scratch_output();
     const std::vector<std::function<void()>> commands{
-        [&] { print_json(dataset, stored, output, true); }, [&] { print_variables(dataset, stored, output, {}); },
-        [&] { print_statistics_json(measure(dataset, stored, {.each_step = true, .unpack = true}), output); },
-        [&] { copy(dataset, corner_of(dataset, all), *array::create_text(output, {}, size.is_small())); },
+        [&] { print_json(dataset, stored, output, true, array::Ranges::all); },
+        [&] { print_variables(dataset, stored, output, {}, array::Ranges::stored); },
+        [&] { print_statistics_json(measure(dataset, stored, true), output); },
+        [&] {
+            copy(dataset, corner_of(dataset, all),
+                 *array::create_text(output, {}, {.with_coordinates = size.is_small()}));
+        },
         [&] {
             Selection one = few();
             one.choices.resize(std::min<std::size_t>(one.choices.size(), 1));

@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include <muster/array/conventions/time_units.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/text/parse.hpp>
@@ -29,11 +30,18 @@ void parse_all(const std::string& text) {
         std::ignore = type->normalised().text();
     }
     attempt([&] { std::ignore = array::parse_type(text, ""); });
+    attempt([&] { std::ignore = array::parse_periods(text, array::Calendar::standard, ""); });
+    if (const auto units = array::TimeUnits::of(
+            {.attributes = {array::Attribute::text("units", std::string(text.substr(0, text.find('\0'))))}})) {
+        for (const double number : {0.0, -1e9, 0.1, 1e300}) {
+            std::ignore = units->text(units->instant_of(array::bytes_of(number)).value_or(0));
+        }
+    }
     for (const char* type : {"?", "i1", "i8", "u8", "f2", "f4", "f16", "c8", "S3"}) {
         attempt([&] { std::ignore = array::parse_element(text, array::parse_type(type, "").type); });
     }
     attempt([&] {
-        for (const array::Subscript& subscript : parse_subscripts(text, variable)) {
+        for (const array::Subscript& subscript : parse_subscripts(text, variable, "")) {
             if (const auto slice = resolve(subscript, {7}, array::Box::whole({7}), 0)) {
                 std::ignore = slice->positions_in(2, 5);
             }

@@ -57,6 +57,8 @@ struct Contents {
     bool cut_short = false;
     /// An attribute that a variable lacks here is not one that another rank may have given.
     bool has_whole_definitions = false;
+    /// It is one step of a running job, whose times must not give it another number.
+    bool is_live = false;
     /// The file has arrays that muster cannot read.
     bool lacks_arrays = false;
     /// Of all else that the file holds.
@@ -98,6 +100,10 @@ public:
     /// contents.
     [[nodiscard]] virtual const std::vector<Variable>& variables() const { return contents().variables; }
     [[nodiscard]] virtual const std::vector<Step>& steps() const { return contents().steps; }
+    /// These two have also what it leaves out because an earlier source has said it. But only `variables` tells which
+    /// are constant. Sources that define a variable alike may share its definition.
+    [[nodiscard]] virtual const Variable& definition(std::size_t variable) const { return variables()[variable]; }
+    [[nodiscard]] virtual const std::vector<Attribute>& attributes() const { return contents().attributes; }
     /// Ascending. A constant has the one step `no_step`.
     [[nodiscard]] virtual std::vector<Step> steps_of(std::size_t variable) const = 0;
     /// Boxes must lie in the shape, and the shape must pass `fits`.

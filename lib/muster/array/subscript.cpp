@@ -26,8 +26,9 @@ std::vector<Subscript> by_name(const std::vector<std::string_view>& items, const
         const std::optional<std::size_t> position = name.starts_with('#') ? to_integer(name.substr(1)) : std::nullopt;
         if (position ? *position >= variable.axes : std::ranges::count(names, name) != 1) {
             throw Error(Fault::usage, fmt::format("{}: '{}' is not the name of one axis", what, name),
-                        names.empty() ? "its axes have no names: select by position"
-                                      : fmt::format("its axes are {}", fmt::join(names, ", ")));
+                        names.empty()
+                            ? "its axes have no names: select by position"
+                            : fmt::format("its axes are {}; steps go by --step or --time", fmt::join(names, ", ")));
         }
         const std::size_t axis = position.value_or(std::ranges::find(names, name) - names.begin());
         if (given[axis]) {
@@ -48,7 +49,7 @@ std::vector<Subscript> by_position(const std::vector<std::string_view>& items, c
     }
     if (given > variable.axes || (given < variable.axes && ellipses == 0)) {
         throw Error(Fault::usage, fmt::format("{}: gives {} axes, and the variable has {}", what, given, variable.axes),
-                    "'...' stands for the other axes; steps are no axis, and go by --step");
+                    "'...' stands for the other axes; steps are no axis, and go by --step or --time");
     }
     std::vector<Subscript> subscripts;
     for (const std::string_view item : items) {
@@ -79,8 +80,7 @@ Subscript parse_subscript(std::string_view text, std::string_view what) {
     return subscript;
 }
 
-std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable) {
-    const std::string what = fmt::format("{}[{}]", variable.name, text);
+std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable, const std::string& what) {
     std::vector<std::string_view> items = split(text, ",");
     if (trim(items.back()).empty()) {
         items.pop_back();
@@ -114,7 +114,8 @@ std::optional<IndexRange> resolve(const Subscript& subscript, const Coords& shap
     if (!inside) {
         return std::nullopt;
     }
-    const std::int64_t count = upward ? divide_up(stop - start, stride) : divide_up(start - stop, -stride);
+    const std::int64_t count =
+        upward ? divide_up(stop - start + (subscript.wraps ? length : 0), stride) : divide_up(start - stop, -stride);
     IndexRange range{.start = start, .count = subscript.is_index ? 1 : std::max<std::int64_t>(count, 0)};
     // A stride that is never taken could be large enough to overflow a product.
     range.stride = range.count > 1 ? stride : 1;

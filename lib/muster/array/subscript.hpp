@@ -12,7 +12,8 @@ namespace muster::array {
 /// "5", "0:8" or "::-1". `what` names the option in the error.
 [[nodiscard]] Subscript parse_subscript(std::string_view text, std::string_view what);
 /// One for each of the variable's axes, from a list by position or by axis name.
-[[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable);
+[[nodiscard]] std::vector<Subscript> parse_subscripts(std::string_view text, const Variable& variable,
+                                                      const std::string& what);
 
 /// The indices `start`, `start + stride` and so on.
 struct MUSTER_INTERNAL IndexRange {

@@ -69,6 +69,9 @@ std::string_view what_narrows(const array::Dataset& dataset, const Selection& se
     if (dataset.join().options().overlap != array::Overlap::refuse) {
         return "with --overlap, the output may lack values that another input overrules";
     }
+    if (dataset.join().options().unpack) {
+        return "with --unpack, the output may lack the values as they were stored";
+    }
     const bool is_all = selection.choices.size() == dataset.variables().size() &&
                         std::ranges::all_of(selection.choices, [&](const Choice& choice) {
                             return choice.subscripts.empty() && choice.steps == dataset.steps_of(choice.number);

@@ -42,7 +42,7 @@ def test_ls(sh, heat):
         wanted = dict(name="/ocean/T", dtype="float64", shape=[12, 10], steps=list(STEPS), chunks=chunks,
                       min=heat.min(), max=heat.max(), attributes={})
         assert {key: report["variables"][0][key] for key in wanted} == wanted
-    row, = sh.rows("muster array ls a.mar -v 'T[2:4, 1]' --step 10")
+    row, = sh.rows("muster array ls a.mar -v 'T[2:4, 1]' --step 10 --ranges all")
     assert (float(row["min"]), row["steps"]) == (heat[1, 2:4, 1].min(), "10")
     result = sh.run("muster array ls s*.r[012].mar --columns coverage --no-header")
     assert result.stdout == "65%\n" and "rank 3 of 4 is missing" in result.stderr

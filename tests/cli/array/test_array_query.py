@@ -68,7 +68,8 @@ def test_fill_values_are_left_out_and_packing_is_undone(sh):
     assert [float(row[key]) for key in ("count", "fills", "min", "max", "mean", "std")] == pytest.approx(
         [valid.size, 4, valid.min(), valid.max(), valid.mean(), valid.std()])
     sh("muster array merge a.nc -o a.mar")
-    assert [sh.rows(f"muster array ls {name} -v sst")[0]["min"] for name in ("a.nc", "a.mar")] == ["2", "2"]
+    for name in "a.nc", "a.mar":
+        assert sh.rows(f"muster array ls {name} -v sst --ranges all")[0]["min"] == "2"
 
 
 def test_inputs_that_are_packed_differently_are_not_joined(sh):
@@ -87,7 +88,7 @@ def test_the_mean_of_a_real_ocean(sh, corpus):
                                              ("curved[lat~-2, x=7]", 2, 7)])
 def test_a_time_series_at_the_nearest_point(sh, selection, y, x):
     stored = write_ocean(sh.folder / "a.nc")
-    rows = sh.rows(f"muster array cat a.nc -v '{selection}' --coords")
+    rows = sh.rows(f"muster array cat a.nc -v '{selection}' --coords --raw")
     assert [[float(row[key]) for key in ("time", "y", "x", "y_coord", "x_coord", "value")] for row in rows] == [
         [10 * (step + 1), y, x, 30 * y - 60, 45 * x - 280, stored[step, y, x]] for step in (0, 1)]
 
@@ -182,14 +183,13 @@ def write_month(path, units="days since 2000-01-01", fill=None, **attributes):
         file["T"].setncatts(attributes)
 
 
-@pytest.mark.parametrize("second, name", [(dict(units="days since 2000-02-01"), "time"), (dict(fill=3), "T"),
-                                          (dict(scale_factor=0.1), "T"), (dict(missing_value=2), "T")])
-def test_values_that_mean_something_else_are_not_joined(sh, second, name):
+@pytest.mark.parametrize("second", [dict(fill=3), dict(scale_factor=0.1), dict(missing_value=2)])
+def test_values_that_mean_something_else_are_not_joined(sh, second):
     write_month(sh.folder / "a.nc")
     write_month(sh.folder / "b.nc", **second)
     for inputs in ("a.nc b.nc", "b.nc a.nc"):
         assert "mean something else" in sh.fails(f"muster array merge {inputs} --concat -o out.nc")
-    sh(f"muster array merge a.nc b.nc --concat --exclude {name} -o out.nc")
+    sh("muster array merge a.nc b.nc --concat --exclude T -o out.nc")
 
 
 def test_unwritten_cells_are_no_values(sh):
@@ -201,7 +201,7 @@ def test_unwritten_cells_are_no_values(sh):
     for name in ("a.nc", "a.mar", "b.h5", "b.mar"):
         row, = sh.rows(f"muster array stats {name} -v T")
         assert (row["mean"], row["fills"]) == ("2", "1")
-        assert [sh.rows(f"muster array ls {name} -v T")[0][end] for end in ("min", "max")] == ["1", "3"]
+        assert [sh.rows(f"muster array ls {name} -v T --ranges all")[0][end] for end in ("min", "max")] == ["1", "3"]
 
 
 def test_zeros_for_masked_land_are_no_values(sh, corpus):

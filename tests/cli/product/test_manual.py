@@ -27,6 +27,8 @@ def write_ocean(path):
         for axis, values in (("lat", np.arange(-80.0, 81, 10)), ("lon", np.arange(0.0, 360, 10))):
             ocean.createDimension(axis, len(values))
             ocean.createVariable(axis, "f8", (axis,))[:] = values
+        ocean.createVariable("time", "f8", ("time",))[:] = [14, 45]
+        ocean["time"].units = "days since 1990-01-01"
         ocean.createVariable("sst", "f4", ("time", "lat", "lon"))[:] = np.random.default_rng(1).random((2, 17, 36))
 
 

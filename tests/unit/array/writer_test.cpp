@@ -127,8 +127,9 @@ TEST_CASE("text and flat output show names, ranks and strings", "[array][text]")
 
     const Context context;
     const Dataset dataset = open(context, paths);
-    const std::string json =
-        output_of([&](OutputFile& file) { print_json(dataset, select(dataset, {.variables = {"T"}}), file, false); });
+    const std::string json = output_of([&](OutputFile& file) {
+        print_json(dataset, select(dataset, {.variables = {"T"}}), file, false, Ranges::all);
+    });
     CHECK_THAT(json, Contains(R"("attributes":{"title":"a\trun","dx":[0.5,2]})") &&
                          Contains(R"("min":0,"max":11,"fill":-9,"attributes":{"units":["K","deg"]})"));
 }

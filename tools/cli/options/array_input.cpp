@@ -26,10 +26,11 @@ void add_piece_options(Invocation& call, formats::Placing& placing) {
                 [&](Text text) { placing.axes = formats::parse_axis_names(text, "--axes"); });
 }
 
-ArrayInput::ArrayInput(Invocation& call, Grid grid) : context_(&call.context()), inputs_(call) {
+ArrayInput::ArrayInput(Invocation& call, Values values, Grid grid)
+    : context_(&call.context()), inputs_(call), values_(values) {
     call.group("Selection");
-    call.repeated("-v,--variable", "SEL", "A variable, glob or region: T, 'T[0:64, 10, ::2]', 'T[z=10]', 'T[lat~-30]'",
-                  request_.variables);
+    call.repeated("-v,--variable", "SEL",
+                  "A variable, glob or region: T, 'T[0:64, 10, ::2]', 'T[z=10]', 'T[lat~-30:0]'", request_.variables);
     call.repeated("--exclude", "GLOB", "Variables to leave out", request_.excluded);
     call.repeated("--step", "STEPS", "By the writer's numbers: 30, 0:100:20, last (default: all)", [this](Text text) {
         if (trim(text).empty()) {
@@ -37,6 +38,18 @@ ArrayInput::ArrayInput(Invocation& call, Grid grid) : context_(&call.context()),
         }
         request_.steps += (request_.steps.empty() ? "" : ",") + text;
     });
+    call.repeated("--time", "DATES", "Steps by date: 1990-02, 1990/1995-06", [this](Text text) {
+        if (trim(text).empty()) {
+            fail(Fault::usage, "--time: is empty");
+        }
+        request_.times += (request_.times.empty() ? "" : ",") + text;
+    });
+    const auto or_default = [&](std::string help, Values by_default) {
+        return values == by_default ? help + " (default)" : help;
+    };
+    call.flag("--unpack", options_.join.unpack,
+              or_default("Apply scale_factor, add_offset and valid_range", Values::looked_at));
+    call.flag("--raw", is_raw_, or_default("Take the values as they are stored", Values::copied));
     add_placing(call, grid);
     add_joining(call);
 }
@@ -70,7 +83,7 @@ void ArrayInput::add_joining(Invocation& call) {
     array::JoinOptions& join = options_.join;
     call.group("Steps, overlaps and holes");
     call.option("--step-from", "PATTERN", "Take each file's step from its name: 'step%s.*'", join.step_pattern);
-    call.flag("--concat", join.concat, "Put sets that each start at step 0 one after the other");
+    call.flag("--concat", join.concat, "Put sets that have no times one after the other");
     call.option("--overlap", "first|last", "Which input wins where they disagree (default: an error)", [&](Text text) {
         join.overlap =
             parse_choice(text, "--overlap", {"first", "last"}) == 0 ? array::Overlap::first : array::Overlap::last;
@@ -90,6 +103,11 @@ formats::ArrayInputOptions ArrayInput::open_options(const std::string& output) c
     options.from = inputs_.from();
     options.join.expected_ranks = inputs_.expected_ranks();
     options.output = output;
+    if (is_raw_ && options.join.unpack) {
+        fail(Fault::usage, "--raw and --unpack are opposites: give one of them");
+    }
+    options.join.unpack = options.join.unpack || (values_ == Values::looked_at && !is_raw_);
+    options.wants_steps = options.wants_steps || !request_.times.empty() || !request_.steps.empty();
     return options;
 }
 

@@ -17,7 +17,10 @@ void add_piece_options(Invocation& call, formats::Placing& placing);
 class ArrayInput {
 public:
     enum class Grid : bool { for_input, for_output };
-    explicit ArrayInput(Invocation& call, Grid grid = Grid::for_input);
+    /// What the command does with values. Those that it looks at are unpacked, and those that it copies are not.
+    enum class Values : bool { copied, looked_at };
+
+    explicit ArrayInput(Invocation& call, Values values = Values::copied, Grid grid = Grid::for_input);
 
     /// `output` is where the command will write, which no input may be.
     [[nodiscard]] std::vector<Input> list(const std::string& output) const;
@@ -33,6 +36,11 @@ public:
 
     /// For a command that describes the inputs, however many are missing.
     void only_list() { options_.only_lists = true; }
+    /// For a command that goes step by step.
+    void want_steps() { options_.wants_steps = true; }
+    [[nodiscard]] bool is_raw() const { return is_raw_; }
+    /// Whether --unpack was given.
+    [[nodiscard]] bool asks_to_unpack() const { return options_.join.unpack; }
     /// As --partial does.
     void accept_holes() { options_.join.partial = true; }
 
@@ -44,6 +52,8 @@ private:
     InputOptions inputs_;
     formats::ArrayInputOptions options_;
     array::Request request_;
+    Values values_;
+    bool is_raw_ = false;
 };
 
 }  // namespace muster::cli

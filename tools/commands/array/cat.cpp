@@ -8,7 +8,7 @@ namespace muster::cli {
 namespace {
 
 Exit run_array_cat(Invocation& call) {
-    const ArrayInput input(call);
+    const ArrayInput input(call, ArrayInput::Values::looked_at);
     const TextOutput output(call);
     bool coordinates = false;
     call.flag("--coords", coordinates, "Add the time and the values of the coordinates");
@@ -17,7 +17,8 @@ Exit run_array_cat(Invocation& call) {
     const array::Dataset dataset = input.open(output);
     OutputFile file = output.open();
     array::copy(dataset, array::select(dataset, input.request()),
-                *array::create_text(file, output.table_options(), coordinates));
+                *array::create_text(file, output.table_options(),
+                                    {.with_coordinates = coordinates, .with_dates = !input.is_raw()}));
     file.commit();
     return Exit::done;
 }

@@ -40,6 +40,12 @@ bool is_bare(const array::Dataset& dataset) {
            dataset.variables()[0].constant;
 }
 
+// It holds what `extract` would write, and that is the stored values.
+bool is_flat(std::span<const Input> side) {
+    const formats::Format* format = formats::recognise(*side.front().file);
+    return format == nullptr || (format->half == formats::Half::array && !as_array_format(*format).has_names());
+}
+
 void require_all_arrays(const array::Dataset& dataset) {
     for (const auto& source : dataset.join().sources()) {
         if (source->contents().lacks_arrays) {
@@ -50,7 +56,7 @@ void require_all_arrays(const array::Dataset& dataset) {
 }
 
 Exit run_array_diff(Invocation& call) {
-    const ArrayInput input(call);
+    const ArrayInput input(call, ArrayInput::Values::looked_at);
     const TwoSides sides(call);
     std::optional<double> absolute;
     std::optional<double> relative;
@@ -63,12 +69,20 @@ Exit run_array_diff(Invocation& call) {
     call.parse();
 
     const auto [first, second] = sides.list(input.options(), output.path());
-    const formats::ArrayInputOptions options = input.open_options(output.path());
+    formats::ArrayInputOptions options = input.open_options(output.path());
     if (!options.placing.manifest.empty()) {
         throw Error(Fault::usage, "--manifest could be meant for either side",
                     "pipe 'muster array merge' into 'muster array diff - B'");
     }
+    options.join.unpack = options.join.unpack && (input.asks_to_unpack() || (!is_flat(first) && !is_flat(second)));
+    // A joined file is compared with its months, whatever its dimension of time; but subscripts count a lone file's
+    // axes.
+    const auto has_subscripts = [](const std::string& text) { return text.ends_with(']'); };
+    options.wants_steps =
+        options.wants_steps || first.size() > 1 || second.size() > 1 ||
+        (!is_flat(first) && !is_flat(second) && std::ranges::none_of(input.request().variables, has_subscripts));
     const array::Dataset a = formats::open_arrays(call.context(), first, options_for(options, first, second));
+    options.join.time_models = input.is_raw() ? std::vector<array::Variable>() : a.variables();
     const array::Dataset b = formats::open_arrays(call.context(), second, options_for(options, second, first));
     const auto tolerance = absolute || relative
                                ? std::optional(array::Tolerance{absolute.value_or(0), relative.value_or(0)})

@@ -2,6 +2,7 @@
 #include <commands/array/commands.hpp>
 
 #include <muster/array/text/listing.hpp>
+#include <muster/base/text/parse.hpp>
 
 namespace muster::cli {
 namespace {
@@ -12,7 +13,18 @@ Exit run_array_ls(Invocation& call) {
     const ReportOutput output(call);
     bool chunks = false;
     call.flag("--chunks", chunks, "List each box and its writer");
+    std::optional<array::Ranges> asked;
+    call.option("--ranges", "stored|all", "all: read the values of files that do not store min and max",
+                [&](const std::string& text) {
+                    asked = parse_choice(text, "--ranges", {"stored", "all"}) == 0 ? array::Ranges::stored
+                                                                                   : array::Ranges::all;
+                });
     call.parse();
+    const auto is_an_end = [](const std::string& column) {
+        return lower_case(trim(column)) == "min" || lower_case(trim(column)) == "max";
+    };
+    const bool names_ranges = output.json() || std::ranges::any_of(output.table_options().columns, is_an_end);
+    const array::Ranges ranges = asked.value_or(names_ranges ? array::Ranges::all : array::Ranges::stored);
 
     const array::Dataset dataset = input.open(output);
     array::Request request = input.request();
@@ -20,11 +32,11 @@ Exit run_array_ls(Invocation& call) {
     const array::Selection selection = array::select(dataset, request);
     OutputFile file = output.open();
     if (output.json()) {
-        array::print_json(dataset, selection, file, chunks);
+        array::print_json(dataset, selection, file, chunks, ranges);
     } else if (chunks) {
         array::print_chunks(dataset, selection, file, output.table_options());
     } else {
-        array::print_variables(dataset, selection, file, output.table_options());
+        array::print_variables(dataset, selection, file, output.table_options(), ranges);
     }
     file.commit();
     return Exit::done;

@@ -26,7 +26,7 @@ plot::ValueRange parse_range(const std::string& text) {
 }
 
 Exit run_array_plot(Invocation& call) {
-    ArrayInput input(call);
+    ArrayInput input(call, ArrayInput::Values::looked_at);
     const PictureOutput output(call);
     plot::FieldOptions options;
     call.flag("--chunks", options.shows_chunks, "Outline the writers' chunks and show the holes; implies --partial");

@@ -40,7 +40,7 @@ private:
 };
 
 Exit run_array_split(Invocation& call) {
-    const ArrayInput input(call, ArrayInput::Grid::for_output);
+    const ArrayInput input(call, ArrayInput::Values::copied, ArrayInput::Grid::for_output);
     const DataOutput output(call);
     call.parse();
 

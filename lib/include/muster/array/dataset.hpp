@@ -19,9 +19,13 @@ struct JoinOptions {
     std::vector<std::string> fills;
     /// As `--step-from` takes it. Empty: steps keep their numbers.
     std::string step_pattern;
-    /// Sets of files that each number their steps from the start follow one another.
+    /// Sets of files that have no times, and each number their steps from the start, follow one another.
     bool concat = false;
     std::optional<std::uint64_t> expected_ranks;
+    /// Variables hold what their stored values mean by CF: unpacked, and missing outside their valid range.
+    bool unpack = false;
+    /// For muster's own use: the variables of another dataset, whose units of time this one takes where it can.
+    std::vector<Variable> time_models;
 
     [[nodiscard]] bool accepts_missing() const { return partial || !fills.empty(); }
 };
@@ -29,8 +33,8 @@ struct JoinOptions {
 class Join;
 class RegionFinder;
 
-/// Several inputs, seen as one: their variables joined by name, and their steps by number. `formats::open_arrays` makes
-/// one. Copies are cheap, and share the open inputs. Safe on several threads at once.
+/// Several inputs, seen as one: their variables joined by name, and their steps by time or number.
+/// `formats::open_arrays` makes one. Copies are cheap, and share the open inputs. Safe on several threads at once.
 class MUSTER_API Dataset {
 public:
     [[nodiscard]] const Context& context() const;
@@ -63,6 +67,8 @@ struct Request {
     bool with_coordinates = false;
     /// As `Choice::only_real_values`.
     bool only_real_values = false;
+    /// In the place of `steps`, as in "1990-02" or "1990/1995-06", separated by commas.
+    std::string times;
 };
 
 /// As in NumPy: negative numbers count from the end, and `stop` is left out.
@@ -72,6 +78,8 @@ struct Subscript {
     std::optional<std::int64_t> stride;
     /// `start` alone, as an index that drops its axis where the output can.
     bool is_index = false;
+    /// From `start` to the end of the axis, and on from its beginning up to `stop`. Both are given, and no stride.
+    bool wraps = false;
 };
 
 /// One variable, or a region of it.

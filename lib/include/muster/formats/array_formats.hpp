@@ -64,6 +64,9 @@ struct ArrayInputOptions {
     std::string output;
     /// The caller only describes the inputs, so a set of tiles that is not complete is noted rather than refused.
     bool only_lists = false;
+    /// A lone file's dimension of time becomes its steps even if it is not unlimited. That of several files always
+    /// does.
+    bool wants_steps = false;
 };
 
 /// Opens files of any array formats as one dataset. The manifest's files are inputs whether `inputs` has them or not.

@@ -1,6 +1,11 @@
 #include <muster/array/join/join.hpp>
 
 #include <muster/array/conventions/meaning.hpp>
+#include <muster/array/conventions/time_axis.hpp>
+#include <muster/array/join/common_times.hpp>
+#include <muster/array/join/inspection.hpp>
+#include <muster/array/join/recoded_source.hpp>
+#include <muster/array/join/time_order.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/fail.hpp>
 
@@ -63,13 +68,28 @@ Join::Join(Context context, const OpenSources& open, JoinOptions options)
     if (options_.concat && !options_.step_pattern.empty()) {
         fail(Fault::usage, "--concat and --step-from both number the steps: give one of them");
     }
-    if (options_.concat) {
+    TimeOrder order = order_by_time(context_, sources_, options_);
+    express_times_alike(sources_, order.by_time, options_.time_models);
+    if (options_.unpack) {
+        unpack(sources_);
+    }
+    if (!order.labels.empty()) {
+        labels_ = std::move(order.labels);
+    } else if (options_.concat) {
         labels_ = labels_end_to_end(sources_);
     } else if (!options_.step_pattern.empty()) {
         labels_ = labels_from_names(sources_, options_.step_pattern);
     }
     check_expected_ranks();
-    add_sources();
+    add_sources(order.by_time.empty() ? 0 : order.by_time.front());
+    const std::set<std::string, std::less<>> step_axes = step_axes_of(sources_);
+    TimeFinder finder(step_axes);
+    for (std::size_t number = 0; number < variables_.size(); ++number) {
+        if (!variables_[number].constant) {
+            finder.consider(number, variables_[number]);
+        }
+    }
+    time_variables_ = finder.found();
     files_.finish({});
     const std::vector<Step> left_out =
         context_.salvage && !options_.accepts_missing() ? steps_lost_in_part() : std::vector<Step>();
@@ -92,7 +112,15 @@ std::optional<std::size_t> Join::find(std::string_view name) const {
     return found == by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Join::add_sources() {
+void Join::add_sources(std::size_t leader) {
+    if (const Source& file = *sources_[leader]; leader != 0) {
+        attributes_ = file.attributes();
+        for (std::size_t own = 0; own < file.variables().size(); ++own) {
+            Variable variable = file.definition(own);
+            variable.constant = file.variables()[own].constant;
+            static_cast<void>(add_variable(leader, std::move(variable)));
+        }
+    }
     SharedLists lists;
     // Lists that are shared need to be joined only once. The flags decide how they are.
     std::map<std::tuple<const std::vector<Variable>*, bool, bool>, std::vector<std::size_t>> joined;
@@ -111,16 +139,16 @@ void Join::add_sources() {
             joined[{&file.variables(), labels_[source].constants == no_step, file.contents().has_whole_definitions}];
         for (std::size_t own = 0; own < file.variables().size(); ++own) {
             if (own == numbers.size()) {
-                numbers.push_back(add_variable(source, own));
+                numbers.push_back(add_variable(source, file.variables()[own]));
             }
-            rosters_[numbers[own]].add(share(labels_[source].label(file.steps_of(own))), {source, own});
+            rosters_[numbers[own]].add(share(labels_[source].label(file.variables()[own], file.steps_of(own))),
+                                       {source, own});
         }
     }
 }
 
-std::size_t Join::add_variable(std::size_t source, std::size_t own_number) {
+std::size_t Join::add_variable(std::size_t source, Variable variable) {
     const Source& file = *sources_[source];
-    Variable variable = file.variables()[own_number];
     variable.constant = variable.constant && labels_[source].constants == no_step;
     const auto [found, is_new] = by_name_.try_emplace(std::string(bare_name(variable.name)), variables_.size());
     if (is_new) {
@@ -129,20 +157,28 @@ std::size_t Join::add_variable(std::size_t source, std::size_t own_number) {
         rosters_.emplace_back();
     }
     Variable& joined = variables_[found->second];
-    if (const std::string here = clash(variable, joined); !here.empty()) {
-        fail(Fault::conflict, "{}: '{}' {} here, but {} in {}", file.name(), variable.name, here,
-             clash(joined, variable), sources_[first_sources_[found->second]]->name());
-    }
     const Source& first = *sources_[first_sources_[found->second]];
-    if (const std::string_view what =
-            variable.repeats_definition
-                ? ""
-                : other_meaning(variable, joined,
-                                file.contents().has_whole_definitions && first.contents().has_whole_definitions);
-        !what.empty()) {
-        ambiguities_.try_emplace(
-            found->second, fmt::format("{}: '{}' has another {} than in {}, so its stored values mean something else",
-                                       file.name(), variable.name, what, first.name()));
+    constexpr const char* unpack_hint = "--unpack joins what the values mean";
+    if (const std::string here = clash(variable, joined); !here.empty()) {
+        const bool is_packed = !Packing::of(variable).changes_nothing() || !Packing::of(joined).changes_nothing();
+        throw Error(Fault::conflict,
+                    fmt::format("{}: '{}' {} here, but {} in {}", file.name(), variable.name, here,
+                                clash(joined, variable), first.name()),
+                    is_packed && variable.type != joined.type ? unpack_hint : "");
+    }
+    const bool both_are_whole = file.contents().has_whole_definitions && first.contents().has_whole_definitions;
+    if (const auto other =
+            variable.repeats_definition ? std::nullopt : other_meaning(variable, joined, both_are_whole)) {
+        ambiguities_.try_emplace(found->second, Fault::conflict,
+                                 fmt::format("{}: '{}' {} in {}, so its stored values mean something else", file.name(),
+                                             variable.name, other->words, first.name()),
+                                 other->goes_by_unpacking ? unpack_hint : "--exclude leaves it out");
+    } else if (variable.attributes != joined.attributes && !text_attribute(joined.attributes, "units").empty()) {
+        // Whatever their spelling, they are the same.
+        remove_attribute(variable, "units");
+        if (is_time_units(text_attribute(joined.attributes, "units"))) {
+            remove_attribute(variable, "calendar");
+        }
     }
     joined.local = joined.local || variable.local;
     if (joined.axis_names.empty()) {
@@ -159,9 +195,30 @@ std::size_t Join::add_variable(std::size_t source, std::size_t own_number) {
     return found->second;
 }
 
+std::optional<std::size_t> Join::time_variable_of(std::size_t variable) const {
+    const std::size_t* time = in_nearest_group(time_variables_, variables_[variable].name);
+    return time == nullptr || variables_[variable].constant ? std::nullopt : std::optional(*time);
+}
+
+const StepTimes* Join::times_of(std::size_t variable) const {
+    const std::optional<std::size_t> time = time_variable_of(variable);
+    if (!time || ambiguities_.contains(*time)) {
+        return nullptr;
+    }
+    const std::scoped_lock lock(times_mutex_);
+    return &times_.try_emplace(*time, *this, *time).first->second;
+}
+
+std::string Join::describe_with_time(std::size_t variable, Step step) const {
+    const StepTimes* times = times_of(variable);
+    const std::optional<Instant> instant = times == nullptr ? std::nullopt : times->at(step);
+    return describe(variables_[variable], step) +
+           (instant ? fmt::format(" (time {})", times->units().text(*instant)) : "");
+}
+
 void Join::require_one_meaning(std::size_t variable) const {
     if (const auto found = ambiguities_.find(variable); found != ambiguities_.end()) {
-        throw Error(Fault::conflict, found->second, "--exclude leaves it out");
+        throw Error(found->second);
     }
 }
 
@@ -248,7 +305,22 @@ std::vector<Step> Join::steps_lost_in_part() const {
 std::vector<Holding> Join::holdings(std::size_t variable, Step step) const {
     std::vector<Holding> holdings;
     for (const Roster::Member& member : rosters_[variable].at(step)) {
-        holdings.push_back({sources_[member.source].get(), member.variable, labels_[member.source].own(step)});
+        const Source* source = sources_[member.source].get();
+        const StepLabels& labels = labels_[member.source];
+        const Renumbering* renumbering =
+            labels.by_group.empty() ? nullptr : labels.renumbering_of(source->variables()[member.variable]);
+        if (renumbering == nullptr) {
+            holdings.push_back({source, member.variable, labels.own(step)});
+            continue;
+        }
+        // A file that was appended to after a restart may have a time twice, and a variable at only one of them.
+        const auto records = renumbering->with_label(step);
+        const std::vector<Step> steps = records.size() > 1 ? source->steps_of(member.variable) : std::vector<Step>();
+        for (const auto& [label, own] : records) {
+            if (records.size() == 1 || std::ranges::binary_search(steps, own)) {
+                holdings.push_back({source, member.variable, own});
+            }
+        }
     }
     return holdings;
 }

@@ -3,6 +3,7 @@
 #include <muster/array/dataset.hpp>
 #include <muster/array/join/roster.hpp>
 #include <muster/array/join/step_labels.hpp>
+#include <muster/array/join/step_times.hpp>
 #include <muster/array/recent_partitions.hpp>
 
 #include <set>
@@ -46,6 +47,13 @@ public:
 
     [[nodiscard]] RecentPartitions& partitions() const { return partitions_; }
 
+    /// The scalar that says when the variable's steps were: in its own group, or in one around it. A constant has none.
+    [[nodiscard]] std::optional<std::size_t> time_variable_of(std::size_t variable) const;
+    /// What that says. Null if there is none.
+    [[nodiscard]] const StepTimes* times_of(std::size_t variable) const;
+    /// For messages: "'T' at step 3", with the step's time if it has one.
+    [[nodiscard]] std::string describe_with_time(std::size_t variable, Step step) const;
+
     /// Throws if the variable's stored values mean different things in different sources.
     void require_one_meaning(std::size_t variable) const;
 
@@ -54,9 +62,10 @@ public:
     [[nodiscard]] std::string missing_ranks(Step step) const;
 
 private:
-    void add_sources();
+    /// Where they define things differently, `leader` counts.
+    void add_sources(std::size_t leader);
     /// Returns its number in the dataset.
-    [[nodiscard]] std::size_t add_variable(std::size_t source, std::size_t own_number);
+    [[nodiscard]] std::size_t add_variable(std::size_t source, Variable variable);
     [[nodiscard]] std::string find_missing_ranks(Step step) const;
     void add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found, const std::string& owner,
                         const Source& source);
@@ -76,7 +85,11 @@ private:
     std::vector<Roster> rosters_;
     Roster files_;
     std::set<std::string> reported_;
-    std::map<std::size_t, std::string> ambiguities_;
+    std::map<std::size_t, Error> ambiguities_;
+    /// The variables that tell the time, by their groups; and the times of those that have been asked for.
+    std::map<std::string, std::size_t, std::less<>> time_variables_;
+    mutable std::mutex times_mutex_;
+    mutable std::map<std::size_t, StepTimes> times_;
     mutable RecentPartitions partitions_{context_};
     mutable std::mutex mutex_;
     /// Groups of `files_` that are known to lack no rank. Without any, it stands for all the files.

@@ -1,5 +1,6 @@
 #include <muster/array/join/step_labels.hpp>
 
+#include <muster/array/conventions/time_axis.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 
@@ -132,15 +133,56 @@ private:
 
 }  // namespace
 
-std::vector<Step> StepLabels::label(std::vector<Step> own) const {
+Renumbering::Renumbering(std::vector<std::pair<Step, Step>> labels) : by_own_(std::move(labels)) {
+    for (const auto& [own, label] : by_own_) {
+        by_label_.emplace_back(label, own);
+    }
+    std::ranges::sort(by_label_);
+}
+
+std::optional<Step> Renumbering::label(Step own) const {
+    const auto found = std::ranges::lower_bound(by_own_, own, {}, &std::pair<Step, Step>::first);
+    return found != by_own_.end() && found->first == own ? std::optional(found->second) : std::nullopt;
+}
+
+std::span<const std::pair<Step, Step>> Renumbering::with_label(Step label) const {
+    const auto found = std::ranges::equal_range(by_label_, label, {}, &std::pair<Step, Step>::first);
+    return {found.begin(), found.end()};
+}
+
+const Renumbering* StepLabels::renumbering_of(const Variable& variable) const {
+    const auto* found = by_group.empty() || variable.constant ? nullptr : in_nearest_group(by_group, variable.name);
+    return found == nullptr ? nullptr : found->get();
+}
+
+std::vector<Step> StepLabels::label(const Variable& variable, std::vector<Step> own) const {
+    const Renumbering* renumbering = renumbering_of(variable);
     for (Step& step : own) {
-        step = label(step);
+        step = renumbering == nullptr ? label(step) : renumbering->label(step).value_or(no_step);
+    }
+    if (renumbering != nullptr) {
+        std::erase(own, no_step);
+        std::ranges::sort(own);
+        own.erase(std::unique(own.begin(), own.end()), own.end());
     }
     return own;
 }
 
 std::vector<Step> StepLabels::steps_of(const Source& source) const {
-    return constants == no_step ? label(source.steps()) : std::vector{constants};
+    if (constants != no_step) {
+        return {constants};
+    }
+    const auto is_in_a_group = [](const Variable& variable) { return !group_prefix(variable.name).empty(); };
+    if (by_group.empty() || std::ranges::none_of(source.variables(), is_in_a_group)) {
+        return label({}, source.steps());
+    }
+    std::set<Step> steps;
+    for (std::size_t variable = 0; variable < source.variables().size(); ++variable) {
+        std::ranges::copy(label(source.variables()[variable], source.steps_of(variable)),
+                          std::inserter(steps, steps.end()));
+    }
+    steps.erase(no_step);
+    return {steps.begin(), steps.end()};
 }
 
 Step step_in_name(const std::string& path, const std::string& pattern) {

@@ -88,7 +88,7 @@ private:
     StepStores* stores_;
     std::string name_;
     Fetch fetch_;
-    Contents contents_{.format = "mar"};
+    Contents contents_{.format = "mar", .is_live = true};
     /// As of the last commit; and all of them, if more have come since.
     SharedVariables variables_;
     std::vector<Variable> growing_;

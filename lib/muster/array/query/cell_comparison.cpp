@@ -107,10 +107,14 @@ Commit CellComparison::prepare(const OutputField& field, const Chunk& /*chunk*/,
     Findings part;
     std::size_t first_at = 0;
     std::size_t largest_at = 0;
-    const std::vector<Bytes> fills = passes_over_holes_ ? fill_values(first.choice().variable) : std::vector<Bytes>();
+    const std::vector<Bytes> fills_of_a = fill_values(first.choice().variable);
+    const std::vector<Bytes> fills_of_b = fill_values(second.choice().variable);
+    const auto is_fill = [](ByteView element, const std::vector<Bytes>& fills) {
+        return std::ranges::any_of(fills, [&](const Bytes& fill) { return std::ranges::equal(fill, element); });
+    };
     for (std::size_t i = 0; i < storage.size() / b.type.size; ++i) {
-        const auto is_its_value = [&](const Bytes& fill) { return std::ranges::equal(fill, a[i]); };
-        if (passes_over_holes_ && (a[i].empty() || std::ranges::any_of(fills, is_its_value))) {
+        if (passes_over_holes_ ? a[i].empty() || is_fill(a[i], fills_of_a)
+                               : missing_values_agree_ && is_fill(a[i], fills_of_a) && is_fill(b[i], fills_of_b)) {
             continue;
         }
         if (const std::optional<long double> gap = gap_between(a, b, i, tolerance_)) {

@@ -17,6 +17,8 @@ public:
 
     /// Cells that the first array lacks, or that have its fill value, then agree with anything.
     void pass_over_holes_of_first() { passes_over_holes_ = true; }
+    /// Cells that have a fill value on both sides then agree, whichever those are.
+    void let_missing_values_agree() { missing_values_agree_ = true; }
     /// The windows have the same `long_axes`.
     void add(Assembly first, Assembly second);
     /// The first difference and the largest, if there are any.
@@ -35,6 +37,7 @@ private:
 
     std::optional<Tolerance> tolerance_;
     bool passes_over_holes_ = false;
+    bool missing_values_agree_ = false;
     TileCache cache_;
     Transfer transfer_;
     Findings findings_;

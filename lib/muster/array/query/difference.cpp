@@ -1,5 +1,6 @@
 #include <muster/array/query/difference.hpp>
 
+#include <muster/array/conventions/meaning.hpp>
 #include <muster/array/query/cell_comparison.hpp>
 #include <muster/base/fail.hpp>
 
@@ -64,22 +65,27 @@ public:
             found.push_back({.name = name, .what = "type", .first = x.name(), .second = y.name()});
             return;
         }
-        const bool one_is_bare = sides_[0]->is_bare != sides_[1]->is_bare;
-        std::vector<Step> steps = (sides_[0]->is_bare ? b : a).steps;
-        if (!one_is_bare && a.steps != b.steps) {
-            found.push_back({.name = name, .what = "steps", .first = steps_of(a), .second = steps_of(b)});
-            std::erase_if(steps, [&](Step step) { return !std::ranges::binary_search(b.steps, step); });
+        if (goes_by_meaning() && have_other_units(a.variable, b.variable)) {
+            found.push_back(
+                {.name = name, .what = "units", .first = units_text(a.variable), .second = units_text(b.variable)});
+            return;
         }
+        const bool one_is_bare = sides_[0]->is_bare != sides_[1]->is_bare;
+        std::optional<StepPairs> by_time = goes_by_meaning() ? pair_by_time(a, b) : std::nullopt;
+        const StepPairs steps = by_time ? std::move(*by_time) : pair_by_number(a, b, one_is_bare);
         std::deque<Choice> layers;
         CellComparison cells(sides_[0]->dataset.context(), tolerance_, static_cast<double>(steps.size()));
+        if (goes_by_meaning()) {
+            cells.let_missing_values_agree();
+        }
         for (std::size_t k = 0; k < steps.size(); ++k) {
             const auto blocks_of = [&](std::size_t side, const Choice& own, const Choice& other) {
                 const Dataset& dataset = sides_.at(side)->dataset;
                 return one_is_bare && sides_.at(side)->is_bare
                            ? assemble(dataset, layers.emplace_back(layer_of(dataset, own, other, k)), no_step)
-                           : assemble(dataset, own, steps[k]);
+                           : assemble(dataset, own, steps[k].at(side));
             };
-            if (!add_blocks(blocks_of(0, a, b), blocks_of(1, b, a), cells, {.name = name, .step = steps[k]})) {
+            if (!add_blocks(blocks_of(0, a, b), blocks_of(1, b, a), cells, {.name = name, .step = steps[k][0]})) {
                 break;
             }
         }
@@ -89,6 +95,65 @@ public:
     std::vector<Difference> found;
 
 private:
+    using StepPairs = std::vector<std::array<Step, 2>>;
+
+    [[nodiscard]] bool goes_by_meaning() const { return sides_[0]->dataset.join().options().unpack; }
+
+    StepPairs pair_by_number(const Choice& a, const Choice& b, bool one_is_bare) {
+        if (!one_is_bare && a.steps != b.steps) {
+            found.push_back({.name = a.variable.name, .what = "steps", .first = steps_of(a), .second = steps_of(b)});
+        }
+        StepPairs pairs;
+        for (const Step step : (sides_[0]->is_bare ? b : a).steps) {
+            if (one_is_bare || std::ranges::binary_search(b.steps, step)) {
+                pairs.push_back({step, step});
+            }
+        }
+        return pairs;
+    }
+
+    // Nothing unless every step has a date of its own, in one calendar.
+    std::optional<StepPairs> pair_by_time(const Choice& a, const Choice& b) {
+        const std::array times{sides_[0]->dataset.join().times_of(a.number),
+                               sides_[1]->dataset.join().times_of(b.number)};
+        if (times[0] == nullptr || times[1] == nullptr || !times[0]->units().epoch().calendar ||
+            !times[1]->units().epoch().calendar) {
+            return std::nullopt;
+        }
+        if (const std::array calendars{*times[0]->units().epoch().calendar, *times[1]->units().epoch().calendar};
+            calendars[0] != calendars[1]) {
+            found.push_back({.name = a.variable.name,
+                             .what = "calendar",
+                             .first = std::string(name_of(calendars[0])),
+                             .second = std::string(name_of(calendars[1]))});
+            return std::nullopt;
+        }
+        std::map<Instant, std::array<Step, 2>> by_time;
+        for (const std::size_t side : {0, 1}) {
+            for (const Step step : (side == 0 ? a : b).steps) {
+                const std::optional<Instant> instant = times.at(side)->at(step);
+                if (!instant ||
+                    std::exchange(by_time.try_emplace(*instant, std::array{no_step, no_step}).first->second.at(side),
+                                  step) != no_step) {
+                    return std::nullopt;
+                }
+            }
+        }
+        StepPairs pairs;
+        Difference lone{.name = a.variable.name, .what = "times"};
+        for (const auto& [instant, pair] : by_time) {
+            if (pair[0] != no_step && pair[1] != no_step) {
+                pairs.push_back(pair);
+            } else if (std::string& first = pair[0] != no_step ? lone.first : lone.second; first.empty()) {
+                first = times[0]->units().text(instant);
+            }
+        }
+        if (pairs.size() < by_time.size()) {
+            found.push_back(std::move(lone));
+        }
+        return pairs;
+    }
+
     // A bare array has the other's steps as its first axis, unless that has only one.
     static Choice layer_of(const Dataset& dataset, Choice bare, const Choice& other, std::size_t k) {
         const Coords shape = join_fields(dataset, bare, no_step).front().shape;

@@ -13,7 +13,8 @@ struct Tolerance {
 
 struct Difference {
     std::string name;
-    /// "variable", "type", "steps" or "shape"; or, of the cells that differ, "first" or "largest".
+    /// "variable", "type", "units", "calendar", "steps", "times" or "shape"; or, of the cells that differ, "first" or
+    /// "largest".
     std::string_view what;
     Step step = no_step;
     /// In the first side's array.

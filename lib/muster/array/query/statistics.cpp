@@ -65,18 +65,6 @@ Statistics measure_tile(const ElementType& type, ByteView elements, const std::v
     return measure_as<long double>(type, elements, fills);
 }
 
-void unpack(Statistics& statistics, Packing packing) {
-    Bytes range;
-    for (std::size_t at = 0; at < statistics.range.size(); at += statistics.range_type.size) {
-        const long double stored = to_number(statistics.range_type, ByteView(statistics.range).subspan(at))->real();
-        put(range, static_cast<double>(stored) * packing.scale + packing.offset);
-    }
-    statistics.range_type = type_of<double>();
-    statistics.range = value_range(statistics.range_type, range, {});
-    statistics.values.mean = statistics.values.mean * packing.scale + packing.offset;
-    statistics.values.sum_of_squares *= static_cast<long double>(packing.scale) * packing.scale;
-}
-
 class StatisticsSink final : public Sink {
 public:
     StatisticsSink(const Selection& selection, bool each_step) : each_step_(each_step) {
@@ -139,16 +127,13 @@ void Moments::include(const Moments& other) {
     count += other.count;
 }
 
-std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection, const StatisticsOptions& options) {
-    StatisticsSink sink(selection, options.each_step);
+std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection, bool each_step) {
+    StatisticsSink sink(selection, each_step);
     copy(dataset, selection, sink);
     std::vector<Statistics> all;
     for (auto& [key, statistics] : sink.results) {
-        const Variable& variable = statistics.choice->variable;
-        if (const Packing packing = Packing::of(variable); !packing.changes_nothing() && options.unpack) {
-            unpack(statistics, packing);
-        } else if (!packing.changes_nothing()) {
-            dataset.context().note(fmt::format("'{}' is packed; --unpack applies its scale and offset", variable.name));
+        if (const StepTimes* times = each_step ? dataset.join().times_of(statistics.choice->number) : nullptr) {
+            statistics.date = times->date_at(statistics.step);
         }
         all.push_back(std::move(statistics));
     }

@@ -19,6 +19,8 @@ struct Statistics {
     const Choice* choice = nullptr;
     /// `no_step` if there are several.
     Step step = no_step;
+    /// Of that step, if it has one.
+    std::string date;
     Moments values;
     /// As `value_range` gives it.
     ElementType range_type;
@@ -28,15 +30,9 @@ struct Statistics {
     std::int64_t holes = 0;
 };
 
-struct StatisticsOptions {
-    bool each_step = false;
-    /// Apply `Packing`.
-    bool unpack = false;
-};
-
 /// A complex number counts by its magnitude.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Statistics> measure(const Dataset& dataset, const Selection& selection,
-                                                              const StatisticsOptions& options);
+                                                              bool each_step);
 
 MUSTER_INTERNAL void print_statistics(std::span<const Statistics> statistics, OutputFile& output,
                                       const TableOptions& options);

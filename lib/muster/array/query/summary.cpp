@@ -34,8 +34,8 @@ private:
     std::vector<Summary>* summaries_;
 };
 
-// False if too little of it is stored.
-bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer& transfer, double weight) {
+// False if it would have to be read, and there is no `transfer` or too little of it is stored.
+bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer* transfer, double weight) {
     const Variable& variable = assembly.choice().variable;
     // Stored ranges know only the one fill value.
     const std::optional<Bytes> ranges = assembly.stored_ranges();
@@ -44,13 +44,16 @@ bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfe
         widen(summary, variable, *ranges);
         return true;
     }
+    if (transfer == nullptr) {
+        return false;
+    }
     const auto field = std::make_shared<OutputField>(OutputField{.choice = number, .assembly = std::move(assembly)});
     const Assembly& placed = field->assembly;
     for (const Box& box :
          placed.choice().filler ? std::vector{placed.region().window()} : placed.partition().covered()) {
         field->chunks.push_back({.box = box, .grain = tile_shape(box.shape, placed.type().size)});
     }
-    return transfer.try_adding(field, weight);
+    return transfer->try_adding(field, weight);
 }
 
 void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
@@ -60,6 +63,13 @@ void note_missing_ranks(const Dataset& dataset, const Selection& selection) {
     }
     if (!missing.empty()) {
         dataset.context().note(missing);
+    }
+}
+
+void add_dates(const Dataset& dataset, const Choice& choice, Summary& summary) {
+    if (const StepTimes* times = choice.steps.empty() ? nullptr : dataset.join().times_of(choice.number)) {
+        summary.first_date = times->date_at(choice.steps.front());
+        summary.last_date = times->date_at(choice.steps.back());
     }
 }
 
@@ -73,12 +83,13 @@ double cells_in(const std::vector<Box>& boxes) {
 
 }  // namespace
 
-std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection) {
+std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection, Ranges ranges) {
     note_missing_ranks(dataset, selection);
     std::vector<Summary> summaries(selection.choices.size());
     std::set<std::size_t> unranged;
     RangeSink sink(summaries);
     Transfer transfer(dataset.context(), sink, static_cast<double>(summaries.size()));
+    Transfer* const reader = ranges == Ranges::all ? &transfer : nullptr;
     for (std::size_t number = 0; number < summaries.size(); ++number) {
         const Choice& choice = selection.choices[number];
         Summary& summary = summaries[number];
@@ -97,18 +108,21 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                     static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
                 covered += cells_in(assembly.partition().covered());
                 const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
-                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, transfer, weight)) {
+                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, reader, weight)) {
                     unranged.insert(number);
                 }
             }
         }
         summary.coverage = cells > 0 ? covered / cells : 1;
+        add_dates(dataset, choice, summary);
     }
     transfer.flush();
     for (const std::size_t number : unranged) {
         summaries[number].range.clear();
-        dataset.context().note(fmt::format("{}: so little of '{}' is stored that its range is not looked for",
-                                           dataset.name(), selection.choices[number].variable.name));
+        if (ranges == Ranges::all) {
+            dataset.context().note(fmt::format("{}: so little of '{}' is stored that its range is not looked for",
+                                               dataset.name(), selection.choices[number].variable.name));
+        }
     }
     return summaries;
 }

@@ -13,10 +13,16 @@ struct Summary {
     double coverage = 1;
     /// As `value_range` gives it.
     Bytes range;
+    /// Of its first and its last step. Empty if they have none.
+    std::string first_date;
+    std::string last_date;
 };
 
-/// One for each choice. Holes and missing ranks are no error here. It reads the cells only where the sources do not
-/// know their range, or where contributions overlap.
-[[nodiscard]] MUSTER_INTERNAL std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection);
+/// Which variables get their range: those whose sources state it, or all, for which the others' cells are read.
+enum class Ranges : bool { stored, all };
+
+/// One for each choice. Holes and missing ranks are no error here.
+[[nodiscard]] MUSTER_INTERNAL std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection,
+                                                             Ranges ranges);
 
 }  // namespace muster::array

@@ -1,8 +1,10 @@
 #include <muster/array/select/assembly.hpp>
 
+#include <muster/array/conventions/time_axis.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/text/parse.hpp>
 
 #include <fmt/ranges.h>
 
@@ -35,6 +37,34 @@ bool merge_row(const std::uint8_t* from, std::uint8_t* to, std::uint8_t* known, 
     return true;
 }
 
+// Only with the options that could be right for what the two chunks are.
+std::string disagreement_hint(const Join& join, std::size_t number, const Box& a, const Box& b, const Coords& shape) {
+    const Variable& variable = join.variables()[number];
+    const std::string_view leaf = bare_name(variable.name).substr(group_prefix(variable.name).size());
+    const auto names_it = [&](const Variable& other) {
+        return std::ranges::count(split(text_attribute(other.attributes, "coordinates"), " "), leaf) > 0;
+    };
+    if (variable.axes > 0 && a == b &&
+        (std::ranges::count(variable.axis_names, leaf) > 0 || std::ranges::any_of(join.variables(), names_it))) {
+        return "it is a coordinate, so the inputs lie on different grids or are pieces that have not been placed";
+    }
+    if (a != b) {
+        return "if the cells are ghosts, --overlap first or last keeps one side's; where the pieces are placed by "
+               "options, --ghost trims them";
+    }
+    if (join.times_of(number) != nullptr) {
+        return "if a restart has written this time again, --overlap last keeps that of the later input";
+    }
+    if (!join.steps().empty() && variable.constant) {
+        return "it has no steps; --exclude leaves it out, and --overlap first or last keeps one input's";
+    }
+    const bool may_be_pieces = variable.axes > 0 && a.shape == shape;
+    return fmt::format(
+        "if they are different steps, --step-from or --concat tells them apart; {}if they are two versions "
+        "of the same cells, --overlap first or last picks one",
+        may_be_pieces ? "if they are pieces, --grid places them; " : "");
+}
+
 }  // namespace
 
 Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joined)
@@ -44,9 +74,16 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joi
       region_(choice, joined_),
       grain_(joined_.shape.size(), 1) {
     std::vector<Contribution>& contributions = joined_.contributions;
+    if (region_.wrapped_axis()) {
+        for (Contribution& contribution : std::exchange(contributions, {})) {
+            contributions.push_back(contribution);
+            contribution.is_past_seam = true;
+            contributions.push_back(std::move(contribution));
+        }
+    }
     const auto get_box = [&](std::size_t i, Box& box) {
         box = contributions[i].chunk->box;
-        box = region_.to_output(std::move(box));
+        box = region_.to_output(std::move(box), contributions[i].is_past_seam);
     };
     Box box;
     std::size_t kept = 0;
@@ -72,10 +109,12 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joi
 std::vector<Box> Assembly::stated_holes() const {
     std::vector<Box> holes;
     for (const Box& stated : joined_.stated_holes) {
-        if (Box hole = region_.to_output(stated); !hole.empty()) {
-            holes.push_back(std::move(hole));
+        holes.push_back(region_.to_output(stated));
+        if (region_.wrapped_axis()) {
+            holes.push_back(region_.to_output(stated, true));
         }
     }
+    std::erase_if(holes, [](const Box& hole) { return hole.empty(); });
     return holes;
 }
 
@@ -219,13 +258,14 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
     const auto value = [&](const View& view) { return to_text(type(), {view.at(index), view.element_size}); };
     const std::string place =
         index.empty() ? "" : fmt::format(" at [{}]", fmt::join(region_.to_source(cell).origin, ", "));
-    throw Error(Fault::conflict,
-                fmt::format("{} and {} disagree on {}:{} one has {} and the other {}",
-                            joined_.contributions[partition_->meeting(cell).front()].source().name(),
-                            joined_.contributions[contribution].source().name(),
-                            describe(choice_->variable, joined_.step), place, value(earlier), value(later)),
-                "if they are different steps, --step-from or --concat tells them apart; if the cells are ghosts, "
-                "--ghost trims them; otherwise --overlap first or last picks one");
+    const Contribution& first = joined_.contributions[partition_->meeting(cell).front()];
+    const Contribution& second = joined_.contributions[contribution];
+    throw Error(
+        Fault::conflict,
+        fmt::format("{} and {} disagree on {}:{} one has {} and the other {}", first.source().name(),
+                    second.source().name(), dataset_->join().describe_with_time(choice_->number, joined_.step), place,
+                    value(earlier), value(later)),
+        disagreement_hint(dataset_->join(), choice_->number, first.chunk->box, second.chunk->box, joined_.shape));
 }
 
 bool Assembly::stores_as_output(const Contribution& contribution) const {
@@ -244,7 +284,7 @@ bool Assembly::copy_tile(const Box& box, int level, Bytes& out) const {
 }
 
 std::optional<Bytes> Assembly::stored_ranges() const {
-    if (partition_->has_overlaps() || (choice_->filler && !partition_->holes().empty())) {
+    if (partition_->has_overlaps() || region_.wrapped_axis() || (choice_->filler && !partition_->holes().empty())) {
         return std::nullopt;
     }
     Bytes all;

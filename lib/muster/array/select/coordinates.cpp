@@ -27,7 +27,12 @@ std::optional<std::size_t> find_near(const Dataset& dataset, std::string_view va
     return found;
 }
 
-std::optional<std::size_t> time_of(const Dataset& dataset, const Variable& variable) {
+std::optional<std::size_t> time_of(const Dataset& dataset, std::size_t number) {
+    if (const std::optional<std::size_t> time = dataset.join().time_variable_of(number)) {
+        return time;
+    }
+    // One without units is known by its name alone.
+    const Variable& variable = dataset.variables()[number];
     const std::string_view axis = text_attribute(dataset.attributes(), step_axis_attribute);
     for (const std::string_view name :
          std::array<std::string_view, 7>{axis, "time", "Time", "t", "ocean_time", "scrum_time", "XTIME"}) {
@@ -68,7 +73,7 @@ std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t cand
 
 std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described) {
     const Variable& variable = dataset.variables()[described];
-    std::vector<std::optional<std::size_t>> candidates{time_of(dataset, variable)};
+    std::vector<std::optional<std::size_t>> candidates{time_of(dataset, described)};
     for (const std::string& axis : variable.axis_names) {
         candidates.push_back(find_near(dataset, variable.name, axis));
     }
@@ -136,6 +141,9 @@ std::shared_ptr<const CoordinateReader::Plan> CoordinateReader::plan_for(const A
         plan->choice.subscripts.push_back({.start = region.source_index(axis, region.window().origin[axis]),
                                            .stop = stop < 0 ? std::nullopt : std::optional(stop),
                                            .stride = region.stride(axis)});
+        if (axis == region.wrapped_axis()) {
+            plan->choice.subscripts.back() = described.choice().subscripts[axis];
+        }
         shape.push_back(described.joined().shape[axis]);
     }
     for (JoinedField& part : join_fields(*dataset_, plan->choice, key.first)) {

@@ -10,6 +10,8 @@ namespace muster::array {
 struct Contribution {
     Holding holding;
     std::shared_ptr<const Chunk> chunk;
+    /// As `Region::to_output` takes it. An assembly has a chunk twice if it has cells on both sides of a seam.
+    bool is_past_seam = false;
 
     [[nodiscard]] const Source& source() const { return *holding.source; }
     [[nodiscard]] ChunkAddress address() const { return {holding.variable, holding.step, chunk.get()}; }

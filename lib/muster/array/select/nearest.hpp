@@ -1,11 +1,11 @@
 #pragma once
 
-#include <muster/array/join/join.hpp>
+#include <muster/array/select/coordinate_cells.hpp>
 
 namespace muster::array {
 
-/// Takes the subscripts of variable `number`, as typed, and puts "#AXIS=INDEX" in the place of those that read
-/// "COORDINATE~VALUE". Throws if a value lies outside the grid.
-[[nodiscard]] std::string resolve_nearest(const Dataset& dataset, std::size_t number, std::string_view subscripts);
+/// The cell at which the coordinates are nearest to the targets' values, which a note reports. Throws if these lie
+/// outside the grid.
+[[nodiscard]] Coords nearest_cell(const Assembly& described, std::span<const Target> targets);
 
 }  // namespace muster::array

@@ -14,7 +14,14 @@ Region::Region(const Choice& choice, const JoinedField& joined) : shape_(joined.
             fail(Fault::usage, "{}: {} passes the end of axis {}; the shape is {}",
                  describe(choice.variable, joined.step), to_text(subscript), axis, to_text(joined.shape));
         }
-        const bool from_zero = choice.variable.local || subscript.stride.value_or(1) != 1;
+        if (subscript.wraps && wrapped_axis_) {
+            fail(Fault::usage, "{}: only one axis can be cut across its seam", describe(choice.variable, joined.step));
+        }
+        if (subscript.wraps) {
+            wrapped_axis_ = axis;
+            period_ = joined.shape[axis];
+        }
+        const bool from_zero = choice.variable.local || subscript.stride.value_or(1) != 1 || subscript.wraps;
         ranges_.push_back(*range);
         shape_[axis] = from_zero ? range->count : shape_[axis];
         window_.origin[axis] = from_zero ? 0 : range->start;
@@ -31,13 +38,21 @@ Box Region::to_source(const Box& box) const {
     for (std::size_t axis = 0; axis < box.axes(); ++axis) {
         const std::int64_t first = source_index(axis, box.origin[axis]);
         const std::int64_t last = source_index(axis, box.end(axis) - 1);
-        source.origin[axis] = std::min(first, last);
-        source.shape[axis] = std::abs(last - first) + 1;
+        const bool crosses_seam = axis == wrapped_axis_ && last < first;
+        source.origin[axis] = crosses_seam ? 0 : std::min(first, last);
+        source.shape[axis] = crosses_seam ? period_ : std::abs(last - first) + 1;
     }
     return source;
 }
 
-Box Region::to_output(Box box) const {
+bool Region::meets(const Box& box) const {
+    return !to_output(box).empty() || (wrapped_axis_ && !to_output(box, true).empty());
+}
+
+Box Region::to_output(Box box, bool is_past_seam) const {
+    if (is_past_seam) {
+        box.origin[*wrapped_axis_] += period_;
+    }
     for (std::size_t axis = 0; axis < box.axes(); ++axis) {
         const auto [first, end] = ranges_[axis].positions_in(box.origin[axis], box.end(axis));
         box.origin[axis] = window_.origin[axis] + first;

@@ -22,17 +22,26 @@ public:
     }
 
     [[nodiscard]] std::int64_t source_index(std::size_t axis, std::int64_t index) const {
-        return ranges_[axis].start + (index - window_.origin[axis]) * ranges_[axis].stride;
+        const std::int64_t own = ranges_[axis].start + (index - window_.origin[axis]) * ranges_[axis].stride;
+        return axis == wrapped_axis_ && own >= period_ ? own - period_ : own;
     }
+    /// The axis along which the chosen cells run over the end, and on from the beginning.
+    [[nodiscard]] std::optional<std::size_t> wrapped_axis() const { return wrapped_axis_; }
     /// The smallest box of the source's array that holds `box`, which is not empty.
     [[nodiscard]] Box to_source(const Box& box) const;
-    /// The chosen cells among those of a box of the source's array.
-    [[nodiscard]] Box to_output(Box box) const;
+    /// The chosen cells among those of a box of the source's array. Along a wrapped axis, they are those before the
+    /// seam or else those after it.
+    [[nodiscard]] Box to_output(Box box, bool is_past_seam = false) const;
+    /// Whether a box of the source's array has any chosen cell.
+    [[nodiscard]] bool meets(const Box& box) const;
 
 private:
     std::vector<IndexRange> ranges_;
     Coords shape_;
     Box window_;
+    std::optional<std::size_t> wrapped_axis_;
+    /// The length of that axis.
+    std::int64_t period_ = 0;
 };
 
 }  // namespace muster::array

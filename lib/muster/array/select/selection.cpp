@@ -1,9 +1,10 @@
 #include <muster/array/select/selection.hpp>
 
 #include <muster/array/element_text.hpp>
+#include <muster/array/select/by_coordinates.hpp>
+#include <muster/array/select/by_dates.hpp>
 #include <muster/array/select/coordinates.hpp>
 #include <muster/array/select/joined_field.hpp>
-#include <muster/array/select/nearest.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/text/spelling.hpp>
@@ -68,7 +69,7 @@ std::string for_axes_of(const Dataset& dataset, const Variable& variable, const 
                         std::string_view subscripts) {
     std::string kept;
     for (const std::string_view item : split(subscripts, ",")) {
-        const auto has_axis = [name = trim(item.substr(0, item.find('=')))](const Variable& some) {
+        const auto has_axis = [name = trim(item.substr(0, item.find_first_of("=~")))](const Variable& some) {
             return std::ranges::count(some.axis_names, name) > 0;
         };
         if (has_axis(variable) ||
@@ -94,8 +95,10 @@ void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choi
                       .named = !is_glob(name) || dataset.find(name).has_value()};
         const std::string own = subscripts ? for_axes_of(dataset, choice.variable, numbers, *subscripts) : "";
         if (subscripts && (!own.empty() || subscripts->empty())) {
-            choice.subscripts = parse_subscripts(
-                own.find('~') != std::string::npos ? resolve_nearest(dataset, number, own) : own, choice.variable);
+            choice.subscripts =
+                own.find('~') != std::string::npos
+                    ? subscripts_by_coordinates(dataset, number, own)
+                    : parse_subscripts(own, choice.variable, fmt::format("{}[{}]", choice.variable.name, own));
         }
         choices.push_back(std::move(choice));
     }
@@ -299,8 +302,13 @@ Selection select(const Dataset& dataset, const Request& request) {
         choice.only_real_values = request.only_real_values;
         choice.steps = dataset.steps_of(choice.number);
     }
+    if (!request.steps.empty() && !request.times.empty()) {
+        fail(Fault::usage, "--step and --time both choose the steps: give one of them");
+    }
     if (!request.steps.empty()) {
         choose_steps(dataset, request.steps, selection);
+    } else if (!request.times.empty()) {
+        choose_dates(dataset, request.times, selection);
     }
     for (Choice& choice : selection.choices) {
         if (selection.choices.size() == 1) {

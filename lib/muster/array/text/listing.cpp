@@ -1,7 +1,6 @@
 #include <muster/array/text/listing.hpp>
 
 #include <muster/array/element_text.hpp>
-#include <muster/array/query/summary.hpp>
 #include <muster/array/select/region.hpp>
 
 #include <fmt/ranges.h>
@@ -17,7 +16,7 @@ void for_each_contribution(const Dataset& dataset, const Choice& choice,
         for (const JoinedField& part : join_fields(dataset, choice, step)) {
             const Region region(choice, part);
             for (const Contribution& contribution : part.contributions) {
-                if (choice.subscripts.empty() || !region.to_output(contribution.chunk->box).empty()) {
+                if (choice.subscripts.empty() || region.meets(contribution.chunk->box)) {
                     visit(step, contribution);
                 }
             }
@@ -50,7 +49,7 @@ ByteView end_of(const Summary& summary, bool greatest) {
     return ByteView(summary.range).subspan(greatest ? size : 0, size);
 }
 
-enum VariableColumn : std::uint8_t { name, dtype, shape, axes, steps, chunks, coverage, min, max, attributes };
+enum VariableColumn : std::uint8_t { name, dtype, shape, axes, steps, time, chunks, coverage, min, max, attributes };
 
 void add_variable_cell(Rows& rows, std::size_t column, const Choice& choice, const Summary& summary) {
     const Variable& variable = choice.variable;
@@ -65,6 +64,10 @@ void add_variable_cell(Rows& rows, std::size_t column, const Choice& choice, con
             return rows.text(fmt::format("{}", fmt::join(variable.axis_names, ",")));
         case steps:
             return rows.text(variable.constant ? "constant" : steps_text(choice.steps));
+        case time:
+            return summary.first_date.empty() && summary.last_date.empty() ? rows.empty()
+                   : summary.first_date == summary.last_date               ? rows.text(summary.first_date)
+                                                             : rows.text(summary.first_date + "/" + summary.last_date);
         case chunks:
             return rows.number(summary.chunks);
         case coverage:
@@ -111,6 +114,9 @@ void write_variable(JsonWriter& json, const Choice& choice, const Summary& summa
     }
     json.end_array().key("constant").boolean(variable.constant).key("local").boolean(variable.local);
     write_numbers(json.key("steps"), variable.constant ? std::span<const Step>() : choice.steps);
+    if (!summary.first_date.empty() || !summary.last_date.empty()) {
+        json.key("time").begin_array().string(summary.first_date).string(summary.last_date).end_array();
+    }
     json.key("chunks").number(summary.chunks).key("coverage").number(summary.coverage);
     element("min", end_of(summary, false));
     element("max", end_of(summary, true));
@@ -129,20 +135,25 @@ void write_box(JsonWriter& json, Step step, const Contribution& contribution) {
 }  // namespace
 
 void print_variables(const Dataset& dataset, const Selection& selection, OutputFile& output,
-                     const TableOptions& options) {
+                     const TableOptions& options, Ranges ranges) {
+    const std::vector<Summary> summaries = summarise(dataset, selection, ranges);
+    const bool has_dates =
+        std::ranges::any_of(summaries, [](const Summary& summary) { return !summary.first_date.empty(); });
+    Column dates = Column::of_text("time", 2);
+    dates.on_request = !has_dates;
     Table table(output,
                 {Column::of_text("name"),
                  {"dtype"},
                  {"shape"},
                  Column::of_text("axes"),
                  Column::of_text("steps"),
+                 dates,
                  Column::of_numbers("chunks", 2),
                  {"coverage", right},
                  Column::of_floats("min", 1),
                  Column::of_floats("max", 1),
                  Column::of_text("attributes", 3)},
                 options);
-    const std::vector<Summary> summaries = summarise(dataset, selection);
     Rows rows(table);
     for (std::size_t i = 0; i < summaries.size(); ++i) {
         for (const std::size_t column : table.chosen()) {
@@ -196,8 +207,9 @@ void print_chunks(const Dataset& dataset, const Selection& selection, OutputFile
     table.finish();
 }
 
-void print_json(const Dataset& dataset, const Selection& selection, OutputFile& output, bool with_boxes) {
-    const std::vector<Summary> summaries = summarise(dataset, selection);
+void print_json(const Dataset& dataset, const Selection& selection, OutputFile& output, bool with_boxes,
+                Ranges ranges) {
+    const std::vector<Summary> summaries = summarise(dataset, selection, ranges);
     std::set<std::string_view> formats;
     for (const auto& source : dataset.join().sources()) {
         formats.insert(source->contents().format);

@@ -7,8 +7,8 @@
 namespace muster::array {
 namespace {
 
-constexpr std::array<std::string_view, 10> keys{"name", "step", "count", "min",  "max",
-                                                "mean", "std",  "fills", "nans", "holes"};
+constexpr std::array<std::string_view, 11> keys{"name", "step", "time",  "count", "min",  "max",
+                                                "mean", "std",  "fills", "nans",  "holes"};
 
 // No bytes: it does not apply.
 struct Cell {
@@ -24,6 +24,7 @@ std::array<Cell, keys.size()> cells_of(const Statistics& statistics) {
     const Moments& values = statistics.values;
     return {Cell{string_type, Bytes(as_bytes(statistics.choice->variable.name))},
             number(statistics.step, statistics.step != no_step),
+            {string_type, Bytes(as_bytes(statistics.date))},
             number(values.count),
             {statistics.range_type, Bytes(range.first(range.size() / 2))},
             {statistics.range_type, Bytes(range.last(range.size() / 2))},
@@ -42,12 +43,15 @@ bool has_steps(std::span<const Statistics> statistics) {
 }  // namespace
 
 void print_statistics(std::span<const Statistics> statistics, OutputFile& output, const TableOptions& options) {
+    const bool has_dates = std::ranges::any_of(statistics, [](const Statistics& row) { return !row.date.empty(); });
     std::vector<Column> columns;
     for (const std::string_view key : keys) {
         columns.push_back({.name = std::string(key),
                            .align = key == "name" ? Column::Align::left : Column::Align::right,
-                           .on_request = key == "step" && !has_steps(statistics),
-                           .slack = key == "name" ? Column::Slack::text : Column::Slack::digits});
+                           .on_request = (key == "step" && !has_steps(statistics)) || (key == "time" && !has_dates),
+                           .slack = key == "name"   ? Column::Slack::text
+                                    : key == "time" ? Column::Slack::none
+                                                    : Column::Slack::digits});
     }
     Table table(output, std::move(columns), options);
     Rows rows(table);
@@ -70,7 +74,11 @@ void print_statistics_json(std::span<const Statistics> statistics, OutputFile& o
     for (const Statistics& row : statistics) {
         json.begin_object();
         for (std::size_t column = 0; const Cell& cell : cells_of(row)) {
-            json.key(keys.at(column++));
+            const std::string_view key = keys.at(column++);
+            if (key == "time" && row.date.empty()) {
+                continue;
+            }
+            json.key(key);
             cell.element.empty() ? static_cast<void>(json.null()) : write_element(json, cell.type, cell.element);
         }
         json.end_object();

@@ -49,8 +49,8 @@ std::vector<std::string> index_names(const std::vector<Choice>& choices) {
 
 class TextSink final : public Sink {
 public:
-    TextSink(OutputFile& output, TableOptions options, bool with_coordinates)
-        : output_(&output), options_(std::move(options)), with_coordinates_(with_coordinates) {}
+    TextSink(OutputFile& output, TableOptions options, TextOptions text)
+        : output_(&output), options_(std::move(options)), text_(text) {}
 
     [[nodiscard]] Needs begin(const Delivery& delivery) override {
         const std::vector<Choice>& choices = delivery.selection.choices;
@@ -63,13 +63,13 @@ public:
         }
         first_coordinate_column_ = columns.size();
         coordinates_.resize(choices.size());
-        if (with_coordinates_) {
+        if (text_.with_coordinates) {
             add_coordinates(delivery.dataset, choices, columns);
         }
         value_column_ = columns.size();
         columns.push_back({.name = "value"});
         table_.emplace(*output_, std::move(columns), options_);
-        const bool takes_series = delivery.series != nullptr && !with_coordinates_;
+        const bool takes_series = delivery.series != nullptr && !text_.with_coordinates;
         if (takes_series) {
             print_series(*delivery.series);
         }
@@ -134,13 +134,28 @@ private:
                 const auto [place, is_new] = places.try_emplace(coordinate.number, places.size());
                 if (std::string name(bare_name(dataset.variables()[coordinate.number].name)); is_new) {
                     name += name == "value" || std::ranges::count(columns, name, &Column::name) > 0 ? "_coord" : "";
-                    columns.push_back(Column::of_floats(std::move(name)));
+                    const std::optional<TimeUnits> units = TimeUnits::of(dataset.variables()[coordinate.number]);
+                    dates_.push_back(text_.with_dates && units && units->epoch().calendar ? units : std::nullopt);
+                    columns.push_back(dates_.back() ? Column{.name = std::move(name)}
+                                                    : Column::of_floats(std::move(name)));
                 }
                 coordinates_[i].try_emplace(place->second, dataset, coordinate);
             }
         }
         if (places.empty()) {
             dataset.context().note("--coords: there is no variable 'time', and none is named after an axis");
+        }
+    }
+
+    void add_coordinate(Rows& rows, std::size_t place, const CoordinateValues& coordinates, const Coords& index) const {
+        const auto& values = coordinates[place];
+        const ByteView element = values ? ByteView(values->view.at(index), values->type.size) : ByteView();
+        if (values && !dates_[place]) {
+            write_element(rows, values->type, element);
+        } else if (const std::optional<Instant> instant = values ? dates_[place]->instant_of(element) : std::nullopt) {
+            rows.text(dates_[place]->text(*instant));
+        } else {
+            rows.empty();
         }
     }
 
@@ -152,8 +167,7 @@ private:
             if (column == value_column_) {
                 write_element(rows, joined.type, element);
             } else if (column >= first_coordinate_column_) {
-                const auto& values = coordinates[column - first_coordinate_column_];
-                values ? write_element(rows, values->type, {values->view.at(index), values->type.size}) : rows.empty();
+                add_coordinate(rows, column - first_coordinate_column_, coordinates, index);
             } else if (column >= first_index_column && axis < index.size()) {
                 rows.number(assembly.region().source_index(axis, index[axis]));
             } else {
@@ -165,7 +179,9 @@ private:
 
     OutputFile* output_;
     TableOptions options_;
-    bool with_coordinates_;
+    TextOptions text_;
+    /// For each column of coordinates: its units, if it has dates.
+    std::vector<std::optional<TimeUnits>> dates_;
     /// For each choice, by their place among the columns of coordinates.
     std::vector<std::map<std::size_t, CoordinateReader>> coordinates_;
     std::optional<Table> table_;
@@ -175,8 +191,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options, bool with_coordinates) {
-    return std::make_unique<TextSink>(output, std::move(options), with_coordinates);
+std::unique_ptr<Sink> create_text(OutputFile& output, TableOptions options, TextOptions text) {
+    return std::make_unique<TextSink>(output, std::move(options), text);
 }
 
 }  // namespace muster::array

@@ -86,6 +86,24 @@ public:
         }
     }
 
+    [[nodiscard]] const array::Variable& definition(std::size_t variable) const override {
+        return *file_.parts[variable].variable;
+    }
+    [[nodiscard]] const std::vector<array::Attribute>& attributes() const override { return *file_.attributes; }
+
+    [[nodiscard]] array::Series series(std::size_t variable, Step first, Step last) const override {
+        const Part& part = file_.parts[variable];
+        array::Series series;
+        if (part.steps) {
+            const auto begin = std::ranges::lower_bound(*part.steps, first);
+            series.steps.assign(begin, std::upper_bound(begin, part.steps->end(), last));
+            if (!series.steps.empty()) {
+                part.read_records(begin - part.steps->begin(), std::ssize(series.steps), series.values, nullptr);
+            }
+        }
+        return series;
+    }
+
     [[nodiscard]] std::uint64_t size_on_disk() const override { return file_.file->size(); }
 
 private:

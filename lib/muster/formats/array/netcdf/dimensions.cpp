@@ -1,5 +1,6 @@
 #include <muster/formats/array/netcdf/dimensions.hpp>
 
+#include <muster/array/conventions/time_units.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 
@@ -66,6 +67,27 @@ std::string record_axis(const Inventory& inventory, bool is_alone) {
         }
     }
     return {};
+}
+
+void unlimit_times(Inventory& inventory) {
+    if (!record_axis(inventory, false).empty()) {
+        return;
+    }
+    for (Dimension& dimension : inventory.dimensions) {
+        const std::string name = leaf_of(dimension.name);
+        const auto is_its_coordinate = [&](const StoredArray& stored) {
+            return stored.variable.name == dimension.name && stored.variable.axis_names == std::vector{name} &&
+                   array::is_time_units(text_attribute(stored.variable.attributes, "units"));
+        };
+        const auto has_it_further_in = [&](const StoredArray& stored) {
+            const std::vector<std::string>& axes = stored.variable.axis_names;
+            return !axes.empty() && std::find(axes.begin() + 1, axes.end(), name) != axes.end();
+        };
+        if (std::ranges::any_of(inventory.arrays, is_its_coordinate) &&
+            std::ranges::none_of(inventory.arrays, has_it_further_in)) {
+            dimension.unlimited = true;
+        }
+    }
 }
 
 void mark_dimensions(Inventory& inventory, const std::string& records) {
