@@ -15,16 +15,21 @@ a heat map if it has two, the last of them across. *-v* may be left out if one
 variable has more axes than all the others, or as many and steps too.
 
 The last step is drawn, unless the selection is one cell, which is drawn over all
-steps. A range of steps, given with *--step*, is one more axis.
+steps. A range of steps, given with *--step* or *--time*, is one more axis. Dates
+for which a plane leaves no axis stand for their last step.
 
-Values are unpacked by scale_factor and add_offset, and a complex number counts by
-its magnitude. Fill values, NaNs and infinities are left out. Cells that share a
-pixel show as their mean in a heat map; a line reaches the least and the greatest
-of them, so no spike is lost. The scale of colours is even in perceived lightness.
+Values are unpacked, as *muster-cf*(7) says, and a complex number counts by its
+magnitude. Cells that share a pixel show as their mean in a heat map; a line
+reaches the least and the greatest of them, so no spike is lost. Missing values,
+such as land, are grey. A pixel with a NaN or an infinity is magenta, or *!* in text.
 
-An axis is labelled with its coordinate variable, if it has one that only rises
-or only falls, and otherwise with indexes. Cells are drawn equally wide in either
-case. Coordinates rise upward, unless their attribute _positive_ is "down".
+The colours are viridis. If the values reach at least a fifth as far to one side
+of zero as to the other, or *--range* is symmetric, they run from blue over white
+at zero to red.
+
+An axis is labelled with its coordinate or its dates, if they only rise or only
+fall, and otherwise with indexes. Cells are drawn equally wide in either case.
+Coordinates rise upward, unless their attribute _positive_ is "down".
 
 *--chunks*
 	Outline the writers' chunks, and show the holes. Implies *--partial*.

@@ -30,7 +30,9 @@ constexpr std::array<Colour, 11> distinct_colours{{{56, 120, 190},
                                                    {166, 214, 136},
                                                    {250, 186, 176}}};
 
-/// From dark violet at 0 to yellow at 1. Equal steps look equally large, in grey too.
+/// Viridis: from dark violet at 0 to yellow at 1. Equal steps look equally large, in grey too.
 [[nodiscard]] Colour scale_colour(double share);
+/// From blue at 0, over nearly white at a half, to red at 1. Both sides darken alike.
+[[nodiscard]] Colour diverging_colour(double share);
 
 }  // namespace muster::plot

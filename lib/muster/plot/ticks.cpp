@@ -22,7 +22,9 @@ Real round_step(Real least) {
     return 10 * power;
 }
 
-double place_of(std::span<const Knot> knots, Real value) {
+}  // namespace
+
+double place_of(std::span<const Knot> knots, long double value) {
     const bool rises = knots.front().value < knots.back().value;
     const auto after = std::find_if(knots.begin() + 1, knots.end() - 1, [&](const Knot& knot) {
         return rises ? knot.value >= value : knot.value <= value;
@@ -32,7 +34,16 @@ double place_of(std::span<const Knot> knots, Real value) {
     return std::lerp(before.at, after->at, static_cast<double>(share));
 }
 
-}  // namespace
+std::vector<Tick> kept_apart(std::vector<Tick> ticks, int most) {
+    constexpr double least_share = 0.7;
+    std::vector<Tick> kept;
+    for (Tick& tick : ticks) {
+        if (kept.empty() || std::abs(tick.at - kept.back().at) * most >= least_share) {
+            kept.push_back(std::move(tick));
+        }
+    }
+    return kept;
+}
 
 std::vector<Tick> round_ticks(std::span<const Knot> knots, int most, double least_step) {
     const Real low = std::min(knots.front().value, knots.back().value);
@@ -50,7 +61,7 @@ std::vector<Tick> round_ticks(std::span<const Knot> knots, int most, double leas
         ticks.push_back(
             {.at = place_of(knots, value), .text = fmt::format("{:.{}g}", static_cast<double>(value) + 0.0, digits)});
     }
-    return ticks;
+    return knots.size() > 2 ? kept_apart(std::move(ticks), most) : ticks;
 }
 
 }  // namespace muster::plot

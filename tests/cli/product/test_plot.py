@@ -87,12 +87,72 @@ def test_a_heat_map_has_its_first_row_at_the_bottom_and_averages_cells(sh):
     assert cells(sh("muster array plot T.mar --range 0:9")) == ["".join(MARKS[n] for n in row) for row in coarse[::-1]]
 
 
-def test_the_colour_scale_is_even(sh):
+def test_the_colour_scale_is_viridis(sh):
     pack(sh, np.tile(np.arange(860.0), (2, 1)))
     sh("muster array plot T.mar -o ramp.png")
-    colours = oklab(pixels(sh.folder / "ramp.png")[250, 20::40])
-    distances = np.linalg.norm(np.diff(colours, axis=0), axis=1)
-    assert (np.diff(colours[:, 0]) > 0).all() and distances.max() / distances.min() < 1.3
+    ramp = pixels(sh.folder / "ramp.png")[250]
+    # From matplotlib's table.
+    for number, colour in (8, [71, 13, 96]), (120, [35, 137, 142]), (200, [112, 207, 87]), (252, [246, 230, 32]):
+        assert np.abs(ramp[round(number / 255 * 859)] - colour).max() <= 3
+    assert (np.diff(oklab(ramp[20::40])[:, 0]) > 0).all()
+
+
+def test_values_of_both_signs_get_a_scale_that_diverges_from_zero(sh):
+    values = np.linspace(-1, 3, 860)
+    pack(sh, np.tile(values, (2, 1)))
+    sh("muster array plot T.mar -o ramp.png")
+    ramp = pixels(sh.folder / "ramp.png")[250]
+    low, zero, high = (ramp[np.abs(values - value).argmin()] for value in (-0.98, 0, 0.98))
+    assert zero.min() > 235 and low[2] > low[0] + 30 and high[0] > high[2] + 30
+    assert oklab(low)[0] == pytest.approx(oklab(high)[0], abs=0.02)
+
+
+def test_one_nan_shows_and_is_not_land(sh):
+    with netCDF4.Dataset(sh.folder / "sst.nc", "w") as file:
+        file.createDimension("y", 150), file.createDimension("x", 680)
+        values = np.ones((150, 680), "f4")
+        values[:, :100], values[75, 405] = 1e20, np.nan
+        file.createVariable("sst", "f4", ("y", "x"), fill_value=1e20)[:] = values
+    text = sh("muster array plot sst.nc")
+    assert cells(text)[7] == 10 * " " + 30 * "+" + "!" + 27 * "+" and "".join(cells(text)).count("!") == 1
+    assert "! NaN or infinite" in text
+
+
+@pytest.fixture
+def days(sh):
+    """400 days on uneven levels, and on longitudes from 0 to 350."""
+    with netCDF4.Dataset(sh.folder / "days.nc", "w") as file:
+        for axis, values in ("time", np.arange(400)), ("depth", 1.5 ** np.arange(20)), ("lon", np.arange(0, 360, 10)):
+            file.createDimension(axis, None if axis == "time" else len(values))
+            file.createVariable(axis, "f8", (axis,))[:] = values
+        file["time"].setncatts({"units": "days since 1990-01-01", "calendar": "360_day"})
+        file["lon"].units = "degrees_east"
+        file.createVariable("T", "f4", ("time", "depth", "lon"))[:] = np.arange(400 * 20 * 36).reshape(400, 20, 36)
+
+
+def ticks_below(text):
+    lines = text.splitlines()
+    return lines[[bool(re.match(r" +[-+]+$", line)) for line in lines].index(True) + 1].split()
+
+
+@pytest.mark.parametrize("options, ticks", [
+    ("-v 'T[0, 0]'", ["1990-01", "1990-07", "1991-01"]),
+    ("-v 'T[0, 0]' --time 1990-02", ["02-01", "02-11", "02-21"]),
+    ("-v 'T[depth=2, lon~340:20]'", ["-20", "-10", "0", "10", "20"]),
+])
+def test_an_axis_shows_dates_and_crosses_the_seam(sh, days, options, ticks):
+    assert ticks_below(sh(f"muster array plot days.nc {options}")) == ticks
+
+
+def test_the_title_has_the_date_and_the_place(sh, days):
+    assert sh("muster array plot days.nc -v 'T[depth=2]' --time 1990-02-30").startswith("T, depth~2.25, 1990-02-30\n")
+    assert sh("muster array plot days.nc -v T --time 1990-02").startswith("T, 1990-02-30\n")
+
+
+def test_ticks_keep_apart_on_an_uneven_axis(sh, days):
+    sh("muster array plot days.nc -v T -o section.png")
+    marks = np.asarray(Image.open(sh.folder / "section.png").convert("L"))[44:544, 86] < 128
+    assert marks.sum() >= 3 and np.diff(np.flatnonzero(marks)).min() >= 30
 
 
 def test_a_line_loses_no_spike(sh):

@@ -14,7 +14,6 @@ public:
     BinningSink(const Plane& plane, Size most)
         : plane_(&plane),
           fills_(fill_values(plane.choice().variable)),
-          packing_(array::Packing::of(plane.choice().variable)),
           // An outline needs a few pixels inside it.
           most_chunks_(most.width * std::max(most.height, 4) / 16) {
         result.size = {static_cast<int>(std::min<std::int64_t>(most.width, plane.across().length)),
@@ -46,18 +45,28 @@ public:
         const array::View& tile = output.cells();
         Bytes gathered;
         Buffer<double> numbers;
-        append_numbers(number_type_of(field.assembly.choice().variable), tile.gather(gathered), fills_, numbers);
+        const ByteView elements = tile.gather(gathered);
+        append_numbers(number_type_of(field.assembly.choice().variable), elements, fills_, numbers);
+        const auto is_fill = [&, size = tile.element_size](std::size_t cell) {
+            return std::ranges::any_of(fills_, [&](const Bytes& fill) {
+                return std::ranges::equal(fill, elements.subspan(cell * size, size));
+            });
+        };
         const auto [across, up] = parts_of(tile.box, field.assembly);
         const std::vector<std::size_t> columns = bins_of(across, plane_->across(), result.size.width);
         const std::vector<std::size_t> rows = bins_of(up, plane_->up(), result.size.height);
         const std::size_t width = columns.back() - columns.front() + 1;
         std::vector<Bin> bins(width * (rows.back() - rows.front() + 1), {.has_cells = true});
-        const double* number = numbers.data();
+        std::size_t cell = 0;
         for (const std::size_t row : rows) {
             for (const std::size_t column : columns) {
-                if (const double value = *number++ * packing_.scale + packing_.offset; std::isfinite(value)) {
-                    bins[(row - rows.front()) * width + column - columns.front()].include({value, value, value, 1});
+                Bin& bin = bins[(row - rows.front()) * width + column - columns.front()];
+                if (const double value = numbers[cell]; std::isfinite(value)) {
+                    bin.include({.sum = value, .least = value, .most = value, .values = 1});
+                } else if (!is_fill(cell)) {
+                    ++bin.not_finite;
                 }
+                ++cell;
             }
         }
         return [this, bins = std::move(bins), width, corner = rows.front() * result.size.width + columns.front()] {
@@ -92,7 +101,6 @@ private:
 
     const Plane* plane_;
     std::vector<Bytes> fills_;
-    array::Packing packing_;
     std::size_t most_chunks_;
     std::size_t chunk_count_ = 0;
 };
@@ -104,6 +112,7 @@ void Bin::include(const Bin& other) {
     least = std::min(least, other.least);
     most = std::max(most, other.most);
     values += other.values;
+    not_finite += other.not_finite;
     has_cells = has_cells || other.has_cells;
 }
 

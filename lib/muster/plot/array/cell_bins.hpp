@@ -14,6 +14,8 @@ struct Bin {
     double most = -HUGE_VAL;
     /// Finite ones, other than fill values.
     std::int64_t values = 0;
+    /// NaNs and infinities, other than fill values.
+    std::int64_t not_finite = 0;
     /// Not all of it is a hole.
     bool has_cells = false;
 
@@ -31,7 +33,7 @@ struct CellBins {
     std::vector<CellRange> chunks;
 };
 
-/// Reads the plane, unpacked, into at most `most` bins.
+/// Reads the plane into at most `most` bins.
 [[nodiscard]] CellBins bin_cells(const Plane& plane, Size most);
 
 }  // namespace muster::plot

@@ -12,7 +12,8 @@ namespace {
 
 constexpr Figure::Shade no_value = 1;
 constexpr Figure::Shade hole = 2;
-constexpr Figure::Shade first_level = 3;
+constexpr Figure::Shade not_finite = 3;
+constexpr Figure::Shade first_level = 4;
 constexpr int levels = 240;
 
 std::string title_of(const Plane& plane) {
@@ -23,13 +24,14 @@ std::string title_of(const Plane& plane) {
     title += label_of(variable);
     for (std::size_t axis = 0; axis < variable.axes; ++axis) {
         if (region.window().shape[axis] == 1 && plane.assembly().joined().shape[axis] > 1) {
-            const bool is_named = !variable.axis_names.empty() && !variable.axis_names[axis].empty();
-            title += fmt::format(", {}={}", is_named ? variable.axis_names[axis] : fmt::format("axis {}", axis),
-                                 region.source_index(axis, region.window().origin[axis]));
+            title += ", " + place_along(plane, axis);
         }
     }
     if (const auto& steps = plane.choice().steps; steps.size() == 1 && steps[0] != array::no_step) {
-        title += fmt::format(", step {}", steps[0]);
+        const array::StepTimes* times = plane.assembly().dataset().join().times_of(plane.choice().number);
+        const std::string date = times == nullptr ? "" : times->date_at(steps[0]);
+        title += date.empty() ? fmt::format(", step {}", steps[0])
+                              : ", " + date.substr(0, date.ends_with("T00:00:00") ? date.find('T') : date.size());
     }
     return long_name.empty() || long_name == variable.name ? title : fmt::format("{}: {}", title, long_name);
 }
@@ -48,12 +50,18 @@ public:
           ticks_(canvas.ticks()),
           figure_{.title = title_of(plane), .frame = canvas.frame(false)},
           cells_(bin_cells(plane, figure_.frame)),
-          across_(axis_along(plane, plane.across(), ticks_.width, false)),
-          up_(is_line() ? PlaneAxis() : axis_along(plane, plane.up(), ticks_.height, true)) {
+          across_(axis_along(plane, plane.across(), canvas, false)),
+          up_(is_line() ? PlaneAxis() : axis_along(plane, plane.up(), canvas, true)) {
         for (const Bin& bin : cells_.bins) {
             all_.include(bin);
         }
         range_ = options.range.value_or(all_.values > 0 ? ValueRange{all_.least, all_.most} : ValueRange());
+        // Values that barely pass zero, as temperatures of the sea do, are no deviations from it.
+        constexpr double most_lopsided = 5;
+        const double reach = std::max(-range_.low, range_.high);
+        diverges_ = !is_line() && reach > 0 &&
+                    std::min(-range_.low, range_.high) >= reach / (options.range ? 1 : most_lopsided);
+        range_ = diverges_ ? ValueRange{-reach, reach} : range_;
         add_palette();
         add_pixels();
         figure_.x = across_.axis;
@@ -88,6 +96,10 @@ private:
         if (!bin.has_cells && options_->shows_chunks) {
             return hole;
         }
+        // One such cell is where a run blew up, so it is not lost among its neighbours.
+        if (bin.not_finite > 0) {
+            return not_finite;
+        }
         if (is_line()) {
             return Figure::blank;
         }
@@ -103,12 +115,14 @@ private:
             return std::ranges::any_of(cells_.bins, [&](const Bin& bin) { return shade_of(bin) == shade; }) ? meaning
                                                                                                             : "";
         };
-        figure_.palette.push_back({.colour = {222, 222, 222}, .meaning = if_shown(no_value, "no value")});
+        figure_.palette.push_back({.colour = {168, 168, 168}, .meaning = if_shown(no_value, "no value")});
         figure_.palette.push_back({.colour = {240, 128, 128}, .mark = 'x', .meaning = if_shown(hole, "hole")});
+        figure_.palette.push_back(
+            {.colour = {255, 0, 200}, .mark = '!', .meaning = if_shown(not_finite, "NaN or infinite")});
         constexpr std::string_view marks = ".:-=+*#%@";
         for (int level = 0; level < levels; ++level) {
-            figure_.palette.push_back(
-                {.colour = scale_colour((level + 0.5) / levels), .mark = marks[level * marks.size() / levels]});
+            figure_.palette.push_back({.colour = (diverges_ ? diverging_colour : scale_colour)((level + 0.5) / levels),
+                                       .mark = marks[level * marks.size() / levels]});
         }
     }
 
@@ -179,6 +193,7 @@ private:
     PlaneAxis up_;
     Bin all_;
     ValueRange range_;
+    bool diverges_ = false;
 };
 
 }  // namespace

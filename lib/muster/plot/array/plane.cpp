@@ -41,8 +41,12 @@ Plane::Plane(const array::Dataset& dataset, array::Request request) {
         request.variables = {name};
     }
     choose(dataset, request);
-    if (request.steps.empty() && choice().steps.size() > 1 && array::volume(assembly_->region().window().shape) > 1) {
-        request.steps = "last";
+    // Dates that leave no room for an axis of time stand for their last step.
+    const auto long_axes =
+        std::ranges::count_if(assembly_->region().window().shape, [](std::int64_t length) { return length > 1; });
+    if (request.steps.empty() && choice().steps.size() > 1 && long_axes > (request.times.empty() ? 0 : 1)) {
+        request.steps = std::to_string(choice().steps.back());
+        request.times.clear();
         choose(dataset, request);
     }
 

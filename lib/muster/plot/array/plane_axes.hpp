@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/plot/array/plane.hpp>
-#include <muster/plot/figure.hpp>
+#include <muster/plot/canvas.hpp>
 
 namespace muster::plot {
 
@@ -12,9 +12,13 @@ struct PlaneAxis {
     bool is_reversed = false;
 };
 
-/// By the axis's own coordinate if that only rises or only falls, and otherwise by index or step. Values rise to the
+/// By the axis's own coordinate if that only rises or only falls, by date, or else by index or step. Values rise to the
 /// right and upward, but depths downward.
-[[nodiscard]] PlaneAxis axis_along(const Plane& plane, const Direction& direction, int ticks, bool is_upright);
+[[nodiscard]] PlaneAxis axis_along(const Plane& plane, const Direction& direction, const Canvas& canvas,
+                                   bool is_upright);
+
+/// Where the plane lies along an axis of which it has one cell: by the coordinate, or else by index.
+[[nodiscard]] std::string place_along(const Plane& plane, std::size_t axis);
 
 /// Its name, and its units if it has any.
 [[nodiscard]] std::string label_of(const array::Variable& variable);
