@@ -26,13 +26,51 @@ belongs, so the parts merge again without options.
 	Whether the grid's last axis varies fastest with the rank, which is the
 	default, or its first.
 
+*--as* *fms*|*nemo*|*roms*
+	Write netCDF tiles as that model reads them. *--grid* is then its processes
+	along y and along x.
+
+*--north-fold* _ROWS_
+	For a global NEMO grid, whose northern tiles are smaller. _ROWS_ is the fewest
+	that they may have: nn_hls + 2 with a T pivot, and nn_hls + 1 with an F pivot.
+
 *-v* chooses whole variables, which must keep their shape over the chosen steps.
 The other options are those of *muster*(1) and *muster-arrays*(7).
+
+# ATTRIBUTES
+
+Attributes that placed a tile, and that a joined input has kept, are dropped. In
+netCDF parts, WRF's patch attributes and *actual_range* are those of the part;
+the second takes one more reading of its variable. HDF5 and Zarr parts lack both.
+A .mar part is a window on the whole variables, and keeps their attributes.
+
+# TILES FOR A MODEL
+
+These have the model's attributes in the place of muster's marks, and merge again
+as *muster-tiles*(7) says.
+
+*fms*
+	Cut as by mpp_compute_extent, for a run whose *layout* and *io_layout* are
+	both _X_,_Y_; name them _NAME_*.nc.%04r*. The divided dimensions are those
+	whose coordinates have *cartesian_axis* or *axis* X or Y, or else the last two
+	of the largest variable. Each needs a coordinate variable. Neighbours share
+	the edge of one that is a point longer.
+
+*nemo*
+	Cut as by NEMO 4.2 and later, without halos, for *jpnj* = _Y_ and *jpni* = _X_;
+	name them _NAME_*\_%04r.nc*.
+
+*roms*
+	Cut as by the partit of UCLA ROMS; CROCO divides its grid in the same way. Name
+	them _NAME_*.%r.nc*, with as many digits as the model expects.
+
+Every tile is written, so the run must not drop those that are all land.
 
 # EXAMPLES
 
 ```
 muster array split restart.nc --grid 2,4 -o 'part.%r.nc'
+muster array split restart.nc --grid 2,4 --as fms -o 'restart.nc.%04r'
 muster array split run.mar -v T --step last --grid 8,1 -o 'T.%04r.npy'
 ```
 
@@ -42,4 +80,4 @@ There may be 1048576 parts.
 
 # SEE ALSO
 
-*muster*(1), *muster-arrays*(7), *muster-array-merge*(1)
+*muster*(1), *muster-arrays*(7), *muster-tiles*(7), *muster-array-merge*(1)

@@ -14,9 +14,14 @@ muster array cat run/ -v 'ETAN[y=4, x=10]'
 # INPUTS
 
 A pair _PREFIX_[._ITERATION_][._XXX_._YYY_]*.meta* and *.data* is one input,
-and either name stands for it. Its *dimList* places it. The ten-digit iteration
-in its name is its step; without one, it is constant. The data must be
+and either name stands for it. Where there is no .data file, the data may have no
+extension, as the model allows. Its *dimList* places it. The data must be
 big-endian, as the model's build options make it.
+
+The ten-digit number in its name is its step: the iteration, or the time if the
+model's *rwSuffixType* is 1 to 4. Without one, it is constant.
+
+For the model's netCDF tiles, see *muster-tiles*(7).
 
 # VARIABLES
 
@@ -60,4 +65,4 @@ files of such grids can be read.
 
 # SEE ALSO
 
-*muster*(1), *muster-arrays*(7)
+*muster*(1), *muster-arrays*(7), *muster-tiles*(7)

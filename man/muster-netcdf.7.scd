@@ -2,7 +2,7 @@ muster-netcdf(7)
 
 # NAME
 
-muster-netcdf - how netCDF tiles and HDF5 pieces are read
+muster-netcdf - how netCDF files and HDF5 pieces are read
 
 # SYNOPSIS
 
@@ -33,60 +33,13 @@ opaque types. Variables of a vlen type are left out.
 The fill value is *\_FillValue*, or else *missing_value*. For times and packed
 values, see *muster-cf*(7).
 
-# NETCDF TILES
+Where inputs state different *valid_min*, *valid_max*, *valid_range* or
+*actual_range* for a variable, the result has the range that spans them all. One
+that only some inputs state is left out. A cell that the wider range would turn
+from missing to valid is an error; *--unpack* applies each input's own range.
 
-Tiles place themselves, and need no options.
-
-[[ *Model*
-:< *Placed by*
-:< *Counted by*
-|  FMS (MOM, SIS, FV3)
-:  domain_decomposition
-:  NumFilesInSet
-|  NEMO, XIOS, IOIPSL
-:  DOMAIN_position_first, less halos
-:  DOMAIN_number_total
-|  UCLA ROMS, CROCO
-:  partition, in either meaning
-:  partition
-|  WRF
-:  WEST-EAST_PATCH_START_STAG...
-:  NTASKS_TOTAL, if present
-
-These attributes are dropped, except WRF's, which are rewritten for the whole
-domain. FMS's *filename* and NEMO's *file_name* become the name of a netCDF
-output, and are empty in other formats. *history*, *uuid* and time stamps are
-the first tile's. A history that differs from it in more than the tile's own
-name is kept in *muster_other_histories*.
-
-*DOMAIN_type* is "box" or "apple"; any other is an error. An apple is a run of
-cells: its start halo lies in its first row, and its end halo in its last.
-
-A _set_ is the tiles whose names differ only in their last number. It may be
-spread over folders; but if a tile then comes twice, each folder has a set of its
-own. Sets with different variables are joined. Sets with the same ones are
-joined by their times; without times they need *--concat* or *--step-from*.
-
-When an FMS or NEMO set has all the tiles that it counts, the cells that none
-covers are masked land. They get the variable's fill value, or else 0, and one
-note says so. *--fill* gives them another value.
-
-These are errors, which name a file:
-
-- A tile is missing, or lacks a variable. *--partial* and *--fill* go on, and
-  *ls* only notes it.
-- A tile is truncated, or has fewer records than another. *--salvage* keeps the
-  records that all have.
-- Tiles differ in their times, or in the times' units, whatever is selected.
-  Those are the record coordinate, small undivided variables with "time" in their
-  names, and NEMO's *kt*.
-- Two tiles differ in a selected variable that both hold, such as a scalar or a
-  shared staggered edge. *--overlap* picks one.
-- A tile comes twice, or states another count or shape than the others.
-
-Files that count one another but have no place, such as FMS's lists of icebergs,
-are joined by *--concat*. If they are numbered as tiles are, a missing one is an
-error too.
+The tiles of FMS, NEMO, XIOS, ROMS, CROCO, WRF and MITgcm place themselves; see
+*muster-tiles*(7).
 
 # TILES WITHOUT A CONVENTION
 
@@ -184,10 +137,10 @@ Inputs also stay if nothing shows that they are all there:
   or *nranks*. Give *--shape*, *--shape-attr* or *--expect*.
 - Tiles are placed by their coordinates. Give *--expect*.
 - *--concat* makes steps of files that have none. Give *--expect*.
-- The only input is one of several lists, or an external link leads to an input.
+- An external link leads to an input.
 
-Chunking, compression, byte order, the order of names, the kind of netCDF file,
-halos, and a tile's own *uuid* and time stamp are not content.
+Chunking, compression, byte order, the order of names, and the kind of netCDF file
+are not content.
 
 # LIMITS
 
@@ -213,14 +166,10 @@ These are refused, with the hint to raise *--memory*:
   more than half of *--memory*. The netCDF library's time grows with the square
   of their number; that for HDF5 and Zarr output does not.
 
-WRF's fire subgrid, and a NEMO grid of another size than the tile states, are
-left out with a note. Tiles of two runs with the same layout, names and times
-cannot be told apart, unless an attribute differs, which is noted.
-
 Classic files have no checksums, nor has the metadata of most plain HDF5 files.
 Damage there may go unnoticed. The HDF5 library parses in a helper process, so
 damage that makes it crash or spin is an error that names the file.
 
 # SEE ALSO
 
-*muster-arrays*(7), *muster-array-merge*(1)
+*muster-arrays*(7), *muster-tiles*(7), *muster-array-merge*(1)

@@ -289,7 +289,8 @@ States that cross
 *muster-check*(1), *muster-recover*(1), *muster-promises*(7),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
-*muster-cf*(7), *muster-netcdf*(7), *muster-adios*(7), *muster-mitgcm*(7),
+*muster-cf*(7), *muster-netcdf*(7), *muster-tiles*(7), *muster-adios*(7),
+*muster-mitgcm*(7),
 *muster-array-formats*(7), *muster-zarr*(7),
 *muster-trace-formats*(7), *muster-otf2*(7),
 *muster-chrome*(7), *muster-perfetto*(7)

@@ -16,6 +16,12 @@ struct Delivery {
     Identity identity;
     /// The only choice, if it has a `series` that the sink may write at once, in the place of its fields.
     const Choice* series = nullptr;
+    /// Null if the output has the dataset's.
+    const std::vector<Attribute>* own_attributes = nullptr;
+
+    [[nodiscard]] const std::vector<Attribute>& attributes() const {
+        return own_attributes != nullptr ? *own_attributes : dataset.attributes();
+    }
 };
 
 /// How a sink wants its cells.

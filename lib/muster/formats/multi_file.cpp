@@ -33,6 +33,9 @@ std::string sibling(std::string_view path, std::string_view ending, std::string_
 // What follows the last slash.
 std::string_view leaf_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+// A file without an ending is a part only where there is no other, and only its format's `main_file_of` can tell.
+bool is_bare_file(const MultiFile::Sibling& endings) { return endings.part.empty() && !endings.is_folder; }
+
 std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_folder) {
     for (const std::string_view marker : rules.folder_markers) {
         if (std::string main = is_folder ? sibling(path, "", fmt::format("/{}", marker), false) : ""; !main.empty()) {
@@ -43,7 +46,9 @@ std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_
         if (!is_folder && path.ends_with(endings.main)) {
             return std::string(path);
         }
-        if (std::string main = is_folder == endings.is_folder ? sibling(path, endings.part, endings.main, false) : "";
+        if (std::string main = is_folder == endings.is_folder && !is_bare_file(endings)
+                                   ? sibling(path, endings.part, endings.main, false)
+                                   : "";
             !main.empty()) {
             return main;
         }
@@ -81,7 +86,8 @@ std::vector<std::string> parts_of(const std::string& path) {
     std::vector<std::string> parts{path};
     for (const MultiFile& rules : all_rules()) {
         for (const MultiFile::Sibling& endings : rules.siblings) {
-            if (std::string part = sibling(path, endings.main, endings.part, endings.is_folder); !part.empty()) {
+            if (std::string part = sibling(path, endings.main, endings.part, endings.is_folder);
+                !part.empty() && (parts.size() == 1 || !is_bare_file(endings))) {
                 parts.push_back(std::move(part));
             }
         }

@@ -124,3 +124,26 @@ def test_there_may_be_more_tiles_than_descriptors(sh):
                   (2 * j, 3 * i))
     sh("ulimit -n 64; muster array merge U.* -o out.npy")
     assert same(np.load(sh.folder / "out.npy"), whole[0])
+
+
+@pytest.mark.parametrize("inputs", ["run", "run/*", "run/pickup.0000000036", "run/*.meta"])
+def test_data_without_an_extension(sh, inputs):
+    (folder := sh.folder / "run").mkdir()
+    write(folder, "pickup.0000000036", values := np.arange(6.).reshape(1, 2, 3))
+    sh(f"mv run/*.data run/pickup.0000000036 && muster array merge {inputs} -o out.mar --remove-inputs")
+    assert same(extract(sh, "out.mar"), values) and not list(sh.folder.glob("run/*"))
+
+
+def test_a_file_that_only_shares_the_name_is_no_part(sh):
+    write(sh.folder, "T", values := np.arange(6.).reshape(1, 2, 3))
+    np.save(sh.folder / "other.npy", values)
+    sh("echo notes | tee T > other.npy.meta; muster array merge T.meta -o out.mar --remove-inputs")
+    assert same(extract(sh, "out.mar"), values[0]) and same(extract(sh, "other.npy"), values)
+    assert (sh.folder / "T").exists()
+
+
+def test_a_suffix_that_is_the_time(sh):
+    for iteration in 10, 20:
+        write(sh.folder, f"Eta.{iteration * 1200:010}", np.zeros((1, 2, 3)), more=f"timeStepNumber = [ {iteration} ];")
+    found = variables(sh, "Eta*")["Eta"]
+    assert (found["steps"], found["attributes"]["timeStepNumber"]) == ([12000, 24000], [10, 20])

@@ -8,38 +8,7 @@
 namespace muster::array {
 namespace {
 
-// Of the stored values, and of the unpacked ones.
-struct ValidRange {
-    std::array<double, 2> stored{-HUGE_VAL, HUGE_VAL};
-    std::array<double, 2> unpacked = stored;
-
-    [[nodiscard]] bool is_stated() const { return stored != ValidRange().stored || unpacked != ValidRange().stored; }
-};
-
 bool is_between(double number, const std::array<double, 2>& ends) { return !(number < ends[0] || number > ends[1]); }
-
-ValidRange valid_range_of(const Variable& variable) {
-    ValidRange range;
-    const bool is_packed = !Packing::of(variable).changes_nothing();
-    const auto take = [&](std::string_view name, std::size_t count, std::size_t index, std::size_t end) {
-        const Attribute* found = find_attribute(variable.attributes, name);
-        if (found == nullptr || found->count() != count || found->type.is_text()) {
-            return;
-        }
-        const ElementType type = found->type == variable.type ? number_type_of(variable) : found->type;
-        auto number = static_cast<double>(to_number(type, found->element(index)).value_or(NAN).real());
-        // A limit of 0.1 allows the float that was written for 0.1.
-        number = variable.type == type_of<float>() && std::abs(number) < 1e38 ? static_cast<float>(number) : number;
-        // Against CF, some give it in floats beside packed integers. Those can only be unpacked values.
-        const bool is_unpacked = is_packed && type.kind == Kind::real && variable.type.kind != Kind::real;
-        (is_unpacked ? range.unpacked : range.stored).at(end) = number;
-    };
-    take("valid_min", 1, 0, 0);
-    take("valid_max", 1, 0, 1);
-    take("valid_range", 2, 0, 0);
-    take("valid_range", 2, 1, 1);
-    return range;
-}
 
 ElementType unpacked_type(const Variable& variable) {
     if (Packing::of(variable).changes_nothing()) {
@@ -80,6 +49,34 @@ void unpack_as(std::span<const double> numbers, Packing packing, const ValidRang
 }
 
 }  // namespace
+
+bool ValidRange::has(double number, const Packing& packing) const {
+    return !std::isnan(number) && is_between(number, stored) &&
+           is_between(number * packing.scale + packing.offset, unpacked);
+}
+
+ValidRange valid_range_of(const Variable& variable) {
+    ValidRange range;
+    const bool is_packed = !Packing::of(variable).changes_nothing();
+    const auto take = [&](std::string_view name, std::size_t count, std::size_t index, std::size_t end) {
+        const Attribute* found = find_attribute(variable.attributes, name);
+        if (found == nullptr || found->count() != count || found->type.is_text()) {
+            return;
+        }
+        const ElementType type = found->type == variable.type ? number_type_of(variable) : found->type;
+        auto number = static_cast<double>(to_number(type, found->element(index)).value_or(NAN).real());
+        // A limit of 0.1 allows the float that was written for 0.1.
+        number = variable.type == type_of<float>() && std::abs(number) < 1e38 ? static_cast<float>(number) : number;
+        // Against CF, some give it in floats beside packed integers. Those can only be unpacked values.
+        const bool is_unpacked = is_packed && type.kind == Kind::real && variable.type.kind != Kind::real;
+        (is_unpacked ? range.unpacked : range.stored).at(end) = number;
+    };
+    take("valid_min", 1, 0, 0);
+    take("valid_max", 1, 0, 1);
+    take("valid_range", 2, 0, 0);
+    take("valid_range", 2, 1, 1);
+    return range;
+}
 
 std::optional<UnpackedForm> unpacked_form(std::span<const Variable* const> definitions) {
     const Variable& first = *definitions.front();

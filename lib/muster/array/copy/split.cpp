@@ -5,6 +5,7 @@
 #include <muster/base/fail.hpp>
 
 #include <numeric>
+#include <set>
 
 namespace muster::array {
 namespace {
@@ -33,8 +34,8 @@ Box window_of(const Dataset& dataset, const Choice& choice, Decompositions& deco
 
 }  // namespace
 
-Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords grid, Order grid_order)
-    : selection_(&selection), grid_(std::move(grid)), grid_order_(grid_order) {
+Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords grid, Order grid_order, AxisCuts given)
+    : selection_(&selection), grid_(std::move(grid)), grid_order_(grid_order), given_(std::move(given)) {
     if (!fits(grid_, 1) || parts() > most_parts) {
         fail(Fault::limit, "--grid {}: there may be {} parts", to_text(grid_), most_parts);
     }
@@ -44,7 +45,36 @@ Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords gr
         cuts_.push_back({.window = window_of(dataset, choice, *decompositions)});
         cuts_.back().grid_axes.resize(cuts_.back().window.axes());
     }
-    cut_by_name(choose_axes(dataset));
+    cut_by_name(given_.empty() ? choose_axes(dataset) : given_axes(dataset));
+}
+
+Splitter::Places Splitter::given_axes(const Dataset& dataset) const {
+    Places places;
+    for (std::size_t i = 0; i < cuts_.size(); ++i) {
+        const Variable& variable = selection_->choices[i].variable;
+        const Coords& shape = cuts_[i].window.shape;
+        std::set<std::size_t> grid_axes;
+        for (std::size_t axis = 0; axis < std::min(variable.axis_names.size(), shape.size()); ++axis) {
+            const auto cut = given_.find(variable.axis_names[axis]);
+            if (cut == given_.end()) {
+                continue;
+            }
+            if (cut->second.blocks.back().second != shape[axis] || !grid_axes.insert(cut->second.grid_axis).second) {
+                throw Error(Fault::usage,
+                            fmt::format("{}: '{}' does not lie on the grid of the other variables", dataset.name(),
+                                        variable.name),
+                            "--exclude leaves it out");
+            }
+            places[cut->first] = cut->second.grid_axis;
+        }
+    }
+    return places;
+}
+
+bool Splitter::cuts(std::size_t variable) const {
+    const auto choice = std::ranges::find(selection_->choices, variable, &Choice::number);
+    return std::ranges::any_of(cuts_[choice - selection_->choices.begin()].grid_axes,
+                               [&](const std::optional<std::size_t>& axis) { return axis && grid_[*axis] > 1; });
 }
 
 Splitter::Places Splitter::choose_axes(const Dataset& dataset) {
@@ -115,7 +145,12 @@ Selection Splitter::part(std::int64_t rank) const {
             const auto edge = [&, length = window.shape[axis], origin = window.origin[axis]](std::int64_t number) {
                 return origin + length / count * number + std::min(number, length % count);
             };
-            choice.subscripts.push_back({.start = edge(own), .stop = edge(own + 1)});
+            if (grid_axis && !given_.empty()) {
+                const auto [start, stop] = given_.at(choice.variable.axis_names[axis]).blocks[own];
+                choice.subscripts.push_back({.start = edge(0) + start, .stop = edge(0) + stop});
+            } else {
+                choice.subscripts.push_back({.start = edge(own), .stop = edge(own + 1)});
+            }
         }
     }
     return part;

@@ -30,7 +30,7 @@ public:
             }
         }
         if (!frames_) {
-            frames_.emplace(*outlet_, delivery.identity, dataset.attributes(), level_);
+            frames_.emplace(*outlet_, delivery.identity, delivery.attributes(), level_);
         }
         numbers_.clear();
         for (const Choice& choice : selection.choices) {

@@ -156,6 +156,14 @@ void Assembly::read(const View& into, TileCache& cache) const {
     if (!partition_->holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
         fill(into, hole_value(*choice_));
     }
+    // Cells that were made up go first and are not compared, so real ones replace them.
+    std::erase_if(contributions, [&](std::size_t number) {
+        const Contribution& contribution = joined_.contributions[number];
+        if (contribution.chunk->is_made_up) {
+            read_contribution(contribution, into.part(intersection(boxes[number], into.box)), cache);
+        }
+        return contribution.chunk->is_made_up;
+    });
     const Overlap rule = dataset_->join().options().overlap;
     if (partition_->has_overlaps() && contributions.size() > 1 && rule == Overlap::refuse) {
         read_comparing(contributions, into, cache);
@@ -258,7 +266,9 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
     const auto value = [&](const View& view) { return to_text(type(), {view.at(index), view.element_size}); };
     const std::string place =
         index.empty() ? "" : fmt::format(" at [{}]", fmt::join(region_.to_source(cell).origin, ", "));
-    const Contribution& first = joined_.contributions[partition_->meeting(cell).front()];
+    const std::vector<std::size_t> holders = partition_->meeting(cell);
+    const auto is_real = [&](std::size_t number) { return !joined_.contributions[number].chunk->is_made_up; };
+    const Contribution& first = joined_.contributions[*std::ranges::find_if(holders, is_real)];
     const Contribution& second = joined_.contributions[contribution];
     throw Error(
         Fault::conflict,

@@ -20,11 +20,6 @@ bool are_alike(const T& a, const T& b) {
     return a == b;
 }
 
-bool are_alike(const Variable& a, const Variable& b) {
-    return a.type == b.type && a.axes == b.axes && a.constant == b.constant && a.axis_names == b.axis_names &&
-           a.fill == b.fill && a.attributes == b.attributes;
-}
-
 bool has_step_mark(const StoredArray& stored) {
     return !stored.shape.empty() && find_attribute(stored.variable.attributes, marks::steps) != nullptr;
 }
@@ -101,6 +96,11 @@ void place_by_marks(const Inventory& inventory, const Variable& variable, Part& 
 }
 
 }  // namespace
+
+bool are_alike(const Variable& a, const Variable& b) {
+    return a.type == b.type && a.axes == b.axes && a.constant == b.constant && a.axis_names == b.axis_names &&
+           a.fill == b.fill && a.attributes == b.attributes;
+}
 
 template <class T>
 std::shared_ptr<const T> PartMaker::share(Recent<T>& recent, T value) {

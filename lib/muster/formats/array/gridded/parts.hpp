@@ -68,6 +68,9 @@ struct FileParts {
     [[nodiscard]] const std::string& name() const { return file->name(); }
 };
 
+/// Whether two variables of one name have the same definition.
+[[nodiscard]] bool are_alike(const array::Variable& a, const array::Variable& b);
+
 /// Turns inventories into parts. What thousands of files say alike is kept once. Safe on several threads at once.
 class PartMaker {
 public:

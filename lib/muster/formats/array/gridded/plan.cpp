@@ -113,7 +113,7 @@ public:
         }
         count_cells_before(cells);
         add_groups_of_attributes();
-        place_file_attributes(*context_, dataset_->attributes(), *options_, plan_);
+        place_file_attributes(*context_, *options_->attributes, *options_, plan_);
         plan_.has_stated_axis_names = dataset_->join().states_axis_names();
         name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
         mark_steps();

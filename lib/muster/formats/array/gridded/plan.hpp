@@ -86,6 +86,8 @@ struct Plan {
 struct PlanOptions {
     Rules rules;
     array::Identity identity;
+    /// Of the file.
+    const std::vector<array::Attribute>* attributes = nullptr;
     /// For messages.
     std::string output;
     /// Without its folder. Empty for a pipe.

@@ -41,6 +41,7 @@ public:
         dataset_ = &delivery.dataset;
         selection_ = &delivery.selection;
         options_.identity = delivery.identity;
+        options_.attributes = &delivery.attributes();
         if (delivery.layout.kind == array::Layout::Kind::grid) {
             options_.chunk = delivery.layout.chunk;
         }

@@ -12,6 +12,7 @@
 #include <muster/formats/array/netcdf/dimensions.hpp>
 #include <muster/formats/array/netcdf/forms.hpp>
 #include <muster/formats/array/netcdf/lists.hpp>
+#include <muster/formats/array/netcdf/ranges.hpp>
 
 namespace muster::formats::hdf5 {
 namespace {
@@ -25,18 +26,18 @@ struct Surveyed {
     std::int64_t set_size = 0;
 };
 
-Surveyed survey_file(Inventory inventory, PartMaker& maker, bool is_alone, bool wants_steps) {
+Surveyed survey_file(Inventory inventory, PartMaker& maker, bool is_alone, bool wants_steps, bool concat) {
     Surveyed surveyed;
     std::string records;
     if (inventory.is_netcdf) {
         if (wants_steps) {
             netcdf::unlimit_times(inventory);
         }
-        records = netcdf::record_axis(inventory, is_alone);
+        records = !concat && netcdf::lists_icebergs(inventory) ? "" : netcdf::record_axis(inventory, is_alone);
         netcdf::mark_dimensions(inventory, records);
         netcdf::restore_forms(inventory);
         surveyed.set_size = netcdf::stated_set_size(inventory);
-        surveyed.tile = netcdf::take_tile(inventory);
+        surveyed.tile = netcdf::take_tile(inventory, records, is_alone);
     }
     if (surveyed.tile) {
         netcdf::widen_unused_dimensions(inventory, *surveyed.tile);
@@ -98,7 +99,7 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
             surveyed[i] = survey_file(read_inventory(context, files[i], as_hdf5, files.size(), elements), maker,
-                                      files.size() == 1, wants_steps);
+                                      files.size() == 1, wants_steps, options.join.concat);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }
@@ -119,11 +120,16 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     }
     check_external_links(context, surveyed, files);
     std::vector<netcdf::CountedFile> counted;
+    std::vector<netcdf::RangedFile> ranged;
     for (Surveyed& one : surveyed) {
         if (one.file && !one.tile && one.set_size > 0) {
             counted.push_back({&*one.file, one.set_size});
         }
+        if (one.file) {
+            ranged.push_back({&*one.file, one.tile || one.file->identity.writers > 0});
+        }
     }
+    netcdf::widen_ranges(ranged, options.join.unpack);
     netcdf::check_lists(context, counted, options);
     return surveyed;
 }

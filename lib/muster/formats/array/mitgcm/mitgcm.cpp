@@ -8,6 +8,7 @@
 #include <muster/formats/array/mitgcm/meta.hpp>
 
 #include <set>
+
 namespace muster::formats::mitgcm {
 namespace {
 
@@ -62,9 +63,15 @@ private:
     array::Contents contents_;
 };
 
+// The model writes NAME.data, and also reads NAME.
+std::string data_path(const std::string& name) {
+    const auto is_file = [](const std::string& path) { return status_of(path).type == FileStatus::Type::regular; };
+    return !is_file(name + ".data") && is_file(name) ? name : name + ".data";
+}
+
 Tile open_tile(InputFile& file) {
     Meta meta = read_meta(file);
-    const std::string path = file.name().substr(0, file.name().rfind('.')) + ".data";
+    const std::string path = data_path(file.name().substr(0, file.name().rfind('.')));
     const FileStatus status = status_of(path);
     if (status.type != FileStatus::Type::regular) {
         fail(Fault::truncated, "{}: is missing, though {} is there", path, file.name());
@@ -257,6 +264,16 @@ private:
 }  // namespace
 
 bool recognise(ByteView head) { return looks_like_meta(as_text(head)); }
+
+std::string meta_of_bare_data(std::string_view path, bool is_folder) {
+    const std::string name(path);
+    if (is_folder || status_of(name + ".meta").type != FileStatus::Type::regular || data_path(name) != name) {
+        return "";
+    }
+    // Other programs too put a NAME.meta beside a file.
+    InputFile meta(name + ".meta");
+    return recognise(meta.head(Format::head_size)) ? meta.name() : "";
+}
 
 array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& options) {
     std::vector<Tile> tiles(files.size());

@@ -1,6 +1,6 @@
 #pragma once
 
-// Sets whose files count one another but have no place in a grid, such as FMS's lists of icebergs.
+// Sets whose files count one another but have no place in a grid, such as FMS's icebergs under --concat.
 
 #include <muster/formats/array/netcdf/tile_set.hpp>
 

@@ -1,13 +1,16 @@
-#include <muster/formats/array/netcdf/tile_set.hpp>
+#include <muster/formats/array/netcdf/models.hpp>
 
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 
 #include <fmt/ranges.h>
 
+#include <array>
+
 namespace muster::formats::netcdf {
 namespace {
 
+using array::Attribute;
 using array::Coords;
 
 bool is_along_xi(const Span& span) { return span.dimension.starts_with("xi_"); }
@@ -42,9 +45,7 @@ void place_ucla(Tile& tile) {
     tile.tiles = tile.partition[1];
     for (Span& span : tile.spans) {
         const std::int64_t rho = tile.partition[is_along_xi(span) ? 2 : 3] - 1;
-        const bool is_staggered =
-            span.dimension == "xi_u" || span.dimension == "eta_v" || span.dimension.ends_with("_psi");
-        span.start = is_staggered ? std::max<std::int64_t>(rho - 1, 0) : rho;
+        span.start = is_staggered_in_roms(span.dimension) == true ? std::max<std::int64_t>(rho - 1, 0) : rho;
     }
 }
 
@@ -86,7 +87,74 @@ bool place_croco(TileSet& set) {
     return true;
 }
 
+// Chooses between `partition` and CROCO's `partition_ucla`, which alone knows of masked tiles. Returns the rho points
+// along xi and eta, if the file states them.
+Coords take_partition(const Inventory& inventory, Tile& tile) {
+    const auto numbers = [&](std::string_view name) {
+        return integers_attribute(inventory.attributes, name).value_or(Coords());
+    };
+    const bool has_plain = find_attribute(inventory.attributes, "partition") != nullptr;
+    const Coords plain = has_plain ? require_numbers(inventory, inventory.attributes, "partition", 4) : Coords();
+    const Coords ucla = numbers("partition_ucla");
+    if (ucla.size() == 6) {
+        tile.is_ucla = true;
+        tile.partition.assign(ucla.begin(), ucla.begin() + 4);
+        return {ucla[4] + 2, ucla[5] + 2};
+    }
+    if (!has_plain || (ucla.size() == 4 && could_be_croco(plain) && ucla[1] < plain[2] * plain[3])) {
+        tile.is_ucla = true;
+        tile.partition = require_numbers(inventory, inventory.attributes, "partition_ucla", 4);
+        tile.may_end_columns = !has_plain || plain[0] + 1 == plain[2];
+        tile.may_end_rows = !has_plain || plain[1] + 1 == plain[3];
+        return {};
+    }
+    tile.partition = plain;
+    // Two count the inner points. An early partit wrote three, which count the boundary points too.
+    const Coords size = numbers("globaldims");
+    tile.is_ucla = size.size() == 2 || size.size() == 3;
+    const std::int64_t boundaries = size.size() == 2 ? 2 : 0;
+    return tile.is_ucla ? Coords{size[0] + boundaries, size[1] + boundaries} : Coords();
+}
+
 }  // namespace
+
+std::optional<bool> is_staggered_in_roms(std::string_view dimension) {
+    constexpr std::array<std::string_view, 4> centred{"xi_rho", "xi_v", "eta_rho", "eta_u"};
+    constexpr std::array<std::string_view, 4> staggered{"xi_u", "xi_psi", "eta_v", "eta_psi"};
+    const bool is_staggered = std::ranges::count(staggered, dimension) > 0;
+    return is_staggered || std::ranges::count(centred, dimension) > 0 ? std::optional(is_staggered) : std::nullopt;
+}
+
+void drop_roms_placing(std::vector<Attribute>& attributes) {
+    for (const std::string_view name :
+         {"partition", "partition_ucla", "globaldims", "ij_nodes", "subdompos", "neighbors", "start_idx", "end_idx"}) {
+        drop_attribute(attributes, name);
+    }
+}
+
+std::optional<Tile> take_roms(Inventory& inventory) {
+    Tile tile{.convention = Convention::roms};
+    for (const Dimension& dimension : inventory.dimensions) {
+        if (is_staggered_in_roms(dimension.name).has_value()) {
+            tile.spans.push_back({.dimension = dimension.name, .count = dimension.length, .stored = dimension.length});
+        }
+    }
+    const Attribute* plain = find_attribute(inventory.attributes, "partition");
+    if (tile.spans.empty() || (plain != nullptr ? plain->type.is_text()
+                                                : find_attribute(inventory.attributes, "partition_ucla") == nullptr)) {
+        return std::nullopt;
+    }
+    const Coords points = take_partition(inventory, tile);
+    // CROCO's ncjoin drops `partition`, but keeps the first tile's `partition_ucla`.
+    const bool is_joined =
+        plain == nullptr && tile.partition[0] == 0 && to_integer(NumberedName(inventory.file->name()).digits) != 0;
+    drop_roms_placing(inventory.attributes);
+    for (Span& span : tile.spans) {
+        const std::int64_t fewer = is_staggered_in_roms(span.dimension) == true ? 1 : 0;
+        span.length = points.empty() ? 0 : points[is_along_xi(span) ? 0 : 1] - fewer;
+    }
+    return is_joined ? std::nullopt : std::optional(std::move(tile));
+}
 
 bool place_roms(TileSet& set) {
     const bool ucla = is_ucla(set);
@@ -112,7 +180,7 @@ bool place_roms(TileSet& set) {
     }
     for (TileFile& member : set) {
         for (Span& span : member.tile.spans) {
-            span.length = lengths[span.dimension];
+            span.length = span.length > 0 ? span.length : lengths[span.dimension];
         }
     }
     return true;

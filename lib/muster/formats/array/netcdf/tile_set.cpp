@@ -4,6 +4,7 @@
 #include <muster/array/partition.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/formats/array/netcdf/models.hpp>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -17,12 +18,12 @@ namespace {
 using array::Box;
 using array::Coords;
 
-constexpr const char* leftovers_hint = "some may be left from another run";
+constexpr const char* holes_hint = "--partial keeps the holes, and --fill X fills them";
 
 // Equal for two copies of one tile.
 Coords place_of(const Tile& tile) {
     Coords place = tile.partition;
-    place.push_back(tile.before_run);
+    place.insert(place.end(), {tile.before_run, tile.face, tile.is_list() ? tile.rank : 0});
     for (const Span& span : tile.spans) {
         place.push_back(span.start);
     }
@@ -57,32 +58,36 @@ std::pair<const TileFile*, const TileFile*> find_twins(const TileSet& set) {
     return {};
 }
 
-// As in "; there is no ocean.nc.0003 among them".
-std::string absent_name(const std::vector<std::string_view>& names) {
+// The first number from `first` on that none of the names has, and the name that goes with it.
+std::pair<std::int64_t, std::string> first_absent(const std::vector<std::string_view>& names, std::int64_t first) {
     std::set<std::int64_t> numbers;
     for (const std::string_view name : names) {
         numbers.insert(to_integer(NumberedName(name).digits).value_or(-1));
     }
-    std::int64_t absent = 0;
+    std::int64_t absent = first;
     while (numbers.contains(absent)) {
         ++absent;
     }
     const NumberedName name(names.front());
-    return name.digits.empty() ? ""
-                               : fmt::format("; {}{}{:0{}}{} is not among them", name.folder, name.before, absent,
-                                             name.digits.starts_with('0') ? name.digits.size() : 1, name.after);
+    return {absent, fmt::format("{}{}{:0{}}{}", name.folder, name.before, absent,
+                                name.digits.starts_with('0') ? name.digits.size() : 1, name.after)};
 }
 
-std::string describe_shortage(const std::vector<std::string_view>& names, std::int64_t stated) {
+// `first` is the number of a set's first file; nothing if its numbers may have gaps.
+std::string describe_shortage(const std::vector<std::string_view>& names, std::int64_t stated,
+                              std::optional<std::int64_t> first) {
+    const bool can_name = first && !NumberedName(names.front()).digits.empty();
     return fmt::format("{}: tiles are missing: its set has {}, and the inputs have {}{}", names.front(), stated,
-                       names.size(), absent_name(names));
+                       names.size(), can_name ? "; " + first_absent(names, *first).second + " is not among them" : "");
 }
 
-void accept_or_throw(const Context& context, const ArrayInputOptions& options, const std::string& shortage) {
-    if (!options.join.accepts_missing() && !options.only_lists) {
-        throw Error(Fault::conflict, shortage, "--partial keeps the holes, and --fill X fills them");
+void refuse_surplus(const std::vector<std::string_view>& names, std::int64_t stated) {
+    if (stated > 0 && std::ssize(names) > stated) {
+        throw Error(Fault::conflict,
+                    fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", names.front(), stated,
+                                names.size(), names.back()),
+                    leftovers_hint);
     }
-    context.omit(shortage);
 }
 
 // Whether some --fill option gives this variable's holes their value.
@@ -177,17 +182,16 @@ public:
                         fmt::format("{} and {} are the same tile", first->file.name(), second->file.name()),
                         leftovers_hint);
         }
-        const bool is_placed = convention != Convention::roms || place_roms(set);
-        if (!is_placed && set.size() > 1) {
-            throw Error(Fault::conflict, describe_shortage(names(), set.front().tile.tiles),
-                        "without a whole row or column, the others have no place");
-        }
+        states_size_ = std::ranges::all_of(set.front().tile.spans, [](const Span& span) { return span.length > 0; });
+        locate();
         const bool is_complete = check_count();
-        if (!is_complete && convention == Convention::roms) {
+        if (!states_size_ && !set.front().tile.is_list() && (!is_complete || lacks_an_edge())) {
             context_->note(name() + ": the shapes reach only as far as the tiles that are here");
         }
         for (std::int64_t turn = 0; TileFile & member : set) {
-            std::ranges::for_each(member.file.parts, [&](Part& part) { place_part(member, part); });
+            if (convention != Convention::compressed) {
+                std::ranges::for_each(member.file.parts, [&](Part& part) { place_part(member, part); });
+            }
             const std::int64_t number = to_integer(NumberedName(member.file.name()).digits).value_or(turn);
             member.file.writer = member.tile.rank >= 0 ? member.tile.rank : number;
             member.file.writer = member.file.writer <= array::max_rank ? member.file.writer : turn;
@@ -195,8 +199,13 @@ public:
             member.file.identity = {.rank = turn++};
         }
         check_records(*context_, set, *options_);
+        if (convention == Convention::compressed) {
+            unite_points(*context_, set);
+        }
         const bool has_all_variables = check_variables();
-        if (is_complete && has_all_variables && (convention == Convention::fms || convention == Convention::nemo)) {
+        const bool masks_land = convention == Convention::fms || convention == Convention::nemo ||
+                                convention == Convention::roms || convention == Convention::mnc;
+        if (is_complete && has_all_variables && masks_land) {
             fill_masked();
         }
     }
@@ -212,9 +221,67 @@ private:
         return all;
     }
 
+    // Settles what a tile cannot say by itself.
+    void locate() {
+        TileSet& set = *set_;
+        switch (set.front().tile.convention) {
+            case Convention::roms:
+                if (!place_roms(set) && set.size() > 1) {
+                    throw Error(Fault::conflict, describe_shortage(names(), set.front().tile.tiles, 0),
+                                "without a whole row or column, the others have no place");
+                }
+                break;
+            case Convention::nemo:
+                place_zoom(*context_, set, *options_);
+                break;
+            case Convention::xios_grids:
+                place_xios_grids(set);
+                break;
+            case Convention::mnc:
+                place_faces(set);
+                break;
+            case Convention::icebergs:
+                place_icebergs(set);
+                break;
+            default:
+                break;
+        }
+    }
+
+    // Whether all the tiles along the eastern or northern edge of some grid were masked.
+    [[nodiscard]] bool lacks_an_edge() const {
+        std::map<std::int64_t, std::pair<bool, bool>> ends;
+        for (const TileFile& member : *set_) {
+            ends[member.tile.face].first |= member.tile.may_end_columns;
+            ends[member.tile.face].second |= member.tile.may_end_rows;
+        }
+        return std::ranges::any_of(ends, [](const auto& face) { return !face.second.first || !face.second.second; });
+    }
+
+    // Where nothing counts the tiles, a lost one shows only as a gap in their numbers, and the last not at all.
+    [[nodiscard]] bool check_numbers() const {
+        const auto [number, absent] = first_absent(names(), 0);
+        if (number < std::ssize(*set_) || status_of(absent).type == FileStatus::Type::regular) {
+            accept_missing(*context_, *options_,
+                           fmt::format("{}: tiles are missing: {} is not among the inputs", name(), absent),
+                           partial_hint);
+            return false;
+        }
+        if (options_->join.expected_ranks == set_->size()) {
+            return true;
+        }
+        if (set_->front().tile.is_list()) {
+            context_->note(name() + ": nothing states how many files its set has");
+        }
+        set_->front().file.account.doubt(
+            "nothing states how many tiles its set has, so the last may be missing; --expect does");
+        return false;
+    }
+
     // Whether the set is known to be complete.
     [[nodiscard]] bool check_count() const {
-        const std::int64_t stated = set_->front().tile.tiles;
+        const Tile& first = set_->front().tile;
+        const std::int64_t stated = first.tiles;
         for (const TileFile& member : *set_) {
             if (member.tile.tiles != stated) {
                 throw Error(Fault::conflict,
@@ -223,12 +290,32 @@ private:
                             leftovers_hint);
             }
         }
-        check_set_size(*context_, names(), stated, *options_);
+        if (stated == 0 && (first.is_list() || first.convention == Convention::xios_grids)) {
+            return check_numbers();
+        }
+        refuse_surplus(names(), stated);
+        if (std::ssize(*set_) < stated) {
+            // MITgcm counts from 1, and passes over the numbers of blank tiles.
+            const std::int64_t base = first.convention == Convention::mnc ? 1 : 0;
+            accept_missing(*context_, *options_,
+                           describe_shortage(names(), stated, first.face > 0 ? std::nullopt : std::optional(base)),
+                           states_size_ ? holes_hint : partial_hint);
+        }
         return std::ssize(*set_) == stated;
     }
 
+    // Whether a tile has no cells of a variable that the `owner` has.
+    static bool is_outside(const Tile& tile, const Tile& owner, const Part& part) {
+        const auto lacks_cells = [&](const std::string& axis) {
+            return owner.span_of(axis) != nullptr && (tile.span_of(axis) == nullptr || tile.span_of(axis)->count == 0);
+        };
+        return tile.face != owner.face ||
+               ((tile.convention == Convention::xios_grids || tile.convention == Convention::icebergs) &&
+                std::ranges::any_of(part.variable->axis_names, lacks_cells));
+    }
+
     // Whether every tile has every variable that is divided. Those of ROMS's boundaries are only in the edge tiles.
-    [[nodiscard]] bool check_variables() const {
+    [[nodiscard]] bool check_variables() {
         struct Tally {
             const TileFile* first;
             const Part* part;
@@ -253,42 +340,66 @@ private:
             const auto divided = std::ranges::count_if(tally.part->variable->axis_names, [&](const std::string& axis) {
                 return tile.span_of(axis) != nullptr;
             });
-            if (tally.tiles < set_->size() && divided > (tile.convention == Convention::roms ? 1 : 0)) {
-                const auto lacking = std::ranges::find_if(*set_, [&, wanted = variable](const TileFile& member) {
-                    return std::ranges::count(member.file.parts, wanted, &Part::name) == 0;
-                });
-                accept_or_throw(*context_, *options_,
-                                fmt::format("{}: lacks '{}', which {} has", lacking->file.name(), variable,
-                                            tally.first->file.name()));
+            if (tally.tiles == set_->size()) {
+                continue;
+            }
+            if (divided <= (tile.convention == Convention::roms ? 1 : 0)) {
+                in_some_tiles_.insert(variable);
+                continue;
+            }
+            const Part& part = *tally.part;
+            const auto lacking = std::ranges::find_if(*set_, [&](const TileFile& member) {
+                return !is_outside(member.tile, tile, part) &&
+                       std::ranges::find(member.file.parts, part.name(), &Part::name) == member.file.parts.end();
+            });
+            if (lacking != set_->end()) {
+                accept_missing(*context_, *options_,
+                               fmt::format("{}: lacks '{}', which {} has", lacking->file.name(), variable,
+                                           tally.first->file.name()),
+                               holes_hint);
                 return false;
             }
         }
         return true;
     }
 
-    [[nodiscard]] std::vector<Box> holes_of(const Part& sample) const {
+    [[nodiscard]] std::vector<Box> holes_of(const Part& sample, std::int64_t face) const {
         std::set<Box> boxes;
         for (const TileFile& member : *set_) {
+            if (member.tile.face != face) {
+                continue;
+            }
             std::ranges::copy_if(std::ranges::find(member.file.parts, sample.name(), &Part::name)->boxes(),
                                  std::inserter(boxes, boxes.end()), [](const Box& box) { return !box.empty(); });
         }
         return array::Partition(Box::whole(sample.shape), {boxes.begin(), boxes.end()}).holes();
     }
 
-    void fill_masked() {
+    // The first tile of each face speaks for the cells that none has.
+    void fill_masked_face(TileFile& first, std::vector<const Part*>& filled) const {
         std::map<std::pair<std::vector<std::string>, Coords>, std::shared_ptr<const std::vector<Box>>> holes_by_axes;
-        std::vector<const Part*> filled;
-        for (Part& part : set_->front().file.parts) {
-            if (!part.is_placed || array::volume(part.shape) == 0 || has_filler(*part.variable, options_->join)) {
+        for (Part& part : first.file.parts) {
+            if (!part.is_placed || array::volume(part.shape) == 0 || in_some_tiles_.contains(part.name()) ||
+                has_filler(*part.variable, options_->join)) {
                 continue;
             }
             auto& holes = holes_by_axes[{part.variable->axis_names, part.shape}];
             if (!holes) {
-                holes = std::make_shared<const std::vector<Box>>(holes_of(part));
+                holes = std::make_shared<const std::vector<Box>>(holes_of(part, first.tile.face));
             }
             if (!holes->empty()) {
                 part.masked = holes;
                 filled.push_back(&part);
+            }
+        }
+    }
+
+    void fill_masked() const {
+        std::vector<const Part*> filled;
+        std::set<std::int64_t> faces;
+        for (TileFile& member : *set_) {
+            if (faces.insert(member.tile.face).second) {
+                fill_masked_face(member, filled);
             }
         }
         if (!filled.empty()) {
@@ -308,6 +419,10 @@ private:
     const Context* context_;
     TileSet* set_;
     const ArrayInputOptions* options_;
+    /// Otherwise the whole is as large as the tiles reach.
+    bool states_size_ = false;
+    /// Variables that a tile may lack, such as those of ROMS's boundaries.
+    std::set<std::string_view> in_some_tiles_;
 };
 
 }  // namespace
@@ -347,16 +462,19 @@ std::vector<TileSet> sort_into_sets(std::vector<TileFile> tiles) {
     return sets;
 }
 
+void accept_missing(const Context& context, const ArrayInputOptions& options, const std::string& shortage,
+                    const char* hint) {
+    if (!options.join.accepts_missing() && !options.only_lists) {
+        throw Error(Fault::conflict, shortage, hint);
+    }
+    context.omit(shortage);
+}
+
 void check_set_size(const Context& context, const std::vector<std::string_view>& names, std::int64_t stated,
                     const ArrayInputOptions& options) {
-    if (stated > 0 && std::ssize(names) > stated) {
-        throw Error(Fault::conflict,
-                    fmt::format("{}: its set has {} tiles, and the inputs have {}, up to {}", names.front(), stated,
-                                names.size(), names.back()),
-                    leftovers_hint);
-    }
+    refuse_surplus(names, stated);
     if (std::ssize(names) < stated) {
-        accept_or_throw(context, options, describe_shortage(names, stated));
+        accept_missing(context, options, describe_shortage(names, stated, 0), partial_hint);
     }
 }
 

@@ -31,16 +31,20 @@ struct NumberedName {
 /// By their names. Sets and their tiles keep the order of `tiles`.
 [[nodiscard]] std::vector<TileSet> sort_into_sets(std::vector<TileFile> tiles);
 
+constexpr const char* leftovers_hint = "some may be left from another run";
+/// For missing files without which the result is smaller, and need not have holes.
+constexpr const char* partial_hint = "--partial joins the others, as far as they reach";
+
+/// Throws, unless the options accept that something is missing.
+void accept_missing(const Context& context, const ArrayInputOptions& options, const std::string& shortage,
+                    const char* hint);
+
 /// Throws if the files of these `names` are more than a set states, or fewer, unless the options accept that.
 void check_set_size(const Context& context, const std::vector<std::string_view>& names, std::int64_t stated,
                     const ArrayInputOptions& options);
 
 /// Gives the first tile its stamps back, which then stand for those of all, and the other tiles' histories.
 void restore_stamps(std::vector<TileSet>& sets);
-
-/// Gives the tiles of ROMS or CROCO their spans, ranks and count. False, and no spans, if one that is missing would
-/// have to say where the others are.
-[[nodiscard]] bool place_roms(TileSet& set);
 
 /// Throws unless the tiles have the same records, at the same times. May cut them to the records that all have.
 void check_records(const Context& context, TileSet& set, const ArrayInputOptions& options);
