@@ -115,7 +115,7 @@ def test_one_nan_shows_and_is_not_land(sh):
         file.createVariable("sst", "f4", ("y", "x"), fill_value=1e20)[:] = values
     text = sh("muster array plot sst.nc")
     assert cells(text)[7] == 10 * " " + 30 * "+" + "!" + 27 * "+" and "".join(cells(text)).count("!") == 1
-    assert "! NaN or infinite" in text
+    assert "! NaN or inf" in text
 
 
 @pytest.fixture

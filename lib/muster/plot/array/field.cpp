@@ -118,7 +118,7 @@ private:
         figure_.palette.push_back({.colour = {168, 168, 168}, .meaning = if_shown(no_value, "no value")});
         figure_.palette.push_back({.colour = {240, 128, 128}, .mark = 'x', .meaning = if_shown(hole, "hole")});
         figure_.palette.push_back(
-            {.colour = {255, 0, 200}, .mark = '!', .meaning = if_shown(not_finite, "NaN or infinite")});
+            {.colour = {255, 0, 200}, .mark = '!', .meaning = if_shown(not_finite, "NaN or inf")});
         constexpr std::string_view marks = ".:-=+*#%@";
         for (int level = 0; level < levels; ++level) {
             figure_.palette.push_back({.colour = (diverges_ ? diverging_colour : scale_colour)((level + 0.5) / levels),
