@@ -138,6 +138,8 @@ def test_too_many_names_are_refused(sh):
     sh("muster trace merge logs -o run.mtr --memory 160M")
     for inputs in ("logs", "run.mtr"):
         assert f"past the limit of {2**27 // 640}" in sh.fails(f"muster trace stats {inputs} --memory 64M")
+    for command in ("trace cat logs --follow", "recover run.mtr -o saved.mtr", "trace stats run.mtr --salvage"):
+        assert "past the limit" in sh.fails(f"muster {command} --memory 64M")
 
 
 def test_long_names_count_for_more(sh):

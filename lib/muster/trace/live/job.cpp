@@ -30,7 +30,11 @@ Cut end_of(const Slice& block, std::size_t most) {
 }  // namespace
 
 Job::Job(const Context& context, std::vector<std::string> paths, std::optional<std::uint64_t> expected_ranks)
-    : context_(&context), expected_ranks_(expected_ranks), undecided_(std::move(paths)), backlog_(context) {}
+    : context_(&context),
+      expected_ranks_(expected_ranks),
+      undecided_(std::move(paths)),
+      backlog_(context),
+      glossary_(context) {}
 
 void Job::add_log(const std::string& path) {
     if (!known_.insert(path).second) {

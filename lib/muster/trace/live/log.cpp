@@ -18,6 +18,7 @@ void Glossary::learn(Definitions& news, IdMap& ids) {
         const auto [entry, is_new] = names_.try_emplace(name.text, static_cast<NameId>(names_.size()));
         ids.names.push_back(entry->second);
         if (is_new) {
+            quota_.add(name);
             definitions.names.push_back(std::move(name));
         }
     }
@@ -26,6 +27,7 @@ void Glossary::learn(Definitions& news, IdMap& ids) {
             communicators_.try_emplace(communicator.key, static_cast<CommunicatorId>(communicators_.size()));
         ids.communicators.push_back(entry->second);
         if (is_new) {
+            quota_.add(communicator);
             definitions.communicators.push_back(std::move(communicator));
         }
     }

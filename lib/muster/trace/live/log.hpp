@@ -18,6 +18,8 @@ using Cut = std::pair<Time, Location>;
 /// What the logs have defined so far, under ids that never change. It has only what rows show.
 class Glossary {
 public:
+    explicit Glossary(const Context& context) : quota_(context) {}
+
     /// Moves the names and communicators out of `news`, and appends their ids to `ids`.
     void learn(Definitions& news, IdMap& ids);
 
@@ -26,6 +28,7 @@ public:
     Runs runs;
 
 private:
+    NameQuota quota_;
     std::unordered_map<std::string, NameId> names_{{"", 0}};
     std::unordered_map<std::string, CommunicatorId> communicators_{{"", 0}};
 };

@@ -22,7 +22,7 @@ std::size_t most_stand_ins(const File& file) {
 
 class Salvager {
 public:
-    Salvager(const Context& context, File& file) : context_(&context), file_(&file) {}
+    Salvager(const Context& context, File& file) : context_(&context), file_(&file), names_(context) {}
 
     Salvage run() {
         container::read_past_damage(file_->reader(), gaps_, [this](const Frame& frame) { note(frame); });
@@ -79,11 +79,12 @@ private:
             if (!gaps_.empty()) {
                 add_stand_ins(defined_before(frame.header.base));
             }
-            decode_definitions(container::unpack(frame.payload()), catalogue().definitions);
+            decode_definitions(container::unpack(frame.payload()), catalogue().definitions, &names_);
         } else if (frame.header.type == clock_frame) {
             decode_clock(frame.payload(), frame.header.base, catalogue());
         } else if (frame.header.type == catalogue_frame) {
-            stored_ = decode_catalogue(container::unpack(frame.payload()));
+            NameQuota stored_names(*context_);
+            stored_ = decode_catalogue(container::unpack(frame.payload()), &stored_names);
         } else if (frame.header.type == block_frame || gaps_.empty()) {
             found_.push_back({frame.ref, frame.header.type, gaps_.size()});
         }
@@ -243,6 +244,7 @@ private:
 
     const Context* context_;
     File* file_;
+    NameQuota names_;
     std::vector<Gap> gaps_;
     std::array<Bounds, Losses::most_listed> bounds_;
     std::vector<Found> found_;

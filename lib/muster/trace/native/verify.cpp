@@ -12,7 +12,8 @@ namespace {
 
 class Verifier {
 public:
-    Verifier(const Context& context, File& file) : file_(&file), quota_(quota_for_listing(context)) {}
+    Verifier(const Context& context, File& file)
+        : file_(&file), quota_(quota_for_listing(context)), names_(context), stored_names_(context) {}
 
     void add(const container::Frame& frame) {
         const container::FrameType type = frame.header.type;
@@ -22,7 +23,7 @@ public:
             malformed("a frame of type {} cannot come here", type);
         }
         if (type == definitions_frame) {
-            decode_definitions(container::unpack(frame.payload()), indexer_.catalogue.definitions);
+            decode_definitions(container::unpack(frame.payload()), indexer_.catalogue.definitions, &names_);
             file_->set_limits(indexer_.catalogue.definitions);
         } else if (type == clock_frame) {
             decode_clock(frame.payload(), frame.header.base, indexer_.catalogue);
@@ -84,7 +85,7 @@ private:
     }
 
     void compare_catalogue(const container::Frame& frame) {
-        Catalogue stored = decode_catalogue(container::unpack(frame.payload()));
+        Catalogue stored = decode_catalogue(container::unpack(frame.payload()), &stored_names_);
         stored.largest_block = indexer_.catalogue.largest_block;
         if (encode_catalogue(stored) != encode_catalogue(indexer_.catalogue)) {
             malformed("the catalogue disagrees with the frames before it");
@@ -97,6 +98,8 @@ private:
 
     File* file_;
     Quota quota_;
+    NameQuota names_;
+    NameQuota stored_names_;
     Indexer indexer_;
     std::map<Location, Series> series_;
     bool has_catalogue_ = false;
