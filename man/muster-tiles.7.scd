@@ -96,7 +96,7 @@ rows, so a zoom that ends inside one is known to be whole. If it ends with a ban
 give the number of its files as *--expect*.
 
 With several grids in a file, each is as large as the tiles reach. If its first
-*ibegin* or *jbegin* is not 0, *zoom_ibegin\_*_GRID_ or *zoom_jbegin\_*_GRID_ keeps it.
+*ibegin* or *jbegin* is not 0, that is kept as in *zoom_ibegin_grid_T*.
 
 # MITGCM
 
@@ -138,7 +138,8 @@ These are left out with a note: WRF's fire subgrid, ROMS's *xi_coarse* and
 *eta_coarse*, and a NEMO grid of another size than the tile states.
 
 A compressed dimension may have one point for each 64 bytes of *--memory*, and 2
-million in any case. A variable may have one such dimension.
+million in any case. A variable may have one such dimension. Points in a random
+order, unlike those of FMS, make each tile be read many times.
 
 Tiles of two runs with the same layout, names and times cannot be told apart,
 unless an attribute differs, which is noted.

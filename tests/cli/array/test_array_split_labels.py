@@ -133,3 +133,24 @@ def test_each_part_has_its_own_actual_range(sh, options):
     for path in others:
         with netCDF4.Dataset(path) as file:
             assert file["T"].actual_range.tolist() == [file["T"][:].min(), file["T"][:].max()]
+
+
+def test_real_mom5_tiles_are_cut_again(sh, corpus):
+    def places(paths):
+        with_place = [name for name in contents(paths[0])[2] if "domain_decomposition" in attributes(paths[0], name)]
+        return {str([attributes(path, name)["domain_decomposition"] for name in sorted(with_place)]) for path in paths}
+
+    folder = corpus / "public" / "fms-mom5-1deg"
+    sh("muster array split {}/ocean* --grid 8,10 --as fms -o part.nc.%04r", folder)
+    real, own = places(list(folder.glob("ocean*"))), places(list(sh.folder.glob("part*")))
+    assert len(real) == 79 and real < own
+
+
+def test_real_nemo_tiles_are_cut_again(sh, corpus):
+    folder = corpus / "public" / "nemo-5.0"
+    sh("muster array split {}/expected/single-rank.nc --grid 2,2 --as nemo -o part_%04r.nc", folder)
+    for real, own in zip(sorted(folder.glob("mesh*")), sorted(sh.folder.glob("part*")), strict=True):
+        placing = {key: value for key, value in attributes(real).items() if key.startswith("DOMAIN_")}
+        del placing["DOMAIN_dimensions_ids"]  # muster defines the dimensions in another order.
+        assert placing and placing.items() <= attributes(own).items()
+        assert np.array_equal(read(real, "glamt"), read(own, "glamt"))
