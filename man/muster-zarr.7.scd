@@ -2,46 +2,67 @@ muster-zarr(7)
 
 # NAME
 
-muster-zarr - Zarr 3 stores as inputs and outputs
+muster-zarr - Zarr stores as inputs and outputs
 
 # WRITING
 
 *muster-array-formats*(7) says which arrays an output named .zarr gets.
 
-A store is a folder, with consolidated metadata and shards of up to 256 MiB
+The output is Zarr 3. It is a folder, with consolidated metadata and shards of up to 256 MiB
 before compression. Numbers are in Blosc frames. Each chunk and each shard's
 index ends in a crc32c checksum. *--force* replaces a folder only if it holds a
 store and nothing else. A name cannot be "zarr.json", start with two
 underscores, be all dots, or hold a backslash or a control character.
 
-The JSON is strict, except where an input store's was not: NaN and the
-infinities are strings, and bytes of an attribute that are not UTF-8 become
-the text \\xNN, with a note. A float's \_FillValue is in base64, as xarray wants
-it.
+In attributes, NaN and the infinities are bare words, as zarr-python writes
+them; a strict JSON parser refuses those. Bytes that are not UTF-8 become the
+text \\xNN, with a note. A float's \_FillValue is in base64, as xarray wants it.
 
 # READING
 
-muster reads a store, a group in it or an array, by the name of its folder. A
-lone array is called after that folder. It has the codecs bytes, vlen-utf8,
-zstd, gzip, blosc, crc32c and sharding_indexed. Any other codec,
-setting or type is an error that says "too new", and so is an
-extension that does not have "must_understand": false. Zarr 2 is not read.
+muster reads Zarr 2 and 3: a store, a group in it or an array, by the name of
+its folder. A lone array is called after that folder. Unpack a zipped store
+first.
+
+Codecs
+	bytes, transpose, vlen-utf8, vlen-bytes, sharding_indexed, zstd, gzip, blosc
+	and crc32c. Of numcodecs, also zlib, shuffle, delta, fixedscaleoffset,
+	astype, quantize, bitround, packbits, crc32 and adler32. Chunks may have
+	either byte order, either separator, and the order F.
+
+Types
+	Booleans, integers, floats, complex numbers, bytes and strings. Texts of
+	UTF-32 become strings. datetime64 and timedelta64, down to nanoseconds,
+	become int64 with the units, calendar and \_FillValue that xarray decodes.
+
+An array with any other codec, setting or type is left out, with a note that
+says "too new". So is a node with an extension of Zarr 3 that does not have
+"must_understand": false. If that leaves no array, it is an error. Damage to a
+node's metadata is an error, and *--salvage* leaves out that node.
 
 The fill value of numbers is the attribute \_FillValue or missing_value, and not
-Zarr's fill_value. An attribute that is neither a number, a text, a boolean nor
-a list of one of these is shown as its JSON text.
+Zarr's fill_value. But in Zarr 2, an array with \_ARRAY_DIMENSIONS is read as
+xarray reads it: those name its axes, and its fill_value, unless null, is its
+\_FillValue. An attribute that is neither a number, a text, a boolean nor a list
+of one of these is shown as its JSON text.
+
+Each node's own metadata counts, and not its consolidated copy. Only where a
+file of Zarr 2 is lost does its copy in .zmetadata stand in.
+
+# WHAT IS KEPT
 
 Written to Zarr again, directly or through .mar, a store keeps its groups, the
 exact value of every attribute, its types, fill values and dimension names. An
-axis without a name stays so. Chunks, codecs and byte order are chosen anew.
+axis without a name stays so. Chunks, codecs, byte order and the encoding of
+strings are chosen anew.
 
 These are named, and keep the store from *--remove-inputs*:
 
+- an array that is left out;
+- datetime64, timedelta64 and raw bytes, whose types change;
 - an extension that need not be understood;
-- any file that is not a node's zarr.json or a chunk within its array's shape;
+- any file that is not a node's metadata or a chunk within its array's shape;
 - a mark that does not fit, as muster_steps once steps have been appended.
-
-Each node's own zarr.json counts, and not its consolidated copy.
 
 # LOST FILES
 
@@ -59,7 +80,8 @@ looks lost. To accept that:
 del zarr.open_array("run.zarr/T").attrs["muster_written"]
 ```
 
-In an array without the list, an absent file reads as fill_value, with a note.
+In an array without the list, an absent file reads as fill_value, or as zeros if
+that is null, with a note.
 
 # LIMITS
 

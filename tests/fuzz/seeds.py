@@ -10,6 +10,7 @@ import pathlib
 import struct
 import sys
 import tempfile
+import zlib
 
 import numpy as np
 
@@ -125,6 +126,20 @@ def zarr(sh):
         "chunk_shape": [2, 2], "codecs": plain, "index_codecs": plain, "index_location": "end"}}
     yield case({"a/zarr.json": array([shard]), "a/c/1/0": bytes(8) + struct.pack("<4q", 0, 8, -1, -1)})
     yield case({"a/zarr.json": array([*plain, {"name": "gzip"}]), "a/c/0/0": gzip.compress(bytes(16), mtime=0)})
+    turned = [{"name": "transpose", "configuration": {"order": [1, 0]}}, *plain]
+    yield case({"a/zarr.json": array(turned, data_type={"name": "numpy.datetime64", "configuration": {
+        "unit": "M", "scale_factor": 2}}), "a/c/0/0": bytes(64)})
+
+    def old_array(dtype, *filters, **more):
+        return json.dumps({"zarr_format": 2, "shape": [3], "chunks": [2], "dtype": dtype, "fill_value": None,
+                           "order": "F", "filters": filters, "compressor": None, **more})
+    times = json.dumps({"_ARRAY_DIMENSIONS": ["t"], "units": "days since 2000-01-01"})
+    scaled = {"id": "fixedscaleoffset", "dtype": "<f4", "astype": ">i2", "scale": 2, "offset": 1}
+    yield case({"a/.zgroup": '{"zarr_format": 2}', "a/t/.zattrs": times, "a/t/0": bytes(4),
+                "a/t/.zarray": old_array("<f4", scaled, {"id": "delta", "dtype": ">i2"}, {"id": "shuffle"}),
+                "a/.zmetadata": json.dumps({"metadata": {".zattrs": {"title": "run"}}})})
+    yield case({"a/.zarray": old_array(">U1", compressor={"id": "zlib"}), "a/0": zlib.compress(b"\0\0\0a" * 2)})
+    yield case({"a/.zarray": old_array("|b1", {"id": "packbits"}), "a/0": b"\6\x80"})
 
 
 def bp(sh):

@@ -12,8 +12,8 @@
 namespace muster::formats {
 namespace {
 
-// Throws at the first fault, or under salvage reports them all.
-void examine(const Context& context, const Input& input, const Format& format, Depth depth, Finding& finding) {
+// Throws at the first fault, or under salvage reports them all. False if it has arrays that cannot be read.
+bool examine(const Context& context, const Input& input, const Format& format, Depth depth, Finding& finding) {
     const bool verifies = depth == Depth::full && !context.salvage;
     if (format.half == Half::trace) {
         if (verifies && is_native(format)) {
@@ -25,7 +25,7 @@ void examine(const Context& context, const Input& input, const Format& format, D
             trace::for_each_slice(context, *trace.read(), [](const trace::Slice&) {});
         }
         std::ranges::copy(ranks_of(trace.definitions()), std::inserter(finding.ranks, finding.ranks.end()));
-        return;
+        return true;
     }
     if (verifies && is_native(format)) {
         array::verify_native(context, input.file);
@@ -33,7 +33,9 @@ void examine(const Context& context, const Input& input, const Format& format, D
     // A reader that is not held to one format may know better, as when an HDF5 file turns out to be netCDF-4.
     const std::string from(recognise(*input.file) == &format ? "" : format.name);
     const array::Dataset dataset = open_arrays(context, {&input, 1}, {.from = from, .only_lists = true});
+    bool lacks_arrays = false;
     for (const auto& source : dataset.join().sources()) {
+        lacks_arrays = lacks_arrays || source->contents().lacks_arrays;
         if (verifies) {
             array::verify_cells(context, *source);
         }
@@ -42,6 +44,7 @@ void examine(const Context& context, const Input& input, const Format& format, D
         }
         finding.format = input_format(source->contents().format).name;
     }
+    return !lacks_arrays;
 }
 
 std::vector<std::string> losses_of(Context context, const Input& input, const Format& format) {
@@ -78,7 +81,9 @@ std::optional<Finding> check_one(const Context& context, const Input& input, con
             throw Error(Fault::wrong_format, message);
         }
         finding.format = format->name;
-        examine(quiet, input, *format, depth, finding);
+        if (!examine(quiet, input, *format, depth, finding)) {
+            context.note(finding.name + ": has arrays that muster does not read, and so cannot check");
+        }
     } catch (const Error& error) {
         using enum Finding::State;
         finding.state = !error.is_loss() ? unreadable : error.fault() == Fault::truncated ? unfinished : damaged;

@@ -50,7 +50,10 @@ def test_zarr_python_reads_our_stores(sh):
     assert len(list(sh.folder.glob("raw.zarr/T/c/*/*/*"))) == 2
     assert stores["awkward"][""]["attributes"]["quote"] == "\"\\\n\x1b"
     for file in sh.folder.rglob("zarr.json"):
-        json.loads(file.read_text(), parse_constant=pytest.fail)
+        # Only attributes may have Python's bare words for NaN and the infinities.
+        metadata = json.loads(file.read_text())
+        json.dumps([value for key, value in metadata.items() if key not in ("attributes", "consolidated_metadata")],
+                   allow_nan=False)
 
 
 def test_we_read_zarr_pythons_stores(sh):
@@ -63,13 +66,11 @@ def test_we_read_zarr_pythons_stores(sh):
     assert extracted(sh, "theirs.zarr", "sparse").tolist() == [7, 7, 1, 1, 7, 7, 7, 7, 7]
     assert [row["value"] for row in sh.rows("muster array cat theirs.zarr -v words")] == ["a", "", "längst"]
     assert listed(sh, "theirs.zarr")[0]["attributes"] == {
-        "long": "a" * 5000, "nested": '{"a":[1]}', "muster_json_nested": "", "nan": "NaN", "muster_json_nan": "NaN",
+        "long": "a" * 5000, "nested": '{"a":[1]}', "muster_json_nested": "", "nan": "NaN",
         "inner/sizes": [1, 2.5], "inner/muster_json_sizes": "[1,2.5]"}
     variable = listed(sh, "xarray.zarr/")[1]["T"]
     assert (variable["attributes"], variable["min"]) == ({"_FillValue": -9, "muster_zarr_fill_value": '"NaN"'}, 1.5)
     assert extracted(sh, "alone.zarr", "alone").tolist() == [0, 1, 2]
-    assert "too new: muster does not read the codec 'transpose'" in sh.fails("muster array ls turned.zarr")
-    assert "does not read Zarr 2" in sh.fails("muster array ls two.zarr")
 
 
 def test_our_stores_read_back(sh):

@@ -4,6 +4,9 @@ read STORE...      what zarr-python and xarray find in muster's stores, with arr
 write              makes stores for muster to read
 change             changes stores that muster wrote
 generate COUNT     makes seeded stores; prints what muster cannot carry of each, and their contents
+kinds              makes a store of each version with every codec and type, and saves their arrays
+datasets           makes stores of each version through xarray, and some of NumPy's times
+same A B...        fails unless xarray finds the same in the stores of each pair
 contents STORE...  all that zarr-python finds in them
 """
 
@@ -14,7 +17,7 @@ import warnings
 import numpy as np
 import zarr
 import zarr_stores
-from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
 
 
 def read(store):
@@ -58,8 +61,6 @@ def write():
     root.create_array("words", shape=(3,), chunks=(2,), dtype=str)[:] = ["a", "", "längst"]
     xarray.Dataset({"T": (("x",), [1.5, np.nan])}).to_zarr("xarray.zarr", encoding={"T": {"_FillValue": -9.0}})
     zarr.create_array("alone.zarr", data=np.arange(3))
-    zarr.create_array("turned.zarr", data=np.eye(3), filters=TransposeCodec(order=(1, 0)))
-    zarr.create_group("two.zarr", zarr_format=2).create_array("a", data=np.arange(3))
 
 
 def change():
@@ -80,5 +81,12 @@ elif sys.argv[1] == "contents":
 elif sys.argv[1] == "generate":
     troubles = zarr_stores.generate(int(sys.argv[2]))
     print(json.dumps([troubles, {store: zarr_stores.contents(store) for store in troubles if not troubles[store]}]))
+elif sys.argv[1] in ("kinds", "datasets", "same"):
+    import zarr_kinds
+    if sys.argv[1] == "same":
+        for pair in zip(sys.argv[2::2], sys.argv[3::2]):
+            (zarr_kinds.same_times if pair[0].startswith("times") else zarr_kinds.same_to_xarray)(*pair)
+    else:
+        {"kinds": zarr_kinds.write_kinds, "datasets": zarr_kinds.write_datasets}[sys.argv[1]]()
 else:
     {"write": write, "change": change}[sys.argv[1]]()

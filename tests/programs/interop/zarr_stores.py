@@ -6,7 +6,8 @@ import random
 
 import numpy as np
 import zarr
-from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
+from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ZstdCodec
+from zarr.codecs.numcodecs import BZ2
 
 NAN = float("nan")
 VALUES = [None, True, 0, -7, 2**63, 2**64, -10**30, 0.1, 1.0, -0.0, 1e300, 5e-324, NAN, -float("inf"), "", "K", "NaN",
@@ -77,8 +78,8 @@ TROUBLES = {"provenance": lambda root, folder: extend(folder, {"provenance": {"m
             "orphan": lambda root, folder: plant(folder / "orphan/c/0"),
             "muster_steps": lambda root, folder: root["T"].attrs.update(muster_steps="0:2"),
             "muster_written": lambda root, folder: root["T"].attrs.update(muster_written=5),
-            "transpose": lambda root, folder: root.create_array("z", data=np.eye(2),
-                                                                filters=TransposeCodec(order=(1, 0))),
+            "bz2": lambda root, folder: root.create_array("z", data=np.eye(2), compressors=BZ2()),
+            "raw bytes": lambda root, folder: root.create_array("v", data=np.zeros(2, "V3")),
             "datetime64": lambda root, folder: root.create_array("t", data=np.arange(3).astype("M8[s]"))}
 
 

@@ -17,9 +17,14 @@ bool is_named_file(const InputFile& file) {
            name != "/dev/stdin" && status_of(name).type != FileStatus::Type::other;
 }
 
+bool is_zarr_node(const fs::path& folder) {
+    return std::ranges::any_of(std::array{"zarr.json", ".zgroup", ".zarray", ".zmetadata"},
+                               [&](const char* name) { return fs::exists(fs::symlink_status(folder / name)); });
+}
+
 // Only a Zarr store has folders of its own, and a hidden one in it is not, unless it is a node.
 void add_folder(const fs::path& folder, bool is_in_store, std::vector<FileState>& states) {
-    is_in_store = is_in_store || fs::exists(fs::symlink_status(folder / "zarr.json"));
+    is_in_store = is_in_store || is_zarr_node(folder);
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
     std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) {
@@ -28,7 +33,7 @@ void add_folder(const fs::path& folder, bool is_in_store, std::vector<FileState>
             if (formats::is_part_name(name)) {
                 states.push_back(FileState::of(entry.path(), status_of(entry.path())));
             }
-        } else if (is_in_store && (!name.starts_with('.') || fs::exists(entry.path() / "zarr.json"))) {
+        } else if (is_in_store && (!name.starts_with('.') || is_zarr_node(entry))) {
             add_folder(entry, true, states);
         }
     }

@@ -83,6 +83,12 @@ Attribute nearest(const std::string& name, Json value, const Owner& owner, const
     return Attribute::text(name, json_text(value));
 }
 
+// JSON has no NaN and no infinities. Python writes them bare, and takes them for numbers only so.
+std::string with_bare_words(std::string numbers) {
+    std::erase(numbers, '"');
+    return numbers;
+}
+
 // Nothing if Zarr has no place for it. xarray refuses `_FillValue` on text.
 std::optional<std::string> spelled(const Attribute& attribute, const Owner& owner) {
     std::string text;
@@ -107,7 +113,7 @@ std::optional<std::string> spelled(const Attribute& attribute, const Owner& owne
     if (attribute.is_list) {
         json.end_array();
     }
-    return text;
+    return attribute.type.kind == Kind::real ? with_bare_words(text) : text;
 }
 
 // Equal, but for the padding of strings.
@@ -265,7 +271,9 @@ std::vector<Attribute> read_attributes(simdjson::dom::object object, const Owner
         const Attribute& attribute = attributes.emplace_back(
             nearest(name, member.value, owner, is_marked ? std::optional(types->at(name)) : std::nullopt));
         const std::string exact = json_text(member.value);
-        if (spelled(attribute, owner) != exact) {
+        // Release 0.1.0 put those words in quotes.
+        const bool is_marked_real = is_marked && attribute.type.kind == Kind::real && !is_fill(name, owner);
+        if (spelled(attribute, owner) != (is_marked_real ? with_bare_words(exact) : exact)) {
             const bool says_it = are_alike(attribute, Attribute::text(name, exact));
             attributes.push_back(Attribute::text(std::string(json_mark) + name, says_it ? "" : exact));
         }

@@ -53,7 +53,7 @@ void account_for_folder(const StoredArray& array, const std::string& folder, Acc
         std::error_code unknown_type;
         if (has_folders && (key == "c" || to_integer(name)) && entry->is_directory(unknown_type)) {
             account_for_folder(array, key, account);
-        } else if (!entry->is_regular_file(unknown_type) || (key != metadata_name && !is_key(array, key))) {
+        } else if (!entry->is_regular_file(unknown_type) || (!is_metadata(key, array.version) && !is_key(array, key))) {
             omit_stray(gridded::path_in(array.node, key), account);
         }
     }

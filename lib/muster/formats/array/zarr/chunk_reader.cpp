@@ -40,6 +40,41 @@ Span span_in_shard(array::TileCache& indexes, const StoredArray& array, InputFil
     return span;
 }
 
+// The most bytes that an element takes at any stage of decoding.
+std::size_t widest_element(const StoredArray& array) {
+    std::size_t size = array.data_type.is_string() ? sizeof(ByteView) : array.type().size;
+    for (const Codec& codec : array.codecs) {
+        if (codec.kind == Codec::Kind::numbers) {
+            size = std::max({size, codec.numbers.encoded.type.size, codec.numbers.decoded.type.size});
+        }
+    }
+    return std::max(size, array.data_type.utf32_size);
+}
+
+Bytes strings_in(const StoredArray& array, ByteView texts) {
+    const DataType& type = array.data_type;
+    if (const std::size_t size = array::volume(array.chunk) * type.utf32_size; texts.size() != size) {
+        malformed("a chunk has {} bytes, not {}", texts.size(), size);
+    }
+    std::optional<Bytes> strings = strings_of_utf32(texts, type.utf32_size, type.stored.big_endian);
+    if (!strings) {
+        throw Unsupported("texts that are not Unicode", Fault::limit);
+    }
+    return std::move(*strings);
+}
+
+// `cells` are in the order in which the chunk stores them.
+void put_in_c_order(const StoredArray& array, ByteSpan cells, std::size_t element_size, ByteSpan into) {
+    const array::View target = array::View::dense(into.data(), element_size, Box::whole(array.chunk));
+    array::View source = target;
+    source.data = cells.data();
+    auto stride = static_cast<std::int64_t>(element_size);
+    for (const std::int64_t axis : array::reversed(array.axis_order)) {
+        source.strides[axis] = std::exchange(stride, stride * array.chunk[axis]);
+    }
+    copy(source, target);
+}
+
 }  // namespace
 
 bool ChunkReader::has_file(const StoredArray& array, const Coords& origin) {
@@ -73,9 +108,9 @@ bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, c
     }
     const Box box = file_box(array, origin);
     const std::string path = path_of(array, box);
-    const bool is_string = array.stored.type.kind == array::Kind::string;
-    const std::size_t size = chunk_size(array, is_string ? sizeof(ByteView) : array.stored.type.size);
-    const std::size_t most = is_string ? largest_whole(*context_) / 2 : size + size / 8 + framing;
+    const std::size_t size = chunk_size(array, widest_element(array));
+    const std::size_t most =
+        array.data_type.serialiser() == "bytes" ? size + size / 8 + framing : largest_whole(*context_) / 2;
     InputFile file(path);
     Span span{0, file.size()};
     try {
@@ -89,6 +124,9 @@ bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, c
         Bytes bytes(span.size);
         file.read(span.offset, bytes);
         bytes = decode(array.codecs, std::move(bytes), most);
+        if (array.data_type.utf32_size > 0) {
+            bytes = strings_in(array, bytes);
+        }
         use(bytes);
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}: damaged or truncated: {}", path, cause.what());
@@ -97,24 +135,27 @@ bool ChunkReader::decode_chunk(const StoredArray& array, const Coords& origin, c
 }
 
 void ChunkReader::read(const StoredArray& array, const Coords& origin, std::size_t element_size, ByteSpan into) {
-    const bool is_string = array.stored.type.kind == array::Kind::string;
     const bool is_there = decode_chunk(array, origin, [&](Bytes& bytes) {
-        if (!is_string) {
-            if (bytes.size() != into.size()) {
-                malformed("a chunk has {} bytes, not {}", bytes.size(), into.size());
+        if (array.data_type.is_string()) {
+            Bytes padded(into.size());
+            std::ranges::fill(padded, 0);
+            std::uint8_t* element = padded.data();
+            for (const ByteView text : decode_strings(bytes, array::volume(array.chunk))) {
+                if (text.size() > element_size) {
+                    malformed("it has changed since it was opened");
+                }
+                std::ranges::copy(text, std::exchange(element, element + element_size));
             }
-            normalise(bytes, array.stored);
-            std::ranges::copy(bytes, into.begin());
-            return;
+            bytes = std::move(padded);
+        } else if (bytes.size() != into.size()) {
+            malformed("a chunk has {} bytes, not {}", bytes.size(), into.size());
+        } else {
+            normalise(bytes, array.data_type.stored);
         }
-        std::ranges::fill(into, 0);
-        std::uint8_t* element = into.data();
-        for (const ByteView text : decode_strings(bytes, array::volume(array.chunk))) {
-            if (text.size() > element_size) {
-                malformed("it has changed since it was opened");
-            }
-            std::ranges::copy(text, std::exchange(element, element + element_size));
+        if (array.data_type.time) {
+            array.data_type.time->convert(bytes);
         }
+        put_in_c_order(array, bytes, element_size, into);
     });
     if (!is_there) {
         fill(array::View::dense(into.data(), element_size, Box::whole(array.chunk)), array.fill);
@@ -126,7 +167,7 @@ std::size_t ChunkReader::longest_string(const StoredArray& array, const Coords& 
     decode_chunk(array, origin, [&](Bytes& bytes) {
         for (const ByteView text : decode_strings(bytes, array::volume(array.chunk))) {
             if (std::ranges::count(text, 0) > 0) {
-                fail(Fault::limit, "{}: a string holds a NUL, which muster's cannot", array.folder);
+                throw Unsupported("a string that holds a NUL", Fault::limit);
             }
             longest = std::max(longest, text.size());
         }

@@ -18,10 +18,12 @@ public:
     [[nodiscard]] std::size_t chunk_size(const StoredArray& array, std::size_t element_size) const;
     /// Fills `into` with a whole chunk's cells. Strings are padded to `element_size`.
     void read(const StoredArray& array, const array::Coords& origin, std::size_t element_size, ByteSpan into);
+    /// Throws `Unsupported` if the model cannot hold one of the chunk's strings.
     [[nodiscard]] std::size_t longest_string(const StoredArray& array, const array::Coords& origin);
 
 private:
-    /// Passes the bytes under all compression to `use`. False if the store lacks the chunk.
+    /// Passes the bytes under all codecs to `use`, and strings as vlen-utf8 has them. False if the store lacks the
+    /// chunk.
     bool decode_chunk(const StoredArray& array, const array::Coords& origin, const std::function<void(Bytes&)>& use);
 
     const Context* context_;

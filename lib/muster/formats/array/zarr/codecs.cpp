@@ -1,10 +1,12 @@
 #include <muster/formats/array/zarr/codecs.hpp>
 
+#include <muster/array/codec/shuffle.hpp>
 #include <muster/array/codec/vector_code.hpp>
 #include <muster/array/model.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/zarr/entry_points.hpp>
 
+#include <utf8proc.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -80,7 +82,7 @@ Bytes decode_blosc(ByteView frame, std::size_t most) {
     return bytes;
 }
 
-Bytes decode_gzip(ByteView member, std::size_t most) {
+Bytes decode_deflate(ByteView member, bool is_gzip, std::size_t most) {
     // Deflate never gives more than 1,032 bytes for one. zlib counts in 32 bits, which any chunk that is read fits.
     Bytes bytes(std::min({most, member.size() * 1032, std::size_t{UINT32_MAX}}));
     constexpr int gzip_window = 16 + MAX_WBITS;
@@ -88,16 +90,82 @@ Bytes decode_gzip(ByteView member, std::size_t most) {
                     .avail_in = static_cast<uInt>(member.size()),
                     .next_out = bytes.data(),
                     .avail_out = static_cast<uInt>(bytes.size())};
-    if (inflateInit2(&stream, gzip_window) != Z_OK) {
+    if (inflateInit2(&stream, is_gzip ? gzip_window : MAX_WBITS) != Z_OK) {
         throw std::bad_alloc();
     }
     const bool is_sound = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == member.size();
     bytes.resize(stream.total_out);
     inflateEnd(&stream);
     if (!is_sound) {
-        malformed("a gzip stream is not sound, or does not fit the chunk");
+        malformed("a {} stream is not sound, or does not fit the chunk", is_gzip ? "gzip" : "zlib");
     }
     return bytes;
+}
+
+Bytes decode_zstd(ByteView frames, std::size_t most) {
+    // No zstd block takes under 4 bytes or gives over 128 KiB.
+    Bytes bytes(std::min(most, frames.size() * (ZSTD_BLOCKSIZE_MAX / 4)));
+    bytes.resize(decompress(frames, bytes));
+    return bytes;
+}
+
+std::uint32_t checksum_of(Codec::Kind kind, ByteView bytes) {
+    if (kind == Codec::Kind::crc32c) {
+        return crc32c(bytes);
+    }
+    return static_cast<std::uint32_t>(kind == Codec::Kind::crc32 ? crc32_z(0, bytes.data(), bytes.size())
+                                                                 : adler32_z(1, bytes.data(), bytes.size()));
+}
+
+Bytes without_checksum(const Codec& codec, Bytes bytes) {
+    const std::size_t size = bytes.size() - crc32c_size;
+    const std::size_t start = codec.is_checksum_first ? crc32c_size : 0;
+    if (bytes.size() < crc32c_size || load<std::uint32_t>(&bytes[start == 0 ? size : 0]) !=
+                                          checksum_of(codec.kind, ByteView(bytes).subspan(start, size))) {
+        malformed("a checksum does not match");
+    }
+    if (start > 0) {
+        std::memmove(bytes.data(), bytes.data() + start, size);
+    }
+    bytes.resize(size);
+    return bytes;
+}
+
+// The first byte counts the bits that pad the last.
+Bytes unpack_bits(ByteView packed, std::size_t most) {
+    const std::size_t count = packed.empty() ? SIZE_MAX : 8 * (packed.size() - 1) - packed.front();
+    if (count > most) {
+        malformed("packed bits do not fit the chunk");
+    }
+    Bytes flags(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        flags[i] = (packed[1 + i / 8] >> (7 - i % 8)) & 1U;
+    }
+    return flags;
+}
+
+Bytes decode_one(const Codec& codec, Bytes bytes, std::size_t most) {
+    using enum Codec::Kind;
+    switch (codec.kind) {
+        case zstd:
+            return decode_zstd(bytes, most);
+        case gzip:
+        case zlib:
+            return decode_deflate(bytes, codec.kind == gzip, most);
+        case blosc:
+            return decode_blosc(bytes, most);
+        case shuffle: {
+            Bytes elements(bytes.size());
+            array::unshuffle(bytes, codec.element_size, elements);
+            return elements;
+        }
+        case packbits:
+            return unpack_bits(bytes, most);
+        case numbers:
+            return undo(codec.numbers, std::move(bytes), most);
+        default:
+            return without_checksum(codec, std::move(bytes));
+    }
 }
 
 }  // namespace
@@ -139,24 +207,30 @@ Bytes encode_strings(ByteView elements, std::size_t element_size) {
 }
 
 Bytes decode(std::span<const Codec> codecs, Bytes bytes, std::size_t most) {
-    for (const Codec codec : std::views::reverse(codecs)) {
-        if (codec == Codec::blosc) {
-            bytes = decode_blosc(bytes, most);
-        } else if (codec == Codec::gzip) {
-            bytes = decode_gzip(bytes, most);
-        } else if (codec == Codec::zstd) {
-            // No zstd block takes under 4 bytes or gives over 128 KiB.
-            Bytes plain(std::min(most, bytes.size() * (ZSTD_BLOCKSIZE_MAX / 4)));
-            plain.resize(decompress(bytes, plain));
-            bytes = std::move(plain);
-        } else {
-            const std::size_t size = bytes.size() - crc32c_size;
-            if (bytes.size() < crc32c_size ||
-                load<std::uint32_t>(&bytes[size]) != crc32c(ByteView(bytes).first(size))) {
-                malformed("a checksum does not match");
+    for (const Codec& codec : std::views::reverse(codecs)) {
+        bytes = decode_one(codec, std::move(bytes), most);
+    }
+    return bytes;
+}
+
+std::optional<Bytes> strings_of_utf32(ByteView texts, std::size_t text_size, bool is_big_endian) {
+    Bytes bytes;
+    put(bytes, static_cast<std::uint32_t>(texts.size() / text_size));
+    Bytes text;
+    for (; texts.size() >= text_size; texts = texts.subspan(text_size)) {
+        text.clear();
+        for (std::size_t at = 0; at < text_size; at += sizeof(std::int32_t)) {
+            const auto stored = load<std::int32_t>(&texts[at]);
+            const std::int32_t code = is_big_endian ? byte_swapped(stored) : stored;
+            if (!utf8proc_codepoint_valid(code)) {
+                return std::nullopt;
             }
-            bytes.resize(size);
+            std::array<std::uint8_t, 4> character{};
+            text.append(ByteView(character).first(utf8proc_encode_char(code, character.data())));
         }
+        const std::string_view unpadded = array::text_of(text);
+        put(bytes, static_cast<std::uint32_t>(unpadded.size()));
+        bytes.append(as_bytes(unpadded));
     }
     return bytes;
 }

@@ -4,14 +4,21 @@
 
 #include <muster/base/bytes.hpp>
 #include <muster/base/io/module.hpp>
+#include <muster/formats/array/zarr/filters.hpp>
 
-#include <array>
+#include <optional>
 #include <vector>
 
 namespace muster::formats::zarr {
 
-enum class Codec : std::uint8_t { zstd, gzip, blosc, crc32c };
-constexpr std::array<std::string_view, 4> codec_names{"zstd", "gzip", "blosc", "crc32c"};
+struct Codec {
+    enum class Kind : std::uint8_t { zstd, gzip, zlib, blosc, crc32c, crc32, adler32, shuffle, packbits, numbers };
+    Kind kind = Kind::zstd;
+    bool is_checksum_first = false;
+    /// Of a shuffle.
+    std::size_t element_size = 1;
+    NumberFilter numbers;
+};
 
 constexpr Module blosc_module{.file = "blosc.so", .package = "libblosc-dev"};
 
@@ -33,6 +40,8 @@ void append_crc32c(Bytes& bytes);
 
 /// Undoes `codecs`, from the last to the first. No stage may give more than `most` bytes.
 [[nodiscard]] Bytes decode(std::span<const Codec> codecs, Bytes bytes, std::size_t most);
+/// Lays out padded UTF-32 texts as vlen-utf8 does. Nothing if one has a code that is no character.
+[[nodiscard]] std::optional<Bytes> strings_of_utf32(ByteView texts, std::size_t text_size, bool is_big_endian);
 /// They point into `bytes`.
 [[nodiscard]] std::vector<ByteView> decode_strings(ByteView bytes, std::int64_t count);
 

@@ -1,4 +1,5 @@
 #include <muster/formats/array/zarr/codecs.hpp>
+#include <muster/formats/array/zarr/values.hpp>
 #include <muster/formats/array/zarr/zarr.hpp>
 
 #include <array>
@@ -7,20 +8,19 @@ namespace muster::formats::zarr {
 
 namespace {
 
-// The last two are Zarr 2's, which is taken to be told that it is not read.
-constexpr std::array<std::string_view, 3> folder_markers{"zarr.json", ".zgroup", ".zarray"};
+constexpr std::array folder_markers{metadata_name, zarr2::group, zarr2::array, zarr2::consolidated};
 
 // Chunks are called c/0/3, c.0.3 or 0.3.
 bool is_part_name(std::string_view name) {
     const std::string_view stem = without_end_number(name);
-    return name == "zarr.json" || stem == "c" || (stem.empty() && !name.empty());
+    return is_metadata(name, 2) || is_metadata(name, 3) || stem == "c" || (stem.empty() && !name.empty());
 }
 
 }  // namespace
 
 const ArrayFormat format{
     {.name = "zarr",
-     .title = "Zarr 3",
+     .title = "Zarr 3, or 2 as input",
      .extensions = ".zarr",
      .recognise = recognise,
      .module = &blosc_module,

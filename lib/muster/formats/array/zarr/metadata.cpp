@@ -11,182 +11,35 @@
 #include <muster/formats/array/zarr/zarr.hpp>
 
 #include <filesystem>
+#include <map>
 
 namespace muster::formats::zarr {
 namespace {
 
 namespace fs = std::filesystem;
-using array::Coords;
+using array::Attribute;
 
-// Valid Zarr that muster does not read.
-struct Unsupported : std::runtime_error {
-    explicit Unsupported(const std::string& what, Fault cause = Fault::too_new) : runtime_error(what), fault(cause) {}
-    Fault fault;
-};
+constexpr std::string_view axes_attribute = "_ARRAY_DIMENSIONS";
 
-using Keys = std::initializer_list<std::string_view>;
-
-// Those that are not `known`. simdjson would take the first of two keys that are alike, and Python the last.
-std::vector<simdjson::dom::key_value_pair> other_members(simdjson::dom::object object, Keys known) {
-    std::vector<simdjson::dom::key_value_pair> others;
-    std::set<std::string_view> seen;
-    for (const simdjson::dom::key_value_pair member : object) {
-        if (!seen.insert(member.key).second) {
-            malformed("'{}' is given twice", member.key);
-        }
-        if (std::ranges::count(known, member.key) == 0) {
-            others.push_back(member);
-        }
-    }
-    return others;
-}
-
-std::string_view name_of(Json extension) {
-    return std::string_view(extension.is_string() ? extension : extension["name"].value());
-}
-
-// A setting that we do not know may change what the bytes mean.
-void allow_settings(Json extension, Keys known) {
-    std::vector<simdjson::dom::key_value_pair> others;
-    if (extension.is_object()) {
-        others = other_members(extension, {"name", "configuration", "must_understand"});
-    }
-    if (simdjson::dom::object settings;
-        others.empty() && extension["configuration"].get(settings) == simdjson::SUCCESS) {
-        others = other_members(settings, known);
-    }
-    if (!others.empty()) {
-        throw Unsupported(fmt::format("the setting '{}' of '{}'", others.front().key, name_of(extension)));
+void name_axes(Json names, StoredArray& array) {
+    array.axis_texts.emplace();
+    for (const Json name : simdjson::dom::array(names)) {
+        const std::string_view text = name.is_null() ? "" : std::string_view(name);
+        array.axis_names.emplace_back(held_token(text) ? "" : text);
+        array.axis_texts->push_back(json_text(name));
     }
 }
 
-std::string_view setting(Json extension, const char* key, std::string_view otherwise) {
-    std::string_view value;
-    return extension["configuration"][key].get(value) == simdjson::SUCCESS ? value : otherwise;
+// Zarr 2 has no names for axes, so xarray keeps them in an attribute.
+bool names_the_axes(Json names, const StoredArray& array) {
+    const std::vector<Json> items = items_of(names);
+    return names.is_array() && items.size() == array.shape.size() &&
+           std::ranges::all_of(items, [](Json item) { return item.is_string(); });
 }
 
-Coords coords_of(simdjson::dom::array list) {
-    Coords coords;
-    for (const Json number : list) {
-        coords.push_back(static_cast<std::int64_t>(number));
-    }
-    return coords;
+bool has_file(const fs::path& folder, std::string_view name) {
+    return status_of(folder / name).type == FileStatus::Type::regular;
 }
-
-Coords chunk_shape_of(Json extension, const StoredArray& array) {
-    Coords shape = coords_of(extension["configuration"]["chunk_shape"]);
-    if (shape.size() != array.shape.size() || !array::fits(shape, array.stored.type.size) ||
-        array::volume(shape) == 0) {
-        malformed("a chunk cannot have the shape {}", array::to_text(shape));
-    }
-    return shape;
-}
-
-// Those after the first, which must be `first`.
-std::vector<Codec> byte_codecs(const std::vector<Json>& list, std::string_view first) {
-    if (list.empty()) {
-        malformed("a list of codecs is empty");
-    }
-    if (name_of(list.front()) != first) {
-        throw Unsupported(fmt::format("the codec '{}'", name_of(list.front())));
-    }
-    allow_settings(list.front(), {"endian"});
-    if (const std::string_view order = setting(list.front(), "endian", "big"); order != "big" && order != "little") {
-        malformed("there is no byte order '{}'", order);
-    }
-    std::vector<Codec> codecs;
-    for (const Json codec : std::span(list).subspan(1)) {
-        const std::string_view name = name_of(codec);
-        const auto* const known = std::ranges::find(codec_names, name);
-        if (known == codec_names.end()) {
-            throw Unsupported(fmt::format("the codec '{}'", name));
-        }
-        allow_settings(codec, {"level", "checksum", "cname", "clevel", "shuffle", "typesize", "blocksize"});
-        codecs.push_back(static_cast<Codec>(known - codec_names.begin()));
-    }
-    return codecs;
-}
-
-void read_sharding(Json codec, StoredArray& array) {
-    allow_settings(codec, {"chunk_shape", "codecs", "index_codecs", "index_location"});
-    const std::vector<Json> index = items_of(codec["configuration"]["index_codecs"]);
-    const Sharding& sharding =
-        array.sharding.emplace(Sharding{.shape = array.chunk,
-                                        .index_codecs = byte_codecs(index, "bytes"),
-                                        .index_is_first = setting(codec, "index_location", "end") == "start"});
-    if (setting(index.front(), "endian", "little") != "little" ||
-        std::ranges::count(sharding.index_codecs, Codec::crc32c) != std::ssize(sharding.index_codecs)) {
-        throw Unsupported("shard indexes that are big-endian or compressed");
-    }
-    array.chunk = chunk_shape_of(codec, array);
-    for (std::size_t axis = 0; axis < array.chunk.size(); ++axis) {
-        if (sharding.shape[axis] % array.chunk[axis] != 0) {
-            malformed("its chunks do not divide its shards");
-        }
-    }
-}
-
-void read_layout(Json node, StoredArray& array) {
-    if (const std::string_view grid = name_of(node["chunk_grid"]); grid != "regular") {
-        throw Unsupported(fmt::format("the chunk grid '{}'", grid));
-    }
-    if (simdjson::dom::array list; node["storage_transformers"].get(list) == simdjson::SUCCESS && list.size() > 0) {
-        throw Unsupported("storage transformers");
-    }
-    const Json keys = node["chunk_key_encoding"];
-    array.has_old_keys = name_of(keys) == "v2";
-    const std::string_view separator = setting(keys, "separator", array.has_old_keys ? "." : "/");
-    if ((!array.has_old_keys && name_of(keys) != "default") || (separator != "." && separator != "/")) {
-        throw Unsupported("the chunk key encoding " + json_text(keys));
-    }
-    allow_settings(keys, {"separator"});
-    allow_settings(node["chunk_grid"], {"chunk_shape"});
-    array.separator = separator.front();
-    array.chunk = chunk_shape_of(node["chunk_grid"], array);
-    std::vector<Json> codecs = items_of(node["codecs"]);
-    if (codecs.size() == 1 && name_of(codecs.front()) == "sharding_indexed") {
-        read_sharding(codecs.front(), array);
-        codecs = items_of(codecs.front()["configuration"]["codecs"]);
-    }
-    array.codecs = byte_codecs(codecs, array.stored.type.kind == array::Kind::string ? "vlen-utf8" : "bytes");
-    array.stored.big_endian = setting(codecs.front(), "endian", "little") == "big";
-    if (array::volume(array.chunk) > largest_chunk / static_cast<std::int64_t>(array.stored.type.size)) {
-        throw Unsupported("chunks of over 2 GiB", Fault::limit);
-    }
-}
-
-void read_axis_names(Json node, StoredArray& array) {
-    if (Json names; node["dimension_names"].get(names) == simdjson::SUCCESS && !names.is_null()) {
-        array.axis_texts.emplace();
-        for (const Json name : simdjson::dom::array(names)) {
-            const std::string_view text = name.is_null() ? "" : std::string_view(name);
-            array.axis_names.emplace_back(held_token(text) ? "" : text);
-            array.axis_texts->push_back(json_text(name));
-        }
-    }
-}
-
-StoredArray read_array(Json node) {
-    const std::optional<array::ElementType> type = read_type(node["data_type"]);
-    if (!type) {
-        throw Unsupported(fmt::format("the data type '{}'", name_of(node["data_type"])));
-    }
-    allow_settings(node["data_type"], {"length_bytes"});
-    StoredArray array{.stored = {.type = *type}, .shape = coords_of(node["shape"])};
-    if (!array::fits(array.shape, type->size)) {
-        throw Unsupported("an array of the shape " + array::to_text(array.shape), Fault::limit);
-    }
-    read_layout(node, array);
-    const std::optional<Bytes> fill = read_fill(node["fill_value"], *type);
-    if (!fill) {
-        malformed("the fill value is no {}", type->name());
-    }
-    array.fill = *fill;
-    read_axis_names(node, array);
-    return array;
-}
-
-bool is_node(const fs::path& folder) { return status_of(folder / metadata_name).type == FileStatus::Type::regular; }
 
 std::vector<std::string> entries_of(const fs::path& folder) {
     std::vector<std::string> names;
@@ -204,9 +57,9 @@ std::vector<std::string> entries_of(const fs::path& folder) {
 std::string title_of(const std::string& path) { return path.empty() ? "the root" : fmt::format("'{}'", path); }
 
 // The model tells a group's attributes by the slashes in their names, and an output puts its own name in an empty one.
-bool has_place(Json group, const std::string& path, const std::string& name) {
+bool has_place(Json attributes, const std::string& path, const std::string& name) {
     if (path.empty() && (name == "filename" || name == "file_name")) {
-        const std::string value = json_text(group["attributes"][name].value());
+        const std::string value = json_text(attributes[name].value());
         return value != R"("")" && value != R"([""])";
     }
     return name.find('/') == std::string::npos && (path.empty() || (!name.empty() && name != marks::group));
@@ -214,67 +67,133 @@ bool has_place(Json group, const std::string& path, const std::string& name) {
 
 class Walker {
 public:
-    explicit Walker(const Context& context) : context_(&context) {}
+    Walker(const Context& context, const fs::path& root)
+        : context_(&context), version_(has_file(root, metadata_name) ? 3 : 2) {
+        if (version_ == 2 && has_file(root, zarr2::consolidated)) {
+            read_copies(root / zarr2::consolidated);
+        }
+    }
 
     void visit(const fs::path& folder, const std::string& path) {
         const FileIdentity identity = status_of(folder).identity;
         if (!seen_.emplace(identity.device, identity.inode).second) {
             fail(Fault::damaged, "{}: is a link to another part of the store", folder.native());
         }
-        InputFile file(folder / metadata_name);
+        const std::string_view name = main_file(folder, path);
         try {
-            const JsonDocument document(as_text(file.head(file.size())));
-            const Json node = document.root();
-            if (const std::int64_t version = node["zarr_format"]; version != 3) {
-                throw Unsupported(fmt::format("Zarr {}", version), version > 3 ? Fault::too_new : Fault::wrong_format);
+            const std::unique_ptr<JsonDocument> document = load(folder, path, name);
+            if (!document) {
+                fail(Fault::damaged, "{}: is missing", (folder / name).native());
             }
-            if (const std::string_view type(node["node_type"]); type == "group") {
-                add_group(node, folder, path);
-            } else if (type == "array") {
-                add_array(node, folder, path);
-            } else {
-                throw Unsupported(fmt::format("a node of the type '{}'", type));
-            }
+            add_node(document->root(), folder, path, name);
         } catch (const Unsupported& what) {
-            const bool is_new = what.fault == Fault::too_new;
-            throw Error(
-                what.fault,
-                fmt::format("{}: {}muster does not read {}", file.name(), is_new ? "too new: " : "", what.what()),
-                "zarr-python can write it again with its default settings");
+            store.unread.push_back(what.in(folder / name));
         } catch (const Malformed& cause) {
-            fail(Fault::damaged, "{}: damaged: {}", file.name(), cause.what());
+            fail(Fault::damaged, "{}: damaged: {}", (folder / name).native(), cause.what());
         } catch (const simdjson::simdjson_error& cause) {
-            fail(Fault::damaged, "{}: is not the metadata of Zarr 3: {}", file.name(), cause.what());
+            throw_unparsed(folder / name, cause);
         }
     }
 
     StoreMetadata store;
 
 private:
+    [[noreturn]] void throw_unparsed(const fs::path& file, const simdjson::simdjson_error& cause) const {
+        fail(Fault::damaged, "{}: is not the metadata of Zarr {}: {}", file.native(), version_, cause.what());
+    }
+
+    void read_copies(const fs::path& path) {
+        InputFile file(path);
+        try {
+            consolidated_ = std::make_unique<JsonDocument>(as_text(file.head(file.size())));
+            for (const auto& [key, value] : simdjson::dom::object(consolidated_->root()["metadata"])) {
+                copies_.emplace(key, value);
+            }
+        } catch (const simdjson::simdjson_error&) {
+            omit_stray(std::string(zarr2::consolidated), store.account);
+        }
+    }
+
+    [[nodiscard]] bool has(const fs::path& folder, const std::string& path, std::string_view name) const {
+        return has_file(folder, name) || copies_.contains(gridded::path_in(path, std::string(name)));
+    }
+
+    [[nodiscard]] std::string_view main_file(const fs::path& folder, const std::string& path) const {
+        return version_ == 3 ? metadata_name : (has(folder, path, zarr2::array) ? zarr2::array : zarr2::group);
+    }
+
+    // Null if there is none. Copying by a pattern loses Zarr 2's hidden files, so a consolidated copy can stand in.
+    [[nodiscard]] std::unique_ptr<JsonDocument> load(const fs::path& folder, const std::string& path,
+                                                     std::string_view name) const {
+        if (!has_file(folder, name)) {
+            const auto copy = copies_.find(gridded::path_in(path, std::string(name)));
+            return copy == copies_.end() ? nullptr : std::make_unique<JsonDocument>(json_text(copy->second));
+        }
+        InputFile file(folder / name);
+        try {
+            return std::make_unique<JsonDocument>(as_text(file.head(file.size())));
+        } catch (const simdjson::simdjson_error& cause) {
+            throw_unparsed(folder / name, cause);
+        }
+    }
+
+    void add_node(Json node, const fs::path& folder, const std::string& path, std::string_view file) {
+        const std::int64_t version = node["zarr_format"];
+        if (version > 3) {
+            throw Unsupported(fmt::format("Zarr {}", version));
+        }
+        if (version != version_) {
+            malformed("a file of this name cannot be of Zarr {}", version);
+        }
+        const std::unique_ptr<JsonDocument> apart = version_ == 2 ? load(folder, path, zarr2::attributes) : nullptr;
+        std::optional<Json> attributes = apart ? std::optional(apart->root()) : std::nullopt;
+        if (Json within; version_ == 3 && node["attributes"].get(within) == simdjson::SUCCESS) {
+            attributes = within;
+        }
+        attributes = attributes && attributes->is_null() ? std::nullopt : attributes;
+        const std::string_view type =
+            version_ == 3 ? std::string_view(node["node_type"]) : (file == zarr2::array ? "array" : "group");
+        if (type == "group") {
+            add_group(node, attributes, folder, path);
+        } else if (type == "array") {
+            add_array(node, attributes, folder, path);
+        } else {
+            throw Unsupported(fmt::format("a node of the type '{}'", type));
+        }
+    }
+
     // An extension may describe the chunks, which an output lays out anew; so even one that can be ignored is not
-    // copied.
+    // copied. In Zarr 2, all can be.
     void account_for_extensions(Json node, const std::string& path, Keys known) {
         for (const auto& [key, value] : other_members(node, known)) {
-            if (bool is_needed = true; value["must_understand"].get(is_needed) != simdjson::SUCCESS || is_needed) {
+            bool is_needed = true;
+            if (version_ == 3 && (value["must_understand"].get(is_needed) != simdjson::SUCCESS || is_needed)) {
                 throw Unsupported(fmt::format("the extension '{}'", key));
             }
             store.account.omit(fmt::format("the extension '{}' of {} is left out", key, title_of(path)));
         }
     }
 
-    static std::vector<array::Attribute> attributes_of(Json node, const Owner& owner,
-                                                       const std::function<bool(const std::string&)>& has_place) {
-        Json object;
-        const bool has_any = node["attributes"].get(object) == simdjson::SUCCESS && !object.is_null();
-        return has_any ? read_attributes(object, owner, has_place) : std::vector<array::Attribute>();
-    }
-
-    void add_array(Json node, const fs::path& folder, const std::string& path) {
+    StoredArray array_in(Json node, const std::string& path) {
+        if (version_ == 2) {
+            account_for_extensions(node, path,
+                                   {"zarr_format", "shape", "chunks", "dtype", "fill_value", "order", "filters",
+                                    "compressor", "dimension_separator"});
+            return read_zarr2_array(node);
+        }
         account_for_extensions(
             node, path,
             {"zarr_format", "node_type", "attributes", "shape", "data_type", "chunk_grid", "chunk_key_encoding",
              "fill_value", "codecs", "storage_transformers", "dimension_names"});
-        StoredArray& array = store.arrays.emplace_back(read_array(node));
+        StoredArray array = read_array(node);
+        if (Json names; node["dimension_names"].get(names) == simdjson::SUCCESS && !names.is_null()) {
+            name_axes(names, array);
+        }
+        return array;
+    }
+
+    void add_array(Json node, std::optional<Json> attributes, const fs::path& folder, const std::string& path) {
+        StoredArray array = array_in(node, path);
         array.folder = folder;
         array.node = path;
         array.path = path.empty() ? fs::weakly_canonical(folder).stem().native() : path;
@@ -282,43 +201,105 @@ private:
             store.account.omit(fmt::format("the dimension_names of '{}' do not fit its shape", array.path));
             array.axis_texts->resize(array.shape.size(), "null");
         }
+        const std::vector<Attribute> implied =
+            array.data_type.time ? array.data_type.time->attributes() : std::vector<Attribute>();
+        if (attributes) {
+            array.attributes = read_attributes(*attributes, array.type(), [&](const std::string& name) {
+                return gridded::find_attribute(implied, name) == nullptr;
+            });
+        }
+        array.attributes.insert(array.attributes.end(), implied.begin(), implied.end());
+        if (Json names; version_ == 2 && attributes && (*attributes)[axes_attribute].get(names) == simdjson::SUCCESS &&
+                        names_the_axes(names, array)) {
+            name_axes(names, array);
+            take_xarrays_attributes(array);
+        }
         array.axis_names.resize(array.shape.size());
-        array.attributes = attributes_of(node, array.stored.type, [](const std::string&) { return true; });
-        if (const std::optional<array::Attribute> mark = gridded::take_attribute(array.attributes, written_mark)) {
+        if (const std::string_view change = array.data_type.change(); !change.empty()) {
+            store.account.omit(fmt::format("in '{}', {}", array.path, change));
+        }
+        take_written_mark(array);
+        account_for_files(array, store.account);
+        store.arrays.push_back(std::move(array));
+    }
+
+    // In Zarr 2, xarray keeps `_FillValue` as the `fill_value`, which is null if no value stands for a missing one.
+    void take_xarrays_attributes(StoredArray& array) {
+        const auto take = [&](std::string_view name) {
+            static_cast<void>(gridded::take_attribute(array.attributes, std::string(json_mark).append(name)));
+            return gridded::take_attribute(array.attributes, name);
+        };
+        take(axes_attribute);
+        if (array.type().is_text() || array.type().kind == array::Kind::boolean || array.data_type.time) {
+            return;
+        }
+        const std::optional<Attribute> stated = take(gridded::fill_attribute);
+        const Attribute fill{
+            .name = std::string(gridded::fill_attribute), .type = array.type(), .elements = array.fill};
+        if (stated || !array.fill.empty()) {
+            array.attributes.push_back(array.fill.empty() ? *stated : fill);
+        }
+        if (stated && *stated != array.attributes.back()) {
+            store.account.omit(fmt::format("the fill_value of '{}' replaces its {}", array.path, fill.name));
+        }
+    }
+
+    void take_written_mark(StoredArray& array) {
+        if (const std::optional<Attribute> mark = gridded::take_attribute(array.attributes, written_mark)) {
             const std::string_view text = array::text_of(mark->elements);
-            array.written =
-                WrittenFiles::parse(text, array.shape, array.file_shape(), fill_text(array.stored.type, array.fill));
+            // muster writes no Zarr 2, so there it is a copy.
+            if (version_ == 3) {
+                array.written =
+                    WrittenFiles::parse(text, array.shape, array.file_shape(), fill_text(array.type(), array.fill));
+            }
             if (!text.starts_with("shape=")) {
                 store.account.omit(fmt::format("the attribute '{}' is muster's own, and is left out", written_mark));
             }
         }
-        account_for_files(array, store.account);
     }
 
-    void add_group(Json node, const fs::path& folder, const std::string& path) {
+    void add_member(const fs::path& folder, const std::string& path) {
+        try {
+            visit(folder, path);
+        } catch (const Error& error) {
+            const bool needs_hint = error.is_loss() && error.hint().empty();
+            context_->salvage_or_throw(
+                needs_hint ? Error(error.fault(), error.what(), "--salvage reads the rest") : error, "left out");
+        }
+    }
+
+    void add_group(Json node, std::optional<Json> own, const fs::path& folder, const std::string& path) {
         account_for_extensions(node, path, {"zarr_format", "node_type", "attributes", "consolidated_metadata"});
+        std::vector<Attribute> attributes;
+        if (own) {
+            attributes = read_attributes(*own, std::nullopt,
+                                         [&](const std::string& name) { return has_place(*own, path, name); });
+        }
         if (!path.empty()) {
             store.groups.insert(path);
         }
         const std::size_t nodes = seen_.size();
         const std::ptrdiff_t place = std::ssize(store.attributes);
         for (const std::string& name : entries_of(folder)) {
-            const bool is_folder = status_of(folder / name).type == FileStatus::Type::directory;
-            if (is_folder && is_node(folder / name)) {
-                visit(folder / name, gridded::path_in(path, name));
+            const fs::path entry = folder / name;
+            const std::string member = gridded::path_in(path, name);
+            const bool is_folder = status_of(entry).type == FileStatus::Type::directory;
+            if (is_folder && has(entry, member, main_file(entry, member))) {
+                add_member(entry, member);
             } else if (is_folder && !name.starts_with('.')) {
-                context_->omit(fmt::format("{}: has no {}; left out", (folder / name).native(), metadata_name));
-            } else if (name != metadata_name) {
-                omit_stray(gridded::path_in(path, name), store.account);
+                context_->omit(fmt::format("{}: has no {}; left out", entry.native(),
+                                           version_ == 3 ? metadata_name : ".zarray or .zgroup"));
+            } else if (is_folder || !is_metadata(name, version_)) {
+                omit_stray(member, store.account);
             }
         }
         check_members(node, folder);
-        std::vector<array::Attribute> attributes =
-            attributes_of(node, std::nullopt, [&](const std::string& name) { return has_place(node, path, name); });
-        if (!path.empty() && attributes.empty() && nodes == seen_.size()) {
-            attributes.push_back(array::Attribute::text(std::string(marks::group), ""));
+        if (path.empty()) {
+            check_copies(folder);
+        } else if (attributes.empty() && nodes == seen_.size()) {
+            attributes.push_back(Attribute::text(std::string(marks::group), ""));
         }
-        for (array::Attribute& attribute : attributes) {
+        for (Attribute& attribute : attributes) {
             attribute.name = gridded::path_in(path, attribute.name);
         }
         store.attributes.insert(store.attributes.begin() + place, attributes.begin(), attributes.end());
@@ -327,17 +308,16 @@ private:
     // Consolidated metadata is a copy that may be out of date, so it only serves to show a lost node.
     void check_members(Json group, const fs::path& folder) const {
         simdjson::dom::object members;
-        if (group["consolidated_metadata"]["metadata"].get(members) != simdjson::SUCCESS) {
+        if (version_ == 2 || group["consolidated_metadata"]["metadata"].get(members) != simdjson::SUCCESS) {
             return;
         }
         for (const simdjson::dom::key_value_pair member : members) {
             const fs::path inner(member.key);
-            const bool is_within = inner.is_relative() && std::ranges::count(inner, "..") == 0;
-            if (is_within && is_node(folder / inner)) {
+            if (is_within(inner) && has_file(folder / inner, metadata_name)) {
                 continue;
             }
-            const std::string message = fmt::format("{}: lists '{}', which is not there", folder.native(), member.key);
-            if (is_within && member.value["attributes"][written_mark].error() == simdjson::SUCCESS) {
+            const std::string message = not_there(folder, member.key);
+            if (is_within(inner) && member.value["attributes"][written_mark].error() == simdjson::SUCCESS) {
                 context_->salvage_or_throw(
                     {Fault::damaged, message,
                      "--salvage reads the rest; if it was deleted on purpose, run zarr.consolidate_metadata"},
@@ -348,7 +328,28 @@ private:
         }
     }
 
+    // The same for Zarr 2.
+    void check_copies(const fs::path& root) const {
+        for (const auto& [key, copy] : copies_) {
+            const std::string node = gridded::group_of(key);
+            if (!key.ends_with(zarr2::attributes) &&
+                (!is_within(node) || status_of(root / node).type != FileStatus::Type::directory)) {
+                context_->omit(not_there(root, node));
+            }
+        }
+    }
+
+    static bool is_within(const fs::path& inner) { return inner.is_relative() && std::ranges::count(inner, "..") == 0; }
+
+    static std::string not_there(const fs::path& group, std::string_view node) {
+        return fmt::format("{}: lists '{}', which is not there", group.native(), node);
+    }
+
     const Context* context_;
+    int version_;
+    std::unique_ptr<JsonDocument> consolidated_;
+    /// Of Zarr 2's files, by their paths in the store.
+    std::map<std::string, Json> copies_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
 };
 
@@ -362,7 +363,7 @@ bool holds_only_chunks(const fs::path& path) {
 }  // namespace
 
 StoreMetadata read_metadata(const Context& context, const std::string& folder) {
-    Walker walker(context);
+    Walker walker(context, folder);
     walker.visit(folder, "");
     return std::move(walker.store);
 }
@@ -372,18 +373,21 @@ bool recognise(ByteView head) {
     // zarr-python puts a group's attributes first, and they can be longer than the head.
     const bool has_attributes_first = text.substr(std::min(text.find('"'), text.size())).starts_with(R"("attributes")");
     return text.starts_with('{') && (has_attributes_first || text.find(R"("zarr_format")") != std::string_view::npos ||
-                                     text.find(R"("chunk_grid")") != std::string_view::npos);
+                                     text.find(R"("chunk_grid")") != std::string_view::npos ||
+                                     text.find(R"(".zattrs")") != std::string_view::npos);
 }
 
 // An empty folder passes too: nothing is lost with it.
 bool is_store(const std::string& path) {
     const fs::path folder(path);
+    const int version = has_file(folder, metadata_name) ? 3 : 2;
+    const bool is_zarr2_array = version == 2 && has_file(folder, zarr2::array);
+    const bool is_node = version == 3 || is_zarr2_array || has_file(folder, zarr2::group);
     return std::ranges::all_of(entries_of(folder), [&](const std::string& name) {
-        const bool is_chunks =
-            (name == "c" && holds_only_chunks(folder / name)) ||
-            (name.starts_with("c.") && name.find_first_not_of(".0123456789", 1) == std::string::npos);
-        return is_node(folder) && (name == metadata_name || is_chunks ||
-                                   (fs::is_directory(fs::symlink_status(folder / name)) && is_store(folder / name)));
+        const std::string_view stem = without_end_number(name);
+        const bool is_key = is_zarr2_array ? stem.empty() : name == "c" || (stem == "c" && name.starts_with("c."));
+        return is_node && (is_metadata(name, version) || (is_key && holds_only_chunks(folder / name)) ||
+                           (fs::is_directory(fs::symlink_status(folder / name)) && is_store(folder / name)));
     });
 }
 

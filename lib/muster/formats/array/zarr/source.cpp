@@ -28,7 +28,7 @@ using array::View;
 
 // Zarr's own fill value is 0 unless the writer chose another, and so does not stand for "no value".
 Bytes fill_of(const StoredArray& array) {
-    const array::ElementType& type = array.stored.type;
+    const array::ElementType& type = array.type();
     for (const std::string_view name : {gridded::fill_attribute, gridded::missing_attribute}) {
         const Attribute* attribute = gridded::find_attribute(array.attributes, name);
         if (std::optional<Bytes> element =
@@ -62,8 +62,6 @@ public:
     ZarrSource(const Context& context, std::string folder, std::shared_ptr<ChunkKeeper> keeper)
         : context_(&context), name_(std::move(folder)), reader_(context), keeper_(std::move(keeper)) {
         StoreMetadata store = read_metadata(context, name_);
-        arrays_ = std::move(store.arrays);
-        histories_ = std::vector<ChunkKeeper::History>(arrays_.size());
         contents_ = {.format = "zarr",
                      .data_model = array::DataModel::named_arrays,
                      .attributes = std::move(store.attributes),
@@ -78,10 +76,13 @@ public:
         }
         require_sound(flaw_in(contents_.identity));
         require_sound(flaw_in(contents_.attributes));
+        take_readable_arrays(store);
+        progress_ = std::vector<Progress>(arrays_.size());
+        find_steps();
         std::set<Step> steps;
-        for (StoredArray& array : arrays_) {
-            add_variable(array);
-            steps.insert(places_.back().steps.begin(), places_.back().steps.end());
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            add_variable(arrays_[i], places_[i]);
+            steps.insert(places_[i].steps.begin(), places_[i].steps.end());
         }
         contents_.steps.assign(steps.begin(), steps.end());
         name_step_axis();
@@ -109,42 +110,35 @@ public:
     }
 
     void read(const array::ChunkAddress& address, const View& into, const array::ReadAhead& ahead) const override {
-        const StoredArray& array = arrays_[address.variable];
         const Place& place = places_[address.variable];
-        const std::size_t size = place.chunk.element_size;
         View target{into.data, into.element_size, in_array(place, into.box), into.strides};
-        Box wanted = in_array(place, ahead.wanted != nullptr ? *ahead.wanted : into.box);
         if (!place.steps.empty()) {
             target.box.origin.front() = index_of(place, address.step);
             target.box.shape.front() = 1;
             target.strides.insert(target.strides.begin(), 0);
         }
-        array::for_each_cell(
-            Box::whole(array.shape), array.chunk, target.box, [&](const Box& box, std::int64_t number) {
-                const Box part = intersection(box, target.box);
-                if (!reader_.has_file(array, box.origin)) {
-                    fill(target.part(part), array.fill);
-                    return;
-                }
-                static_cast<void>(reader_.chunk_size(array, size));  // Refuses one that is too large.
-                keeper_->read(
-                    {.tile = {.key = {&array, number},
-                              .box = {box.origin, array.chunk},
-                              .element_size = size,
-                              .wanted = array::volume(intersection(box, wanted).shape),
-                              .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
-                     .shape = &array.shape,
-                     .history = &histories_[address.variable]},
-                    target.part(part), {.cache = ahead.cache, .wanted = &wanted});
-            });
+        read_cells(address.variable, target, in_array(place, ahead.wanted != nullptr ? *ahead.wanted : into.box),
+                   ahead.cache);
+    }
+
+    [[nodiscard]] array::Series series(std::size_t variable, Step first, Step last) const override {
+        const Place& place = places_[variable];
+        array::Series series{
+            .steps = {std::ranges::lower_bound(place.steps, first), std::ranges::upper_bound(place.steps, last)}};
+        if (series.steps.empty() || !place.lost.empty()) {
+            return {};
+        }
+        const Box box{.origin = {index_of(place, first)}, .shape = {std::ssize(series.steps)}};
+        read_cells(variable, View::in(series.values, place.chunk.element_size, box), box, nullptr);
+        return series;
     }
 
     [[nodiscard]] std::uint64_t size_on_disk() const override {
         std::call_once(measured_, [&] {
-            for (const StoredArray& array : arrays_) {
+            for (const std::string& folder : folders_) {
                 std::error_code error;
                 using Entries = std::filesystem::recursive_directory_iterator;
-                for (Entries entry(array.folder, error), end; entry != end; entry.increment(error)) {
+                for (Entries entry(folder, error), end; entry != end; entry.increment(error)) {
                     const FileStatus status = status_of(entry->path());
                     size_on_disk_ += status.type == FileStatus::Type::regular ? status.size : 0;
                 }
@@ -162,6 +156,41 @@ private:
         /// The cells of the files that are gone, in the stored array.
         std::vector<Box> lost;
     };
+
+    // Of the reads of an array.
+    struct Progress {
+        ChunkKeeper::History history;
+        /// A chunk that spans the steps is read at each, and its file is looked for only once. These are
+        /// the numbers of some recent ones, plus 1.
+        std::array<std::atomic<std::int64_t>, 32> found{};
+    };
+
+    // The boxes are of the stored array.
+    void read_cells(std::size_t variable, const View& target, const Box& wanted, array::TileCache* cache) const {
+        const StoredArray& array = arrays_[variable];
+        const std::size_t size = places_[variable].chunk.element_size;
+        Progress& progress = progress_[variable];
+        array::for_each_cell(
+            Box::whole(array.shape), array.chunk, target.box, [&](const Box& box, std::int64_t number) {
+                const Box part = intersection(box, target.box);
+                std::atomic<std::int64_t>& found = progress.found.at(number % std::ssize(progress.found));
+                if (found != number + 1 && !reader_.has_file(array, box.origin)) {
+                    fill(target.part(part), array.fill);
+                    return;
+                }
+                found = number + 1;
+                static_cast<void>(reader_.chunk_size(array, size));  // Refuses one that is too large.
+                keeper_->read(
+                    {.tile = {.key = {&array, number},
+                              .box = {box.origin, array.chunk},
+                              .element_size = size,
+                              .wanted = array::volume(intersection(box, wanted).shape),
+                              .decode = [&](ByteSpan cells) { reader_.read(array, box.origin, size, cells); }},
+                     .shape = &array.shape,
+                     .history = &progress.history},
+                    target.part(part), {.cache = cache, .wanted = &wanted});
+            });
+    }
 
     static std::int64_t index_of(const Place& place, Step step) {
         return std::ranges::lower_bound(place.steps, step) - place.steps.begin();
@@ -255,8 +284,7 @@ private:
             steps = marks::parse_steps(array::text_of(mark->elements), array.shape.front());
         }
         if (!steps) {
-            context_->note(fmt::format("{}: {} does not fit the first axis of '{}', which is read as an ordinary axis",
-                                       name_, marks::steps, array.path));
+            context_->note(fmt::format("{}: {} does not fit the first axis of '{}'", name_, marks::steps, array.path));
             omit_mark(marks::steps);
         }
         return steps.value_or(std::vector<Step>());
@@ -279,16 +307,47 @@ private:
         return longest;
     }
 
-    void add_variable(StoredArray& array) {
-        Place& place = places_.emplace_back(Place{.steps = take_steps(array), .lost = find_lost(array)});
+    // A store of which nothing can be read is an error.
+    void take_readable_arrays(StoreMetadata& store) {
+        std::ranges::transform(store.arrays, std::back_inserter(folders_), &StoredArray::folder);
+        // The reader knows an array by its address, so none may take that of another.
+        arrays_.reserve(store.arrays.size());
+        for (StoredArray& array : store.arrays) {
+            Place place{.lost = find_lost(array)};
+            try {
+                place.chunk.element_size =
+                    array.data_type.is_string() ? longest_string(array, place.lost) : array.type().size;
+                places_.push_back(std::move(place));
+                arrays_.push_back(std::move(array));
+            } catch (const Unsupported& what) {
+                store.unread.push_back(what.in(array.folder));
+            } catch (const Error& error) {
+                context_->salvage_or_throw(error, "the array is left out");
+            }
+        }
+        if (arrays_.empty() && !store.unread.empty()) {
+            throw Error(store.unread.front());
+        }
+        for (const Error& error : store.unread) {
+            context_->omit(std::string(error.what()) + "; left out");
+            contents_.lacks_arrays = true;
+        }
+    }
+
+    void find_steps() {
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            places_[i].steps = take_steps(arrays_[i]);
+        }
+    }
+
+    void add_variable(StoredArray& array, Place& place) {
         const int first = place.steps.empty() ? 0 : 1;
-        const array::ElementType& type = array.stored.type;
+        const array::ElementType& type = array.type();
         const Coords shape(array.shape.begin() + first, array.shape.end());
-        place.chunk = {
-            .box = {.origin = take_numbers(array.attributes, marks::offset), .shape = shape},
-            .grain = {array.chunk.begin() + first, array.chunk.end()},
-            .writer = contents_.identity.rank,
-            .element_size = type.kind == array::Kind::string ? longest_string(array, place.lost) : type.size};
+        place.chunk = {.box = {.origin = take_numbers(array.attributes, marks::offset), .shape = shape},
+                       .grain = {array.chunk.begin() + first, array.chunk.end()},
+                       .writer = contents_.identity.rank,
+                       .element_size = place.chunk.element_size};
         place.whole = take_numbers(array.attributes, marks::shape);
         const Coords count = take_numbers(array.attributes, marks::count);
         if (place.whole.empty() && place.chunk.box.origin.empty()) {
@@ -372,9 +431,11 @@ private:
     std::string name_;
     mutable ChunkReader reader_;
     std::shared_ptr<ChunkKeeper> keeper_;
-    mutable std::vector<ChunkKeeper::History> histories_;
+    mutable std::vector<Progress> progress_;
     std::vector<StoredArray> arrays_;
     std::vector<Place> places_;
+    /// Of all its arrays.
+    std::vector<std::string> folders_;
     array::Contents contents_;
     std::int64_t items_ = 0;
     mutable std::once_flag measured_;
@@ -383,11 +444,7 @@ private:
 
 std::string folder_of(const InputFile& file) {
     const std::string leaf = gridded::leaf_of(file.name());
-    if (leaf == ".zgroup" || leaf == ".zarray" || leaf == ".zmetadata") {
-        throw Error(Fault::wrong_format, file.name() + ": muster does not read Zarr 2",
-                    "'zarr migrate v3' or xarray converts it to Zarr 3");
-    }
-    if (leaf != metadata_name) {
+    if (!is_metadata(leaf, 3) && (!is_metadata(leaf, 2) || leaf == zarr2::attributes)) {
         fail(Fault::wrong_format, "{}: a Zarr store is read by the name of its folder", file.name());
     }
     return leaf == file.name() ? "." : file.name().substr(0, std::max<std::size_t>(file.name().rfind('/'), 1));

@@ -10,6 +10,20 @@ namespace muster::formats::zarr {
 
 constexpr std::string_view metadata_name = "zarr.json";
 
+/// The files in which Zarr 2 has the same.
+namespace zarr2 {
+constexpr std::string_view array = ".zarray";
+constexpr std::string_view group = ".zgroup";
+constexpr std::string_view attributes = ".zattrs";
+constexpr std::string_view consolidated = ".zmetadata";
+}  // namespace zarr2
+
+constexpr bool is_metadata(std::string_view name, int version) {
+    return version == 3 ? name == metadata_name
+                        : name == zarr2::array || name == zarr2::group || name == zarr2::attributes ||
+                              name == zarr2::consolidated;
+}
+
 [[nodiscard]] bool holds(const array::ElementType& type);
 
 void write_type(JsonWriter& json, const array::ElementType& type);

@@ -4,7 +4,7 @@
 
 namespace muster::formats::zarr {
 
-/// By a store's zarr.json.
+/// By a node's zarr.json, .zgroup or .zarray.
 [[nodiscard]] bool recognise(ByteView head);
 [[nodiscard]] bool is_store(const std::string& path);
 OpenArraySet open;
