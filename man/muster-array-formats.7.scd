@@ -93,7 +93,7 @@ noise. netCDF and HDF5 do not compress strings.
 # NETCDF AND HDF5
 
 Both need a library of HDF5 1.8 or later to read. Output to a pipe is first
-written to *--tmpdir*.
+written to *--tmpdir*. Neither needs a file system that has locks.
 
 In netCDF, characters wider than one byte get a last dimension such as
 "string8", and lose their fill value. A \_FillValue of another type than its

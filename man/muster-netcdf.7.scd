@@ -30,6 +30,8 @@ itself again in netCDF output: empty groups, each dimension with its group and
 whether it is unlimited, NC_STRING attributes, and enumerated, compound and
 opaque types. Variables of a vlen type are left out.
 
+Records that a variable lacks hold its fill value, also in NC_NOFILL mode.
+
 The fill value is *\_FillValue*, or else *missing_value*. For times and packed
 values, see *muster-cf*(7).
 
@@ -107,7 +109,11 @@ netCDF files that follow none of the conventions.
 The types are integers, IEEE floats, long double, h5py's bool and complex, and
 both kinds of string. An enumeration is its numbers. A compound, array or opaque
 element is its bytes, as characters of a fixed width. Files whose types differ
-in their members are not joined.
+in their members are not joined. A string of fixed size ends at its first NUL,
+or before its trailing spaces, if its type says so; HDF5 output pads it again.
+
+A file may begin with a user block of any size. One of over 2 KiB needs
+*--from hdf5* in a pipe or a manifest.
 
 HDF5's fill value is only what unwritten cells hold. It does not make a cell
 missing, as *\_FillValue* and *missing_value* do.
@@ -118,13 +124,27 @@ scales, fill values, maximum shapes, links, comments, null dataspaces, and the
 types and shapes of attributes. Soft and external links are not followed. Each
 name of a dataset is a variable.
 
+# VIRTUAL DATASETS
+
+A virtual dataset is read through to its sources, so merging it makes a file
+that needs none of them. They are looked for as libhdf5 does it: at an absolute
+path, in the folders of *HDF5_VDS_PREFIX*, beside the view, and in the current
+folder. Cells that nothing is mapped to are unwritten.
+
+Reading cells whose source is missing, damaged or too small is an error.
+*--salvage* gives them HDF5's fill value, names the source, and exits 1. Among
+sources that are numbered by %b, a gap of up to 64 counts as missing.
+
+If a view's sources are inputs too, and their datasets' names clash, they are
+read only through the view. A view of virtual datasets is left out.
+
 # WHAT KEEPS THE INPUTS
 
 These are not carried. A note names each, and *--remove-inputs* deletes nothing:
 
 - Datasets, attributes and named types that have references or sequences of
   variable length, or strings of variable length inside another type.
-- Virtual and externally stored datasets.
+- Externally stored datasets, and the mappings of virtual ones.
 - A user block, and bytes other than zeros after the end of a file.
 - The attributes of a named type, a group's attribute with a slash in its name,
   and an attribute that is named like a mark and is none.
@@ -145,9 +165,9 @@ are not content.
 # LIMITS
 
 Shuffle, deflate and Fletcher checksums are undone on all threads. Metadata,
-strings and other filters go through helper processes, at most one for each
-thread. *--salvage* leaves out a file whose metadata is damaged, and gives an
-unreadable chunk the fill value, or else zeros.
+strings, virtual datasets and other filters go through helper processes, at most
+one for each thread. *--salvage* leaves out a file whose metadata is damaged, and
+gives an unreadable chunk the fill value, or else zeros.
 
 Steps are read one after the other, so a chunk that spans them waits, decoded, in
 memory or in *--tmpdir*. That needs room for up to twice the steps of one chunk,

@@ -4,6 +4,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/threads/parallel.hpp>
+#include <muster/formats/array/format.hpp>
 #include <muster/formats/input_copies.hpp>
 
 #include <algorithm>
@@ -59,7 +60,40 @@ Verdict judge(InputFile& file, Half likely) {
         .zeros = as_text(head).find_first_not_of('\0') == std::string_view::npos};
 }
 
-Error unusable(const InputFile& file, Half half, const Format* found) {
+// That takes a few more reads. Null if it is of none.
+const Format* recognise_past_head(InputFile& file) {
+    for (const Format* format : formats_of(Half::array)) {
+        const auto recognises = as_array_format(*format).recognise_past_head;
+        if (recognises != nullptr && file.status().type == FileStatus::Type::regular && recognises(file)) {
+            return format;
+        }
+    }
+    return nullptr;
+}
+
+// Options that describe raw data would make nonsense of a file that begins as one of these does.
+std::string hint_for_unknown_array(InputFile& file) {
+    constexpr auto hints = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"\x1f\x8b\x08", "it is compressed with gzip; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
+        {"BZh", "it is compressed with bzip2; unpack it first"},
+        {"\xfd"
+         "7zXZ",
+         "it is compressed with xz; unpack it first"},
+        {"PK\x03\x04", "it is a zip archive, as .npz files and some Zarr stores are; unpack it first"},
+        {"\x0e\x03\x13\x01", "it is HDF4; convert it to HDF5 first"},
+        {"GRIB", "it is GRIB; convert it to netCDF first"},
+    });
+    const Bytes head = file.head(sizeof(std::uint64_t));
+    for (const auto& [magic, hint] : hints) {
+        if (as_text(head).starts_with(magic)) {
+            return std::string(hint);
+        }
+    }
+    return "raw data needs --dtype and --shape, and Fortran unformatted files need --records";
+}
+
+Error unusable(InputFile& file, Half half, const Format* found) {
     if (found != nullptr) {
         return {Fault::wrong_format,
                 fmt::format("{}: is {} data ({})", file.name(), name_of(found->half), found->title),
@@ -67,7 +101,7 @@ Error unusable(const InputFile& file, Half half, const Format* found) {
     }
     return {Fault::wrong_format,
             fmt::format("{}: is in no {} format that muster recognises", file.name(), name_of(half)),
-            half == Half::array ? "raw data needs --dtype and --shape, and Fortran unformatted files need --records"
+            half == Half::array ? hint_for_unknown_array(file)
                                 : "--from chooses one of " + names_that(half, &Format::reads)};
 }
 
@@ -80,8 +114,10 @@ const Format* accept(const Context& context, Half half, const Input& input, Verd
         return fallback;
     }
     if (verdict.empty) {
+        // Where arrays are placed by their order, the next would take the place of one that is left out.
+        const std::string_view way_out = half == Half::trace ? "; --salvage goes on without it" : "";
         context.salvage_or_throw(Error(Fault::truncated, input.file->name() + ": is empty",
-                                       "its writer may have been killed; --salvage goes on without it"),
+                                       fmt::format("its writer may have been killed{}", way_out)),
                                  "left out");
     } else if (verdict.zeros && half == Half::trace) {
         context.salvage_or_throw(
@@ -98,14 +134,24 @@ const Format* accept(const Context& context, Half half, const Input& input, Verd
 
 }  // namespace
 
-const Format* recognise(InputFile& file) { return judge(file, Half::array).format; }
+const Format* recognise(InputFile& file) {
+    const Format* format = judge(file, Half::array).format;
+    return format != nullptr ? format : recognise_past_head(file);
+}
 
 std::vector<FormatGroup> group_by_format(const Context& context, Half half, std::span<const Input> inputs,
                                          std::string_view from, std::string_view fallback) {
     share_copies(context, inputs);
     std::vector<Verdict> verdicts(inputs.size());
     if (from.empty()) {
-        parallel_for(context, inputs.size(), [&](std::size_t i) { verdicts[i] = judge(*inputs[i].file, half); });
+        parallel_for(context, inputs.size(), [&](std::size_t i) {
+            Verdict& verdict = verdicts[i] = judge(*inputs[i].file, half);
+            // Pieces that the options describe come in thousands, and are spared the search.
+            if (half == Half::array && (verdict.format == nullptr ? fallback.empty() : verdict.format->half != half)) {
+                const Format* format = recognise_past_head(*inputs[i].file);
+                verdict.format = format != nullptr ? format : verdict.format;
+            }
+        });
     } else {
         std::ranges::fill(verdicts, Verdict{.format = &named(half, from, &Format::reads)});
     }

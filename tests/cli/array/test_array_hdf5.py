@@ -151,12 +151,10 @@ def test_what_cannot_be_read_is_reported(sh):
         file["g/loop"], file["soft"] = file["/"], h5py.SoftLink("/soft")
         file["outside"] = h5py.ExternalLink("other.h5", "/far")
         file["table"] = np.array([(1, "a")], [("a", "i4"), ("b", h5py.string_dtype())])
-        layout = h5py.VirtualLayout((1,), "i8")
-        layout[:] = h5py.VirtualSource("other.h5", "far", (1,))
-        file.create_virtual_dataset("virtual", layout)
+        file.create_dataset("apart", (1,), "i8", external="other.raw")
     result = sh.run("muster array ls a.h5 --json")
     assert [variable["name"] for variable in json.loads(result.stdout)["variables"]] == ["g/T", "x"]
-    for name in "outside", "table", "virtual":
+    for name in "outside", "table", "apart":
         assert f"'{name}'" in result.stderr
     assert same(merged(sh, "a.h5 -v 'T[x=3]'"), FIELD[:, 3])
 

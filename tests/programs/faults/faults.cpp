@@ -4,6 +4,7 @@
 //   fail CALL N       The Nth call fails.
 //   break CALL N      So do all after it.
 //   stumble           Reads and writes take turns at being interrupted and at moving half of their bytes.
+//   refuse lock N     Every lock fails with the error number N, as on a file system that has none.
 //   signal CALL N S   Signal number S arrives just before the Nth call.
 //
 // CALL is read, write, sync, rename, remove or close, each with its variants. Calls count if they are on a file under
@@ -18,6 +19,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -174,6 +176,20 @@ int sync_file(const char* function, int fd) {
     return on_file("sync", function, fd);
 }
 
+template <class... Rest>
+int on_lock(const char* function, bool is_lock, Rest... rest) {
+    if (is_lock && is_planned("refuse")) {
+        errno = static_cast<int>(plan->nth);
+        return -1;
+    }
+    return real<int>(function, rest...);
+}
+
+bool is_lock_command(int command) {
+    return std::ranges::count(std::array{F_GETLK, F_SETLK, F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW}, command) >
+           0;
+}
+
 int count_as_entropy(void* into, std::size_t size) {
     static std::atomic<std::uint64_t> draws = 0;
     const std::uint64_t draw = ++draws;
@@ -234,6 +250,10 @@ REPLACE(int, remove, (const char* path), fails("remove", self, -1, path) ? -1 : 
 
 REPLACE(int, close, (int fd), close_file(self, fd, fd))
 REPLACE(int, fclose, (FILE* file), close_file(self, ::fileno(file), file))
+
+REPLACE(int, flock, (int fd, int how), on_lock(self, true, fd, how))
+REPLACE(int, fcntl, (int fd, int command, void* more), on_lock(self, is_lock_command(command), fd, command, more))
+REPLACE(int, fcntl64, (int fd, int command, void* more), on_lock(self, is_lock_command(command), fd, command, more))
 
 REPLACE(int, getentropy, (void* to, size_t n),
         plan == nullptr || plan->folder.empty() ? real<int>(self, to, n) : count_as_entropy(to, n))

@@ -24,6 +24,8 @@ struct ArrayAbilities {
     OpenArraySet* open_set = nullptr;
     /// Beside `open_set`, if the options can place the arrays that its files hold.
     OpenManifestRows* open_rows = nullptr;
+    /// If its files may begin with anything. Asked of a regular file whose head is of no array format.
+    bool (*recognise_past_head)(InputFile& file) = nullptr;
     /// While the result lives, the format's helper processes are not started anew for each file.
     std::shared_ptr<void> (*keep_helpers)(const Context&) = nullptr;
     CreateArraySink* create = nullptr;

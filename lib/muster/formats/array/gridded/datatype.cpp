@@ -235,6 +235,14 @@ Datatype Datatype::normalised() const {
     return type;
 }
 
+std::string_view without_padding(ByteView element, Datatype::Padding padding) {
+    const std::string_view text = array::text_of(element);
+    if (padding == Datatype::Padding::spaces) {
+        return text.substr(0, text.find_last_not_of(' ') + 1);
+    }
+    return padding == Datatype::Padding::null_terminated ? text.substr(0, text.find('\0')) : text;
+}
+
 Datatype Datatype::unnamed() const {
     Datatype type = *this;
     type.name.clear();

@@ -54,4 +54,7 @@ struct MUSTER_INTERNAL Datatype {
     bool operator==(const Datatype& other) const { return text() == other.text(); }
 };
 
+/// The text in an element of a string type of fixed size.
+[[nodiscard]] MUSTER_INTERNAL std::string_view without_padding(ByteView element, Datatype::Padding padding);
+
 }  // namespace muster::formats::gridded

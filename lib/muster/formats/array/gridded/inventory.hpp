@@ -19,6 +19,9 @@ public:
     virtual void read(const array::View& into, const array::ReadAhead& ahead) const = 0;
     /// The shape of the cells that are decoded together. Empty if they lie plainly in C order.
     [[nodiscard]] virtual array::Coords grain() const { return {}; }
+    /// Of a view: the other files that hold its cells, and their bytes together.
+    [[nodiscard]] virtual std::span<const FileIdentity> other_files() const { return {}; }
+    [[nodiscard]] virtual std::uint64_t size_of_other_files() const { return 0; }
 };
 
 struct Dimension {

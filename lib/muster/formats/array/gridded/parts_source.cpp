@@ -104,7 +104,13 @@ public:
         return series;
     }
 
-    [[nodiscard]] std::uint64_t size_on_disk() const override { return file_.file->size(); }
+    [[nodiscard]] std::uint64_t size_on_disk() const override {
+        std::uint64_t size = file_.file->size();
+        for (const Part& part : file_.parts) {
+            size += part.elements->size_of_other_files();
+        }
+        return size;
+    }
 
 private:
     [[nodiscard]] array::Field field_of(const Part& part) const {

@@ -60,26 +60,51 @@ private:
     std::set<Box> boxes_;
 };
 
+// What few datasets have.
+struct ViewState {
+    const Context* context;
+    protocol::ViewSources sources;
+    std::mutex mutex;
+    std::set<std::string_view> reported;
+};
+
 class DatasetElements final : public Elements {
 public:
     DatasetElements(const Context& context, std::shared_ptr<const RemoteFile> file,
-                    std::shared_ptr<const Description> description, std::uint64_t address, Bytes cells)
+                    std::shared_ptr<const Description> description, std::uint64_t address, Bytes cells,
+                    protocol::ViewSources sources)
         : file_(std::move(file)),
           description_(std::move(description)),
           address_(address),
           cells_(std::move(cells)),
-          lost_(context.salvage ? std::make_unique<LostBoxes>(context) : nullptr) {}
+          lost_(context.salvage ? std::make_unique<LostBoxes>(context) : nullptr),
+          view_(dataset().is_virtual ? new ViewState{.context = &context, .sources = std::move(sources)} : nullptr) {}
 
     void read(const View& into, const ReadAhead& ahead) const override {
-        if (into.box.lies_in(dataset().shape)) {
-            read_inside(into, ahead);
+        if (view_) {
+            report_lacking_sources(into.box);
+        }
+        const std::size_t size = element_size();
+        const gridded::Datatype::Padding padding = dataset().padding;
+        if (dataset().stored.type.kind != array::Kind::characters || padding == gridded::Datatype::Padding::nulls ||
+            (size == 1 && padding == gridded::Datatype::Padding::null_terminated)) {
+            read_as_stored(into, ahead);
             return;
         }
-        fill(into, dataset().blank);
-        if (const Box whole = Box::whole(dataset().shape); whole.meets(into.box) && !whole.empty()) {
-            read_inside(into.part(intersection(whole, into.box)), ahead);
+        // The model pads all texts with NULs.
+        Bytes room;
+        const View texts = View::in(room, size, into.box);
+        read_as_stored(texts, ahead);
+        for (ByteSpan rest = room; !rest.empty(); rest = rest.subspan(size)) {
+            std::ranges::fill(rest.first(size).subspan(gridded::without_padding(rest.first(size), padding).size()), 0);
         }
+        copy(texts, into);
     }
+
+    [[nodiscard]] std::span<const FileIdentity> other_files() const override {
+        return view_ ? view_->sources.files : std::span<const FileIdentity>();
+    }
+    [[nodiscard]] std::uint64_t size_of_other_files() const override { return view_ ? view_->sources.size : 0; }
 
     [[nodiscard]] Coords grain() const override {
         if (description_->layout != Layout::chunked) {
@@ -95,6 +120,33 @@ private:
     [[nodiscard]] const protocol::Filters& filters() const { return description_->filters; }
     [[nodiscard]] Holdings& holdings() const { return *description_->holdings; }
     [[nodiscard]] std::size_t element_size() const { return dataset().stored.type.size; }
+
+    void report_lacking_sources(const Box& box) const {
+        const std::scoped_lock lock(view_->mutex);
+        for (const auto& [bounds, cause] : view_->sources.lacking) {
+            if (bounds.meets(box) && !view_->reported.contains(cause)) {
+                view_->context->salvage_or_throw(
+                    {Fault::damaged,
+                     fmt::format("{}: the virtual dataset '{}' lacks a source: {}", file_->input().name(),
+                                 dataset().path, cause),
+                     "sources are looked for beside the view, and in the folders of HDF5_VDS_PREFIX"},
+                    fmt::format("its cells in {} are filled with {}", to_text(bounds),
+                                dataset().blank.empty() ? "zeros" : "the fill value"));
+                view_->reported.insert(cause);
+            }
+        }
+    }
+
+    void read_as_stored(const View& into, const ReadAhead& ahead) const {
+        if (into.box.lies_in(dataset().shape)) {
+            read_inside(into, ahead);
+            return;
+        }
+        fill(into, dataset().blank);
+        if (const Box whole = Box::whole(dataset().shape); whole.meets(into.box) && !whole.empty()) {
+            read_inside(into.part(intersection(whole, into.box)), ahead);
+        }
+    }
 
     void read_inside(const View& into, const ReadAhead& ahead) const {
         if (into.box.empty()) {
@@ -256,7 +308,7 @@ private:
         } else if (place.state == Place::State::stored && filters().are_none() &&
                    place.size == dataset().chunk_size()) {
             read_plain(place.address, box, into);
-        } else if (dataset().chunk_size() >> 16U > file_->input().size()) {
+        } else if (dataset().chunk_size() >> 16U > file_->input().size() + size_of_other_files()) {
             // No such chunk can have been written, so none is given room.
             if (place.state == Place::State::stored) {
                 malformed("the file is too small for a chunk of the shape {}", array::to_text(dataset().chunk));
@@ -318,12 +370,18 @@ private:
     mutable ChunkKeeper::History history_;
     // Null unless we salvage.
     std::unique_ptr<LostBoxes> lost_;
+    // Null unless it is virtual.
+    std::unique_ptr<ViewState> view_;
 };
 
 // The library may have overwritten the helper's memory, and these numbers size our buffers.
 bool is_sound(const protocol::Storage& storage) {
-    const auto& [path, stored, shape, chunk, blank] = storage.dataset;
-    if (!stored.type.is_valid() || !array::fits(shape, stored.type.size) ||
+    const auto& [path, stored, shape, chunk, blank, padding, is_virtual, lacks_sources] = storage.dataset;
+    const auto has_other_axes = [axes = shape.size()](const protocol::LackingSource& source) {
+        return source.bounds.axes() != axes || source.bounds.origin.size() != axes;
+    };
+    if (!stored.type.is_valid() || std::ranges::any_of(storage.sources.lacking, has_other_axes) ||
+        !array::fits(shape, stored.type.size) ||
         (stored.type.kind != array::Kind::string && blank.size() > stored.type.size)) {
         return false;
     }
@@ -351,9 +409,9 @@ std::shared_ptr<const Elements> ElementsMaker::make(std::shared_ptr<const Remote
     const auto& [type, big_endian] = storage.dataset.stored;
     std::string key = fmt::format("{} {} {} {} {} ", static_cast<int>(type.kind), type.size, big_endian,
                                   static_cast<int>(storage.layout), is_located);
-    auto& [path, stored, shape, chunk, blank] = storage.dataset;
+    auto& [path, stored, shape, chunk, blank, padding, is_virtual, lacks_sources] = storage.dataset;
     std::apply([&](auto&... member) { (helper::encode(key, member), ...); },
-               std::tie(path, shape, chunk, blank, storage.filters));
+               std::tie(path, shape, chunk, blank, padding, is_virtual, lacks_sources, storage.filters));
 
     std::unique_lock lock(mutex_);
     std::shared_ptr<const Description>& description = descriptions_[key];
@@ -363,7 +421,7 @@ std::shared_ptr<const Elements> ElementsMaker::make(std::shared_ptr<const Remote
     }
     lock.unlock();
     return std::make_shared<DatasetElements>(*context_, std::move(file), description, storage.address,
-                                             std::move(storage.cells));
+                                             std::move(storage.cells), std::move(storage.sources));
 }
 
 }  // namespace muster::formats::hdf5

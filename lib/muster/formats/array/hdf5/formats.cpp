@@ -28,6 +28,7 @@ const ArrayFormat format{
     {.name = "hdf5", .title = "HDF5", .extensions = ".h5 .hdf5", .recognise = recognise, .module = &hdf5_module},
     {.open_set = open,
      .open_rows = open_rows,
+     .recognise_past_head = recognise_past_head,
      .keep_helpers = keep_helpers,
      .create = create,
      .data_model = array::DataModel::named_arrays,

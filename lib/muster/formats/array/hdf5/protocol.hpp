@@ -4,6 +4,7 @@
 // reads and inflates them itself.
 
 #include <muster/base/helper/wire.hpp>
+#include <muster/formats/array/gridded/datatype.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 
 // The model's structs, for `helper::encode`. Each is taken apart by position, so that a new member cannot be forgotten.
@@ -63,9 +64,34 @@ struct Dataset {
     array::Coords chunk;
     /// What cells that were never written hold; empty for zeros.
     Bytes blank;
+    /// Of texts of a fixed size.
+    gridded::Datatype::Padding padding = gridded::Datatype::Padding::nulls;
+    bool is_virtual = false;
+    /// Its survey could not open them all.
+    bool lacks_sources = false;
 
     [[nodiscard]] std::size_t chunk_size() const { return array::volume(chunk) * stored.type.size; }
-    auto members() { return std::tie(path, stored, shape, chunk, blank); }
+    auto members() { return std::tie(path, stored, shape, chunk, blank, padding, is_virtual, lacks_sources); }
+};
+
+/// A source of a virtual dataset that cannot be read.
+struct LackingSource {
+    /// Around its cells in the view.
+    array::Box bounds;
+    /// Begins with the source's name.
+    std::string cause;
+
+    auto members() { return std::tie(bounds, cause); }
+};
+
+/// What a virtual dataset is a view of.
+struct ViewSources {
+    /// The other files that it reads, and their bytes together.
+    std::vector<FileIdentity> files;
+    std::uint64_t size = 0;
+    std::vector<LackingSource> lacking;
+
+    auto members() { return std::tie(files, size, lacking); }
 };
 
 /// Those that muster can undo itself.
@@ -113,8 +139,9 @@ struct Storage {
     Filters filters;
     /// Of all its chunks. Empty if they have to be asked for, or if the filters are not known.
     std::vector<Place> places;
+    ViewSources sources;
 
-    auto members() { return std::tie(dataset, layout, cells, address, filters, places); }
+    auto members() { return std::tie(dataset, layout, cells, address, filters, places, sources); }
 };
 
 struct Listing {

@@ -8,6 +8,7 @@
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/dataset_pieces.hpp>
 #include <muster/formats/array/hdf5/survey.hpp>
+#include <muster/formats/array/hdf5/views.hpp>
 #include <muster/formats/array/netcdf/classic.hpp>
 #include <muster/formats/array/netcdf/dimensions.hpp>
 #include <muster/formats/array/netcdf/forms.hpp>
@@ -105,6 +106,12 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
         }
         check_part_count(context, files[i]->name(), parts += surveyed[i].file ? surveyed[i].file->parts.size() : 0);
     });
+    std::vector<const FileParts*> found;
+    std::ranges::transform(surveyed, std::back_inserter(found),
+                           [](const Surveyed& one) { return one.file ? &*one.file : nullptr; });
+    for (const std::size_t position : find_viewed_files(context, found, options)) {
+        surveyed[position] = {};
+    }
     std::set<std::string_view> reported;
     for (const Surveyed& one : surveyed) {
         if (one.file && (one.tile || std::ranges::any_of(one.file->parts, &Part::is_placed)) &&
@@ -138,10 +145,23 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
 
 bool recognise_netcdf(ByteView head) { return netcdf::is_classic(head); }
 
+constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+
 bool recognise(ByteView head) {
     // A user block may come first.
     for (std::size_t at = 0; at < head.size(); at = std::max<std::size_t>(2 * at, 512)) {
-        if (as_text(head.subspan(at)).starts_with("\x89HDF\r\n\x1a\n")) {
+        if (as_text(head.subspan(at)).starts_with(signature)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool recognise_past_head(InputFile& file) {
+    const auto held = file.hold();
+    Bytes found(signature.size());
+    for (std::uint64_t at = Format::head_size; at + signature.size() <= file.size(); at *= 2) {
+        if (file.read_some(at, found) == found.size() && as_text(found) == signature) {
             return true;
         }
     }

@@ -11,6 +11,8 @@ constexpr Module hdf5_module{.file = "hdf5.so", .package = "libnetcdf-dev, libhd
 /// The classic formats. A netCDF-4 file is recognised as HDF5.
 [[nodiscard]] bool recognise_netcdf(ByteView head);
 [[nodiscard]] bool recognise(ByteView head);
+/// A user block may be of any size.
+[[nodiscard]] bool recognise_past_head(InputFile& file);
 /// Opens files of both formats together, since the tiles of one set may be classic or netCDF-4.
 OpenArraySet open;
 OpenManifestRows open_rows;

@@ -176,7 +176,8 @@ private:
 
     std::string name() {
         const std::uint64_t size = number_up_to(array::max_name_size, "a name's length");
-        const std::string_view text = as_text(take(padded(size)).first(size));
+        // Renaming outside define mode keeps a name's length, and pads it with NULs.
+        const std::string_view text = array::text_of(take(padded(size)).first(size));
         if (text.empty() || text.find('\0') != std::string_view::npos) {
             throw_damaged("a name is empty or holds a NUL");
         }

@@ -54,12 +54,7 @@ std::string comment_of(hid_t object) {
 void unpad(Attribute& attribute, Datatype::Padding padding) {
     std::vector<std::string> texts;
     for (std::size_t i = 0; i < attribute.count(); ++i) {
-        std::string_view text = array::text_of(attribute.element(i));
-        if (padding == Datatype::Padding::null_terminated) {
-            text = text.substr(0, text.find('\0'));
-        } else if (padding == Datatype::Padding::spaces) {
-            text = text.substr(0, text.find_last_not_of(' ') + 1);
-        }
+        const std::string_view text = gridded::without_padding(attribute.element(i), padding);
         if (text.find('\0') != std::string_view::npos) {
             return;
         }

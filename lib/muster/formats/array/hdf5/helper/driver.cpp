@@ -29,14 +29,9 @@ auto without_throwing(const Action& action) noexcept {
     }
 }
 
-H5FD_t* open_file(const char* name, unsigned /*flags*/, hid_t /*access*/, haddr_t /*largest_address*/) {
-    return without_throwing([&]() -> H5FD_t* {
-        // The library would give the fill value for a source of a virtual dataset that it cannot open.
-        if (!being_opened) {
-            throw Error(Fault::limit, std::string("it needs another file, ") + name);
-        }
-        return new DriverFile{{}, being_opened};
-    });
+// The library asks for other files to measure a virtual dataset, which `VirtualDataset` does in its place.
+H5FD_t* open_file(const char* /*name*/, unsigned /*flags*/, hid_t /*access*/, haddr_t /*largest_address*/) {
+    return without_throwing([&]() -> H5FD_t* { return being_opened ? new DriverFile{{}, being_opened} : nullptr; });
 }
 
 herr_t read_file(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address, std::size_t size, void* to) {

@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/hdf5/helper/driver.hpp>
+#include <muster/formats/array/hdf5/helper/virtual_dataset.hpp>
 
 namespace muster::formats::hdf5::source {
 namespace {
@@ -64,6 +65,17 @@ hid_t File::dataset(const std::string& path) {
     return datasets_.emplace(path, H5Dopen2(file, path.c_str(), H5P_DEFAULT)).first->second;
 }
 
+VirtualDataset& File::view(const std::string& path) {
+    constexpr std::size_t most_open_views = 16;
+    if (!views_.contains(path)) {
+        if (views_.size() >= most_open_views) {
+            views_.clear();
+        }
+        views_.emplace(path, std::make_shared<VirtualDataset>(*this, dataset(path)));
+    }
+    return *views_.at(path);
+}
+
 // The list is to be no larger than the file, as it could be for chunks that were never written, and to fit in a
 // message.
 bool File::take_places(std::uint64_t count) {
@@ -77,6 +89,7 @@ bool File::take_places(std::uint64_t count) {
 }
 
 void File::close() {
+    views_.clear();
     datasets_.clear();
     handle_.reset();
 }

@@ -57,6 +57,8 @@ private:
     hid_t id_;
 };
 
+class VirtualDataset;
+
 /// A file that the library opens when it has to.
 class File {
 public:
@@ -71,6 +73,7 @@ public:
     /// Call these under the lock. What they return is valid until it is released.
     [[nodiscard]] hid_t handle();
     [[nodiscard]] hid_t dataset(const std::string& path);
+    [[nodiscard]] VirtualDataset& view(const std::string& path);
     void close();
 
     /// Whether the survey may list so many more chunks, which then count.
@@ -80,6 +83,7 @@ private:
     std::shared_ptr<BlockCache> blocks_;
     std::unique_ptr<Handle> handle_;
     std::map<std::string, Handle> datasets_;
+    std::map<std::string, std::shared_ptr<VirtualDataset>> views_;
     std::uint64_t places_ = 0;
 };
 

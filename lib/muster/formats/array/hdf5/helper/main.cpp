@@ -65,7 +65,7 @@ std::string answer_on_dataset(const Request& request) {
     const std::size_t size = array::volume(request.box.shape) * element_size;
     expect_decoding(size);
     std::string cells(size, '\0');
-    read_cells(dataset, request.dataset, array::View::dense(cells.data(), element_size, request.box));
+    read_cells(file, dataset, request.dataset, array::View::dense(cells.data(), element_size, request.box));
     return cells;
 }
 

@@ -6,6 +6,7 @@
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/helper/limits.hpp>
 #include <muster/formats/array/hdf5/helper/objects.hpp>
+#include <muster/formats/array/hdf5/helper/virtual_dataset.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
 
 #include <fmt/format.h>
@@ -160,7 +161,11 @@ private:
         const H5I_type_t kind = H5Iget_type(object);
         const std::string first_name = first_name_of(object, path, address);
         if (kind == H5I_DATASET) {
-            add_dataset(object, path, {.address = address, .first_name = first_name == path ? "" : first_name});
+            try {
+                add_dataset(object, path, {.address = address, .first_name = first_name == path ? "" : first_name});
+            } catch (const VirtualDataset::Refusal& refusal) {
+                leave_out(path, fmt::format("it is virtual, and {}", refusal.what()));
+            }
         } else if (first_name != path) {
             add_link(path, {"hard", '/' + first_name});
         } else if (kind == H5I_GROUP && groups_.insert(address).second) {
@@ -191,8 +196,8 @@ private:
         const Handle space(H5Dget_space(dataset));
         const Handle creation(H5Dget_create_plist(dataset));
         const std::optional<gridded::Datatype> full = read_type(type);
-        if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) {
-            return leave_out(path, "its values lie in other files or datasets");
+        if (H5Pget_external_count(creation) > 0) {
+            return leave_out(path, "its values lie in other files");
         }
         if (!full) {
             return leave_out(path, fmt::format("it has {}", describe_type(type)));
@@ -205,8 +210,19 @@ private:
         found.array.shape = found.has_null_space ? array::Coords{0} : shape_of(space);
         found.limits.resize(found.array.shape.size());
         checked(H5Sget_simple_extent_dims(space, nullptr, found.limits.data()));
-        found.info = {.file = file_, .path = path, .stored = full->element(), .shape = found.array.shape};
+        const bool is_virtual = H5Pget_layout(creation) == H5D_VIRTUAL;
+        if (is_virtual && !found.has_null_space) {
+            found.array.shape = file_->view(path).shape();
+        }
+        found.info = {.file = file_,
+                      .path = path,
+                      .stored = full->element(),
+                      .shape = found.array.shape,
+                      .padding = full->padding};
         found.array.elements = open_elements(dataset, creation, found.info);
+        if (is_virtual) {
+            inventory_->account.omit(fmt::format("the virtual dataset '{}' becomes an ordinary one", path));
+        }
         found.array.variable = {.name = path, .type = found.info.stored.type};
         const bool is_string = full->stored.type.kind == array::Kind::string;
         found.unwritten = is_string ? fill_of_strings(type, creation) : found.info.blank;

@@ -143,8 +143,11 @@ private:
             datasets.push_back({.path = array.path,
                                 .padding = take_unwritten(array, attributes),
                                 .same_as = find_first_name(array, plan.arrays)});
+            const Datatype type = take_type(array, attributes, tools.types);
+            datasets.back().pads_with_spaces =
+                array.type.kind == Kind::characters && type.padding == Datatype::Padding::spaces;
             if (!datasets.back().same_as) {
-                create_dataset(array, std::move(attributes), datasets.back().padding, tools);
+                create_dataset(array, tools.types.make(type), std::move(attributes), datasets.back().padding, tools);
             }
             if (array.type.kind == Kind::string) {
                 datasets.back().padding.clear();  // It is never written, and may be longer than any element.
@@ -161,21 +164,20 @@ private:
     }
 
     // Takes the mark that gives it, if that fits.
-    [[nodiscard]] static Id take_type(const gridded::Array& array, std::vector<Attribute>& attributes,
-                                      const Types& types) {
+    [[nodiscard]] static Datatype take_type(const gridded::Array& array, std::vector<Attribute>& attributes,
+                                            const Types& types) {
         const std::optional<Datatype> marked = Datatype::parse(text_attribute(attributes, marks::type));
         if (!marked || !marked->element().type.matches(array.type) || !types.can_make(*marked) ||
             *marked != marked->normalised()) {
-            return types.make(Datatype::of(array.type));
+            return Datatype::of(array.type);
         }
         static_cast<void>(take_attribute(attributes, marks::type));
-        return types.make(*marked);
+        return *marked;
     }
 
-    void create_dataset(const gridded::Array& array, std::vector<Attribute> attributes, const Bytes& unwritten,
-                        Tools& tools) const {
+    void create_dataset(const gridded::Array& array, const Id& type, std::vector<Attribute> attributes,
+                        const Bytes& unwritten, Tools& tools) const {
         const auto axes = static_cast<int>(array.shape.size());
-        const Id type = take_type(array, attributes, tools.types);
         const Id creation = object_creation(H5P_DATASET_CREATE);
         const std::vector<hsize_t> shape = sizes_of(array.shape);
         const std::vector<hsize_t> limits = maximum_shape(array);

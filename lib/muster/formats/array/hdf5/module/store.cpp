@@ -65,6 +65,15 @@ void FileStore::define(const gridded::Plan& plan) {
 Bytes FileStore::encode(std::size_t array, ByteView cells) const {
     const gridded::Array& own = plan_->arrays[array];
     const Filters filters = filters_of(own);
+    Bytes texts;
+    if (datasets_[array].pads_with_spaces) {
+        texts.append(cells);
+        for (ByteSpan rest = texts; !rest.empty(); rest = rest.subspan(own.type.size)) {
+            const ByteSpan text = rest.first(own.type.size);
+            std::ranges::fill(text.subspan(array::text_of(text).size()), ' ');
+        }
+        cells = texts;
+    }
     return filters.deflate == 0 ? Bytes(cells)
                                 : shuffle_and_deflate(cells, filters.shuffle ? own.type.size : 1, filters.deflate);
 }

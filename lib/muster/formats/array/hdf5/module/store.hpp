@@ -42,6 +42,8 @@ protected:
         Bytes padding;
         /// The array whose dataset this is a second name of. It is not written again, and must have the same cells.
         std::optional<std::size_t> same_as;
+        /// Its texts are Fortran's.
+        bool pads_with_spaces = false;
     };
     /// What a dataset must be created with. A scalar is not chunked.
     struct Filters {

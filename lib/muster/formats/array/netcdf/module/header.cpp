@@ -1,9 +1,13 @@
 #include <muster/formats/array/netcdf/module/header.hpp>
 
+#include <muster/base/io/descriptor.hpp>
 #include <muster/base/io/interruption.hpp>
 #include <muster/base/text/escape.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/netcdf/module/attributes.hpp>
+
+#include <fcntl.h>
+#include <sys/file.h>
 
 namespace muster::formats::netcdf::writer {
 namespace {
@@ -28,6 +32,13 @@ hid_t share_open_file(const std::string& path) {
     return found != files.end() && H5Iinc_ref(*found) >= 0 ? *found : H5I_INVALID_HID;
 }
 
+// libnetcdf has libhdf5 lock the file, and fails where it cannot: on NFS without a lock daemon, or Cray's DVS.
+bool can_be_locked(const std::string& path) {
+    const int number = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
+    const Descriptor closer(number, path);
+    return number < 0 || (::flock(number, LOCK_EX | LOCK_NB) == 0 && ::flock(number, LOCK_UN) == 0);
+}
+
 class Header {
 public:
     Header(const Context& context, const gridded::Plan& plan, const HeaderOptions& options)
@@ -45,9 +56,11 @@ public:
 
     // After a failure the file stays open: libnetcdf prints or crashes when it cannot close one.
     std::vector<Defined> write() {
+        const bool is_in_memory = !can_be_locked(options_->path);
         {
             const Uninterrupted until_created;
-            file_.check(nc_create(options_->path.c_str(), NC_NETCDF4 | NC_CLOBBER, &root_));
+            file_.check(
+                nc_create(options_->path.c_str(), NC_NETCDF4 | NC_CLOBBER | (is_in_memory ? NC_DISKLESS : 0), &root_));
         }
         define_groups();
         std::vector<std::vector<int>> dimensions = dimensions_.define_for_arrays();
@@ -75,12 +88,30 @@ public:
         // The last write and the close itself are left to libhdf5, which can fail without crashing.
         const hid_t shared = share_open_file(options_->path);
         file_.check(nc_close(root_));
+        if (is_in_memory) {
+            save_from_memory(shared);
+        }
         file_.check(shared == H5I_INVALID_HID || H5Fclose(shared) >= 0 ? NC_NOERR : NC_EHDFERR);
         omissions_.report();
         return defined;
     }
 
 private:
+    // Straight from the driver's memory: the library's own copy, H5Fget_file_image, has a wrong checksum in releases
+    // that are still in use.
+    void save_from_memory(hid_t file) const {
+        if (file == H5I_INVALID_HID) {
+            throw Error(Fault::io, options_->name + ": libnetcdf cannot write it: its file system has no locks",
+                        "write HDF5 or Zarr, or write to another file system");
+        }
+        void* memory = nullptr;
+        const ssize_t size = H5Fflush(file, H5F_SCOPE_LOCAL) < 0 ? -1 : H5Fget_file_image(file, nullptr, 0);
+        file_.check(size > 0 && H5Fget_vfd_handle(file, H5P_DEFAULT, &memory) >= 0 ? NC_NOERR : NC_EHDFERR);
+        Descriptor target = Descriptor::open(options_->path, O_WRONLY | O_TRUNC, options_->name);
+        target.write({*static_cast<const std::uint8_t* const*>(memory), static_cast<std::size_t>(size)});
+        target.close();
+    }
+
     void define_groups() {
         for (const auto& [path, attributes] : plan_->groups) {
             int& group = file_.groups[path] = root_;
