@@ -49,6 +49,17 @@ of one of these is shown as its JSON text.
 Each node's own metadata counts, and not its consolidated copy. Only where a
 file of Zarr 2 is lost does its copy in .zmetadata stand in.
 
+# TIME
+
+A dimension whose coordinate has units such as "days since 2000-01-01" becomes
+the steps 0, 1, 2... of the arrays that begin with it, as netCDF's records do.
+So for T(time, y, x), the subscripts in *-v 'T[0:10, 5]'* are of y and x, and
+*--step* or *--time* chooses among the times. Stores are joined by time as
+*muster-cf*(7) describes.
+
+Of several such dimensions, the one that most arrays begin with is taken. A
+store that muster wrote has the steps that it was given, or none.
+
 # WHAT IS KEPT
 
 Written to Zarr again, directly or through .mar, a store keeps its groups, the

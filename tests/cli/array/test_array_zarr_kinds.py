@@ -54,6 +54,30 @@ def test_xarray_finds_in_the_output_what_it_wrote(sh, stores):
     peer(sh, "same " + " ".join(pairs))
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_time_becomes_the_steps(sh, stores, version):
+    rows = sh.rows(f"muster array cat {version}.zarr -v count")
+    assert [(row["step"], row["value"]) for row in rows] == [("0", "0"), ("1", "1"), ("2", "2")]
+    sh(f"muster array merge {version}.zarr -o out.nc --verify && muster array merge tree{version}.zarr -o tree.nc")
+    with netCDF4.Dataset(sh.folder / "out.nc") as file, netCDF4.Dataset(sh.folder / "tree.nc") as tree:
+        assert file.dimensions["time"].isunlimited() and file["time"][:].tolist() == [0, 1, 60]
+        assert (file["T"].dimensions, file["across"].dimensions) == (("time", "station"), ("station", "time"))
+        assert file["packed"][:].tolist() == file["T"][:].tolist() and file["T"][:].mask.any()
+        assert file["count"][:].tolist() == [0, 1, 2]
+        assert [len(tree[group].dimensions["time"]) for group in ("daily", "once")] == [3, 1]
+        sh(f"muster array extract {version}.zarr -v 'T[1]' -o T.npy")
+        assert_same(np.load(sh.folder / "T.npy"), file["T"][:, 1].data)
+
+
+def test_stores_are_joined_and_cut_by_time(sh, stores):
+    sh("muster array merge part3.zarr part2.zarr -o all.nc && muster array merge 3.zarr -o whole.nc")
+    with netCDF4.Dataset(sh.folder / "all.nc") as file, netCDF4.Dataset(sh.folder / "whole.nc") as whole:
+        dates = netCDF4.num2date(file["time"][:], file["time"].units, file["time"].calendar)
+        assert [str(date)[:10] for date in dates] == ["2000-01-01", "2000-01-02", "2000-03-01"]
+        assert file["T"][:].tolist() == whole["T"][:].tolist() and file["count"][:].tolist() == [0, 1, 2]
+    assert [row["value"] for row in sh.rows("muster array cat 2.zarr -v count --time 2000-03")] == ["2"]
+
+
 def test_a_nan_in_an_attribute_is_a_number(sh):
     with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
         variable = file.createVariable("T", "f4", (), fill_value=np.nan)

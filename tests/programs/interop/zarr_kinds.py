@@ -82,6 +82,9 @@ def write_datasets():
         data.to_zarr(f"{version}.zarr", zarr_format=version)
         xarray.DataTree.from_dict({"daily": data, "once": data.isel(time=[2])}).to_zarr(
             f"tree{version}.zarr", zarr_format=version)
+        # Each counts from its own first time.
+        data.drop_vars("across").isel(time=[0, 1] if version == 2 else [1, 2]).to_zarr(
+            f"part{version}.zarr", zarr_format=version)
         times = zarr.create_group(f"times{version}.zarr", zarr_format=version)
         for unit in "Y M W D 10s ns".split():
             times.create_array("date" + unit, data=np.array([-13, 0, 30, "NaT"], f"M8[{unit}]"), chunks=(3,))

@@ -1,5 +1,6 @@
 #include <muster/formats/array/zarr/zarr.hpp>
 
+#include <muster/array/conventions/time_units.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/partition.hpp>
 #include <muster/base/fail.hpp>
@@ -16,6 +17,7 @@
 #include <fmt/ranges.h>
 
 #include <filesystem>
+#include <numeric>
 
 namespace muster::formats::zarr {
 namespace {
@@ -55,6 +57,52 @@ std::string axes_text(const StoredArray& array, std::size_t first) {
         array.axis_texts ? std::span(*array.axis_texts).subspan(first) : std::span<const std::string>();
     const bool has_none = !array.axis_texts || (first > 0 && std::ranges::count(names, "null") == std::ssize(names));
     return has_none ? "null" : fmt::format("[{}]", fmt::join(names, ","));
+}
+
+// The coordinate of the array's first axis, among `coordinates` by their paths. Null if it has none.
+const StoredArray* first_coordinate(const StoredArray& array,
+                                    const std::map<std::string, const StoredArray*>& coordinates) {
+    if (array.shape.empty()) {
+        return nullptr;
+    }
+    const auto path_from = [&](const std::string& group) { return gridded::path_in(group, array.axis_names.front()); };
+    const std::optional<std::string> home =
+        gridded::nearest_group(gridded::group_of(array.path),
+                               [&](const std::string& group) { return coordinates.contains(path_from(group)); });
+    const StoredArray* coordinate = home ? coordinates.at(path_from(*home)) : nullptr;
+    return coordinate != nullptr && coordinate->shape.front() == array.shape.front() ? coordinate : nullptr;
+}
+
+// Zarr has no records, so time takes their place: of the dimensions whose coordinates are times, the one that most
+// arrays begin with. It is not taken for its coordinate alone, if that describes arrays which have it further in.
+// Returns the positions of those that begin with it.
+std::vector<std::size_t> find_time_series(std::span<const StoredArray> arrays) {
+    std::map<std::string, const StoredArray*> coordinates;
+    std::set<std::string> inner_axes;
+    for (const StoredArray& array : arrays) {
+        if (array.axis_names == std::vector{gridded::leaf_of(array.path)}) {
+            coordinates.emplace(array.path, &array);
+        } else if (!array.shape.empty()) {
+            inner_axes.insert(array.axis_names.begin() + 1, array.axis_names.end());
+        }
+    }
+    std::map<std::string, std::vector<std::size_t>> by_name;
+    std::set<std::string> leading_axes;
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        const StoredArray* coordinate = first_coordinate(arrays[i], coordinates);
+        if (coordinate != nullptr && coordinate->shape.front() > 0 &&
+            array::is_time_units(array::text_attribute(coordinate->attributes, "units"))) {
+            by_name[coordinate->axis_names.front()].push_back(i);
+            leading_axes.insert(coordinate == &arrays[i] ? "" : coordinate->axis_names.front());
+        }
+    }
+    std::vector<std::size_t> most;
+    for (const auto& [name, series] : by_name) {
+        if (series.size() > most.size() && (leading_axes.contains(name) || !inner_axes.contains(name))) {
+            most = series;
+        }
+    }
+    return most;
 }
 
 class ZarrSource final : public array::Source {
@@ -335,8 +383,30 @@ private:
     }
 
     void find_steps() {
+        bool has_stale_mark = false;
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            const bool is_marked = gridded::find_attribute(arrays_[i].attributes, marks::steps) != nullptr;
             places_[i].steps = take_steps(arrays_[i]);
+            has_stale_mark = has_stale_mark || (is_marked && places_[i].steps.empty());
+        }
+        // What muster wrote without steps must read back so.
+        const bool is_ours =
+            std::ranges::any_of(arrays_, [](const StoredArray& array) { return array.written.has_value(); });
+        if ((is_ours && !has_stale_mark) ||
+            std::ranges::any_of(places_, [](const Place& place) { return !place.steps.empty(); })) {
+            return;
+        }
+        for (const std::size_t i : find_time_series(arrays_)) {
+            const StoredArray& array = arrays_[i];
+            count_items(array.shape.front(), array, "steps");
+            places_[i].steps.resize(array.shape.front());
+            std::iota(places_[i].steps.begin(), places_[i].steps.end(), 0);
+            // A group with a time of its own says so as in netCDF.
+            const std::string mark = marks::name_for(marks::dimension, array.path);
+            if (array.path != array.axis_names.front() && array.path == axis_path(array, 0) &&
+                gridded::find_attribute(contents_.attributes, mark) == nullptr) {
+                contents_.attributes.push_back(Attribute::text(mark, std::string(marks::unlimited_dimension)));
+            }
         }
     }
 
