@@ -12,7 +12,8 @@ muster-trace-sync - repair the clocks, so that nothing is received before it is 
 
 Finds each rank's offset and drift from the trace's own communication, against
 the clock of the lowest rank. A trace in which nothing is too early comes out
-unchanged, and so does any rank whose clock could be right.
+unchanged, and so does any rank whose clock could be right. Of two that cannot
+both be, the one with the greater share of backward links moves.
 
 The report is a row for each rank, on standard output unless the trace goes
 there:
@@ -44,15 +45,18 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 
 *Bounds.* A receive follows its send. In a barrier, all-reduce, all-gather or
 all-to-all nobody ends before all have begun; in a broadcast or scatter, before
-the root has; and the root of a reduce or gather ends after all have begun. Left
+the root has; and the root of a reduce or gather ends after all have begun. A
+collective that does not block begins when it is posted. Left
 out are calls that move no data or whose begin is unknown, the "v" and "w"
 variants, and collectives on intercommunicators or on ones whose members are
 unknown. A table knows only those of the *comm* "world".
 
 *The fit* takes the bounds of all pairs together, and picks the centre of the
 region in which they hold: with constants if those will do, and otherwise with
-drifts, which stay within 200 ppm unless the bounds demand more. Where they cannot all hold it breaks them least, so one wrong match does
-not spoil it. A latency that differs between the two ways cannot be seen, and
+drifts, which stay within 200 ppm unless the bounds demand more. Clocks that could
+be right are then held still, and the others are centred between them. Where the
+bounds cannot all hold it breaks them least, so one wrong match does not spoil it.
+A latency that differs between the two ways cannot be seen, and
 gives an error of half the difference. Times are only as good as the tightest
 bounds: a few messages that were long awaited say little. If no drift was needed,
 the uncertainty assumes that there is none.
@@ -62,7 +66,8 @@ placed. They are fitted among themselves, and moved only as far as their message
 demand.
 
 *The logical clock* mends what remains. An event that is too early is put off,
-and its location's later events follow. That delay fades by 1 part in 100,000 of
+and its location's later events follow. A message then takes as long as the
+trace's quickest, or a microsecond if that is less. The delay fades by 1 part in 100,000 of
 the time that passes, or 1 in 100 where delays pile up. Earlier events do not
 move, so the wait before such a receive grows. Messages that wait for each other
 in a circle are wrongly matched: the most backward one is left as it is.

@@ -75,7 +75,11 @@ void BlockSystem::grow_tree() {
     tree_.clear();
     std::vector<bool> is_reached(diagonal.size());
     std::priority_queue<std::tuple<double, std::size_t, const Edge*>> frontier;
-    for (frontier.emplace(0, 0, nullptr); !frontier.empty();) {
+    // Pinned nodes may part the others, so any node becomes a root when no edge is left to follow.
+    for (std::size_t node = 0; node < diagonal.size(); ++node) {
+        frontier.emplace(-1 - static_cast<double>(node), node, nullptr);
+    }
+    while (!frontier.empty()) {
         const auto [strength, node, edge] = frontier.top();
         frontier.pop();
         if (is_reached[node]) {

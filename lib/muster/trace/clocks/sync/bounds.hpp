@@ -26,6 +26,10 @@ public:
     void compact();
     /// After `compact` they ascend, and so do their stretches.
     [[nodiscard]] std::span<const Bound> bounds() const { return bounds_; }
+    /// Whether nothing is too early as the clocks stand.
+    [[nodiscard]] bool holds() const {
+        return std::ranges::all_of(bounds_, [](const Bound& bound) { return bound.sent <= bound.received; });
+    }
     [[nodiscard]] std::size_t stretch_of(const Bound& bound) const;
 
     Rank sender;

@@ -3,10 +3,11 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/wide.hpp>
 #include <muster/trace/clocks/sync/digraph.hpp>
-#include <muster/trace/clocks/sync/solver.hpp>
+#include <muster/trace/clocks/sync/pinning.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace muster::trace::sync {
 namespace {
@@ -26,9 +27,13 @@ struct Misfit {
 
 class CircleFit {
 public:
-    CircleFit(std::span<const Rank> ranks, std::span<const Link* const> links, const std::map<Rank, Extent>& spans)
-        : ranks_(ranks), links_(links), bases_(ranks.size()) {
-        std::ranges::transform(ranks, std::back_inserter(spans_), [&](Rank rank) { return spans.at(rank); });
+    CircleFit(const Circle& circle, const std::map<Rank, Extent>& spans)
+        : ranks_(circle.ranks),
+          links_(circle.links),
+          suspicion_(circle.suspicion),
+          anchor_(circle.has_reference ? 0 : std::ranges::min_element(suspicion_) - suspicion_.begin()),
+          bases_(ranks_.size()) {
+        std::ranges::transform(ranks_, std::back_inserter(spans_), [&](Rank rank) { return spans.at(rank); });
         choose_bases();
         make_groups();
     }
@@ -39,9 +44,11 @@ public:
                                [](Wide base) { return Line{-static_cast<double>(base)}; });
         bool drifts = false;
         std::vector<Line> lines(ranks_.size());
-        solve(stretches_, lines);
+        std::vector<bool> is_anchor(ranks_.size());
+        is_anchor[anchor_] = true;
+        solve(stretches_, is_anchor, lines);
         if (std::vector<Line> tilted = lines; misfit_of(lines).groups > 0) {
-            solve(with_tilts(stretches_, tilted), tilted);
+            solve(with_tilts(stretches_, tilted), is_anchor, tilted);
             if (misfit_of(tilted).is_far_below(misfit_of(lines))) {
                 lines = std::move(tilted);
                 drifts = true;
@@ -53,10 +60,10 @@ public:
         }
         excuse_misfits(lines);
         level_ends(lines);
-        solve(drifts ? with_tilts(wholes_, lines) : wholes_, lines, true);
-        const std::vector<bool> stays = those_that_can_stay(lines, unmoved);
+        solve(drifts ? with_tilts(wholes_, lines) : wholes_, is_anchor, lines, true);
+        lines = with_right_clocks_pinned(lines, unmoved, drifts);
         for (std::size_t clock = 0; clock < ranks_.size(); ++clock) {
-            if (!stays[clock]) {
+            if (lines[clock] != unmoved[clock]) {
                 plan[ranks_[clock]] = shift_of(clock, lines[clock]);
             }
         }
@@ -82,8 +89,8 @@ private:
             outgoing[clock_of(link->sender)].push_back(link);
         }
         std::vector<bool> is_reached(ranks_.size());
-        is_reached[0] = true;
-        std::vector<std::size_t> queue{0};
+        is_reached[anchor_] = true;
+        std::vector<std::size_t> queue{anchor_};
         for (std::size_t done = 0; done < queue.size(); ++done) {
             for (const Link* link : outgoing[queue[done]]) {
                 if (const std::size_t next = clock_of(link->receiver); !is_reached[next]) {
@@ -133,11 +140,11 @@ private:
         // The tighter a bound looks, the further the centre stays from it.
         constexpr double weight = 0.125;
         tilt_limits_.resize(ranks_.size());
-        for (std::size_t clock = 1; clock < ranks_.size(); ++clock) {
+        for (std::size_t clock = 0; clock < ranks_.size(); ++clock) {
             const auto& [above, below] = bounded[clock];
             const Wide both = Wide{std::min(above.last, below.last)} - std::max(above.first, below.first);
             const Wide either = Wide{std::max(above.last, below.last)} - std::min(above.first, below.first);
-            if (8 * both > either) {
+            if (clock != anchor_ && 8 * both > either) {
                 const double limit = std::max(
                     {highest_usual_drift * half_span(clock), 1.5 * std::abs(lines[clock].tilt), 16 * tolerance});
                 tilt_limits_[clock] = {{{limit * weight, 0, weight}, {limit * weight, 0, -weight}}};
@@ -195,35 +202,44 @@ private:
         }
     }
 
-    // Those that would move by no more than is uncertain, unless a bound would then break.
-    [[nodiscard]] std::vector<bool> those_that_can_stay(std::span<const Line> lines,
-                                                        std::span<const Line> unmoved) const {
-        std::vector<Arc> arcs;
-        std::ranges::transform(wholes_, std::back_inserter(arcs), [&](const ConstraintGroup& link) {
-            return Arc{link.sender, link.receiver, link.slack(lines)};
-        });
-        const std::vector<double> uncertainties = remoteness(lines.size(), arcs, 0);
-        const auto move_of = [&](std::size_t clock) {
-            return std::abs(lines[clock].offset - unmoved[clock].offset) + std::abs(lines[clock].tilt);
+    // Constants may do only by moving right clocks, to make up for the drift of a wrong one. Then it is given that.
+    [[nodiscard]] std::vector<Line> with_right_clocks_pinned(std::span<const Line> lines, std::span<const Line> unmoved,
+                                                             bool drifts) {
+        const auto pin = [&](bool may_drift) {
+            return pin_right_clocks(
+                {may_drift ? with_tilts(wholes_, lines) : wholes_, lines, unmoved, suspicion_, anchor_},
+                those_in_doubt(lines, unmoved, may_drift));
         };
-        std::vector<bool> stays;
-        std::vector<Line> tried;
-        for (std::size_t clock = 0; clock < lines.size(); ++clock) {
-            stays.push_back(move_of(clock) <= uncertainties[clock]);
-            tried.push_back(stays.back() ? unmoved[clock] : lines[clock]);
-        }
-        for (bool has_changed = true; std::exchange(has_changed, false);) {
-            for (const ConstraintGroup& link : wholes_) {
-                const auto claim = [&](std::size_t clock) { return stays[clock] ? move_of(clock) : 0; };
-                if (const std::size_t clock = std::ranges::max(link.sender, link.receiver, {}, claim);
-                    claim(clock) > 0 && link.slack(tried) < 0) {
-                    stays[clock] = false;
-                    tried[clock] = lines[clock];
-                    has_changed = true;
-                }
+        const auto count_still = [&](const std::vector<Line>& fitted) {
+            return std::inner_product(fitted.begin(), fitted.end(), unmoved.begin(), 0, std::plus(), std::equal_to());
+        };
+        std::vector<Line> plain = pin(drifts);
+        const bool may_gain =
+            !drifts && std::ranges::count(those_in_doubt(lines, unmoved, true), true) > count_still(plain);
+        std::vector<Line> tilted = may_gain ? pin(true) : plain;
+        return count_still(tilted) > count_still(plain) ? tilted : plain;
+    }
+
+    // Those that would move by no more than is uncertain.
+    [[nodiscard]] std::vector<bool> those_in_doubt(std::span<const Line> lines, std::span<const Line> unmoved,
+                                                   bool drifts) const {
+        std::vector<Arc> arcs;
+        for (const ConstraintGroup& link : wholes_) {
+            SlackByThirds slack;
+            for (Constraint& constraint : link.constraints) {
+                slack.add((constraint.sent + 1) / 2,
+                          ConstraintGroup{link.sender, link.receiver, {&constraint, 1}}.slack(lines));
             }
+            arcs.push_back(
+                {link.sender, link.receiver, drifts ? slack.doubt(2 * half_span(link.sender)) : link.slack(lines)});
         }
-        return stays;
+        std::vector<bool> in_doubt;
+        for (const double uncertainty : remoteness(lines.size(), arcs, anchor_)) {
+            const std::size_t clock = in_doubt.size();
+            in_doubt.push_back(std::abs(lines[clock].offset - unmoved[clock].offset) + std::abs(lines[clock].tilt) <=
+                               uncertainty + tolerance);
+        }
+        return in_doubt;
     }
 
     [[nodiscard]] RankShift shift_of(std::size_t clock, const Line& line) const {
@@ -243,6 +259,8 @@ private:
 
     std::span<const Rank> ranks_;
     std::span<const Link* const> links_;
+    std::span<const double> suspicion_;
+    std::size_t anchor_;
     std::vector<Extent> spans_;
     std::vector<Wide> bases_;
     std::vector<std::vector<Constraint>> constraints_;
@@ -254,12 +272,8 @@ private:
 
 }  // namespace
 
-bool fit_circle(std::span<const Rank> ranks, std::span<const Link* const> links, const std::map<Rank, Extent>& spans,
-                ShiftPlan& plan) {
-    const auto holds = [](const Link* link) {
-        return std::ranges::all_of(link->bounds(), [](const Bound& bound) { return bound.sent <= bound.received; });
-    };
-    return std::ranges::all_of(links, holds) || CircleFit(ranks, links, spans).run(plan);
+bool fit_circle(const Circle& circle, const std::map<Rank, Extent>& spans, ShiftPlan& plan) {
+    return std::ranges::all_of(circle.links, &Link::holds) || CircleFit(circle, spans).run(plan);
 }
 
 }  // namespace muster::trace::sync

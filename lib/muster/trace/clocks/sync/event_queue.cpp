@@ -91,11 +91,10 @@ void EventQueue::spill(Store& store) {
 }
 
 std::optional<Time> EventQueue::find(const Store& store,
-                                     const std::function<bool(const Event&, const Detail&)>& test) const {
+                                     const std::function<bool(const Slice&, const Event&)>& test) const {
     std::optional<Time> time;
     const auto search = [&](const Slice& slice, std::span<const Event> events) {
-        const auto found =
-            std::ranges::find_if(events, [&](const Event& event) { return test(event, slice.detail(event)); });
+        const auto found = std::ranges::find_if(events, [&](const Event& event) { return test(slice, event); });
         time = found == events.end() ? time : found->time;
     };
     if (!empty()) {

@@ -36,7 +36,7 @@ public:
     void spill(Store& store);
     /// The time of the first event behind the next one for which `test` holds.
     [[nodiscard]] std::optional<Time> find(const Store& store,
-                                           const std::function<bool(const Event&, const Detail&)>& test) const;
+                                           const std::function<bool(const Slice&, const Event&)>& test) const;
 
 private:
     struct Stored {

@@ -165,6 +165,10 @@ private:
         ++evidence_->messages;
         evidence_->backward += static_cast<std::uint64_t>(weigh(send.mapped.time, receive.mapped.time));
         evidence_->longest_wait = std::max(evidence_->longest_wait, evidence_->worst);
+        if (receive.mapped.time > send.mapped.time &&
+            distance(send.mapped.time, receive.mapped.time) < static_cast<std::uint64_t>(evidence_->latency)) {
+            evidence_->latency = receive.mapped.time - send.mapped.time;
+        }
         if (options_.is_first) {
             bounds_->add(key.sender, key.receiver, {send.own, receive.own});
         }

@@ -18,6 +18,8 @@ struct Evidence {
     std::uint64_t early_collectives = 0;
     /// The most by which anything is too early.
     std::uint64_t worst = 0;
+    /// The shortest time above 0 that a message takes, or a microsecond if that is less.
+    Time latency = 1000;
     /// No event lies further before one that it waits for.
     std::uint64_t longest_wait = 0;
     /// Those that some member lacks: the first of each stretch of them, by its last.

@@ -19,27 +19,33 @@ Time slack_of(const Link& link, ShiftPlan& plan) {
     return static_cast<Time>(std::max<Wide>(least, -latest_time));
 }
 
-// Where drifts were fitted, a bound says little of times far from it. What holds in the first and the last third of
-// the sender's span holds three times as loosely at its ends.
 double doubt_with_drift(const Link& link, const Extent& span, ShiftPlan& plan) {
-    const std::uint64_t length = distance(span.first, span.last);
-    double least = HUGE_VAL;
-    std::array<double, 2> at_ends{HUGE_VAL, HUGE_VAL};
+    const double length = static_cast<double>(distance(span.first, span.last)) + 1;
+    SlackByThirds slack;
     for (const Bound& bound : link.bounds()) {
-        const double slack = std::abs(
+        slack.add(
+            static_cast<double>(Wide{bound.sent} - span.first) / length,
             static_cast<double>(Wide{plan[link.receiver].map(bound.received)} - plan[link.sender].map(bound.sent)));
-        least = std::min(least, slack);
-        if (const std::uint64_t third = distance(span.first, std::max(bound.sent, span.first)) / (length / 3 + 1);
-            third != 1) {
-            at_ends.at(third / 2) = std::min(at_ends.at(third / 2), slack);
-        }
     }
-    return std::min(3 * std::ranges::max(at_ends), least + 2 * highest_usual_drift * static_cast<double>(length));
+    return slack.doubt(length);
 }
 
-struct Circle {
-    std::vector<Rank> ranks;
-    std::vector<const Link*> links;
+// For each of `count` ranks, the share of its links that are broken. `arcs` are those of the links.
+std::vector<double> suspicion_of(std::size_t count, std::span<const Link> links, std::span<const Arc> arcs) {
+    std::vector<double> broken(count);
+    std::vector<double> all(count);
+    for (std::size_t i = 0; i < links.size(); ++i) {
+        for (const std::size_t node : {arcs[i].from, arcs[i].to}) {
+            broken[node] += links[i].holds() ? 0 : 1;
+            ++all[node];
+        }
+    }
+    std::ranges::transform(broken, all, broken.begin(),
+                           [](double some, double of) { return some / std::max(of, 1.0); });
+    return broken;
+}
+
+struct LinkedCircle : Circle {
     /// Links from and to other circles, each with that one's number.
     std::vector<std::pair<const Link*, std::size_t>> incoming;
     std::vector<std::pair<const Link*, std::size_t>> outgoing;
@@ -47,14 +53,16 @@ struct Circle {
 };
 
 // Traffic one way gives a bound and no estimate, so each circle moves only as far as it must, away from the reference.
-void part_circles(std::vector<Circle>& circles, std::size_t reference, ShiftPlan& plan) {
+void part_circles(std::vector<LinkedCircle>& circles, std::size_t reference, ShiftPlan& plan) {
     const auto move = [&](const Circle& circle, Time offset) {
+        // A nanosecond more, since no message takes no time.
+        offset += offset > 0 && offset < latest_time ? 1 : offset < 0 ? -1 : 0;
         for (const Rank rank : circle.ranks) {
             add_offset(plan[rank], offset);
         }
     };
     circles[reference].leads_to_reference = true;
-    for (Circle& circle : std::views::reverse(circles)) {
+    for (LinkedCircle& circle : std::views::reverse(circles)) {
         Time least = 0;
         for (const auto& [link, other] : circle.outgoing) {
             if (circles[other].leads_to_reference) {
@@ -64,7 +72,7 @@ void part_circles(std::vector<Circle>& circles, std::size_t reference, ShiftPlan
         }
         move(circle, least);
     }
-    for (const Circle& circle : circles) {
+    for (const LinkedCircle& circle : circles) {
         Time least = 0;
         for (const auto& [link, other] : circle.incoming) {
             least = std::min(least, slack_of(*link, plan));
@@ -84,10 +92,12 @@ Fit fit_clocks(std::span<const Rank> ranks, Bounds& bounds) {
     std::ranges::transform(links, std::back_inserter(arcs),
                            [&](const Link& link) { return Arc{node_of(link.sender), node_of(link.receiver)}; });
     const std::vector<std::size_t> numbers = strong_components(ranks.size(), arcs);
-    std::vector<Circle> circles(ranks.size());
+    std::vector<LinkedCircle> circles(ranks.size());
+    const std::vector<double> suspicion = suspicion_of(ranks.size(), links, arcs);
     Fit fit;
     for (std::size_t node = 0; node < ranks.size(); ++node) {
         circles[numbers[node]].ranks.push_back(ranks[node]);
+        circles[numbers[node]].suspicion.push_back(suspicion[node]);
         fit.clocks.push_back({.rank = ranks[node]});
     }
     for (std::size_t i = 0; i < links.size(); ++i) {
@@ -104,10 +114,11 @@ Fit fit_clocks(std::span<const Rank> ranks, Bounds& bounds) {
     if (bounds.spans().empty()) {
         return fit;
     }
-    for (const Circle& circle : circles) {
-        fit.meets_all_bounds = fit_circle(circle.ranks, circle.links, bounds.spans(), fit.plan) && fit.meets_all_bounds;
-    }
     const std::size_t reference = node_of(bounds.spans().begin()->first);
+    circles[numbers[reference]].has_reference = true;
+    for (const Circle& circle : circles) {
+        fit.meets_all_bounds = fit_circle(circle, bounds.spans(), fit.plan) && fit.meets_all_bounds;
+    }
     part_circles(circles, numbers[reference], fit.plan);
 
     // A bound that stays broken leaves as much doubt as it is broken by.

@@ -29,6 +29,11 @@ Time LogicalClock::Jump::map(Time time) const {
     return std::cmp_less(faded, delay) ? shifted_time(time, delay - static_cast<Time>(faded)) : time;
 }
 
+Time LogicalClock::Track::map_earlier(Time time) const {
+    const auto later = std::ranges::upper_bound(jumps, time, {}, &Jump::at);
+    return later == jumps.begin() ? time : (later - 1)->map(time);
+}
+
 Time LogicalClock::time_of(const Track& track, const EventPlace& event) {
     const auto later = std::ranges::upper_bound(track.jumps, event.ordinal, {}, &Jump::ordinal);
     if (later != track.jumps.begin()) {
@@ -210,36 +215,42 @@ std::optional<Time> LogicalClock::receive(Track& track, Time time) {
         }
     }
     ++batch.received;
-    return is_sent ? time_of(sender, sent) : time;
+    const Time now_sent = is_sent ? time_of(sender, sent) : earliest_time;
+    // A coarse clock may have given both ends one time, and that stays. No message that is mended takes no time.
+    const bool is_mended = now_sent > time || (now_sent == time && now_sent != sent.time);
+    return is_mended ? shifted_time(now_sent, evidence_->latency) : time;
+}
+
+void LogicalClock::join(Track& track, const Participation& part, bool is_root, Time begin) {
+    if (!track.joined.insert(part.instance).second) {
+        return;
+    }
+    Instance& instance = instances_[part.instance];
+    ++instance.joined;
+    instance.has_root = instance.has_root || is_root;
+    instance.latest_begin = std::max(instance.latest_begin, part.is_awaited ? track.map_earlier(begin) : earliest_time);
+    for (Track* other : instance.is_ready(part) ? std::exchange(instance.waiting, {}) : std::vector<Track*>()) {
+        wake(*other);
+    }
 }
 
 std::optional<Time> LogicalClock::take_part(Track& track, const Event& event, Detail& detail) {
     const std::optional<Participation> part = rules_.of(track.location.rank, *track.queue.front().slice, event);
-    const Time begin = track.map(begin_of(event, detail));
+    const Time begin = track.map_earlier(begin_of(event, detail));
     Time end = track.map(event.time);
     if (part && !evidence_->is_incomplete(part->instance)) {
+        join(track, *part, detail.peer == track.location.rank, begin_of(event, detail));
         Instance& instance = instances_[part->instance];
-        const auto is_ready = [&] {
-            return instance.joined >= part->members || (part->is_rooted && instance.has_root);
-        };
-        const bool is_new = !std::exchange(track.has_joined, true);
-        if (is_new) {
-            ++instance.joined;
-            instance.has_root = instance.has_root || detail.peer == track.location.rank;
-            instance.latest_begin = std::max(instance.latest_begin, part->is_awaited ? begin : earliest_time);
-            for (Track* other : is_ready() ? std::exchange(instance.waiting, {}) : std::vector<Track*>()) {
-                wake(*other);
-            }
-        }
         if (std::exchange(track.is_let_go, false)) {
             std::erase(instance.waiting, &track);
-        } else if (part->waits && !is_ready()) {
-            if (is_new) {
+        } else if (part->waits && !instance.is_ready(*part)) {
+            if (!std::exchange(track.is_listed, true)) {
                 instance.waiting.push_back(&track);
             }
             return std::nullopt;
         }
-        track.has_joined = false;
+        track.is_listed = false;
+        track.joined.erase(part->instance);
         end = std::max(end, part->waits ? instance.latest_begin : earliest_time);
         if (++instance.left == part->members) {
             instances_.erase(part->instance);
@@ -258,22 +269,31 @@ LogicalClock::Awaited LogicalClock::awaited_by(const Track& track) {
         return sent.ordinal < sender.read ? Awaited{&sender, sent.time} : Awaited{};
     }
     const Detail& wanted = batch.slice->detail(own);
-    const bool is_rooted = rules_.of(track.location.rank, *batch.slice, own)->is_rooted;
-    const auto is_it = [&](const Event& event, const Detail& detail) {
-        return event.kind() == Kind::collective && detail.communicator == wanted.communicator &&
-               detail.number == wanted.number;
-    };
-    for (auto entry = is_rooted ? tracks_.lower_bound({wanted.peer, 0}) : tracks_.begin();
-         entry != tracks_.end() && (!is_rooted || entry->first.rank == wanted.peer); ++entry) {
+    const Participation part = *rules_.of(track.location.rank, *batch.slice, own);
+    Awaited awaited;
+    for (auto entry = part.is_rooted ? tracks_.lower_bound({wanted.peer, 0}) : tracks_.begin();
+         entry != tracks_.end() && (!part.is_rooted || entry->first.rank == wanted.peer); ++entry) {
         Track& other = entry->second;
-        // One that waits in this very call has nothing further on to look for.
-        if (other.is_waiting && !is_it(other.next(), other.queue.front().slice->detail(other.next()))) {
-            if (const std::optional<Time> time = other.queue.find(store_, is_it)) {
-                return {&other, *time};
+        std::optional<Participation> others_part;
+        Time begin = 0;
+        const auto is_it = [&](const Slice& slice, const Event& event) {
+            const Detail& detail = slice.detail(event);
+            if (event.kind() == Kind::collective && InstanceKey(detail.communicator, detail.number) == part.instance) {
+                others_part = rules_.of(other.location.rank, slice, event);
+                begin = begin_of(event, detail);
             }
+            return others_part.has_value();
+        };
+        const auto time =
+            other.is_waiting && !other.joined.contains(part.instance) ? other.queue.find(store_, is_it) : std::nullopt;
+        if (time && begin < other.next().time) {
+            join(other, *others_part, wanted.peer == other.location.rank, begin);
+        } else if (time) {
+            awaited = {&other, *time};
+            break;
         }
     }
-    return {};
+    return awaited;
 }
 
 bool LogicalClock::break_cycle(Time overdue) {
@@ -287,11 +307,14 @@ bool LogicalClock::break_cycle(Time overdue) {
         for (++visits_; track != nullptr && track->visit <= round; track = path.back().second.track) {
             track->visit = visits_;
             path.emplace_back(track, awaited_by(*track));
+            if (!ready_.empty()) {
+                return true;
+            }
         }
         if (track == nullptr ? !has_ended_ : track->visit != visits_) {
             continue;
         }
-        // A collective that does not block can seem to wait in a circle. Otherwise the most backward match is to blame.
+        // The most backward match is to blame. Without one, the collectives themselves are wrongly matched.
         const auto blame = [](const std::pair<Track*, Awaited>& step) {
             const Event& event = step.first->next();
             return std::pair(event.kind() == Kind::collective,

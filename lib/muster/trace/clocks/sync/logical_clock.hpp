@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <queue>
+#include <set>
 
 namespace muster::trace::sync {
 
@@ -65,13 +66,17 @@ private:
         std::uint64_t first_stored = UINT64_MAX;
         std::priority_queue<Watcher> watchers;
         bool is_waiting = false;
-        /// Its next event is a collective that has counted it in.
-        bool has_joined = false;
+        /// The collectives that have counted it in, and whose events it has yet to settle.
+        std::set<InstanceKey> joined;
+        /// Its next event is a collective that knows it to be waiting.
+        bool is_listed = false;
         bool is_let_go = false;
         std::uint64_t visit = 0;
 
         [[nodiscard]] const Event& next() const { return queue.front().events[queue.front().settled]; }
         [[nodiscard]] Time map(Time time) const { return jumps.empty() ? time : jumps.back().map(time); }
+        /// For a time that may lie before its latest jumps, as the begin of a collective that does not block.
+        [[nodiscard]] Time map_earlier(Time time) const;
     };
     struct Instance {
         std::size_t joined = 0;
@@ -79,6 +84,10 @@ private:
         bool has_root = false;
         Time latest_begin = earliest_time;
         std::vector<Track*> waiting;
+
+        [[nodiscard]] bool is_ready(const Participation& part) const {
+            return joined >= part.members || (part.is_rooted && has_root);
+        }
     };
     struct Awaited {
         Track* track = nullptr;
@@ -94,12 +103,15 @@ private:
     /// Each returns the earliest time that the event may have, or nothing if it has to wait.
     [[nodiscard]] std::optional<Time> receive(Track& track, Time time);
     [[nodiscard]] std::optional<Time> take_part(Track& track, const Event& event, Detail& detail);
+    /// Counts the track in, unless it has been. `begin` is the time in the trace.
+    void join(Track& track, const Participation& part, bool is_root, Time begin);
     void jump(Track& track, Time from, Time to);
     void store_earlier_jumps();
     /// The time that a settled event has got.
     [[nodiscard]] Time time_of(const Track& track, const EventPlace& event);
     void wake(Track& track);
 
+    /// Counts in the members of a collective that have begun it and gone on, which may wake the track.
     [[nodiscard]] Awaited awaited_by(const Track& track);
     /// Lets one event go, if those before `overdue` wait in a circle.
     bool break_cycle(Time overdue);

@@ -38,7 +38,8 @@ Quad part_of(const Vector& all, const ConstraintGroup& group) {
 
 class Solver {
 public:
-    Solver(std::span<const ConstraintGroup> groups, std::size_t clocks) : groups_(groups), free_(2 * clocks) {
+    Solver(std::span<const ConstraintGroup> groups, const std::vector<bool>& pinned)
+        : groups_(groups), free_(2 * pinned.size()) {
         std::map<std::pair<std::size_t, std::size_t>, std::size_t> known;
         for (const ConstraintGroup& group : groups) {
             const auto [row, column] = std::minmax(group.sender, group.receiver);
@@ -47,7 +48,9 @@ public:
                 system_.edges.push_back({row, column});
             }
             edges_of_groups_.push_back(edge->second);
-            free_[2 * column + (row == column ? 1 : 0)] = column > 0;
+            for (const std::size_t clock : {row, column}) {
+                free_[2 * clock + (row == column ? 1 : 0)] = !pinned[clock];
+            }
         }
     }
 
@@ -210,7 +213,8 @@ double ConstraintGroup::slack(std::span<const Line> lines) const {
     return least;
 }
 
-void solve(std::span<const ConstraintGroup> groups, std::vector<Line>& lines, bool finely) {
+void solve(std::span<const ConstraintGroup> groups, const std::vector<bool>& pinned, std::vector<Line>& lines,
+           bool finely) {
     constexpr double hardest = 0.2;
     const auto least_slack = [&] {
         return std::transform_reduce(groups.begin(), groups.end(), HUGE_VAL, std::ranges::min,
@@ -220,7 +224,7 @@ void solve(std::span<const ConstraintGroup> groups, std::vector<Line>& lines, bo
     for (const Line& line : lines) {
         at.insert(at.end(), {line.offset, line.tilt});
     }
-    Solver solver(groups, lines.size());
+    Solver solver(groups, pinned);
     const auto minimise = [&](double scale, int squarings) {
         solver.minimise(scale, squarings, at);
         for (std::size_t clock = 0; clock < lines.size(); ++clock) {

@@ -13,6 +13,8 @@ namespace muster::trace::sync {
 struct Line {
     double offset = 0;
     double tilt = 0;
+
+    bool operator==(const Line&) const = default;
 };
 
 struct Constraint {
@@ -33,9 +35,10 @@ struct ConstraintGroup {
     [[nodiscard]] double slack(std::span<const Line> lines) const;
 };
 
-/// Moves all lines but the first to where the sum of the groups' negative slacks is least. If they can all be
+/// Moves the lines that are not `pinned` to where the sum of the groups' negative slacks is least. If they can all be
 /// positive, it moves them to the centre of that region: `finely`, to where the least is largest. The groups must lead
-/// from every clock to every other. Only a clock with a group from itself to itself changes its tilt.
-void solve(std::span<const ConstraintGroup> groups, std::vector<Line>& lines, bool finely = false);
+/// from every such clock to a pinned one and back. Only a clock with a group from itself to itself changes its tilt.
+void solve(std::span<const ConstraintGroup> groups, const std::vector<bool>& pinned, std::vector<Line>& lines,
+           bool finely = false);
 
 }  // namespace muster::trace::sync
