@@ -17,6 +17,9 @@ events are the same for any order of arguments, any number of threads, and any
 grouping into earlier merges; but tables without *seq* that share a rank must be
 merged together. Every byte of a native input is verified.
 
+A note says so if one rank begins after another has ended, since their clocks
+then disagree; see *muster-trace-sync*(1).
+
 Native logs state their job's size. If there are several, and ranks are missing,
 the output is written and the exit status is 1.
 

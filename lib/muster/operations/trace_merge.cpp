@@ -3,6 +3,7 @@
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/conversion.hpp>
 #include <muster/operations/verification.hpp>
+#include <muster/trace/clocks/skew.hpp>
 #include <muster/trace/query/extract.hpp>
 
 #include <fmt/ranges.h>
@@ -27,6 +28,9 @@ public:
             filter_.window.ranks = trace::parse_ranks(fmt::format("{}", fmt::join(merge_->ranks, ",")), "--rank",
                                                       ranks_of(trace_->definitions()));
             chosen_ = trace::definitions_for(*trace_, filter_.window.ranks);
+        }
+        if (trace_->summary() && !chosen_) {
+            trace::note_skew(team_->context(), *trace_->summary());
         }
         return trace_->parts().accounts();
     }

@@ -110,6 +110,58 @@ def test_nothing_moves_without_evidence(sh):
     assert errors(sh)[9] < LATENCY
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_true_clocks_stay_while_the_wrong_ones_beside_them_move(sh, seed):
+    """Some links are slow, so the bounds alone would let the true clocks lie far from where they are."""
+    rng = random.Random(seed)
+    ranks = rng.randrange(4, 20)
+    order = rng.sample(range(ranks), ranks)
+    pairs = {(order[i], order[rng.randrange(i)]) for i in range(1, ranks)}
+    pairs |= {tuple(rng.sample(order, 2)) for _ in range(rng.randrange(ranks))}
+    latencies = {ends: rng.choice([LATENCY, LATENCY, 10**5, 10**6]) for pair in pairs for ends in (pair, pair[::-1])}
+    rows = simulate(ranks, 30, lambda rank: sorted(b for a, b in latencies if a == rank), seed, 10 * (seed % 4 == 3),
+                    lambda sender, receiver: latencies[sender, receiver])
+    wrong = {rank: (rng.choice([-1, 1]) * rng.randrange(10**9, 10**10), rng.uniform(-1e-4, 1e-4) * (seed % 2))
+             for rank in rng.sample(range(1, ranks), rng.randrange(1, ranks // 2))}
+    write(sh, rows, lambda rank, time: time + round(np.dot(wrong.get(rank, (0, 0)), (1, time))))
+    report = sync(sh)
+    assert report["backward_after"] == report["jumps"] == 0
+    assert {rank for rank, error in errors(sh).items() if error} <= set(wrong)
+
+
+def test_a_group_that_only_listens_keeps_its_true_clocks(sh):
+    rows = simulate(4, 30, lambda rank: [peer for peer in (1, 2, 3) if peer != rank])
+    write(sh, rows, lambda rank, time: time - (rank == 1) * 5 * 10**9)
+    assert [clock["rank"] for clock in sync(sh)["ranks"] if clock["offset_ns"]] == [1]
+
+
+def test_a_clock_whose_partners_all_have_higher_ranks_is_centred_too(sh):
+    write(sh, simulate(3, 100, lambda rank: [0, 1] if rank == 2 else [2]), random_clocks(3, 1, most_drift=0))
+    sync(sh)
+    assert errors(sh)[1] < LATENCY / 4
+
+
+def test_a_message_is_mended_within_a_collective_that_does_not_block(sh):
+    rows = [row for second in range(1, 41) for row in (
+        f"{second}.500000,0,send,,1,0,,", f"{second}.500001,1,recv,,0,0,,",
+        f"{second}.500002,1,send,,0,0,,", f"{second}.500003,0,recv,,1,0,,")]
+    rows += ["20.000100,0,collective,MPI_Iallreduce,,,20,world", "20.000110,0,send,,1,1,,", "20.000105,1,recv,,0,1,,",
+             "20.000200,1,collective,MPI_Iallreduce,,,20.000099,world"]
+    (sh.folder / "in.csv").write_text("time,rank,kind,name,peer,tag,begin,comm\n" + "\n".join(rows) + "\n")
+    assert sync(sh, "in.csv")["cycles"] == 0
+    assert [row["time"] for row in sh.rows("muster trace cat out.mtr --since 20 --until 20.1 --kind recv")] == [
+        "20.000111000"]
+    assert json.loads(sh("muster trace sync out.mtr --dry-run --json"))["early_collectives_before"] == 0
+
+
+def test_merge_notes_ranks_that_do_not_meet_in_time(sh):
+    rows = simulate(2, 10, lambda rank: [])
+    write(sh, rows)
+    assert sh.run("muster trace merge in.mtr -fo out.mtr").stderr == ""
+    write(sh, rows, lambda rank, time: time + rank * 10**10)
+    assert "rank 1 begins 9.9" in sh.run("muster trace merge in.mtr -fo out.mtr").stderr
+
+
 def test_a_ring_that_runs_one_way_is_made_consistent(sh):
     write(sh, simulate(6, 200, lambda rank: [(rank + 1) % 6]), random_clocks(6, 1))
     report = sync(sh)
@@ -124,6 +176,7 @@ def test_one_way_traffic_and_isolated_ranks_are_reported(sh):
     assert (report["backward_after"], report["unplaced"]) == (0, [1, 2, 3, 4])
     assert [clock["basis"] for clock in report["ranks"]] == ["reference", "one way", "one way", "nothing", "one way"]
     moved = [clock["offset_ns"] for clock in report["ranks"]]
+    assert all(row["received"] != row["sent"] for row in sh.rows("muster trace cat out.mtr --messages"))
     assert moved[0] == moved[3] == moved[4] == 0 and 0 < moved[1] < -offsets[1] and -offsets[2] < moved[2] < 0
 
 

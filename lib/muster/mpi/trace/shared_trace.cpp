@@ -1,6 +1,7 @@
 #include <muster/mpi/trace/shared_trace.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/trace/clocks/skew.hpp>
 #include <muster/trace/native/catalogue.hpp>
 #include <muster/trace/runs.hpp>
 
@@ -41,6 +42,7 @@ SharedTrace::SharedTrace(Group& group, std::span<const Input> inputs, formats::T
         }
         all.parts().check_ranks(expected_ranks, needs_all_ranks);
         summary_ = *all.summary();
+        trace::note_skew(group.context(), summary_);
         std::ranges::sort(stretches_, {},
                           [](const Stretch& s) { return std::tie(s.location, s.extent.first, s.extent.last); });
         put(verdict, std::ranges::adjacent_find(stretches_, [](const Stretch& a, const Stretch& b) {
