@@ -38,6 +38,12 @@ def test_the_pieces_together_have_every_message(sh):
     assert sh("muster trace cat *.mtr --messages") == sh("muster trace cat logs --messages")
 
 
+def test_years_without_events_get_no_files(sh):
+    table = "time,rank,kind,name\n0,0,instant,stray\n90000001,0,enter,a\n90000025,0,leave,a\n99000000,1,instant,b\n"
+    sh("muster trace extract - --every 10s -o %n.mtr", stdin=table)
+    assert sorted(int(path.stem) for path in sh.folder.iterdir()) == [0, 9000000, 9000001, 9000002, 9900000]
+
+
 @pytest.mark.parametrize("options, words", [("--every 1 -o one.mtr", "%n"), ("--every 0 -o %n.mtr", "'0'"),
                                             ("--every 1ns -o %n.mtr", "more than 100000")])
 def test_a_bad_wish(sh, options, words):
