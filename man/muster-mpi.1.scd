@@ -84,6 +84,9 @@ stager writes for all.
 are as for *array merge --follow*. So is *-f*: an earlier _OUT_ stays until the
 first step is ready, and one that is still being written is refused.
 
+A step is synced before it is marked as whole, so a crash or a reader on another
+machine never meets a part of one.
+
 The writer starts no thread. So a step travels while it computes only if MPI can
 move it alone, as with shared memory and RDMA; and even then a step of hundreds of
 tiles may stop partway. The rest goes when the writer next calls MPI or muster.

@@ -10,6 +10,42 @@
 
 namespace muster::mpi {
 
+namespace {
+
+// A name for a file that MPI-IO can take. ROMIO reads all before a colon as the name of a file system, and Open MPI
+// overflows a buffer from about 245 bytes on. Such a file goes by a descriptor, whose number is the same on every
+// process because Open MPI derives a shared name from it. Collective.
+class PlainName {
+public:
+    PlainName(Group& group, const std::string& path, const std::string& name) : text_(path) {
+        constexpr std::size_t longest = 200;
+        if (path.size() <= longest && path.find(':') == std::string::npos) {
+            return;
+        }
+        int number = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+        for (;;) {
+            if (number < 0) {
+                throw_system_error(name, "open", errno);
+            }
+            file_ = Descriptor(number, name);
+            const auto [least, most] = std::ranges::minmax(group.all_gather(number));
+            if (least == most) {
+                break;
+            }
+            number = ::fcntl(number, F_DUPFD_CLOEXEC, most + 1);
+        }
+        text_ = fmt::format("/proc/self/fd/{}", number);
+    }
+
+    [[nodiscard]] const char* text() const { return text_.c_str(); }
+
+private:
+    Descriptor file_;
+    std::string text_;
+};
+
+}  // namespace
+
 SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open) : group_(&group) {
     Bytes names;
     if (group.is_root()) {
@@ -74,8 +110,9 @@ void SharedFrames::run(const std::string& path, const std::function<void(SharedF
         // MPI may hang where only some processes can open a file, and does not say why they cannot.
         static_cast<void>(Descriptor::open(path, O_WRONLY, name_));
     }
+    const PlainName plain(*group_, path, name_);
     group_->check();
-    check(MPI_File_open(group_->communicator(), path.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_), "open");
+    check(MPI_File_open(group_->communicator(), plain.text(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_), "open");
     try {
         group_->together([&] {
             work(*this);
@@ -132,6 +169,18 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
 void SharedFrames::flush() {
     write(buffer_offset_, buffer_, buffer_.size());
     buffer_.clear();
+}
+
+void SharedFrames::sync() {
+    flush();
+    group_->check();
+    if (!gathered_) {
+        const auto lock = lock_mpi();
+        check(MPI_File_sync(file_), "sync");
+    } else if (gathered_->is_open()) {
+        gathered_->sync();
+    }
+    group_->check();
 }
 
 // Every process makes as many calls as the one with the most bytes, even after a failure.

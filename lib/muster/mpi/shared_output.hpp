@@ -49,6 +49,8 @@ public:
     std::vector<container::FrameRef> append(std::span<const container::SealedFrame> frames);
     /// Not collective.
     void flush();
+    /// Returns when all that any process has appended is on the storage, where other machines see it.
+    void sync();
 
 private:
     SharedFrames(Group& group, std::string name, Writing writing)

@@ -38,6 +38,14 @@ def test_every_plan_gives_the_serial_events(job, inputs, processes, plan):
     assert sh("muster trace cat - < <(cat out.mtr)") == sh("muster trace cat out.mtr")
 
 
+@pytest.mark.parametrize("io", ["ompio", "^ompio"])
+@pytest.mark.parametrize("folder", ["run-12:30", "/".join(8 * [34 * "x"])], ids=["colon", "long"])
+def test_mpi_io_takes_any_folder(sh, folder, io):
+    sh(f"mkdir -p logs {folder}; make-halo mtr 4 300 logs")
+    sh(f"(cd {folder}; OMPI_MCA_io={io} mpirun -n 2 muster-mpi trace merge $OLDPWD/logs --plan slices -o run.mtr)")
+    sh(f"muster trace diff logs {folder}/run.mtr")
+
+
 def test_a_file_of_slices_is_searched_like_any_other(job):
     sh, _ = job
     sh("mpirun -n 3 muster-mpi trace merge native --plan slices --memory 4M -f -o out.mtr")

@@ -8,6 +8,7 @@ import signal
 import numpy as np
 import pytest
 
+from conftest import BIN
 from test_staging import FIELD, start, steps_of, wait_until
 
 # The file appears only if the program exits with 0.
@@ -66,6 +67,12 @@ def test_a_full_disk_leaves_the_steps_that_it_names(sh, write):
     assert steps_of(sh, "run.mar") == [0, 10, 20]
     sh("muster array extract run.mar --salvage -v T --step 20 -o out.npy", status=1)
     assert np.array_equal(np.load(sh.folder / "out.npy"), FIELD + 2)
+
+
+def test_a_step_that_cannot_be_synced_is_not_marked_as_whole(sh):
+    fault = f"env LD_PRELOAD={BIN.parent}/tests/libfaults.so FAULT_FOLDER=$PWD FAULT_LOG=log FAULT='break sync 3'"
+    _, errors = staged(sh, "steps=12", "-o run.mar", prefix=fault)
+    assert "cannot sync" in errors and 0 < len(steps_of(sh, "run.mar")) < 3
 
 
 def test_a_failure_in_the_last_step_reaches_close(sh):

@@ -35,9 +35,11 @@ public:
         has_variables_ = has_variables_ || type == array::variable_frame;
         // Steps with nothing in them may come of a mistyped name, so the file is not begun for those.
         const bool commits = type == array::commit_frame && has_variables_;
-        // A commit is written only when all before it has been, so that a killed job leaves none that lies.
+        // Each machine has a cache of its own. A commit follows only what has left them all, so that a crash leaves
+        // none that lies, and a follower elsewhere finds the step whole.
         if (commits) {
             write();
+            file_->sync();
         }
         if (type == array::tile_frame || type == array::small_tile_frame) {
             tiles_.add(std::move(frame));
