@@ -18,6 +18,16 @@ Native output keeps global coordinates, so extracts can be read with the same
 indices and merged again. Along an axis with a stride, the cells are numbered
 anew from 0.
 
+netCDF and Zarr output also gets each variable's coordinates, and what the attributes
+*coordinates*, *bounds*, *climatology*, *cell_measures* and *grid_mapping* name. They
+are cut in the same way, even if *-v* names them whole; *--exclude* leaves them out.
+Where two variables are cut differently, the second gets copies such as "lat_2", which
+its axes and attributes then name. The coordinate of an index becomes a scalar, and is
+listed in *coordinates*.
+
+In netCDF, HDF5 and Zarr, the attribute *history* gets a line with the inputs and the
+selection. It has no date, so equal extracts are equal files.
+
 The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXAMPLES

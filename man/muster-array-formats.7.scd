@@ -12,9 +12,16 @@ fill values and attributes.
 
 Steps
 	They are a leading axis, also if there is only one. It has the name that it
-	had in the inputs, or else "step", and is unlimited in netCDF and HDF5. A
-	variable that lacks some steps has only its own, on an axis such as
-	"step_2". One that has none is left out, and reported.
+	had in the inputs, or else "step", and is unlimited in netCDF and HDF5. In
+	netCDF and Zarr, "step" gets a coordinate with the steps' numbers. A variable
+	that has no steps at all is left out, and reported.
+
+Missing steps
+	If the steps come from an axis and have dates, a variable has its fill value at the steps
+	that it lacks. One without gets netCDF's default as \_FillValue; an integer
+	that has this value gets the next that it does not have. Otherwise a variable has
+	only its own steps, on an axis such as "step_2". So do booleans, enumerations
+	and bytes that have no value to spare.
 
 Selections
 	An integer index drops its axis. A region starts at 0.
@@ -29,7 +36,8 @@ Changing shapes
 	NAME.stepN for each step N.
 
 Axis names
-	In netCDF and Zarr, an axis without a name gets NAME_dimN. Axes of one name
+	In netCDF and Zarr, an axis without a name gets NAME_dimN, after the first
+	variable of its shape in its group; *--axes* gives better names. Axes of one name
 	in one group that differ in length, or are different cuts, become "x", "x_2"
 	and so on. The one that has the coordinate variable keeps the name.
 
@@ -81,9 +89,11 @@ type, and *--remove-inputs* then deletes nothing.
 
 Chunks have up to 1 MiB and cut every axis into about as many parts, whatever
 the inputs' pieces were. Small steps share a chunk of up to 128 KiB. *--chunks*
-sets the shape, without the step axis, for the global variables that have so
-many axes. Such a chunk may have 16 MiB or an eighth of *--memory*, and at most
-512 MiB.
+sets the shape of global variables' chunks; see *muster-array-merge*(1). Along the
+axes that it leaves open, they have one step and up to 1 MiB. Such a chunk may have
+16 MiB or an eighth of *--memory*, and at most 512 MiB. Chunks that span steps wait
+for their last, in memory or in *--tmpdir*, which needs room for that many steps of
+all variables.
 
 Chunks are shuffled and compressed on all threads: with deflate in netCDF and
 HDF5, where *--level* counts up to 9, and with zstd in Zarr. *--level 0* stores
@@ -117,6 +127,13 @@ muster_offset, muster_count, muster_shape
 	On a piece of *muster array split*: its box, and the whole array's shape,
 	without the step axis.
 
+muster_dimensions
+	Beside any of those: the names that the array's axes had.
+
+muster_step_numbers
+	On the coordinate "step", which muster reads as the steps' numbers and not as a
+	variable.
+
 muster_rank, muster_ranks
 	On the file of such a piece: its number, and how many there are.
 
@@ -127,6 +144,13 @@ muster_width
 muster_form_of_NAME
 	In netCDF: "bool", "list" or "bool list", for an attribute NAME of booleans
 	or a list of one value.
+
+Programs such as NCO and xarray copy these attributes when they change an array, so
+muster checks them. Steps follow their coordinate "step" while that ascends. Without
+it, they keep their numbers only if their axis is still the first, and as long. A
+piece keeps its place while the axes that *split* divided have their lengths, in any
+order. Marks that no longer hold are ignored, with a note; such pieces are merged only
+if their coordinates place them.
 
 # MARKS THAT TRAVEL
 

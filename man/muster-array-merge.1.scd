@@ -26,8 +26,11 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 *--layout* *keep*
 	The writers' chunks, sorted by offset.
 
-*--chunks* _N_,_N_...
-	A regular grid. Variables with another number of axes are coalesced.
+*--chunks* _N_,_N_..., *--chunks* _AXIS_=_N_,...
+	A regular grid, also in netCDF, HDF5 and Zarr. Numbers alone leave out the steps,
+	and are for the variables with so many axes. Names, as in time=90,lat=10, are for
+	every variable that has one of those axes. "time" and "step" stand for the steps
+	too, which native chunks never span.
 
 *--follow*
 	Merge native dumps step by step while the job writes them. A step is taken when

@@ -29,8 +29,8 @@ The options below belong to every array command that reads.
 	A range past the array's end is an error. A glob's variables are cut along
 	those of the named axes that they have.
 
-	netCDF and Zarr output gets the variables' coordinates and their bounds too,
-	cut in the same way even if *-v* names them whole, unless *--exclude* does.
+	netCDF and Zarr output gets the variables' coordinates too; see
+	*muster-array-extract*(1).
 
 ```
 -v T   -v 'T[0:64, 10, ::2]'   -v '/ocean/T[-1, ...]'   -v 'T[z=10, x=0:64]'

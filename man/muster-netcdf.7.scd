@@ -45,8 +45,8 @@ The tiles of FMS, NEMO, XIOS, ROMS, CROCO, WRF and MITgcm place themselves; see
 
 # TILES WITHOUT A CONVENTION
 
-Files in which a variable lies on different stretches of a 1-D coordinate are
-tiles, and need no options. A coordinate is a variable that is named like its axis,
+netCDF or HDF5 files, or Zarr stores, in which a variable lies on different
+stretches of a 1-D coordinate are tiles, and need no options. A coordinate is a variable that is named like its axis,
 or an HDF5 dimension scale. The tiles may come in any order, be uneven, overlap
 where they agree, and cover several stretches of time. Axes may rise or fall; one of
 which each file has one value rises. An axis such as "x_stag" that has no
@@ -68,7 +68,7 @@ These are errors:
 Nothing shows a missing row or column at an edge, so *--remove-inputs* needs
 *--expect* with the number of tiles.
 
-*--grid* places tiles by their order instead. Its numbers go with the axes of the
+*--grid* places netCDF and HDF5 tiles by their order instead. Its numbers go with the axes of the
 largest variable that has so many, or with those that it names, as in
 *--grid y=2,x=4*. Other variables follow by the names of their axes, and so does
 *--ghost*. An axis of another name that has the same position, and is within 2

@@ -37,6 +37,11 @@ bool is_blank_file_name(const Attribute& attribute) {
            attribute.count() == 1 && array::text_of(attribute.elements).empty();
 }
 
+bool is_longer_history(const Attribute& earlier, const Attribute& later) {
+    return earlier.name == "history" && earlier.type.is_text() && later.type.is_text() && earlier.count() == 1 &&
+           later.count() > 0 && array::text_of(later.element(0)).starts_with(array::text_of(earlier.elements));
+}
+
 void add_lacking(const std::vector<Attribute>& from, const std::vector<Attribute>& to, const std::string& owner,
                  std::vector<std::string>& lacks) {
     std::map<std::string_view, const Attribute*> by_name;
@@ -46,7 +51,8 @@ void add_lacking(const std::vector<Attribute>& from, const std::vector<Attribute
     for (const Attribute& attribute : from) {
         const auto found = by_name.find(array::bare_name(attribute.name));
         if (!is_blank_file_name(attribute) &&
-            (found == by_name.end() || !have_same_values(attribute, *found->second))) {
+            (found == by_name.end() ||
+             !(have_same_values(attribute, *found->second) || is_longer_history(attribute, *found->second)))) {
             lacks.push_back(fmt::format("the attribute '{}' of {}", attribute.name, owner));
         }
     }

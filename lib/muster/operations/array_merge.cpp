@@ -1,10 +1,12 @@
 #include <muster/operations/array_merge.hpp>
 
+#include <muster/base/text/escape.hpp>
+#include <muster/base/text/parse.hpp>
 #include <muster/formats/array_files.hpp>
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/verification.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace muster::operations {
 namespace {
@@ -28,6 +30,32 @@ std::vector<Input> without_manifest(std::vector<Input> inputs, const formats::Pl
         std::erase_if(inputs, [&](const Input& input) { return input.file->identity() == manifest; });
     }
     return inputs;
+}
+
+// As a shell takes it.
+std::string as_typed(std::string_view word) {
+    if (!word.empty() && word.find_first_of(" \t\n\"'`$&|;<>()[]{}*?!#~\\") == std::string_view::npos) {
+        return std::string(word);
+    }
+    return fmt::format("'{}'", fmt::join(split(word, "'"), R"('\'')"));
+}
+
+// It has no date and none of the options that leave the values alone, so that equal extracts are equal files.
+std::string history_of(const ArrayMerge& merge) {
+    const std::vector<std::string>& inputs = merge.inputs;
+    std::string line = "muster array extract";
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        line += i < 3 || i + 1 == inputs.size() ? " " + as_typed(inputs[i]) : i == 3 ? " ..." : "";
+    }
+    const auto add = [&](std::string_view option, const std::string& value) {
+        line += value.empty() ? "" : fmt::format(" {} {}", option, as_typed(value));
+    };
+    std::ranges::for_each(merge.request.variables, [&](const std::string& one) { add("-v", one); });
+    std::ranges::for_each(merge.request.excluded, [&](const std::string& one) { add("--exclude", one); });
+    add("--step", merge.request.steps);
+    add("--time", merge.request.times);
+    std::ranges::for_each(merge.options.join.fills, [&](const std::string& one) { add("--fill", one); });
+    return printable_line(line) + (merge.options.join.unpack ? " --unpack" : "");
 }
 
 }  // namespace
@@ -60,6 +88,7 @@ Accounts ArrayConversion::open(const Claim& claim) {
     }
     dataset_.emplace(formats::open_arrays(team_->context(), inputs, merge_->options));
     selection_ = array::select(*dataset_, merge_->request);
+    selection_.history = merge_->is_extract ? history_of(*merge_) : "";
     if (!team_->is_root()) {
         return {};
     }

@@ -12,6 +12,8 @@ struct ArrayMerge {
     formats::ArrayInputOptions options;
     array::Request request;
     array::Layout layout;
+    /// The output's history is to say what was selected.
+    bool is_extract = false;
 };
 
 [[nodiscard]] MUSTER_INTERNAL Accounts accounts_of(const array::Dataset& dataset);

@@ -161,7 +161,12 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
     std::vector<std::size_t> owners;
     for (const Choice& choice : selection.choices) {
         for (const std::size_t number : counterparts(choice, written, format)) {
-            back.choices.push_back(all.choices.at(number));
+            Choice& theirs = back.choices.emplace_back(all.choices.at(number));
+            // On an axis of time it has fill values at the steps that it lacked.
+            if (!is_whole && !choice.steps.empty() && std::ranges::includes(theirs.steps, choice.steps) &&
+                std::ranges::includes(selection.steps, theirs.steps)) {
+                theirs.steps = choice.steps;
+            }
             owners.push_back(own_numbers.size());
         }
         own_numbers.push_back(own_numbers.size());

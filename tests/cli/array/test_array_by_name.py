@@ -77,6 +77,23 @@ def test_tiles_place_themselves(sh, seed):
     assert merged(sh, " ".join(names)) == listed(whole)
 
 
+def test_zarr_stores_place_themselves(sh):
+    whole = ocean(np.random.default_rng(0))
+    for name in write_tiles(sh, whole, [0, 3, 7], [0, 5, 9], halo=1):
+        sh(f"muster array merge {name} -o {name}.zarr")
+    assert merged(sh, "$(ls -dr t?.nc.zarr)") == listed(whole)
+
+
+@pytest.mark.parametrize("options", ["", "--grid y=2,x=2"])
+def test_tiles_of_several_stretches_of_time(sh, options):
+    values = np.arange(3 * 48.0).reshape(3, 6, 8)
+    whole = {"t": ("t", [0.0, 1, 2], {"units": "days since 2000-01-01"}), "y": ("y", np.arange(6)),
+             "x": ("x", np.arange(8)), "v": ("t y x", values)}
+    late = write_tiles(sh, cut(whole, t=(2, 3)), [0, 2, 6], [0, 5, 8], stem="a", records="t")
+    early = write_tiles(sh, cut(whole, t=(0, 2)), [0, 3, 6], [0, 4, 8], stem="b", records="t")
+    assert merged(sh, " ".join(itertools.chain(*zip(late, early), [options]))) == listed(whole)
+
+
 def test_a_missing_tile_is_a_hole_and_nothing_proves_a_set_complete(sh):
     whole = {"y": ("y", np.arange(6)), "x": ("x", np.arange(8.0)), "v": ("y x", FIELD)}
     write_tiles(sh, whole, [0, 3, 6], [0, 3, 5, 8])

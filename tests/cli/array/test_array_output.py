@@ -37,7 +37,7 @@ def test_netcdf_keeps_names_and_attributes(sh):
         assert [name for name, axis in file.dimensions.items() if axis.isunlimited()] == ["time"]
         assert file["sst"].ncattrs() == ["_FillValue", "units", "range"]
         assert file["salt"].ncattrs() == ["missing_value"]
-        assert (file["rare"].dimensions, file["rare"].muster_steps) == (("time_2", "rare_dim0", "rare_dim1"), "0,2")
+        assert (file["rare"].dimensions, file["rare"]._FillValue) == (("time", "rare_dim0", "rare_dim1"), -2147483647)
         assert (file["ice/h"].dimensions, list(file["ice"].dimensions)) == (("time", "y", "x"), ["x"])
         assert (file["label"][...].tolist(), file["label"]._FillValue) == (samples.LABELS, "?")
         assert file["title"][...] == "one text"
@@ -62,7 +62,7 @@ def test_hdf5_keeps_names_and_attributes(sh):
         assert [axis.label for axis in sst.dims] == ["time", "y", "x"]
         assert (sst.maxshape, sst.compression, sst.shuffle) == ((None, 4, 6), "gzip", True)
         assert sst.fillvalue == sst.attrs["_FillValue"] == np.float32(-1e20)
-        assert (sst.attrs["muster_steps"], file["rare"].attrs["muster_steps"]) == ("0,1,2", "0,2")
+        assert sst.attrs["muster_steps"] == file["rare"].attrs["muster_steps"] == "0,1,2"
         assert (file["label"].asstr()[...].tolist(), file["title"][()]) == (samples.LABELS, b"one text")
 
 

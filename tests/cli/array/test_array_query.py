@@ -222,12 +222,6 @@ def test_coordinates_follow_an_extract(sh, selection):
             assert np.array_equal(part[name][:], whole[name][tuple(cuts[axis] for axis in whole[name].dimensions)])
 
 
-def test_a_part_that_another_program_has_cut_is_refused(sh):
-    write_ocean(sh.folder / "a.nc")
-    sh("muster array split a.nc --grid 2 -o p%r.nc && ncks -d x,1,2 p1.nc cut.nc")
-    assert "has been cut" in sh.fails("muster array cat cut.nc -v x --partial")
-
-
 def test_strings_count_once_however_their_width_changes(sh):
     for step, texts in enumerate((["abc", "de"], ["abcdefghijkl", "de"])):
         with h5py.File(sh.folder / f"{step}.h5", "w") as file:

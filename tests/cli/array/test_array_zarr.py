@@ -80,6 +80,8 @@ def test_our_stores_read_back(sh):
     assert after["attributes"] == before["attributes"] | {"filename": "o.zarr"}
     written["sst"]["attributes"]["_FillValue"] = -1e20
     assert set(found) == set(written)
+    del written["rare"]
+    assert_same(extracted(sh, "o.zarr", "rare"), samples.ocean()["rare"])
     for name, variable in written.items():
         for key in ("dtype", "shape", "steps", "min", "max", "attributes"):
             assert found[name][key] == variable[key], (name, key)

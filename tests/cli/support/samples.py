@@ -13,7 +13,7 @@ def ocean():
     return {"x": 100.0 + np.arange(6), "y": np.arange(4) - 2.0, "ice/x": np.array([7, 8], "i4"), "g": np.array(9.81),
             "time": steps + 0.5, "sst": sst.reshape(3, 4, 6), "salt": salt,
             "ice/h": (steps[:, None] + np.arange(8)).astype("i2").reshape(3, 4, 2),
-            "rare": np.array([[0, 1, 2, 3], [2, 3, 4, 5]], "i4").reshape(2, 2, 2),
+            "rare": np.array([[0, 1, 2, 3], [-2147483647] * 4, [2, 3, 4, 5]], "i4").reshape(3, 2, 2),
             "date": np.array([["d", str(step)] for step in steps], "S1")}
 
 

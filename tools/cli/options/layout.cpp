@@ -12,12 +12,13 @@ LayoutOptions::LayoutOptions(Invocation& call) {
                 [this](const std::string& text) {
                     layout_ = {.kind = static_cast<Kind>(parse_choice(text, "--layout", {"coalesce", "keep"}))};
                 });
-    call.option("--chunks", "N,N...", "Cut the output into a regular grid of such chunks",
+    call.option("--chunks", "[AXIS=]N,...", "Cut the output into such chunks: 64,64 or time=90,lat=10",
                 [this](const std::string& text) {
                     if (layout_) {
                         fail(Fault::usage, "--layout and --chunks both lay out the chunks: give one of them");
                     }
-                    layout_ = {.kind = Kind::grid, .chunk = formats::parse_coords(text, "--chunks", 1)};
+                    array::Layout& layout = layout_.emplace(array::Layout{.kind = Kind::grid});
+                    layout.chunk = formats::parse_lengths(text, "--chunks", layout.axes);
                 });
 }
 

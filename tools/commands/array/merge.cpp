@@ -1,4 +1,4 @@
-// `merge` and `extract` differ only in what they are for.
+// `merge` and `extract` differ in what they are for, and in a line of the output's history.
 
 #include <cli/options/array_input.hpp>
 #include <cli/options/layout.hpp>
@@ -12,6 +12,7 @@
 namespace muster::cli {
 namespace {
 
+template <bool is_extract>
 Exit run_array_merge(Invocation& call) {
     const ArrayInput input(call);
     const DataOutput output(call);
@@ -37,7 +38,8 @@ Exit run_array_merge(Invocation& call) {
                                  {.inputs = input.options().arguments(),
                                   .options = input.open_options(output.path()),
                                   .request = input.request_for(output.format(formats::Half::array)),
-                                  .layout = layout.layout()},
+                                  .layout = layout.layout(),
+                                  .is_extract = is_extract},
                                  verify.applied_to(output, formats::Half::array));
     });
     return Exit::done;
@@ -55,7 +57,7 @@ const Command array_merge_command{
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
         "muster array merge T.*.bin --name T --dtype f4 --shape 64,64,64 --grid 4,4,4 -o T.mar\n"
         "muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar",
-    .run = run_array_merge};
+    .run = run_array_merge<false>};
 
 const Command array_extract_command{.name = "array extract",
                                     .summary = "Write regions of variables",
@@ -63,6 +65,6 @@ const Command array_extract_command{.name = "array extract",
                                         "muster array extract run.mar -v 'T[0:64, ::2]' --step last -o T.npy\n"
                                         "muster array extract dump.*.mar -v 'T[y=10]' -v residual -o row.mar\n"
                                         "muster array extract run.mar -v 'T[0:8, ...]' | muster array cat - -v T",
-                                    .run = run_array_merge};
+                                    .run = run_array_merge<true>};
 
 }  // namespace muster::cli

@@ -1,5 +1,6 @@
 #include <muster/array/copy/copy.hpp>
 
+#include <muster/array/copy/chunk_shape.hpp>
 #include <muster/array/copy/planner.hpp>
 #include <muster/array/copy/transfer.hpp>
 #include <muster/array/grid.hpp>
@@ -56,8 +57,12 @@ std::vector<Chunk> lay_out(const Assembly& assembly, const Layout& layout) {
     }
     if (layout.kind == Layout::Kind::keep) {
         chunks = writers_chunks(assembly);
-    } else if (layout.kind == Layout::Kind::grid && layout.chunk.size() == window.axes()) {
-        chunks = grid_chunks(assembly, boxes, layout.chunk);
+    } else if (Coords cell = chunk_asked_for(layout, assembly.choice().variable); !cell.empty()) {
+        std::ranges::transform(cell, assembly.region().shape(), cell.begin(),
+                               [](std::int64_t asked, std::int64_t whole) {
+                                   return asked > 0 ? asked : std::max<std::int64_t>(whole, 1);
+                               });
+        chunks = grid_chunks(assembly, boxes, cell);
     } else {
         return as_chunks(boxes);
     }
@@ -129,6 +134,12 @@ private:
     }
 
     void note_unfollowed_layout() const {
+        const auto spans_steps = [&](const Choice& choice) {
+            return steps_asked_for(*layout_, *dataset_, choice.variable) > 1;
+        };
+        if (needs_.holes == Needs::Holes::recorded && std::ranges::any_of(selection_->choices, spans_steps)) {
+            dataset_->context().note("the output's format has no chunks that span steps");
+        }
         if (needs_.holes == Needs::Holes::recorded || layout_->kind == Layout::Kind::coalesce) {
             return;
         }
@@ -249,15 +260,8 @@ void copy(const Dataset& dataset, const Selection& selection, Sink& sink, const 
 }
 
 void copy_shared(const Delivery& delivery, Sink& sink, Schedule* schedule) {
-    const Layout& layout = delivery.layout;
-    const auto has_its_axes = [&](const Choice& choice) { return choice.variable.axes == layout.chunk.size(); };
-    if (layout.kind == Layout::Kind::grid) {
-        if (!fits(layout.chunk, 1) || volume(layout.chunk) == 0) {
-            fail(Fault::usage, "--chunks: a chunk cannot have the shape {}", to_text(layout.chunk));
-        }
-        if (std::ranges::none_of(delivery.selection.choices, has_its_axes)) {
-            fail(Fault::usage, "--chunks gives {} axes, and no variable has so many", layout.chunk.size());
-        }
+    if (const std::string flaw = flaw_in(delivery.layout, delivery.dataset, delivery.selection); !flaw.empty()) {
+        throw Error(Fault::usage, flaw);
     }
     Copier(delivery, sink, schedule, false).run();
 }

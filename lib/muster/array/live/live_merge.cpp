@@ -1,5 +1,6 @@
 #include <muster/array/live/live_merge.hpp>
 
+#include <muster/array/copy/chunk_shape.hpp>
 #include <muster/array/copy/tile_values.hpp>
 #include <muster/array/native/sink.hpp>
 #include <muster/base/fail.hpp>
@@ -29,11 +30,7 @@ public:
                 choice.variable.local = true;
             }
         }
-        const auto has_its_axes = [&](const Choice& choice) {
-            return choice.variable.axes == merge_->layout.chunk.size();
-        };
-        const bool fits_layout =
-            merge_->layout.kind != Layout::Kind::grid || std::ranges::any_of(selection.choices, has_its_axes);
+        const bool fits_layout = flaw_in(merge_->layout, dataset, selection).empty();
         copy_shared({.dataset = dataset, .selection = selection, .layout = fits_layout ? merge_->layout : Layout()},
                     *sink_, schedule_);
     }

@@ -7,26 +7,6 @@
 namespace muster::array {
 namespace {
 
-Coords first_shape(const Dataset& dataset, std::size_t number) {
-    const std::vector<Step> steps = dataset.steps_of(number);
-    if (steps.empty()) {
-        return {};
-    }
-    const Holding holding = dataset.join().holdings(number, steps.front()).front();
-    return holding.source->field(holding.variable, holding.step).shape;
-}
-
-// In the variable's own group, or in one above it.
-std::optional<std::size_t> find_near(const Dataset& dataset, std::string_view variable, std::string_view name) {
-    std::optional<std::size_t> found;
-    for (std::string_view group = bare_name(variable); !found && !group.empty();) {
-        const std::size_t slash = group.rfind('/');
-        group = slash == std::string_view::npos ? "" : group.substr(0, slash);
-        found = dataset.find(fmt::format("{}/{}", group, name));
-    }
-    return found;
-}
-
 std::optional<std::size_t> time_of(const Dataset& dataset, std::size_t number) {
     if (const std::optional<std::size_t> time = dataset.join().time_variable_of(number)) {
         return time;
@@ -46,6 +26,25 @@ std::optional<std::size_t> time_of(const Dataset& dataset, std::size_t number) {
 }
 
 }  // namespace
+
+Coords first_shape(const Dataset& dataset, std::size_t number) {
+    const std::vector<Step> steps = dataset.steps_of(number);
+    if (steps.empty()) {
+        return {};
+    }
+    const Holding holding = dataset.join().holdings(number, steps.front()).front();
+    return holding.source->field(holding.variable, holding.step).shape;
+}
+
+std::optional<std::size_t> find_near(const Dataset& dataset, std::string_view variable, std::string_view name) {
+    std::optional<std::size_t> found;
+    for (std::string_view group = bare_name(variable); !found && !group.empty();) {
+        const std::size_t slash = group.rfind('/');
+        group = slash == std::string_view::npos ? "" : group.substr(0, slash);
+        found = dataset.find(fmt::format("{}/{}", group, name));
+    }
+    return found;
+}
 
 std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate, std::size_t described) {
     const Variable& own = dataset.variables()[candidate];
@@ -90,34 +89,6 @@ std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t descr
         }
     }
     return coordinates;
-}
-
-void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices) {
-    const auto add = [&](std::size_t number, std::vector<Subscript> subscripts) {
-        const auto known = std::ranges::find(choices, number, &Choice::number);
-        if (known == choices.end() && !excluded[number]) {
-            choices.push_back(
-                {.number = number, .variable = dataset.variables()[number], .subscripts = std::move(subscripts)});
-        } else if (known != choices.end() && known->subscripts.empty()) {
-            known->subscripts = std::move(subscripts);
-        }
-    };
-    for (const Choice& described : std::vector(choices)) {
-        for (const Coordinate& coordinate : coordinates_of(dataset, described.number)) {
-            std::vector<Subscript> subscripts;
-            for (std::size_t i = 0; i < coordinate.axes.size() && !described.subscripts.empty(); ++i) {
-                subscripts.push_back(described.subscripts[coordinate.axes[i]]);
-            }
-            add(coordinate.number, subscripts);
-            const Variable& own = dataset.variables()[coordinate.number];
-            const std::optional<std::size_t> bounds =
-                find_near(dataset, own.name, text_attribute(own.attributes, "bounds"));
-            if (bounds && dataset.variables()[*bounds].axes == own.axes + 1) {
-                subscripts.resize(subscripts.empty() ? 0 : own.axes + 1);
-                add(*bounds, subscripts);
-            }
-        }
-    }
 }
 
 CoordinateReader::CoordinateReader(const Dataset& dataset, Coordinate coordinate)

@@ -14,6 +14,12 @@ struct Coordinate {
     std::vector<std::size_t> axes;
 };
 
+/// At its first step. Empty if it has none.
+[[nodiscard]] Coords first_shape(const Dataset& dataset, std::size_t number);
+/// The variable called `name` in the group of `variable`, or in one above it.
+[[nodiscard]] std::optional<std::size_t> find_near(const Dataset& dataset, std::string_view variable,
+                                                   std::string_view name);
+
 /// Nothing unless the axes of variable `candidate` are among those of variable `described`: by name or, if they have no
 /// names, because just one has its length.
 [[nodiscard]] MUSTER_INTERNAL std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
@@ -21,10 +27,6 @@ struct Coordinate {
 
 /// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
 [[nodiscard]] MUSTER_INTERNAL std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
-
-/// Adds the choices' coordinates and their bounds, cut along the same axes, unless they are `excluded`. One that has
-/// been chosen whole is cut too.
-void add_coordinates(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices);
 
 /// Reads a coordinate for the cells of a region. Safe on several threads at once.
 class MUSTER_INTERNAL CoordinateReader {

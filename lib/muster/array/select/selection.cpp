@@ -3,7 +3,7 @@
 #include <muster/array/element_text.hpp>
 #include <muster/array/select/by_coordinates.hpp>
 #include <muster/array/select/by_dates.hpp>
-#include <muster/array/select/coordinates.hpp>
+#include <muster/array/select/companions.hpp>
 #include <muster/array/select/joined_field.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
@@ -135,7 +135,7 @@ std::vector<Choice> choose_variables(const Dataset& dataset, const Request& requ
         fail(Fault::usage, "{}: --exclude leaves no variable", dataset.name());
     }
     if (request.with_coordinates && !request.variables.empty()) {
-        add_coordinates(dataset, excluded, choices);
+        add_companions(dataset, excluded, choices);
     }
     return choices;
 }

@@ -12,8 +12,8 @@ using array::type_of;
 
 // A mark that its source did not understand would be believed in the output, where it means something else.
 bool drop_stale_mark(const Context& context, const Attribute& attribute) {
-    for (const std::string_view mark :
-         {marks::steps, marks::offset, marks::count, marks::shape, marks::rank, marks::ranks}) {
+    for (const std::string_view mark : {marks::steps, marks::offset, marks::count, marks::shape, marks::dimensions,
+                                        marks::step_numbers, marks::rank, marks::ranks}) {
         if (attribute.name == mark) {
             context.omit(fmt::format("the attribute '{}' is muster's own, and is not copied", mark));
             return true;
@@ -46,19 +46,19 @@ void renumber_axes(const array::Choice& choice, std::vector<Attribute>& attribut
 
 }  // namespace
 
-std::vector<Attribute> attributes_of(const Context& context, const array::Choice& choice) {
+std::vector<Attribute> attributes_of(const Context& context, const array::Choice& choice, const Bytes& fill_value) {
     const array::Variable& variable = choice.variable;
     std::vector<Attribute> attributes = variable.attributes;
     renumber_axes(choice, attributes);
     std::erase_if(attributes, [&](const Attribute& attribute) { return drop_stale_mark(context, attribute); });
     const Attribute fill{.name = std::string(fill_attribute),
-                         .type = {.kind = variable.type.kind, .size = variable.fill.size()},
-                         .elements = variable.fill};
+                         .type = {.kind = variable.type.kind, .size = fill_value.size()},
+                         .elements = fill_value};
     const auto has_fill = [&](std::string_view name) {
         const Attribute* attribute = find_attribute(attributes, name);
         return attribute != nullptr && element_of(*attribute, variable.type) == element_of(fill, variable.type);
     };
-    if (variable.fill.empty() || has_fill(fill_attribute) || has_fill(missing_attribute)) {
+    if (fill_value.empty() || has_fill(fill_attribute) || has_fill(missing_attribute)) {
         return attributes;
     }
     // Holes are given the fill value, so that is the one which readers must know.
@@ -102,6 +102,28 @@ void place_file_attributes(const Context& context, const std::vector<Attribute>&
     if (options.identity.writers > 0) {
         root.push_back(Attribute::number(std::string(marks::rank), options.identity.rank));
         root.push_back(Attribute::number(std::string(marks::ranks), options.identity.writers));
+    }
+}
+
+void add_history(const std::string& line, Plan& plan) {
+    std::vector<Attribute>& root = plan.groups.at("");
+    const auto history = std::ranges::find(root, "history", &Attribute::name);
+    if (line.empty()) {
+        return;
+    }
+    if (history == root.end()) {
+        root.push_back(Attribute::text("history", line));
+    } else if (history->type.kind == array::Kind::string) {
+        std::vector<std::string> texts;
+        for (std::size_t i = 0; i < history->count(); ++i) {
+            texts.emplace_back(array::text_of(history->element(i)));
+        }
+        if (history->is_list) {
+            texts.push_back(line);
+        } else {
+            texts.front() += (texts.front().empty() || texts.front().ends_with('\n') ? "" : "\n") + line;
+        }
+        history->type = array::pad_strings(texts, history->elements);
     }
 }
 

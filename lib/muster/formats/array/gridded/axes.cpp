@@ -1,6 +1,7 @@
 #include <muster/formats/array/gridded/axes.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/array/gridded/marks.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -56,8 +57,9 @@ public:
                     array.axes.size() == first + 1 && array.axes[first].name == leaf_of(array.path);
                 if (!named_.contains(&array) && (is_coordinate || !coordinates)) {
                     named_.insert(&array);
+                    const std::string stem = stem_for(array);
                     for (std::size_t axis = first; axis < array.axes.size(); ++axis) {
-                        name_axis(array, axis);
+                        name_axis(array, axis, stem);
                     }
                 }
             }
@@ -104,7 +106,14 @@ private:
         return name;
     }
 
-    void name_axis(Array& array, std::size_t number) {
+    // For the names that are made up. Arrays of one shape share the first one's, so that readers can combine them.
+    std::string stem_for(const Array& array) {
+        const std::span<const Axis> axes = array.own_axes();
+        return stems_.try_emplace({group_of(array.path), {axes.begin(), axes.end()}}, leaf_of(array.path))
+            .first->second;
+    }
+
+    void name_axis(Array& array, std::size_t number, const std::string& stem) {
         Axis& axis = array.axes[number];
         const std::string group = group_of(array.path);
         const std::string given = axis.name;
@@ -116,7 +125,7 @@ private:
         }
         const bool is_given = allows(given);
         if (!is_given) {
-            axis.name = fmt::format("{}_dim{}", leaf_of(array.path), number - first_own_axis(array));
+            axis.name = fmt::format("{}_dim{}", stem, number - first_own_axis(array));
             axis.name = allows(axis.name) ? axis.name : fmt::format("dim{}", number);
         }
         std::string& name = names_[{group, axis}];
@@ -141,6 +150,7 @@ private:
     std::set<std::string> taken_;
     std::map<std::string, int> numbers_;
     std::map<std::pair<std::string, Axis>, std::string> names_;
+    std::map<std::pair<std::string, std::vector<Axis>>, std::string> stems_;
     std::size_t renamed_ = 0;
     std::string first_renamed_;
 };
@@ -152,6 +162,36 @@ void name_axes(const Context& context, Plan& plan, const Rules& rules, const std
     namer.name_steps(step_name);
     if (rules.allows_axis_name != nullptr) {
         namer.name_others(context);
+    }
+}
+
+void add_step_coordinates(Plan& plan) {
+    std::map<std::string, Array> coordinates;
+    std::set<std::string> taken;
+    for (const Array& array : plan.arrays) {
+        taken.insert(leaf_of(array.path));
+        std::ranges::transform(array.own_axes(), std::inserter(taken, taken.end()), &Axis::name);
+        const std::string name = array.steps.empty() ? "" : array.axes.front().name;
+        if ((name == "step" || name.starts_with("step_")) && !coordinates.contains(name)) {
+            coordinates[name] = {
+                .path = name,
+                .type = array::type_of<std::int64_t>(),
+                .shape = {array.shape.front()},
+                .axes = {array.axes.front()},
+                .attributes = {array::Attribute::text(std::string(marks::step_numbers), "as the writer gave them")},
+                .steps = array.steps,
+                .is_unlimited = array.is_unlimited,
+                .is_step_coordinate = true};
+        }
+        // Groups may have step axes of their own.
+        if (plan.home_of(group_of(array.path), name)) {
+            taken.insert(name);
+        }
+    }
+    for (auto& [name, coordinate] : coordinates) {
+        if (!taken.contains(name) && !plan.groups.contains(name)) {
+            plan.arrays.push_back(std::move(coordinate));
+        }
     }
 }
 

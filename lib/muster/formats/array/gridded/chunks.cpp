@@ -34,10 +34,13 @@ Coords balanced_chunk(Coords chunk, std::int64_t cells) {
 // The shortest length that cuts an axis into no more parts than `most` does, and so pads the last one least.
 std::int64_t evened(std::int64_t length, std::int64_t most) { return divide_up(length, divide_up(length, most)); }
 
-void check_asked_for(const Context& context, const Array& array, const Coords& shape) {
+void check_asked_for(const Context& context, const Array& array, Coords shape) {
     constexpr std::int64_t most_chunks = std::int64_t{1} << 22U;
     constexpr std::uint64_t largest = std::uint64_t{1} << 29U;  // Blosc's blocks end not far above.
     const std::uint64_t size = volume(array.chunk) * array.type.size;
+    if (!array.steps.empty()) {
+        shape.front() = 1;
+    }
     if (array::cell_count(shape, array.chunk) > most_chunks) {
         fail(Fault::limit, "--chunks {} would cut '{}' into more than {} chunks", array::to_text(array.chunk),
              array.path, most_chunks);
@@ -50,6 +53,34 @@ void check_asked_for(const Context& context, const Array& array, const Coords& s
     }
 }
 
+void complete_asked_for(const Context& context, Array& array) {
+    const std::int64_t cells = std::max<std::int64_t>(usual_size / static_cast<std::int64_t>(array.type.size), 1);
+    Coords shape = array.shape;
+    std::ranges::replace(shape, 0, 1);
+    if (!array.steps.empty() && array.chunk.front() == 0) {
+        array.chunk.front() = 1;
+    }
+    Coords open = shape;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        open[axis] = array.chunk[axis] == 0 ? shape[axis] : 1;
+        array.chunk[axis] = std::clamp<std::int64_t>(array.chunk[axis], 1, shape[axis]);
+    }
+    open = balanced_chunk(open, std::max<std::int64_t>(cells / volume(array.chunk), 1));
+    std::ranges::transform(array.chunk, open, array.chunk.begin(), std::multiplies());
+    check_asked_for(context, array, shape);
+    if (array.steps.empty() || array.chunk.front() == 1) {
+        return;
+    }
+    // Small chunks are put aside together, or each of their steps would be a write to the scratch file.
+    const std::uint64_t block_size = std::clamp<std::uint64_t>(context.memory / 64, 1U << 16U, 1U << 22U);
+    Coords grid = shape;
+    std::ranges::transform(shape, array.chunk, grid.begin(), divide_up);
+    grid.front() = 1;
+    array.block =
+        array::slab_shape(grid, static_cast<std::int64_t>(block_size / (volume(array.chunk) * array.type.size)));
+    std::ranges::transform(array.block, array.chunk, array.block.begin(), std::multiplies());
+}
+
 }  // namespace
 
 void choose_chunks(const Context& context, Plan& plan) {
@@ -59,15 +90,15 @@ void choose_chunks(const Context& context, Plan& plan) {
     const auto shared_size = static_cast<std::int64_t>(
         std::clamp<std::uint64_t>(largest_whole(context) / share / (plan.arrays.size() + 1), 1U << 12U, 1U << 17U));
     for (Array& array : plan.arrays) {
+        if (!array.chunk.empty()) {
+            complete_asked_for(context, array);
+            continue;
+        }
         const auto element_size = static_cast<std::int64_t>(array.type.size);
         const std::int64_t cells = std::max<std::int64_t>(usual_size / element_size, 1);
-        const bool is_asked_for = !array.chunk.empty();
         Coords shape(array.shape.begin() + (array.steps.empty() ? 0 : 1), array.shape.end());
         std::ranges::replace(shape, 0, 1);
-        if (is_asked_for) {
-            std::ranges::transform(array.chunk, shape, array.chunk.begin(), std::ranges::min);
-            check_asked_for(context, array, shape);
-        } else if (array.is_joined) {
+        if (array.is_joined) {
             // Whole rows, since blocks end anywhere, and the chunks that they end in wait in memory.
             array.chunk = array::slab_shape(shape, cells);
             std::ranges::transform(shape, array.chunk, array.chunk.begin(), evened);
@@ -75,7 +106,7 @@ void choose_chunks(const Context& context, Plan& plan) {
             array.chunk = balanced_chunk(shape, cells);
         }
         if (!array.steps.empty()) {
-            const bool shares = !is_asked_for && array.chunk == shape;
+            const bool shares = array.chunk == shape;
             const std::int64_t steps = shares ? shared_size / (volume(shape) * element_size) : 1;
             array.chunk.insert(array.chunk.begin(), evened(array.shape.front(), std::max<std::int64_t>(steps, 1)));
         }

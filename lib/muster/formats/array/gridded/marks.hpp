@@ -17,7 +17,11 @@ constexpr std::string_view steps = "muster_steps";
 constexpr std::string_view offset = "muster_offset";
 constexpr std::string_view count = "muster_count";
 constexpr std::string_view shape = "muster_shape";
-/// On such a file: its `array::Identity`.
+/// On a variable with any of those: the names of its axes, by which `check_marks` sees what other programs have done.
+constexpr std::string_view dimensions = "muster_dimensions";
+/// On the coordinate of a step axis, which is no variable of the dataset.
+constexpr std::string_view step_numbers = "muster_step_numbers";
+/// On a file that `array split` wrote: its `array::Identity`.
 constexpr std::string_view rank = "muster_rank";
 constexpr std::string_view ranks = "muster_ranks";
 /// On a netCDF char variable whose last dimension runs along the characters of one element: its length.

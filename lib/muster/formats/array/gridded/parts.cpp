@@ -1,6 +1,7 @@
 #include <muster/formats/array/gridded/parts.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/formats/array/gridded/mark_check.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/record_limit.hpp>
@@ -52,6 +53,59 @@ void drop_mark(Inventory& inventory, std::vector<Attribute>& attributes, std::st
         inventory.account.omit(reserved_name_text(mark));
     }
     drop_attribute(attributes, mark);
+}
+
+marks::MarkedArray::FirstAxis first_axis_of(const Inventory& inventory, const StoredArray& stored,
+                                            const std::string& records) {
+    using FirstAxis = marks::MarkedArray::FirstAxis;
+    const std::vector<std::string>& axes = stored.variable.axis_names;
+    const Dimension* dimension =
+        axes.empty() ? nullptr : dimension_seen_from(inventory, gridded::group_of(stored.variable.name), axes.front());
+    if (dimension == nullptr) {
+        return FirstAxis::unknown;
+    }
+    return has_records(inventory, stored, records) ? FirstAxis::records
+           : dimension->unlimited                  ? FirstAxis::unlimited
+                                                   : FirstAxis::fixed;
+}
+
+// Returns whether the file is a piece that has lost its place.
+bool check_marks(Inventory& inventory, const std::string& records) {
+    const auto is_marked = [](const std::vector<Attribute>& attributes) {
+        return std::ranges::any_of(attributes,
+                                   [](const Attribute& attribute) { return attribute.name.starts_with("muster_"); });
+    };
+    if (find_attribute(inventory.attributes, marks::rank) == nullptr &&
+        std::ranges::none_of(inventory.arrays,
+                             [&](const StoredArray& stored) { return is_marked(stored.variable.attributes); })) {
+        return false;
+    }
+    std::vector<marks::MarkedArray> arrays;
+    arrays.reserve(inventory.arrays.size());
+    for (StoredArray& stored : inventory.arrays) {
+        arrays.push_back({.path = stored.variable.name,
+                          .attributes = &stored.variable.attributes,
+                          .axes = stored.variable.axis_names,
+                          .shape = stored.shape,
+                          .first_axis = first_axis_of(inventory, stored, records)});
+    }
+    marks::Findings findings =
+        marks::check_marks(inventory.attributes, arrays, [&](std::size_t number) -> std::optional<Coords> {
+            const StoredArray& stored = inventory.arrays[number];
+            if (stored.variable.type != array::type_of<std::int64_t>() ||
+                stored.shape.front() > most_records_in(inventory.file->size())) {
+                return std::nullopt;
+            }
+            const array::Box all = array::Box::whole(stored.shape);
+            Coords values(stored.shape.front());
+            stored.elements->read(array::View::dense(values.data(), sizeof(std::int64_t), all), {.wanted = &all});
+            return values;
+        });
+    for (auto number = findings.step_coordinates.rbegin(); number != findings.step_coordinates.rend(); ++number) {
+        inventory.arrays.erase(inventory.arrays.begin() + static_cast<std::ptrdiff_t>(*number));
+    }
+    std::ranges::move(findings.omissions, std::back_inserter(inventory.omissions));
+    return findings.is_stray_piece;
 }
 
 std::vector<array::Step> steps_along_first_axis(Inventory& inventory, const StoredArray& stored) {
@@ -149,6 +203,7 @@ Part PartMaker::take_part(Inventory& inventory, StoredArray& stored, bool has_re
 
 FileParts PartMaker::take_parts(Inventory& inventory, const std::string& records) {
     FileParts file{.file = inventory.file, .is_netcdf = inventory.is_netcdf, .lacks_arrays = inventory.lacks_arrays};
+    file.is_stray_piece = check_marks(inventory, records);
     std::vector<Attribute>& attributes = inventory.attributes;
     file.identity = {.rank = integer_attribute(attributes, marks::rank).value_or(array::no_rank),
                      .writers = integer_attribute(attributes, marks::ranks).value_or(0)};

@@ -55,6 +55,8 @@ struct FileParts {
     bool lacks_arrays = false;
     /// It has some of the attributes of marks.hpp.
     bool is_marked = false;
+    /// `array split` wrote it, and another program has changed it so that its marks no longer place it.
+    bool is_stray_piece = false;
     array::Identity identity;
     /// Of its placed parts.
     std::int64_t writer = array::no_rank;

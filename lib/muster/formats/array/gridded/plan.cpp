@@ -1,5 +1,6 @@
 #include <muster/formats/array/gridded/plan.hpp>
 
+#include <muster/array/copy/chunk_shape.hpp>
 #include <muster/array/join/join.hpp>
 #include <muster/array/select/region.hpp>
 #include <muster/base/fail.hpp>
@@ -7,7 +8,9 @@
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/axes.hpp>
 #include <muster/formats/array/gridded/chunks.hpp>
+#include <muster/formats/array/gridded/mark_check.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/missing_steps.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -96,14 +99,18 @@ std::optional<Extent> joined_extent(const Choice& choice, std::span<const array:
 class Planner {
 public:
     Planner(const array::Dataset& dataset, const array::Selection& selection, const PlanOptions& options)
-        : dataset_(&dataset), context_(&dataset.context()), selection_(&selection), options_(&options) {}
+        : dataset_(&dataset),
+          context_(&dataset.context()),
+          selection_(&selection),
+          options_(&options),
+          time_axes_(dataset, selection) {}
 
     Plan run() {
         plan_.groups[""];
-        std::set<std::size_t> seen;
+        std::set<std::string_view> seen;
         std::vector<std::vector<std::int64_t>> cells;
         for (const Choice& choice : selection_->choices) {
-            if (!seen.insert(choice.number).second) {
+            if (!seen.insert(choice.variable.name).second) {
                 throw Error(Fault::usage, fmt::format("'{}' is selected twice", choice.variable.name),
                             "extract each region to a file of its own");
             }
@@ -116,7 +123,11 @@ public:
         place_file_attributes(*context_, *options_->attributes, *options_, plan_);
         plan_.has_stated_axis_names = dataset_->join().states_axis_names();
         name_axes(*context_, plan_, options_->rules, step_axis_name(dataset_->attributes()));
-        mark_steps();
+        add_history(selection_->history, plan_);
+        if (options_->rules.has_coordinates) {
+            add_step_coordinates(plan_);
+        }
+        mark_arrays();
         choose_chunks(*context_, plan_);
         return std::move(plan_);
     }
@@ -180,12 +191,18 @@ private:
             throw Refusal("its blocks differ in more than their first axis, so they cannot be joined");
         }
         const std::string path(array::bare_name(choice.variable.name));
-        const Array common{.type = history.type,
-                           .chunk = chunk_asked_for(choice),
-                           .fill = choice.variable.fill,
-                           .attributes = attributes_of(*context_, choice),
-                           .is_joined = choice.variable.local};
         const bool changes = history.extents.size() > 1;
+        const std::optional<TimeAxes::Padding> padding = changes ? std::nullopt : time_axes_.padding_for(choice);
+        const std::vector<Step> no_steps;
+        const std::vector<Step>& steps = changes || choice.variable.constant ? no_steps
+                                         : padding                           ? padding->steps
+                                                                             : choice.steps;
+        Array common{.type = history.type,
+                     .chunk = chunk_asked_for(choice, !steps.empty()),
+                     .fill = padding ? padding->fill : choice.variable.fill,
+                     .is_joined = choice.variable.local};
+        common.attributes = attributes_of(*context_, choice, common.fill);
+        std::ranges::set_difference(steps, choice.steps, std::back_inserter(common.missing_steps));
         std::vector<Array> arrays;
         std::vector<Slot> slots;
         auto extent = history.extents.begin();
@@ -193,18 +210,19 @@ private:
             if (extent + 1 != history.extents.end() && extent[1].first == i) {
                 ++extent;
             }
+            const std::int64_t index = std::ranges::lower_bound(steps, choice.steps[i]) - steps.begin();
             if (i > 0 && !changes) {
-                slots.push_back({.array = slots.front().array, .index = static_cast<std::int64_t>(i)});
+                slots.push_back({.array = slots.front().array, .index = index});
                 continue;
             }
-            slots.push_back({.array = plan_.arrays.size() + arrays.size()});
-            const std::vector<Step> steps = changes || choice.variable.constant ? std::vector<Step>() : choice.steps;
+            slots.push_back({.array = plan_.arrays.size() + arrays.size(), .index = index});
             const std::string name = changes ? fmt::format("{}.step{}", path, choice.steps[i]) : path;
             arrays.push_back(shaped(common, name, extent->second, steps));
             if (choice.variable.local) {
                 const Extent ranks{
                     .axes = {{.name = rank_axis_name(path), .length = history.ranks, .whole = history.ranks}}};
-                arrays.push_back(shaped({.type = array::type_of<std::int64_t>()}, name + "_counts", ranks, steps));
+                arrays.push_back(shaped({.type = array::type_of<std::int64_t>(), .missing_steps = common.missing_steps},
+                                        name + "_counts", ranks, steps));
             }
         }
         adopt(std::move(arrays));
@@ -217,15 +235,19 @@ private:
         return dataset_->find(path_in(group_of(beside), "rank")) ? "" : "rank";
     }
 
-    [[nodiscard]] Coords chunk_asked_for(const Choice& choice) const {
-        Coords chunk;
-        const bool applies = !choice.variable.local && options_->chunk.size() == choice.variable.axes;
-        for (std::size_t axis = 0; applies && axis < choice.variable.axes; ++axis) {
+    // As `choose_chunks` takes it.
+    [[nodiscard]] Coords chunk_asked_for(const Choice& choice, bool has_steps) const {
+        // The names of its axes are those that the user knows.
+        const array::Variable& variable = dataset_->variables()[choice.number];
+        Coords asked = array::chunk_asked_for(options_->layout, variable);
+        asked.resize(variable.axes);
+        Coords chunk(has_steps ? 1 : 0, steps_asked_for(options_->layout, *dataset_, variable));
+        for (std::size_t axis = 0; axis < variable.axes; ++axis) {
             if (keeps_axis(choice, axis)) {
-                chunk.push_back(options_->chunk[axis]);
+                chunk.push_back(asked[axis]);
             }
         }
-        return chunk;
+        return choice.variable.local || std::ranges::count(chunk, 0) == std::ssize(chunk) ? Coords() : chunk;
     }
 
     static Array shaped(Array array, std::string path, const Extent& extent, const std::vector<Step>& steps) {
@@ -331,13 +353,18 @@ private:
         std::ranges::for_each(selection_->steps, pass);
     }
 
-    void mark_steps() {
+    void mark_arrays() {
         for (Array& array : plan_.arrays) {
             const std::vector<Step>& steps = array.steps;
             const bool is_implied = options_->rules.has_records && array.is_unlimited && steps.front() == 0 &&
                                     steps.back() == std::ssize(steps) - 1;
             if (!steps.empty() && !is_implied) {
                 array.attributes.push_back(Attribute::text(std::string(marks::steps), array::steps_text(steps)));
+            }
+            if ((!steps.empty() && !is_implied) || find_attribute(array.attributes, marks::offset) != nullptr) {
+                std::vector<std::string> names;
+                std::ranges::transform(array.axes, std::back_inserter(names), &Axis::name);
+                array.attributes.push_back(marks::dimensions_attribute(names));
             }
         }
     }
@@ -346,6 +373,7 @@ private:
     const Context* context_;
     const array::Selection* selection_;
     const PlanOptions* options_;
+    TimeAxes time_axes_;
     Plan plan_;
     std::set<std::string> paths_;
 };

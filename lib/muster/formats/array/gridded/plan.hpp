@@ -19,6 +19,8 @@ struct Rules {
     bool (*allows_axis_name)(std::string_view name) = nullptr;
     /// Its unlimited axis stands for the steps from 0 on, without a mark.
     bool has_records = false;
+    /// Its readers look for the coordinate of an axis in the array of that name.
+    bool has_coordinates = false;
 };
 
 struct Axis {
@@ -41,15 +43,21 @@ struct Array {
     array::Coords shape;
     std::vector<Axis> axes;
     array::Coords chunk;
+    /// If chunks were asked to span steps: the whole chunks that are gathered together. Otherwise empty.
+    array::Coords block;
     Bytes fill;
     /// With the marks, and `_FillValue` if the fill value needs it.
     std::vector<array::Attribute> attributes;
     /// Those along its first axis. Empty if it has no step axis.
     std::vector<array::Step> steps;
+    /// Those of `steps` that the variable lacks, and at which the array has `fill`.
+    std::vector<array::Step> missing_steps;
     /// They are all the output's steps, or all those of the group that declares their dimension.
     bool is_unlimited = false;
     /// The blocks of a local variable, end to end.
     bool is_joined = false;
+    /// Its values are the numbers of its `steps`.
+    bool is_step_coordinate = false;
 
     /// Without the step axis.
     [[nodiscard]] std::span<const Axis> own_axes() const { return std::span(axes).subspan(steps.empty() ? 0 : 1); }
@@ -92,8 +100,7 @@ struct PlanOptions {
     std::string output;
     /// Without its folder. Empty for a pipe.
     std::string file_name;
-    /// As `array::Layout` has it. Empty: chosen for reading.
-    array::Coords chunk;
+    array::Layout layout;
 };
 
 /// Throws if the format cannot hold a variable, unless the context is lossy.

@@ -2,6 +2,7 @@
 
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/memory/block_store.hpp>
 
 #include <atomic>
 #include <mutex>
@@ -21,6 +22,25 @@ struct SharedChunk {
     std::atomic<std::int64_t> cells_to_copy;
     std::int64_t cells_to_commit = 0;
 };
+
+// The same for chunks that were asked to span steps. Those of all cells wait at once, so they may have to go to a file.
+struct SharedBlock {
+    BlockStore::Block room;
+    std::atomic<std::int64_t> steps_to_copy;
+    std::int64_t steps_to_commit = 0;
+    Commit write_chunks;
+};
+
+Commit one_after_the_other(std::vector<Commit> commits) {
+    return [commits = std::move(commits)] {
+        for (const Commit& commit : commits) {
+            commit();
+        }
+    };
+}
+
+// The shape of the cells that are put into the array together.
+const Coords& unit_of(const Array& array) { return array.block.empty() ? array.chunk : array.block; }
 
 void add_axis(View& view, std::int64_t origin, std::int64_t length, std::int64_t stride) {
     view.box.origin.push_back(origin);
@@ -42,11 +62,15 @@ public:
         selection_ = &delivery.selection;
         options_.identity = delivery.identity;
         options_.attributes = &delivery.attributes();
-        if (delivery.layout.kind == array::Layout::Kind::grid) {
-            options_.chunk = delivery.layout.chunk;
-        }
+        options_.layout = delivery.layout;
+        blocks_ = std::make_unique<BlockStore>(dataset_->context());
         plan_ = make_plan(*dataset_, *selection_, options_);
         written_.assign(plan_.arrays.size(), 0);
+        for (std::size_t number = 0; number < plan_.arrays.size(); ++number) {
+            if (!plan_.arrays[number].missing_steps.empty()) {
+                padded_.push_back(number);
+            }
+        }
         store_->define(plan_);
         return {.holes = array::Needs::Holes::filled, .cuts_chunks = true};
     }
@@ -55,7 +79,7 @@ public:
         array::Chunk& chunk = field.chunks.front();
         if (const Slot* slot = slot_of(field); slot != nullptr && !chunk.box.empty()) {
             chunk.grain = chunk.box.shape;
-            auto length = plan_.arrays[slot->array].chunk.rbegin();
+            auto length = unit_of(plan_.arrays[slot->array]).rbegin();
             for (std::size_t axis = chunk.grain.size(); axis-- > 0;) {
                 if (keeps_axis(field.assembly.choice(), axis)) {
                     chunk.grain[axis] = std::min(chunk.grain[axis], *length++);
@@ -72,6 +96,14 @@ public:
         return slot == nullptr ? Commit() : put(slot->array, in_array(field, *slot, tile));
     }
 
+    void end_step(array::Step step) override {
+        for (const std::size_t number : padded_) {
+            if (std::ranges::binary_search(plan_.arrays[number].missing_steps, step)) {
+                write_fill(number, step);
+            }
+        }
+    }
+
     void finish() override {
         for (std::size_t choice = 0; choice < plan_.slots.size(); ++choice) {
             if (selection_->choices[choice].variable.local) {
@@ -79,7 +111,11 @@ public:
             }
         }
         for (std::size_t i = 0; i < written_.size(); ++i) {
-            if (const Array& array = plan_.arrays[i]; written_[i] != array::volume(array.shape)) {
+            const Array& array = plan_.arrays[i];
+            if (array.is_step_coordinate) {
+                put(i, View::dense(plan_.arrays[i].steps.data(), sizeof(array::Step), Box::whole(array.shape)))();
+            }
+            if (written_[i] != array::volume(array.shape)) {
                 fail(Fault::conflict, "{}: '{}' got {} of its {} cells", options_.output, array.path, written_[i],
                      array::volume(array.shape));
             }
@@ -122,15 +158,63 @@ private:
     Commit put(std::size_t number, const View& cells) {
         const Array& array = plan_.arrays[number];
         std::vector<Commit> commits;
-        array::for_each_cell(Box::whole(array.shape), array.chunk, cells.box, [&](const Box& box, std::int64_t at) {
+        array::for_each_cell(Box::whole(array.shape), unit_of(array), cells.box, [&](const Box& box, std::int64_t at) {
             const View part = cells.part(intersection(box, cells.box));
-            commits.push_back(part.box == box ? put_whole(number, part) : put_part(number, box, at, part));
+            if (!array.block.empty()) {
+                commits.push_back(put_step_of_block(number, box, at, part));
+            } else {
+                commits.push_back(part.box == box ? put_whole(number, part) : put_part(number, box, at, part));
+            }
         });
-        return [commits = std::move(commits)] {
-            for (const Commit& commit : commits) {
-                commit();
+        return one_after_the_other(std::move(commits));
+    }
+
+    // `cells` are all that the block has at one step.
+    Commit put_step_of_block(std::size_t number, const Box& box, std::int64_t position, const View& cells) {
+        const Array& array = plan_.arrays[number];
+        std::unique_lock lock(mutex_);
+        std::shared_ptr<SharedBlock>& entry = unfinished_blocks_[{number, position}];
+        if (!entry) {
+            auto fresh = std::make_shared<SharedBlock>();
+            fresh->room = blocks_->allocate(array::volume(box.shape) * array.type.size);
+            fresh->steps_to_copy = fresh->steps_to_commit = box.shape.front();
+            entry = std::move(fresh);
+        }
+        const std::shared_ptr<SharedBlock> block = entry;
+        lock.unlock();
+        thread_local Bytes layer;
+        copy(cells, View::in(layer, array.type.size, cells.box));
+        blocks_->write(block->room, (cells.box.origin.front() - box.origin.front()) * layer.size(), layer);
+        if (block->steps_to_copy.fetch_sub(1) == 1) {
+            Bytes bytes = blocks_->take(block->room);
+            const View all = View::dense(bytes.data(), array.type.size, box);
+            std::vector<Commit> commits;
+            array::for_each_cell(box, array.chunk, box, [&](const Box& chunk, std::int64_t /*position*/) {
+                commits.push_back(put_whole(number, all.part(chunk)));
+            });
+            block->write_chunks = one_after_the_other(std::move(commits));
+            lock.lock();
+            unfinished_blocks_.erase({number, position});
+        }
+        return [block] {
+            if (--block->steps_to_commit == 0) {
+                block->write_chunks();
             }
         };
+    }
+
+    void write_fill(std::size_t number, array::Step step) {
+        const Array& array = plan_.arrays[number];
+        Box layer = Box::whole(array.shape);
+        layer.origin.front() = std::ranges::lower_bound(array.steps, step) - array.steps.begin();
+        layer.shape.front() = 1;
+        Bytes storage;
+        array::for_each_cell(Box::whole(array.shape), unit_of(array), layer,
+                             [&](const Box& box, std::int64_t /*position*/) {
+                                 const View cells = View::in(storage, array.type.size, intersection(box, layer));
+                                 fill(cells, array.fill);
+                                 put(number, cells)();
+                             });
     }
 
     [[nodiscard]] View make_room(Bytes& storage, std::size_t number, const Box& box) const {
@@ -209,6 +293,10 @@ private:
     std::vector<std::int64_t> written_;
     std::mutex mutex_;
     std::map<std::pair<std::size_t, std::int64_t>, std::shared_ptr<SharedChunk>> unfinished_;
+    std::unique_ptr<BlockStore> blocks_;
+    std::map<std::pair<std::size_t, std::int64_t>, std::shared_ptr<SharedBlock>> unfinished_blocks_;
+    /// The arrays that have missing steps.
+    std::vector<std::size_t> padded_;
 };
 
 }  // namespace

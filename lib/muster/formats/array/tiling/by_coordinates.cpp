@@ -288,12 +288,40 @@ private:
     std::set<std::pair<std::string_view, std::size_t>> staggered_;
 };
 
+// Where one piece of a split has changed, the shape that the others state is no longer the whole's.
+void forget_marked_places(std::span<FileParts> files) {
+    for (FileParts& file : files) {
+        if (!file.is_marked || std::ranges::none_of(file.parts, &Part::is_placed)) {
+            continue;
+        }
+        for (Part& part : file.parts) {
+            part.shape = part.box.shape;
+            part.box = array::Box::whole(part.shape);
+            part.is_placed = false;
+        }
+        file.is_stray_piece = true;
+        file.identity = {};
+        file.writer = array::no_rank;
+    }
+}
+
 }  // namespace
 
 void place_by_coordinates(const Context& context, std::span<FileParts> files, const ArrayInputOptions& options) {
     const auto is_placed = [](const FileParts& file) { return std::ranges::any_of(file.parts, &Part::is_placed); };
+    if (std::ranges::any_of(files, &FileParts::is_stray_piece)) {
+        forget_marked_places(files);
+    }
     if (files.size() > 1 && std::ranges::none_of(files, is_placed)) {
         CoordinatePlacer(context, tiles_of(files), options).run();
+    }
+    const auto stray =
+        std::ranges::find_if(files, [&](const FileParts& file) { return file.is_stray_piece && !is_placed(file); });
+    if (files.size() > 1 && stray != files.end()) {
+        throw Error(
+            Fault::conflict,
+            stray->name() + ": is of a set that has been cut since it was split, and nothing says where it belongs now",
+            "merge the pieces before they are changed");
     }
 }
 

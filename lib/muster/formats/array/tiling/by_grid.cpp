@@ -1,5 +1,6 @@
 #include <muster/formats/array/tiling/by_grid.hpp>
 
+#include <muster/array/conventions/time_units.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/input_order.hpp>
@@ -26,7 +27,7 @@ std::uint64_t digest_of_times(const FileParts& file) {
     for (const Part& part : file.parts) {
         const std::string_view units = text_attribute(part.variable->attributes, "units");
         if (part.steps && !part.steps->empty() && part.shape.empty() &&
-            (part.name() == axis || units.find(" since ") != std::string_view::npos)) {
+            (part.name() == axis || array::is_time_units(units))) {
             Bytes first;
             part.read(0, array::View::in(first, part.variable->type.size, part.box), {.wanted = &part.box});
             Digest digest;

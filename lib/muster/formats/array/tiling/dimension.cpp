@@ -1,5 +1,6 @@
 #include <muster/formats/array/tiling/dimension.hpp>
 
+#include <muster/array/conventions/meaning.hpp>
 #include <muster/base/digest.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/memory/quota.hpp>
@@ -37,12 +38,6 @@ AxisTraits traits_of(const Part& coordinate) {
     return {.name = variable.name,
             .epsilon = variable.type.kind == array::Kind::real ? epsilon : 0,
             .is_longitude = (units.empty() && is_named_so) || (units.starts_with("deg") && (is_east || is_named_so))};
-}
-
-bool has_other_units(const Part& a, const Part& b) {
-    const std::string_view x = text_attribute(a.variable->attributes, "units");
-    const std::string_view y = text_attribute(b.variable->attributes, "units");
-    return !x.empty() && !y.empty() && x != y;
 }
 
 class ElementsInMemory final : public Elements {
@@ -97,7 +92,8 @@ void Dimension::require_one_unit() const {
     for (const Member& member : members) {
         const Member& first = members.front();
         const Part& own = *member.coordinate;
-        if (own.variable != first.coordinate->variable && has_other_units(own, *first.coordinate)) {
+        if (own.variable != first.coordinate->variable &&
+            array::have_other_units(*own.variable, *first.coordinate->variable)) {
             fail(Fault::conflict, "{}: cannot be placed: its '{}' is in '{}', and that of {} in '{}'",
                  member.tile->file->name(), own.name(), text_attribute(own.variable->attributes, "units"),
                  first.tile->file->name(), text_attribute(first.coordinate->variable->attributes, "units"));

@@ -1,5 +1,6 @@
 #include <muster/formats/array/tiling/tile.hpp>
 
+#include <muster/array/conventions/time_units.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/paths.hpp>
@@ -24,7 +25,7 @@ bool tells_when(const FileParts& file, const Part& part) {
     const std::string name = lower_case(last_name(part.name()));
     return name == "time" || name == "t" || name.ends_with("ocean_time") ||
            last_name(part.name()) == text_attribute(*file.attributes, array::step_axis_attribute) ||
-           text_attribute(attributes, "units").find(" since ") != std::string_view::npos ||
+           array::is_time_units(text_attribute(attributes, "units")) ||
            text_attribute(attributes, "standard_name") == "time" || text_attribute(attributes, "axis") == "T";
 }
 

@@ -144,7 +144,7 @@ public:
     }
 
     [[nodiscard]] gridded::Rules rules() const override {
-        return {.title = "Zarr", .holds = holds, .allows_name = allows_name};
+        return {.title = "Zarr", .holds = holds, .allows_name = allows_name, .has_coordinates = true};
     }
 
     void define(const gridded::Plan& plan) override {

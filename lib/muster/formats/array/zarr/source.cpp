@@ -6,8 +6,10 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/chunk_keeper.hpp>
+#include <muster/formats/array/gridded/mark_check.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/record_limit.hpp>
+#include <muster/formats/array/tiling/whole_sources.hpp>
 #include <muster/formats/array/zarr/attributes.hpp>
 #include <muster/formats/array/zarr/chunk_files.hpp>
 #include <muster/formats/array/zarr/chunk_reader.hpp>
@@ -44,6 +46,48 @@ Bytes fill_of(const StoredArray& array) {
     }
     return gridded::element_of(Attribute{.type = {type.kind, array.fill.size()}, .elements = array.fill}, type)
         .value_or(Bytes());
+}
+
+// Nothing unless it is a list of int64 that can be read as it is. If not, it is read as a variable, which tells why.
+std::optional<Coords> read_step_numbers(const Context& context, const StoredArray& array) {
+    if (array.type() != array::type_of<std::int64_t>() ||
+        std::max(array.shape.front(), array.chunk.front()) > max_records / 8) {
+        return std::nullopt;
+    }
+    ChunkReader reader(context);
+    const std::int64_t length = array.chunk.front();
+    Coords numbers(array::divide_up(array.shape.front(), length) * length);
+    try {
+        for (std::int64_t at = 0; at < std::ssize(numbers); at += length) {
+            const Box box{.origin = {at}, .shape = {length}};
+            const View cells = View::dense(&numbers[at], sizeof(std::int64_t), box);
+            if (reader.has_file(array, box.origin)) {
+                reader.read(array, box.origin, cells.element_size, {cells.data, cells.size_in_bytes()});
+            } else {
+                fill(cells, array.fill);
+            }
+        }
+    } catch (const Error& /*error*/) {
+        return std::nullopt;
+    }
+    numbers.resize(array.shape.front());
+    return numbers;
+}
+
+marks::Findings check_marks(const Context& context, StoreMetadata& store) {
+    std::vector<marks::MarkedArray> arrays;
+    arrays.reserve(store.arrays.size());
+    for (StoredArray& array : store.arrays) {
+        arrays.push_back(
+            {.path = array.path, .attributes = &array.attributes, .axes = array.axis_names, .shape = array.shape});
+    }
+    marks::Findings findings = marks::check_marks(
+        store.attributes, arrays, [&](std::size_t number) { return read_step_numbers(context, store.arrays[number]); });
+    for (auto number = findings.step_coordinates.rbegin(); number != findings.step_coordinates.rend(); ++number) {
+        store.arrays.erase(store.arrays.begin() + static_cast<std::ptrdiff_t>(*number));
+    }
+    std::ranges::for_each(findings.omissions, [&](const std::string& text) { store.account.omit(text); });
+    return findings;
 }
 
 std::string axis_path(const StoredArray& array, std::size_t axis) {
@@ -110,6 +154,8 @@ public:
     ZarrSource(const Context& context, std::string folder, std::shared_ptr<ChunkKeeper> keeper)
         : context_(&context), name_(std::move(folder)), reader_(context), keeper_(std::move(keeper)) {
         StoreMetadata store = read_metadata(context, name_);
+        const marks::Findings findings = check_marks(context, store);
+        is_stray_piece_ = findings.is_stray_piece;
         contents_ = {.format = "zarr",
                      .data_model = array::DataModel::named_arrays,
                      .attributes = std::move(store.attributes),
@@ -126,7 +172,7 @@ public:
         require_sound(flaw_in(contents_.attributes));
         take_readable_arrays(store);
         progress_ = std::vector<Progress>(arrays_.size());
-        find_steps();
+        find_steps(findings.has_stale_steps);
         std::set<Step> steps;
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
             add_variable(arrays_[i], places_[i]);
@@ -138,6 +184,7 @@ public:
         contents_.account.close();
     }
 
+    [[nodiscard]] bool is_stray_piece() const { return is_stray_piece_; }
     [[nodiscard]] const std::string& name() const override { return name_; }
     [[nodiscard]] const array::Contents& contents() const override { return contents_; }
 
@@ -382,12 +429,9 @@ private:
         }
     }
 
-    void find_steps() {
-        bool has_stale_mark = false;
+    void find_steps(bool has_stale_mark) {
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
-            const bool is_marked = gridded::find_attribute(arrays_[i].attributes, marks::steps) != nullptr;
             places_[i].steps = take_steps(arrays_[i]);
-            has_stale_mark = has_stale_mark || (is_marked && places_[i].steps.empty());
         }
         // What muster wrote without steps must read back so.
         const bool is_ours =
@@ -508,6 +552,7 @@ private:
     std::vector<std::string> folders_;
     array::Contents contents_;
     std::int64_t items_ = 0;
+    bool is_stray_piece_ = false;
     mutable std::once_flag measured_;
     mutable std::uint64_t size_on_disk_ = 0;
 };
@@ -522,18 +567,20 @@ std::string folder_of(const InputFile& file) {
 
 }  // namespace
 
-array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& /*options*/) {
-    array::Sources sources(files.size());
+array::Sources open(const Context& context, std::span<const InputPointer> files, const ArrayInputOptions& options) {
+    std::vector<tiling::WholeSource> sources(files.size());
     const auto keeper = std::make_shared<ChunkKeeper>(context);
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            sources[i] = std::make_unique<ZarrSource>(context, folder_of(*files[i]), keeper);
+            auto source = std::make_unique<ZarrSource>(context, folder_of(*files[i]), keeper);
+            const bool is_stray_piece = source->is_stray_piece();
+            sources[i] = {std::move(source), files[i], is_stray_piece};
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }
     });
-    std::erase(sources, nullptr);
-    return sources;
+    std::erase_if(sources, [](const tiling::WholeSource& one) { return !one.source; });
+    return tiling::place_sources(context, std::move(sources), options);
 }
 
 }  // namespace muster::formats::zarr

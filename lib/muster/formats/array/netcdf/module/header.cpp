@@ -231,7 +231,8 @@ gridded::Rules rules() {
             .holds = holds,
             .allows_name = allows_name,
             .allows_axis_name = allows_name,
-            .has_records = true};
+            .has_records = true,
+            .has_coordinates = true};
 }
 
 std::vector<Defined> write_header(const Context& context, const gridded::Plan& plan, const HeaderOptions& options) {
