@@ -92,7 +92,7 @@ public:
     Findings run(std::vector<Attribute>& of_file, const ReadList& read_list) {
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
             if (has_mark(arrays_[i], step_numbers) && take_step_numbers(i, read_list)) {
-                findings_.step_coordinates.push_back(i);
+                findings_.step_coordinates.insert(findings_.step_coordinates.begin(), i);
             }
             drop_attribute(*arrays_[i].attributes, step_numbers);
         }

@@ -25,7 +25,7 @@ struct MarkedArray {
 struct Findings {
     /// For each kind of mark that was dropped, a clause that says so.
     std::vector<std::string> omissions;
-    /// Ascending: the arrays that are no variables, since they only number the steps.
+    /// Last first: the arrays that are no variables, since they only number the steps.
     std::vector<std::size_t> step_coordinates;
     bool has_stale_steps = false;
     /// The file has less than the whole, and its marks no longer say which part.

@@ -101,8 +101,8 @@ bool check_marks(Inventory& inventory, const std::string& records) {
             stored.elements->read(array::View::dense(values.data(), sizeof(std::int64_t), all), {.wanted = &all});
             return values;
         });
-    for (auto number = findings.step_coordinates.rbegin(); number != findings.step_coordinates.rend(); ++number) {
-        inventory.arrays.erase(inventory.arrays.begin() + static_cast<std::ptrdiff_t>(*number));
+    for (const std::size_t number : findings.step_coordinates) {
+        inventory.arrays.erase(inventory.arrays.begin() + static_cast<std::ptrdiff_t>(number));
     }
     std::ranges::move(findings.omissions, std::back_inserter(inventory.omissions));
     return findings.is_stray_piece;

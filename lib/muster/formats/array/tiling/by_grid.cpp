@@ -244,7 +244,7 @@ private:
                 return;
             }
         }
-        if (division.total() > array::max_array_size) {
+        if (division.total() > static_cast<double>(array::max_array_size)) {
             fail(Fault::limit, "{}: its grid is past the limit of an array's size",
                  division.uses.front().tile->file->name());
         }
