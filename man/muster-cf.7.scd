@@ -79,6 +79,10 @@ error, unless it is unpacked. One whose units differ always is; muster does not
 convert them. UDUNITS tells whether two spellings, such as "m/s" and "m s-1", are
 of one unit. Without its module they must be the same text.
 
+*actual_range* is left out of a region and of a choice of steps, of which it would
+not be true. Inputs that state different ones lose it too, and those with
+different valid ranges need *--unpack*, except as *muster-netcdf*(7) says.
+
 # SEE ALSO
 
 *muster-arrays*(7), *muster-netcdf*(7)

@@ -51,11 +51,9 @@ file of Zarr 2 is lost does its copy in .zmetadata stand in.
 
 # TIME
 
-A dimension whose coordinate has units such as "days since 2000-01-01" becomes
-the steps 0, 1, 2... of the arrays that begin with it, as netCDF's records do.
-So for T(time, y, x), the subscripts in *-v 'T[0:10, 5]'* are of y and x, and
-*--step* or *--time* chooses among the times. Stores are joined by time as
-*muster-cf*(7) describes.
+A dimension whose coordinate has units such as "days since 2000-01-01" is treated
+as a netCDF dimension with dates that is not unlimited; see *muster-cf*(7). So
+stores are joined by time, and *--time* chooses among the times of a lone one.
 
 Of several such dimensions, the one that most arrays begin with is taken. A
 store that muster wrote has the steps that it was given, or none.

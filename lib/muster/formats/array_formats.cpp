@@ -304,13 +304,14 @@ private:
 
 }  // namespace
 
-array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& options) {
+array::Dataset open_arrays(const Context& context, std::span<const Input> inputs, const ArrayInputOptions& given) {
+    ArrayInputOptions options = given;
     check_options(options.placing);
     if (!options.placing.axes.empty() && !options.placing.grid_axes.empty()) {
-        ArrayInputOptions by_position = options;
-        by_position.placing = with_grid_by_position(options.placing);
-        return open_arrays(context, inputs, by_position);
+        options.placing = with_grid_by_position(options.placing);
     }
+    options.wants_steps =
+        options.wants_steps || options.join.concat || (inputs.size() > 1 && options.join.step_pattern.empty());
     std::vector<Input> by_step;
     if (options.placing.grid.empty() ? options.join.concat || options.join.overlap != array::Overlap::refuse
                                      : options.join.step_pattern.empty()) {

@@ -195,13 +195,37 @@ def test_dates_that_choose_nothing_are_errors(sh, options, words):
     assert words in sh.fails(f"muster array merge in.nc {options} -o out.nc")
 
 
-def test_dates_are_shown(sh):
-    write(sh, "in.nc", [59, 60.25], calendar="360_day")
+@pytest.mark.parametrize("unlimited", [True, False])
+def test_dates_are_shown(sh, unlimited):
+    write(sh, "in.nc", [59, 60.25], calendar="360_day", unlimited=unlimited)
     both = ["2000-02-30T00:00:00", "2000-03-01T06:00:00"]
     assert [row["time"] for row in sh.rows("muster array stats in.nc -v sst --each-step")] == both
     assert sh.rows("muster array ls in.nc -v sst")[0]["time"] == "/".join(both)
     assert json.loads(sh("muster array ls in.nc --json"))["variables"][0]["time"] == both
-    assert dates(sh, "in.nc --raw") == ["59", "60.25"]
+    assert dates(sh, "in.nc --raw --step 0:") == ["59", "60.25"]
+
+
+@pytest.mark.parametrize("options, kept", [("-v sst", True), ("-v 'sst[:]'", True), ("-v 'sst[1:]'", False),
+                                           ("-v sst --step 1", False)])
+def test_a_part_does_not_state_the_range_of_the_whole(sh, options, kept):
+    write(sh, "in.nc", [1, 2], actual_range=np.float32([2, 4]))
+    sh(f"muster array extract in.nc {options} -o out.nc")
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert ("actual_range" in file["sst"].ncattrs()) == kept
+
+
+@pytest.mark.parametrize("kind", ["mar", "zarr"])
+def test_ranges_of_converted_months_are_not_taken_from_the_first(sh, kind):
+    for month, most in enumerate([5, 100, 100]):
+        write(sh, f"{month}.nc", [month], sst=[10 + month], actual_range=np.float32([10 + month] * 2),
+              valid_max=np.float32(most))
+        sh(f"muster array merge {month}.nc -o {month}.{kind}")
+    sh(f"muster array merge 1.{kind} 2.{kind} -o all.nc")
+    with netCDF4.Dataset(sh.folder / "all.nc") as file:
+        assert file["sst"].ncattrs() == ["valid_max"]
+    assert "another valid range" in sh.fails(f"muster array merge ?.{kind} -o three.nc")
+    sh(f"muster array merge ?.{kind} -o three.nc --unpack")
+    assert read(sh, "sst", "three.nc") == [[None] * 2, [11] * 2, [12] * 2]
 
 
 def test_diff_goes_by_the_dates(sh):
@@ -215,6 +239,15 @@ def test_diff_goes_by_the_dates(sh):
     sh("muster array diff a.nc c.nc -v sst --raw")
     write(sh, "d.nc", [0, 1, 2], calendar="julian")
     assert "calendar" in sh.run("muster array diff a.nc d.nc -v sst", status=1).stdout
+
+
+@pytest.mark.parametrize("kind", ["mar", "zarr", "h5", "nc"])
+def test_a_file_whose_time_is_an_axis_equals_its_copy(sh, kind):
+    write(sh, "in.nc", [1, 2], unlimited=False)
+    write(sh, "other.nc", [1, 2], unlimited=False, sst=[2, 5])
+    sh(f"muster array merge in.nc -o out.{kind}")
+    sh(f"muster array diff in.nc out.{kind} && muster array diff out.{kind} in.nc")
+    assert "sst" in sh(f"muster array diff other.nc out.{kind}", status=1)
 
 
 def cut(chance, length, most):

@@ -55,17 +55,18 @@ def test_xarray_finds_in_the_output_what_it_wrote(sh, stores):
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_time_becomes_the_steps(sh, stores, version):
-    rows = sh.rows(f"muster array cat {version}.zarr -v count")
+def test_time_becomes_the_steps_if_they_are_asked_for(sh, stores, version):
+    rows = sh.rows(f"muster array cat {version}.zarr -v count --step 0:")
     assert [(row["step"], row["value"]) for row in rows] == [("0", "0"), ("1", "1"), ("2", "2")]
-    sh(f"muster array merge {version}.zarr -o out.nc --verify && muster array merge tree{version}.zarr -o tree.nc")
+    sh(f"muster array merge {version}.zarr -o out.nc --verify --concat")
+    sh(f"muster array merge tree{version}.zarr -o tree.nc --concat")
     with netCDF4.Dataset(sh.folder / "out.nc") as file, netCDF4.Dataset(sh.folder / "tree.nc") as tree:
         assert file.dimensions["time"].isunlimited() and file["time"][:].tolist() == [0, 1, 60]
         assert (file["T"].dimensions, file["across"].dimensions) == (("time", "station"), ("station", "time"))
         assert file["packed"][:].tolist() == file["T"][:].tolist() and file["T"][:].mask.any()
         assert file["count"][:].tolist() == [0, 1, 2]
         assert [len(tree[group].dimensions["time"]) for group in ("daily", "once")] == [3, 1]
-        sh(f"muster array extract {version}.zarr -v 'T[1]' -o T.npy")
+        sh(f"muster array extract {version}.zarr -v 'T[:,1]' -o T.npy")
         assert_same(np.load(sh.folder / "T.npy"), file["T"][:, 1].data)
 
 

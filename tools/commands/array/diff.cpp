@@ -75,15 +75,23 @@ Exit run_array_diff(Invocation& call) {
                     "pipe 'muster array merge' into 'muster array diff - B'");
     }
     options.join.unpack = options.join.unpack && (input.asks_to_unpack() || (!is_flat(first) && !is_flat(second)));
+    const auto open_both = [&](bool wants_steps) {
+        formats::ArrayInputOptions own = options;
+        own.wants_steps = wants_steps;
+        array::Dataset a = formats::open_arrays(call.context(), first, options_for(own, first, second));
+        own.join.time_models = input.is_raw() ? std::vector<array::Variable>() : a.variables();
+        return std::pair(std::move(a), formats::open_arrays(call.context(), second, options_for(own, second, first)));
+    };
     // A joined file is compared with its months, whatever its dimension of time; but subscripts count a lone file's
-    // axes.
+    // axes, and a native file keeps the axis that it was given.
     const auto has_subscripts = [](const std::string& text) { return text.ends_with(']'); };
-    options.wants_steps =
-        options.wants_steps || first.size() > 1 || second.size() > 1 ||
-        (!is_flat(first) && !is_flat(second) && std::ranges::none_of(input.request().variables, has_subscripts));
-    const array::Dataset a = formats::open_arrays(call.context(), first, options_for(options, first, second));
-    options.join.time_models = input.is_raw() ? std::vector<array::Variable>() : a.variables();
-    const array::Dataset b = formats::open_arrays(call.context(), second, options_for(options, second, first));
+    const bool needs_steps = options.wants_steps || first.size() > 1 || second.size() > 1;
+    const bool tries_steps = !needs_steps && !is_flat(first) && !is_flat(second) &&
+                             std::ranges::none_of(input.request().variables, has_subscripts);
+    auto [a, b] = open_both(needs_steps || tries_steps);
+    if (tries_steps && a.steps().empty() != b.steps().empty()) {
+        std::tie(a, b) = open_both(false);
+    }
     const auto tolerance = absolute || relative
                                ? std::optional(array::Tolerance{absolute.value_or(0), relative.value_or(0)})
                                : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <muster/array/conventions/time_units.hpp>
 #include <muster/array/conventions/units.hpp>
+#include <muster/array/conventions/unpacking.hpp>
 
 #include <fmt/format.h>
 
@@ -51,6 +52,9 @@ std::optional<OtherMeaning> other_meaning(const Variable& a, const Variable& b, 
     if (!a.type.is_text() && counts(!a.fill.empty(), !b.fill.empty()) &&
         (both_are_whole ? !std::ranges::is_permutation(fill_values(a), fill_values(b)) : a.fill != b.fill)) {
         return OtherMeaning{"has another fill value than", true};
+    }
+    if (const ValidRange x = valid_range_of(a), y = valid_range_of(b); x != y && counts(x.is_stated(), y.is_stated())) {
+        return OtherMeaning{"has another valid range than", true, true};
     }
     return std::nullopt;
 }

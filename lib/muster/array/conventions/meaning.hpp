@@ -12,10 +12,11 @@ struct OtherMeaning {
     /// As in "has another fill value than".
     std::string words;
     bool goes_by_unpacking = false;
+    bool is_only_valid_range = false;
 };
 
-/// Its packing, its fill values, its type's members, its units or its calendar. Nothing if all of them agree. Unless
-/// `both_are_whole`, what one lacks does not count.
+/// Its packing, its fill values, its type's members, its units, its calendar or its valid range. Nothing if all of them
+/// agree. Unless `both_are_whole`, what one lacks does not count.
 [[nodiscard]] std::optional<OtherMeaning> other_meaning(const Variable& a, const Variable& b, bool both_are_whole);
 
 /// Whether both state units, and these are not the same by any spelling. Those of times have a calendar.

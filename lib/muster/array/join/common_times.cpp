@@ -117,7 +117,7 @@ Recoding recoding_of(const StoredTimes& stored, const CommonForm& form) {
     store_plainly(variable, form.variable.type, {});
     variable.fill = form.variable.fill;
     // These held only for the file's own times; and the others say what the times are counted from.
-    remove_attribute(variable, "actual_range");
+    remove_attribute(variable, actual_range);
     for (const std::string_view name :
          {"units", "calendar", "time_origin", "_FillValue", "missing_value", "_Unsigned"}) {
         const auto own = std::ranges::find(variable.attributes, name, &Attribute::name);

@@ -180,6 +180,9 @@ std::size_t Join::add_variable(std::size_t source, Variable variable) {
             remove_attribute(variable, "calendar");
         }
     }
+    if (!variable.repeats_definition) {
+        drop_other_ranges(variable, joined, both_are_whole);
+    }
     joined.local = joined.local || variable.local;
     if (joined.axis_names.empty()) {
         joined.axis_names = variable.axis_names;
@@ -219,6 +222,24 @@ std::string Join::describe_with_time(std::size_t variable, Step step) const {
 void Join::require_one_meaning(std::size_t variable) const {
     if (const auto found = ambiguities_.find(variable); found != ambiguities_.end()) {
         throw Error(found->second);
+    }
+}
+
+// The first input's least and greatest values would not be those of the whole.
+void Join::drop_other_ranges(Variable& variable, Variable& joined, bool both_are_whole) {
+    const Attribute* own = find_attribute(variable.attributes, actual_range);
+    const Attribute* kept = find_attribute(joined.attributes, actual_range);
+    if (own == nullptr && kept == nullptr) {
+        return;
+    }
+    const std::string words =
+        fmt::format("the {} of '{}' is left out: not all inputs state it alike", actual_range, joined.name);
+    if (own != nullptr && kept != nullptr ? *own != *kept : both_are_whole || reported_.contains(words)) {
+        remove_attribute(variable, actual_range);
+        remove_attribute(joined, actual_range);
+        if (reported_.insert(words).second) {
+            context_.omit(words);
+        }
     }
 }
 

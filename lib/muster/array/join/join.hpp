@@ -67,6 +67,7 @@ private:
     /// Returns its number in the dataset.
     [[nodiscard]] std::size_t add_variable(std::size_t source, Variable variable);
     [[nodiscard]] std::string find_missing_ranks(Step step) const;
+    void drop_other_ranges(Variable& variable, Variable& joined, bool both_are_whole);
     void add_attributes(std::vector<Attribute>& kept, const std::vector<Attribute>& found, const std::string& owner,
                         const Source& source);
     void report_difference(const std::string& what, const Source& source);

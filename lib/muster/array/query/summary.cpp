@@ -5,6 +5,7 @@
 #include <muster/array/copy/transfer.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/numbers.hpp>
+#include <muster/array/select/coordinates.hpp>
 
 #include <fmt/core.h>
 
@@ -73,6 +74,37 @@ void add_dates(const Dataset& dataset, const Choice& choice, Summary& summary) {
     }
 }
 
+// For a time that is an axis like the others.
+void add_axis_dates(const Dataset& dataset, const Assembly& assembly, Summary& summary) {
+    const std::size_t number = assembly.choice().number;
+    std::vector<Coordinate> coordinates = coordinates_of(dataset, number);
+    if (assembly.choice().variable.axes == 1) {
+        coordinates.push_back({.number = number, .axes = {0}});
+    }
+    for (const Coordinate& coordinate : coordinates) {
+        const std::optional<TimeUnits> units = TimeUnits::of(dataset.variables()[coordinate.number]);
+        if (coordinate.axes.size() != 1 || !units || !units->epoch().calendar) {
+            continue;
+        }
+        CoordinateReader reader(dataset, coordinate);
+        const Box& window = assembly.region().window();
+        const auto date_at = [&](std::int64_t index) {
+            Box cell{.origin = window.origin, .shape = Coords(window.axes(), 1)};
+            cell.origin[coordinate.axes.front()] = index;
+            const auto values = reader.read(assembly, cell);
+            const std::optional<Instant> instant = values ? units->instant_of(values->elements) : std::nullopt;
+            return instant ? units->text(*instant) : "";
+        };
+        try {
+            summary.first_date = date_at(window.origin[coordinate.axes.front()]);
+            summary.last_date = date_at(window.end(coordinate.axes.front()) - 1);
+        } catch (const Error& error) {
+            dataset.context().note(fmt::format("no dates are shown: {}", error.what()));
+        }
+        return;
+    }
+}
+
 double cells_in(const std::vector<Box>& boxes) {
     double cells = 0;
     for (const Box& box : boxes) {
@@ -107,6 +139,9 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                 cells +=
                     static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
                 covered += cells_in(assembly.partition().covered());
+                if (choice.variable.constant && !choice.variable.local && volume(region.window().shape) > 0) {
+                    add_axis_dates(dataset, assembly, summary);
+                }
                 const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
                 if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, reader, weight)) {
                     unranged.insert(number);

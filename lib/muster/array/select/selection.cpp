@@ -1,5 +1,6 @@
 #include <muster/array/select/selection.hpp>
 
+#include <muster/array/conventions/recoding.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/select/by_coordinates.hpp>
 #include <muster/array/select/by_dates.hpp>
@@ -255,6 +256,13 @@ Bytes series_of(const Dataset& dataset, const Choice& choice) {
     return series.steps == choice.steps ? std::move(series.values) : Bytes();
 }
 
+bool leaves_cells_out(const Dataset& dataset, const Choice& choice) {
+    return choice.steps != dataset.steps_of(choice.number) || choice.finder ||
+           std::ranges::any_of(choice.subscripts, [](const Subscript& one) {
+               return one.start || one.stop || one.stride.value_or(1) != 1;
+           });
+}
+
 }  // namespace
 
 void set_fillers(const Dataset& dataset, std::vector<Choice>& choices) {
@@ -311,6 +319,9 @@ Selection select(const Dataset& dataset, const Request& request) {
         choose_dates(dataset, request.times, selection);
     }
     for (Choice& choice : selection.choices) {
+        if (find_attribute(choice.variable.attributes, actual_range) != nullptr && leaves_cells_out(dataset, choice)) {
+            remove_attribute(choice.variable, actual_range);
+        }
         if (selection.choices.size() == 1) {
             choice.series = series_of(dataset, choice);
         }

@@ -91,8 +91,6 @@ void check_part_count(const Context& context, const std::string& file, std::uint
 std::vector<Surveyed> survey_files(const Context& context, std::span<const InputPointer> files,
                                    const ArrayInputOptions& options) {
     const bool as_hdf5 = lower_case(options.from) == "hdf5";
-    const bool wants_steps =
-        options.wants_steps || options.join.concat || (files.size() > 1 && options.join.step_pattern.empty());
     std::vector<Surveyed> surveyed(files.size());
     PartMaker maker;
     ElementsMaker elements(context);
@@ -100,7 +98,7 @@ std::vector<Surveyed> survey_files(const Context& context, std::span<const Input
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
             surveyed[i] = survey_file(read_inventory(context, files[i], as_hdf5, files.size(), elements), maker,
-                                      files.size() == 1, wants_steps, options.join.concat);
+                                      files.size() == 1, options.wants_steps, options.join.concat);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");
         }

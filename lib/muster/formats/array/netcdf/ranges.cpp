@@ -127,7 +127,8 @@ void widen_variable(std::span<const Holder> holders, bool will_unpack) {
     const Variable& first = holders.front().variable();
     if (!will_unpack && std::ranges::all_of(holders, [&](const Holder& holder) {
             const Variable& own = holder.variable();
-            return own.type == first.type && !own.type.is_text() && !other_meaning(own, first, true);
+            const std::optional<array::OtherMeaning> other = other_meaning(own, first, true);
+            return own.type == first.type && !own.type.is_text() && (!other || other->is_only_valid_range);
         })) {
         std::ranges::for_each(valid_attributes, [&](const RangeAttribute& kind) { widen(kind, holders, ranges); });
     }
@@ -138,6 +139,8 @@ void widen_variable(std::span<const Holder> holders, bool will_unpack) {
             const auto own = std::ranges::find(whole.attributes, name, &Attribute::name);
             if (own != whole.attributes.end() && range) {
                 *own = *range;
+            } else if (range) {
+                whole.attributes.push_back(*range);
             } else if (own != whole.attributes.end()) {
                 drop_attribute(whole.attributes, name);
                 holder.file.file->account.omit(

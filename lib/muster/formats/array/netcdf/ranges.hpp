@@ -2,11 +2,12 @@
 
 // The attributes that say between which values a variable's cells lie.
 
+#include <muster/array/conventions/recoding.hpp>
 #include <muster/formats/array/gridded/parts.hpp>
 
 namespace muster::formats::netcdf {
 
-constexpr std::string_view actual_range = "actual_range";
+using array::actual_range;
 
 struct RangedFile {
     FileParts* file;

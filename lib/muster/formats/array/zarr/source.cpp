@@ -151,7 +151,7 @@ std::vector<std::size_t> find_time_series(std::span<const StoredArray> arrays) {
 
 class ZarrSource final : public array::Source {
 public:
-    ZarrSource(const Context& context, std::string folder, std::shared_ptr<ChunkKeeper> keeper)
+    ZarrSource(const Context& context, std::string folder, std::shared_ptr<ChunkKeeper> keeper, bool wants_steps)
         : context_(&context), name_(std::move(folder)), reader_(context), keeper_(std::move(keeper)) {
         StoreMetadata store = read_metadata(context, name_);
         const marks::Findings findings = check_marks(context, store);
@@ -172,7 +172,7 @@ public:
         require_sound(flaw_in(contents_.attributes));
         take_readable_arrays(store);
         progress_ = std::vector<Progress>(arrays_.size());
-        find_steps(findings.has_stale_steps);
+        find_steps(findings.has_stale_steps, wants_steps);
         std::set<Step> steps;
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
             add_variable(arrays_[i], places_[i]);
@@ -429,14 +429,14 @@ private:
         }
     }
 
-    void find_steps(bool has_stale_mark) {
+    void find_steps(bool has_stale_mark, bool wants_steps) {
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
             places_[i].steps = take_steps(arrays_[i]);
         }
         // What muster wrote without steps must read back so.
         const bool is_ours =
             std::ranges::any_of(arrays_, [](const StoredArray& array) { return array.written.has_value(); });
-        if ((is_ours && !has_stale_mark) ||
+        if ((!has_stale_mark && (is_ours || !wants_steps)) ||
             std::ranges::any_of(places_, [](const Place& place) { return !place.steps.empty(); })) {
             return;
         }
@@ -572,7 +572,7 @@ array::Sources open(const Context& context, std::span<const InputPointer> files,
     const auto keeper = std::make_shared<ChunkKeeper>(context);
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            auto source = std::make_unique<ZarrSource>(context, folder_of(*files[i]), keeper);
+            auto source = std::make_unique<ZarrSource>(context, folder_of(*files[i]), keeper, options.wants_steps);
             const bool is_stray_piece = source->is_stray_piece();
             sources[i] = {std::move(source), files[i], is_stray_piece};
         } catch (const Error& error) {
