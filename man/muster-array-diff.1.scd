@@ -15,7 +15,8 @@ Compares the selected variables by name, and their steps by date or else by numb
 whatever the chunks and the formats. Values are unpacked, as *muster-cf*(7) says,
 and times are compared whatever their origins. Then types and bits must be equal,
 or the cell must be missing on both sides. A variable, a step or a cell that only
-one side has is a difference. Of the attributes, only the units are compared.
+one side has is a difference, but for the dates at which all of a
+variable is missing. Of the attributes, only the units are compared.
 *--raw* compares what is stored, step by step.
 
 It prints nothing if the sides agree. Otherwise the column *what* says how a

@@ -241,6 +241,17 @@ def test_diff_goes_by_the_dates(sh):
     assert "calendar" in sh.run("muster array diff a.nc d.nc -v sst", status=1).stdout
 
 
+def test_months_equal_their_join_though_one_lacks_a_variable(sh):
+    write(sh, "1.nc", [1]), write(sh, "2.nc", [2])
+    with netCDF4.Dataset(sh.folder / "1.nc", "a") as file:
+        file.createVariable("ice", "f4", ("time", "x"))[:] = [[3, 4]]
+    sh("muster array merge ?.nc -o all.nc && muster array merge ?.nc -o all.mar")
+    sh("muster array diff all.mar all.nc && muster array diff all.nc all.mar")
+    with netCDF4.Dataset(sh.folder / "all.nc", "a") as file:
+        file["ice"][1, 1] = 0
+    assert [row["name"] for row in sh.rows("muster array diff all.mar all.nc", status=1)] == ["ice"]
+
+
 @pytest.mark.parametrize("kind", ["mar", "zarr", "h5", "nc"])
 def test_a_file_whose_time_is_an_axis_equals_its_copy(sh, kind):
     write(sh, "in.nc", [1, 2], unlimited=False)

@@ -1,7 +1,9 @@
 #include <muster/array/query/difference.hpp>
 
+#include <muster/array/codec/value_range.hpp>
 #include <muster/array/conventions/meaning.hpp>
 #include <muster/array/query/cell_comparison.hpp>
+#include <muster/array/query/summary.hpp>
 #include <muster/base/fail.hpp>
 
 #include <fmt/ranges.h>
@@ -50,6 +52,20 @@ bool have_one_shape(const Assembly& a, const Assembly& b) {
         return a.region().shape() == b.region().shape() ? x == y : x.shape == y.shape;
     }
     return long_axes(x.shape) == long_axes(y.shape) && (x.shape != a.region().shape() || y.shape != b.region().shape());
+}
+
+// Where a variable lacks steps of a shared axis of time, netCDF and Zarr give it fill values.
+bool has_values_at(const Dataset& dataset, Choice choice, std::vector<Step> steps) {
+    const ElementType type = choice.variable.type;
+    if (steps.empty() || value_range(type, std::vector<std::uint8_t>(type.size), {}).empty()) {
+        return !steps.empty();
+    }
+    std::ranges::sort(steps);
+    choice.steps = steps;
+    choice.series = {};
+    const Summary summary =
+        summarise(dataset, {.choices = {std::move(choice)}, .steps = std::move(steps)}, Ranges::all).front();
+    return summary.coverage < 1 || !summary.range.empty();
 }
 
 class Comparer {
@@ -140,16 +156,24 @@ private:
             }
         }
         StepPairs pairs;
-        Difference lone{.name = a.variable.name, .what = "times"};
+        std::array<std::vector<Step>, 2> lone;
         for (const auto& [instant, pair] : by_time) {
             if (pair[0] != no_step && pair[1] != no_step) {
                 pairs.push_back(pair);
-            } else if (std::string& first = pair[0] != no_step ? lone.first : lone.second; first.empty()) {
-                first = times[0]->units().text(instant);
+            } else {
+                const std::size_t side = pair[0] != no_step ? 0 : 1;
+                lone.at(side).push_back(pair.at(side));
             }
         }
-        if (pairs.size() < by_time.size()) {
-            found.push_back(std::move(lone));
+        const auto first_lone = [&](std::size_t side, const Choice& choice) {
+            return has_values_at(sides_.at(side)->dataset, choice, lone.at(side))
+                       ? times.at(side)->date_at(lone.at(side).front())
+                       : "";
+        };
+        if (Difference lack{
+                .name = a.variable.name, .what = "times", .first = first_lone(0, a), .second = first_lone(1, b)};
+            !lack.first.empty() || !lack.second.empty()) {
+            found.push_back(std::move(lack));
         }
         return pairs;
     }

@@ -76,9 +76,14 @@ void add_dates(const Dataset& dataset, const Choice& choice, Summary& summary) {
 
 // For a time that is an axis like the others.
 void add_axis_dates(const Dataset& dataset, const Assembly& assembly, Summary& summary) {
+    const Variable& variable = assembly.choice().variable;
+    const Box& window = assembly.region().window();
+    if (!variable.constant || variable.local || volume(window.shape) == 0) {
+        return;
+    }
     const std::size_t number = assembly.choice().number;
     std::vector<Coordinate> coordinates = coordinates_of(dataset, number);
-    if (assembly.choice().variable.axes == 1) {
+    if (variable.axes == 1) {
         coordinates.push_back({.number = number, .axes = {0}});
     }
     for (const Coordinate& coordinate : coordinates) {
@@ -87,7 +92,6 @@ void add_axis_dates(const Dataset& dataset, const Assembly& assembly, Summary& s
             continue;
         }
         CoordinateReader reader(dataset, coordinate);
-        const Box& window = assembly.region().window();
         const auto date_at = [&](std::int64_t index) {
             Box cell{.origin = window.origin, .shape = Coords(window.axes(), 1)};
             cell.origin[coordinate.axes.front()] = index;
@@ -139,9 +143,7 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                 cells +=
                     static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
                 covered += cells_in(assembly.partition().covered());
-                if (choice.variable.constant && !choice.variable.local && volume(region.window().shape) > 0) {
-                    add_axis_dates(dataset, assembly, summary);
-                }
+                add_axis_dates(dataset, assembly, summary);
                 const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
                 if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, reader, weight)) {
                     unranged.insert(number);
