@@ -12,16 +12,23 @@ muster-chrome - Chrome trace-event JSON, as PyTorch and other profilers write it
 
 A file is an array of events, or an object with one under *traceEvents*. It may
 be gzipped, whatever its name, and may come from a pipe. An array by itself need
-not be closed. If a file is not recognised by its start, give *--from chrome*.
+not be closed, and may be empty.
 
 Times
-	*ts* and *dur* are read as decimals, and rounded to the nearest nanosecond.
-	*baseTimeNanoseconds* is added, wherever it stands.
+	*ts* and *dur* are read as decimals. A slice's start and end are rounded to
+	the nearest nanosecond. *baseTimeNanoseconds* is added, whether it stands in
+	the outermost object or in *viztracer\_metadata*.
 
 Ranks
-	A file is one rank: *distributedInfo.rank*, or else its place among the
-	inputs, from 0. If another file says that it is that rank, it gets the lowest
-	that is free. *--as-rank* overrides both. Several files may have one rank.
+	A file is one rank: *distributedInfo.rank*, or else that of its folder, as in
+	rank3/trace.json. *--as-rank* overrides both. Several files may have one rank.
+
+	Failing those, ranks count from 0 in the order of the inputs, with a note. A
+	file whose number another has stated gets the lowest that is free. A process's
+	successive profiles share a rank. Those are files of one folder, host and pid
+	that do not overlap in time, and are either named _WORKER_._TIME_.pt.trace.json,
+	or are PyTorch's and differ only in numbers, without "rank" or "worker" in
+	their names.
 
 Threads
 	Each pair of *pid* and *tid* that has events is a thread, with a name such as
@@ -44,16 +51,16 @@ Overlaps
    Where they do not nest with the X of their track, those count as overlaps.
 |  b, n, e
 :  states and instants on threads named "async _CATEGORY_", one for each id that
-   is open
+   is open. An e with a name closes only a b of that name.
 |  i, I
 :  an instant
 |  C
 :  a counter for each argument, named "_NAME_ _KEY_", or _NAME_ for the key
-   *value*
+   *value*. It is its process's, so all its values go to the thread that sets
+   it first. Those of other threads get the attribute *tid*.
 |  s, t, f
 :  a flow. Each file's categories, names and ids get numbers of their own, from
    the rank times 10^12, or from 2^63 where the ids are texts or far apart.
-   An f without *bp* binds to the next slice, and gets the attribute *bp*: next.
 |  M
 :  the names and the order of threads
 |  other
@@ -61,17 +68,43 @@ Overlaps
 
 *cat* is the name's category. *args*, and fields that mean nothing to muster,
 are attributes. The other members of the outermost object are attributes of the
-trace, up to 1 MiB in all.
+trace, up to 1 MiB in all. Those in which PyTorch's profiles differ, such as
+*traceName*, go under the attribute "rank _N_", or "rank _N_, profile 2" and so
+on, up to 8 MiB for all files.
+
+An escape that is half a surrogate pair stays as its text, such as \\udce9.
+
+## Flows
+
+A flow belongs to the slice that Perfetto gives it. *bind\_id* with *flow\_out*
+or *flow\_in* makes one too, which has no name. Unless the slice is the innermost
+open state, the attribute *bp* says which it is:
+
+[[ *next*
+:< the next to start on its thread: an f without "bp": "e"
+|  *previous*
+:  the last to start, which is an instant or an X that has ended
+|  *own*
+:  the one that has it as its *bind\_id*
+|  *none*
+:  none: there is no slice, or the flow has started before
+
+Where steps and ends have one time, the attribute *tie* keeps their order.
 
 ## What is not carried
 
-A command that writes a trace names these, and *--remove-inputs* then keeps the
-inputs. Most profilers' files have some of them.
+*--remove-inputs* keeps inputs that have any of these. Nearly all profiles have
+some of the first kind, which are named only then:
 
-- Metadata other than names and labels; sort indices, which only order threads;
-  the names of processes and threads without events.
-- A pid or a tid that gives way to a name, and the tid of an asynchronous event.
-- The ids of flows, the *scope* of an id, and that it is local.
+- A pid or a tid that gives way to a name; the ids of flows; sort indices, which
+  only order threads; the times of metadata.
+- The names of processes and threads without events, and all but the last of
+  several names.
+
+Any command that writes a trace names the others:
+
+- Metadata other than names and labels.
+- The tid of an asynchronous event, the *scope* of an id, and that it is local.
 - Fields that mean nothing in their phase, such as *dur* on an instant; the name
   of an end that differs from its begin's; digits below a nanosecond.
 - Members of the outermost object beyond that 1 MiB.
@@ -86,6 +119,9 @@ control character that is not escaped, are errors. The byte that the message
 names counts in the unpacked text. *--salvage* keeps all other events. A rank or
 a base time that stood after a cut is lost with it.
 
+*--salvage* also keeps strings with bare backslashes, such as Windows paths. If
+one backslash of a string starts no escape, all of them are taken as they stand.
+
 # WRITING
 
 The output is strict JSON, gzipped if its name ends in .gz, for Perfetto and
@@ -93,11 +129,21 @@ chrome://tracing. It reads back as the same events.
 
 - Times count from the first event, whose time is *baseTimeNanoseconds*.
 - Each rank is a process named "rank _N_". Pids count from 1.
-- States are B and E. One that is left while later ones are open gets a track of
-  its own beside its thread.
-- A send and a receive are slices of no length, with an arrow between them.
-  Viewers do not draw an arrow that ends before it starts.
-- A collective is an instant at its end. So is a leave that closes nothing.
+- A state is an X, with the attributes of its enter and its leave. One that is
+  left while later ones are open gets a track of its own beside its thread.
+- A state that is never closed is a B. If a closed one starts with it, it is an X
+  that ends with the trace, since Perfetto would end a B with that child.
+- A send and a receive are slices of no length, with an arrow between them by
+  *bind\_id*. Viewers do not draw an arrow that ends before it starts.
+- A collective is an instant at its end. It is called "collective" if a state has
+  its name, so that a query counts the call once.
+- A leave that closes nothing is an instant.
+- A counter that several threads of a rank set has the thread as its *id*, except
+  on thread 0.
+- Perfetto ties a flow to the last X even if that has ended. So before a flow that
+  belongs to the state around that X, there is an E that closes nothing. This
+  fails only where the X, the flow and the state all end in one nanosecond.
+- Entries are not sorted. The end of an arrow that takes no time may stand last.
 - A byte that is not UTF-8 is written as the text \\xNN. Only the names
   of events get their bytes back. In attributes, NaN and the infinities become
   strings. Either change to an attribute draws a note.
@@ -109,7 +155,11 @@ and the trace's attributes. In an event it says what that stands for:
 [[ *location*
 :< metadata that gives a track its rank and thread. Flows on such a track keep
    their ids.
-|  *send*, *recv*, *collective*, *leave*
+|  a number
+:  a closed state. So many events of its thread come before its leave, at that
+   time; 0 if those are only leaves of states inside it. If the leave has
+   attributes, the fields *enter* and *leave* have those of each end.
+|  *enter*, *leave*, *instant*, *send*, *recv*, *collective*, *flow*
 :  an event of that kind
 |  *int64*, *uint64*, *float64*
 :  a counter of that type
@@ -122,15 +172,18 @@ One event may take 32 MiB of text. Records wait in *--tmpdir* when they outgrow
 *--memory*. So do the events of an output, of which nothing is written until the
 last has come. One gzip stream is unpacked by one thread.
 
-The X events that start at one very time inside a B wait together, with some 130
-bytes each and their arguments. A file is refused if they take more than half of
-*--memory*, and more than 64 MiB.
+The flows of one very time, and the X events that start then inside a B, wait
+together, with some 170 bytes each and their arguments. A file is refused if they take
+more than half of *--memory*, and more than 64 MiB.
 
 Reading a file and writing one have the limit on open states of *muster*(1). In
-reading, each thread that is added for slices which overlap counts as 32 states.
+reading, each thread that is added for slices which overlap counts as 32 states,
+and a state that muster wrote as two. In writing, so does a flow that waits for
+the next slice.
 
 *shift --in-place* takes only files that muster wrote.
 
 # SEE ALSO
 
-*muster-traces*(7), *muster-trace-formats*(7), *muster-trace-merge*(1)
+*muster-traces*(7), *muster-perfetto*(7), *muster-trace-formats*(7),
+*muster-trace-merge*(1)

@@ -24,16 +24,24 @@ Times keep their nanoseconds. If any lies before 0, all count from the first.
 |  collective
 :  an instant at its end, with its duration
 |  flow
-:  an arrow between the slices around its ends, or instants where there are none
+:  an arrow to each step, and from the latest step to each end. It joins the
+   states around these, or instants where there are none, or the slices that the
+   attribute *bp* names; see *muster-chrome*(7).
 |  counter
-:  a track for each location and name
+:  a track for each location and name. It has the thread's name too if other
+   threads of the rank set that counter.
 
-A state that overlaps another without nesting goes to a track of its own. One
-that outlasts a state which began with it, after something inside both has begun
-then too, is cut in two there. A state that is never closed ends with the trace,
-and a leave that closes nothing is an instant.
+A message or a collective that has the name of a state is called "send", "recv"
+or "collective" instead, with its name as an argument. So a query counts the call
+once.
 
-Perfetto draws no arrow for a message that arrives before it was sent.
+A state that overlaps another without nesting goes to a track of its own, and a
+leave that closes nothing is an instant. A state that is never closed has the
+duration -1. It ends with the trace only if an arrow from a later slice leads to
+it, or to an unclosed state around it.
+
+Perfetto draws no arrow for a message that arrives before it was sent. A flow's
+arrow to a slice that is over when the other begins may point the other way.
 
 Of the definitions it holds categories, hosts and the names of locations. The
 others are named as left out, and so are the names, times and attributes of flows
@@ -44,8 +52,9 @@ between slices, and the categories and attributes of counters.
 muster does not read this format, so *--verify* does not work with it. A browser
 holds a few hundred MB of it; *extract* makes smaller pieces.
 
-Events are written as they come. Open states have the limit of *muster*(1). A flow
-that is tied to one counts as one more, and the first as four.
+Events wait in *--tmpdir* when they outgrow *--memory*, and nothing is written
+until the last has come. Open states have the limit of *muster*(1), and may have
+twice as many arrows at one time.
 
 # SEE ALSO
 

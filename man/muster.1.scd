@@ -41,7 +41,8 @@ _FILE_
 _FOLDER_
 	The files in it, other than hidden ones and the output. Subfolders, and
 	files of no known format, are reported and left out. An empty file is an
-	error, since it is what a killed rank leaves.
+	error, since it is what a killed rank leaves. A subfolder with a name such as
+	rank3 stands for its .json and .json.gz files.
 
 A BP or Zarr folder, a .meta file with its .data, and an OTF2 archive are each
 one input.

@@ -6,6 +6,7 @@
 #include <muster/base/threads/parallel.hpp>
 #include <muster/formats/array/format.hpp>
 #include <muster/formats/input_copies.hpp>
+#include <muster/formats/trace/format.hpp>
 
 #include <algorithm>
 
@@ -54,10 +55,17 @@ struct Verdict {
 Verdict judge(InputFile& file, Half likely) {
     const Bytes head = file.head(Format::head_size);
     const Format* format = recognise_in(likely, head);
-    return {
-        .format = format != nullptr ? format : recognise_in(likely == Half::array ? Half::trace : Half::array, head),
-        .empty = head.empty(),
-        .zeros = as_text(head).find_first_not_of('\0') == std::string_view::npos};
+    format = format != nullptr ? format : recognise_in(likely == Half::array ? Half::trace : Half::array, head);
+    for (const Format* row : formats_of(Half::trace)) {
+        const auto recognises = as_trace_format(*row).recognise_past_head;
+        if (format == nullptr && recognises != nullptr && (likely == Half::trace || !file.is_pipe()) &&
+            recognises(file, head)) {
+            format = row;
+        }
+    }
+    return {.format = format,
+            .empty = head.empty(),
+            .zeros = as_text(head).find_first_not_of('\0') == std::string_view::npos};
 }
 
 // That takes a few more reads. Null if it is of none.

@@ -66,7 +66,8 @@ def test_mpe_logs(sh, data, request, case, cause, source, ending):
     ("public/rlog/barrier.rlog", "mtr", "levels"), ("made/otf2/eztrace-halo8", "otf2", "system tree"),
     *((f"public/otf2/scorep-{name}", "mtr", "properties") for name in ("gpu-metrics", "ping-pong", "ping-pong-papi")),
     *((f"public/chrome/torch-{name}", "mtr", "pids and tids")
-      for name in ("alexnet", "cpu-rank34", "epoch-ns", "nccl", "rocm", "two-ranks")),
+      for name in ("alexnet", "cpu-rank34", "epoch-ns", "nccl", "rocm")),
+    ("public/chrome/torch-two-ranks", "mtr", "ranks 2-127 are missing"),
     ("public/chrome/rocprof-strings", "mtr", '"sort_index"')])
 def test_the_corpus(sh, corpus, case, ending, cause):
     copy(sh, corpus / case)

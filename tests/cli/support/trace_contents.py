@@ -152,7 +152,7 @@ def of_chrome(content, position):
         elif phase in "XBb":
             found.add(time, rank, "enter", name)
             open_names[track].append(name)
-        if phase in "XEe" and "muster" not in entry:
+        if phase in "XEe" and not isinstance(entry.get("muster"), str):
             found.add(time + 1000 * entry.pop("dur", 0), rank, "leave", open_names[track].pop())
         elif phase == "i":
             found.add(time, rank, "instant", name)

@@ -99,6 +99,19 @@ def test_asynchronous_slices_pair_by_id(sh):
                                             ("r", 7000, 8000, 0, 0)]
 
 
+def test_an_asynchronous_end_of_another_name_closes_nothing(sh):
+    save(sh, "a.json", [at(ph, ts, name=name, cat="c", id=1) for ph, ts, name in [
+        ("e", 0, "request"), ("b", 1, "request"), ("e", 2, "earlier"), ("e", 3, "request")]])
+    assert states(sh, "a.json") == [("request", 1000, 3000, 0, 0)]
+
+
+def test_the_values_of_a_counter_go_to_one_thread(sh):
+    save(sh, "a.json", [at("C", ts, pid, tid, name="queue", args={"value": ts})
+                        for ts, (pid, tid) in enumerate([(1, 8), (1, 7), (2, 7), (1, 8)])])
+    assert rows(sh, "a.json", "thread", "value", "attrs") == [
+        ("0", "0", ""), ("0", "1", '{"tid":7}'), ("1", "2", ""), ("0", "3", "")]
+
+
 def test_counters_instants_and_unknown_phases(sh):
     save(sh, "a.json", [at("C", 1, name="heap", args={"used": 2**63, "value": -1, "rate": 0.5, "note": "x"}),
                         at("I", 2, name="i", s="g", tts=4, args={"tts": [1, {"é": None}]}),
@@ -168,7 +181,7 @@ def test_gzip_and_pipes_are_known_by_content(sh):
         assert sh(line) == expected
 
 
-@pytest.mark.parametrize("bad", [b'a"b', b'a "b" c', b'a"}', b'a":"b', b"C:\\dir", b"end\\", b"a\x01\n", b"\xff\xc3"])
+@pytest.mark.parametrize("bad", [b'a"b', b'a "b" c', b'a"}', b'a":"b', b"end\\", b"a\x01\n", b"\xff\xc3"])
 @pytest.mark.parametrize("victims", [(0,), (700, 701, 1500), (1999,)])
 def test_an_invalid_string_costs_only_its_event(sh, bad, victims):
     entries = numbered(2000)
@@ -186,6 +199,25 @@ def test_an_invalid_string_outside_the_events_costs_none(sh, name):
     (sh.folder / "a.json").write_bytes(b'{"traceName": "' + name + b'", ' + document(numbered(2))[1:])
     assert "damaged at byte 1" in sh.fails("muster trace ls a.json")
     assert [row["rank"] for row in sh.rows("muster trace cat --salvage a.json", status=1)] == ["3"] * 4
+
+
+def test_salvage_takes_bare_backslashes_as_they_stand(sh):
+    paths = [r"C:\Work\train.py", r"\\host\users\new"] * 600
+    entries = [b'{"ph":"i","name":"a\\tb","ts":%d,"pid":1,"args":{"at":"%s"}}' % (n, path.encode())
+               for n, path in enumerate(paths)]
+    (sh.folder / "a.json").write_bytes(document(entries))
+    assert "backslash" in sh.fails("muster trace ls a.json")
+    result = sh.run("muster trace cat a.json --salvage --to jsonl", status=1)
+    assert "taken as they stand" in result.stderr
+    assert [(row["name"], row["attrs"]["at"]) for row in map(json.loads, result.stdout.splitlines())] == [
+        ("a\tb", path) for path in paths]
+
+
+def test_half_a_surrogate_pair_stays_as_its_escape(sh):
+    save(sh, "a.json", [X("caf\udce9 \U0001f600", 0, 1, args={"\ud83d": "\\ud83d \ud83d\n"})], title="\udc80")
+    row = json.loads(sh("muster trace cat a.json --kind enter --to jsonl"))
+    assert (row["name"], row["attrs"]) == ("caf\\udce9 \U0001f600", {"\\ud83d": "\\ud83d \\ud83d\n"})
+    assert "surrogate" in sh.run("muster trace merge a.json --expect 1 -o a.mtr --remove-inputs", status=1).stderr
 
 
 def test_a_cut_file_keeps_its_whole_events(sh):
@@ -213,6 +245,51 @@ def test_a_cut_or_changed_gzip_stream_is_an_error(sh):
 def test_an_array_need_not_be_closed(sh, end, status):
     (sh.folder / "a.json").write_bytes(b"[" + b",".join(numbered(2)) + end)
     assert sh("muster trace cat a.json", status=status).count("\n") == (0 if status else 5)
+
+
+@pytest.mark.parametrize("text", ["[", "[\n", "[]", " [ {} ]\r\n"])
+def test_an_array_may_be_empty(sh, text):
+    (sh.folder / "a.json").write_text(text)
+    save(sh, "b.json", [at("i", 1, name="i")])
+    assert rows(sh, "a.json b.json", "rank", "name") == [("1", "i")]
+
+
+@pytest.mark.parametrize("source", ["a.json", "a.gz", "- < <(cat a.json)", "folder"])
+@pytest.mark.parametrize("is_array", [False, True])
+def test_a_profile_is_recognised_however_long_its_start(sh, source, is_array):
+    chance = random.Random(1)
+    long = {"metadata": {"traceEvents": [f'"{chance.random()}\\' for _ in range(20_000)]}}
+    entry = at("i", 1, name="i")
+    text = json.dumps([long | entry] if is_array else long | {"traceEvents": [entry]})
+    (sh.folder / "a.json").write_text(text)
+    (sh.folder / "a.gz").write_bytes(gzip.compress(text.encode()))
+    sh("mkdir folder && cp a.gz folder")
+    (sh.folder / "folder/config.json").write_text(json.dumps(long))
+    assert sh(f"muster trace cat --columns name --no-header {source}") == "i\n"
+
+
+@pytest.mark.parametrize("members, expected", [
+    (dict(viztracer_metadata={"baseTimeNanoseconds": 1700000000000000001}), "1700000000.000001001"),
+    (dict(viztracer_metadata={"baseTimeNanoseconds": 5}, baseTimeNanoseconds=7), "0.000001007"),
+    (dict(baseTimeNanoseconds=7, viztracer_metadata={"baseTimeNanoseconds": 5}), "0.000001007")])
+def test_the_base_time_of_viztracer(sh, members, expected):
+    save(sh, "a.json", [at("i", 1, name="i")], **members)
+    assert rows(sh, "a.json", "time") == [(expected,)]
+
+
+@pytest.mark.parametrize("origin", [0, -10**9, 1_700_000_000 * 10**12])
+def test_slices_that_touch_to_the_picosecond_still_do(sh, origin):
+    chance = random.Random(origin)
+    edges = sorted(origin + 100 * number for number in chance.sample(range(20_000), 1000))
+
+    def microseconds(picoseconds):
+        return format(decimal.Decimal(picoseconds).scaleb(-6), "f")
+
+    (sh.folder / "a.json").write_text("[" + ",".join(
+        f'{{"ph":"X","name":"op","pid":1,"ts":{microseconds(start)},"dur":{microseconds(end - start)}}}'
+        for start, end in zip(edges, edges[1:])))
+    rounded = [round(edge, -3) // 1000 for edge in edges]
+    assert sorted(state[1:4] for state in states(sh, "a.json")) == [(*span, 0) for span in zip(rounded, rounded[1:])]
 
 
 def test_a_huge_member_is_passed_over(sh):
@@ -301,21 +378,60 @@ def test_a_slice_that_starts_with_the_begin_around_it_is_its_child(sh):
         ("first", 0, 4000, 0, 1), ("outer", 0, 10000, 0, 0), ("second", 5000, 9000, 0, 1)]
 
 
-@pytest.mark.parametrize("binding", [{}, {"bp": "e"}])
-def test_the_end_of_a_flow_keeps_its_binding(sh, binding):
-    save(sh, "in.json", [X("a", 0, 5), at("s", 1, id=1, name="f"), X("b", 0, 5, tid=2),
-                         at("f", 6, tid=2, id=1, name="f", **binding), X("c", 10, 5, tid=2)])
-    sh("muster trace merge in.json -o out.json --verify")
-    events = json.loads((sh.folder / "out.json").read_text())["traceEvents"]
-    end, = (event for event in events if event["ph"] == "f")
-    assert end.get("bp") == binding.get("bp")
-    slices = [event for event in events if event["ph"] in "BX" and event["tid"] == end["tid"] and event["ts"] >= 6]
-    assert slices[0]["name"] == ("f" if binding else "c")
-
-
 @pytest.mark.parametrize("seeds, status", [((7, 7), 0), ((7, 8), 1)])
 def test_profiles_whose_attributes_differ_are_not_removed(sh, seeds, status):
     for rank, seed in enumerate(seeds):
         save(sh, f"{rank}.json", [X("a", 1, 2)], seed=seed)
     notes = sh.run("muster trace merge ?.json --expect 2 -o all.mtr --remove-inputs", status=status).stderr
     assert ("attribute 'seed'" in notes) == (sh.folder / "1.json").exists() == bool(status)
+
+
+def pytorch(sh, name, start, pid=321, **members):
+    """With the metadata and the flows that all of PyTorch's profiles have."""
+    (sh.folder / name).parent.mkdir(parents=True, exist_ok=True)
+    events = [X(name, start, 900, pid, pid), at("s", start, pid, pid, name="ac2g", id=1),
+              at("M", start, pid, 0, name="process_name", args={"name": "python"}),
+              at("M", start, pid, 0, name="process_sort_index", args={"sort_index": pid}),
+              at("M", start, 7, 0, name="process_labels", args={"labels": "GPU 7"}),
+              at("M", start, pid, pid, name="thread_name", args={"name": "main"})]
+    save(sh, name, events, schemaVersion=1, traceName=name, **members)
+
+
+def ranks_by_name(sh, inputs):
+    return {name: int(rank) for name, rank in rows(sh, inputs, "name", "rank", options="--kind enter")}
+
+
+@pytest.mark.parametrize("files, expected, told", [
+    ([("a.10.pt.trace.json", 0, 5), ("a.20.pt.trace.json", 1000, 5), ("b.10.pt.trace.json", 2000, 5)], [0, 0, 1],
+     "taken for ranks 0-1, one for the successive profiles"),
+    ([("step2.json", 0, 9), ("step10.json", 1000, 9)], [0, 0], "taken for rank 0, one for"),
+    ([("a.10.pt.trace.json", 0, 9), ("a.11.pt.trace.json", 500, 9)], [0, 1], "taken for ranks 0-1;"),
+    ([("a.10.pt.trace.json", 0, 8), ("a.20.pt.trace.json", 1000, 9)], [0, 1], "taken for ranks 0-1;"),
+    ([("rank0.json", 0, 9), ("rank1.json", 1000, 9)], [0, 1], "taken for ranks 0-1;")])
+def test_successive_profiles_of_a_process_are_one_rank(sh, files, expected, told):
+    for name, start, pid in files:
+        pytorch(sh, f"log/{name}", start, pid)
+    assert ranks_by_name(sh, "log") == {f"log/{name}": rank for (name, _, _), rank in zip(files, expected)}
+    assert told in sh.run("muster trace ls log").stderr
+
+
+def test_a_folder_for_each_rank(sh):
+    expected = {"log/rank0/trace.json": 0, "log/Rank_02/trace.json": 2, "log/rank-10/a.json": 10}
+    for name in [*expected, "log/old/trace.json"]:
+        pytorch(sh, name, 0)
+    sh("touch log/rank0/stderr")
+    assert ranks_by_name(sh, "log") == expected
+    assert ranks_by_name(sh, "log/rank-10") == {"log/rank-10/a.json": 10}
+    assert "log/old: left out" in sh.run("muster trace ls log").stderr
+
+
+def test_a_pytorch_folder_draws_no_note_and_keeps_what_differs(sh):
+    for name, rank, start in [("a", 0, 0), ("b", 1, 0), ("c", 1, 1000)]:
+        pytorch(sh, f"log/{name}.json", start, distributedInfo={"rank": rank, "world_size": 2, "backend": "nccl"})
+    assert sh.run("muster trace merge log -o all.mtr").stderr == ""
+    assert json.loads(sh("muster trace ls all.mtr --json"))["attributes"] == {
+        "schemaVersion": 1, "distributedInfo": {"backend": "nccl"}, "rank 0": {"traceName": "log/a.json"},
+        "rank 1": {"traceName": "log/b.json"}, "rank 1, profile 2": {"traceName": "log/c.json"}}
+    told = sh.run("muster trace merge log -fo all.mtr --remove-inputs", status=1).stderr
+    assert all(cause in told for cause in ("pids and tids", "sort indices", "flows get new ids"))
+    assert len(list((sh.folder / "log").iterdir())) == 3

@@ -33,18 +33,15 @@ def wild_table(seed, count):
             row["value"] = chance.choice([-2**63, 2**64 - 1, 3, 3.0, -0.0, 1e300, 0.1, float("nan"), float("-inf")])
         elif kind == "flow":
             row.update(value=chance.choice([0, 7, 2**64 - 1]), tag=chance.randrange(3))
+            if chance.random() < 0.6:
+                row.update(name="", attrs={"bp": chance.choice(["own", "own", "next", "previous", "none"])})
+                row["attrs"].update({"tie": 2} if chance.random() < 0.3 else {})
         yield json.dumps(row) + "\n"
 
 
-def slices_as_a_viewer_sees_them(events):
-    stacks, slices = collections.defaultdict(list), []
-    for event in sorted((event for event in events if event["ph"] in "BE"), key=lambda event: event["ts"]):
-        stack = stacks[event["pid"], event["tid"]]
-        if event["ph"] == "B":
-            stack.append(event)
-        else:
-            slices.append((round(stack.pop()["ts"] * 1000), round(event["ts"] * 1000)))
-    return slices
+def closed_slices(events):
+    return [(round(event["ts"] * 1000), round((event["ts"] + event["dur"]) * 1000)) for event in events
+            if event["ph"] == "X" and isinstance(event["muster"], int)]
 
 
 @pytest.mark.parametrize("seed, count, options", [(0, 40, ""), (1, 3000, ""), (2, 20_000, "--memory 1M")])
@@ -63,10 +60,10 @@ def test_any_trace_reads_back_the_same_and_shows_true_durations(sh, seed, count,
             stack.append(number // 7 * 333)
         elif row["kind"] == "leave" and stack:
             expected.append((stack.pop(), number // 7 * 333))
-    assert sorted(slices_as_a_viewer_sees_them(strict(text)["traceEvents"])) == sorted(expected)
+    assert sorted(closed_slices(strict(text)["traceEvents"])) == sorted(expected)
 
 
-def test_ranks_are_named_and_messages_are_arrows(sh):
+def test_ranks_are_named_and_closed_states_are_complete_events(sh):
     sh("mkdir job && make-halo clog2 12 6000 job")
     sh("muster trace merge job -o out.json && muster trace diff job out.json")
     events = strict((sh.folder / "out.json").read_bytes())["traceEvents"]
@@ -76,12 +73,7 @@ def test_ranks_are_named_and_messages_are_arrows(sh):
 
     assert metadata("process_name", "name") == [(rank + 1, f"rank {rank}") for rank in range(12)]
     assert metadata("process_sort_index", "sort_index") == [(pid, pid) for pid in range(1, 13)]
-    anchors = {(event["tid"], event["ts"]) for event in events if event["ph"] == "X"}
-    starts, ends = ({event["id"]: event for event in events if event["ph"] == phase} for phase in "sf")
-    assert all((event["tid"], event["ts"]) in anchors for event in [*starts.values(), *ends.values()])
-    messages = sh.rows("muster trace cat job --messages")
-    assert messages and sorted((starts[id]["pid"] - 1, ends[id]["pid"] - 1) for id in starts.keys() & ends) == sorted(
-        (int(message["sender"]), int(message["receiver"])) for message in messages)
+    assert {event["ph"] for event in events} & set("BEX") == {"X"}
     assert sh("muster trace ls out.json").replace("chrome", "clog2") == sh("muster trace ls job")
 
 

@@ -157,7 +157,7 @@ def test_chrome_gives_a_side_track_to_each_of_many_states_that_do_not_nest(sh):
     trace(sh, "tag", [(4 * n + at, 0, *step, "") for n in range(count) for at, step in enumerate(steps)])
     sh.within_memory("muster trace merge in.mtr -o out.json")
     events = json.loads((sh.folder / "out.json").read_text())["traceEvents"]
-    begins = collections.Counter((event["name"], event["tid"]) for event in events if event["ph"] == "B")
+    begins = collections.Counter((event["name"], event["tid"]) for event in events if event["ph"] == "X")
     assert begins == {("b", 2): count, ("a", 3): count}
 
 

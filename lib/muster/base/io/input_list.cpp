@@ -139,9 +139,28 @@ private:
         return mains_.insert(found.main).second ? std::make_shared<InputFile>(found.main) : nullptr;
     }
 
+    // Some profilers give each rank a folder, as in "rank0/trace.json". It stands for its JSON files, if it has any.
+    [[nodiscard]] std::vector<std::string> with_rank_folders_opened(const std::vector<std::string>& paths) const {
+        std::vector<std::string> all;
+        for (const std::string& path : paths) {
+            const bool is_rank = rank_in_name(std::string_view(path).substr(path.rfind('/') + 1)) &&
+                                 status_of(path).type == FileStatus::Type::directory &&
+                                 (main_file_ == nullptr || main_file_(InputFile(path)).empty());
+            std::vector<std::string> inner = is_rank ? visible_entries(path) : std::vector<std::string>();
+            std::erase_if(inner, [](const std::string& name) {
+                return !lower_case(name).ends_with(".json") && !lower_case(name).ends_with(".json.gz");
+            });
+            if (inner.empty()) {
+                all.push_back(path);
+            }
+            std::ranges::move(inner, std::back_inserter(all));
+        }
+        return all;
+    }
+
     void add_directory(const std::string& directory) {
         const std::size_t before = inputs.size();
-        for (Found& found : look_at(visible_entries(directory))) {
+        for (Found& found : look_at(with_rank_folders_opened(visible_entries(directory)))) {
             const std::string path = found.file->name();
             const InputPointer file = open(std::move(found));
             if (file && (file->is_directory() || file->is_pipe())) {

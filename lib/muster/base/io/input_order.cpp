@@ -1,5 +1,7 @@
 #include <muster/base/io/input_order.hpp>
 
+#include <muster/base/text/parse.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -139,6 +141,16 @@ void sort_globbed_names(std::vector<std::string>& names) {
             std::ranges::stable_sort(family, naturally_before);
         }
     });
+}
+
+std::optional<std::int64_t> rank_in_name(std::string_view name) {
+    constexpr std::string_view word = "rank";
+    if (!lower_case(name).starts_with(word)) {
+        return std::nullopt;
+    }
+    name.remove_prefix(word.size());
+    name.remove_prefix(name.find_first_of("-_.= ") == 0 ? 1 : 0);
+    return std::ranges::all_of(name, is_digit) ? to_integer(name) : std::nullopt;
 }
 
 void note_order(const Context& context, std::span<const Input> inputs) {

@@ -27,6 +27,8 @@ struct TraceAbilities {
     void (*open)(const TraceSurvey&) = nullptr;
     CreateTraceSink* create = nullptr;
     TraceCapacity capacity;
+    /// For a file whose head no format has recognised. It may read on; for a pipe it has to guess.
+    bool (*recognise_past_head)(InputFile& file, ByteView head) = nullptr;
 };
 
 struct TraceFormat : Format, TraceAbilities {

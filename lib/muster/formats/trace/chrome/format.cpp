@@ -7,6 +7,9 @@ namespace muster::formats::chrome {
 
 const TraceFormat format{
     {.name = "chrome", .title = "Chrome trace-event JSON", .extensions = ".json .json.gz", .recognise = recognise},
-    {.open = open, .create = create_sink, .capacity = {.parts = DefinitionParts::all(), .has_json_attributes = true}}};
+    {.open = open,
+     .create = create_sink,
+     .capacity = {.parts = DefinitionParts::all(), .has_json_attributes = true},
+     .recognise_past_head = recognise_past_head}};
 
 }  // namespace muster::formats::chrome

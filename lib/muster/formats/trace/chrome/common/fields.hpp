@@ -72,4 +72,15 @@ private:
     ByteView bytes_;
 };
 
+/// `own`, and those of `more` whose keys are new.
+[[nodiscard]] inline Bytes with_attributes(ByteView own, const trace::Attributes& more) {
+    Bytes all(own);
+    for (trace::AttributeReader reader(more); reader.next();) {
+        if (!Fields(own).has(reader.key())) {
+            all.append(trace::Attributes().add(reader.key(), reader.value()).bytes());
+        }
+    }
+    return all;
+}
+
 }  // namespace muster::formats::chrome

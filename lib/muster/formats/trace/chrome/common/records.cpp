@@ -1,9 +1,5 @@
 #include <muster/formats/trace/chrome/common/records.hpp>
 
-#include <muster/base/fail.hpp>
-#include <muster/container/checksum.hpp>
-#include <muster/container/section.hpp>
-
 #include <algorithm>
 
 namespace muster::formats::chrome {
@@ -29,34 +25,15 @@ std::size_t most_at_once(std::span<const RecordRun> runs) {
 
 }  // namespace
 
-BlockStore::Block BlockStore::keep(ByteView bytes) {
-    if (!store_.has_spilled()) {
-        return {.place = store_.append(bytes)};
-    }
-    const Bytes packed = container::pack(bytes, 1);
-    return {.place = store_.append(packed), .checksum = container::checksum(packed)};
-}
-
-ByteView BlockStore::fetch(const Block& block, Bytes& storage) const {
-    storage.resize(block.place.size);
-    store_.read(block.place.offset, storage);
-    if (block.checksum) {
-        if (container::checksum(storage) != block.checksum) {
-            fail(Fault::io, "a temporary file does not read back as it was written");
-        }
-        storage = container::unpack(storage);
-    }
-    return storage;
-}
-
 void RunWriter::add(const Record& record) {
     if (block_.empty() && run_.blocks.empty()) {
         run_.first = run_.last = record.time;
     }
-    std::uint8_t* out = block_.extend(1 + 5 * max_varint_size);
+    std::uint8_t* out = block_.extend(1 + 6 * max_varint_size);
     *out++ = static_cast<std::uint8_t>(static_cast<unsigned>(record.type) | unsigned{record.variant} << type_bits);
     out = store_varint(out, trace::distance(std::exchange(run_.last, record.time), record.time));
     out = store_varint(out, record.number);
+    out = store_varint(out, record.position);
     out = store_varint(out, record.track);
     out = store_varint(out, record.name);
     out = store_varint(out, record.payload.size());
@@ -94,6 +71,7 @@ struct RunMerger::Cursor {
         record.variant = static_cast<std::uint8_t>(code >> type_bits);
         record.time = wrapping_add(record.time, static_cast<std::int64_t>(reader.varint()));
         record.number = reader.varint();
+        record.position = run->first_position + reader.varint();
         record.track = id_by(run->tracks);
         record.name = id_by(run->names);
         record.payload = reader.blob();

@@ -2,8 +2,7 @@
 
 // A file's records between parsing and nesting: packed, in sorted runs, in memory or in a temporary file.
 
-#include <muster/base/bytes.hpp>
-#include <muster/base/memory/store.hpp>
+#include <muster/formats/trace/block_store.hpp>
 #include <muster/trace/time.hpp>
 
 #include <optional>
@@ -24,45 +23,35 @@ struct Record {
         async_end,
         stray_leave,
         communication,
+        /// A state that we wrote. Its payload starts with the place of its leave, and the attributes of that.
+        own_state,
+        /// A flow that we wrote, which is where it belongs.
+        own_flow,
     };
     /// The duration of a slice that has none.
     static constexpr std::uint64_t unfinished = UINT64_MAX - 1;
+    /// In the variant of what begins a slice: the payload starts with the id and the phase of a flow of that slice.
+    static constexpr std::uint8_t has_flow = 8;
 
     /// Without the base time.
     trace::Time time = 0;
     /// A duration, an id, a counter's bits or a sequence number.
     std::uint64_t number = 0;
+    /// Ascends through the file.
+    std::uint64_t position = 0;
     /// The attributes. A communication has more: see `read_communication`.
     ByteView payload;
     std::uint32_t track = 0;
     std::uint32_t name = 0;
     Type type = Type::instant;
-    /// A `CounterType`, a `FlowPhase`, a communication's `Kind`, or whether an end has a name.
+    /// A `CounterType`, a `FlowPhase`, a communication's `Kind`, whether an end has a name, or whether viewers
+    /// take an instant for a slice of its thread.
     std::uint8_t variant = 0;
 
-    /// Slices come first at their time, the longer before the shorter. Ties keep the order of the file.
+    /// At one time flows come first, and then slices, the longer before the shorter. Ties keep the order of the file.
     [[nodiscard]] std::pair<trace::Time, std::uint64_t> order() const {
-        return {time, type == Type::slice ? unfinished - number : UINT64_MAX};
+        return {time, type == Type::slice ? unfinished - number : type == Type::flow ? 0 : UINT64_MAX};
     }
-};
-
-/// Holds blocks of bytes in a `Store`, compressed once that has spilled. Safe on several threads at once.
-class BlockStore {
-public:
-    struct Block {
-        Store::Place place;
-        /// Set if it is compressed.
-        std::optional<std::uint64_t> checksum;
-    };
-
-    explicit BlockStore(const Context& context) : store_(context) {}
-
-    [[nodiscard]] Block keep(ByteView bytes);
-    /// The result may lie in `storage`.
-    [[nodiscard]] ByteView fetch(const Block& block, Bytes& storage) const;
-
-private:
-    Store store_;
 };
 
 /// Records in their order. Never empty.
@@ -70,6 +59,8 @@ struct RecordRun {
     std::vector<BlockStore::Block> blocks;
     trace::Time first = 0;
     trace::Time last = 0;
+    /// Is added to the records' positions.
+    std::uint64_t first_position = 0;
     /// The file's ids for those in the records; empty if they are the same.
     std::vector<std::uint32_t> tracks;
     std::vector<std::uint32_t> names;

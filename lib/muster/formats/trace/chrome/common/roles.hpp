@@ -3,6 +3,7 @@
 // What the source and the sink agree on. muster-chrome(7) describes it.
 
 #include <muster/formats/trace/chrome/common/fields.hpp>
+#include <muster/formats/trace/viewer/binding.hpp>
 
 #include <array>
 #include <string_view>
@@ -12,14 +13,18 @@ namespace muster::formats::chrome {
 /// By `FlowPhase`.
 constexpr std::string_view flow_phases = "stf";
 
-/// The attribute of a flow's end that binds to the next slice, and not to the one around it.
-constexpr std::string_view binding_key = "bp";
-constexpr std::string_view next_slice = "next";
+inline bool binds_to_next(ByteView attributes) {
+    return viewer::FlowHints::of(attributes).binding == viewer::Binding::next;
+}
 
-inline bool binds_to_next(ByteView attributes) { return Fields(attributes).text(binding_key) == next_slice; }
+/// Turns a flow's id into the "bind_id" that we write, and back. Perfetto takes a small one for that of another flow.
+constexpr std::uint64_t bind_id_mask = std::uint64_t{1} << 62U;
 
-/// Values of an entry's field "muster", beside the names of the kinds that the format lacks.
+/// Values of an entry's field "muster", beside the names of kinds.
 namespace role {
+
+/// A closed state has a number there: where its leave stands among the events of that time.
+constexpr bool is_state(std::string_view role) { return !role.empty() && role[0] >= '0' && role[0] <= '9'; }
 
 /// Only there for viewers.
 constexpr std::string_view arrow = "arrow";

@@ -21,7 +21,7 @@ void account_for_metadata(const Entry& entry, Account& account) {
     const Entry::Texts& text = entry.text;
     account_for_keys(entry.extras, {}, owner, account);
     if (text.time.find_first_not_of("0.") != std::string_view::npos) {
-        omit_key("ts", owner, account);
+        omit_bookkeeping("\"ts\" of its metadata is left out", account);
     }
     // Chrome itself gives all metadata this category.
     if (!text.category.empty() && text.category != "__metadata") {
@@ -54,11 +54,15 @@ void account_for_role(const Entry& entry, Account& account) {
     if (std::ranges::count(role::counters, own) > 0) {
         account_for_keys(entry.arguments, {"value"}, owner, account);
         account_for_keys(entry.extras, {"attrs"}, owner, account);
+    } else if (role::is_state(own) || own == "enter" || own == "instant") {
+        account_for_keys(entry.extras, {"bind_id", "flow_in", "flow_out", "tie", "enter", "leave"}, owner, account);
+    } else if (own == "flow") {
+        account_for_keys(entry.extras, {}, owner, account);
     } else if (own != "leave") {
         account_for_keys(entry.arguments,
                          {"seq", "peer", "root", "tag", "bytes", "comm", "name", "op", "duration_ns", "attrs"}, owner,
                          account);
-        account_for_keys(entry.extras, {}, owner, account);
+        account_for_keys(entry.extras, {"bind_id", "flow_in", "flow_out"}, owner, account);
     }
 }
 
@@ -121,7 +125,7 @@ void account_for_tracks(const SurveyedFile& survey, Account& account) {
             named_tracks.insert(row.track);
             named_pids.insert(profile.tracks.entries()[row.track].first);
             if (!names_its_ids(profile, row.track)) {
-                account.omit(lost_ids);
+                omit_bookkeeping(lost_ids, account);
             }
         }
     }
@@ -132,10 +136,10 @@ void account_for_tracks(const SurveyedFile& survey, Account& account) {
     const auto account_for = [&](const Caption& caption, bool is_named, const Caption* own) {
         const Caption implied = own != nullptr ? *own : Caption();
         if (!is_named && (caption.name != implied.name || caption.labels != implied.labels)) {
-            account.omit(lost_names);
+            omit_bookkeeping(lost_names, account);
         }
         if (own == nullptr && caption.order != implied.order) {
-            account.omit("sort indices set the order of threads, and are left out");
+            omit_bookkeeping("sort indices set the order of threads, and are left out", account);
         }
     };
     for (const auto& [pid, caption] : profile.processes) {
@@ -149,8 +153,8 @@ void account_for_tracks(const SurveyedFile& survey, Account& account) {
     for (const Caption written; const auto& [track, caption] : profile.threads) {
         account_for(caption, named_tracks.contains(track), profile.own_tracks.contains(track) ? &written : nullptr);
     }
-    if (!survey.layout.flows.empty()) {
-        account.omit("flows get new ids");
+    if (!survey.layout.flows.ids.empty()) {
+        omit_bookkeeping("flows get new ids", account);
     }
     if (survey.layout.alters_ends) {
         account.omit("the name or the id of an end is left out where no begin has it");
@@ -158,6 +162,22 @@ void account_for_tracks(const SurveyedFile& survey, Account& account) {
     if (!profile.host.empty() && named_tracks.empty()) {
         omit_key("host_name", "of a file without events of its own", account);
     }
+}
+
+Account with_doubts_joined(const Account& account) {
+    Account joined;
+    std::string doubts;
+    for (const Account::Entry& entry : account.entries()) {
+        if (entry.verdict == Account::Verdict::unproved) {
+            doubts += (doubts.empty() ? "" : "; ") + entry.text;
+        } else {
+            joined.omit(entry.text);
+        }
+    }
+    if (!doubts.empty()) {
+        joined.doubt(std::move(doubts));
+    }
+    return joined;
 }
 
 }  // namespace muster::formats::chrome

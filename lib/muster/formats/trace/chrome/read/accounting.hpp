@@ -9,6 +9,13 @@ namespace muster::formats::chrome {
 
 struct SurveyedFile;
 
+/// For what only served to tie a file's entries together, and nearly every profile has. It draws no note, but as a
+/// doubt it keeps the file from being deleted, and is named then.
+inline void omit_bookkeeping(std::string text, Account& account) { account.doubt(std::move(text)); }
+
+/// Makes one entry of all doubts, since only the first is named.
+[[nodiscard]] Account with_doubts_joined(const Account& account);
+
 /// Enters each field that an entry of its phase, or of its role, does not hand on.
 void account_for_fields(const Entry& entry, Account& account);
 

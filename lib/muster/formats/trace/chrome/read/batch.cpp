@@ -44,6 +44,30 @@ std::optional<CounterValue> counter_value(const trace::AttributeValue& value) {
                             : std::nullopt;
 }
 
+struct BoundFlow {
+    std::uint64_t id;
+    trace::FlowPhase phase;
+};
+
+// The flow that a slice has as its fields "bind_id", "flow_in" and "flow_out".
+std::optional<BoundFlow> bound_flow(const Fields& fields) {
+    const trace::AttributeValue id = fields["bind_id"];
+    const auto* text = std::get_if<std::string_view>(&id);
+    const std::optional<std::uint64_t> number = text != nullptr ? number_of_id(*text) : as_integer<std::uint64_t>(id);
+    const auto is_set = [&](std::string_view key) {
+        const trace::AttributeValue value = fields[key];
+        const bool* truth = std::get_if<bool>(&value);
+        return truth != nullptr ? *truth : as_integer<std::int64_t>(value).value_or(0) != 0;
+    };
+    const bool comes_in = number && is_set("flow_in");
+    const bool goes_out = number && is_set("flow_out");
+    if (!comes_in && !goes_out) {
+        return std::nullopt;
+    }
+    using enum trace::FlowPhase;
+    return BoundFlow{.id = *number, .phase = !comes_in ? start : goes_out ? step : end};
+}
+
 // Makes records of entries. Each thread keeps one, for the sake of its buffers.
 class BatchParser {
 public:
@@ -63,6 +87,7 @@ public:
         }
         if (store != nullptr && !records_.empty()) {
             batch_.run = sorted_run(*store);
+            batch_.records = records_.size();
         }
         return std::move(batch_);
     }
@@ -92,6 +117,10 @@ private:
     }
 
     void add(Type type, std::uint64_t number, std::uint8_t variant, std::string_view name, ByteView payload) {
+        add(type, number, variant, batch_.names.id_of(name, entry_.text.category), payload);
+    }
+
+    void add(Type type, std::uint64_t number, std::uint8_t variant, trace::NameId name, ByteView payload) {
         const Entry::Texts& text = entry_.text;
         if (payload.size() > trace::max_attributes_size) {
             malformed("attributes of {} bytes are past the limit of {}", payload.size(), trace::max_attributes_size);
@@ -99,11 +128,12 @@ private:
         const bool is_async = type >= Type::async_begin && type <= Type::async_end;
         const std::uint32_t track = is_async ? batch_.tracks.id_of(text.pid, async_mark + std::string(text.category))
                                              : batch_.tracks.id_of(text.pid, text.tid);
-        records_.push_back({.record = {.time = time_,
+        records_.push_back({.record = {.time = time_.nanoseconds,
                                        .number = number,
+                                       .position = records_.size(),
                                        .payload = payload,
                                        .track = track,
-                                       .name = batch_.names.id_of(name, text.category),
+                                       .name = name,
                                        .type = type,
                                        .variant = variant},
                             .payload_offset = payloads_.size()});
@@ -115,7 +145,19 @@ private:
             entry_.keep("id", entry_.text.id);
         }
         entry_.keep_extras();
-        add(type, number, variant, entry_.text.name, entry_.arguments);
+        const bool can_have_flow =
+            !entry_.extras.bytes().empty() &&
+            (type == Type::slice || type == Type::begin || type == Type::async_begin || type == Type::async_instant);
+        const std::optional<BoundFlow> flow = can_have_flow ? bound_flow(Fields(entry_.extras)) : std::nullopt;
+        if (!flow) [[likely]] {
+            return add(type, number, variant, entry_.text.name, entry_.arguments);
+        }
+        // Hashed, to be none of the ids of the other flows.
+        composed_.clear();
+        put(composed_, container::checksum(bytes_in(std::array{flow->id})));
+        put(composed_, flow->phase);
+        composed_.append(entry_.arguments.bytes());
+        add(type, number, variant | Record::has_flow, entry_.text.name, composed_);
     }
 
     void add_entry() {
@@ -128,7 +170,7 @@ private:
         if (phase == 'M') {
             return add_metadata();
         }
-        time_ = nanoseconds_in(text.time, "ts", batch_.account);
+        time_ = time_in(text.time, "ts", batch_.account);
         if (is_given(text.role)) {
             return add_by_role();
         }
@@ -142,14 +184,14 @@ private:
             case 'i':
             case 'I':
                 entry_.keep("s", text.instant_scope == "t" ? std::string_view() : text.instant_scope);
-                return add(Type::instant);
+                return add(Type::instant, 0, text.instant_scope.empty() || text.instant_scope == "t" ? 1 : 0);
             case 'C':
                 return add_counters();
             case 's':
             case 't':
             case 'f':
-                if (phase == 'f' && is_given(text.id) && !is_given(text.binding) && !binds_to_next(entry_.arguments)) {
-                    entry_.keep(binding_key, next_slice);
+                if (phase == 'f' && is_given(text.id) && text.binding != "e" && !binds_to_next(entry_.arguments)) {
+                    entry_.keep(viewer::binding_key, viewer::name_of(viewer::Binding::next));
                 }
                 return is_given(text.id)
                            ? add(Type::flow, scoped_id(), static_cast<std::uint8_t>(flow_phases.find(phase)))
@@ -175,19 +217,28 @@ private:
         add(Type::instant);
     }
 
-    void add_slice() {
+    // Nothing if it is negative.
+    std::optional<std::uint64_t> length() {
         if (!is_given(entry_.text.duration)) {
-            return add(Type::slice, Record::unfinished);
+            return Record::unfinished;
         }
-        const std::int64_t duration = nanoseconds_in(entry_.text.duration, "dur", batch_.account);
-        if (duration < 0) {
-            ++batch_.negative_durations;
-            return add_unknown();
+        const RoundedTime duration = time_in(entry_.text.duration, "dur", batch_.account);
+        if (duration.nanoseconds < 0) {
+            return std::nullopt;
         }
-        if (trace::checked_sum(time_, duration).value_or(trace::latest_time) == trace::latest_time) {
+        const std::uint64_t length = rounded_length(time_, duration);
+        if (length > INT64_MAX || length >= trace::distance(time_.nanoseconds, trace::latest_time)) {
             malformed("the slice ends after more than 292 years");
         }
-        add(Type::slice, static_cast<std::uint64_t>(duration));
+        return length;
+    }
+
+    void add_slice() {
+        if (const std::optional<std::uint64_t> found = length()) {
+            return add(Type::slice, *found);
+        }
+        ++batch_.negative_durations;
+        add_unknown();
     }
 
     [[nodiscard]] std::uint64_t scoped_id(std::string_view category = {}) const {
@@ -204,7 +255,9 @@ private:
         return container::checksum(key);
     }
 
-    void add_async(Type type) { add(type, scoped_id(entry_.text.category), is_given(entry_.text.name) ? 1 : 0); }
+    void add_async(Type type) {
+        add(type, scoped_id(entry_.text.category), type == Type::async_end && !entry_.text.name.empty() ? 1 : 0);
+    }
 
     // What is no number stays behind in an instant.
     void add_counters() {
@@ -253,22 +306,64 @@ private:
 
     void add_by_role() {
         const std::string_view own = entry_.text.role;
-        const auto* counter = std::ranges::find(role::counters, own);
+        if (role::is_state(own)) {
+            return add_own_state(number_of_id(own), length());
+        }
         if (own == role::arrow) {
             return;
         }
+        const auto* counter = std::ranges::find(role::counters, own);
         if (counter != role::counters.end()) {
             return add_typed_counter(static_cast<CounterType>(counter - role::counters.begin()));
         }
         const auto kind = static_cast<Kind>(std::ranges::find(trace::kind_names, own) - trace::kind_names.begin());
-        if (kind == Kind::leave) {
-            trace::check_attributes(entry_.arguments);
-            return add(Type::stray_leave);
+        if (is_communication(kind)) {
+            return add_communication(kind);
         }
-        if (!is_communication(kind)) {
+        trace::check_attributes(entry_.arguments);
+        const std::size_t flow_phase = entry_.text.phase.size() == 1 ? flow_phases.find(entry_.text.phase) : SIZE_MAX;
+        if (kind == Kind::leave) {
+            add(Type::stray_leave);
+        } else if (kind == Kind::enter) {
+            add_own_state(0, Record::unfinished);
+        } else if (kind == Kind::instant) {
+            add(Type::instant, 0, 0, entry_.text.name, entry_.arguments);
+            add_folded_flow();
+        } else if (kind == Kind::flow && flow_phase < flow_phases.size()) {
+            add(Type::own_flow, scoped_id(), static_cast<std::uint8_t>(flow_phase), entry_.text.name, entry_.arguments);
+        } else {
             malformed("\"muster\" has a value that this release does not know");
         }
-        add_communication(kind);
+    }
+
+    // Where the leave has attributes, "args" has them too, for viewers.
+    void add_own_state(std::uint64_t place, std::optional<std::uint64_t> length) {
+        if (!length) {
+            malformed("\"dur\" is negative");
+        }
+        const Fields extras(entry_.extras);
+        const ByteView of_leave = extras.inner("leave").bytes();
+        const ByteView of_enter = of_leave.empty() ? entry_.arguments.bytes() : extras.inner("enter").bytes();
+        if (!of_leave.empty()) {
+            trace::check_attributes(of_leave);
+            trace::check_attributes(of_enter);
+        }
+        composed_.clear();
+        put_varint(composed_, place);
+        put_blob(composed_, of_leave);
+        composed_.append(of_enter);
+        add(Type::own_state, *length, 0, entry_.text.name, composed_);
+        add_folded_flow();
+    }
+
+    void add_folded_flow() {
+        const Fields extras(entry_.extras);
+        if (const std::optional<BoundFlow> flow = extras.bytes().empty() ? std::nullopt : bound_flow(extras)) {
+            const viewer::FlowHints hints{.binding = viewer::Binding::own,
+                                          .tie = extras.integer<std::uint32_t>(viewer::tie_key, 0)};
+            add(Type::own_flow, flow->id ^ bind_id_mask, static_cast<std::uint8_t>(flow->phase),
+                batch_.names.id_of("", ""), hints.attributes());
+        }
     }
 
     void add_typed_counter(CounterType type) {
@@ -308,27 +403,27 @@ private:
         }
         const ByteView attributes = fields.inner("attrs").bytes();
         trace::check_attributes(attributes);
-        communication_.clear();
-        put_signed(communication_, detail.bytes);
-        put_signed(communication_, detail.peer);
-        put_signed(communication_, detail.tag);
-        put(communication_, detail.variant);
-        put_varint(communication_, detail.lead);
-        put_string(communication_, communicator);
-        communication_.append(attributes);
+        composed_.clear();
+        put_signed(composed_, detail.bytes);
+        put_signed(composed_, detail.peer);
+        put_signed(composed_, detail.tag);
+        put(composed_, detail.variant);
+        put_varint(composed_, detail.lead);
+        put_string(composed_, communicator);
+        composed_.append(attributes);
         add(Type::communication, fields.integer<std::uint64_t>("seq"), static_cast<std::uint8_t>(kind),
-            is_message(kind) ? fields.text("name") : entry_.text.name, communication_);
+            is_message(kind) || fields.has("name") ? fields.text("name") : entry_.text.name, composed_);
     }
 
     simdjson::ondemand::parser parser_;
     std::string text_;
     Entry entry_;
-    trace::Time time_ = 0;
+    RoundedTime time_{0};
     Batch batch_;
     std::vector<Unsorted> records_;
     std::vector<const Unsorted*> order_;
     Bytes payloads_;
-    Bytes communication_;
+    Bytes composed_;
 };
 
 }  // namespace
@@ -376,11 +471,10 @@ Communication read_communication(const Record& record) {
 
 Batch parse_batch(std::string_view entries, BlockStore* store) {
     thread_local const auto parser = std::make_unique<BatchParser>();
-    try {
-        return parser->parse(entries, store);
-    } catch (const simdjson::simdjson_error& error) {
-        json::throw_malformed(error);
-    }
+    Account account;
+    Batch batch = parse_text(entries, account, [&](std::string_view text) { return parser->parse(text, store); });
+    batch.account.include(account);
+    return batch;
 }
 
 }  // namespace muster::formats::chrome

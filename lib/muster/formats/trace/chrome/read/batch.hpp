@@ -63,6 +63,7 @@ struct Batch {
     std::set<std::string, std::less<>> communicators;
     std::vector<Label> labels;
     Account account;
+    std::uint64_t records = 0;
     std::uint64_t negative_durations = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
+#include <muster/formats/trace/json/mending.hpp>
 
 namespace muster::formats::chrome {
 namespace {
@@ -152,6 +153,33 @@ void Document::report(std::size_t at, std::string_view cause) {
     }
 }
 
+void Document::report_mended(std::size_t at) {
+    if (!std::exchange(has_mended_, true)) {
+        profile_->losses.add(
+            fmt::format("{}: damaged at byte {}: a string has a backslash that starts no valid escape; "
+                        "in such strings, backslashes are taken as they stand",
+                        name_, offset_ + at));
+    }
+}
+
+// Under salvage, the entry with its bare backslashes escaped, if it is then valid.
+std::optional<std::string> Document::mended(std::string_view entry) const {
+    std::string text = context_->salvage ? json::with_bare_backslashes_escaped(entry) : "";
+    return text.size() > entry.size() && !fault_in(text) ? std::optional(std::move(text)) : std::nullopt;
+}
+
+void Document::add_member(std::string_view key, std::string_view value) {
+    const std::string text = context_->salvage ? json::with_bare_backslashes_escaped(value) : "";
+    try {
+        profile_->add_member(key, text.size() > value.size() ? text : value);
+        if (text.size() > value.size()) {
+            report_mended(at_);
+        }
+    } catch (const Malformed& cause) {
+        report(at_, cause.what());
+    }
+}
+
 void Document::lose_way(State state, std::string_view cause) {
     report(at_++, cause);
     state_ = state;
@@ -197,11 +225,7 @@ bool Document::read_member() {
     large_member_ = json::Scanner();
     const json::Scan value = key.scan.is_whole() ? large_member_.scan(pending_, key.scan.end) : key.scan;
     if (value.is_whole()) {
-        try {
-            profile_->add_member(key.text, json::without_trailing_spaces(text_of({key.scan.end, value.end})));
-        } catch (const Malformed& cause) {
-            report(at_, cause.what());
-        }
+        add_member(key.text, json::without_trailing_spaces(text_of({key.scan.end, value.end})));
         at_ = value.end;
     } else if (value.is_unfinished() && value.end - at_ <= longest_value) {
         return false;
@@ -280,11 +304,16 @@ void Document::add_entries(std::span<const Span> spans) {
     } catch (const Malformed&) {
         std::string good;
         for (const Span span : spans) {
-            if (const std::optional<std::string> fault = fault_in(text_of(span))) {
+            const std::optional<std::string> fault = fault_in(text_of(span));
+            const std::optional<std::string> text = fault ? mended(text_of(span)) : std::string(text_of(span));
+            if (!text) {
                 report(span.first, *fault);
-            } else {
-                good.append(good.empty() ? "" : ",").append(text_of(span));
+                continue;
             }
+            if (fault) {
+                report_mended(span.first);
+            }
+            good.append(good.empty() ? "" : ",").append(*text);
         }
         profile_->add(parse_batch(good, profile_->store.get()));
     }
@@ -302,7 +331,7 @@ bool Document::find_entry() {
         if (scan.is_unfinished()) {
             break;
         }
-        if (scan.is_whole() && !fault_in(text_of({next, scan.end}))) {
+        if (scan.is_whole() && (!fault_in(text_of({next, scan.end})) || mended(text_of({next, scan.end})))) {
             at_ = next;
             state_ = State::entries;
             return true;

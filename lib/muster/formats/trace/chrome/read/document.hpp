@@ -56,6 +56,9 @@ private:
     bool read_end();
 
     void add_entries(std::span<const Span> spans);
+    void add_member(std::string_view key, std::string_view value);
+    [[nodiscard]] std::optional<std::string> mended(std::string_view entry) const;
+    void report_mended(std::size_t at);
     void lose_way(State state, std::string_view cause);
     void report(std::size_t at, std::string_view cause);
     [[nodiscard]] std::size_t next_item();
@@ -75,6 +78,7 @@ private:
     std::size_t retry_size_ = 0;
     json::Scanner large_member_;
     std::uint64_t faults_ = 0;
+    bool has_mended_ = false;
 };
 
 }  // namespace muster::formats::chrome

@@ -1,7 +1,7 @@
 #include <muster/formats/trace/chrome/read/entry.hpp>
 
 #include <muster/formats/trace/altered_values.hpp>
-#include <muster/formats/trace/chrome/common/fields.hpp>
+#include <muster/formats/trace/chrome/common/roles.hpp>
 #include <muster/trace/time_text.hpp>
 
 namespace muster::formats::chrome {
@@ -28,6 +28,21 @@ void drop_zero_fraction(std::string_view& id) {
     if (id.ends_with(".0") && id.find_first_not_of("-0123456789") == id.size() - 2) {
         id.remove_suffix(2);
     }
+}
+
+constexpr std::int64_t femtoseconds_per_nanosecond = 1'000'000;
+
+// In femtoseconds. Whole microseconds do not bear on it, and would overflow.
+std::int64_t rest_of_rounding(std::string_view number) {
+    const std::size_t point = number.find('.');
+    const std::string part = number.find_first_of("eE") != std::string_view::npos || point == std::string_view::npos
+                                 ? std::string(number)
+                                 : (number.starts_with('-') ? "-0" : "0") + std::string(number.substr(point));
+    const std::optional<std::int64_t> fine = trace::scaled_decimal(part, 9);
+    const std::int64_t rounded = trace::scaled_decimal(part, 3).value_or(0);
+    return fine && std::abs(rounded) < INT64_MAX / femtoseconds_per_nanosecond
+               ? *fine - rounded * femtoseconds_per_nanosecond
+               : 0;
 }
 
 }  // namespace
@@ -62,7 +77,7 @@ void Entry::read_other(std::string_view key, simdjson::ondemand::value value) {
     const json_type type = json::type_of(value);
     if (key == "args" && type == json_type::object) {
         // With a role, the attributes lie one level down.
-        json::add_members(arguments, value.get_object(), is_given(text.role) ? 0 : 1);
+        json::add_members(arguments, value.get_object(), is_given(text.role) && !role::is_state(text.role) ? 0 : 1);
     } else if (key == "id2" && type == json_type::object) {
         for (auto result : value.get_object()) {
             simdjson::ondemand::field& member = json::member_in(result);
@@ -114,7 +129,7 @@ void Entry::keep_extras() {
     }
 }
 
-std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account& account) {
+RoundedTime time_in(std::string_view text, std::string_view key, Account& account) {
     // Nearly all have up to 16 digits and 3 decimals, which cannot overflow here.
     std::uint64_t value = 0;
     std::size_t at = 0;
@@ -134,7 +149,7 @@ std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account
     }
     value *= std::array{1000U, 100U, 10U, 1U}[decimals];
     if (digits > 0 && at == text.size() && value <= INT64_MAX) [[likely]] {
-        return static_cast<std::int64_t>(value);
+        return {static_cast<std::int64_t>(value)};
     }
     if (!is_given(text)) {
         malformed("\"{}\" is missing", key);
@@ -143,10 +158,21 @@ std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account
     if (!exact) {
         malformed("\"{}\" is not a number of microseconds within 292 years", key);
     }
-    if (has_finer_digits(text, 3)) {
-        account.omit(rounded_times);
+    if (!has_finer_digits(text, 3)) {
+        return {*exact};
     }
-    return *exact;
+    account.omit(rounded_times);
+    return {*exact, rest_of_rounding(text)};
+}
+
+std::uint64_t rounded_length(RoundedTime start, RoundedTime duration) {
+    const std::int64_t rest = start.femtoseconds + duration.femtoseconds;
+    const bool is_odd = (start.nanoseconds % 2 == 0) != (duration.nanoseconds % 2 == 0);
+    const auto length = static_cast<std::uint64_t>(duration.nanoseconds);
+    if (2 * std::abs(rest) + (is_odd ? 1 : 0) <= femtoseconds_per_nanosecond) [[likely]] {
+        return length;
+    }
+    return rest > 0 ? length + 1 : std::max<std::uint64_t>(length, 1) - 1;
 }
 
 }  // namespace muster::formats::chrome

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/base/account.hpp>
+#include <muster/formats/trace/json/mending.hpp>
 #include <muster/formats/trace/json/values.hpp>
 
 namespace muster::formats::chrome {
@@ -34,7 +35,32 @@ private:
 
 constexpr bool is_given(std::string_view field) { return field.data() != nullptr; }
 
+/// Calls `parse`, and calls it again if `text` needs its lone surrogates mended. Throws `Malformed` for bad JSON.
+template <class Parse>
+auto parse_text(std::string_view text, Account& account, const Parse& parse) -> decltype(parse(text)) {
+    try {
+        return parse(text);
+    } catch (const simdjson::simdjson_error& error) {
+        const std::string mended =
+            error.error() == simdjson::STRING_ERROR ? json::with_lone_surrogates_as_text(text) : "";
+        if (mended.size() <= text.size()) {
+            json::throw_malformed(error);
+        }
+        account.omit("half a surrogate pair has no UTF-8, and is kept as the text of its escape");
+        return parse_text(mended, account, parse);
+    }
+}
+
+struct RoundedTime {
+    std::int64_t nanoseconds;
+    /// What the rounding has taken away.
+    std::int64_t femtoseconds = 0;
+};
+
 /// From microseconds; `account` learns of any rounding. Throws `Malformed`, with `key` in the message.
-[[nodiscard]] std::int64_t nanoseconds_in(std::string_view text, std::string_view key, Account& account);
+[[nodiscard]] RoundedTime time_in(std::string_view text, std::string_view key, Account& account);
+
+/// The nanoseconds from a slice's rounded start to its rounded end. Slices that touch in the file then still do.
+[[nodiscard]] std::uint64_t rounded_length(RoundedTime start, RoundedTime duration);
 
 }  // namespace muster::formats::chrome

@@ -53,7 +53,8 @@ public:
           last_(last),
           bytes_(bytes),
           merger_(*survey.profile.store, survey.profile.runs),
-          nester_(*survey.context, survey.profile, survey.layout.remedies, &output_),
+          nester_(*survey.context, survey.profile, survey.layout.remedies,
+                  {.output = &output_, .flows = &survey.layout.flows}),
           record_(merger_.next()) {}
 
     // Slices end between two times, since the records of one time are not in the order of their locations.
@@ -174,6 +175,21 @@ std::vector<trace::LocationInfo> locations_of(const SurveyedFile& survey) {
     return locations;
 }
 
+trace::Attributes attributes_of(const SurveyedFile& survey) {
+    const Placement& placement = survey.placement;
+    trace::Attributes all;
+    trace::Attributes own;
+    for (trace::AttributeReader reader(survey.profile.attributes); reader.next();) {
+        (std::ranges::count(placement.own_members, reader.key()) > 0 ? own : all).add(reader.key(), reader.value());
+    }
+    if (!own.bytes().empty()) {
+        all.add(fmt::format("rank {}{}", placement.rank,
+                            placement.ordinal == 0 ? "" : fmt::format(", profile {}", placement.ordinal + 1)),
+                trace::NestedAttributes{.bytes = own});
+    }
+    return all;
+}
+
 trace::Definitions definitions_of(const SurveyedFile& survey) {
     const Profile& profile = survey.profile;
     const Description& description = profile.description;
@@ -182,7 +198,7 @@ trace::Definitions definitions_of(const SurveyedFile& survey) {
                                    .corrections = description.corrections,
                                    .job_size = profile.job_size,
                                    .attributes = description.attributes};
-    definitions.attributes.append(profile.attributes);
+    definitions.attributes.append(attributes_of(survey).bytes());
     definitions.names.reserve(profile.names.entries().size() + description.names.size());
     for (const PairTable::Entry& name : profile.names.entries()) {
         const auto found = description.names.find({name.first, name.second});
@@ -218,6 +234,7 @@ trace::Part make_part(std::shared_ptr<const SurveyedFile> survey) {
                      .is_read_only = !is_own,
                      .account = survey->profile.account};
     account_for_tracks(*survey, part.account);
+    part.account = with_doubts_joined(part.account);
     part.account.close();
     part.source = std::make_unique<EventSource>(std::move(survey), part.summary->total());
     return part;

@@ -7,20 +7,6 @@
 namespace muster::formats::chrome {
 namespace {
 
-// In the order of the names, which is that of the file.
-void count_flow_ids(Layout& layout) {
-    constexpr std::uint64_t widest = std::uint64_t{1} << 32U;
-    std::map<trace::NameId, Layout::FlowIds*> in_order;
-    for (auto& [name, ids] : layout.flows) {
-        in_order[name] = &ids;
-    }
-    for (const auto& [name, ids] : in_order) {
-        if (ids->most - ids->least < widest) {
-            ids->start = std::exchange(layout.flow_id_count, layout.flow_id_count + ids->most - ids->least + 1);
-        }
-    }
-}
-
 // False if none is left to try.
 bool try_next_remedies(const std::set<std::uint32_t>& tangled, Nester::Remedies& remedies) {
     using enum Nester::Remedy;
@@ -42,14 +28,10 @@ std::string id_text(std::string_view word, const std::string& id) {
 Layout lay_out(const Context& context, const Profile& profile) {
     Layout layout;
     while (true) {
-        Nester nester(context, profile, layout.remedies, nullptr);
+        FlowCensus census(context);
+        Nester nester(context, profile, layout.remedies, {.census = &census});
         for (RunMerger merger(*profile.store, profile.runs); const Record* record = merger.next();) {
             nester.add(*record);
-            if (record->type == Record::Type::flow && !profile.own_tracks.contains(record->track)) {
-                Layout::FlowIds& ids = layout.flows[record->name];
-                ids.least = std::min(ids.least, record->number);
-                ids.most = std::max(ids.most, record->number);
-            }
         }
         nester.finish();
         if (!try_next_remedies(nester.tangled(), layout.remedies)) {
@@ -57,7 +39,7 @@ Layout lay_out(const Context& context, const Profile& profile) {
             layout.kinds = nester.kinds();
             layout.most_bytes = nester.most_bytes();
             layout.alters_ends = nester.alters_ends();
-            count_flow_ids(layout);
+            layout.flows = census.finish();
             return layout;
         }
     }

@@ -6,19 +6,10 @@ namespace muster::formats::chrome {
 
 /// What a profile's events come to, found by going through them once.
 struct Layout {
-    struct FlowIds {
-        std::uint64_t least = UINT64_MAX;
-        std::uint64_t most = 0;
-        /// Where these start among the ids of the whole file; nothing if they are too far apart to be counted.
-        std::optional<std::uint64_t> start;
-    };
-
     Nester::Remedies remedies;
     std::vector<Nester::Row> rows;
     decltype(trace::Summary::kinds) kinds{};
-    /// By name. Those on our own tracks are not among them.
-    std::unordered_map<trace::NameId, FlowIds> flows;
-    std::uint64_t flow_id_count = 0;
+    FlowSummary flows;
     /// Both as `Nester` has them.
     std::uint64_t most_bytes = 0;
     bool alters_ends = false;

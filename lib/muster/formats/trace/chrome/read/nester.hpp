@@ -1,6 +1,9 @@
 #pragma once
 
+#include <muster/formats/trace/chrome/read/flow_census.hpp>
+#include <muster/formats/trace/chrome/read/leave_queue.hpp>
 #include <muster/formats/trace/chrome/read/profile.hpp>
+#include <muster/formats/trace/viewer/binding.hpp>
 #include <muster/trace/open_states.hpp>
 #include <muster/trace/summary.hpp>
 
@@ -30,8 +33,14 @@ public:
     enum class Remedy : std::uint8_t { none, begins_first, divided };
     using Remedies = std::map<std::uint32_t, Remedy>;
 
-    /// Without an output, events are only counted.
-    Nester(const Context& context, const Profile& profile, const Remedies& remedies, Output* output);
+    /// The first pass only counts, and has a `census`. Later ones have the other two.
+    struct Pass {
+        FlowCensus* census = nullptr;
+        Output* output = nullptr;
+        const FlowSummary* flows = nullptr;
+    };
+
+    Nester(const Context& context, const Profile& profile, const Remedies& remedies, Pass pass);
 
     void add(const Record& record);
     /// Gives all events before `time`, which must be later than those of the records so far.
@@ -59,14 +68,39 @@ private:
         bool is_listed = false;
     };
     using TimeAndRow = std::pair<trace::Time, std::uint32_t>;
+    struct Latest {
+        trace::Time end;
+        std::uint32_t row;
+        bool is_instant = false;
+    };
+    /// A record that has to wait for others of its time.
+    struct Held {
+        Record record;
+        Bytes payload;
+        /// Only for a flow.
+        viewer::FlowHints hints;
+    };
     struct Track {
         std::vector<std::uint32_t> rows;
         /// When the rows that hold one thing at a time are free again.
         std::priority_queue<TimeAndRow, std::vector<TimeAndRow>, std::greater<>> spare;
-        /// The end and the row of what started last.
-        std::optional<TimeAndRow> latest;
-        /// The slices that start now, and wait for the begins and ends at this time.
-        std::vector<std::pair<Record, Bytes>> waiting;
+        /// The slice or instant that started last, unless a begin or an end has come since.
+        std::optional<Latest> latest;
+        /// When a slice or a begin last started.
+        std::optional<trace::Time> last_start;
+        /// The slices that start now and wait for the begins and ends at this time, and the first of them in the file.
+        std::vector<Held> waiting;
+        std::uint64_t first_waiting = UINT64_MAX;
+        /// The flows at this time, which wait for what stands before them in the file; and how many have gone.
+        std::vector<Held> flows;
+        std::size_t flows_gone = 0;
+        LeaveQueue leaves;
+        /// The first track that has its pid.
+        std::uint32_t process = 0;
+        /// It has a rank and a thread, as we write them.
+        bool is_own = false;
+        bool has_own_states = false;
+        bool has_slices = false;
         std::size_t open_begins = 0;
         Remedy remedy = Remedy::none;
     };
@@ -74,8 +108,11 @@ private:
     void add_weight(std::uint64_t weight);
     std::uint32_t row_at(std::uint32_t track, std::size_t level);
     std::uint32_t row_for_slice(std::uint32_t track, trace::Time start, trace::Time end);
-    std::uint32_t row_for_point(const Record& record);
+    void start_slice(std::uint32_t row, trace::Kind kind, const Record& record);
     void add_slice(const Record& record);
+    void add_own_state(const Record& record);
+    void emit_leave(std::uint32_t track, const LeaveQueue::Leave& leave);
+    [[nodiscard]] Held hold(const Record& record);
     void wait(const Record& slice);
     void release(std::uint32_t track);
     void release_all();
@@ -84,12 +121,19 @@ private:
     void add_edge(const Record& record);
     void add_async(const Record& record);
     void add_point(const Record& record);
+    void add_counter(const Record& record);
+    [[nodiscard]] std::uint32_t next_tie(trace::FlowPhase phase);
+    void hold_flow(const Record& flow);
+    void release_flows(std::uint32_t track, std::uint64_t before);
+    void release_flows_for_slice(const Record& slice);
+    void place_flow(Held& flow);
+    void emit_flow(std::uint32_t row, const Record& flow, viewer::FlowHints hints);
     void close_slices(std::uint32_t row, trace::Time time, bool at_that_time);
     void emit(std::uint32_t row, trace::Time time, trace::Kind kind, trace::NameId name, ByteView attributes = {},
               const trace::Detail& detail = trace::Slice::no_detail);
 
     const Profile* profile_;
-    Output* output_;
+    Pass pass_;
     Quota quota_;
     /// One for each open state, and more for each row that an overlap has added.
     std::uint64_t weight_ = 0;
@@ -102,11 +146,33 @@ private:
     std::vector<std::uint32_t> rows_with_slices_;
     std::vector<std::uint32_t> tracks_waiting_;
     std::uint64_t waiting_bytes_ = 0;
+    std::vector<std::uint32_t> tracks_with_own_states_;
+    /// By process and name: the track that has set the counter first.
+    std::unordered_map<std::uint64_t, std::uint32_t> counter_tracks_;
+    /// The steps and ends of flows at this time so far, and whether a step is among them.
+    std::uint32_t hops_ = 0;
+    bool has_step_ = false;
+    std::uint64_t flow_starts_ = 0;
     std::unordered_multimap<std::uint64_t, std::uint32_t> async_rows_;
     trace::Time now_ = trace::earliest_time;
     decltype(trace::Summary::kinds) kinds_{};
     std::set<std::uint32_t> tangled_;
     bool alters_ends_ = false;
 };
+
+inline void Nester::emit(std::uint32_t row, trace::Time time, trace::Kind kind, trace::NameId name, ByteView attributes,
+                         const trace::Detail& detail) {
+    if (pass_.output == nullptr) {
+        rows_[row].extent.include({.events = 1, .first = time, .last = time});
+        ++kinds_[static_cast<std::size_t>(kind)];
+        return;
+    }
+    pass_.output->rows.push_back(row);
+    if (kind <= trace::Kind::instant && attributes.empty()) {
+        pass_.output->slice.add({}, time, kind, name);
+    } else {
+        pass_.output->slice.add({}, time, kind, name, detail, attributes);
+    }
+}
 
 }  // namespace muster::formats::chrome

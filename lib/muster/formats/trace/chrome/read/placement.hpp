@@ -16,10 +16,17 @@ struct Placement {
     std::uint64_t first_flow_id = 0;
     /// Its place among the rank's files.
     std::uint64_t ordinal = 0;
+    /// The keys of the members in which the profiles differ, and which each keeps under its own name.
+    std::vector<std::string> own_members;
+    /// For the user, on one of the files whose ranks have been made up.
+    std::string note;
 
     /// Different for each rank, file, name and id.
     [[nodiscard]] std::uint64_t flow_id(const Layout& layout, trace::NameId name, std::uint64_t id) const;
 };
+
+/// The rank that the folder of a file stands for, as in "rank3/trace.json".
+[[nodiscard]] std::optional<trace::Rank> rank_of_folder(std::string_view path);
 
 /// Appends the claim of the file at `position` among the inputs.
 void put_claim(Bytes& claims, std::size_t position, const Profile& profile, const Layout& layout);

@@ -28,9 +28,10 @@ struct Profile {
     std::shared_ptr<BlockStore> store;
     /// For messages.
     std::string file;
-    /// The limit for slices that start at one time inside a begin: they wait together for the begins and ends then.
+    /// The limit for the flows of one time, and the slices that start then inside a begin: they all wait together.
     std::uint64_t most_waiting_bytes = UINT64_MAX;
     std::vector<RecordRun> runs;
+    std::uint64_t records = 0;
     PairTable tracks;
     PairTable names;
     std::map<std::string, trace::CommunicatorId, std::less<>> communicators{{"", 0}};

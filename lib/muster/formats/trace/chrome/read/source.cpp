@@ -83,11 +83,10 @@ void read_profile(const Context& context, InputFile& file, bool is_large, Profil
     document.finish(reader.failure());
 }
 
-void tell_of(const Context& context, const SurveyedFile& file, std::size_t position) {
+void tell_of(const Context& context, const SurveyedFile& file) {
     const Profile& profile = file.profile;
-    if (!profile.rank && profile.own_tracks.empty() && std::cmp_not_equal(file.placement.rank, position)) {
-        context.note(fmt::format("{}: has no rank, and another input is rank {}; taken for rank {}", file.name,
-                                 position, file.placement.rank));
+    if (!file.placement.note.empty()) {
+        context.note(file.name + file.placement.note);
     }
     if (profile.negative_durations > 0) {
         context.note(fmt::format("{}: slices with a negative duration, kept as instants: {}", file.name,
@@ -119,6 +118,8 @@ void open(const TraceSurvey& survey) {
         read_profile(context, *input, input->is_pipe() || 4 * threads * input->size() > total_size, file->profile);
         if (survey.assigned_ranks->contains(file->name) && file->profile.own_tracks.empty()) {
             file->profile.rank = survey.assigned_ranks->at(file->name);
+        } else if (!file->profile.rank && file->profile.own_tracks.empty()) {
+            file->profile.rank = rank_of_folder(file->name);
         }
         file->memory = limit_overlap(*store, file->profile.runs, batch_bytes(context, {.best = 1U << 27U}));
         file->layout = lay_out(context, file->profile);
@@ -136,7 +137,7 @@ void open(const TraceSurvey& survey) {
     }
     for (auto& [position, file] : files) {
         file->placement = std::move(placements.at(position));
-        tell_of(context, *file, position);
+        tell_of(context, *file);
         // A job's size shows a missing file only where there are several.
         Profile& profile = file->profile;
         if (!profile.rank && profile.own_tracks.empty() && !survey.is_counted &&

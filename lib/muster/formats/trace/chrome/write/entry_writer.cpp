@@ -1,18 +1,20 @@
 #include <muster/formats/trace/chrome/write/entry_writer.hpp>
 
 #include <muster/base/text/escape.hpp>
-#include <muster/container/checksum.hpp>
 #include <muster/formats/trace/chrome/common/description.hpp>
 #include <muster/formats/trace/chrome/common/roles.hpp>
 #include <muster/trace/attributes.hpp>
-#include <muster/trace/matching/message_matcher.hpp>
 
 #include <fmt/core.h>
+
+#include <set>
 
 namespace muster::formats::chrome {
 namespace {
 
 using trace::Kind;
+using viewer::Tracks;
+using Form = viewer::Cue::Form;
 
 JsonWriter begin_metadata(std::string& out, std::string_view name, std::uint32_t pid, std::uint32_t tid,
                           std::string_view own_role = {}) {
@@ -53,31 +55,54 @@ void write_threads(std::string& out, const Tracks::OfLocation& tracks) {
     }
 }
 
+// As a viewer joins the arguments of a begin and an end.
+trace::Attributes joined(ByteView of_enter, ByteView of_leave) {
+    std::set<std::string_view> keys;
+    for (trace::AttributeReader reader(of_leave); reader.next();) {
+        keys.insert(reader.key());
+    }
+    trace::Attributes all;
+    for (trace::AttributeReader reader(of_enter); reader.next();) {
+        if (!keys.contains(reader.key())) {
+            all.add(reader.key(), reader.value());
+        }
+    }
+    for (trace::AttributeReader reader(of_leave); reader.next();) {
+        all.add(reader.key(), reader.value());
+    }
+    return all;
+}
+
 }  // namespace
 
 // Writes the entries of one event. Each comes after a comma, since the metadata is before them all.
 class EntryWriter::Line {
 public:
-    Line(const EntryWriter& writer, std::string& out, const Tracks::OfLocation& tracks, const trace::Slice& slice,
-         const trace::Event& event, std::uint32_t mark)
+    Line(const EntryWriter& writer, std::string& out, const Tracks::OfLocation& tracks, const viewer::Sheet& sheet,
+         std::uint32_t at)
         : writer_(&writer),
           out_(&out),
           tracks_(&tracks),
-          event_(&event),
-          detail_(&slice.detail(event)),
-          attributes_(slice.attributes(event)),
-          mark_(mark) {}
+          event_(&sheet.slice->events[at]),
+          detail_(&sheet.slice->detail(*event_)),
+          attributes_(sheet.slice->attributes(*event_)),
+          cue_(&sheet.cues[at]),
+          extra_(&sheet.extra(at)) {}
 
     void write() {
         switch (event_->kind()) {
             case Kind::enter:
-                return begin('B').name().end_with("args");
+                return write_state();
             case Kind::leave:
-                if (mark_ == Mark::alone) {
-                    return begin('i').name().text(R"(,"s":"t","muster":"leave")").end_with("args");
+                if (cue_->form == Form::alone) {
+                    begin('i').name().text(R"(,"s":"t","muster":"leave")").end_with("args");
                 }
-                return (mark_ == 0 ? begin('E') : begin('E').name()).end_with("args");
+                return;
             case Kind::instant:
+                // Viewers take no flow from the fields of an "i".
+                if (extra_->flow) {
+                    return begin('X').name().text(R"(,"dur":0,"muster":"instant")").folded_flow().end_with("args");
+                }
                 return begin('i').name().text(R"(,"s":"t")").end_with("args");
             case Kind::send:
             case Kind::recv:
@@ -104,12 +129,9 @@ private:
     Line& if_known(std::string_view key, std::int64_t value) { return value < 0 ? *this : text(key).number(value); }
     Line& name() { return text(writer_->fields_of(event_->name)); }
 
-    Line& begin(char phase) {
-        text(",\n{\"ph\":\"").text({&phase, 1}).text(R"(","pid":)").number(tracks_->pid);
-        text(R"(,"tid":)").number(tracks_->tid + (mark_ == Mark::alone ? 0 : mark_));
-        const std::uint64_t time = trace::distance(writer_->base_, event_->time);
-        text(R"(,"ts":)").number(time / 1000);
-        if (const std::uint64_t rest = time % 1000; rest != 0) {
+    Line& microseconds(std::uint64_t nanoseconds) {
+        number(nanoseconds / 1000);
+        if (const std::uint64_t rest = nanoseconds % 1000; rest != 0) {
             const auto digit = [](std::uint64_t value) { return static_cast<char>('0' + value % 10); };
             const std::array decimals{'.', digit(rest / 100), digit(rest / 10), digit(rest)};
             text({decimals.data(), decimals.size()});
@@ -117,14 +139,55 @@ private:
         return *this;
     }
 
-    // Closes an object, with the attributes under `key` if there are any.
-    void end_with(std::string_view key) {
-        if (!attributes_.empty()) {
+    Line& begin(char phase) { return begin(phase, event_->time); }
+    Line& begin(char phase, trace::Time time) {
+        text(",\n{\"ph\":\"").text({&phase, 1}).text(R"(","pid":)").number(tracks_->pid);
+        text(R"(,"tid":)").number(tracks_->tid + cue_->track);
+        return text(R"(,"ts":)").microseconds(trace::distance(writer_->base_, time));
+    }
+
+    Line& object(std::string_view key, ByteView attributes) {
+        if (!attributes.empty()) {
             text(",\"").text(key).text("\":");
             JsonWriter json(*out_);
-            trace::write_attributes(json, attributes_);
+            trace::write_attributes(json, attributes);
         }
-        text("}");
+        return *this;
+    }
+
+    // Closes an object, with the attributes under `key` if there are any.
+    void end_with(std::string_view key) { object(key, attributes_).text("}"); }
+
+    // Such a flow stays with its slice, whatever else starts at that time.
+    Line& bind(std::uint64_t id, trace::FlowPhase phase) {
+        fmt::format_to(std::back_inserter(*out_), R"(,"bind_id":"{:#x}")", id);
+        text(phase == trace::FlowPhase::start ? "" : R"(,"flow_in":true)");
+        return text(phase == trace::FlowPhase::end ? "" : R"(,"flow_out":true)");
+    }
+
+    Line& folded_flow() {
+        if (const auto& flow = extra_->flow) {
+            bind(flow->id ^ bind_id_mask, flow->phase)
+                .if_known(R"(,"tie":)", flow->tie == 0 ? -1 : std::int64_t{flow->tie});
+        }
+        return *this;
+    }
+
+    void write_state() {
+        if (cue_->form == Form::open) {
+            return begin('B').name().text(R"(,"muster":"enter")").folded_flow().end_with("args");
+        }
+        // Perfetto puts each "X" before a "B" of the same time, and would end the state with its own child.
+        const bool is_open = cue_->form == Form::open_at_tie;
+        begin('X').text(R"(,"dur":)");
+        microseconds(trace::distance(event_->time, is_open ? writer_->plan_->extent().last : cue_->until));
+        name().text(R"(,"muster":)");
+        (is_open ? text(R"("enter")") : number(cue_->link)).folded_flow();
+        if (extra_->leave_attributes.size == 0) {
+            return end_with("args");
+        }
+        const Bytes of_leave = writer_->plan_->leave_attributes(*extra_);
+        object("args", joined(attributes_, of_leave)).object("leave", of_leave).end_with("enter");
     }
 
     // Viewers read numbers through a double, and strings as hexadecimal.
@@ -143,46 +206,50 @@ private:
         text("}");
     }
 
+    // The slice is named for its kind, and the event's own name goes among the arguments.
+    Line& kind_as_name() {
+        const std::string& category = writer_->definitions_->names[event_->name].category;
+        text(R"(,"name":")").text(trace::kind_names[static_cast<std::size_t>(event_->kind())]).text("\"");
+        if (!category.empty()) {
+            append_json_string(*text(R"(,"cat":)").out_, category);
+        }
+        return *this;
+    }
+
+    Line& name_as_argument() {
+        if (const std::string& own = writer_->definitions_->names[event_->name].text; !own.empty()) {
+            append_json_string(*text(R"(,"name":)").out_, own);
+        }
+        return *this;
+    }
+
     // An arrow needs a slice at each end.
     void write_message() {
-        const std::string_view kind = trace::kind_names[static_cast<std::size_t>(event_->kind())];
-        const trace::Name& own = writer_->definitions_->names[event_->name];
-        begin('X').text(R"(,"dur":0,"name":")").text(kind).text(R"(","muster":")").text(kind).text("\"");
-        if (!own.category.empty()) {
-            append_json_string(*text(R"(,"cat":)").out_, own.category);
+        const bool sends = event_->kind() == Kind::send;
+        begin('X').text(R"(,"dur":0)").kind_as_name().text(sends ? R"(,"muster":"send")" : R"(,"muster":"recv")");
+        if (const auto key = trace::MessageKey::of(tracks_->info.location.rank, event_->kind(), *detail_);
+            key.can_match()) {
+            bind(writer_->plan_->arrows().id_of(key), sends ? trace::FlowPhase::start : trace::FlowPhase::end);
         }
         text(R"(,"args":{"seq":)").number(detail_->number);
         if_known(R"(,"peer":)", detail_->peer).if_known(R"(,"tag":)", detail_->tag);
-        if (!own.text.empty()) {
-            append_json_string(*text(R"(,"name":)").out_, own.text);
-        }
-        end_communication();
-
-        const auto key = trace::MessageKey::of(tracks_->info.location.rank, event_->kind(), *detail_);
-        if (key.can_match()) {
-            const std::array<std::int64_t, 5> parts{
-                key.sender, key.receiver, key.tag, static_cast<std::int64_t>(writer_->communicators_[key.communicator]),
-                static_cast<std::int64_t>(key.sequence)};
-            const bool sends = event_->kind() == Kind::send;
-            begin(sends ? 's' : 'f').text(sends ? "" : R"(,"bp":"e")");
-            flow_id(container::checksum({reinterpret_cast<const std::uint8_t*>(parts.data()), sizeof parts}));
-            text(R"(,"name":"message","cat":"message","muster":"arrow"})");
-        }
+        name_as_argument().end_communication();
     }
 
     void write_collective() {
-        begin('i').name().text(R"(,"s":"t","muster":"collective","args":{"seq":)").number(detail_->number);
-        text(R"(,"op":")")
-            .text(trace::operation_names[detail_->variant])
-            .text(R"(","duration_ns":)")
-            .number(detail_->lead);
-        if_known(R"(,"root":)", detail_->peer).end_communication();
+        const bool is_renamed = writer_->plan_->names_a_state(event_->name);
+        begin('i');
+        (is_renamed ? kind_as_name() : name()).text(R"(,"s":"t","muster":"collective")");
+        text(R"(,"args":{"seq":)").number(detail_->number);
+        text(R"(,"op":")").text(trace::operation_names[detail_->variant]);
+        text(R"(","duration_ns":)").number(detail_->lead).if_known(R"(,"root":)", detail_->peer);
+        (is_renamed ? name_as_argument() : *this).end_communication();
     }
 
     // Viewers keep counters by process, and take each argument for a series.
     void write_counter() {
         begin('C').name();
-        if (tracks_->info.location.thread != 0) {
+        if (cue_->form == Form::shared) {
             text(R"(,"id":")").number(tracks_->info.location.thread).text("\"");
         }
         text(R"(,"muster":")").text(role::counters[detail_->variant]).text(R"(","args":{"value":)");
@@ -198,17 +265,22 @@ private:
     }
 
     void write_flow() {
-        if (mark_ == Mark::alone && !binds_to_next(attributes_)) {
+        if (cue_->form == Form::folded) {
+            return;
+        }
+        if (cue_->form == Form::alone) {
             begin('X').name().text(R"(,"dur":0,"muster":"arrow"})");
+        }
+        // Perfetto ties a flow to the "X" that began last, even if that is over. An "E" makes it look at the time.
+        if (cue_->form == Form::covered) {
+            begin('E', cue_->until).text(R"(,"name":"muster: before a flow","cat":"muster","muster":"arrow"})");
         }
         const char phase = flow_phases[detail_->variant];
         // Viewers tie flows by their category too, so there is always one.
         const bool has_category = !writer_->definitions_->names[event_->name].category.empty();
-        begin(phase)
-            .name()
-            .text(has_category ? "" : R"(,"cat":"")")
-            .text(phase == 'f' && !binds_to_next(attributes_) ? R"(,"bp":"e")" : "");
-        flow_id(detail_->number).end_with("args");
+        begin(phase).name().text(has_category ? "" : R"(,"cat":"")");
+        text(phase == 'f' && !binds_to_next(attributes_) ? R"(,"bp":"e")" : "");
+        flow_id(detail_->number).text(R"(,"muster":"flow")").end_with("args");
     }
 
     const EntryWriter* writer_;
@@ -217,11 +289,12 @@ private:
     const trace::Event* event_;
     const trace::Detail* detail_;
     ByteView attributes_;
-    std::uint32_t mark_;
+    const viewer::Cue* cue_;
+    const viewer::Extra* extra_;
 };
 
-EntryWriter::EntryWriter(const trace::Definitions& definitions, const Tracks& tracks, trace::Time base)
-    : definitions_(&definitions), tracks_(&tracks), base_(base) {
+EntryWriter::EntryWriter(const trace::Definitions& definitions, const viewer::Plan& plan, trace::Time base)
+    : definitions_(&definitions), plan_(&plan), base_(base) {
     for (const trace::Name& name : definitions.names) {
         append_json_string(names_ += R"(,"name":)", name.text);
         if (!name.category.empty()) {
@@ -229,13 +302,10 @@ EntryWriter::EntryWriter(const trace::Definitions& definitions, const Tracks& tr
         }
         name_starts_.push_back(names_.size());
     }
-    for (const trace::Communicator& communicator : definitions.communicators) {
-        communicators_.push_back(container::checksum(as_bytes(communicator.key)));
-    }
 }
 
 std::string EntryWriter::head() const {
-    const auto& locations = tracks_->locations();
+    const auto& locations = plan_->locations();
     std::string out;
     JsonWriter json(out);
     json.begin_object().key("displayTimeUnit").string("ns").key("baseTimeNanoseconds").number(base_);
@@ -246,7 +316,7 @@ std::string EntryWriter::head() const {
     if (definitions_->job_size > 0) {
         json.key("world_size").number(definitions_->job_size);
     }
-    write_description(json.end_object().key("muster"), *definitions_, tracks_->used_names());
+    write_description(json.end_object().key("muster"), *definitions_, plan_->used_names());
     json.key("traceEvents").begin_array();
     std::uint32_t pid = 0;
     for (const auto& [location, tracks] : locations) {
@@ -258,21 +328,29 @@ std::string EntryWriter::head() const {
     return out;
 }
 
-std::size_t EntryWriter::size_of(const trace::Slice& slice, const trace::Event& event) const {
-    return (is_message(event.kind()) ? 300 : 60) + fields_of(event.name).size() + 2 * slice.attributes(event).size();
+std::size_t EntryWriter::size_of(const viewer::Sheet& sheet, std::uint32_t at) const {
+    const trace::Event& event = sheet.slice->events[at];
+    if (event.kind() == Kind::leave && sheet.cues[at].form == Form::plain) {
+        return 0;
+    }
+    return (is_message(event.kind()) ? 200 : 80) + fields_of(event.name).size() +
+           2 * sheet.slice->attributes(event).size() + 4 * sheet.extra(at).leave_attributes.size;
 }
 
-std::string EntryWriter::entries(const trace::Slice& slice, std::span<const std::uint32_t> marks, std::uint32_t first,
-                                 std::uint32_t end) const {
-    std::string out;
-    for (const trace::Run* run = std::ranges::upper_bound(slice.runs, first, {}, &trace::Run::end); first < end;
+EntryWriter::Texts EntryWriter::entries(const viewer::Sheet& sheet, std::uint32_t first, std::uint32_t end) const {
+    Texts texts;
+    for (const trace::Run* run = std::ranges::upper_bound(sheet.slice->runs, first, {}, &trace::Run::end); first < end;
          ++run) {
-        const Tracks::OfLocation& tracks = tracks_->locations().at(run->location);
+        const Tracks::OfLocation& tracks = plan_->locations().at(run->location);
         for (; first < std::min(end, run->end); ++first) {
-            Line(*this, out, tracks, slice, slice.events[first], marks[first]).write();
+            const std::uint64_t turn = sheet.cues[first].turn;
+            if (turn != 0 && (texts.deferred.empty() || texts.deferred.back().first != turn)) {
+                texts.deferred.emplace_back(turn, "");
+            }
+            Line(*this, turn == 0 ? texts.at_once : texts.deferred.back().second, tracks, sheet, first).write();
         }
     }
-    return out;
+    return texts;
 }
 
 }  // namespace muster::formats::chrome

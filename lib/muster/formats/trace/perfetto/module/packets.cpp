@@ -36,8 +36,8 @@ void add_text(pbf_writer& message, unsigned field, std::string_view text) {
 
 }  // namespace
 
-Packets::Packets(const trace::Definitions& definitions, OutputFile& output)
-    : definitions_(&definitions), output_(&output), ids_of_names_(definitions.names.size()) {
+Packets::Packets(const Context& context, const trace::Definitions& definitions, OutputFile& output)
+    : definitions_(&definitions), output_(&output), deferred_(context), ids_of_names_(definitions.names.size()) {
     pbf_writer(packet_).add_uint32(packet::flags, packet::state_cleared);
     write_packet();
 }
@@ -101,7 +101,7 @@ void Packets::add_name(pbf_writer& body, const TrackEvent& event) {
         ids = {.text = define(names_, name.text),
                .category = name.category.empty() ? 0 : intern(categories_, name.category)};
     }
-    body.add_uint64(event::name, ids.text != 0 ? ids.text : intern(names_, event.fallback));
+    body.add_uint64(event::name, ids.text != 0 && !event.is_renamed ? ids.text : intern(names_, event.fallback));
     if (ids.category != 0) {
         body.add_uint64(event::category, ids.category);
     }
@@ -163,6 +163,12 @@ void Packets::add(const TrackEvent& event) {
         body.add_double(event::real, *real);
     }
 
+    // Texts are defined in the order of the file, and events before this one's turn may need them.
+    if (!new_texts_.empty() && event.turn != 0) {
+        pbf_writer(packet_).add_uint32(packet::flags, packet::needs_state);
+        pbf_writer(packet_).add_message(packet::interned_data, std::exchange(new_texts_, ""));
+        write_packet();
+    }
     pbf_writer message(packet_);
     message.add_uint64(packet::timestamp, trace::distance(origin_, event.time));
     message.add_uint32(packet::flags, packet::needs_state);
@@ -170,15 +176,25 @@ void Packets::add(const TrackEvent& event) {
         message.add_message(packet::interned_data, new_texts_);
     }
     message.add_message(packet::track_event, body_);
-    write_packet();
+    write_packet(event.turn);
 }
 
-void Packets::write_packet() {
+void Packets::write_packet(std::uint64_t turn) {
     pbf_writer(packet_).add_uint32(packet::sequence, 1);
-    body_.clear();
-    pbf_writer(body_).add_message(1, packet_);
-    output_->write(as_bytes(body_));
+    framed_.clear();
+    pbf_writer(framed_).add_message(1, packet_);
+    if (turn == 0) {
+        output_->write(as_bytes(framed_));
+    } else {
+        deferred_.add(turn, as_bytes(framed_));
+    }
     packet_.clear();
+}
+
+void Packets::write_deferred() {
+    for (framed_.clear(); deferred_.take(framed_); framed_.clear()) {
+        output_->write(as_bytes(framed_));
+    }
 }
 
 }  // namespace muster::formats::perfetto

@@ -1,11 +1,10 @@
 #include <muster/formats/trace/perfetto/entry_point.hpp>
 
 #include <muster/base/memory/paged_map.hpp>
-#include <muster/container/checksum.hpp>
 #include <muster/formats/trace/occurrence.hpp>
-#include <muster/formats/trace/perfetto/module/timeline.hpp>
+#include <muster/formats/trace/perfetto/module/packets.hpp>
+#include <muster/formats/trace/viewer/plan.hpp>
 #include <muster/trace/attributes.hpp>
-#include <muster/trace/matching/message_matcher.hpp>
 
 #include <fmt/core.h>
 
@@ -15,13 +14,8 @@ namespace muster::formats::perfetto {
 namespace {
 
 using trace::Kind;
-
-// Both ends come to the same id without meeting.
-std::uint64_t flow_of(const trace::MessageKey& key) {
-    const std::array<std::int64_t, 5> words{key.sender, key.receiver, key.tag, key.communicator,
-                                            static_cast<std::int64_t>(key.sequence)};
-    return container::checksum({reinterpret_cast<const std::uint8_t*>(words.data()), sizeof words});
-}
+using viewer::Cue;
+using viewer::Tag;
 
 class PerfettoSink final : public trace::Sink {
 public:
@@ -29,30 +23,41 @@ public:
         : context_(&context),
           definitions_(&definitions),
           omissions_(context, output.name(), "Perfetto"),
-          packets_(definitions, output),
-          quota_(trace::quota_for_following(context)),
-          counters_(context) {
-        for (const trace::LocationInfo& info : definitions.locations) {
-            add_location(info);
-        }
-    }
+          plan_(context, definitions, viewer::Plan::Flows::as_tips),
+          packets_(context, definitions, output),
+          quota_(context, "arrows of the slices that are open at one time", 32),
+          counters_(context) {}
 
-    Commit prepare(trace::SlicePointer slice) override {
-        return [this, slice = std::move(slice)] { write(*slice); };
-    }
+    Commit prepare(trace::SlicePointer slice) override { return plan_.prepare(slice); }
 
     void finish() override {
-        for (auto& [location, timeline] : timelines_) {
-            omissions_.drop("open ends of states, which now end with the trace",
-                            timeline.close_all(last_time_.value_or(0)));
+        plan_.finish();
+        choose_origin();
+        for (const auto& [location, tracks] : plan_.locations()) {
+            add_location(tracks);
+        }
+        while (const std::shared_ptr<const viewer::Sheet> sheet = plan_.next()) {
+            write(*sheet);
+        }
+        packets_.write_deferred();
+        for (const auto& [location, thread] : threads_) {
+            omissions_.drop("open ends of states that arrows lead to, which now end with the trace",
+                            thread.unleft.size());
+            for (auto enter = thread.unleft.rbegin(); enter != thread.unleft.rend(); ++enter) {
+                write_end({.track = thread.tracks[0], .time = plan_.extent().last}, *enter);
+            }
         }
         omissions_.report();
     }
 
 private:
-    struct Process {
-        std::int32_t pid;
-        Track track;
+    struct Thread {
+        Track process;
+        std::string name;
+        /// Its own, and then the side tracks.
+        std::vector<Track> tracks;
+        /// The states that are never left and need an end for an arrow, and those inside them.
+        std::vector<Tag> unleft;
     };
     struct Counter {
         trace::Location location;
@@ -60,67 +65,111 @@ private:
         auto operator<=>(const Counter&) const = default;
     };
 
-    // Pids and tids share their numbers, and 0 is the idle task's. A process's first thread has its pid.
-    Timeline& add_location(const trace::LocationInfo& info) {
-        const auto [rank, thread] = info.location;
-        const auto [process, is_new] = processes_.try_emplace(rank, Process{.pid = ++last_id_});
-        if (is_new) {
-            // Viewers sort by pid or by name, so both ascend.
-            const std::size_t digits =
-                std::to_string(definitions_->locations.empty() ? 0 : definitions_->locations.back().location.rank)
-                    .size();
-            process->second.track = packets_.add_process(
-                last_id_, fmt::format("rank {:0{}}{}{}", rank, digits, info.host.empty() ? "" : " on ", info.host));
+    void choose_origin() {
+        const trace::Extent& extent = plan_.extent();
+        if (extent.first >= 0) {
+            return;
         }
-        std::string name = info.name.empty() ? fmt::format("thread {}", thread) : info.name;
-        const Track track = packets_.add_thread(process->second.pid, last_id_, name);
-        return timelines_
-            .try_emplace(info.location, packets_, process->second.track, track, std::move(name), open_weight_)
-            .first->second;
-    }
-
-    void write(const trace::Slice& slice) {
-        if (const trace::Time first = slice.first_time(); !last_time_ && first < 0) {
-            packets_.count_from(origin_ = first);
-            context_->omit(
-                fmt::format("Perfetto has no times before 0, so they count from {}", trace::seconds_text(first)));
-        }
-        last_time_ = slice.last_time();
-        if (!trace::checked_sum(*last_time_, -(origin_ + 1))) {
+        if (!trace::checked_sum(extent.last, -(extent.first + 1))) {
             throw Error(Fault::limit, "Perfetto cannot hold a trace of over 292 years");
         }
+        packets_.count_from(extent.first);
+        context_->omit(
+            fmt::format("Perfetto has no times before 0, so they count from {}", trace::seconds_text(extent.first)));
+    }
+
+    // Pids and tids share their numbers, and 0 is the idle task's. A process's first thread has its pid.
+    void add_location(const viewer::Tracks::OfLocation& tracks) {
+        const trace::LocationInfo& info = tracks.info;
+        const auto [rank, number] = info.location;
+        const bool is_first = threads_.empty() || threads_.rbegin()->first.rank != rank;
+        const auto tid = static_cast<std::int32_t>(threads_.size() + 1);
+        Thread thread{.name = info.name.empty() ? fmt::format("thread {}", number) : info.name};
+        if (is_first) {
+            // Viewers sort by pid or by name, so both ascend.
+            const std::size_t digits = std::to_string(plan_.locations().rbegin()->first.rank).size();
+            thread.process = packets_.add_process(
+                pid_ = tid, fmt::format("rank {:0{}}{}{}", rank, digits, info.host.empty() ? "" : " on ", info.host));
+        } else {
+            thread.process = threads_.rbegin()->second.process;
+        }
+        thread.tracks.push_back(packets_.add_thread(pid_, tid, thread.name));
+        for (std::size_t side = 1; side <= tracks.sides.size(); ++side) {
+            thread.tracks.push_back(
+                packets_.add_track(thread.process, fmt::format("{}, overlap {}", thread.name, side), false));
+        }
+        threads_.emplace(info.location, std::move(thread));
+    }
+
+    void write(const viewer::Sheet& sheet) {
+        const trace::Slice& slice = *sheet.slice;
         for (const trace::Run& run : slice.runs) {
-            const auto known = timelines_.find(run.location);
-            Timeline& timeline = known == timelines_.end() ? add_location({run.location}) : known->second;
-            for (const trace::Event& event : slice.events_of(run)) {
-                write(timeline, {run.location, event.time, event.kind(), event.name, slice.detail(event),
-                                 slice.attributes(event)});
+            Thread& thread = threads_.at(run.location);
+            for (std::uint32_t at = run.begin; at < run.end; ++at) {
+                const trace::Event& event = slice.events[at];
+                write(
+                    thread,
+                    {run.location, event.time, event.kind(), event.name, slice.detail(event), slice.attributes(event)},
+                    sheet.cues[at], sheet.first_tag + at);
             }
         }
-        quota_.require(open_weight_);
     }
 
-    void write(Timeline& timeline, const Occurrence& event) {
-        const auto phase = static_cast<trace::FlowPhase>(event.detail.variant);
+    void write(Thread& thread, const Occurrence& event, const Cue& cue, Tag tag) {
+        const TrackEvent common{.track = thread.tracks[cue.track],
+                                .time = event.time,
+                                .turn = cue.turn,
+                                .name = event.name,
+                                .attributes = event.attributes};
+        const bool is_alone = cue.form == Cue::Form::alone;
         if (event.kind == Kind::enter) {
-            timeline.enter(event.time, event.name, event.attributes);
+            write_begin(common, tag);
+            if (cue.form != Cue::Form::plain && (!thread.unleft.empty() || late_tips_.contains(tag))) {
+                thread.unleft.push_back(tag);
+            }
+        } else if (event.kind == Kind::leave && !is_alone) {
+            write_end(common, cue.link);
         } else if (event.kind == Kind::counter) {
-            write_counter(timeline, event);
-        } else if (event.kind == Kind::flow && timeline.tie(event.detail.number, phase)) {
+            write_counter(thread, event, cue);
+        } else if (event.kind == Kind::flow && !is_alone) {
             omissions_.drop("names, times and attributes of flows, which are tied to their states");
-        } else if (event.kind != Kind::leave || !timeline.leave(event.time, event.name, event.attributes)) {
-            write_instant(timeline, event);
+        } else {
+            write_instant(common, event, tag);
         }
     }
 
-    void write_instant(Timeline& timeline, const Occurrence& event) {
-        const trace::Detail& detail = event.detail;
-        const std::string_view kind = trace::kind_names[static_cast<std::size_t>(event.kind)];
-        TrackEvent instant{.type = EventType::instant, .time = event.time, .name = event.name, .fallback = kind};
+    // Perfetto draws an arrow from the first event that has its id to the second.
+    void write_begin(TrackEvent begin, Tag tag) {
+        tips_.clear();
+        while (const std::optional<viewer::Arrows::Tip> tip = plan_.arrows().take_tip(tag)) {
+            (tip->is_late ? late_tips_[tag] : tips_).push_back(tip->id);
+            late_count_ += tip->is_late ? 1 : 0;
+            quota_.require(late_count_ + 2 * late_tips_.size() + tips_.size());
+        }
+        begin.type = EventType::begin;
+        begin.fallback = "state";
+        begin.flows = tips_;
+        packets_.add(begin);
+    }
+
+    void write_end(TrackEvent end, Tag enter) {
+        const auto late = late_tips_.extract(enter);
+        end.type = EventType::end;
+        if (late) {
+            end.flows = late.mapped();
+            late_count_ -= end.flows.size();
+        }
+        packets_.add(end);
+    }
+
+    void write_instant(TrackEvent instant, const Occurrence& event, Tag tag) {
+        instant.type = EventType::instant;
+        instant.fallback = trace::kind_names[static_cast<std::size_t>(event.kind)];
         fields_.clear();
         if (event.kind == Kind::leave) {
-            fields_.add("kind", kind);
+            fields_.add("kind", instant.fallback);
         } else if (is_communication(event.kind)) {
+            instant.is_renamed = plan_.names_a_state(event.name);
             add_fields(event);
         }
         arguments_.clear();
@@ -128,19 +177,28 @@ private:
         arguments_.append(event.attributes);
         instant.attributes = arguments_;
 
-        const trace::MessageKey key = trace::MessageKey::of(event.location.rank, event.kind, detail);
-        const std::uint64_t flow = is_message(event.kind) ? flow_of(key) : detail.number;
-        if (event.kind == Kind::flow || (is_message(event.kind) && key.can_match())) {
-            const bool ends = event.kind == Kind::flow
-                                  ? static_cast<trace::FlowPhase>(detail.variant) == trace::FlowPhase::end
-                                  : event.kind == Kind::recv;
-            (ends ? instant.ending_flows : instant.flows) = {&flow, 1};
+        tips_.clear();
+        while (const std::optional<viewer::Arrows::Tip> tip = plan_.arrows().take_tip(tag)) {
+            tips_.push_back(tip->id);
+            quota_.require(late_count_ + tips_.size());
         }
-        timeline.add_instant(instant);
+        const trace::MessageKey key = trace::MessageKey::of(event.location.rank, event.kind, event.detail);
+        const bool has_arrow = is_message(event.kind) && key.can_match();
+        const std::uint64_t message = has_arrow ? plan_.arrows().id_of(key) : 0;
+        if (has_arrow && event.kind == Kind::send) {
+            tips_.push_back(message);
+        } else if (has_arrow) {
+            instant.ending_flows = {&message, 1};
+        }
+        instant.flows = tips_;
+        packets_.add(instant);
     }
 
     void add_fields(const Occurrence& event) {
         const trace::Detail& detail = event.detail;
+        if (plan_.names_a_state(event.name)) {
+            fields_.add("name", std::string_view(definitions_->names[event.name].text));
+        }
         for (const auto& [key, number] :
              {std::pair<const char*, std::int64_t>(is_message(event.kind) ? "peer" : "root", detail.peer),
               {"tag", detail.tag},
@@ -161,17 +219,19 @@ private:
         }
     }
 
-    void write_counter(const Timeline& timeline, const Occurrence& event) {
+    void write_counter(const Thread& thread, const Occurrence& event, const Cue& cue) {
         std::optional<Track>& track = counters_.at({event.location, event.name});
         if (const std::string& name = definitions_->names[event.name].text; !track) {
             track = packets_.add_track(
-                timeline.process(), event.location.thread == 0 ? name : fmt::format("{} ({})", name, timeline.name()),
-                true);
+                thread.process, cue.form == Cue::Form::shared ? fmt::format("{} ({})", name, thread.name) : name, true);
         }
         const std::uint64_t bits = event.detail.number;
         const auto type = static_cast<trace::CounterType>(event.detail.variant);
-        TrackEvent sample{
-            .type = EventType::counter, .track = *track, .time = event.time, .value = static_cast<std::int64_t>(bits)};
+        TrackEvent sample{.type = EventType::counter,
+                          .track = *track,
+                          .time = event.time,
+                          .turn = cue.turn,
+                          .value = static_cast<std::int64_t>(bits)};
         if (type == trace::CounterType::float64) {
             sample.value = std::bit_cast<double>(bits);
         } else if (type == trace::CounterType::uint64 && bits > INT64_MAX) {
@@ -186,14 +246,16 @@ private:
     const Context* context_;
     const trace::Definitions* definitions_;
     Omissions omissions_;
+    viewer::Plan plan_;
     Packets packets_;
     Quota quota_;
-    std::uint64_t open_weight_ = 0;
-    std::int32_t last_id_ = 0;
-    trace::Time origin_ = 0;
-    std::optional<trace::Time> last_time_;
-    std::map<trace::Rank, Process> processes_;
-    std::map<trace::Location, Timeline> timelines_;
+    /// Of the latest process.
+    std::int32_t pid_ = 0;
+    std::map<trace::Location, Thread> threads_;
+    std::vector<std::uint64_t> tips_;
+    /// By the enters of the states whose ends get them.
+    std::map<Tag, std::vector<std::uint64_t>> late_tips_;
+    std::uint64_t late_count_ = 0;
     PagedMap<Counter, std::optional<Track>> counters_;
     trace::Attributes fields_;
     Bytes arguments_;
