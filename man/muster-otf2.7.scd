@@ -37,7 +37,7 @@ asking much of it. The module needs libotf2 3.0 or later.
 [[ *record*
 :[ *event*
 |  Enter, Leave
-:  enter, leave; regions with one name are one
+:  enter, leave; regions with one name are one, and *region* tells those apart that differ from the first
 |  CallingContextEnter, -Leave
 :  the same, for the innermost region; the attribute *stack* has all
 |  MpiSend, MpiRecv
@@ -49,21 +49,25 @@ asking much of it. The module needs libotf2 3.0 or later.
 |  NonBlockingCollectiveComplete
 :  a collective that begins at its request
 |  Metric
-:  a counter for each member, scaled by its exponent; *scope* says what it measures
+:  a counter for each member, scaled by its exponent; *scope* says what it measures, and *metric* which class it is if that is in doubt
 |  ParameterString and the like
 :  an instant with the parameter's name, and *value*
 |  any other
 :  an instant with the record's name, and its fields as attributes
 
-Attributes keep their values, and references become names. Where a key is taken,
-*#* and the attribute's id are added. Undefined fields are left out. The *remote*
-of a one-sided call stays a rank in its window. Units and modes of metrics are in
-the trace's attribute *metrics*.
+Attributes keep their values, and references become names. Where a key or a name
+is taken, *#* and the definition's id are added. Undefined fields are left out.
+The *remote* of a one-sided call stays a rank in its window. A BufferFlush has
+*duration_ns*. Units and modes of metrics are in the trace's attribute *metrics*.
 
-Regions' source files and roles, the kinds of locations, topologies, properties,
-snapshots and markers are not read: written again, every location is a CPU
-thread. A command that writes a trace names what it leaves out, and
-*--remove-inputs* never removes another program's archive.
+All global definitions, and what the anchor file says, are packed into the trace's
+attribute *otf2:*_CHECKSUM_*@ranks*. A .mtr file keeps it, and an OTF2 output
+unpacks it again.
+
+Snapshots, thumbnails and markers are not read. A command that writes a trace
+names what it leaves out, and *--remove-inputs* then keeps the archive. So it does
+if ticks had to be rounded to nanoseconds, as those of Score-P's cycle counters
+are.
 
 ## Damage
 
@@ -85,11 +89,15 @@ the trace's start. A location's id is its thread times 2^32, plus its rank. Rank
 that the trace lacks get a process without events. If more are missing than
 16384, and than are present, the others are counted anew for OTF2's readers.
 
-States are written as they are, even where they do not nest. Of the instants that
-came from OTF2, those of MPI requests and parameters, and the beginnings and ends
-of programs and threads, become their records again. All other instants, such as
-those of OpenMP, one-sided calls and I/O, and all flows, become a _stand-in_: a
-ParameterString record of the parameter *event*, whose value is the name.
+States are written as they are, even where they do not nest. Flows, and instants
+that did not come from OTF2, become a _stand-in_: a ParameterString record of the
+parameter *event*, whose value is the name.
+
+MPI calls get the roles that Score-P gives them. A collective's attributes *sent*
+and *received* are its record's sizes; either is its *bytes* by default. A
+non-blocking one becomes NonBlockingCollectiveRequest in the call that started it,
+and NonBlockingCollectiveComplete. If the trace lacks that call's *request*, the
+two stand side by side. Collectives among neighbours are stand-ins.
 
 Other readers pair messages by counting. So a receive that completed out of order
 gets a request that is posted in time. A stand-in takes the place of an end whose
@@ -98,10 +106,34 @@ some rank's first; and of a message that has no peer.
 
 Attributes whose names start with *muster:* hold what a record has no field for.
 Lists, objects, booleans and null are strings of JSON. The properties
-*muster:origin* and *muster:definitions* of the system tree's root hold the time
-of the global offset and, in hex, the catalogue of *muster-trace*(5).
+*muster:origin*, *muster:definitions* and *muster:count* of the system tree's root
+hold the time of the global offset; in hex, the catalogue of *muster-trace*(5); and
+the number of definitions.
 
 *--force* replaces _NAME_.def and _NAME_ only if they are parts of an archive.
+
+## Copies and cuts
+
+What came from OTF2, directly or through .mtr, gets all its definitions back under
+new ids: regions with their files, lines, roles and paradigms, the system tree,
+the kinds of locations, groups, topologies, metrics, windows, files and
+properties. Each record becomes the same record again, those of OpenMP, threads,
+one-sided calls, I/O and sampling too. These things differ:
+
+- Ticks are nanoseconds, and clock offsets have been applied. A whole copy keeps
+  the global offset.
+- A cut has all locations, some without events. Its properties that end in
+  *\_COMPLETE* are false. Regions are entered and left at its edges, but other
+  records may lack their partners.
+- If only some members of a metric's class are chosen, each gets a class of its
+  own.
+- A cancelled send is a stand-in. Attributes of MpiCollectiveBegin move to the
+  End, as *begin*.
+
+When several archives are merged, each location's events refer to the definitions
+of its own archive, and what the archives define alike becomes one. If two have
+the same location and define one name differently, its events get a plain
+definition or become stand-ins, with a note.
 
 # LIMITS
 
@@ -124,9 +156,20 @@ writing, if they take more than half of *--memory* and more than 64 MiB.
 |  a metric on one location
 :  none
 :  128
-|  any other that is read
+|  any other that events need
 :  192
 :  none
+|  each of another program's, in addition
+:  192, and 8 for each field or member
+:  the same
+|  each string of those
+:  64 and its length
+:  64 and twice its length
+
+Packed, an archive's definitions may take 6 MiB, which is some 500,000 regions with
+short names. Past that only names, hosts, units and communicators are kept, with a
+note. The attributes of all inputs together may take 16 MiB, in which packed
+definitions count twice.
 
 A string may take 16 MiB less 1 KiB. Archives in SION containers are not read.
 

@@ -51,7 +51,14 @@ Messages
 Collectives
 	An event at completion has the time of the call, the root, and the bytes of
 	this rank's own part: what it broadcasts or reduces, its block of a gather or
-	scatter, or all that it sends in an all-to-all.
+	scatter, or all that it sends in an all-to-all. The attributes *sent* and
+	*received* are added where they differ from that. They count as Score-P does:
+	as if each block went straight to each rank that needs it, the rank itself
+	included unless the call is in place. Collectives among neighbours have
+	neither.
+
+	A non-blocking collective has the attribute *request*, and so has the end of
+	the call that started it.
 
 MPI-IO
 	The end of a read or write has the attribute *bytes*: what was moved. For a

@@ -18,7 +18,7 @@ records_plain_programs = pytest.mark.skipif(UNDER_TSAN, reason="TSan's runtime c
 
 PARSER_TESTS = """array_adios array_hdf5 array_hdf5_damage array_mitgcm array_netcdf_tiles array_pieces array_zarr
     array_zarr_kinds array_hdf5_views cut_logs fuzz trace_alog trace_chrome trace_clog2
-    trace_otf2 trace_rlog trace_table""".split()
+    trace_otf2 trace_otf2_copy trace_rlog trace_table""".split()
 
 
 def pytest_itemcollected(item):

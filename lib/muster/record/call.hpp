@@ -34,6 +34,8 @@ public:
     ~Call() {
         if (bytes >= 0) {
             lane.add({.ticks = end(), .name = name, .type = Entry::Type::leave_with_bytes, .bytes = bytes});
+        } else if (request != 0) {
+            lane.add({.ticks = end(), .name = name, .type = Entry::Type::leave_with_request, .request = request});
         } else if (is_entered_) {
             lane.add(Entry::Type::leave, end(), name);
         }
@@ -56,6 +58,8 @@ public:
     const Ticks begin;
     /// What a call of MPI-IO has moved.
     std::int64_t bytes = trace::unknown;
+    /// The non-blocking collective that it has started.
+    std::uint64_t request = 0;
 
 private:
     Inside inside_;

@@ -60,6 +60,7 @@ CommunicatorPointer Communicators::describe(MPI_Comm handle) {
     communicator->peers = world_ranks(handle, PMPI_Comm_group);
     definition.members = list_of(communicator->peers);
     if (is_inter != 0) {
+        communicator->is_inter = true;
         communicator->peers = world_ranks(handle, PMPI_Comm_remote_group);
         definition.remote = list_of(communicator->peers);
         if (!definition.remote.empty() && definition.remote.lowest() < definition.members.lowest()) {

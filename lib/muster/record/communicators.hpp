@@ -13,6 +13,7 @@ struct Communicator {
     trace::Communicator definition;
     trace::CommunicatorId id = 0;
     int own_rank = 0;
+    bool is_inter = false;
     /// For an intercommunicator, the other group.
     std::vector<trace::Rank> peers;
     std::uint64_t children = 0;

@@ -29,6 +29,19 @@ trace::Detail detail_of(const Entry& entry) {
             .variant = static_cast<std::uint8_t>(entry.operation)};
 }
 
+trace::Attributes attributes_of_collective(const Entry& entry) {
+    trace::Attributes attributes;
+    for (const auto& [key, size] : {std::pair("sent", entry.sent), std::pair("received", entry.received)}) {
+        if (size >= 0 && size != entry.bytes) {
+            attributes.add(key, static_cast<std::uint64_t>(size));
+        }
+    }
+    if (entry.request != 0) {
+        attributes.add("request", entry.request);
+    }
+    return attributes;
+}
+
 }  // namespace
 
 void say(const std::string& message) {
@@ -206,6 +219,8 @@ void Journal::write(Lane& lane, const Entry& entry) {
             return log.leave(time, entry.name);
         case Entry::Type::leave_with_bytes:
             return log.leave(time, entry.name, trace::Attributes().add("bytes", entry.bytes));
+        case Entry::Type::leave_with_request:
+            return log.leave(time, entry.name, trace::Attributes().add("request", entry.request));
         case Entry::Type::instant:
             return entry.bytes < 0 ? log.instant(time, entry.name)
                                    : log.instant(time, entry.name, trace::Attributes().add("bytes", entry.bytes));
@@ -219,7 +234,7 @@ void Journal::write(Lane& lane, const Entry& entry) {
         case Entry::Type::collective:
             trace::Detail detail = detail_of(entry);
             detail.lead = trace::distance(std::min(time_of(entry.begin), time), time);
-            return log.numbered(time, Kind::collective, entry.name, detail);
+            return log.numbered(time, Kind::collective, entry.name, detail, attributes_of_collective(entry));
     }
 }
 

@@ -27,6 +27,7 @@ struct Entry {
         enter,
         leave,
         leave_with_bytes,
+        leave_with_request,
         instant,
         send,
         recv,
@@ -45,6 +46,11 @@ struct Entry {
     trace::Rank peer = trace::unknown;
     std::int32_t tag = trace::unknown;
     trace::CommunicatorId communicator = 0;
+    /// Of a collective.
+    std::int64_t sent = trace::unknown;
+    std::int64_t received = trace::unknown;
+    /// Ties a non-blocking collective to the call that started it; 0 for none.
+    std::uint64_t request = 0;
 };
 
 class Journal;

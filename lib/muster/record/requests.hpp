@@ -57,6 +57,8 @@ public:
         }
     }
 
+    /// How many non-blocking collectives have been started.
+    std::uint64_t collectives = 0;
     /// Receives that the program freed before they completed. They are kept alive, to learn their outcome.
     std::vector<Request> orphans;
     /// What matched probes have taken.

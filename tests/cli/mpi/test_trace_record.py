@@ -1,10 +1,12 @@
 """trace record, on programs whose traffic is known."""
 
 import collections
+import re
 import shutil
 
 import pytest
 from conftest import BIN, Shell, records_plain_programs
+from otf2_listing import records
 from test_staging import start, wait_until
 
 PROGRAMS = BIN.parent / "tests"
@@ -108,6 +110,40 @@ def test_collectives_have_their_instance_root_and_bytes(four_ranks):
         ("MPI_Neighbor_alltoall", "other", 0): [("", 16)] * 4}
 
 
+def test_otf2_has_the_records_and_sizes_that_score_p_would_write(sh):
+    record(sh, 4, "record-sizes")
+    sh("muster trace merge logs -o out.otf2 --verify")
+    sizes, orders = collections.defaultdict(list), collections.defaultdict(list)
+    for name, rank, _, rest in records(sh, "out.otf2"):
+        orders[rank].append(" ".join([name, *re.findall(r'(?:^ *Region: "|Request: )(\w+)', rest)]))
+        if found := re.search(r"Operation: (\w+).*Root: (\w+).*Sent: (\d+), Received: (\d+)", rest):
+            sizes[rank].append((found[1], found[2], int(found[3]), int(found[4])))
+    # By the rules of scorep_mpi_coll.inc.c in Score-P. A block has 8 bytes; in "v" calls, rank r has r + 1 of them.
+    for rank in range(4):
+        own, expected = 8 * (rank + 1), []
+        for kept in (0, 1):
+            to_root = (8 - 8 * kept, 32 - 8 * kept) if rank == 1 else (8, 0)
+            to_root_v = (16 - 16 * kept, 80 - 16 * kept) if rank == 1 else (own, 0)
+            among_all = (32 - 8 * kept,) * 2
+            expected += [("GATHER", "1", *to_root), ("GATHERV", "1", *to_root_v), ("REDUCE", "1", *to_root),
+                         ("SCATTER", "1", *to_root[::-1]), ("SCATTERV", "1", *to_root_v[::-1])]
+            expected += [(operation, "NONE", *both) for operation, both in [
+                ("ALLGATHER", among_all), ("ALLGATHERV", ((4 - kept) * own, 80 - kept * own)),
+                ("ALLTOALL", among_all), ("ALLTOALLV", among_all), ("ALLTOALLW", among_all), ("ALLREDUCE", among_all),
+                ("REDUCE_SCATTER", (80 - kept * own, (4 - kept) * own)), ("REDUCE_SCATTER_BLOCK", among_all),
+                ("SCAN", (8 * (4 - rank - kept), own - 8 * kept)), ("EXSCAN", (8 * (3 - rank), 8 * rank))]]
+        # Between rank 0 and the other three, first toward those and then toward rank 1 among them.
+        expected += [("BCAST", "SELF", 24, 0), ("GATHER", "0", 8, 0)] if rank == 0 else [
+            ("BCAST", "0", 0, 8), ("GATHER", "SELF", 0, 8) if rank == 1 else ("GATHER", "THIS_GROUP", 0, 0)]
+        expected += [("BARRIER", "NONE", 0, 0), ("BCAST", "1", 32 if rank == 1 else 0, 8)]
+        assert sizes[rank] == expected
+        start = orders[rank].index("ENTER MPI_Ibcast")
+        assert orders[rank][start:start + 10] == [
+            "ENTER MPI_Ibcast", "NON_BLOCKING_COLLECTIVE_REQUEST 1", "LEAVE MPI_Ibcast",
+            "ENTER MPI_Barrier", "MPI_COLLECTIVE_BEGIN", "MPI_COLLECTIVE_END", "LEAVE MPI_Barrier",
+            "ENTER MPI_Wait", "NON_BLOCKING_COLLECTIVE_COMPLETE 1", "LEAVE MPI_Wait"]
+
+
 def test_members_agree_on_every_kind_of_communicator(four_ranks):
     # For each tag, the receivers of ranks 0 to 3.
     receivers = ["-3-1", "-3-1", "2301", "1032", "1032", "3201", "1230", "1032", "1230", "0123"]
@@ -117,7 +153,7 @@ def test_members_agree_on_every_kind_of_communicator(four_ranks):
 
 
 def test_file_calls_have_the_bytes_that_they_moved(four_ranks):
-    assert [(row["name"], row["attrs"]) for row in four_ranks if row["attrs"]] == [
+    assert [(row["name"], row["attrs"]) for row in four_ranks if row["attrs"] and "File" in row["name"]] == [
         ("MPI_File_write_at_all", '{"bytes":40}'), ("MPI_File_read_at", '{"bytes":8}'),
         ("MPI_File_iread_at", '{"bytes":12}')] * 4
 

@@ -63,8 +63,8 @@ def test_mpe_logs(sh, data, request, case, cause, source, ending):
     *((f"made/rlog/{name}/merged.rlog", ending, DELETED) for name in ("halo4", "skew6", "subset3")
       for ending in ("mtr", "rlog")),
     ("made/rlog/halo4/ranks", "mtr", "different colours"), ("made/rlog/skew6/ranks", "mtr", "different colours"),
-    ("public/rlog/barrier.rlog", "mtr", "levels"), ("made/otf2/eztrace-halo8", "otf2", "system tree"),
-    *((f"public/otf2/scorep-{name}", "mtr", "properties") for name in ("gpu-metrics", "ping-pong", "ping-pong-papi")),
+    ("public/rlog/barrier.rlog", "mtr", "levels"), ("made/otf2/eztrace-halo8", "tsv", "attributes of the trace"),
+    *((f"public/otf2/scorep-{name}", "mtr", "rounded") for name in ("gpu-metrics", "ping-pong", "ping-pong-papi")),
     *((f"public/chrome/torch-{name}", "mtr", "pids and tids")
       for name in ("alexnet", "cpu-rank34", "epoch-ns", "nccl", "rocm")),
     ("public/chrome/torch-two-ranks", "mtr", "ranks 2-127 are missing"),

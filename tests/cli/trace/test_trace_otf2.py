@@ -42,9 +42,8 @@ def test_real_archives_give_their_listed_figures(sh, corpus, case, through):
     count = collections.Counter({name: int(n) for name, n in re.findall(r"(\w+) (\d+)", text.split("\n")[2])})
     if through == "copy.otf2":
         sh("otf2-print -Werror --silent copy.otf2")
+        assert collections.Counter(record[0] for record in records(sh, path)) == count
     count["METRIC"] *= 3 if case.endswith("papi") else 1
-    if through == "copy.otf2":
-        assert collections.Counter(record[0] for record in records(sh, path)) == +count
     count.pop("MPI_COLLECTIVE_BEGIN", None)
     kinds = dict(enter=count.pop("ENTER"), leave=count.pop("LEAVE"), recv=count.pop("MPI_RECV", 0), flow=0,
                  send=count.pop("MPI_SEND", 0) + count.pop("MPI_ISEND", 0), counter=count.pop("METRIC"),
@@ -111,7 +110,7 @@ def test_other_records_keep_their_fields(sh):
         ("instant", "RmaPut", dict(window="outer", remote=2, bytes=4096, matching=77)),
         ("instant", "OmpFork", {}),
         ("instant", "OmpTaskCreate", {}),
-        ("instant", "BufferFlush", dict(stop_ns=69))]
+        ("instant", "BufferFlush", dict(duration_ns=1))]
     assert rows[3]["value"] == -1.5
     assert program["attrs"] == {"program": "outer"} | {f"argument{n + 1}": "a.c" for n in range(200)}
     locations = json.loads(sh("muster trace ls --json traces.otf2"))["locations"]
@@ -185,9 +184,9 @@ def test_the_library_does_not_print(sh):
     assert message.startswith("muster trace ls: traces.otf2: ") and "[OTF2]" not in message
 
 
-def test_an_archive_is_one_input_and_a_recorders_is_never_removed(sh, data):
+def test_an_archive_is_one_input(sh, data):
     shutil.copytree((data / EZTRACE).parent, sh.folder / "run")
     for inputs in ("run", "run/*", "run/eztrace_log.def"):
         assert json.loads(sh(f"muster trace ls --json {inputs}"))["events"] == 8592 - 128
-    sh("muster trace merge run -o out.mtr --remove-inputs", status=1)
-    assert (sh.folder / "run/eztrace_log/0.evt").exists()
+    sh("muster trace merge run -o out.mtr --remove-inputs")
+    assert not [path for path in (sh.folder / "run").rglob("*") if path.is_file()]

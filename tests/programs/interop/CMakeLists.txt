@@ -6,8 +6,10 @@ target_link_libraries(sample-dump PRIVATE muster::internal)
 
 pkg_check_modules(otf2 IMPORTED_TARGET otf2>=3.0)
 if(otf2_FOUND)
-  add_executable(odd-otf2 odd_otf2.cpp)
-  target_link_libraries(odd-otf2 PRIVATE PkgConfig::otf2)
-  # It writes old kinds of records on purpose.
-  target_compile_options(odd-otf2 PRIVATE -Wno-deprecated-declarations)
+  foreach(kind odd rich)
+    add_executable(${kind}-otf2 ${kind}_otf2.cpp)
+    target_link_libraries(${kind}-otf2 PRIVATE PkgConfig::otf2)
+    # They write old kinds of records on purpose.
+    target_compile_options(${kind}-otf2 PRIVATE -Wno-deprecated-declarations)
+  endforeach()
 endif()

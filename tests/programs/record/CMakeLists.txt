@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(MPI COMPONENTS C)
 add_custom_target(record_programs)
 
-foreach(name messages collectives endings calls)
+foreach(name messages collectives sizes endings calls)
   add_executable(record-${name} ${name}.c)
   target_include_directories(record-${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib/include)
   target_link_libraries(record-${name} PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})

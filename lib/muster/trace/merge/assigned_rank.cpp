@@ -37,6 +37,16 @@ private:
     std::uint64_t flow_change_;
 };
 
+Bytes with_move_noted(ByteView attributes, Rank from, Rank to) {
+    Attributes noted;
+    for (AttributeReader reader(attributes); reader.next();) {
+        const bool is_by_rank = reader.key().find(by_rank_tag) != std::string_view::npos;
+        noted.add(is_by_rank ? fmt::format("{},{}={}", reader.key(), from, to) : std::string(reader.key()),
+                  reader.value());
+    }
+    return Bytes(noted.bytes());
+}
+
 }  // namespace
 
 void assign_rank(Part& part, Rank rank) {
@@ -47,6 +57,9 @@ void assign_rank(Part& part, Rank rank) {
     const std::vector<Rank> ranks = ranks_of(definitions);
     if (ranks.size() > 1) {
         fail(Fault::usage, "{}: holds {} ranks, and --as-rank is for a file of one", part.name, ranks.size());
+    }
+    if (!ranks.empty() && ranks.front() != rank) {
+        definitions.attributes = with_move_noted(definitions.attributes, ranks.front(), rank);
     }
     for (LocationInfo& info : definitions.locations) {
         info.location.rank = rank;

@@ -1,6 +1,7 @@
 #include <muster/trace/merge/parts.hpp>
 
 #include <muster/base/fail.hpp>
+#include <muster/trace/attributes.hpp>
 #include <muster/trace/matching/numbering.hpp>
 #include <muster/trace/matching/restarts.hpp>
 #include <muster/trace/merge/merge.hpp>
@@ -112,6 +113,10 @@ Parts::Parts(Context context, const SurveyParts& survey)
                             .source = std::move(part.source)});
     });
     const IdMap sorted = unifier.finish(definitions_);
+    if (definitions_.attributes.size() > max_attributes_size) {
+        fail(Fault::limit, "the inputs' attributes take {} bytes together, which is past the limit of {}",
+             definitions_.attributes.size(), max_attributes_size);
+    }
     if (const std::set<std::string>& keys = unifier.disputed_attributes(); !keys.empty()) {
         context_.omit(fmt::format("the inputs differ in the attribute '{}'{}; one value is kept", *keys.begin(),
                                   keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));

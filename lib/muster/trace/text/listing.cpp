@@ -1,6 +1,7 @@
 #include <muster/trace/text/listing.hpp>
 
 #include <muster/trace/attributes.hpp>
+#include <muster/trace/merge/assigned_rank.hpp>
 
 #include <fmt/core.h>
 
@@ -33,6 +34,20 @@ std::string describe(const Communicator& communicator) {
         text += " with " + communicator.remote.text();
     }
     return communicator.name.empty() ? text : fmt::format("{} ({})", text, communicator.name);
+}
+
+// What a format has packed for its own use would fill the screen.
+Attributes abridged(ByteView attributes) {
+    Attributes shown;
+    for (AttributeReader reader(attributes); reader.next();) {
+        const auto* text = std::get_if<std::string_view>(&reader.value());
+        if (text != nullptr && reader.key().find(by_rank_tag) != std::string_view::npos) {
+            shown.add(reader.key(), fmt::format("({} bytes)", text->size()));
+        } else {
+            shown.add(reader.key(), reader.value());
+        }
+    }
+    return shown;
 }
 
 // As an exact integer, and as a string for readers that would round it.
@@ -130,7 +145,7 @@ void print_listing(const Trace& trace, OutputFile& output, const TableOptions& o
             describe(correction));
     }
     if (!definitions.attributes.empty()) {
-        add("attributes", "", attributes_text(definitions.attributes));
+        add("attributes", "", attributes_text(abridged(definitions.attributes)));
     }
     table.print(rows);
     table.finish();

@@ -7,4 +7,7 @@ endif()
 muster_add_module(otf2)
 muster_add_unit(muster_otf2 module module/write)
 muster_add_unit(muster_otf2 module/read)
+muster_add_unit(muster_otf2 QUICK module/original)
+# A copy has the old kinds of records that its original has.
+target_compile_options(muster_otf2 PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(muster_otf2 PRIVATE PkgConfig::otf2)

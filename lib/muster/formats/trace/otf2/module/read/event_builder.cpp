@@ -1,6 +1,7 @@
 #include <muster/formats/trace/otf2/module/read/event_builder.hpp>
 
 #include <muster/formats/trace/otf2/entry_points.hpp>
+#include <muster/formats/trace/otf2/module/metric_values.hpp>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -35,48 +36,6 @@ std::optional<trace::AttributeValue> number_of(OTF2_Type type, OTF2_AttributeVal
     }
 }
 
-bool has_key(ByteView attributes, std::string_view key) {
-    for (trace::AttributeReader reader(attributes); reader.next();) {
-        if (reader.key() == key) {
-            return true;
-        }
-    }
-    return false;
-}
-
-Detail counter_value(OTF2_Type type, OTF2_MetricValue value, double scale) {
-    using trace::CounterType;
-    if (type != OTF2_TYPE_INT64 && type != OTF2_TYPE_UINT64 && type != OTF2_TYPE_DOUBLE) {
-        malformed("a metric's value has the type {}", type);
-    }
-    if (type != OTF2_TYPE_DOUBLE && scale == 1) {
-        return {
-            .number = value.unsigned_int,
-            .variant = static_cast<std::uint8_t>(type == OTF2_TYPE_INT64 ? CounterType::int64 : CounterType::uint64)};
-    }
-    const double real = type == OTF2_TYPE_DOUBLE  ? value.floating_point
-                        : type == OTF2_TYPE_INT64 ? static_cast<double>(value.signed_int)
-                                                  : static_cast<double>(value.unsigned_int);
-    // 1000 is exact where 0.001 is not.
-    const double scaled = scale == 1 ? real : scale > 1 ? real * scale : real / std::round(1 / scale);
-    return {.number = std::bit_cast<std::uint64_t>(scaled), .variant = static_cast<std::uint8_t>(CounterType::float64)};
-}
-
-// Empty if the instance measures its own location.
-std::string scope_of(const Globals& all, const Globals::MetricInstance& instance) {
-    switch (instance.scope_kind) {
-        case OTF2_SCOPE_LOCATION:
-            return instance.scope == instance.recorder ? "" : all.describe(OTF2_TYPE_LOCATION, instance.scope);
-        case OTF2_SCOPE_LOCATION_GROUP:
-            return all.describe(OTF2_TYPE_LOCATION_GROUP, instance.scope);
-        case OTF2_SCOPE_GROUP:
-            return all.describe(OTF2_TYPE_GROUP, instance.scope);
-        default:
-            const Globals::Node* node = find_in(all.nodes, instance.scope);
-            return node == nullptr ? std::to_string(instance.scope) : all.text(node->name);
-    }
-}
-
 std::size_t variants_of(Kind kind) {
     return kind == Kind::collective  ? trace::operation_names.size()
            : kind > Kind::collective ? trace::flow_phase_names.size()
@@ -89,11 +48,6 @@ EventBuilder::Tally EventBuilder::tally() const {
     Tally tally = tally_;
     tally.unended_collectives += collective_begin_ ? 1 : 0;
     return tally;
-}
-
-void EventBuilder::reference(std::string_view key, OTF2_Type type, std::uint64_t id) {
-    const bool is_key = type == OTF2_TYPE_COMM && !job_->is_own();
-    field(key, is_key ? job_->communicator_key(static_cast<OTF2_CommRef>(id)) : job_->globals().describe(type, id));
 }
 
 void EventBuilder::request(std::uint64_t id) {
@@ -114,7 +68,7 @@ void EventBuilder::take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_Attri
             draft.kind = static_cast<Kind>(up_to(trace::kind_names.size() - 1));
             break;
         case Mark::name:
-            draft.name = job_->region(value.regionRef);
+            draft.name = job_->own_name(value.stringRef);
             break;
         case Mark::number:
             draft.detail.number = up_to(UINT64_MAX);
@@ -129,7 +83,7 @@ void EventBuilder::take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_Attri
             draft.detail.bytes = static_cast<std::int64_t>(up_to(INT64_MAX));
             break;
         case Mark::communicator:
-            draft.detail.communicator = static_cast<trace::CommunicatorId>(up_to(job_->globals().comms.size() - 1));
+            draft.detail.communicator = job_->own_communicator(up_to(UINT32_MAX));
             break;
         case Mark::lead:
             draft.detail.lead = up_to(UINT64_MAX);
@@ -147,18 +101,18 @@ void EventBuilder::take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_Attri
     }
 }
 
-void EventBuilder::take_attribute(OTF2_AttributeRef id, OTF2_Type type, OTF2_AttributeValue value,
-                                  std::size_t fields_size) {
+void EventBuilder::take_attribute(Kind kind, OTF2_AttributeRef id, OTF2_Type type, OTF2_AttributeValue value) {
     const Globals& all = job_->globals();
+    const std::optional<Job::Known> known = job_->known(Space::attribute, id);
     std::string_view key = job_->attribute_key(id);
     std::string other_key;
-    if (!job_->is_own() && has_key(attributes_.bytes().first(fields_size), key)) {
-        key = other_key = fmt::format("{}#{}", key, id);
+    if (known && (is_field_key(kind, key) || has_key(attributes_, key) ||
+                  (!job_->is_own() && std::ranges::count(undefined_keys_, key) > 0))) {
+        key = other_key = fmt::format("{}#{}", key, known->original[known->place].values[slot::id]);
     }
     if (const auto number = number_of(type, value)) {
         field(key, *number);
-    } else if (type == OTF2_TYPE_STRING && job_->is_own() &&
-               all.text(all.attributes.at(id).description) == json_description) {
+    } else if (type == OTF2_TYPE_STRING && !known && all.text(all.attributes.at(id).description) == json_description) {
         trace::Attributes parsed;
         add_json_members(parsed, fmt::format(R"({{"":{}}})", all.text(value.stringRef)));
         if (trace::AttributeReader reader(parsed); reader.next()) {
@@ -168,12 +122,11 @@ void EventBuilder::take_attribute(OTF2_AttributeRef id, OTF2_Type type, OTF2_Att
                                           : value.uint32 == OTF2_UNDEFINED_UINT32) {
         field(key, std::monostate());
     } else {
-        reference(key, type, type == OTF2_TYPE_LOCATION ? value.locationRef : value.uint32);
+        field(key, job_->label(space_of_type(type), value.uint64 & mask_of_type(type)));
     }
 }
 
 void EventBuilder::take_attributes(Draft& draft) {
-    const std::size_t fields_size = attributes_.bytes().size();
     for (std::uint32_t index = 0; index < OTF2_AttributeList_GetNumberOfElements(list_); ++index) {
         OTF2_AttributeRef id = 0;
         OTF2_Type type = OTF2_TYPE_NONE;
@@ -182,7 +135,7 @@ void EventBuilder::take_attributes(Draft& draft) {
         if (job_->is_own() && id < mark_names.size()) {
             take_mark(draft, static_cast<Mark>(id), type, value);
         } else {
-            take_attribute(id, type, value, fields_size);
+            take_attribute(draft.kind, id, type, value);
         }
     }
 }
@@ -221,6 +174,7 @@ Detail EventBuilder::address(OTF2_CommRef comm, std::uint32_t peer, std::uint64_
     Detail detail{.number = trace::unnumbered,
                   .bytes = bytes > INT64_MAX ? trace::unknown : static_cast<std::int64_t>(bytes),
                   .communicator = view.id};
+    tally_.altered_values += bytes > INT64_MAX && bytes != undefined ? 1 : 0;
     // The rest are MPI's negative constants, and OTF2's.
     if (peer <= INT32_MAX) {
         detail.peer = view.peers == nullptr       ? location_.rank
@@ -231,18 +185,38 @@ Detail EventBuilder::address(OTF2_CommRef comm, std::uint32_t peer, std::uint64_
     return detail;
 }
 
-void EventBuilder::context_state(Kind kind, OTF2_CallingContextRef context) {
-    const Globals::Pair* defined = find_in(job_->globals().contexts, context);
-    if (defined == nullptr) {
+void EventBuilder::tell_apart(Kind kind, trace::NameId name, const FieldType& type, std::uint32_t id) {
+    using Entered = OpenRegions::Entered;
+    const Entered own = type.space == Space::region && !job_->is_rival(id) ? Entered() : Entered{type.space, id};
+    if (kind == Kind::enter) {
+        open_.enter(name, own, share_);
+    }
+    if (own != (kind == Kind::enter ? Entered() : open_.leave(name))) {
+        reference(type, id);
+    }
+}
+
+void EventBuilder::context_state(Kind kind, OTF2_CallingContextRef context, std::uint32_t distance) {
+    const OTF2_RegionRef* region = find_in(job_->globals().contexts, context);
+    if (region == nullptr) {
         malformed("calling context {} is not defined", context);
     }
-    state(kind, defined->first);
+    tell_apart(kind, job_->region(*region), fields::stack, context);
+    field_unless_undefined(fields::unwind_distance, distance);
+    add(kind, job_->region(*region), {});
+}
+
+// A length of time stays true when the trace is shifted.
+void EventBuilder::buffer_flush(OTF2_TimeStamp stop) {
+    field(duration_key, wrapping_subtract(job_->time_of(stop), time_));
+    instant("BufferFlush");
 }
 
 void EventBuilder::message(Kind kind, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
                            std::uint64_t request_id) {
     request(request_id);
     Detail detail = address(comm, peer, bytes);
+    tally_.altered_values += peer > INT32_MAX && peer != OTF2_UNDEFINED_UINT32 ? 1 : 0;
     if (tag <= INT32_MAX) {
         detail.tag = static_cast<std::int32_t>(tag);
     } else if (tag != OTF2_UNDEFINED_UINT32) {
@@ -264,7 +238,16 @@ void EventBuilder::collective_end(OTF2_CollectiveOp code, OTF2_CommRef comm, std
     Detail detail = address(comm, root, sent);
     detail.peer = root == OTF2_COLLECTIVE_ROOT_SELF ? location_.rank : detail.peer;
     detail.variant = static_cast<std::uint8_t>(operation_of_code(code));
-    if (received != sent) {
+    // A trace may count a collective's size in another way than by what was sent.
+    std::uint64_t size = sent;
+    if (constexpr auto mark = static_cast<OTF2_AttributeRef>(Mark::bytes);
+        job_->is_own() && OTF2_AttributeList_TestAttributeByID(list_, mark)) {
+        check(OTF2_AttributeList_GetUint64(list_, mark, &size), "a list of attributes");
+    }
+    if (sent != size) {
+        field(sent_key, sent);
+    }
+    if (received != size) {
         field(received_key, received);
     }
     if (request_id) {
@@ -287,50 +270,60 @@ const EventBuilder::Metric& EventBuilder::metric_of(OTF2_MetricRef id) {
         return *known;
     }
     const Globals& all = job_->globals();
-    const Globals::MetricInstance* instance = find_in(all.metric_instances, id);
-    const auto* members = find_in(all.metric_classes, instance == nullptr ? id : instance->metric_class);
+    const OTF2_MetricRef* of_instance = find_in(all.metric_instances, id);
+    const auto* members = find_in(all.metric_classes, of_instance == nullptr ? id : *of_instance);
     if (members == nullptr) {
         malformed("metric {} is not defined", id);
     }
-    Metric metric{.scope = instance == nullptr ? "" : scope_of(all, *instance)};
+    Metric metric;
+    const std::optional<Job::Known> known = job_->known(Space::metric, id);
+    if (const std::string scope = known ? known->original.scope(known->place) : ""; !scope.empty()) {
+        metric.attributes.add(scope_key, scope);
+    }
+    if (known && known->original.is_rival(known->place)) {
+        metric.attributes.add(metric_key, known->original.label(known->place));
+    }
     for (const OTF2_MetricMemberRef member_id : *members) {
         const Globals::MetricMember* member = find_in(all.metric_members, member_id);
         if (member == nullptr) {
             malformed("metric member {} is not defined", member_id);
         }
-        // In our own archives a name's string has the id of its region.
-        metric.names_and_scales.emplace_back(
-            job_->is_own() ? job_->region(member->name) : job_->name(all.text(member->name), ""), member->scale);
+        metric.members.push_back({known ? job_->name(all.text(member->name), "") : job_->own_name(member->name),
+                                  member->type, member->scale});
     }
     return metrics_[id] = std::move(metric);
 }
 
 void EventBuilder::metric(OTF2_MetricRef id, std::span<const OTF2_Type> types, const OTF2_MetricValue* values) {
     const Metric& metric = metric_of(id);
-    if (types.size() != metric.names_and_scales.size()) {
-        malformed("metric {} has {} members, and a record of it {}", id, metric.names_and_scales.size(), types.size());
+    if (types.size() != metric.members.size()) {
+        malformed("metric {} has {} members, and a record of it {}", id, metric.members.size(), types.size());
     }
-    for (std::size_t member = 0; member < types.size(); ++member) {
-        attributes_.clear();
-        if (!metric.scope.empty()) {
-            field("scope", metric.scope);
-        }
-        const auto [name, scale] = metric.names_and_scales[member];
-        add(Kind::counter, name, counter_value(types[member], values[member], scale));
+    tally_.altered_values += types.empty() ? 1 : 0;
+    for (std::size_t at = 0; const Metric::Member& member : metric.members) {
+        const MetricValue value{types[at], values[at].unsigned_int};
+        const Detail counter = counter_of(value, member.scale);
+        tally_.altered_values +=
+            member.scale != 1 && metric_value_of(counter, member.type, member.scale) != value ? 1 : 0;
+        attributes_ = metric.attributes;
+        add(Kind::counter, member.name, counter);
+        ++at;
     }
 }
 
 void EventBuilder::parameter(OTF2_ParameterRef id, const trace::AttributeValue& value) {
     field("value", value);
-    const trace::NameId* known = find_in(parameters_, id);
-    add(Kind::instant,
-        known != nullptr
-            ? *known
-            : parameters_[id] = job_->name(job_->globals().describe(OTF2_TYPE_PARAMETER, id), parameter_category),
-        {});
+    const auto [entry, is_new] = parameters_.try_emplace(id);
+    if (is_new) {
+        const std::optional<Job::Known> known = job_->known(Space::parameter, id);
+        const std::string name =
+            known ? known->original.words(known->place) : job_->globals().name(OTF2_TYPE_PARAMETER, id);
+        entry->second = job_->name(name.empty() ? std::to_string(id) : name, parameter_category);
+    }
+    add(Kind::instant, entry->second, {});
 }
 
-void EventBuilder::stand_in(OTF2_StringRef name) { add(Kind::instant, job_->region(name), {}); }
+void EventBuilder::stand_in(OTF2_StringRef name) { add(Kind::instant, job_->own_name(name), {}); }
 
 void EventBuilder::instant(std::string_view record) { add(Kind::instant, name_of(record, record_category), {}); }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <muster/formats/trace/otf2/module/conventions.hpp>
+#include <muster/formats/trace/otf2/module/instants.hpp>
+#include <muster/formats/trace/otf2/module/open_regions.hpp>
 #include <muster/formats/trace/otf2/module/read/job.hpp>
 #include <muster/trace/matching/series.hpp>
 #include <muster/trace/slice.hpp>
@@ -19,9 +21,12 @@ public:
         std::uint64_t unknown_records = 0;
         std::uint64_t unknown_peers = 0;
         std::uint64_t unended_collectives = 0;
+        /// Fields that cannot be told from their events.
+        std::uint64_t altered_values = 0;
     };
 
-    EventBuilder(Job& job, trace::Location location) : job_(&job), location_(location), next_numbers_(job.context()) {}
+    EventBuilder(Job& job, trace::Location location)
+        : job_(&job), location_(location), next_numbers_(job.context()), share_(job.quota()) {}
 
     [[nodiscard]] const Job& job() const { return *job_; }
     [[nodiscard]] trace::Slice& slice() { return slice_; }
@@ -36,15 +41,33 @@ public:
         time_ = std::max(time_, time);
         list_ = list;
         attributes_.clear();
+        undefined_keys_.clear();
         ++tally_.records;
     }
     void field(std::string_view key, const trace::AttributeValue& value) { attributes_.add(key, value); }
     /// A field that refers to a definition.
-    void reference(std::string_view key, OTF2_Type type, std::uint64_t id);
+    void reference(const FieldType& type, std::uint64_t id) { field(type.key, job_->label(type.space, id)); }
+    template <class Number>
+    void field_unless_undefined(const FieldType& type, Number value) {
+        if (value == undefined_field<Number>) {
+            undefined_keys_.push_back(type.key);
+        } else if constexpr (std::is_signed_v<Number>) {
+            field(type.key, value);
+        } else {
+            type.space == Space::plain ? field(type.key, std::uint64_t{value}) : reference(type, value);
+        }
+    }
     void request(std::uint64_t id);
 
-    void state(trace::Kind kind, OTF2_RegionRef region) { add(kind, job_->region(region), {}); }
-    void context_state(trace::Kind kind, OTF2_CallingContextRef context);
+    void state(trace::Kind kind, OTF2_RegionRef region) {
+        if (job_->is_rival(region) || !open_.empty()) [[unlikely]] {
+            tell_apart(kind, job_->region(region), fields::region, region);
+        }
+        add(kind, job_->region(region), {});
+    }
+    void context_state(trace::Kind kind, OTF2_CallingContextRef context,
+                       std::uint32_t distance = OTF2_UNDEFINED_UINT32);
+    void buffer_flush(OTF2_TimeStamp stop);
     void message(trace::Kind kind, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t bytes,
                  std::uint64_t request_id = OTF2_UNDEFINED_UINT64);
     void collective_begin();
@@ -66,14 +89,22 @@ private:
         bool is_left_out = false;
     };
     struct Metric {
-        std::vector<std::pair<trace::NameId, double>> names_and_scales;
-        std::string scope;
+        struct Member {
+            trace::NameId name;
+            OTF2_Type type;
+            double scale;
+        };
+
+        std::vector<Member> members;
+        /// Those that tell it from others.
+        trace::Attributes attributes;
     };
 
+    void tell_apart(trace::Kind kind, trace::NameId name, const FieldType& type, std::uint32_t id);
     void add(trace::Kind kind, trace::NameId name, const trace::Detail& detail);
     void take_attributes(Draft& draft);
     void take_mark(Draft& draft, Mark mark, OTF2_Type type, OTF2_AttributeValue value);
-    void take_attribute(OTF2_AttributeRef id, OTF2_Type type, OTF2_AttributeValue value, std::size_t fields_size);
+    void take_attribute(trace::Kind kind, OTF2_AttributeRef id, OTF2_Type type, OTF2_AttributeValue value);
     [[nodiscard]] trace::NameId name_of(std::string_view literal, std::string_view category);
     [[nodiscard]] trace::Detail address(OTF2_CommRef comm, std::uint32_t peer, std::uint64_t bytes);
     [[nodiscard]] const Metric& metric_of(OTF2_MetricRef id);
@@ -86,10 +117,14 @@ private:
     trace::Time time_ = trace::earliest_time;
     const OTF2_AttributeList* list_ = nullptr;
     trace::Attributes attributes_;
+    /// Of the record's fields that gave no attribute.
+    std::vector<std::string_view> undefined_keys_;
     std::optional<trace::Time> collective_begin_;
     trace::Attributes begin_attributes_;
     /// In our own archives, each number follows the one before unless it is marked.
     trace::SeriesCounters next_numbers_;
+    OpenRegions open_;
+    DefinitionShare share_;
 
     // What the job has said, which spares its lock.
     std::unordered_map<const char*, trace::NameId> names_;

@@ -1,9 +1,9 @@
 #include <muster/formats/trace/otf2/module/read/globals.hpp>
 
+#include <muster/formats/trace/otf2/module/metric_values.hpp>
 #include <muster/formats/trace/otf2/module/read/framing.hpp>
 #include <muster/trace/event.hpp>
 
-#include <cmath>
 #include <cstdlib>
 
 namespace muster::formats::otf2 {
@@ -17,6 +17,7 @@ constexpr auto counted(Handler /*handler*/) {
     return [](Globals& all, auto... fields) {
         constexpr std::uint64_t definition_bytes = 192;
         all.share.add(definition_bytes);
+        ++all.common;
         Handler()(all, fields...);
     };
 }
@@ -33,18 +34,17 @@ void listen_for_names(GlobalCallbacks* callbacks) {
     HEAR(String, [](Globals& all, auto id, const char* text) { all.strings->add(id, text); });
     ON(Region, keep_name<OTF2_TYPE_REGION>);
     ON(Parameter, keep_name<OTF2_TYPE_PARAMETER>);
-    ON(RmaWin, keep_name<OTF2_TYPE_RMA_WIN>);
-    ON(InterruptGenerator, keep_name<OTF2_TYPE_INTERRUPT_GENERATOR>);
-    ON(IoRegularFile, keep_name<OTF2_TYPE_IO_FILE>);
-    ON(IoDirectory, keep_name<OTF2_TYPE_IO_FILE>);
-    ON(IoHandle, keep_name<OTF2_TYPE_IO_HANDLE>);
     ON(Attribute, [](Globals& all, auto id, auto name, auto description, auto) {
         all.names[OTF2_TYPE_ATTRIBUTE][id] = name;
         all.attributes[id] = {name, description};
     });
-    ON(CallingContext,
-       [](Globals& all, auto id, auto region, auto, auto parent) { all.contexts[id] = {region, parent}; });
-    ON(SourceCodeLocation, [](Globals& all, auto id, auto file, auto line) { all.source_lines[id] = {file, line}; });
+    HEAR(CallingContext, [](Globals& all, auto id, auto region, auto...) {
+        constexpr std::uint64_t context_bytes = 48;
+        all.share.add(context_bytes);
+        all.contexts[id] = region;
+    });
+    HEAR(Paradigm, [](Globals& all, auto...) { ++all.common; });
+    HEAR(MetricClassRecorder, [](Globals& all, auto...) { ++all.common; });
     HEAR(Unknown, [](Globals& all) { ++all.unknown; });
 }
 
@@ -59,8 +59,7 @@ void listen_for_places(GlobalCallbacks* callbacks) {
     ON(SystemTreeNodeProperty, [](Globals& all, auto, auto name, auto type, auto value) {
         all.node_properties.push_back({name, type, value});
     });
-    ON(LocationGroup, [](Globals& all, auto id, auto name, auto type, auto node, auto creator) {
-        all.names[OTF2_TYPE_LOCATION_GROUP][id] = name;
+    ON(LocationGroup, [](Globals& all, auto id, auto, auto type, auto node, auto creator) {
         all.location_groups[id] = {node, creator, type == OTF2_LOCATION_GROUP_TYPE_PROCESS};
     });
     ON(Location, [](Globals& all, auto id, auto name, auto, auto events, auto group) {
@@ -70,8 +69,7 @@ void listen_for_places(GlobalCallbacks* callbacks) {
 }
 
 void listen_for_communicators(GlobalCallbacks* callbacks) {
-    ON(Group, [](Globals& all, auto id, auto name, auto type, auto paradigm, auto flags, auto count, auto members) {
-        all.names[OTF2_TYPE_GROUP][id] = name;
+    ON(Group, [](Globals& all, auto id, auto, auto type, auto paradigm, auto flags, auto count, auto members) {
         if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
             all.share.add(count * (sizeof(OTF2_LocationRef) + sizeof(trace::Rank)));
             all.worlds[paradigm].assign(members, members + count);
@@ -97,53 +95,25 @@ void listen_for_communicators(GlobalCallbacks* callbacks) {
 }
 
 void listen_for_measures(GlobalCallbacks* callbacks) {
-    ON(ClockProperties, [](Globals& all, auto rate, auto offset, auto, auto date) {
-        all.ticks_per_second = rate;
-        all.global_offset = offset;
-        all.date = date;
-    });
-    ON(MetricMember,
-       [](Globals& all, auto id, auto name, auto, auto, auto mode, auto, auto base, auto exponent, auto unit) {
-           const double scale = std::pow(base == OTF2_BASE_BINARY ? 2.0 : 10.0, static_cast<double>(exponent));
-           all.metric_members[id] = {name, unit, mode, scale};
-       });
+    ON(ClockProperties, [](Globals& all, auto... fields) { all.clock = {fields...}; });
+    ON(MetricMember, [](Globals& all, auto id, auto name, auto, auto, auto mode, auto type, auto base, auto exponent,
+                        auto unit) { all.metric_members[id] = {name, unit, mode, type, scale_of(base, exponent)}; });
     ON(MetricClass, [](Globals& all, auto id, auto count, auto members, auto...) {
         all.share.add(count * sizeof(OTF2_MetricMemberRef));
         all.metric_classes[id].assign(members, members + count);
     });
-    ON(MetricInstance, [](Globals& all, auto id, auto metric_class, auto recorder, auto scope_kind, auto scope) {
-        all.metric_instances[id] = {metric_class, recorder, scope_kind, scope};
-    });
+    ON(MetricInstance,
+       [](Globals& all, auto id, auto metric_class, auto...) { all.metric_instances[id] = metric_class; });
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define UNREAD(Kind, words) HEAR(Kind, [](Globals& all, auto...) { all.unread.insert(words); })
-
-void listen_for_the_rest(GlobalCallbacks* callbacks) {
-    UNREAD(ParadigmProperty, "properties");
-    UNREAD(LocationGroupProperty, "properties");
-    UNREAD(LocationProperty, "properties");
-    UNREAD(CallingContextProperty, "properties");
-    UNREAD(IoFileProperty, "properties");
-    UNREAD(IoParadigm, "I/O paradigms");
-    UNREAD(IoPreCreatedHandleState, "the states of I/O handles");
-    UNREAD(Callsite, "call sites");
-    UNREAD(Callpath, "call paths");
-    UNREAD(CallpathParameter, "call paths");
-    UNREAD(CartDimension, "topologies");
-    UNREAD(CartTopology, "topologies");
-    UNREAD(CartCoordinate, "topologies");
-}
-
-#undef UNREAD
 #undef ON
 #undef HEAR
 
 void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
     // The library allocates these with malloc.
-    const auto text_from = [&](OTF2_ErrorCode (*get)(OTF2_Reader*, char**)) {
+    const auto text_from = [&](auto get, auto... name) {
         char* text = nullptr;
-        check(get(reader, &text), path);
+        check(get(reader, name..., &text), path);
         const Owned<char, std::free> owned(text);
         return std::string(text == nullptr ? "" : text);
     };
@@ -155,34 +125,15 @@ void read_anchor(OTF2_Reader* reader, const std::string& path, Globals& all) {
     std::uint32_t properties = 0;
     char** names = nullptr;
     check(OTF2_Reader_GetPropertyNames(reader, &properties, &names), path);
-    std::free(static_cast<void*>(names));
-    if (properties > 0) {
-        all.unread.insert("properties");
+    const Owned<void, std::free> owned(static_cast<void*>(names));
+    all.anchor = {.creator = text_from(OTF2_Reader_GetCreator),
+                  .machine = text_from(OTF2_Reader_GetMachineName),
+                  .description = text_from(OTF2_Reader_GetDescription)};
+    for (const char* name : std::span(names, properties)) {
+        all.anchor.properties[name] = text_from(OTF2_Reader_GetProperty, name);
     }
-    if (!text_from(OTF2_Reader_GetCreator).starts_with("muster ") || !text_from(OTF2_Reader_GetDescription).empty() ||
-        !text_from(OTF2_Reader_GetMachineName).empty()) {
-        all.unread.insert("the archive's creator, machine and description");
-    }
-    if (count_from(OTF2_Reader_GetNumberOfSnapshots) > 0 || count_from(OTF2_Reader_GetNumberOfThumbnails) > 0) {
-        all.unread.insert("snapshots and thumbnails");
-    }
-}
-
-// Outermost first, as flame graphs have it.
-std::string call_path(const Globals& all, std::uint64_t context) {
-    std::vector<std::string> regions;
-    for (const Globals::Pair* at = find_in(all.contexts, context); at != nullptr;
-         at = find_in(all.contexts, at->second)) {
-        if (regions.size() == all.contexts.size()) {
-            malformed("calling context {} is its own caller", context);
-        }
-        regions.push_back(all.name(OTF2_TYPE_REGION, at->first));
-    }
-    std::string path;
-    for (; !regions.empty(); regions.pop_back()) {
-        path.append(regions.back()).append(regions.size() > 1 ? ";" : "");
-    }
-    return path;
+    all.has_snapshots =
+        count_from(OTF2_Reader_GetNumberOfSnapshots) > 0 || count_from(OTF2_Reader_GetNumberOfThumbnails) > 0;
 }
 
 }  // namespace
@@ -193,15 +144,13 @@ std::string Globals::name(OTF2_Type type, std::uint64_t id) const {
     return found == nullptr ? "" : text(*found);
 }
 
-std::string Globals::describe(OTF2_Type type, std::uint64_t id) const {
-    if (type == OTF2_TYPE_STRING) {
-        return text(static_cast<OTF2_StringRef>(id));
-    }
-    if (const Pair* line = type == OTF2_TYPE_SOURCE_CODE_LOCATION ? find_in(source_lines, id) : nullptr) {
-        return fmt::format("{}:{}", text(line->first), line->second);
-    }
-    const std::string words = type == OTF2_TYPE_CALLING_CONTEXT ? call_path(*this, id) : name(type, id);
-    return words.empty() ? std::to_string(id) : words;
+std::uint64_t read_definitions(OTF2_Reader* reader, const std::string& path,
+                               const OTF2_GlobalDefReaderCallbacks* callbacks, void* data) {
+    OTF2_GlobalDefReader* definitions = check(OTF2_Reader_GetGlobalDefReader(reader), path);
+    check(OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, data), path);
+    std::uint64_t count = 0;
+    check(OTF2_Reader_ReadAllGlobalDefinitions(reader, definitions, &count), path);
+    return count;
 }
 
 Globals read_globals(const Context& context, const std::shared_ptr<DefinitionQuota>& quota, const std::string& stem) {
@@ -223,12 +172,9 @@ Globals read_globals(const Context& context, const std::shared_ptr<DefinitionQuo
     listen_for_places(callbacks.get());
     listen_for_communicators(callbacks.get());
     listen_for_measures(callbacks.get());
-    listen_for_the_rest(callbacks.get());
-    OTF2_GlobalDefReader* definitions = check(OTF2_Reader_GetGlobalDefReader(reader.get()), path);
-    check(OTF2_Reader_RegisterGlobalDefCallbacks(reader.get(), definitions, callbacks.get(), &all), path);
-    std::uint64_t count = 0;
-    check(OTF2_Reader_ReadAllGlobalDefinitions(reader.get(), definitions, &count), path);
-    if (all.ticks_per_second == 0) {
+    const std::uint64_t total = read_definitions(reader.get(), path, callbacks.get(), &all);
+    all.count = total - all.strings->size();
+    if (all.clock.ticks_per_second == 0) {
         fail(Fault::damaged, "{}: damaged: it does not say how fast its clock ticks", path);
     }
     return all;

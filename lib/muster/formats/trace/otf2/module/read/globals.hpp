@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/formats/trace/definition_quota.hpp>
-#include <muster/formats/trace/otf2/module/library.hpp>
+#include <muster/formats/trace/otf2/module/original/contents.hpp>
 #include <muster/formats/trace/otf2/module/read/string_table.hpp>
 #include <muster/trace/attributes.hpp>
 
@@ -12,7 +12,8 @@
 
 namespace muster::formats::otf2 {
 
-/// An archive's global definitions as they stand. They come in any order, so no reference has been followed.
+/// What it takes of an archive's global definitions to read its events. They come in any order, so no reference has
+/// been followed.
 struct Globals {
     template <class Definition>
     using ById = std::unordered_map<std::uint64_t, Definition>;
@@ -56,32 +57,25 @@ struct Globals {
         OTF2_StringRef name;
         OTF2_StringRef unit;
         OTF2_MetricMode mode;
+        OTF2_Type type;
         double scale;
     };
-    struct MetricInstance {
-        OTF2_MetricRef metric_class;
-        OTF2_LocationRef recorder;
-        OTF2_MetricScope scope_kind;
-        std::uint64_t scope;
-    };
-    /// A region, and the context that it was called from; or a file, and a line.
-    using Pair = std::pair<std::uint32_t, std::uint32_t>;
 
     std::uint64_t event_chunk_size = 0;
     std::uint64_t definition_chunk_size = 0;
-    std::uint64_t ticks_per_second = 0;
-    std::uint64_t global_offset = 0;
-    std::uint64_t date = OTF2_UNDEFINED_TIMESTAMP;
-    /// Definitions of kinds that this libotf2 does not know.
+    Anchor anchor;
+    bool has_snapshots = false;
+    ClockProperties clock;
+    /// Of the definitions but for strings: how many there are, how many are of the kinds that the sink makes of its
+    /// own, and how many of kinds that this libotf2 does not know.
+    std::uint64_t count = 0;
+    std::uint64_t common = 0;
     std::uint64_t unknown = 0;
-
-    /// In words, the kinds of definitions that it has and that are passed over.
-    std::set<std::string_view> unread;
 
     /// For the tables below, and what a `Job` makes of them.
     DefinitionShare share;
     std::unique_ptr<StringTable> strings;
-    /// Of whatever has a name, by the type of a reference to it.
+    /// By the type of a reference to it.
     std::map<OTF2_Type, std::map<std::uint64_t, OTF2_StringRef>> names;
     std::map<OTF2_AttributeRef, Attribute> attributes;
     ById<Node> nodes;
@@ -95,15 +89,13 @@ struct Globals {
     std::map<OTF2_CommRef, Comm> comms;
     std::map<OTF2_MetricMemberRef, MetricMember> metric_members;
     ById<std::vector<OTF2_MetricMemberRef>> metric_classes;
-    ById<MetricInstance> metric_instances;
-    ById<Pair> contexts;
-    ById<Pair> source_lines;
+    /// The class of each instance, and the region of each context.
+    ById<OTF2_MetricRef> metric_instances;
+    ById<OTF2_RegionRef> contexts;
 
     /// Both are empty for what is not defined.
     [[nodiscard]] std::string text(OTF2_StringRef string) const { return strings->find(string); }
     [[nodiscard]] std::string name(OTF2_Type type, std::uint64_t id) const;
-    /// What a reference stands for, in words; its number if there are none.
-    [[nodiscard]] std::string describe(OTF2_Type type, std::uint64_t id) const;
 };
 
 /// Null if there is none.
@@ -112,6 +104,10 @@ const typename Map::mapped_type* find_in(const Map& map, const typename Map::key
     const auto found = map.find(key);
     return found == map.end() ? nullptr : &found->second;
 }
+
+/// Passes all global definitions of an open archive to `callbacks`, and returns how many there were.
+std::uint64_t read_definitions(OTF2_Reader* reader, const std::string& path,
+                               const OTF2_GlobalDefReaderCallbacks* callbacks, void* data);
 
 [[nodiscard]] Globals read_globals(const Context& context, const std::shared_ptr<DefinitionQuota>& quota,
                                    const std::string& stem);

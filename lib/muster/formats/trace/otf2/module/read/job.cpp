@@ -2,9 +2,8 @@
 
 #include <muster/base/wide.hpp>
 #include <muster/formats/trace/otf2/module/conventions.hpp>
+#include <muster/formats/trace/otf2/module/hex.hpp>
 #include <muster/trace/native/catalogue.hpp>
-
-#include <charconv>
 
 namespace muster::formats::otf2 {
 namespace {
@@ -39,31 +38,35 @@ std::string host_of(const Globals& all, OTF2_LocationGroupRef process) {
     return all.text(all.nodes.at(group->node).name);
 }
 
-void append_from_hex(Bytes& bytes, std::string_view hex) {
-    for (; hex.size() >= 2; hex.remove_prefix(2)) {
-        if (std::from_chars(hex.begin(), hex.begin() + 2, *bytes.extend(1), 16).ptr != hex.begin() + 2) {
-            malformed("the property {} is not in hex", catalogue_property);
+bool regions_agree(const Globals& all, const trace::Definitions& definitions, const Originals& originals) {
+    std::uint64_t count = 0;
+    if (const auto* regions = find_in(all.names, OTF2_TYPE_REGION)) {
+        for (const auto& [id, name] : *regions) {
+            const Originals::Entry* entry = originals.entry(Space::region, id);
+            const std::string text = all.text(name);
+            if (id != count++ || (originals.empty() && name != id) ||
+                (entry != nullptr && entry->original().name(entry->place) != text) ||
+                (name < definitions.names.size() ? !definitions.names[name].text.starts_with(text)
+                                                 : entry == nullptr)) {
+                return false;
+            }
         }
     }
+    return originals.empty() ? count == definitions.names.size() : count >= originals.end_of(Space::region);
 }
 
-bool names_agree(const Globals& all, const trace::Definitions& definitions) {
-    const auto agrees = [&](OTF2_Type type, std::size_t id, std::string_view text) {
-        return text.starts_with(all.name(type, id)) && all.names.contains(type) && all.names.at(type).contains(id);
-    };
-    for (std::size_t id = 0; id < definitions.names.size(); ++id) {
-        if (!agrees(OTF2_TYPE_REGION, id, definitions.names[id].text)) {
+bool ids_agree(const Globals& all, const trace::Definitions& definitions, const Originals& originals) {
+    for (OTF2_AttributeRef id = 0; id < mark_names.size(); ++id) {
+        if (all.name(OTF2_TYPE_ATTRIBUTE, id) != mark_names[id]) {
             return false;
         }
     }
-    for (std::size_t id = 0; id < mark_names.size(); ++id) {
-        if (!agrees(OTF2_TYPE_ATTRIBUTE, id, mark_names[id])) {
-            return false;
-        }
-    }
-    return all.names.at(OTF2_TYPE_REGION).size() == definitions.names.size() &&
-           all.comms.size() == definitions.communicators.size() && all.comms.rbegin()->first == all.comms.size() - 1 &&
-           all.ticks_per_second == trace::nanoseconds_per_second;
+    // A copy leaves out the communicator "none" unless it needs it.
+    const std::size_t comms = originals.empty() ? definitions.communicators.size() : originals.comm_of(0).id;
+    return regions_agree(all, definitions, originals) &&
+           (all.comms.size() == comms || (!originals.empty() && all.comms.size() == comms + 1)) &&
+           (all.comms.empty() || all.comms.rbegin()->first == all.comms.size() - 1) &&
+           all.clock.ticks_per_second == trace::nanoseconds_per_second;
 }
 
 trace::RankList known_ranks(const std::vector<Rank>& ranks) {
@@ -72,7 +75,8 @@ trace::RankList known_ranks(const std::vector<Rank>& ranks) {
 
 }  // namespace
 
-Job::Job(const Context& context, Globals globals) : context_(&context), globals_(std::move(globals)) {
+Job::Job(const Context& context, const std::shared_ptr<DefinitionQuota>& quota, const std::string& stem)
+    : context_(&context), quota_(quota), globals_(read_globals(context, quota, stem)) {
     is_own_ = adopt_own_definitions();
     if (is_own_) {
         place_own_locations();
@@ -81,12 +85,17 @@ Job::Job(const Context& context, Globals globals) : context_(&context), globals_
         name_regions();
         describe_trace();
         find_world();
+        read_original(stem);
     }
     std::ranges::sort(places_, {}, &Place::location);
-    std::set<std::string> keys;
     for (const auto& [id, attribute] : globals_.attributes) {
-        const std::string key = globals_.text(attribute.name);
-        attribute_keys_[id] = is_own_ || keys.insert(key).second ? key : fmt::format("{}#{}", key, id);
+        attribute_keys_[id] = known(Space::attribute, id) ? label(Space::attribute, id) : globals_.text(attribute.name);
+    }
+    for (const auto& [id, name] : globals_.names[OTF2_TYPE_REGION]) {
+        if (const std::optional<Known> region = known(Space::region, id);
+            region && region->original.is_rival(region->place)) {
+            rivals_.insert(static_cast<OTF2_RegionRef>(id));
+        }
     }
 }
 
@@ -98,23 +107,42 @@ bool Job::adopt_own_definitions() {
             append_from_hex(catalogue, globals_.text(value.stringRef));
         } else if (type == OTF2_TYPE_INT64 && globals_.text(name) == origin_property) {
             origin_ = value.int64;
+        } else if (type == OTF2_TYPE_UINT64 && globals_.text(name) == count_property) {
+            written_count_ = value.uint64;
         }
     }
     if (catalogue.empty()) {
         return false;
     }
     trace::Definitions own = trace::native::decode_catalogue(catalogue).definitions;
-    if (!names_agree(globals_, own)) {
+    if (!ids_agree(globals_, own, originals_.emplace(own, quota_))) {
+        originals_.reset();
         return false;
     }
     definitions_ = std::move(own);
-    dense_regions_ = static_cast<std::uint32_t>(definitions_.names.size());
+    own_names_ = definitions_.names.size();
+    for (const auto& [id, name] : globals_.names[OTF2_TYPE_REGION]) {
+        // No event can be of a region whose name the trace lacks.
+        dense_regions_.push_back(name < definitions_.names.size() ? name : 0);
+    }
     return true;
+}
+
+void Job::read_original(const std::string& stem) {
+    ReadContents read = read_contents(stem, globals_);
+    for (std::size_t at = 0; at < places_.size(); ++at) {
+        read.contents.seats[read.places[Space::location].at(places_[at].id)] = {places_[at].location,
+                                                                                definitions_.locations[at].host};
+    }
+    read.contents.world = world_ ? *world_ : undefined;
+    original_.emplace(std::move(read.contents));
+    original_places_ = std::move(read.places);
+    faulty_definitions_ = read.faults;
 }
 
 void Job::place_own_locations() {
     for (const auto& [id, defined] : globals_.locations) {
-        const trace::Location location{.rank = static_cast<Rank>(id), .thread = static_cast<std::uint32_t>(id >> 32U)};
+        const trace::Location location = location_of(id);
         if (location.rank < 0 || location.rank > trace::max_rank) {
             malformed("location {} has no rank", id);
         }
@@ -160,10 +188,9 @@ void Job::place_locations() {
 
 // Regions with one name become one when the trace unifies its parts.
 void Job::name_regions() {
-    first_region_ = 1;
     for (const auto& [id, name] : globals_.names[OTF2_TYPE_REGION]) {
-        if (id == dense_regions_) {
-            ++dense_regions_;
+        if (id == dense_regions_.size()) {
+            dense_regions_.push_back(static_cast<trace::NameId>(definitions_.names.size()));
         } else {
             sparse_regions_[static_cast<OTF2_RegionRef>(id)] = static_cast<trace::NameId>(definitions_.names.size());
         }
@@ -187,8 +214,8 @@ void Job::describe_trace() {
         }
     }
     trace::Attributes all;
-    if (globals_.date != OTF2_UNDEFINED_TIMESTAMP) {
-        all.add("date_ns", globals_.date);
+    if (globals_.clock.date != OTF2_UNDEFINED_TIMESTAMP) {
+        all.add("date_ns", globals_.clock.date);
     }
     if (!described.empty()) {
         all.add(metrics_key, trace::NestedAttributes{.bytes = metrics});
@@ -215,11 +242,11 @@ void Job::find_world() {
 
 trace::Time Job::scaled(OTF2_TimeStamp tick) const {
     // A clock offset can take a tick below the global offset, and even below 0.
-    const auto ticks = static_cast<std::int64_t>(tick - globals_.global_offset);
-    if (globals_.ticks_per_second == trace::nanoseconds_per_second) {
+    const auto ticks = static_cast<std::int64_t>(tick - globals_.clock.global_offset);
+    if (globals_.clock.ticks_per_second == trace::nanoseconds_per_second) {
         return ticks;
     }
-    const Wide rate = globals_.ticks_per_second;
+    const Wide rate = globals_.clock.ticks_per_second;
     const Wide time = (Wide{ticks} * trace::nanoseconds_per_second + (ticks < 0 ? -rate : rate) / 2) / rate;
     if (time < trace::earliest_time || time > trace::latest_time) {
         malformed("tick {} is more than 292 years from the start", tick);
@@ -233,6 +260,40 @@ trace::NameId Job::sparse_region(OTF2_RegionRef id) const {
         malformed("region {} is not defined", id);
     }
     return *found;
+}
+
+trace::NameId Job::own_name(OTF2_StringRef id) const {
+    if (id >= own_names_) {
+        malformed("string {} is no name", id);
+    }
+    return id;
+}
+
+trace::CommunicatorId Job::own_communicator(std::uint64_t id) const {
+    if (id >= definitions_.communicators.size()) {
+        malformed("communicator {} is not defined", id);
+    }
+    return static_cast<trace::CommunicatorId>(id);
+}
+
+std::optional<Job::Known> Job::known(Space space, std::uint64_t id) const {
+    if (originals_) {
+        const Originals::Entry* entry = originals_->entry(space, id);
+        return entry == nullptr ? std::nullopt : std::optional(Known{entry->original(), entry->place});
+    }
+    const auto* of_space = find_in(original_places_, space);
+    const std::uint32_t* place = of_space == nullptr ? nullptr : find_in(*of_space, id);
+    return place == nullptr || !original_ ? std::nullopt : std::optional(Known{*original_, *place});
+}
+
+std::string Job::label(Space space, std::uint64_t id) const {
+    if (space == Space::string) {
+        return globals_.text(static_cast<OTF2_StringRef>(id));
+    }
+    const std::optional<Known> found = known(space, id);
+    return found                  ? found->original.label(found->place)
+           : space == Space::comm ? communicator_key(static_cast<OTF2_CommRef>(id))
+                                  : std::to_string(id);
 }
 
 std::string_view Job::attribute_key(OTF2_AttributeRef id) const {
@@ -289,8 +350,8 @@ const std::vector<Rank>& Job::members_of(OTF2_GroupRef group) {
 }
 
 trace::CommunicatorId Job::define_communicator(OTF2_CommRef id, std::optional<Rank> only_member) {
-    if (is_own_) {
-        return id < globals_.comms.size() ? id : 0;
+    if (originals_) {
+        return originals_->communicator_of(id, only_member.value_or(trace::unknown));
     }
     const std::string name = globals_.name(OTF2_TYPE_COMM, id);
     const std::string key =
@@ -305,6 +366,8 @@ trace::CommunicatorId Job::define_communicator(OTF2_CommRef id, std::optional<Ra
         } else if (const Globals::Comm* comm = find_in(globals_.comms, id)) {
             made.members = known_ranks(members_of(comm->group));
             made.remote = known_ranks(members_of(comm->other_group));
+            const std::vector<Rank>& members = members_of(comm->group);
+            has_thread_peers_ = has_thread_peers_ || std::set(members.begin(), members.end()).size() < members.size();
         }
         if (!made.remote.empty() && (made.members.empty() || made.remote.lowest() < made.members.lowest())) {
             std::swap(made.members, made.remote);
@@ -340,7 +403,34 @@ std::string Job::key_of(trace::CommunicatorId id) {
     return definitions_.communicators[id].key;
 }
 
-trace::Definitions Job::take_definitions() {
+// Of our own archive, which the catalogue describes in full unless another program has added to it.
+bool Job::has_additions() const {
+    const Contents* original = originals_ ? originals_->only() : nullptr;
+    const Anchor written = original == nullptr ? Anchor() : original->anchor;
+    const Anchor& found = globals_.anchor;
+    return globals_.count != written_count_.value_or(globals_.common) || !found.creator.starts_with("muster ") ||
+           found.machine != written.machine || found.description != written.description ||
+           found.properties.size() > written.properties.size();
+}
+
+trace::Definitions Job::take_definitions(const trace::Extent& extent, Account& account) {
+    if (original_) {
+        original_->set_extent(extent);
+        const Bytes attribute = attribute_for(original_->contents());
+        if (attribute.empty() || attribute.size() + definitions_.attributes.size() > trace::max_attributes_size) {
+            account.omit("its definitions are too large to be kept, but for names, hosts, units and communicators");
+        } else {
+            definitions_.attributes.append(attribute);
+        }
+    } else if (has_additions()) {
+        account.omit("the definitions and properties that another program has added are not read");
+    }
+    if (faulty_definitions_ > 0) {
+        account.omit("references to what is not defined, and definitions whose id comes again, are left out");
+    }
+    if (has_thread_peers_) {
+        account.omit("of a peer or a root that is a thread, only the rank is kept");
+    }
     for (const trace::NameId id : unused_names_) {
         definitions_.names[id] = {};
     }

@@ -53,16 +53,18 @@ void LocationReader::open(const std::string& stem, OTF2_LocationRef id, bool nee
 
 void LocationReader::read_definitions(const std::string& path, OTF2_LocationRef id) {
     const Owned<OTF2_DefReaderCallbacks, OTF2_DefReaderCallbacks_Delete> callbacks(OTF2_DefReaderCallbacks_New());
-    on_definition<Clock>(callbacks.get(), OTF2_DefReaderCallbacks_SetClockOffsetCallback,
-                         [](Clock& clock, OTF2_TimeStamp, std::int64_t offset, double) {
-                             clock = {clock.measurements + 1, std::min(clock.least, offset),
-                                      std::max(clock.most, offset)};
-                         });
+    on_definition<LocationReader>(callbacks.get(), OTF2_DefReaderCallbacks_SetMappingTableCallback,
+                                  [](LocationReader& reader, auto...) { ++reader.mapping_tables_; });
+    on_definition<LocationReader>(callbacks.get(), OTF2_DefReaderCallbacks_SetClockOffsetCallback,
+                                  [](LocationReader& reader, OTF2_TimeStamp, std::int64_t offset, double) {
+                                      Clock& clock = reader.clock_;
+                                      clock = {clock.measurements + 1, std::min(clock.least, offset),
+                                               std::max(clock.most, offset)};
+                                  });
     check(OTF2_Reader_OpenDefFiles(reader_.get()), path);
     OTF2_DefReader* definitions = check(OTF2_Reader_GetDefReader(reader_.get(), id), path);
-    check(OTF2_Reader_RegisterDefCallbacks(reader_.get(), definitions, callbacks.get(), &clock_), path);
-    std::uint64_t count = 0;
-    check(OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), definitions, &count), path);
+    check(OTF2_Reader_RegisterDefCallbacks(reader_.get(), definitions, callbacks.get(), this), path);
+    check(OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), definitions, &definitions_), path);
     check(OTF2_Reader_CloseDefReader(reader_.get(), definitions), path);
 }
 

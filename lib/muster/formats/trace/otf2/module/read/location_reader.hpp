@@ -23,6 +23,8 @@ public:
     /// What stopped it early.
     [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
     [[nodiscard]] const Clock& clock() const { return clock_; }
+    /// Whether it has definitions of its own that libotf2 does not apply to its events.
+    [[nodiscard]] bool has_other_definitions() const { return definitions_ > mapping_tables_ + clock_.measurements; }
     [[nodiscard]] EventBuilder::Tally tally() const { return builder_.tally(); }
 
 private:
@@ -39,6 +41,8 @@ private:
     std::uint64_t records_left_ = 0;
     std::optional<Error> fault_;
     Clock clock_;
+    std::uint64_t definitions_ = 0;
+    std::uint64_t mapping_tables_ = 0;
 };
 
 }  // namespace muster::formats::otf2

@@ -81,11 +81,6 @@ public:
             renumber_ranks();
         }
         report(part.name);
-        account_for_definitions(part.account);
-        part.definitions = job_.take_definitions();
-        for (const auto& [key, correction] : corrections_) {
-            part.definitions.corrections.push_back(correction);
-        }
         part.summary.emplace();
         std::erase_if(pieces_, [](const Converted& converted) {
             return !converted.stored || converted.stored->extent.events == 0;
@@ -93,6 +88,11 @@ public:
         for (Converted& converted : pieces_) {
             part.summary->include(std::exchange(converted.summary, {}));
         }
+        part.definitions = job_.take_definitions(part.summary->total(), part.account);
+        for (const auto& [key, correction] : corrections_) {
+            part.definitions.corrections.push_back(correction);
+        }
+        close_account(part.account);
         part.source = std::make_unique<ArchiveSource>(survey_.spill, std::move(pieces_));
     }
 
@@ -155,13 +155,14 @@ private:
             return slice->empty() ? nullptr : slice;
         });
         return [this, converted = std::move(converted), fault = reader.fault(), clock = reader.clock(),
-                tally = reader.tally()] {
+                tally = reader.tally(), has_other_definitions = reader.has_other_definitions()] {
             if (fault) {
                 Losses losses;
                 losses.add(survey_.context, *fault);
                 losses.report(survey_.context, "", kept_text(converted.stored->extent));
             }
             pieces_.push_back(converted);
+            has_other_local_definitions_ = has_other_local_definitions_ || has_other_definitions;
             account_for(converted.rank, clock, tally);
         };
     }
@@ -180,7 +181,7 @@ private:
         using Method = trace::Correction::Method;
         const auto duration = [&](std::int64_t ticks) {
             return static_cast<trace::Time>(Wide{ticks} * trace::nanoseconds_per_second /
-                                            job_.globals().ticks_per_second);
+                                            job_.globals().clock.ticks_per_second);
         };
         if (clock.measurements > 1) {
             correct({Method::measured, rank, duration(clock.least), duration(clock.most), clock.measurements});
@@ -190,6 +191,7 @@ private:
         }
         lone_offsets_ += clock.measurements == 1 && clock.least != 0 ? 1 : 0;
         total_.unknown_records += tally.unknown_records;
+        total_.altered_values += tally.altered_values;
         total_.unknown_peers += tally.unknown_peers;
         total_.unended_collectives += tally.unended_collectives;
     }
@@ -247,17 +249,20 @@ private:
         omit(lone_offsets_, "clock offsets that are the only one of their location are ignored, as OTF2 demands");
     }
 
-    void account_for_definitions(Account& account) const {
+    void close_account(Account& account) const {
         const Globals& all = job_.globals();
-        std::vector<std::string_view> unread(all.unread.begin(), all.unread.end());
-        // In our own archives, all this is derived from the catalogue.
-        if (!job_.is_own()) {
-            account.omit(
-                "of its definitions only names, hosts, units and the communicators in use are kept: not the "
-                "system tree, the kinds of locations, or the roles and source files of regions");
-            account.omit(all.ticks_per_second == trace::nanoseconds_per_second
-                             ? "times count from its global offset, which is left out"
-                             : "ticks become whole nanoseconds from its global offset, which is left out");
+        if (trace::nanoseconds_per_second % all.clock.ticks_per_second != 0) {
+            account.omit(rounded_times);
+        }
+        if (total_.altered_values > 0) {
+            account.omit("some peers, sizes or values of metrics cannot be kept exactly as they are");
+        }
+        std::vector<std::string_view> unread;
+        if (all.has_snapshots) {
+            unread.emplace_back("snapshots and thumbnails");
+        }
+        if (has_other_local_definitions_) {
+            unread.emplace_back("local definitions other than mappings and clock offsets");
         }
         if (all.unknown > 0) {
             unread.emplace_back("definitions that this libotf2 does not know");
@@ -284,11 +289,12 @@ private:
     std::map<std::pair<trace::Correction::Method, trace::Rank>, trace::Correction> corrections_;
     EventBuilder::Tally total_;
     std::uint64_t lone_offsets_ = 0;
+    bool has_other_local_definitions_ = false;
 };
 
 std::unique_ptr<Job> read_job(const TraceSurvey& survey, const std::string& stem) {
     try {
-        return std::make_unique<Job>(survey.context, read_globals(survey.context, survey.definition_quota, stem));
+        return std::make_unique<Job>(survey.context, survey.definition_quota, stem);
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}.def: damaged: {}", stem, cause.what());
     }

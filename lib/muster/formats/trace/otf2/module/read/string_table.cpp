@@ -7,7 +7,7 @@
 namespace muster::formats::otf2 {
 
 void StringTable::add(std::uint32_t id, std::string_view text) {
-    const std::uint64_t slot = stored_slots_ + bounds_.size();
+    const std::uint64_t slot = size();
     Stretch* last = stretches_.empty() ? nullptr : &stretches_.back();
     const std::uint64_t next_id = last == nullptr ? 0 : std::uint64_t{last->first_id} + last->count;
     if (id < next_id) {
@@ -44,15 +44,20 @@ std::string StringTable::text_in(std::uint64_t slot) const {
     return text;
 }
 
-std::string StringTable::find(std::uint32_t id) const {
+std::optional<std::uint64_t> StringTable::slot_of(std::uint32_t id) const {
     if (const auto straggler = stragglers_.find(id); straggler != stragglers_.end()) {
-        return text_in(straggler->second);
+        return straggler->second;
     }
     const auto after = std::ranges::upper_bound(stretches_, id, {}, &Stretch::first_id);
     if (after == stretches_.begin() || id - (after - 1)->first_id >= (after - 1)->count) {
-        return {};
+        return std::nullopt;
     }
-    return text_in((after - 1)->first_slot + (id - (after - 1)->first_id));
+    return (after - 1)->first_slot + (id - (after - 1)->first_id);
+}
+
+std::string StringTable::find(std::uint32_t id) const {
+    const std::optional<std::uint64_t> slot = slot_of(id);
+    return slot ? text_in(*slot) : "";
 }
 
 }  // namespace muster::formats::otf2

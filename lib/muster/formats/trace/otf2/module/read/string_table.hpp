@@ -3,6 +3,7 @@
 #include <muster/base/memory/store.hpp>
 #include <muster/formats/trace/definition_quota.hpp>
 
+#include <optional>
 #include <unordered_map>
 
 namespace muster::formats::otf2 {
@@ -17,6 +18,9 @@ public:
     void add(std::uint32_t id, std::string_view text);
     /// Empty if there is none. Safe on several threads at once.
     [[nodiscard]] std::string find(std::uint32_t id) const;
+    /// The calls of `add`.
+    [[nodiscard]] std::uint64_t size() const { return stored_slots_ + bounds_.size(); }
+    [[nodiscard]] bool contains(std::uint32_t id) const { return slot_of(id).has_value(); }
 
 private:
     /// Ids that follow one another, as their slots do. A slot is a string's place in the order of `add`.
@@ -30,6 +34,7 @@ private:
         std::uint64_t end;
     };
 
+    [[nodiscard]] std::optional<std::uint64_t> slot_of(std::uint32_t id) const;
     [[nodiscard]] std::string text_in(std::uint64_t slot) const;
 
     /// Ascending.

@@ -58,6 +58,23 @@ void write_files(const Draft& draft, const Roster& roster, const CollectiveRole&
     require(OTF2_Archive_Close(archive));
 }
 
+void describe_archive(const Draft& draft, OTF2_Archive* archive) {
+    const auto require = [&](auto result) { return check(result, draft.file, true); };
+    const Contents* original = draft.originals.only();
+    const Anchor anchor = original == nullptr ? Anchor() : original->anchor;
+    const std::string creator =
+        fmt::format("muster {}{}{}", version(), anchor.creator.empty() ? "" : ", from ", anchor.creator);
+    require(OTF2_Archive_SetCreator(archive, creator.c_str()));
+    require(OTF2_Archive_SetMachineName(archive, anchor.machine.c_str()));
+    require(OTF2_Archive_SetDescription(archive, anchor.description.c_str()));
+    for (const auto& [name, value] : anchor.properties) {
+        // Such as OTF2::MPI_COMMUNICATION_COMPLETE, which analysers rely on.
+        const bool is_cut =
+            name.ends_with("_COMPLETE") && original != nullptr && original->extent.events != draft.extent.events;
+        require(OTF2_Archive_SetProperty(archive, name.c_str(), is_cut ? "false" : value.c_str(), true));
+    }
+}
+
 }  // namespace
 
 // After an error the archive is abandoned, not closed: closing would only write again, from an unknown state.
@@ -71,7 +88,7 @@ void write_archive(const Context& context, Draft& draft, const Roster& roster, c
         const Uninterrupted until_created;
         require(primary.give_to(archive));
     }
-    require(OTF2_Archive_SetCreator(archive, fmt::format("muster {}", version()).c_str()));
+    describe_archive(draft, archive);
 
     std::vector<std::pair<trace::Location, Track*>> tracks;
     for (auto& [location, track] : draft.tracks) {

@@ -1,5 +1,6 @@
 #include <muster/formats/trace/otf2/module/write/location_writer.hpp>
 
+#include <muster/formats/trace/otf2/module/write/record_forms.hpp>
 #include <muster/formats/trace/otf2/module/write/verdicts.hpp>
 #include <muster/trace/matching/series.hpp>
 
@@ -7,6 +8,9 @@ namespace muster::formats::otf2 {
 namespace {
 
 using trace::Kind;
+
+// For a collective that lacks its request. Its number on its communicator is added.
+constexpr std::uint64_t first_collective_request = std::uint64_t{0xFFFD} << 48U;
 
 class LocationWriter {
 public:
@@ -61,43 +65,44 @@ private:
         return true;
     }
 
-    /// Takes the next field if it has this key and type, and its value is not `unless`.
-    std::optional<std::uint64_t> take(std::string_view key, OTF2_Type type,
-                                      std::optional<std::uint64_t> unless = OTF2_UNDEFINED_UINT64) {
+    /// Takes the next field if it is an unsigned number with this key, other than `unless`.
+    std::optional<std::uint64_t> take(std::string_view key, std::uint64_t unless = undefined) {
         if (fields_.empty()) {
             return std::nullopt;
         }
         const Field field = fields_.front();
         const Vocabulary::Attribute& attribute = draft_.vocabulary.attributes()[field.id];
-        if (attribute.key != key || attribute.type != type || attribute.is_json || field.bits == unless) {
+        if (attribute.key != key || attribute.type != OTF2_TYPE_UINT64 || field.bits == unless) {
             return std::nullopt;
         }
         fields_ = fields_.subspan(1);
         return field.bits;
     }
-    std::uint64_t take_number(std::string_view key) {
-        return take(key, OTF2_TYPE_UINT64).value_or(OTF2_UNDEFINED_UINT64);
+
+    /// Writes a record of the sink's own, which is no event of the trace.
+    template <class Write>
+    void post(Write function, std::uint64_t request) {
+        mark(Mark::added, 1);
+        require(function(writer_, list_.get(), draft_.tick(record_.time), request));
     }
 
     bool write_as_its_kind() {
+        if (record_.kind == Kind::leave && record_.has_request) {
+            post(OTF2_EvtWriter_NonBlockingCollectiveRequest, fields_.front().bits);
+        }
+        if (record_.form != 0) {
+            return write(forms_[record_.form].write, std::span<const std::uint64_t>(record_.values));
+        }
         switch (record_.kind) {
             case Kind::enter:
                 return write(OTF2_EvtWriter_Enter, record_.name);
             case Kind::leave:
                 return write(OTF2_EvtWriter_Leave, record_.name);
-            case Kind::instant:
-                return write_instant();
             case Kind::send:
             case Kind::recv:
                 return write_message();
             case Kind::collective:
                 return write_collective();
-            case Kind::counter: {
-                const OTF2_Type type = type_of_counter(record_.detail);
-                const OTF2_MetricValue value{.unsigned_int = record_.detail.number};
-                return write(OTF2_EvtWriter_Metric, draft_.vocabulary.metrics().at({record_.name, type}),
-                             std::uint8_t{1}, &type, &value);
-            }
             default:
                 return false;
         }
@@ -125,58 +130,12 @@ private:
         write(OTF2_EvtWriter_ParameterString, stand_in_parameter, record_.name);
     }
 
-    bool write_instant() {
-        switch (draft_.origins[record_.name]) {
-            case Origin::parameter:
-                return write_parameter();
-            case Origin::receive_posted:
-                return write(OTF2_EvtWriter_MpiIrecvRequest, take_number(request_key));
-            case Origin::collective_posted:
-                return write(OTF2_EvtWriter_NonBlockingCollectiveRequest, take_number(request_key));
-            case Origin::send_completed:
-                return write(OTF2_EvtWriter_MpiIsendComplete, take_number(request_key));
-            case Origin::request_tested:
-                return write(OTF2_EvtWriter_MpiRequestTest, take_number(request_key));
-            case Origin::request_cancelled:
-                return write(OTF2_EvtWriter_MpiRequestCancelled, take_number(request_key));
-            case Origin::thread_begin:
-                return write(OTF2_EvtWriter_ThreadBegin, OTF2_UNDEFINED_COMM, take_number("sequenceCount"));
-            case Origin::thread_end:
-                return write(OTF2_EvtWriter_ThreadEnd, OTF2_UNDEFINED_COMM, take_number("sequenceCount"));
-            case Origin::program_begin:
-                return write_program_begin();
-            case Origin::program_end: {
-                constexpr auto undefined = static_cast<std::uint64_t>(OTF2_UNDEFINED_INT64);
-                return write(
-                    OTF2_EvtWriter_ProgramEnd,
-                    static_cast<std::int64_t>(take("exitStatus", OTF2_TYPE_INT64, undefined).value_or(undefined)));
-            }
-            default:
-                return false;
-        }
-    }
-
-    bool write_program_begin() {
-        const auto program =
-            static_cast<OTF2_StringRef>(take("program", OTF2_TYPE_STRING).value_or(OTF2_UNDEFINED_STRING));
-        std::vector<OTF2_StringRef> arguments;
-        while (const auto argument = take(fmt::format("argument{}", arguments.size() + 1), OTF2_TYPE_STRING)) {
-            arguments.push_back(static_cast<OTF2_StringRef>(*argument));
-        }
-        return write(OTF2_EvtWriter_ProgramBegin, program, static_cast<std::uint32_t>(arguments.size()),
-                     arguments.data());
-    }
-
-    bool write_parameter() {
-        const auto id = [&](OTF2_Type type) { return draft_.vocabulary.parameters().at({record_.name, type}); };
-        if (const auto value = take("value", OTF2_TYPE_STRING)) {
-            return write(OTF2_EvtWriter_ParameterString, id(OTF2_TYPE_STRING), static_cast<OTF2_StringRef>(*value));
-        }
-        if (const auto value = take("value", OTF2_TYPE_INT64, std::nullopt)) {
-            return write(OTF2_EvtWriter_ParameterInt, id(OTF2_TYPE_INT64), static_cast<std::int64_t>(*value));
-        }
-        const auto value = take("value", OTF2_TYPE_UINT64, std::nullopt);
-        return value && write(OTF2_EvtWriter_ParameterUnsignedInt, id(OTF2_TYPE_UINT64), *value);
+    /// What this rank calls `peer` in the communicator, if both are in it.
+    [[nodiscard]] std::optional<std::uint32_t> address(const trace::Detail& detail) const {
+        const std::optional<std::uint32_t> place = roster_.address(detail.communicator, rank_, detail.peer);
+        return place && draft_.originals.comm_of(detail.communicator).is_global
+                   ? roster_.groups()[0].place_of(detail.peer)
+                   : place;
     }
 
     void mark_number() {
@@ -202,15 +161,14 @@ private:
             next_verdict();
         }
         for (; verdict_.place == record_.place && verdict_.action == Verdict::Action::post; next_verdict()) {
-            mark(Mark::added, 1);
-            require(OTF2_EvtWriter_MpiIrecvRequest(writer_, list_.get(), draft_.tick(record_.time), verdict_.request));
+            post(OTF2_EvtWriter_MpiIrecvRequest, verdict_.request);
         }
         return verdict_.place == record_.place ? std::optional(verdict_) : std::nullopt;
     }
 
     bool write_message() {
         const trace::Detail& detail = record_.detail;
-        const auto peer = roster_.address(detail.communicator, rank_, detail.peer);
+        const auto peer = address(detail);
         if (!peer) {
             return false;
         }
@@ -227,16 +185,16 @@ private:
             mark(Mark::added, 1);
             request = verdict->request;
         } else if (record_.kind == Kind::send || (record_.was_posted && !verdict)) {
-            request = take(request_key, OTF2_TYPE_UINT64);
+            request = take(request_key);
         }
         // Unknown, which is -1, becomes OTF2's "undefined".
         const auto tag = static_cast<std::uint32_t>(detail.tag);
         const auto bytes = static_cast<std::uint64_t>(detail.bytes);
         const bool sends = record_.kind == Kind::send;
-        return request ? write(sends ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv, *peer, detail.communicator,
-                               tag, bytes, *request)
-                       : write(sends ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv, *peer, detail.communicator, tag,
-                               bytes);
+        const OTF2_CommRef comm = draft_.originals.comm_of(detail.communicator).id;
+        return request
+                   ? write(sends ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv, *peer, comm, tag, bytes, *request)
+                   : write(sends ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv, *peer, comm, tag, bytes);
     }
 
     struct Call {
@@ -248,8 +206,13 @@ private:
     [[nodiscard]] std::optional<Call> call_of(const Record& record) const {
         const trace::Detail& detail = record.detail;
         const auto operation = static_cast<trace::Operation>(detail.variant);
-        std::size_t code =
-            std::ranges::find(collective_names, draft_.definitions.names[record.name].text) - collective_names.begin();
+        std::string name = draft_.definitions.names[record.name].text;
+        if (record.has_request && starts_collective(name)) {
+            // "MPI_Igatherv" is the operation of "MPI_Gatherv".
+            constexpr std::size_t at = std::string_view("MPI_").size();
+            name.erase(at, 1)[at] &= ~0x20;
+        }
+        std::size_t code = std::ranges::find(collective_names, name) - collective_names.begin();
         if (code == collective_names.size() || operation_of_code(code) != operation) {
             if (operation == trace::Operation::other) {
                 return std::nullopt;
@@ -258,10 +221,15 @@ private:
             }
         }
         const bool is_between_groups = roster_.sides_of(detail.communicator).remote.has_value();
-        const std::optional<std::uint32_t> root = detail.peer == trace::unknown ? OTF2_COLLECTIVE_ROOT_NONE
+        using enum trace::Operation;
+        const bool has_root =
+            operation == broadcast || operation == scatter || operation == gather || operation == reduce;
+        const std::uint32_t no_peer =
+            is_between_groups && has_root ? OTF2_COLLECTIVE_ROOT_THIS_GROUP : OTF2_COLLECTIVE_ROOT_NONE;
+        const std::optional<std::uint32_t> root = detail.peer == trace::unknown ? no_peer
                                                   : detail.peer == rank_ && is_between_groups
                                                       ? OTF2_COLLECTIVE_ROOT_SELF
-                                                      : roster_.address(detail.communicator, rank_, detail.peer);
+                                                      : address(detail);
         if (!root || !draft_.pairing.can_count(detail)) {
             return std::nullopt;
         }
@@ -288,30 +256,46 @@ private:
         if (!call) {
             return false;
         }
-        if (!record_.was_posted && !began_) {
+        const std::span<const Field> all_fields = fields_;
+        const auto size = static_cast<std::uint64_t>(detail.bytes);
+        const std::uint64_t sent = detail.bytes < 0 ? size : take(sent_key, size).value_or(size);
+        const std::uint64_t received = take(received_key, size).value_or(size);
+        const std::optional<std::uint64_t> own_request = record_.has_request ? take(request_key) : std::nullopt;
+        const std::uint64_t request = own_request.value_or(first_collective_request + detail.number);
+        if (record_.has_request && !(record_.was_posted && own_request)) {
+            post(OTF2_EvtWriter_NonBlockingCollectiveRequest, request);
+        } else if (!record_.has_request && !began_) {
             begin_collective();
+        }
+        if (record_.has_request && !own_request) {
+            // The reader then takes none of the record's fields for attributes.
+            mark(Mark::added, 1);
+            fields_ = all_fields;
         }
         mark_number();
         if (const trace::Name& name = draft_.definitions.names[record_.name];
             name.text != collective_names[call->code] || !name.category.empty()) {
             mark(Mark::name, record_.name);
         }
-        if (record_.was_posted || trace::distance(*began_, record_.time) != detail.lead) {
+        if (record_.has_request || trace::distance(began_.value_or(0), record_.time) != detail.lead) {
             mark(Mark::lead, detail.lead);
         }
-        const auto sent = static_cast<std::uint64_t>(detail.bytes);
-        const std::uint64_t received = take(received_key, OTF2_TYPE_UINT64, sent).value_or(sent);
-        if (record_.was_posted) {
-            return write(OTF2_EvtWriter_NonBlockingCollectiveComplete, call->code, detail.communicator, call->root,
-                         sent, received, take_number(request_key));
+        if (sent != size) {
+            mark(Mark::bytes, size);
         }
-        write(OTF2_EvtWriter_MpiCollectiveEnd, call->code, detail.communicator, call->root, sent, received);
+        const OTF2_CommRef comm = draft_.originals.comm_of(detail.communicator).id;
+        if (record_.has_request) {
+            return write(OTF2_EvtWriter_NonBlockingCollectiveComplete, call->code, comm, call->root, sent, received,
+                         request);
+        }
+        write(OTF2_EvtWriter_MpiCollectiveEnd, call->code, comm, call->root, sent, received);
         find_next_collective();
         return true;
     }
 
     const Draft& draft_;
     const Roster& roster_;
+    const std::vector<RecordForm>& forms_ = record_forms();
     trace::Rank rank_;
     OTF2_EvtWriter* writer_;
     Owned<OTF2_AttributeList, OTF2_AttributeList_Delete> list_{OTF2_AttributeList_New()};

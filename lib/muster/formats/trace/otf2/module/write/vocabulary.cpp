@@ -1,5 +1,7 @@
 #include <muster/formats/trace/otf2/module/write/vocabulary.hpp>
 
+#include <numeric>
+
 namespace muster::formats::otf2 {
 namespace {
 
@@ -8,11 +10,53 @@ constexpr std::size_t most_fields = 1000;
 
 bool is_c_string(std::string_view text) { return text.find('\0') == std::string_view::npos; }
 
+// Nothing unless a number of this type reads back as `value`.
+std::optional<std::uint64_t> number_bits(OTF2_Type type, const trace::AttributeValue& value) {
+    const std::uint64_t mask = mask_of_type(type);
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) {
+        return type >= OTF2_TYPE_UINT8 && type <= OTF2_TYPE_UINT64 && *number <= mask ? std::optional(*number)
+                                                                                      : std::nullopt;
+    }
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+        const bool fits = type >= OTF2_TYPE_INT8 && type <= OTF2_TYPE_INT64 && zigzag(*number) <= mask;
+        return fits ? std::optional(static_cast<std::uint64_t>(*number) & mask) : std::nullopt;
+    }
+    if (const auto* number = std::get_if<float>(&value); number != nullptr && type == OTF2_TYPE_FLOAT) {
+        return std::bit_cast<std::uint32_t>(*number);
+    }
+    if (const auto* number = std::get_if<double>(&value); number != nullptr && type == OTF2_TYPE_DOUBLE) {
+        return std::bit_cast<std::uint64_t>(*number);
+    }
+    return std::nullopt;
+}
+
+// Whether an attribute before the one whose key lies at `own` has this key.
+bool has_key_before(ByteView attributes, std::string_view key, std::string_view own) {
+    for (trace::AttributeReader reader(attributes); reader.next() && reader.key().data() != own.data();) {
+        if (reader.key() == key) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string rest_as_json(const Vocabulary::Rest& rest) {
+    trace::Attributes left;
+    trace::AttributeReader reader(rest.attributes);
+    for (std::size_t place = 0; reader.next(); ++place) {
+        if (place >= rest.taken) {
+            left.add(reader.key(), reader.value());
+        }
+    }
+    return trace::attributes_text(left);
+}
+
 }  // namespace
 
-Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool,
-                       std::shared_ptr<DefinitionQuota> quota)
-    : spool_(&spool),
+Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definitions, Originals& originals,
+                       Spool& spool, std::shared_ptr<DefinitionQuota> quota)
+    : originals_(&originals),
+      spool_(&spool),
       strings_(&spool.add_strand()),
       recent_claim_(context),
       most_recent_bytes_(batch_bytes(within_task(context), {.best = 1U << 26U})),
@@ -22,11 +66,26 @@ Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definit
     }
     for (const std::string_view name : mark_names) {
         const auto mark = static_cast<Mark>(attributes_.size());
-        const OTF2_Type type = mark == Mark::name         ? OTF2_TYPE_REGION
-                               : mark == Mark::attributes ? OTF2_TYPE_STRING
-                                                          : OTF2_TYPE_UINT64;
-        attributes_.push_back({std::string(name), type, false});
+        const bool is_text = mark == Mark::name || mark == Mark::attributes;
+        attributes_.push_back({std::string(name), is_text ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64, false});
     }
+    // These have no keys here, lest one be taken for a record's field.
+    while (const Originals::Entry* entry = originals.entry(Space::attribute, attributes_.size())) {
+        attributes_.push_back({"", static_cast<OTF2_Type>(entry->definition().values[slot::attribute_type]), false});
+    }
+    regions_.resize(originals.empty() ? definitions.names.size() : 0);
+    std::iota(regions_.begin(), regions_.end(), 0);
+}
+
+OTF2_RegionRef Vocabulary::add_region(trace::NameId name) {
+    if (originals_->empty()) {
+        return name;
+    }
+    const auto [entry, is_new] = region_ids_.try_emplace(name, originals_->end_of(Space::region) + regions_.size());
+    if (is_new) {
+        regions_.push_back(name);
+    }
+    return entry->second;
 }
 
 OTF2_StringRef Vocabulary::append(std::string_view text) {
@@ -90,15 +149,63 @@ std::optional<Field> Vocabulary::field_of(std::string_view key, const trace::Att
     return as_string(std::string_view(object).substr(opening.size(), object.size() - opening.size() - 1), true);
 }
 
-bool Vocabulary::convert(ByteView attributes, std::vector<Field>& fields) {
+// The reader adds "#" and the id to a key that is taken.
+std::optional<Originals::Entry> Vocabulary::original_attribute(const Rest& rest, std::string_view key) {
+    const auto is_taken = [&](std::string_view label) {
+        return is_field_key(rest.kind, label) || has_key_before(rest.attributes, label, key);
+    };
+    const auto find = [&](std::string_view label) {
+        return originals_->find(*rest.view, Original::key_of_label(Space::attribute, label));
+    };
+    if (const auto found = find(key)) {
+        return is_taken(key) ? std::nullopt : found;
+    }
+    const std::string_view label = key.substr(0, key.rfind('#'));
+    const auto found = label.size() < key.size() && is_taken(label) ? find(label) : std::nullopt;
+    const auto* kept = found ? originals_->entry(Space::attribute, found->id()) : nullptr;
+    return kept != nullptr && key == fmt::format("{}#{}", label, kept->definition().values[slot::id]) ? found
+                                                                                                      : std::nullopt;
+}
+
+std::optional<Field> Vocabulary::original_field(const Rest& rest, std::string_view key,
+                                                const trace::AttributeValue& value) {
+    const std::optional<Originals::Entry> attribute = original_attribute(rest, key);
+    if (!attribute) {
+        return std::nullopt;
+    }
+    const auto id = static_cast<OTF2_AttributeRef>(attribute->id());
+    const Space space = space_of_type(attributes_[id].type);
+    const auto* text = std::get_if<std::string_view>(&value);
+    std::optional<std::uint64_t> bits;
+    if (space == Space::plain) {
+        bits = number_bits(attributes_[id].type, value);
+    } else if (std::holds_alternative<std::monostate>(value)) {
+        bits = mask_of_type(attributes_[id].type);
+    } else if (text != nullptr && space == Space::string) {
+        bits = is_string(*text) ? std::optional(string(*text)) : std::nullopt;
+    } else if (const auto found = text == nullptr
+                                      ? std::nullopt
+                                      : originals_->find(*rest.view, Original::key_of_label(space, *text))) {
+        bits = found->id();
+    }
+    return bits ? std::optional(Field{id, *bits}) : std::nullopt;
+}
+
+bool Vocabulary::convert(const Rest& rest, std::vector<Field>& fields) {
     fields.clear();
-    for (trace::AttributeReader reader(attributes); reader.next();) {
-        const bool fits =
-            fields.size() < most_fields && is_c_string(reader.key()) && reader.key().size() <= longest_string;
-        const std::optional<Field> field = fits ? field_of(reader.key(), reader.value()) : std::nullopt;
+    trace::AttributeReader reader(rest.attributes);
+    for (std::size_t place = 0; reader.next(); ++place) {
+        if (place < rest.taken) {
+            continue;
+        }
+        std::optional<Field> field;
+        if (fields.size() < most_fields && is_string(reader.key())) {
+            field = rest.view == nullptr ? std::nullopt : original_field(rest, reader.key(), reader.value());
+            field = field ? field : field_of(reader.key(), reader.value());
+        }
         if (!field || std::ranges::count(fields, field->id, &Field::id) > 0) {
             fields.clear();
-            const std::string all = trace::attributes_text(attributes);
+            const std::string all = rest_as_json(rest);
             if (all.size() <= longest_string) {
                 fields.push_back({static_cast<OTF2_AttributeRef>(Mark::attributes), string(all)});
             }

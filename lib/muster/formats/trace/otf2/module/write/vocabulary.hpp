@@ -2,6 +2,7 @@
 
 #include <muster/formats/trace/definition_quota.hpp>
 #include <muster/formats/trace/otf2/module/conventions.hpp>
+#include <muster/formats/trace/otf2/module/original/originals.hpp>
 #include <muster/formats/trace/otf2/module/record.hpp>
 #include <muster/formats/trace/otf2/module/write/spool.hpp>
 #include <muster/trace/event.hpp>
@@ -11,8 +12,9 @@
 
 namespace muster::formats::otf2 {
 
-/// The strings, attributes, metrics and parameters that an archive will define. The first strings are the texts of the
-/// trace's names, under their ids; the first attributes are the marks.
+/// The strings, attributes, regions, metrics and parameters that an archive will define besides those of its originals.
+/// The first strings are the texts of the trace's names, under their ids. The first attributes are the marks, and then
+/// those of the originals.
 class Vocabulary {
 public:
     struct Attribute {
@@ -27,16 +29,35 @@ public:
     /// A definition has to fit a chunk.
     static constexpr std::size_t longest_string = OTF2_CHUNK_SIZE_MAX - 1024;
 
-    Vocabulary(const Context& context, const trace::Definitions& definitions, Spool& spool,
+    /// An event's attributes, of which the first are `taken` as its record's own fields.
+    struct Rest {
+        trace::Kind kind;
+        ByteView attributes;
+        std::size_t taken;
+        /// Of its location; null if that is not from OTF2.
+        const Originals::View* view;
+    };
+
+    Vocabulary(const Context& context, const trace::Definitions& definitions, Originals& originals, Spool& spool,
                std::shared_ptr<DefinitionQuota> quota);
 
+    /// Whether it can be a string as it is.
+    [[nodiscard]] static bool is_string(std::string_view text) {
+        return text.size() <= longest_string && text.find('\0') == std::string_view::npos;
+    }
     /// Up to its first null byte, and cut to `longest_string`.
     OTF2_StringRef string(std::string_view text);
     /// False if they are too long; then there are no `fields`.
-    [[nodiscard]] bool convert(ByteView attributes, std::vector<Field>& fields);
-    std::uint32_t add_metric(trace::NameId name, OTF2_Type type) { return add(metrics_, name, type, 0); }
-    void add_parameter(trace::NameId name, OTF2_Type type) { add(parameters_, name, type, stand_in_parameter + 1); }
+    [[nodiscard]] bool convert(const Rest& rest, std::vector<Field>& fields);
+    /// Without originals, every name is a region under its own id.
+    OTF2_RegionRef add_region(trace::NameId name);
+    std::uint32_t add_metric(trace::NameId name, OTF2_Type type) { return add(metrics_, name, type, Space::metric); }
+    std::uint32_t add_parameter(trace::NameId name, OTF2_Type type) {
+        return add(parameters_, name, type, Space::parameter);
+    }
 
+    /// Their names, in the order of their ids.
+    [[nodiscard]] const std::vector<trace::NameId>& regions() const { return regions_; }
     [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
     [[nodiscard]] const Typed& metrics() const { return metrics_; }
     [[nodiscard]] const Typed& parameters() const { return parameters_; }
@@ -48,15 +69,20 @@ private:
     /// Of a definition, with its entry in the queue of those to write.
     static constexpr std::uint64_t definition_bytes = 256;
 
-    std::uint32_t add(Typed& all, trace::NameId name, OTF2_Type type, std::uint32_t first) {
-        const auto [entry, is_new] = all.try_emplace({name, type}, first + static_cast<std::uint32_t>(all.size()));
+    std::uint32_t add(Typed& all, trace::NameId name, OTF2_Type type, Space space) {
+        const auto [entry, is_new] =
+            all.try_emplace({name, type}, originals_->end_of(space) + static_cast<std::uint32_t>(all.size()));
         share_.add(is_new ? definition_bytes : 0);
         return entry->second;
     }
     OTF2_StringRef append(std::string_view text);
     OTF2_AttributeRef attribute(std::string_view key, OTF2_Type type, bool is_json = false);
     [[nodiscard]] std::optional<Field> field_of(std::string_view key, const trace::AttributeValue& value);
+    [[nodiscard]] std::optional<Originals::Entry> original_attribute(const Rest& rest, std::string_view key);
+    [[nodiscard]] std::optional<Field> original_field(const Rest& rest, std::string_view key,
+                                                      const trace::AttributeValue& value);
 
+    Originals* originals_;
     Spool* spool_;
     Spool::Strand* strings_;
     OTF2_StringRef string_count_ = 0;
@@ -70,13 +96,10 @@ private:
     DefinitionShare share_;
     std::vector<Attribute> attributes_;
     std::map<Attribute, OTF2_AttributeRef> attribute_ids_;
+    std::vector<trace::NameId> regions_;
+    std::unordered_map<trace::NameId, OTF2_RegionRef> region_ids_;
     Typed metrics_;
     Typed parameters_;
 };
-
-[[nodiscard]] constexpr OTF2_Type type_of_counter(const trace::Detail& detail) {
-    constexpr std::array<OTF2_Type, 3> types{OTF2_TYPE_INT64, OTF2_TYPE_UINT64, OTF2_TYPE_DOUBLE};
-    return types.at(detail.variant);
-}
 
 }  // namespace muster::formats::otf2
