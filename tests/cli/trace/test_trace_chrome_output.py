@@ -91,3 +91,27 @@ def test_an_empty_trace_reads_back(sh):
 
 def test_a_full_disk_is_an_error(sh):
     sh.run("muster trace merge - --to chrome -o /dev/full", stdin="time,rank,kind,name\n1,0,instant,a\n", status=2)
+
+
+def wild_profile(chance, count):
+    """Entries of every phase, most of them at a time that others have too."""
+    for _ in range(count):
+        phase = chance.choice("XXXXBEiCsstffbne")
+        entry = dict(ph=phase, name=chance.choice("ab"), cat="c", pid=chance.randrange(2), tid=chance.randrange(2),
+                     ts=chance.randrange(count // 12), id=chance.randrange(4))
+        entry.update(dict(dur=chance.choice([0, 1, 2, 9])) if phase == "X" else {})
+        entry.update(dict(args={"value": 1}) if phase in "CE" else {})
+        entry.update(dict(bp="e") if phase == "f" and chance.random() < 0.5 else {})
+        if chance.random() < 0.2:
+            entry.update(bind_id=chance.randrange(4), flow_in=chance.random() < 0.6, flow_out=chance.random() < 0.6)
+        yield entry
+
+
+@pytest.mark.parametrize("seed, count", [*((seed, 200) for seed in range(8)), (8, 20_000)])
+def test_any_profile_keeps_its_flows_and_reads_back_the_same(sh, seed, count):
+    entries = list(wild_profile(random.Random(seed), count))
+    (sh.folder / "in.json").write_text(json.dumps(entries))
+    sh("muster trace merge in.json --memory 1M -o out.json && muster trace diff in.json out.json")
+    assert len(sh.rows("muster trace cat out.json --kind flow")) == sum(
+        entry["ph"] in "stf" or entry["ph"] in "XBbn" and any(map(entry.get, ("flow_in", "flow_out")))
+        for entry in entries)

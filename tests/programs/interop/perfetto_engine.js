@@ -1,6 +1,6 @@
 // usage: node perfetto_engine.js FOLDER
 // Runs Perfetto's trace processor, as built for its web page, with its RPC stream on standard input and output.
-// FOLDER has engine_bundle.js and trace_processor.wasm. The bundle expects a web worker, so it gets what it uses of one.
+// FOLDER has engine_bundle.js and trace_processor.wasm. The bundle expects a web worker, so it gets parts of one.
 "use strict";
 
 const fs = require("fs");

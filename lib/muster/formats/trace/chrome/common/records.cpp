@@ -33,7 +33,8 @@ void RunWriter::add(const Record& record) {
     *out++ = static_cast<std::uint8_t>(static_cast<unsigned>(record.type) | unsigned{record.variant} << type_bits);
     out = store_varint(out, trace::distance(std::exchange(run_.last, record.time), record.time));
     out = store_varint(out, record.number);
-    out = store_varint(out, record.position);
+    out = store_varint(out,
+                       zigzag(static_cast<std::int64_t>(record.position - std::exchange(position_, record.position))));
     out = store_varint(out, record.track);
     out = store_varint(out, record.name);
     out = store_varint(out, record.payload.size());
@@ -71,7 +72,7 @@ struct RunMerger::Cursor {
         record.variant = static_cast<std::uint8_t>(code >> type_bits);
         record.time = wrapping_add(record.time, static_cast<std::int64_t>(reader.varint()));
         record.number = reader.varint();
-        record.position = run->first_position + reader.varint();
+        record.position += static_cast<std::uint64_t>(reader.signed_varint());
         record.track = id_by(run->tracks);
         record.name = id_by(run->names);
         record.payload = reader.blob();
@@ -121,6 +122,7 @@ const Record* RunMerger::next() {
         auto cursor = std::make_unique<Cursor>(Cursor{.run = unopened_.back()});
         unopened_.pop_back();
         cursor->record.time = cursor->run->first;
+        cursor->record.position = cursor->run->first_position;
         cursor->advance(*store_);
         push(std::move(cursor));
     }

@@ -77,6 +77,7 @@ private:
     BlockStore* store_;
     RecordRun run_;
     Bytes block_;
+    std::uint64_t position_ = 0;
 };
 
 /// Reads runs as one. Each is open only from its first record to its last.

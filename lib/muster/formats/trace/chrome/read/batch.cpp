@@ -102,6 +102,10 @@ private:
         order_.clear();
         for (const Unsorted& item : records_) {
             order_.push_back(&item);
+            // A flow often follows its slice, and is then all that is out of order.
+            if (order_.size() > 1 && item.record.order() < order_.end()[-2]->record.order()) {
+                std::swap(order_.back(), order_.end()[-2]);
+            }
         }
         const auto order_of = [](const Unsorted* item) { return item->record.order(); };
         if (!std::ranges::is_sorted(order_, {}, order_of)) {
