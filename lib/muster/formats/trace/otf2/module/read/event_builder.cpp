@@ -236,6 +236,7 @@ void EventBuilder::collective_begin() {
 void EventBuilder::collective_end(OTF2_CollectiveOp code, OTF2_CommRef comm, std::uint32_t root, std::uint64_t sent,
                                   std::uint64_t received, std::optional<std::uint64_t> request_id) {
     Detail detail = address(comm, root, sent);
+    tally_.altered_values += root > INT32_MAX && root < OTF2_COLLECTIVE_ROOT_THIS_GROUP ? 1 : 0;
     detail.peer = root == OTF2_COLLECTIVE_ROOT_SELF ? location_.rank : detail.peer;
     detail.variant = static_cast<std::uint8_t>(operation_of_code(code));
     // A trace may count a collective's size in another way than by what was sent.

@@ -67,7 +67,8 @@ Vocabulary::Vocabulary(const Context& context, const trace::Definitions& definit
     for (const std::string_view name : mark_names) {
         const auto mark = static_cast<Mark>(attributes_.size());
         const bool is_text = mark == Mark::name || mark == Mark::attributes;
-        attributes_.push_back({std::string(name), is_text ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64, false});
+        const OTF2_Type type = is_text ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64;
+        attributes_.push_back({std::string(name), type, false});
     }
     // These have no keys here, lest one be taken for a record's field.
     while (const Originals::Entry* entry = originals.entry(Space::attribute, attributes_.size())) {
