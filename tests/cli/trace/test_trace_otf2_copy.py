@@ -1,6 +1,7 @@
 """OTF2 to OTF2 keeps what otf2-print lists."""
 
 import collections
+import json
 import re
 
 import pytest
@@ -115,6 +116,18 @@ def test_archives_that_are_merged_keep_their_own_definitions(sh, through):
     assert sorted(re.match('Name: "(.*?)"', line)[1] for line in nodes) == ["cluster", "n10", "n20", "r1"]
 
 
+def test_a_rank_that_moves_keeps_the_definitions_that_need_no_other_rank(sh):
+    original = rich(sh)
+    sh("muster trace extract in --rank 1 -o one.mtr")
+    line = "merge one.mtr --as-rank one.mtr=0 --verify"
+    moved = written(sh, line, "ranks that went or moved")
+    assert "read back" not in sh.run(f"muster trace {line} -o again.otf2").stderr
+    entered = [[rest for location, _, name, rest in archive.events() if name == "ENTER" and '"rank 1"' in location]
+               for archive in (original, moved)]
+    assert entered[0] == entered[1] and len(entered[0]) == 6
+    assert "RMA_WIN" not in {kind for kind, _ in moved.definitions}
+
+
 def test_archives_that_share_a_location_lend_it_only_what_they_agree_on(sh):
     sh("rich-otf2 a 1 10 && rich-otf2 b 1 10 && sed -i s/b\\\\.c/c.c/ b/traces.def")
     sh("muster trace shift b --by 1ms -o b.mtr")
@@ -161,6 +174,14 @@ def test_what_is_carried_lets_an_archive_go_and_all_else_keeps_it(sh):
     copy = written(sh, "merge all.mtr --remove-inputs")
     assert (definitions(copy), copy.locations) == (original.definitions, original.locations)
     sh("muster trace merge out.otf2 -o last.mtr --remove-inputs")
+
+
+def test_inputs_whose_attributes_are_too_large_together_are_refused(sh):
+    for rank in range(2):
+        (sh.folder / f"{rank}.json").write_text(json.dumps({
+            "traceEvents": [dict(ph="i", pid=1, tid=1, ts=1, name="x")], "distributedInfo": dict(rank=rank),
+            f"text{rank}": "x" * 9_000_000}))
+    assert "past the limit of 16777216" in sh.fails("muster trace merge 0.json 1.json -o out.mtr")
 
 
 def test_carried_definitions_that_were_changed_are_refused(sh):

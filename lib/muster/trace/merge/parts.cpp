@@ -70,6 +70,14 @@ void check_names(const Part& part) {
     }
 }
 
+// Each input's are within the limit, and no output could hold more.
+void check_size(ByteView attributes) {
+    if (attributes.size() > max_attributes_size) {
+        fail(Fault::limit, "the inputs' attributes take {} bytes together, which is past the limit of {}",
+             attributes.size(), max_attributes_size);
+    }
+}
+
 }  // namespace
 
 Parts::Parts(Context context, const SurveyParts& survey)
@@ -113,10 +121,7 @@ Parts::Parts(Context context, const SurveyParts& survey)
                             .source = std::move(part.source)});
     });
     const IdMap sorted = unifier.finish(definitions_);
-    if (definitions_.attributes.size() > max_attributes_size) {
-        fail(Fault::limit, "the inputs' attributes take {} bytes together, which is past the limit of {}",
-             definitions_.attributes.size(), max_attributes_size);
-    }
+    check_size(definitions_.attributes);
     if (const std::set<std::string>& keys = unifier.disputed_attributes(); !keys.empty()) {
         context_.omit(fmt::format("the inputs differ in the attribute '{}'{}; one value is kept", *keys.begin(),
                                   keys.size() > 1 ? fmt::format(" and {} more", keys.size() - 1) : ""));

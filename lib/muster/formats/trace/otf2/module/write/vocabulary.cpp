@@ -193,6 +193,8 @@ std::optional<Field> Vocabulary::original_field(const Rest& rest, std::string_vi
 }
 
 bool Vocabulary::convert(const Rest& rest, std::vector<Field>& fields) {
+    // A record can have each attribute once.
+    const auto is_used = [&](const Field& field) { return std::ranges::count(fields, field.id, &Field::id) > 0; };
     fields.clear();
     trace::AttributeReader reader(rest.attributes);
     for (std::size_t place = 0; reader.next(); ++place) {
@@ -202,9 +204,9 @@ bool Vocabulary::convert(const Rest& rest, std::vector<Field>& fields) {
         std::optional<Field> field;
         if (fields.size() < most_fields && is_string(reader.key())) {
             field = rest.view == nullptr ? std::nullopt : original_field(rest, reader.key(), reader.value());
-            field = field ? field : field_of(reader.key(), reader.value());
+            field = field && !is_used(*field) ? field : field_of(reader.key(), reader.value());
         }
-        if (!field || std::ranges::count(fields, field->id, &Field::id) > 0) {
+        if (!field || is_used(*field)) {
             fields.clear();
             const std::string all = rest_as_json(rest);
             if (all.size() <= longest_string) {
