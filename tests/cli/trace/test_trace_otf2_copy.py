@@ -177,11 +177,11 @@ def test_what_is_carried_lets_an_archive_go_and_all_else_keeps_it(sh):
 
 
 def test_inputs_whose_attributes_are_too_large_together_are_refused(sh):
-    for rank in range(2):
+    for rank in range(20):
         (sh.folder / f"{rank}.json").write_text(json.dumps({
             "traceEvents": [dict(ph="i", pid=1, tid=1, ts=1, name="x")], "distributedInfo": dict(rank=rank),
-            f"text{rank}": "x" * 9_000_000}))
-    assert "past the limit of 16777216" in sh.fails("muster trace merge 0.json 1.json -o out.mtr")
+            f"text{rank}": "x" * 900_000}))
+    assert "past the limit of 16777216" in sh.fails("muster trace merge *.json -o out.mtr")
 
 
 def test_carried_definitions_that_were_changed_are_refused(sh):
