@@ -73,7 +73,7 @@ def test_a_pipe_gets_a_beginning_of_the_output_and_exit_2(sh, stock, line):
     fail_each(job, ["read", "write", "close"], every="--to" not in line)
     # A format that has to seek is made in a scratch file, which is closed first.
     assert any(run.status == 2 and "standard output: cannot write" in run.errors
-               for run in job.sweep("break close {}", every=False))
+               for run in job.sweep("break close {}"))
     stumble(job)
 
 

@@ -44,7 +44,7 @@ ArrayInput::ArrayInput(Invocation& call, Values values, Grid grid)
         }
         request_.times += (request_.times.empty() ? "" : ",") + text;
     });
-    const auto or_default = [&](std::string help, Values by_default) {
+    const auto or_default = [&](const std::string& help, Values by_default) {
         return values == by_default ? help + " (default)" : help;
     };
     call.flag("--unpack", options_.join.unpack,

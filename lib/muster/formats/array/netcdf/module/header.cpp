@@ -35,8 +35,13 @@ hid_t share_open_file(const std::string& path) {
 // libnetcdf has libhdf5 lock the file, and fails where it cannot: on NFS without a lock daemon, or Cray's DVS.
 bool can_be_locked(const std::string& path) {
     const int number = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
-    const Descriptor closer(number, path);
-    return number < 0 || (::flock(number, LOCK_EX | LOCK_NB) == 0 && ::flock(number, LOCK_UN) == 0);
+    if (number < 0) {
+        return true;
+    }
+    Descriptor file(number, path);
+    const bool is_lockable = ::flock(number, LOCK_EX | LOCK_NB) == 0 && ::flock(number, LOCK_UN) == 0;
+    file.close();
+    return is_lockable;
 }
 
 class Header {
