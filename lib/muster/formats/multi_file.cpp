@@ -36,7 +36,7 @@ std::string_view leaf_of(std::string_view path) { return path.substr(path.rfind(
 // A file without an ending is a part only where there is no other, and only its format's `main_file_of` can tell.
 bool is_bare_file(const MultiFile::Sibling& endings) { return endings.part.empty() && !endings.is_folder; }
 
-std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_folder) {
+std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_folder, bool may_be_bare) {
     for (const std::string_view marker : rules.folder_markers) {
         if (std::string main = is_folder ? sibling(path, "", fmt::format("/{}", marker), false) : ""; !main.empty()) {
             return main;
@@ -53,13 +53,16 @@ std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_
             return main;
         }
     }
-    return rules.main_file_of == nullptr ? "" : rules.main_file_of(path, is_folder);
+    if (rules.main_file_of == nullptr || (!may_be_bare && std::ranges::any_of(rules.siblings, is_bare_file))) {
+        return "";
+    }
+    return rules.main_file_of(path, is_folder);
 }
 
-std::string main_file_of(const InputFile& file) {
+std::string main_file_of(const InputFile& file, bool may_be_bare) {
     const std::string_view path = std::string_view(file.name()).substr(0, file.name().find_last_not_of('/') + 1);
     for (const MultiFile& rules : all_rules()) {
-        if (std::string main = main_file_by(rules, path, file.is_directory()); !main.empty()) {
+        if (std::string main = main_file_by(rules, path, file.is_directory(), may_be_bare); !main.empty()) {
             return main;
         }
     }

@@ -2,13 +2,15 @@
 
 #include <muster/array/numbers.hpp>
 
+#include <memory_resource>
 #include <unordered_set>
 
 namespace muster::array {
 
 void for_each_definition(const Sources& sources, const std::function<void(const Source&, std::size_t)>& visit) {
-    std::unordered_set<const void*> lists;
-    std::unordered_set<const void*> seen;
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_set<const void*> lists(sources.size(), &memory);
+    std::pmr::unordered_set<const void*> seen(sources.size(), &memory);
     for (const auto& source : sources) {
         const std::size_t count = lists.insert(&source->variables()).second ? source->variables().size() : 0;
         for (std::size_t variable = 0; variable < count; ++variable) {

@@ -119,13 +119,21 @@ private:
     };
 
     // On a parallel file system, each look waits for a server.
-    [[nodiscard]] std::vector<Found> look_at(const std::vector<std::string>& names) const {
+    [[nodiscard]] std::vector<Found> look_at(const std::vector<std::string>& names,
+                                             bool are_all_of_a_folder = false) const {
+        std::vector<std::size_t> stems;
+        constexpr std::hash<std::string_view> hash;
+        for (const std::string_view name : are_all_of_a_folder ? std::span(names) : std::span<const std::string>()) {
+            stems.push_back(hash(name.substr(0, name.rfind('.'))));
+        }
+        std::ranges::sort(stems);
         constexpr std::size_t at_a_time = 256;
         std::vector<Found> found(names.size());
         parallel_for(*context_, (names.size() + at_a_time - 1) / at_a_time, [&](std::size_t batch) {
             for (std::size_t i = batch * at_a_time; i < std::min(names.size(), (batch + 1) * at_a_time); ++i) {
                 found[i].file = std::make_shared<InputFile>(names[i]);
-                found[i].main = main_file_ == nullptr || names[i] == "-" ? "" : main_file_(*found[i].file);
+                const bool may_be_bare = !are_all_of_a_folder || std::ranges::binary_search(stems, hash(names[i]));
+                found[i].main = main_file_ == nullptr || names[i] == "-" ? "" : main_file_(*found[i].file, may_be_bare);
             }
         });
         return found;
@@ -140,27 +148,28 @@ private:
     }
 
     // Some profilers give each rank a folder, as in "rank0/trace.json". It stands for its JSON files, if it has any.
-    [[nodiscard]] std::vector<std::string> with_rank_folders_opened(const std::vector<std::string>& paths) const {
-        std::vector<std::string> all;
-        for (const std::string& path : paths) {
-            const bool is_rank = rank_in_name(std::string_view(path).substr(path.rfind('/') + 1)) &&
-                                 status_of(path).type == FileStatus::Type::directory &&
-                                 (main_file_ == nullptr || main_file_(InputFile(path)).empty());
+    [[nodiscard]] std::vector<Found> with_rank_folders_opened(std::vector<Found> entries) const {
+        std::vector<Found> all;
+        for (Found& entry : entries) {
+            const std::string& path = entry.file->name();
+            const bool is_rank = entry.file->is_directory() && entry.main.empty() &&
+                                 rank_in_name(std::string_view(path).substr(path.rfind('/') + 1));
             std::vector<std::string> inner = is_rank ? visible_entries(path) : std::vector<std::string>();
             std::erase_if(inner, [](const std::string& name) {
                 return !lower_case(name).ends_with(".json") && !lower_case(name).ends_with(".json.gz");
             });
             if (inner.empty()) {
-                all.push_back(path);
+                all.push_back(std::move(entry));
+            } else {
+                std::ranges::move(look_at(inner), std::back_inserter(all));
             }
-            std::ranges::move(inner, std::back_inserter(all));
         }
         return all;
     }
 
     void add_directory(const std::string& directory) {
         const std::size_t before = inputs.size();
-        for (Found& found : look_at(with_rank_folders_opened(visible_entries(directory)))) {
+        for (Found& found : with_rank_folders_opened(look_at(visible_entries(directory), true))) {
             const std::string path = found.file->name();
             const InputPointer file = open(std::move(found));
             if (file && (file->is_directory() || file->is_pipe())) {

@@ -10,7 +10,8 @@
 namespace muster {
 
 /// For a part of an input that has several, the name of the file that stands for them all. Otherwise empty.
-using MainFile = std::string (*)(const InputFile& part);
+/// `may_be_bare` is false if no file beside it has its name with an ending added, which saves looking for one.
+using MainFile = std::string (*)(const InputFile& part, bool may_be_bare);
 
 /// The files that command-line arguments stand for: "-", "@list", a directory, or a file.
 /// A directory's files come in natural order, without hidden ones and without `output`; so do numbered names that
