@@ -1,9 +1,10 @@
 #include <muster/trace/clocks/sync/digraph.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <queue>
 #include <ranges>
+#include <tuple>
 
 namespace muster::trace::sync {
 namespace {
@@ -37,17 +38,21 @@ void explore(const Neighbours& neighbours, std::size_t start, std::vector<bool>&
     }
 }
 
-std::vector<double> distances(const Neighbours& neighbours, std::size_t origin) {
-    using Entry = std::pair<double, std::size_t>;
-    std::vector<double> best(neighbours.size(), HUGE_VAL);
+// Dijkstra's algorithm, from several origins.
+std::vector<Way> shortest_ways(const Neighbours& neighbours, std::span<const Way> origins) {
+    using Entry = std::tuple<double, std::size_t, std::size_t>;
+    std::vector<Way> best(neighbours.size());
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-    for (queue.emplace(0, origin); !queue.empty();) {
-        const auto [length, node] = queue.top();
+    for (const Way& origin : origins) {
+        queue.emplace(origin.length, origin.end, origin.end);
+    }
+    while (!queue.empty()) {
+        const auto [length, node, end] = queue.top();
         queue.pop();
-        if (length < best[node]) {
-            best[node] = length;
+        if (length < best[node].length) {
+            best[node] = {end, length};
             for (const auto& [next, step] : neighbours[node]) {
-                queue.emplace(length + step, next);
+                queue.emplace(length + step, next, end);
             }
         }
     }
@@ -80,10 +85,15 @@ std::vector<std::size_t> strong_components(std::size_t nodes, std::span<const Ar
 }
 
 std::vector<double> remoteness(std::size_t nodes, std::span<const Arc> arcs, std::size_t origin) {
-    std::vector<double> longer = distances(neighbours_of(nodes, arcs, false), origin);
-    std::ranges::transform(longer, distances(neighbours_of(nodes, arcs, true), origin), longer.begin(),
-                           std::ranges::max);
+    const std::array start{Way{origin, 0}};
+    std::vector<double> longer;
+    std::ranges::transform(shortest_ways(neighbours_of(nodes, arcs, false), start), ways_to(nodes, arcs, start),
+                           std::back_inserter(longer), std::ranges::max, &Way::length, &Way::length);
     return longer;
+}
+
+std::vector<Way> ways_to(std::size_t nodes, std::span<const Arc> arcs, std::span<const Way> ends) {
+    return shortest_ways(neighbours_of(nodes, arcs, true), ends);
 }
 
 }  // namespace muster::trace::sync

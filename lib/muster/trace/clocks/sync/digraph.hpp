@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -18,5 +19,13 @@ struct Arc {
 /// For each node, the longer of the shortest ways there from `origin` and back; infinite if one is missing. Negative
 /// lengths count as 0.
 [[nodiscard]] std::vector<double> remoteness(std::size_t nodes, std::span<const Arc> arcs, std::size_t origin);
+
+struct Way {
+    std::size_t end = 0;
+    double length = HUGE_VAL;
+};
+
+/// For each node, the shortest way to any of `ends`, whose own lengths are added. Negative arcs count as 0.
+[[nodiscard]] std::vector<Way> ways_to(std::size_t nodes, std::span<const Arc> arcs, std::span<const Way> ends);
 
 }  // namespace muster::trace::sync

@@ -18,8 +18,13 @@ public:
 
     std::vector<Line> run() {
         free_those_that_clash();
+        if (std::ranges::none_of(centre_->groups,
+                                 [](const ConstraintGroup& one) { return one.sender == one.receiver; })) {
+            free_those_that_clash_through_others();
+        }
         // Careful rounds free one clock for each knot of broken bounds. The later ones free all, so that it ends soon.
-        constexpr int careful_rounds = 6;
+        // Each is a whole fit, which is too dear for thousands of links.
+        const int careful_rounds = centre_->groups.size() < 4096 ? 6 : 0;
         for (int round = 0; std::ranges::count(pinned_, true) > 1; ++round) {
             std::vector<Line> lines(centre_->lines.begin(), centre_->lines.end());
             for (std::size_t clock = 0; clock < lines.size(); ++clock) {
@@ -51,19 +56,56 @@ private:
                 std::abs(line.offset - centre_->unmoved[clock].offset) + std::abs(line.tilt)};
     }
 
-    // The least suspect stay first.
-    void free_those_that_clash() {
-        std::multimap<std::pair<double, double>, std::array<std::size_t, 2>> clashes;
-        for (const ConstraintGroup& group : centre_->groups) {
-            if (pinned_[group.sender] && pinned_[group.receiver] && is_broken(group, centre_->unmoved)) {
-                const bool is_senders = blame_of(group.sender) > blame_of(group.receiver);
-                const std::array pair{is_senders ? group.receiver : group.sender,
-                                      is_senders ? group.sender : group.receiver};
-                clashes.emplace(blame_of(pair[0]), pair);
-            }
-        }
+    // Pairs of pinned clocks that cannot both be right, the less suspect first, and in the order of those.
+    using Clashes = std::multimap<std::pair<double, double>, std::array<std::size_t, 2>>;
+
+    void add_clash(Clashes& clashes, std::size_t a, std::size_t b) const {
+        const std::array pair = blame_of(a) > blame_of(b) ? std::array{b, a} : std::array{a, b};
+        clashes.emplace(blame_of(pair[0]), pair);
+    }
+
+    void settle(const Clashes& clashes) {
         for (const auto& [blame, pair] : clashes) {
             pinned_[pair[1]] = pinned_[pair[1]] && !pinned_[pair[0]];
+        }
+    }
+
+    void free_those_that_clash() {
+        Clashes clashes;
+        for (const ConstraintGroup& group : centre_->groups) {
+            if (pinned_[group.sender] && pinned_[group.receiver] && is_broken(group, centre_->unmoved)) {
+                add_clash(clashes, group.sender, group.receiver);
+            }
+        }
+        settle(clashes);
+    }
+
+    // Without drifts, a sender can be put later by as much as its receiver is, plus the slack between them. So shortest
+    // ways find the clashes at once, where fits would take a round for each.
+    void free_those_that_clash_through_others() {
+        std::vector<Arc> arcs;
+        for (const ConstraintGroup& group : centre_->groups) {
+            arcs.push_back({group.sender, group.receiver, group.slack(centre_->lines)});
+        }
+        constexpr int most_rounds = 100;
+        for (int round = 0; round < most_rounds; ++round) {
+            std::vector<Way> moves;
+            for (std::size_t clock = 0; clock < pinned_.size(); ++clock) {
+                if (pinned_[clock]) {
+                    moves.push_back({clock, centre_->unmoved[clock].offset - centre_->lines[clock].offset});
+                }
+            }
+            const std::vector<Way> allowed = ways_to(pinned_.size(), arcs, moves);
+            Clashes clashes;
+            for (const Way& move : moves) {
+                if (allowed[move.end].length < move.length - 0.5) {
+                    add_clash(clashes, move.end, allowed[move.end].end);
+                }
+            }
+            if (clashes.empty()) {
+                return;
+            }
+            settle(clashes);
         }
     }
 
