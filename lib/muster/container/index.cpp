@@ -99,12 +99,23 @@ SpilledPage Index::spilled_child(const StoredPage& parent, std::size_t position,
     return leaf.page;
 }
 
+// A merge asks each of its inputs for one field after the other, and those lie side by side.
+bool Index::scan_spilled(const SpilledPage& page, const Scan& scan) const {
+    std::unique_lock lock(mutex_);
+    const SpilledPage::Run likely = latest_run_;
+    lock.unlock();
+    const SpilledPage::Run run = page.run_with(*store_, scan.first, scan.last, likely);
+    lock.lock();
+    latest_run_ = run;
+    lock.unlock();
+    return SpilledPage::scan(*store_, run, scan.first, scan.last, *scan.visit);
+}
+
 bool Index::walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const {
     if (store_ && parent.page.height == 1) {
         const FrameRef ref = ref_of_child(parent, position);
         if (const SpilledPage page = spilled_child(parent, position, ref); !page.empty()) {
-            return decode_at(reader_->name(), ref.offset,
-                             [&] { return page.scan(*store_, scan.first, scan.last, *scan.visit); });
+            return decode_at(reader_->name(), ref.offset, [&] { return scan_spilled(page, scan); });
         }
     }
     return walk(*child(parent, position), scan);

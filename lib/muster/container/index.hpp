@@ -65,6 +65,7 @@ private:
     void check_child(const StoredPage& parent, std::size_t position, const StoredPage& stored) const;
     /// Empty if the leaf is to be read in memory.
     [[nodiscard]] SpilledPage spilled_child(const StoredPage& parent, std::size_t position, const FrameRef& ref) const;
+    bool scan_spilled(const SpilledPage& page, const Scan& scan) const;
     bool walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const;
     void require_sequence(const std::function<const IndexKey*(Bytes&)>& next) const;
     bool walk(const StoredPage& stored, const Scan& scan) const;
@@ -79,6 +80,7 @@ private:
     mutable std::map<std::uint64_t, PagePointer> branches_;
     /// By the offsets of their parents.
     mutable std::map<std::uint64_t, std::vector<Leaf>> leaves_;
+    mutable SpilledPage::Run latest_run_;
     /// Takes the place of a root that is a leaf.
     std::optional<SpilledEntries> spilled_root_;
 };

@@ -3,6 +3,7 @@
 #include <muster/container/entry_sorter.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace muster::container {
 namespace {
@@ -35,16 +36,28 @@ SpilledPage::SpilledPage(Store& store, const IndexEntries& entries, std::size_t 
     place_ = store.append(page);
 }
 
-bool SpilledPage::scan(const Store& store, const IndexKey& first, const IndexKey& last,
-                       const EntryVisitor& visit) const {
+SpilledPage::Run SpilledPage::run_with(const Store& store, const IndexKey& first, const IndexKey& last,
+                                       const Run& likely) const {
+    if (likely.place.offset > place_.offset && likely.place.offset < place_.offset + place_.size &&
+        likely.key_before < first && last <= likely.last) {
+        return likely;
+    }
     Restarts restarts;
     store.read(place_.offset, bytes_in(restarts));
     // No key comes before the first.
     const auto* from = std::ranges::lower_bound(restarts.begin() + 1, restarts.end(), first, {}, &Restart::key_before);
     const auto* to = std::ranges::lower_bound(from--, restarts.cend(), last, {}, &Restart::key_before);
-    const Bytes bytes = store.read({.offset = place_.offset + from->offset,
-                                    .size = (to == restarts.end() ? place_.size : to->offset) - from->offset});
-    IndexKey key = from->key_before;
+    const bool is_last = to == restarts.end();
+    return {
+        .place = {.offset = place_.offset + from->offset, .size = (is_last ? place_.size : to->offset) - from->offset},
+        .key_before = from->key_before,
+        .last = is_last ? IndexKey{std::numeric_limits<std::int64_t>::max()} : to->key_before};
+}
+
+bool SpilledPage::scan(const Store& store, const Run& run, const IndexKey& first, const IndexKey& last,
+                       const EntryVisitor& visit) {
+    const Bytes bytes = store.read(run.place);
+    IndexKey key = run.key_before;
     for (ByteReader reader(bytes); !reader.at_end();) {
         ByteReader value(get_entry(reader, key));
         if (key > last) {
@@ -85,7 +98,10 @@ void SpilledEntries::add(const IndexEntries& entries) {
 
 void SpilledEntries::scan(const IndexKey& first, const IndexKey& last, const EntryVisitor& visit) const {
     for (auto part = std::ranges::lower_bound(parts_, first, {}, &Part::last);
-         part != parts_.end() && part->page.scan(*store_, first, last, visit) && part->last < last; ++part) {
+         part != parts_.end() &&
+         SpilledPage::scan(*store_, part->page.run_with(*store_, first, last, {}), first, last, visit) &&
+         part->last < last;
+         ++part) {
     }
 }
 

@@ -22,8 +22,19 @@ public:
     SpilledPage(Store& store, const IndexEntries& entries, std::size_t begin, std::size_t end);
 
     [[nodiscard]] bool empty() const { return place_.size == 0; }
-    /// Visits those from `first` to `last`, both included. False if `visit` has stopped it.
-    bool scan(const Store& store, const IndexKey& first, const IndexKey& last, const EntryVisitor& visit) const;
+
+    /// The entries of a page that lie above one key, and up to another.
+    struct Run {
+        Store::Place place;
+        IndexKey key_before{};
+        IndexKey last{};
+    };
+    /// One that has all from `first` to `last`, both included. That is `likely` if it can be, which saves a read.
+    [[nodiscard]] Run run_with(const Store& store, const IndexKey& first, const IndexKey& last,
+                               const Run& likely) const;
+    /// Visits those of its entries that are from `first` to `last`. False if `visit` has stopped it.
+    static bool scan(const Store& store, const Run& run, const IndexKey& first, const IndexKey& last,
+                     const EntryVisitor& visit);
 
 private:
     Store::Place place_;

@@ -12,13 +12,18 @@ constexpr std::size_t cached_block_bytes = 4096;
 }  // namespace
 
 std::span<ScratchFile::Block> ScratchFile::blocks(bool may_make) {
+    if (has_blocks_.load(std::memory_order_acquire)) {
+        return blocks_;
+    }
     const std::scoped_lock lock(mutex_);
     if (may_make && blocks_.empty()) {
-        std::uint64_t count = std::min<std::uint64_t>(claim_.spare_room() / cached_block_bytes, 2048);
+        constexpr std::size_t each = cached_block_bytes + sizeof(Block);
+        std::uint64_t count = std::min<std::uint64_t>(claim_.spare_room() / each, 2048);
         // Odd, so that places which lie a round number of bytes apart do not displace each other.
         count -= count > 0 && count % 2 == 0 ? 1 : 0;
-        claim_.hold(count * cached_block_bytes);
+        claim_.hold(count * each);
         blocks_ = std::vector<Block>(count);
+        has_blocks_.store(count > 0, std::memory_order_release);
     }
     return blocks_;
 }
@@ -48,7 +53,12 @@ void ScratchFile::read(std::uint64_t offset, ByteSpan into) {
         const std::size_t start = offset % cached_block_bytes;
         const std::size_t count = std::min(into.size(), cached_block_bytes - start);
         Block& block = all[number % all.size()];
-        const std::scoped_lock lock(block.mutex);
+        // Threads often go through the file in step, and waiting for one costs more than reading does.
+        const std::unique_lock lock(block.mutex, std::try_to_lock);
+        if (!lock) {
+            require_read_back(file_.read_at(offset, into) == into.size());
+            return;
+        }
         if (block.number != number || block.bytes.size() < start + count) {
             Bytes bytes = std::exchange(block.bytes, {});
             bytes.resize(cached_block_bytes);

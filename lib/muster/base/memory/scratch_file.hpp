@@ -3,6 +3,7 @@
 #include <muster/base/io/descriptor.hpp>
 #include <muster/base/memory/ledger.hpp>
 
+#include <atomic>
 #include <mutex>
 
 namespace muster {
@@ -34,6 +35,7 @@ private:
     std::mutex mutex_;
     Claim claim_;
     std::vector<Block> blocks_;
+    std::atomic<bool> has_blocks_ = false;
 };
 
 }  // namespace muster
