@@ -4,8 +4,10 @@
 #include <muster/trace/runs.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 namespace muster::trace {
 namespace {
@@ -22,12 +24,33 @@ void choose(RankList& kept, RankList offered) {
     }
 }
 
+// The first bytes of a text, as numbers that sort as it does.
+using Beginning = std::array<std::uint32_t, 3>;
+
+Beginning beginning_of(const Name& name) {
+    Beginning beginning{};
+    for (std::size_t i = 0; i < std::min(name.text.size(), sizeof beginning); ++i) {
+        beginning.at(i / 4) |= std::uint32_t{static_cast<std::uint8_t>(name.text[i])} << (24 - 8 * (i % 4));
+    }
+    return beginning;
+}
+
+Beginning beginning_of(const Communicator& /*communicator*/) { return {}; }
+
 // Sorts `items` in their place, and returns where each went.
 template <class Items, class Key>
 std::vector<std::uint32_t> sort_and_map(Items& items, const Key& key) {
+    // Most comparisons end at the beginnings, which spares the cache the items.
+    std::vector<std::pair<Beginning, std::uint32_t>> sorted;
+    sorted.reserve(items.size());
+    for (const auto& item : items) {
+        sorted.emplace_back(beginning_of(item), sorted.size());
+    }
+    std::ranges::sort(sorted, [&](const auto& a, const auto& b) {
+        return a.first != b.first ? a.first < b.first : key(items[a.second]) < key(items[b.second]);
+    });
     std::vector<std::uint32_t> order(items.size());
-    std::iota(order.begin(), order.end(), 0U);
-    std::ranges::sort(order, {}, [&](std::uint32_t id) { return key(items[id]); });
+    std::ranges::copy(std::views::values(sorted), order.begin());
     std::vector<std::uint32_t> places(items.size());
     for (std::uint32_t place = 0; place < order.size(); ++place) {
         places[order[place]] = place;

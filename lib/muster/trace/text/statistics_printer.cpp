@@ -70,18 +70,19 @@ Sheet by_name(const Statistics& statistics, const Definitions& definitions) {
     for (Column& column : std::span(sheet.columns).last(3)) {
         column.on_request = true;
     }
-    std::vector<std::size_t> ids;
+    std::vector<std::pair<std::uint64_t, std::size_t>> ids;
     for (std::size_t id = 0; id < statistics.names.size(); ++id) {
         // Messages have no name, and tables of their own.
         if (statistics.names[id].calls > 0 || (id > 0 && statistics.names[id].events > 0)) {
-            ids.push_back(id);
+            ids.emplace_back(statistics.names[id].exclusive, id);
         }
     }
-    std::ranges::stable_sort(ids, std::greater(), [&](std::size_t id) { return statistics.names[id].exclusive; });
+    std::ranges::stable_sort(ids, std::greater(), [](const auto& entry) { return entry.first; });
     sheet.for_each_row = [&statistics, &definitions, ids = std::move(ids)](const VisitRow& visit) {
         const Scope& scope = statistics.scope;
         const bool compares_ranks = scope.ranks.is_all() || statistics.ranks.size() > 1;
-        for (const std::size_t id : ids) {
+        for (const auto& entry : ids) {
+            const std::size_t id = entry.second;
             const NameStatistics& name = statistics.names[id];
             const auto if_called = [&](std::uint64_t time) { return name.calls > 0 ? Duration{time} : Cell(); };
             visit({definitions.names[id].text, only_if(scope.states, count(name.calls)),
