@@ -160,7 +160,7 @@ private:
 
     // Such a flow stays with its slice, whatever else starts at that time.
     Line& bind(std::uint64_t id, trace::FlowPhase phase) {
-        fmt::format_to(std::back_inserter(*out_), R"(,"bind_id":"{:#x}")", id);
+        *out_ += fmt::format(R"(,"bind_id":"{:#x}")", id);
         text(phase == trace::FlowPhase::start ? "" : R"(,"flow_in":true)");
         return text(phase == trace::FlowPhase::end ? "" : R"(,"flow_out":true)");
     }
