@@ -109,6 +109,11 @@ void add_axis_dates(const Dataset& dataset, const Assembly& assembly, Summary& s
     }
 }
 
+double cells_asked_for(const Assembly& assembly) {
+    const Region& region = assembly.region();
+    return static_cast<double>(volume(assembly.choice().subscripts.empty() ? region.shape() : region.window().shape));
+}
+
 double cells_in(const std::vector<Box>& boxes) {
     double cells = 0;
     for (const Box& box : boxes) {
@@ -139,9 +144,7 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                 }
                 Assembly assembly(dataset, choice, std::move(part));
                 summary.chunks += choice.variable.local ? 1 : std::ssize(assembly.joined().contributions);
-                const Region& region = assembly.region();
-                cells +=
-                    static_cast<double>(volume(choice.subscripts.empty() ? region.shape() : region.window().shape));
+                cells += cells_asked_for(assembly);
                 covered += cells_in(assembly.partition().covered());
                 add_axis_dates(dataset, assembly, summary);
                 const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
