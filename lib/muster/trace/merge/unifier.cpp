@@ -7,7 +7,6 @@
 #include <array>
 #include <bit>
 #include <numeric>
-#include <ranges>
 
 namespace muster::trace {
 namespace {
@@ -49,13 +48,11 @@ std::vector<std::uint32_t> sort_and_map(Items& items, const Key& key) {
     std::ranges::sort(sorted, [&](const auto& a, const auto& b) {
         return a.first != b.first ? a.first < b.first : key(items[a.second]) < key(items[b.second]);
     });
-    std::vector<std::uint32_t> order(items.size());
-    std::ranges::copy(std::views::values(sorted), order.begin());
     std::vector<std::uint32_t> places(items.size());
-    for (std::uint32_t place = 0; place < order.size(); ++place) {
-        places[order[place]] = place;
+    for (std::uint32_t place = 0; place < sorted.size(); ++place) {
+        places[sorted[place].second] = place;
     }
-    order = places;
+    std::vector<std::uint32_t> order = places;
     for (std::uint32_t id = 0; id < order.size(); ++id) {
         while (order[id] != id) {
             std::swap(items[id], items[order[id]]);
