@@ -109,5 +109,31 @@ TEST_CASE("records are sorted within the budget", "[memory]") {
     CHECK(context.high_water() <= context.memory);
 }
 
+TEST_CASE("records of any size, with padding or without, come back from many runs as they were", "[memory]") {
+    struct Padded {
+        std::int8_t low = -1;
+        std::int64_t high = -1;
+        bool flag = true;
+        auto operator<=>(const Padded&) const = default;
+    };
+    std::mt19937_64 random(2);
+    // Neighbours then differ in any number of bytes.
+    const auto any = [&] { return static_cast<std::int64_t>(random()) >> random() % 64; };
+    const auto check = [](const auto& make) {
+        std::vector<decltype(make())> model(30'001);
+        std::ranges::generate(model, make);
+        RecordSorter<decltype(make())> sorter(Context{.memory = 1U << 18U});
+        std::ranges::for_each(model, [&](const auto& record) { sorter.add(record); });
+        decltype(model) sorted;
+        while (const auto* record = sorter.next()) {
+            sorted.push_back(*record);
+        }
+        std::sort(model.begin(), model.end());
+        CHECK((sorted == model));
+    };
+    check([&] { return Padded{static_cast<std::int8_t>(any()), any(), random() % 2 == 0}; });
+    check([&] { return std::array{static_cast<int>(any()), static_cast<int>(any()), static_cast<int>(any())}; });
+}
+
 }  // namespace
 }  // namespace muster::test

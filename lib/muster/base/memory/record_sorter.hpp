@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/memory/record_packing.hpp>
 #include <muster/base/memory/store.hpp>
 
 #include <algorithm>
@@ -25,32 +26,33 @@ public:
 
     /// Null at the end. The record lasts until the next call.
     [[nodiscard]] const Record* next() {
-        if (!std::exchange(is_merging_, true)) {
-            begin_merge();
-        } else if (!heap_.empty()) {
-            std::ranges::pop_heap(heap_, is_later());
-            if (Run& run = *heap_.back(); ++run.at < run.records.size() || refill(run)) {
-                std::ranges::push_heap(heap_, is_later());
-            } else {
-                heap_.pop_back();
-            }
+        if (taken_ == size_) {
+            return nullptr;
         }
-        return heap_.empty() ? nullptr : &heap_.front()->records[heap_.front()->at];
+        if (taken_++ == 0) {
+            begin_merge();
+        } else if (!runs_.empty()) {
+            advance(runs_[winner_]);
+            replay();
+        }
+        return runs_.empty() ? &unsorted_[taken_ - 1] : &runs_[winner_].head;
     }
 
 private:
+    using Packing = RecordPacking<Record>;
+
     struct Run {
-        /// What is still in the store.
+        /// Its lowest record that has not been passed, unless none is `left`.
+        Record head;
+        std::uint64_t left = 0;
+        /// The packed records that follow the head.
         Store::Place rest;
-        Buffer<Record> records;
+        /// The start of the rest lies here, from `at` on.
+        Bytes buffer;
         std::size_t at = 0;
     };
 
     static constexpr std::size_t least_run = (1U << 16U) / sizeof(Record) + 1;
-
-    [[nodiscard]] auto is_later() const {
-        return [this](const Run* a, const Run* b) { return less_(b->records[b->at], a->records[a->at]); };
-    }
 
     // While the buffer doubles, there are three times its bytes. Longer runs would be no quicker.
     void make_room() {
@@ -65,34 +67,70 @@ private:
 
     void store_run() {
         std::sort(unsorted_.begin(), unsorted_.end(), less_);
-        runs_.push_back({.rest = store_->append(bytes_in(unsorted_))});
+        const std::uint64_t start = store_->size();
+        Bytes packed(2 * least_run * Packing::most_bytes);
+        for (std::size_t i = 1; i < unsorted_.size();) {
+            std::size_t size = 0;
+            for (; i < unsorted_.size() && size + Packing::most_bytes <= packed.size(); ++i) {
+                size += Packing::pack(unsorted_[i - 1], unsorted_[i], &packed[size]);
+            }
+            store_->append(ByteView(packed).first(size));
+        }
+        runs_.push_back({.head = unsorted_[0], .left = unsorted_.size(), .rest = {start, store_->size() - start}});
         unsorted_.clear();
     }
 
     void begin_merge() {
         if (runs_.empty()) {
             std::sort(unsorted_.begin(), unsorted_.end(), less_);
-            runs_.push_back({.records = std::move(unsorted_)});
-        } else {
-            store_run();
-            unsorted_ = {};
-            at_a_time_ = claim_.hold_some(runs_.size() * sizeof(Record), 16, least_run);
+            return;
         }
-        for (Run& run : runs_) {
-            if (!run.records.empty() || refill(run)) {
-                heap_.push_back(&run);
-            }
-        }
-        std::ranges::make_heap(heap_, is_later());
+        store_run();
+        unsorted_ = {};
+        buffer_size_ =
+            Packing::most_bytes * claim_.hold_some(runs_.size() * Packing::most_bytes, 16, least_run / 2 + 1);
+        losers_.resize(runs_.size());
+        winner_ = play(1);
     }
 
-    bool refill(Run& run) {
-        run.records.resize(std::min(at_a_time_, run.rest.size / sizeof(Record)));
-        const ByteSpan bytes = bytes_in(run.records);
-        store_->read(run.rest.offset, bytes);
-        run.rest = {.offset = run.rest.offset + bytes.size(), .size = run.rest.size - bytes.size()};
-        run.at = 0;
-        return !bytes.empty();
+    void advance(Run& run) {
+        if (--run.left == 0) {
+            return;
+        }
+        if (run.at + Packing::most_bytes > run.buffer.size()) [[unlikely]] {
+            run.buffer.resize(buffer_size_);
+            store_->read(run.rest.offset, ByteSpan(run.buffer).first(std::min(buffer_size_, run.rest.size)));
+            run.at = 0;
+        }
+        const std::size_t size = Packing::unpack(&run.buffer[run.at], run.head);
+        run.at += size;
+        run.rest = {.offset = run.rest.offset + size, .size = run.rest.size - size};
+    }
+
+    [[nodiscard]] bool beats(std::size_t a, std::size_t b) const {
+        return runs_[a].left != 0 && (runs_[b].left == 0 || less_(runs_[a].head, runs_[b].head));
+    }
+
+    // Plays all matches from `node` down, and returns their winner.
+    std::size_t play(std::size_t node) {
+        if (node >= runs_.size()) {
+            return node - runs_.size();
+        }
+        const std::size_t a = play(2 * node);
+        const std::size_t b = play(2 * node + 1);
+        losers_[node] = beats(a, b) ? b : a;
+        return a ^ b ^ losers_[node];
+    }
+
+    // Plays the winner's matches again. Their outcomes cannot be predicted, so the swap is made without a branch.
+    void replay() {
+        std::size_t winner = winner_;
+        for (std::size_t node = (runs_.size() + winner) / 2; node > 0; node /= 2) {
+            const std::size_t swap = (winner ^ losers_[node]) * static_cast<std::size_t>(beats(losers_[node], winner));
+            losers_[node] ^= swap;
+            winner ^= swap;
+        }
+        winner_ = winner;
     }
 
     Less less_;
@@ -100,10 +138,13 @@ private:
     std::unique_ptr<Store> store_;
     Buffer<Record> unsorted_;
     std::uint64_t size_ = 0;
-    bool is_merging_ = false;
+    std::uint64_t taken_ = 0;
     std::vector<Run> runs_;
-    std::vector<Run*> heap_;
-    std::uint64_t at_a_time_ = 0;
+    std::uint64_t buffer_size_ = 0;
+    /// A tournament of the runs' heads. Node n has the loser of a match between the winners of nodes 2n and 2n + 1,
+    /// and the runs themselves follow the last node.
+    std::vector<std::size_t> losers_;
+    std::size_t winner_ = 0;
 };
 
 }  // namespace muster
