@@ -36,14 +36,19 @@ Index::PagePointer Index::read_page(const FrameRef& ref) const {
     });
 }
 
-void Index::spill_to(std::shared_ptr<Store> store, bool may_keep) {
-    store_ = std::move(store);
+void Index::spill_to(Shelves& shelves, bool may_keep) {
+    store_ = shelves.store();
     may_keep_ = may_keep;
     // So few take less than what it takes to find them in the store.
     constexpr std::size_t few = 16;
     constexpr std::size_t more_than_a_page = 4096;
     if (root_->page.height == 0 && root_->page.entries.size() > (may_keep ? more_than_a_page : few)) {
-        spilled_root_.emplace(store_, root_->page.entries);
+        if (root_->page.entries.size() <= more_than_a_page) {
+            shelved_root_ = shelves.add(root_->page.entries);
+        }
+        if (!shelved_root_) {
+            spilled_root_.emplace(store_, root_->page.entries);
+        }
         root_ = std::make_shared<const StoredPage>(StoredPage{.offset = root_->offset});
     }
 }
@@ -144,8 +149,13 @@ bool Index::walk(const StoredPage& stored, const Scan& scan) const {
 }
 
 void Index::scan(const IndexKey& first, const IndexKey& last, const Visitor& visit) const {
-    if (spilled_root_) {
-        decode_at(reader_->name(), root_->offset, [&] { spilled_root_->scan(first, last, visit); });
+    if (shelved_root_ || spilled_root_) {
+        // With thousands of indexes, to look up the name and the offset for each scan would miss the cache twice.
+        try {
+            shelved_root_ ? shelved_root_->scan(first, last, visit) : spilled_root_->scan(first, last, visit);
+        } catch (const Malformed& error) {
+            throw_damaged(reader_->name(), root_->offset, error.what());
+        }
         return;
     }
     walk(*root_, {.first = first, .last = last, .backward = false, .visit = &visit});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/container/frame.hpp>
-#include <muster/container/spilled_entries.hpp>
+#include <muster/container/shelves.hpp>
 
 #include <functional>
 #include <map>
@@ -31,10 +31,10 @@ public:
     /// The same, to be scanned only forward.
     Index(const Reader& reader, SpilledEntries entries);
 
-    /// For one of many indexes that are open at once, and are only scanned forward. A leaf then goes to `store` when it
-    /// has to be read a second time; or, unless the index `may_keep` leaves in memory, the first time.
-    /// Call it before any scan.
-    void spill_to(std::shared_ptr<Store> store, bool may_keep);
+    /// For one of many indexes that are open at once, and are only scanned forward. A leaf then goes to the store of
+    /// `shelves` when it has to be read a second time; or, unless the index `may_keep` leaves in memory, the first
+    /// time. Call it before any scan. `shelves` must outlive the index.
+    void spill_to(Shelves& shelves, bool may_keep);
 
     /// Visits the entries from `first` to `last`, both included, in ascending order.
     void scan(const IndexKey& first, const IndexKey& last, const Visitor& visit) const;
@@ -72,6 +72,9 @@ private:
 
     const Reader* reader_;
     PagePointer root_;
+    /// Either may take the place of a root that is a leaf.
+    std::optional<Shelves::Page> shelved_root_;
+    std::optional<SpilledEntries> spilled_root_;
     mutable std::mutex mutex_;
     mutable std::vector<PagePointer> recent_;
     std::shared_ptr<Store> store_;
@@ -81,8 +84,6 @@ private:
     /// By the offsets of their parents.
     mutable std::map<std::uint64_t, std::vector<Leaf>> leaves_;
     mutable SpilledPage::Run latest_run_;
-    /// Takes the place of a root that is a leaf.
-    std::optional<SpilledEntries> spilled_root_;
 };
 
 }  // namespace muster::container

@@ -19,6 +19,21 @@ constexpr std::size_t in_a_page = 256;
 
 }  // namespace
 
+bool scan_entries(ByteView encoded, IndexKey key_before, const IndexKey& first, const IndexKey& last,
+                  const EntryVisitor& visit) {
+    IndexKey key = key_before;
+    for (ByteReader reader(encoded); !reader.at_end();) {
+        ByteReader value(get_entry(reader, key));
+        if (key > last) {
+            break;
+        }
+        if (key >= first && !visit(key, value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 SpilledPage::SpilledPage(Store& store, const IndexEntries& entries, std::size_t begin, std::size_t end) {
     Restarts restarts{};
     Bytes page(sizeof restarts);
@@ -56,18 +71,7 @@ SpilledPage::Run SpilledPage::run_with(const Store& store, const IndexKey& first
 
 bool SpilledPage::scan(const Store& store, const Run& run, const IndexKey& first, const IndexKey& last,
                        const EntryVisitor& visit) {
-    const Bytes bytes = store.read(run.place);
-    IndexKey key = run.key_before;
-    for (ByteReader reader(bytes); !reader.at_end();) {
-        ByteReader value(get_entry(reader, key));
-        if (key > last) {
-            break;
-        }
-        if (key >= first && !visit(key, value)) {
-            return false;
-        }
-    }
-    return true;
+    return scan_entries(store.read(run.place), run.key_before, first, last, visit);
 }
 
 SpilledEntries::SpilledEntries(std::shared_ptr<Store> store, const IndexEntries& entries) : store_(std::move(store)) {

@@ -14,6 +14,10 @@ class EntrySorter;
 /// Gets a key and a reader of its value, and says whether to go on.
 using EntryVisitor = std::function<bool(const IndexKey&, ByteReader&)>;
 
+/// Visits those of the encoded entries that are from `first` to `last`. False if `visit` has stopped it.
+bool scan_entries(ByteView encoded, IndexKey key_before, const IndexKey& first, const IndexKey& last,
+                  const EntryVisitor& visit);
+
 /// About a page of entries. A search reads a sixteenth of it, and unpacks nothing.
 class SpilledPage {
 public:

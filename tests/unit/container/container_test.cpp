@@ -146,5 +146,38 @@ TEST_CASE("the paged index agrees with a map", "[container][property]") {
     });
 }
 
+TEST_CASE("shelved pages agree with maps, whether their keys are alike or not", "[container][property]") {
+    check_property(10, [] {
+        std::mt19937_64 random(pick::seed());
+        const auto below = [&](std::uint64_t end) { return static_cast<std::int64_t>(random() % end); };
+        const Context context{.memory = pick::one_of<std::uint64_t>({1U << 16U, 1U << 30U})};
+        const auto tables = pick::one_of<std::uint64_t>({1, 2, 50});
+        Shelves shelves(context, std::make_shared<Store>(context));
+        std::vector<std::pair<Model, Shelves::Page>> pages;
+        for (int page = 0; page < 200; ++page) {
+            Model model;
+            for (std::int64_t left = below(80), table = below(tables); left >= 0; --left) {
+                model[{table, below(100)}] = std::string(below(30), static_cast<char>(page));
+            }
+            IndexEntries entries;
+            std::ranges::for_each(model, [&](const auto& entry) { entries.add(entry.first, as_bytes(entry.second)); });
+            if (const std::optional<Shelves::Page> shelved = shelves.add(entries)) {
+                pages.emplace_back(model, *shelved);
+            }
+        }
+        expect(pages.size() > 20, "one odd page does not keep the others out");
+        for (const auto& [model, page] : pages) {
+            const IndexKey first{model.begin()->first[0], below(100)};
+            const IndexKey last{first[0], first[1] + below(2) * below(100)};
+            std::vector<std::pair<IndexKey, std::string>> found;
+            page.scan(first, last, [&](const IndexKey& key, ByteReader& value) {
+                found.emplace_back(key, as_text(value.bytes(value.remaining())));
+                return true;
+            });
+            expect(found == decltype(found)(model.lower_bound(first), model.upper_bound(last)), "a scan finds them");
+        }
+    });
+}
+
 }  // namespace
 }  // namespace muster::test

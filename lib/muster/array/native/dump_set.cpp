@@ -19,7 +19,7 @@ void DumpSet::admit(container::Index& index) {
     const std::uint64_t wanted = kept_pages_.held() + container::Index::most_kept_bytes;
     const bool may_keep = wanted <= kept_pages_.spare_room() && kept_pages_.try_hold(wanted);
     lock.unlock();
-    index.spill_to(store_, may_keep);
+    index.spill_to(shelves_, may_keep);
 }
 
 }  // namespace muster::array
