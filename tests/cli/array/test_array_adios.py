@@ -11,6 +11,7 @@ import time
 import numpy as np
 import pytest
 from conftest import BIN
+from processes import reader_of
 
 READER = BIN.parent / "lib/muster/read-adios"
 pytestmark = pytest.mark.skipif(not READER.exists() and not shutil.which("micromamba"),
@@ -257,12 +258,7 @@ def stalled(sh, take):
     os.mkfifo(sh.folder / "out")
     with subprocess.Popen([BIN / "muster", *"array merge run.bp -v T -j 1 -o out".split()], cwd=sh.folder,
                           stderr=subprocess.PIPE, encoding="utf-8") as muster:
-        children = pathlib.Path(f"/proc/{muster.pid}/task/{muster.pid}/children")
-        for _ in range(3000):
-            if children.read_text():
-                break
-            time.sleep(0.01)
-        yield muster, int(children.read_text())
+        yield muster, reader_of(muster)
         muster.kill()
 
 

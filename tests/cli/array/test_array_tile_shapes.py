@@ -74,10 +74,10 @@ def test_a_long_run_of_small_records(sh, kind, options):
     assert_holds(sh.folder / "part.nc", {"a": fields["a"][:, 2:9, :7]})
 
 
-def test_a_tile_is_opened_once_by_muster_and_once_by_its_helper(sh):
+def test_a_tile_is_opened_once(sh):
     write_tiles(sh.folder / "t", {"a": noise(70, 12, 12), "b": noise(70, 12, 12)}, 2, zlib=True)
     counts = opens_in(sh.folder / "t", lambda: sh("muster array merge t -o all.nc"))
-    assert len(counts) == 36 and max(counts.values()) <= 3
+    assert len(counts) == 36 and max(counts.values()) == 1
 
 
 def test_past_the_descriptor_limit_a_record_is_not_an_open(sh):

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from conftest import BIN
+from processes import child_of, reader_of, wait_until
 
 pytestmark = pytest.mark.skipif(not (BIN.parent / "lib/muster/read-hdf5").exists(), reason="built without HDF5")
 crashes = pytest.mark.skipif("MUSTER_SANITIZE" in os.environ, reason="sanitizers would report libhdf5's own faults")
@@ -207,14 +208,6 @@ def state_of(process):
         return pathlib.Path(f"/proc/{process}/stat").read_text().split()[2]
 
 
-def wait_until(condition):
-    for _ in range(3000):
-        if result := condition():
-            return result
-        time.sleep(0.01)
-    raise TimeoutError
-
-
 @contextlib.contextmanager
 def reading(sh, name, *options, **popen):
     """muster and its reader. The output is a FIFO, so muster reads no value until that is opened."""
@@ -222,7 +215,7 @@ def reading(sh, name, *options, **popen):
     with subprocess.Popen([BIN / "muster", "array", "merge", name, "-q", "-j", "1", "-o", "out", *options],
                           cwd=sh.folder, stderr=subprocess.PIPE, encoding="utf-8", **popen) as muster:
         try:
-            yield muster, int(wait_until(pathlib.Path(f"/proc/{muster.pid}/task/{muster.pid}/children").read_text))
+            yield muster, reader_of(muster)
         finally:
             muster.kill()
 
@@ -233,9 +226,32 @@ def test_a_spinning_reader_dies_with_muster(sh):
         file.create_dataset("words", data=WORDS, chunks=2**23, maxshape=[None], compression="gzip")
     make_heap_spin(sh.folder / "hurt.h5")
     with reading(sh, "hurt.h5") as (muster, reader):
+        launcher = child_of(muster.pid)
         time.sleep(0.5)
         muster.kill()
-        wait_until(lambda: state_of(reader) in (None, "Z"))
+        wait_until(lambda: {state_of(reader), state_of(launcher)} <= {None, "Z"})
+
+
+def test_a_reader_works_on_when_its_launcher_has_been_killed(sh):
+    write_hdf5(sh.folder / "a.h5")
+    with reading(sh, "a.h5", "-v", "g/scaled", "--to", "npy") as (muster, reader):
+        # It has the file only after the launcher has answered.
+        wait_until(lambda: "rchar: 0\n" not in pathlib.Path(f"/proc/{reader}/io").read_text())
+        os.kill(child_of(muster.pid), signal.SIGKILL)
+        sh("cat out > out.npy")
+        assert muster.communicate(timeout=60) == (None, "") and muster.returncode == 0
+    wait_until(lambda: state_of(reader) in (None, "Z"))
+    np.testing.assert_array_equal(np.load(sh.folder / "out.npy"), VALUES[:8])
+
+
+@crashes
+def test_readers_that_replace_crashed_ones_load_no_library(sh):
+    for name in "a.h5", "b.h5", "c.h5":
+        write_hdf5(sh.folder / name)
+        make_index_circular(sh.folder / name)
+    rows = sh.rows("LD_DEBUG=files LD_DEBUG_OUTPUT=loaded muster check a.h5 b.h5 c.h5", status=1)
+    assert [row["state"] for row in rows] == ["damaged"] * 3
+    assert ["libhdf5" in path.read_text() for path in sh.folder.glob("loaded.*")].count(True) == 1
 
 
 def test_a_reader_that_is_held_up_is_waited_for_and_has_none_of_our_descriptors(sh):

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 
 namespace muster::helper {
@@ -51,7 +52,8 @@ pid_t spawn(std::string program, int socket, int output) {
 
 class Pool::Process {
 public:
-    explicit Process(const std::string& program) {
+    // Without a `launcher`, it is one.
+    Process(const std::string& program, std::shared_ptr<Process> launcher) : launcher_(std::move(launcher)) {
         std::array<int, 2> ends{};
         if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
             throw_system_error(program, "start", errno);
@@ -64,7 +66,14 @@ public:
             throw_system_error(program, "start", errno);
         }
         output_ = Descriptor(output, program);
-        id_ = spawn(program, ends[1], output);
+        if (!launcher_) {
+            id_ = spawn(program, ends[1], output);
+        } else if (Reply reply = launcher_->exchange(encoded(new_process), {}, std::array{ends[1], output});
+                   reply.failure) {
+            failure_ = std::move(reply.failure);
+        } else {
+            id_ = decoded<pid_t>(reply.answer);
+        }
     }
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
@@ -72,6 +81,7 @@ public:
 
     // If the program that calls us has forked, the helper stays with the side that started it.
     [[nodiscard]] bool is_ours() const { return parent_ == ::getpid(); }
+    [[nodiscard]] bool has_failed() const { return has_failed_; }
 
     // It ends when we hang up.
     void hang_up() const {
@@ -80,10 +90,19 @@ public:
         }
     }
 
-    // Of no further use after a failure.
-    Reply exchange(std::string_view question, ByteSpan into) {
+    // Safe on several threads at once. A failure is the reply to all later questions too.
+    Reply exchange(std::string_view question, ByteSpan into, std::span<const int> descriptors) {
+        const std::scoped_lock lock(mutex_);
+        Reply reply = failure_ ? Reply{.failure = failure_} : ask(question, into, descriptors);
+        failure_ = reply.failure;
+        has_failed_ = failure_.has_value();
+        return reply;
+    }
+
+private:
+    Reply ask(std::string_view question, ByteSpan into, std::span<const int> descriptors) {
         Header header;
-        if (!send(socket_, question) || !receive(socket_, &header, sizeof header)) {
+        if (!send(socket_, question, descriptors) || !receive(socket_, &header, sizeof header)) {
             return {.failure = cause_of_death()};
         }
         const bool is_bulk = !header.is_failure && !into.empty();
@@ -95,13 +114,20 @@ public:
         return header.is_failure ? Reply{.failure = decoded<Failure>(message)} : Reply{.answer = std::move(message)};
     }
 
-private:
+    // Returns the wait status, or 0 if that cannot be known.
     int finish() {
-        int status = 0;
         hang_up();
-        while (id_ != 0 && is_ours() && ::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+        const pid_t id = std::exchange(id_, 0);
+        if (id == 0 || !is_ours()) {
+            return 0;
         }
-        id_ = 0;
+        if (launcher_) {
+            const Reply reply = launcher_->exchange(encoded(id), {}, {});
+            return reply.failure ? 0 : decoded<int>(reply.answer);
+        }
+        int status = 0;
+        while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
+        }
         return status;
     }
 
@@ -124,6 +150,10 @@ private:
                                      said.empty() ? "" : ": ", trim(as_text(said)))};
     }
 
+    std::shared_ptr<Process> launcher_;
+    std::mutex mutex_;
+    std::optional<Failure> failure_;
+    std::atomic<bool> has_failed_ = false;
     pid_t parent_ = ::getpid();
     pid_t id_ = 0;
     int socket_ = -1;
@@ -163,17 +193,29 @@ void Pool::hand_back(std::unique_ptr<Process> process) {
     returned_.notify_all();
 }
 
-Reply Pool::exchange(std::string_view question, ByteSpan into, std::size_t most) {
+std::unique_ptr<Pool::Process> Pool::start() {
+    const std::string path = program_.path();
+    std::unique_lock lock(mutex_);
+    if (!launcher_ || !launcher_->is_ours() || launcher_->has_failed()) {
+        launcher_ = std::make_shared<Process>(path, nullptr);
+    }
+    std::shared_ptr<Process> launcher = launcher_;
+    lock.unlock();
+    return std::make_unique<Process>(path, std::move(launcher));
+}
+
+Reply Pool::exchange(std::string_view question, ByteSpan into, std::size_t most, int file) {
+    const std::span<const int> enclosed(&file, file < 0 ? 0 : 1);
     std::unique_ptr<Process> process = take(most);
     Reply reply;
     try {
         if (process) {
-            reply = process->exchange(question, into);
+            reply = process->exchange(question, into, enclosed);
         }
         if (!process || (reply.failure && reply.failure->fault == Fault::damaged && blame_ == Blame::if_repeated)) {
             process.reset();
-            process = std::make_unique<Process>(program_.path());
-            reply = process->exchange(question, into);
+            process = start();
+            reply = process->exchange(question, into, enclosed);
         }
     } catch (...) {
         hand_back(nullptr);

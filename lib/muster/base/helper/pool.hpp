@@ -34,19 +34,22 @@ public:
     ~Pool();
 
     /// Waits for a process if `most` are busy. The answer goes to `into`, which it must fill, unless that is empty.
-    /// Throws if no process can be started.
-    [[nodiscard]] Reply exchange(std::string_view question, ByteSpan into, std::size_t most);
+    /// The process gets a copy of the descriptor `file`, unless that is -1. Throws if none can be started.
+    [[nodiscard]] Reply exchange(std::string_view question, ByteSpan into, std::size_t most, int file = -1);
 
 private:
     class Process;
     /// Null if the caller is to start one.
     [[nodiscard]] std::unique_ptr<Process> take(std::size_t most);
     void hand_back(std::unique_ptr<Process> process);
+    [[nodiscard]] std::unique_ptr<Process> start();
 
     Module program_;
     Blame blame_;
     std::mutex mutex_;
     std::condition_variable returned_;
+    /// Forks the others, and is the only one that is our child.
+    std::shared_ptr<Process> launcher_;
     std::vector<std::unique_ptr<Process>> idle_;
     std::size_t busy_ = 0;
 };

@@ -8,7 +8,9 @@
 
 #include <sys/socket.h>
 
+#include <array>
 #include <cerrno>
+#include <cstring>
 #include <span>
 #include <tuple>
 
@@ -28,6 +30,11 @@ struct Failure {
     std::string hint;
     auto members() { return std::tie(fault, cause, hint); }
 };
+
+/// A helper program starts as a launcher, which sees no input and forks the processes that do. So its libraries are
+/// loaded once. A question to it is the id of such a process, and the answer is its wait status once it has ended.
+/// Or else the question is this, with a socket and a file for output enclosed, and the answer is a new process's id.
+constexpr pid_t new_process = 0;
 
 /// A struct ties its members in a function `members`: its own, or one in its namespace.
 template <class T>
@@ -101,28 +108,58 @@ template <class T>
     return value;
 }
 
-/// These are false if the other side has gone.
-inline bool send(int socket, std::string_view message, bool is_failure = false) {
+/// Room for the descriptors that go with a message, which are at most two.
+struct alignas(cmsghdr) Enclosure {
+    std::array<char, CMSG_SPACE(2 * sizeof(int))> bytes{};
+};
+
+inline ssize_t send_some(int socket, std::string_view bytes, std::span<const int> descriptors) {
+    iovec data{.iov_base = const_cast<char*>(bytes.data()), .iov_len = bytes.size()};
+    msghdr message{.msg_iov = &data, .msg_iovlen = 1};
+    Enclosure enclosure;
+    if (!descriptors.empty()) {
+        message.msg_control = &enclosure;
+        message.msg_controllen = CMSG_SPACE(descriptors.size_bytes());
+        cmsghdr* const header = CMSG_FIRSTHDR(&message);
+        *header = {.cmsg_len = CMSG_LEN(descriptors.size_bytes()), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        std::memcpy(CMSG_DATA(header), descriptors.data(), descriptors.size_bytes());
+    }
+    return ::sendmsg(socket, &message, MSG_NOSIGNAL);
+}
+
+/// These are false if the other side has gone. It gets copies of the `descriptors` with the header.
+inline bool send(int socket, std::string_view message, std::span<const int> descriptors = {}, bool is_failure = false) {
     // A short message goes with its header, so that the other side is woken once.
     const std::string_view start = message.substr(0, std::size_t{1} << 16U);
     const std::string first = encoded(Header{is_failure, message.size()}).append(start);
     for (std::string_view rest : {std::string_view(first), message.substr(start.size())}) {
         while (!rest.empty()) {
-            const ssize_t count = ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
-            if (count < 0 && errno != EINTR) {
+            if (const ssize_t count = send_some(socket, rest, descriptors); count >= 0) {
+                rest.remove_prefix(count);
+                descriptors = {};
+            } else if (errno != EINTR) {
                 return false;
             }
-            rest.remove_prefix(count < 0 ? 0 : count);
         }
     }
     return true;
 }
 
-inline bool receive(int socket, void* into, std::size_t size) {
+/// Those of the `descriptors` for which none comes stay as they are.
+inline bool receive(int socket, void* into, std::size_t size, std::span<int> descriptors = {}) {
     for (std::span rest(static_cast<char*>(into), size); !rest.empty();) {
-        const ssize_t count = ::recv(socket, rest.data(), rest.size(), MSG_WAITALL);
+        iovec data{.iov_base = rest.data(), .iov_len = rest.size()};
+        Enclosure enclosure;
+        msghdr message{.msg_iov = &data,
+                       .msg_iovlen = 1,
+                       .msg_control = &enclosure,
+                       .msg_controllen = descriptors.empty() ? 0 : CMSG_LEN(descriptors.size_bytes())};
+        const ssize_t count = ::recvmsg(socket, &message, MSG_WAITALL);
         if (count == 0 || (count < 0 && errno != EINTR)) {
             return false;
+        }
+        if (const cmsghdr* header = CMSG_FIRSTHDR(&message); count > 0 && header != nullptr && !descriptors.empty()) {
+            std::memcpy(descriptors.data(), CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
         }
         rest = rest.subspan(count < 0 ? 0 : count);
     }

@@ -50,6 +50,7 @@ public:
     [[nodiscard]] static Descriptor in_memory();
 
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] int number() const { return number_; }
     [[nodiscard]] bool is_open() const { return number_ >= 0; }
     [[nodiscard]] bool is_terminal() const;
     [[nodiscard]] FileStatus status() const;

@@ -98,6 +98,11 @@ std::shared_ptr<const Descriptor> InputFile::hold() {
     return copies_whole() || (copies_ && copies_->credit > 0 && !has_slot_) ? nullptr : open();
 }
 
+std::shared_ptr<const Descriptor> InputFile::descriptor() {
+    const std::scoped_lock lock(mutex_);
+    return open();
+}
+
 bool InputFile::copies_whole() {
     if (size() > copied_piece_size || size() == 0) {
         return false;

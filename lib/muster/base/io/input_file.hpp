@@ -60,6 +60,8 @@ public:
     /// Keeps the file open for as long as the result lives; worth it around a series of small reads.
     /// Null if its copies serve the reads.
     [[nodiscard]] std::shared_ptr<const Descriptor> hold();
+    /// The same, but never null: for another process, which has none of the copies.
+    [[nodiscard]] std::shared_ptr<const Descriptor> descriptor();
 
 private:
     struct Copies;

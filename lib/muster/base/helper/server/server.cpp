@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,34 +64,77 @@ void lower_limit(int resource, rlim_t most) {
     ::setrlimit(resource, &limit);
 }
 
+// Ends the process if muster has hung up.
+std::string next_question(std::span<int> descriptors) {
+    Header header;
+    if (!receive(channel, &header, sizeof header, descriptors)) {
+        ::_exit(0);
+    }
+    std::string question(header.size, '\0');
+    if (!receive(channel, question.data(), question.size())) {
+        ::_exit(0);
+    }
+    return question;
+}
+
+// Returns only in the new processes.
+void act_as_launcher() {
+    // If muster's caller ignores it, there would be no status to wait for.
+    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+    while (true) {
+        std::array enclosed{-1, -1};
+        if (const auto asked = decoded<pid_t>(next_question(enclosed)); asked != new_process) {
+            int status = 0;
+            while (::waitpid(asked, &status, 0) < 0 && errno == EINTR) {
+            }
+            send(channel, encoded(status));
+            continue;
+        }
+        const auto [socket, output] = enclosed;
+        const pid_t id = output < 0 ? -1 : ::fork();
+        if (id < 0) {
+            give_up({.fault = Fault::io, .cause = "no further helper process can be started"});
+        }
+        if (id == 0) {
+            ::dup2(socket, channel);
+            ::dup2(output, STDOUT_FILENO);
+            ::dup2(output, STDERR_FILENO);
+        }
+        ::close(socket);
+        ::close(output);
+        if (id == 0) {
+            return;
+        }
+        send(channel, encoded(id));
+    }
+}
+
 }  // namespace
 
-void serve(const std::function<std::string(std::string_view)>& answer) {
+void serve(const std::function<std::string(std::string_view, int)>& answer) {
     // A crash here is an error message, and should leave no file in the user's folder.
     lower_limit(RLIMIT_CORE, 0);
     // An endless recursion must not take all memory.
     lower_limit(RLIMIT_STACK, rlim_t{1} << 26U);
+    act_as_launcher();
     start_ticking();
     end_with_parent();
     try {
-        for (Header header; receive(channel, &header, sizeof header);) {
-            std::string question(header.size, '\0');
-            if (!receive(channel, question.data(), question.size())) {
-                break;
-            }
+        while (true) {
+            int file = -1;
+            const std::string question = next_question({&file, 1});
             note_progress();
-            send(channel, answer(question));
+            send(channel, answer(question, file));
         }
     } catch (const std::bad_alloc&) {
         give_up({.cause = "it runs out of memory"});
     } catch (const std::exception& error) {
         give_up({.cause = error.what()});
     }
-    ::_exit(0);
 }
 
 void give_up(Failure failure) {
-    send(channel, encoded(std::move(failure)), true);
+    send(channel, encoded(std::move(failure)), {}, true);
     ::_exit(1);
 }
 

@@ -13,7 +13,9 @@ namespace muster::helper {
 constexpr int channel = 0;
 
 /// Runs until muster hangs up or has gone, whatever `answer` is doing then. An exception from it counts as damage.
-[[noreturn]] void serve(const std::function<std::string(std::string_view question)>& answer);
+/// It owns the descriptor of the `file` that came with the question, which is -1 if none did.
+/// No other thread may have started, since this forks the processes that answer.
+[[noreturn]] void serve(const std::function<std::string(std::string_view question, int file)>& answer);
 
 /// Sends `failure` in place of the answer, and ends the process.
 [[noreturn]] void give_up(Failure failure);

@@ -7,6 +7,17 @@ if(NOT HDF5_FOUND OR NOT netcdf_FOUND OR NOT deflate_FOUND)
   return()
 endif()
 
+# Debian's libhdf5.so is a link from a folder that has nothing to load. That folder would go into the search path,
+# where the loader would look for each library in vain.
+get_target_property(libraries HDF5::HDF5 INTERFACE_LINK_LIBRARIES)
+set_property(TARGET HDF5::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES)
+foreach(library ${libraries})
+  if(IS_ABSOLUTE ${library})
+    file(REAL_PATH ${library} library)
+  endif()
+  set_property(TARGET HDF5::HDF5 APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
+endforeach()
+
 # Writing needs no process of its own, since the libraries then see no input.
 muster_add_module(hdf5)
 muster_add_unit(muster_hdf5 QUICK module ../netcdf/module EXCEPT inflate.cpp)

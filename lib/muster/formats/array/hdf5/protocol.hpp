@@ -162,9 +162,8 @@ enum class Question : std::uint8_t {
 
 struct Request {
     Question question = Question::survey;
-    /// muster has the file open while it waits for the answer.
+    /// Its name. Its descriptor comes with the question, so that it is opened only once.
     std::string file;
-    FileIdentity identity;
     /// A new one for each survey, since the file may have changed in between.
     std::uint64_t file_number = 0;
 
@@ -173,7 +172,7 @@ struct Request {
     std::int64_t page = 0;
     array::Box box;
 
-    auto members() { return std::tie(question, file, identity, file_number, as_hdf5, dataset, page, box); }
+    auto members() { return std::tie(question, file, file_number, as_hdf5, dataset, page, box); }
 };
 
 }  // namespace muster::formats::hdf5::protocol

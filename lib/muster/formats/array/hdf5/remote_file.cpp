@@ -53,8 +53,8 @@ public:
     explicit Readers(const Context& context)
         : most_processes_(most_processes(largest_whole(context))), claim_(context) {}
 
-    helper::Reply exchange(std::string_view question, ByteSpan into) {
-        return pool_.exchange(question, into, most_processes_);
+    helper::Reply exchange(std::string_view question, ByteSpan into, const Descriptor& file) {
+        return pool_.exchange(question, into, most_processes_, file.number());
     }
 
     std::shared_ptr<CachedPage> page(std::uint64_t file, const std::string& dataset, std::int64_t number) {
@@ -96,11 +96,9 @@ RemoteFile::RemoteFile(const Context& context, InputPointer input)
     : readers_(share_readers(context)), input_(std::move(input)), number_(next_file_number()) {}
 
 std::string RemoteFile::exchange(protocol::Request request, ByteSpan into) const {
-    const auto held = input_->hold();
     request.file = input_->name();
-    request.identity = input_->identity();
     request.file_number = number_;
-    helper::Reply reply = readers_->exchange(helper::encoded(std::move(request)), into);
+    helper::Reply reply = readers_->exchange(helper::encoded(std::move(request)), into, *input_->descriptor());
     if (!reply.failure) {
         return std::move(reply.answer);
     }

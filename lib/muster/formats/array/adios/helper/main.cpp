@@ -61,4 +61,7 @@ std::string answer(std::string_view question) {
 }  // namespace
 }  // namespace muster::formats::adios
 
-int main() { muster::helper::serve(muster::formats::adios::answer); }
+int main() {
+    muster::helper::serve(
+        [](std::string_view question, int /*file*/) { return muster::formats::adios::answer(question); });
+}

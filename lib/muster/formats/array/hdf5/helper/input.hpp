@@ -4,7 +4,7 @@
 
 namespace muster::formats::hdf5::source {
 
-/// The file that muster means, which may have no name, or another by now. Throws if libhdf5 is writing it.
-[[nodiscard]] InputPointer open_input(const protocol::Request& request);
+/// Throws if libhdf5 is writing the file, or if this process had no room for its descriptor.
+[[nodiscard]] InputPointer open_input(Descriptor file);
 
 }  // namespace muster::formats::hdf5::source

@@ -28,7 +28,7 @@ std::size_t most_open_files() {
 }
 
 // The last few that were used stay open.
-File& find_file(const Request& request) {
+File& find_file(const Request& request, Descriptor input) {
     using Entry = std::pair<std::uint64_t, File>;
     static std::list<Entry> recent;
     if (const auto found = std::ranges::find(recent, request.file_number, &Entry::first); found != recent.end()) {
@@ -38,11 +38,11 @@ File& find_file(const Request& request) {
     if (recent.size() >= most_open_files()) {
         recent.pop_back();
     }
-    return recent.emplace_front(request.file_number, open_input(request)).second;
+    return recent.emplace_front(request.file_number, open_input(std::move(input))).second;
 }
 
-std::string survey(const Request& request) {
-    protocol::Listing found{.inventory = {.file = open_input(request)}};
+std::string survey(const Request& request, Descriptor input) {
+    protocol::Listing found{.inventory = {.file = open_input(std::move(input))}};
     begin_question(found.inventory.file->size());
     muster_hdf5_survey(found.inventory, request.as_hdf5);
     for (const StoredArray& stored : found.inventory.arrays) {
@@ -53,9 +53,9 @@ std::string survey(const Request& request) {
     return helper::encoded(std::move(found));
 }
 
-std::string answer_on_dataset(const Request& request) {
+std::string answer_on_dataset(const Request& request, Descriptor input) {
     const auto lock = lock_quietly();
-    File& file = find_file(request);
+    File& file = find_file(request, std::move(input));
     begin_question(file.input().size());
     const hid_t dataset = file.dataset(request.dataset.path);
     if (request.question == protocol::Question::locate) {
@@ -69,10 +69,12 @@ std::string answer_on_dataset(const Request& request) {
     return cells;
 }
 
-std::string answer(std::string_view question) {
+std::string answer(std::string_view question, int file) {
     const auto request = helper::decoded<Request>(question);
+    Descriptor input(file, request.file);
     try {
-        return request.question == protocol::Question::survey ? survey(request) : answer_on_dataset(request);
+        return request.question == protocol::Question::survey ? survey(request, std::move(input))
+                                                              : answer_on_dataset(request, std::move(input));
     } catch (const Error& error) {
         if (std::string_view(error.what()).find(missing_filter) != std::string_view::npos) {
             helper::give_up({.fault = Fault::too_new,

@@ -6,6 +6,8 @@
 #include <muster/formats/array/hdf5/helper/limits.hpp>
 #include <muster/formats/array/hdf5/helper/types.hpp>
 
+#include <fcntl.h>
+
 #include <filesystem>
 #include <list>
 #include <set>
@@ -164,7 +166,7 @@ std::shared_ptr<File> open_named(const std::string& name, const File& referrer, 
             recent.splice(recent.begin(), recent, found);
         } else {
             recent.resize(std::min(recent.size(), most_open - 1));
-            recent.push_front(std::make_shared<File>(open_input({.file = path, .identity = status.identity})));
+            recent.push_front(std::make_shared<File>(open_input(Descriptor::open(path, O_RDONLY, path))));
         }
         return recent.front();
     }
