@@ -79,6 +79,16 @@ hid_t register_driver() {
     return checked(H5FDregister(&driver));
 }
 
+// A survey visits each object once. Decoded, the default 2 MB of them would outgrow the processor's cache many times
+// over. The library still enlarges its cache when it misses often, or meets a large entry.
+void begin_with_small_metadata_cache(hid_t access) {
+    H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    checked(H5Pget_mdc_config(access, &cache));
+    cache.set_initial_size = true;
+    cache.initial_size = cache.min_size = std::size_t{1} << 17U;
+    checked(H5Pset_mdc_config(access, &cache));
+}
+
 }  // namespace
 
 Handle open_through_driver(const std::shared_ptr<BlockCache>& blocks) {
@@ -87,6 +97,7 @@ Handle open_through_driver(const std::shared_ptr<BlockCache>& blocks) {
     checked(H5Pset_driver(access, driver, nullptr));
     // Decoded chunks are kept by muster's tile cache, within the memory budget.
     checked(H5Pset_cache(access, 0, 1, 0, 1));
+    begin_with_small_metadata_cache(access);
     being_opened = blocks;
     const hid_t file = H5Fopen(blocks->input().name().c_str(), H5F_ACC_RDONLY, access);
     being_opened.reset();
