@@ -25,7 +25,7 @@ Index::Index(const Reader& reader, IndexEntries entries) : reader_(&reader) {
 }
 
 Index::Index(const Reader& reader, SpilledEntries entries)
-    : reader_(&reader), root_(std::make_shared<const StoredPage>()), spilled_root_(std::move(entries)) {}
+    : spilled_root_(std::move(entries)), reader_(&reader), root_(std::make_shared<const StoredPage>()) {}
 
 Index::PagePointer Index::read_page(const FrameRef& ref) const {
     Frame frame;

@@ -70,11 +70,11 @@ private:
     void require_sequence(const std::function<const IndexKey*(Bytes&)>& next) const;
     bool walk(const StoredPage& stored, const Scan& scan) const;
 
-    const Reader* reader_;
-    PagePointer root_;
     /// Either may take the place of a root that is a leaf.
     std::optional<Shelves::Page> shelved_root_;
     std::optional<SpilledEntries> spilled_root_;
+    const Reader* reader_;
+    PagePointer root_;
     mutable std::mutex mutex_;
     mutable std::vector<PagePointer> recent_;
     std::shared_ptr<Store> store_;

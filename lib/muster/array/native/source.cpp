@@ -211,17 +211,22 @@ private:
 
     void decode(const TileEntry& entry, ByteSpan elements) const {
         const ByteView body = body_of(entry);
-        decode_at(name(), entry.frame ? entry.frame->offset : reader_.file().size(),
-                  [&] { decode_tile(body, elements); });
+        // Unlike `decode_at`, this looks the file up only for an error.
+        try {
+            decode_tile(body, elements);
+        } catch (const Malformed& cause) {
+            throw_damaged(name(), entry.frame ? entry.frame->offset : reader_.file().size(), cause.what());
+        }
     }
 
+    // These two come first, since a merge of many dumps needs nothing else of each for a field of small tiles.
+    SharedVariables variables_;
+    std::optional<container::Index> index_;
     const Context* context_;
     std::shared_ptr<DumpSet> set_;
     container::Reader reader_;
-    std::optional<container::Index> index_;
     bool is_salvaged_;
     Contents contents_{.format = "mar"};
-    SharedVariables variables_;
     SharedSteps steps_;
 };
 

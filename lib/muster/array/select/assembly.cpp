@@ -82,8 +82,7 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joi
         }
     }
     const auto get_box = [&](std::size_t i, Box& box) {
-        box = contributions[i].chunk->box;
-        box = region_.to_output(std::move(box), contributions[i].is_past_seam);
+        region_.to_output(contributions[i].chunk->box, contributions[i].is_past_seam, box);
     };
     Box box;
     std::size_t kept = 0;

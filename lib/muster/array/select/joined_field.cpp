@@ -5,6 +5,8 @@
 #include <muster/base/memory/quota.hpp>
 #include <muster/base/threads/parallel.hpp>
 
+#include <atomic>
+
 namespace muster::array {
 namespace {
 
@@ -32,75 +34,109 @@ void check_shape(const Choice& choice, const JoinedField& joined, const Source& 
     }
 }
 
-void narrow_to_windows(JoinedField& joined, std::vector<Box> windows) {
-    const Box whole = Box::whole(joined.shape);
-    joined.window = windows.front();
-    std::erase_if(windows, [](const Box& window) { return window.empty(); });
-    for (const Box& window : windows) {
-        joined.window = joined.window.empty() ? window : hull(joined.window, window);
-    }
-    const Partition partition(whole, std::move(windows));
-    joined.stated_holes.insert(joined.stated_holes.end(), partition.holes().begin(), partition.holes().end());
-}
+// What some of the sources have of a global variable.
+struct JoinedPart {
+    JoinedField joined;
+    /// The origin and the shape of each window that is not the whole array, end to end.
+    Coords windows;
 
-// Calls `use` with each holding's field, in order, and with that field again if it is a copy that may be taken apart.
-template <class Use>
-void for_each_field(const Context& context, std::span<const Holding> holdings, const Use& use) {
-    // Each takes a search of an index. Fewer are done sooner than threads start.
-    constexpr std::size_t at_a_time = 2048;
-    constexpr std::size_t in_a_task = 64;
-    const auto field_of = [](const Holding& holding) { return holding.source->field(holding.variable, holding.step); };
-    for (std::vector<Field> fields; holdings.size() >= at_a_time; holdings = holdings.subspan(at_a_time)) {
-        if (holdings.front().source->lasting_field(holdings.front().variable) != nullptr) {
-            break;
-        }
-        fields.resize(at_a_time);
-        parallel_for(context, at_a_time / in_a_task, [&](std::size_t task) {
-            std::ranges::transform(holdings.subspan(task * in_a_task, in_a_task), &fields[task * in_a_task], field_of);
-        });
-        for (std::size_t i = 0; i < at_a_time; ++i) {
-            use(holdings[i], fields[i], &fields[i]);
-        }
+    void append(JoinedPart later) {
+        joined.type.size = std::max(joined.type.size, later.joined.type.size);
+        std::ranges::move(later.joined.stated_holes, std::back_inserter(joined.stated_holes));
+        std::ranges::move(later.joined.contributions, std::back_inserter(joined.contributions));
+        windows.insert(windows.end(), later.windows.begin(), later.windows.end());
     }
-    for (const Holding& holding : holdings) {
-        if (const Field* lasting = holding.source->lasting_field(holding.variable)) {
-            use(holding, *lasting, nullptr);
+};
+
+// `copy` is the field again, if it may be taken apart. Otherwise the field lasts as long as its source.
+void add_field(JoinedPart& part, const Choice& choice, const Holding& holding, const Field& field, Field* copy) {
+    JoinedField& joined = part.joined;
+    if (field.window.shape != field.shape) {
+        part.windows.insert(part.windows.end(), field.window.origin.begin(), field.window.origin.end());
+        part.windows.insert(part.windows.end(), field.window.shape.begin(), field.window.shape.end());
+    }
+    joined.stated_holes.insert(joined.stated_holes.end(), field.holes.begin(), field.holes.end());
+    for (std::size_t i = 0; i < field.chunks.size(); ++i) {
+        if (const Chunk& chunk = field.chunks[i];
+            chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
+            joined.stated_holes.push_back(chunk.box);
         } else {
-            Field field = field_of(holding);
-            use(holding, field, &field);
+            add_contribution(joined, holding,
+                             copy != nullptr ? std::make_shared<const Chunk>(std::move(copy->chunks[i]))
+                                             : std::shared_ptr<const Chunk>(std::shared_ptr<void>(), &chunk));
         }
     }
 }
 
-JoinedField join_global(const Context& context, const Choice& choice, Step step, const std::vector<Holding>& holdings) {
-    std::optional<JoinedField> joined;
-    std::vector<Box> windows;
-    for_each_field(context, holdings, [&](const Holding& holding, const Field& field, Field* copy) {
-        if (!joined) {
-            joined = begin_field(choice, step, field.shape);
-            joined->contributions.reserve(holdings.size());
+// Each of the `count` sources has a window. Those are mostly their chunks' boxes, and the same from field to field.
+void narrow_to_windows(const Join& join, JoinedPart& all, std::size_t count) {
+    JoinedField& joined = all.joined;
+    const std::size_t axes = joined.shape.size();
+    const auto get_window = [&](std::size_t i, Box& window) {
+        const std::int64_t* const origin = &all.windows[2 * axes * i];
+        window.origin.assign(origin, origin + axes);
+        window.shape.assign(origin + axes, origin + 2 * axes);
+    };
+    get_window(0, joined.window);
+    std::vector<std::size_t> with_cells;
+    Box window;
+    for (std::size_t i = 0; i < count; ++i) {
+        get_window(i, window);
+        if (window.empty()) {
+            continue;
         }
-        check_shape(choice, *joined, *holdings.front().source, field.shape, *holding.source);
-        check_box_count(context, joined->contributions.size() + field.chunks.size());
-        if (field.window.shape != field.shape) {
-            windows.push_back(field.window);
+        with_cells.push_back(i);
+        if (joined.window.empty()) {
+            joined.window = window;
+        } else if (!joined.window.contains(window)) {
+            joined.window = hull(joined.window, window);
         }
-        joined->stated_holes.insert(joined->stated_holes.end(), field.holes.begin(), field.holes.end());
-        for (std::size_t i = 0; i < field.chunks.size(); ++i) {
-            if (const Chunk& chunk = field.chunks[i];
-                chunk.is_made_up && choice.only_real_values && choice.variable.fill.empty()) {
-                joined->stated_holes.push_back(chunk.box);
-            } else {
-                add_contribution(*joined, holding,
-                                 copy != nullptr ? std::make_shared<const Chunk>(std::move(copy->chunks[i]))
-                                                 : std::shared_ptr<const Chunk>(std::shared_ptr<void>(), &chunk));
-            }
-        }
-    });
-    if (windows.size() == holdings.size()) {
-        narrow_to_windows(*joined, std::move(windows));
     }
-    return std::move(*joined);
+    const std::shared_ptr<const Partition> partition = join.partitions().get(
+        Box::whole(joined.shape), with_cells.size(), [&](std::size_t i, Box& box) { get_window(with_cells[i], box); });
+    joined.stated_holes.insert(joined.stated_holes.end(), partition->holes().begin(), partition->holes().end());
+}
+
+JoinedField join_global(const Dataset& dataset, const Choice& choice, Step step, std::span<const Holding> holdings) {
+    const Source& first = *holdings.front().source;
+    JoinedPart all;
+    std::atomic<std::size_t> chunks = 0;
+    const auto add = [&](JoinedPart& part, std::span<const Holding> some) {
+        for (const Holding& holding : some) {
+            // Tens of thousands of sources outgrow the processor's cache.
+            __builtin_prefetch((&holding + std::min<std::ptrdiff_t>(4, &some.back() - &holding))->source);
+            const Field* const lasting = holding.source->lasting_field(holding.variable);
+            Field copy = lasting != nullptr ? Field() : holding.source->field(holding.variable, holding.step);
+            const Field& field = lasting != nullptr ? *lasting : copy;
+            if (&holding == holdings.data()) {
+                part.joined = begin_field(choice, step, field.shape);
+                part.joined.contributions.reserve(holdings.size());
+            }
+            check_shape(choice, part.joined, first, field.shape, *holding.source);
+            check_box_count(dataset.context(), chunks += field.chunks.size());
+            add_field(part, choice, holding, field, lasting != nullptr ? nullptr : &copy);
+        }
+    };
+    // Each takes a search of an index. Fewer are done sooner than threads start.
+    constexpr std::size_t least_for_threads = 2048;
+    constexpr std::size_t in_a_task = 128;
+    if (holdings.size() < least_for_threads || first.lasting_field(holdings.front().variable) != nullptr) {
+        add(all, holdings);
+    } else {
+        add(all, holdings.first(1));
+        std::vector<JoinedPart> parts((holdings.size() - 2) / in_a_task + 1);
+        parallel_for(dataset.context(), parts.size(), [&](std::size_t task) {
+            const std::span<const Holding> rest = holdings.subspan(1 + task * in_a_task);
+            parts[task].joined = begin_field(choice, step, all.joined.shape);
+            parts[task].joined.contributions.reserve(in_a_task);
+            add(parts[task], rest.first(std::min(rest.size(), in_a_task)));
+        });
+        std::ranges::for_each(parts, [&](JoinedPart& part) { all.append(std::move(part)); });
+    }
+    if (!all.windows.empty() && all.windows.size() == 2 * all.joined.shape.size() * holdings.size()) {
+        narrow_to_windows(dataset.join(), all, holdings.size());
+    }
+    return std::move(all.joined);
 }
 
 // A rank's first block in one file is the same as its first block in another, and so on.
@@ -170,7 +206,7 @@ std::vector<JoinedField> join_fields(const Dataset& dataset, const Choice& choic
         return join_local(choice, step, holdings);
     }
     if (!holdings.empty()) {
-        fields.push_back(join_global(dataset.context(), choice, step, holdings));
+        fields.push_back(join_global(dataset, choice, step, holdings));
     }
     return fields;
 }

@@ -49,16 +49,21 @@ bool Region::meets(const Box& box) const {
     return !to_output(box).empty() || (wrapped_axis_ && !to_output(box, true).empty());
 }
 
-Box Region::to_output(Box box, bool is_past_seam) const {
-    if (is_past_seam) {
-        box.origin[*wrapped_axis_] += period_;
-    }
+Box Region::to_output(const Box& box, bool is_past_seam) const {
+    Box output;
+    to_output(box, is_past_seam, output);
+    return output;
+}
+
+void Region::to_output(const Box& box, bool is_past_seam, Box& output) const {
+    output.origin.resize(box.axes());
+    output.shape.resize(box.axes());
     for (std::size_t axis = 0; axis < box.axes(); ++axis) {
-        const auto [first, end] = ranges_[axis].positions_in(box.origin[axis], box.end(axis));
-        box.origin[axis] = window_.origin[axis] + first;
-        box.shape[axis] = end - first;
+        const std::int64_t shift = is_past_seam && axis == wrapped_axis_ ? period_ : 0;
+        const auto [first, end] = ranges_[axis].positions_in(box.origin[axis] + shift, box.end(axis) + shift);
+        output.origin[axis] = window_.origin[axis] + first;
+        output.shape[axis] = end - first;
     }
-    return box;
 }
 
 }  // namespace muster::array

@@ -31,7 +31,9 @@ public:
     [[nodiscard]] Box to_source(const Box& box) const;
     /// The chosen cells among those of a box of the source's array. Along a wrapped axis, they are those before the
     /// seam or else those after it.
-    [[nodiscard]] Box to_output(Box box, bool is_past_seam = false) const;
+    [[nodiscard]] Box to_output(const Box& box, bool is_past_seam = false) const;
+    /// The same into a box that can serve many calls, and then needs no allocation.
+    void to_output(const Box& box, bool is_past_seam, Box& output) const;
     /// Whether a box of the source's array has any chosen cell.
     [[nodiscard]] bool meets(const Box& box) const;
 
