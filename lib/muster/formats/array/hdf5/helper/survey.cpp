@@ -131,7 +131,7 @@ private:
             if (member.size() > array::max_name_size) {
                 leave_out(member.substr(0, 64) + "...", "its path is too long");
             } else if (link.type == H5L_TYPE_HARD) {
-                add_object(Handle(H5Oopen(group, link.name.c_str(), H5P_DEFAULT)), member, link.address);
+                add_object(Handle(H5Oopen_by_addr(group, link.address)), member, link.address);
             } else {
                 add_link(member, target_of(group, link));
             }
