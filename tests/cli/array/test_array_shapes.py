@@ -80,6 +80,20 @@ def test_a_cut_file_of_many_tiles_is_salvaged_within_the_budget(sh, wide):
     assert np.array_equal(read_whole(sh, "saved.mar", len(values)), values)
 
 
+def test_thousands_of_pieces_are_joined_and_one_that_is_missing_or_odd_is_seen(sh):
+    values = noise(3, 3, 46, 46)
+    write_whole(sh.folder / "whole.nc", values)
+    sh("mkdir dumps; muster array split whole.nc --grid 46,46 -o dumps/%r.mar")
+    sh.within_memory("muster array merge dumps --threads 2 -o all.mar", memory=2**24)
+    assert np.array_equal(read_whole(sh, "all.mar", len(values)), values)
+    sh("rm dumps/2000.mar; muster array merge dumps --threads 2 --fill 7 -o filled.mar")
+    values[:, :, 2000 // 46, 2000 % 46] = 7
+    assert np.array_equal(read_whole(sh, "filled.mar", len(values)), values)
+    write_whole(sh.folder / "wider.nc", noise(3, 3, 46, 47))
+    sh("muster array merge wider.nc -o dumps/2000.mar")
+    assert "dumps/2000.mar: " in sh.fails("muster array merge dumps --threads 2 -o odd.mar")
+
+
 def test_more_boxes_than_the_budget_holds_are_refused(sh):
     np.save(sh.folder / "T.npy", np.zeros((400, 400), "u1"))
     refusal = "boxes of one variable at one step are past the limit of 131072"
