@@ -15,6 +15,7 @@ struct Index::Scan {
     IndexKey last;
     bool backward;
     const Visitor* visit;
+    SpilledPage::Run likely;
 };
 
 Index::Index(const Reader& reader) : reader_(&reader), root_(read_page(reader.read_footer())) {}
@@ -104,23 +105,36 @@ SpilledPage Index::spilled_child(const StoredPage& parent, std::size_t position,
     return leaf.page;
 }
 
-// A merge asks each of its inputs for one field after the other, and those lie side by side.
-bool Index::scan_spilled(const SpilledPage& page, const Scan& scan) const {
-    std::unique_lock lock(mutex_);
-    const SpilledPage::Run likely = latest_run_;
-    lock.unlock();
-    const SpilledPage::Run run = page.run_with(*store_, scan.first, scan.last, likely);
-    lock.lock();
-    latest_run_ = run;
-    lock.unlock();
-    return SpilledPage::scan(*store_, run, scan.first, scan.last, *scan.visit);
+Index::Bookmark Index::bookmark() const {
+    const std::scoped_lock lock(mutex_);
+    return bookmark_;
+}
+
+bool Index::scan_spilled(Bookmark mark, const Scan& scan) const {
+    const Store::Place before = mark.run.place;
+    mark.run = mark.page.run_with(*store_, scan.first, scan.last, mark.run);
+    if (mark.run.place.offset != before.offset || mark.run.place.size != before.size) {
+        const std::scoped_lock lock(mutex_);
+        bookmark_ = mark;
+    }
+    return decode_at(reader_->name(), mark.offset,
+                     [&] { return SpilledPage::scan(*store_, mark.run, scan.first, scan.last, *scan.visit); });
 }
 
 bool Index::walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const {
     if (store_ && parent.page.height == 1) {
         const FrameRef ref = ref_of_child(parent, position);
         if (const SpilledPage page = spilled_child(parent, position, ref); !page.empty()) {
-            return decode_at(reader_->name(), ref.offset, [&] { return scan_spilled(page, scan); });
+            const IndexEntries& leaves = parent.page.entries;
+            // Under another parent than the root, there may be a next leaf that begins anywhere.
+            const IndexKey last_end{&parent == root_.get() ? std::numeric_limits<std::int64_t>::max()
+                                                           : std::numeric_limits<std::int64_t>::min()};
+            return scan_spilled({.page = page,
+                                 .run = scan.likely,
+                                 .offset = ref.offset,
+                                 .first = leaves.key(position),
+                                 .end = position + 1 < leaves.size() ? leaves.key(position + 1) : last_end},
+                                scan);
         }
     }
     return walk(*child(parent, position), scan);
@@ -158,7 +172,14 @@ void Index::scan(const IndexKey& first, const IndexKey& last, const Visitor& vis
         }
         return;
     }
-    walk(*root_, {.first = first, .last = last, .backward = false, .visit = &visit});
+    // A merge asks each of its inputs for one field after the other, and those lie side by side.
+    const Bookmark mark = store_ ? bookmark() : Bookmark();
+    const Scan forward{.first = first, .last = last, .backward = false, .visit = &visit, .likely = mark.run};
+    if (!mark.page.empty() && mark.first <= first && last < mark.end) {
+        scan_spilled(mark, forward);
+    } else {
+        walk(*root_, forward);
+    }
 }
 
 void Index::scan_backward(const IndexKey& first, const IndexKey& last, const Visitor& visit) const {

@@ -58,6 +58,16 @@ private:
         SpilledPage page;
         bool was_read = false;
     };
+    /// Where a scan has been in a spilled leaf.
+    struct Bookmark {
+        SpilledPage page;
+        SpilledPage::Run run;
+        /// Of the leaf in its file.
+        std::uint64_t offset = 0;
+        /// No other leaf has keys from `first` up to `end`.
+        IndexKey first{};
+        IndexKey end{};
+    };
 
     [[nodiscard]] PagePointer read_page(const FrameRef& ref) const;
     [[nodiscard]] PagePointer child(const StoredPage& parent, std::size_t position) const;
@@ -65,7 +75,8 @@ private:
     void check_child(const StoredPage& parent, std::size_t position, const StoredPage& stored) const;
     /// Empty if the leaf is to be read in memory.
     [[nodiscard]] SpilledPage spilled_child(const StoredPage& parent, std::size_t position, const FrameRef& ref) const;
-    bool scan_spilled(const SpilledPage& page, const Scan& scan) const;
+    [[nodiscard]] Bookmark bookmark() const;
+    bool scan_spilled(Bookmark mark, const Scan& scan) const;
     bool walk_child(const StoredPage& parent, std::size_t position, const Scan& scan) const;
     void require_sequence(const std::function<const IndexKey*(Bytes&)>& next) const;
     bool walk(const StoredPage& stored, const Scan& scan) const;
@@ -83,7 +94,7 @@ private:
     mutable std::map<std::uint64_t, PagePointer> branches_;
     /// By the offsets of their parents.
     mutable std::map<std::uint64_t, std::vector<Leaf>> leaves_;
-    mutable SpilledPage::Run latest_run_;
+    mutable Bookmark bookmark_;
 };
 
 }  // namespace muster::container
