@@ -2,10 +2,11 @@
 
 #include <cli/invocation.hpp>
 
+#include <muster/record/settings.h>
 #include <muster/base/fail.hpp>
 #include <muster/base/io/module.hpp>
 #include <muster/formats/registry.hpp>
-#include <muster/record/settings.hpp>
+#include <muster/record/folder.hpp>
 
 #include <unistd.h>
 
@@ -96,9 +97,9 @@ Exit run_trace_record(Invocation& call) {
     if (!merged.empty()) {
         check_writable(fs::path(merged).parent_path());
     }
-    set_variable(record::folder_variable, fs::absolute(folder));
-    set_variable(record::merge_variable, merged);
-    set_variable(record::force_variable, force ? "1" : "");
+    set_variable(MUSTER_FOLDER_VARIABLE, fs::absolute(folder));
+    set_variable(MUSTER_MERGE_VARIABLE, merged);
+    set_variable(MUSTER_FORCE_VARIABLE, force ? "1" : "");
 
     std::vector<char*> words;
     for (std::string& word : command) {

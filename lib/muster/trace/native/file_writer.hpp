@@ -16,10 +16,11 @@ struct PreparedBlock {
 [[nodiscard]] MUSTER_INTERNAL std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level);
 
 /// Writes a raw or an ordered trace file, and adds the checkpoints. From one thread at a time.
-class FileWriter {
+class MUSTER_INTERNAL FileWriter {
 public:
     FileWriter(OutputFile& output, bool ordered, int level);
 
+    [[nodiscard]] std::uint64_t file_id() const { return writer_.place().file_id; }
     /// For an ordered file: all its definitions, before the first block.
     void write_all_definitions(const Definitions& all);
     /// For a raw file. Only add to them. What is new is written before the next block.

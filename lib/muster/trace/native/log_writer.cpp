@@ -2,6 +2,7 @@
 
 #include <muster/base/fail.hpp>
 #include <muster/container/checksum.hpp>
+#include <muster/trace/definitions.hpp>
 #include <muster/trace/matching/sequencer.hpp>
 #include <muster/trace/native/file_writer.hpp>
 #include <muster/trace/runs.hpp>
@@ -154,13 +155,8 @@ NameId LogWriter::name(const std::string& text, const std::string& colour, const
     return entry->second;
 }
 
-// Were every member to store an irregular list, a job's logs would grow with the square of its ranks.
 CommunicatorId LogWriter::define(Communicator communicator) {
-    constexpr std::size_t most_regular_ranges = 4;
-    if (communicator.members.ranges().size() + communicator.remote.ranges().size() > most_regular_ranges &&
-        communicator.members.lowest() != shared_->options.rank) {
-        communicator.members = communicator.remote = {};
-    }
+    leave_members_to_lowest(communicator, shared_->options.rank);
     std::vector<Communicator>& all = shared_->file.definitions().communicators;
     all.push_back(std::move(communicator));
     shared_->communicator_count = all.size();

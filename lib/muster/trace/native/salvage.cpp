@@ -22,10 +22,14 @@ std::size_t most_stand_ins(const File& file) {
 
 class Salvager {
 public:
-    Salvager(const Context& context, File& file) : context_(&context), file_(&file), names_(context) {}
+    Salvager(const Context& context, File& file, const journal::Snapshot* journal)
+        : context_(&context), file_(&file), journal_(journal), names_(context) {}
 
     Salvage run() {
         container::read_past_damage(file_->reader(), gaps_, [this](const Frame& frame) { note(frame); });
+        if (gaps_.empty() && journal_ != nullptr) {
+            return salvage(*context_, *file_);  // The log has been finished meanwhile.
+        }
         if (gaps_.empty()) {
             // The rebuilt index leads past unknown frames, and with no loss to report they must still be named.
             file_->scan_all_but_blocks();
@@ -42,12 +46,13 @@ public:
             file_->set_ordered(has_block_of_several_locations());
         }
         index_blocks();
+        Slice rest = read_journal();
         report();
         Slice leaves = all_leaves();
         catalogue().summary.include(summarise(leaves));
         file_->set_limits(catalogue().definitions);
         file_->use_index(std::move(indexer_.entries));
-        return {.catalogue = std::move(catalogue()), .leaves = std::move(leaves)};
+        return {.catalogue = std::move(catalogue()), .leaves = std::move(leaves), .rest = std::move(rest)};
     }
 
 private:
@@ -75,6 +80,9 @@ private:
     Catalogue& catalogue() { return indexer_.catalogue; }
 
     void note(const Frame& frame) {
+        if (journal_ != nullptr && frame.ref.end() > journal_->log_size()) {
+            return;
+        }
         if (frame.header.type == definitions_frame) {
             if (!gaps_.empty()) {
                 add_stand_ins(defined_before(frame.header.base));
@@ -88,6 +96,19 @@ private:
         } else if (frame.header.type == block_frame || gaps_.empty()) {
             found_.push_back({frame.ref, frame.header.type, gaps_.size()});
         }
+    }
+
+    [[nodiscard]] Slice read_journal() {
+        if (journal_ == nullptr) {
+            return {};
+        }
+        Definitions& definitions = catalogue().definitions;
+        auto [events, clocks] = journal_->decode(*context_, definitions, catalogue().summary);
+        for (const ClockPoint point : clocks) {
+            catalogue().clocks[definitions.locations.front().location.rank].push_back(point);
+        }
+        catalogue().summary.include(summarise(events));
+        return std::move(events);
     }
 
     // The file's id keeps them apart from other files' in a merge.
@@ -244,6 +265,7 @@ private:
 
     const Context* context_;
     File* file_;
+    const journal::Snapshot* journal_;
     NameQuota names_;
     std::vector<Gap> gaps_;
     std::array<Bounds, Losses::most_listed> bounds_;
@@ -262,6 +284,8 @@ private:
 
 }  // namespace
 
-Salvage salvage(const Context& context, File& file) { return Salvager(context, file).run(); }
+Salvage salvage(const Context& context, File& file, const journal::Snapshot* journal) {
+    return Salvager(context, file, journal).run();
+}
 
 }  // namespace muster::trace::native

@@ -189,19 +189,27 @@ private:
 
 class PatchedSource : public Source {
 public:
-    PatchedSource(std::unique_ptr<Source> source, Slice leaves)
-        : source_(std::move(source)), leaves_(std::move(leaves)) {}
+    PatchedSource(std::unique_ptr<Source> source, Slice added) : source_(std::move(source)), added_(std::move(added)) {}
 
     std::vector<Lane> lanes(const Window& window) override {
         std::vector<Lane> lanes = source_->lanes(window);
-        lanes.push_back(lane_of(leaves_));
+        lanes.push_back(lane_of(added_));
         return lanes;
     }
 
 private:
     std::unique_ptr<Source> source_;
-    Slice leaves_;
+    Slice added_;
 };
+
+// The same file with the size that it has now, which a running job's log has outgrown since it was listed.
+InputPointer looked_at_again(const InputPointer& input) {
+    const FileStatus status = status_of(input->name());
+    return status.type == FileStatus::Type::regular && status.identity == input->identity() &&
+                   status.size > input->size()
+               ? std::make_shared<InputFile>(input->name())
+               : input;
+}
 
 }  // namespace
 
@@ -216,10 +224,12 @@ std::optional<Part> open_unless_large(const Context& context, const InputPointer
     // A pipe cannot be opened again.
     most_bytes = input->is_pipe() ? UINT64_MAX : most_bytes;
     const auto held = input->hold();
+    std::optional<journal::Snapshot> journal;
     if (context.salvage) {
         input->spool(context.tmpdir);
+        journal = journal::Snapshot::beside(input->name());
     }
-    auto file = std::make_unique<File>(context, input, context.salvage);
+    auto file = std::make_unique<File>(context, context.salvage ? looked_at_again(input) : input, context.salvage);
     Part part{.name = input->name(), .format = "mtr", .is_merged = file->is_ordered()};
     // What the survey does not meet, `File::scan` names when the events are read.
     part.account.close();
@@ -231,23 +241,29 @@ std::optional<Part> open_unless_large(const Context& context, const InputPointer
     part.is_seekable = true;
     Salvage found;
     if (context.salvage) {
-        found = salvage(context, *file);
+        const container::Reader& reader = file->reader();
+        const bool goes_on = journal && !file->is_ordered() &&
+                             journal->continues(reader.header().file_id, input->size(), reader.file().size());
+        found = salvage(context, *file, goes_on ? &*journal : nullptr);
     } else if (std::optional<Catalogue> stored = file->read_catalogue_up_to(most_bytes)) {
         found.catalogue = std::move(*stored);
     } else {
         return std::nullopt;
     }
-    auto& [catalogue, leaves] = found;
+    auto& [catalogue, leaves, rest] = found;
     part.is_merged = file->is_ordered();
     if (file->is_ordered()) {
         part.source = std::make_unique<OrderedSource>(std::move(file), catalogue);
     } else {
         auto raw = std::make_unique<RawSource>(std::move(file), catalogue, part.account);
         raw->correct(leaves);
+        raw->correct(rest);
         part.source = std::move(raw);
     }
-    if (!leaves.empty()) {
-        part.source = std::make_unique<PatchedSource>(std::move(part.source), std::move(leaves));
+    for (Slice* added : {&leaves, &rest}) {
+        if (!added->empty()) {
+            part.source = std::make_unique<PatchedSource>(std::move(part.source), std::move(*added));
+        }
     }
     part.states_job = !part.is_merged && catalogue.definitions.job_size > 0;
     part.definitions = std::move(catalogue.definitions);

@@ -1,0 +1,7 @@
+pkg_check_modules(dw IMPORTED_TARGET libdw)
+if(NOT dw_FOUND)
+  message(STATUS "libdw was not found: recorded call sites will have no functions or lines")
+  return()
+endif()
+muster_add_module(lines module/lines.cpp)
+target_link_libraries(muster_lines PRIVATE PkgConfig::dw)
