@@ -9,6 +9,7 @@
 #include <muster/trace/merge/recovery.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/search.hpp>
+#include <muster/trace/text/diagnosis_printer.hpp>
 #include <muster/trace/text/listing.hpp>
 #include <muster/trace/text/statistics_printer.hpp>
 
@@ -89,7 +90,8 @@ void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {
         [&] { print_listing(trace, output, {}); },
         [&] {
             trace::Measurement found(trace, {}, trace::Pairs::summed);
-            print_statistics_json(found, trace.definitions(), output);
+            print_statistics_json(found, measure_sites(trace, {}), trace.definitions(), output);
+            print_diagnosis_json(trace::Diagnosis(trace, false), trace.definitions(), output);
         },
         [&] { search(trace, trace::Search::Side::before); },
         [&] { search(trace, trace::Search::Side::after); },

@@ -14,13 +14,14 @@ extern const Command trace_find;
 extern const Command trace_shift;
 extern const Command trace_sync;
 extern const Command trace_stats;
+extern const Command trace_stuck;
 extern const Command trace_diff;
 extern const Command trace_plot;
 extern const Command trace_record;
 
 [[nodiscard]] inline std::vector<Command> trace_commands() {
-    return {trace_ls,   trace_merge, trace_cat,  trace_extract, trace_find,  trace_shift,
-            trace_sync, trace_stats, trace_diff, trace_plot,    trace_record};
+    return {trace_ls,   trace_merge, trace_cat,   trace_extract, trace_find, trace_shift,
+            trace_sync, trace_stats, trace_stuck, trace_diff,    trace_plot, trace_record};
 }
 
 }  // namespace muster::cli

@@ -137,6 +137,19 @@ Sheet by_pair(Measurement& found) {
     return sheet;
 }
 
+Sheet by_site(const std::vector<SiteStatistics>& sites, const Definitions& definitions) {
+    return {"sites",
+            {Column::of_text("name"), Column::of_text("site"), Column::of_text("function"), Column::of_numbers("calls"),
+             Column::of_numbers("time"), Column::of_numbers("bytes")},
+            [&](const VisitRow& visit) {
+                for (const SiteStatistics& row : sites) {
+                    visit({definitions.names[row.name].text, only_if(!row.site.empty(), row.site),
+                           only_if(!row.function.empty(), row.function), count(row.calls), Duration{row.time},
+                           only_if(row.bytes.has_value(), count(row.bytes.value_or(0)))});
+                }
+            }};
+}
+
 std::string seconds_of(Duration duration) {
     return fmt::format("{}.{:09}", duration.nanoseconds / nanoseconds_per_second,
                        duration.nanoseconds % nanoseconds_per_second);
@@ -171,13 +184,7 @@ void write_member(JsonWriter& json, const std::string& key, const Cell& cell) {
     }
 }
 
-}  // namespace
-
-void print_statistics(Measurement& found, const Definitions& definitions, Grouping grouping, OutputFile& output,
-                      const TableOptions& options) {
-    const Sheet sheet = grouping == Grouping::name   ? by_name(found.statistics, definitions)
-                        : grouping == Grouping::rank ? by_rank(found)
-                                                     : by_pair(found);
+void print_sheet(const Sheet& sheet, OutputFile& output, const TableOptions& options) {
     Table table(output, sheet.columns, options);
     Rows rows(table);
     std::size_t count = 0;
@@ -194,7 +201,23 @@ void print_statistics(Measurement& found, const Definitions& definitions, Groupi
     table.finish();
 }
 
-void print_statistics_json(Measurement& found, const Definitions& definitions, OutputFile& output) {
+}  // namespace
+
+void print_statistics(Measurement& found, const Definitions& definitions, Grouping grouping, OutputFile& output,
+                      const TableOptions& options) {
+    print_sheet(grouping == Grouping::name   ? by_name(found.statistics, definitions)
+                : grouping == Grouping::rank ? by_rank(found)
+                                             : by_pair(found),
+                output, options);
+}
+
+void print_sites(const std::vector<SiteStatistics>& sites, const Definitions& definitions, OutputFile& output,
+                 const TableOptions& options) {
+    print_sheet(by_site(sites, definitions), output, options);
+}
+
+void print_statistics_json(Measurement& found, const std::optional<std::vector<SiteStatistics>>& sites,
+                           const Definitions& definitions, OutputFile& output) {
     const Statistics& statistics = found.statistics;
     std::string text;
     JsonWriter json(text);
@@ -210,7 +233,14 @@ void print_statistics_json(Measurement& found, const Definitions& definitions, O
     write_member(json, "backward", only_if(matches, count(traffic.backward)));
     write_member(json, "unclosed", only_if(scope.states, count(statistics.unclosed)));
     json.key("stray_leaves").number(statistics.stray_leaves);
-    for (const Sheet& sheet : {by_name(found.statistics, definitions), by_rank(found), by_pair(found)}) {
+    std::vector<Sheet> sheets;
+    sheets.push_back(by_name(found.statistics, definitions));
+    sheets.push_back(by_rank(found));
+    sheets.push_back(by_pair(found));
+    if (sites) {
+        sheets.push_back(by_site(*sites, definitions));
+    }
+    for (const Sheet& sheet : sheets) {
         json.key(sheet.key).begin_array();
         sheet.for_each_row([&](const std::vector<Cell>& row) {
             json.begin_object();
