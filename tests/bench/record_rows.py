@@ -1,4 +1,4 @@
-"""The benchmark's row for trace record."""
+"""The benchmark's rows for trace record."""
 
 import re
 import shutil
@@ -10,10 +10,10 @@ MESSAGES = 1_000_000
 EVENTS = 6 * MESSAGES
 
 
-@row("T8", "time that record adds for each event")
+@row("T8", "time that record adds for each event, with call sites")
 def added_time(bench):
     if not shutil.which("eztrace"):
-        return Result("EZTrace, the baseline, is not installed", "1x", None)
+        return Result("EZTrace, the baseline, is not installed", "0.8x", None)
 
     # The program times its own loop, so that launching and what a tool leaves for the end do not count.
     def seconds(tool):
@@ -24,4 +24,19 @@ def added_time(bench):
     rounds = [[seconds(tool) for tool in tools] for _ in range(bench.runs + 1)][1:]
     bare, *recorded = map(statistics.median, zip(*rounds))
     ours, theirs = ((total - bare) / EVENTS * 1e9 for total in recorded)
-    return Result(f"{ours:.0f} ns, {ours / theirs:.2f}x EZTrace's {theirs:.0f} ns", "1x", ours <= theirs)
+    return Result(f"{ours:.0f} ns, {ours / theirs:.2f}x EZTrace's {theirs:.0f} ns", "0.8x", ours <= 0.8 * theirs)
+
+
+def growth_row(name, job, way):
+    def measure(bench):
+        line = "mpirun -n 1 muster trace record -o out/logs -- record-awkward {} {}"
+        large, small, launch = bench.compare(*(line.format(way, count) for count in (400_000, 40_000, 0)))
+        growth = (large.seconds - launch.seconds) / (small.seconds - launch.seconds)
+        return Result(f"{growth:.1f}x the time, after {launch.seconds * 1e3:.0f} ms of launch", "13x", growth <= 13,
+                      large, small, "a tenth")
+    row(name, job)(measure)
+
+
+growth_row("S40", "record 400,000 tags behind a forgotten wildcard", "forgotten_wildcard")
+growth_row("S41", "record as many wildcards, completed last first", "pool")
+growth_row("S42", "record as many freed receives", "many_freed")

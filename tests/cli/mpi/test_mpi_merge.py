@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from conftest import ROOT, Shell
+from conftest import BIN, ROOT, Shell
+from mpi_libraries import Mpi
 
 PROCESSES = (1, 2, 3, 5, 8, 13)
 PLANS = ("--plan tree --fan-in 2", "--plan tree --fan-in 4", "--plan slices")
@@ -124,3 +125,13 @@ def test_the_slurm_script_merges_both_halves(sh, pieces):
     assert events(sh, "run/run.mtr") == events(sh, "run/log.*.mtr")
     sh("muster array extract run/run.mar -o out.npy")
     assert np.array_equal(np.load(sh.folder / "out.npy"), pieces[1])
+
+
+@pytest.mark.skipif(not (BIN.parent / "tests/muster-mpich").exists(), reason="built without MPICH")
+def test_it_merges_under_mpich_too(sh, data):
+    mpirun = Mpi("mpich").run
+    for plan in ("tree", "slices"):
+        sh(f"{mpirun} -n 2 muster-mpich trace merge {{}} --plan {plan} -f -o run.mtr", data / "clog2/comms6/ranks")
+        assert sh("muster trace cat run.mtr") == sh("muster trace cat {}", data / "clog2/comms6/ranks")
+    sh(f"{mpirun} -n 2 muster-mpich array merge {{}}/*.nc.* -o run.mar", data / "fms")
+    sh("muster array extract run.mar -v temp -o temp.npy && cmp temp.npy {}", data / "fms/expected/temp.npy")

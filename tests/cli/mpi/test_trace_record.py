@@ -1,11 +1,13 @@
 """trace record, on programs whose traffic is known."""
 
 import collections
+import json
 import re
 import shutil
 
 import pytest
 from conftest import BIN, Shell, records_plain_programs
+from mpi_libraries import ALL, DEBIANS, calls, events, instants, line_of, messages, mpi_fixture, under  # noqa: F401
 from otf2_listing import records
 from test_staging import start, wait_until
 
@@ -17,71 +19,117 @@ def record(sh, ranks, program, options="", **expected):
     return sh.run(f"mpirun -n {ranks} muster trace record -o logs {options} -- {program}", **expected)
 
 
-def events(sh, options="", source="logs", **expected):
-    columns = "time,rank,thread,kind,name,peer,tag,bytes,comm,seq,op,begin,value,attrs"
-    return sh.rows(f"muster trace cat {source} --columns {columns} {options}", **expected)
+def record_under(sh, mpi, ranks, source, arguments=""):
+    return sh.run(mpi.recording(ranks, f"{mpi.compile(sh, source)} {arguments}"))
 
 
-def calls(rows):
-    return collections.Counter(row["name"] for row in rows if row["kind"] == "enter")
-
-
-def messages(rows):
-    """Sorted (sender, receiver, tag, bytes), once each send is seen to have a later receive of its size."""
-    ends = {"send": {}, "recv": {}}
-    for row in rows:
-        if row["kind"] in ends:
-            pair = (row["rank"], row["peer"]) if row["kind"] == "send" else (row["peer"], row["rank"])
-            key = (*pair, row["tag"], row["comm"], row["seq"])
-            assert key not in ends[row["kind"]]
-            ends[row["kind"]][key] = row
-    assert ends["send"].keys() == ends["recv"].keys()
-    for key, send in ends["send"].items():
-        receive = ends["recv"][key]
-        assert send["bytes"] == receive["bytes"]
-        assert int(send["time"].replace(".", "")) <= int(receive["time"].replace(".", ""))
-    return sorted((*map(int, key[:3]), int(send["bytes"])) for key, send in ends["send"].items())
-
-
-def test_every_way_to_send_and_receive_is_logged_once(sh):
-    assert record(sh, 2, "record-messages every-way").stderr == ""
+@under(ALL)
+@records_plain_programs
+def test_every_way_to_send_and_receive_is_logged_once(sh, mpi):
+    assert "muster" not in record_under(sh, mpi, 2, "messages.c", "every-way").stderr
     rows = events(sh)
     sent = [(1, 1), (1, 2), (1, 3), (1, 4), (2, 5), (2, 5), (2, 5), (3, 6), (4, 7), (4, 8), (5, 9)]
     assert messages(rows) == [(0, 1, 3, 10)] + [(1, 0, *message) for message in sent]
-    assert [row["name"] for row in rows if row["kind"] == "instant"] == ["cancelled receive"]
-    assert 0 < calls(rows)["MPI_Iprobe"] + calls(rows)["MPI_Test"] < 1000
+    assert sorted(instants(rows)) == ["MPI_Recv_init"] * 3 + ["MPI_Send_init"] * 3 + ["cancelled receive"]
+    assert sum(json.loads(row["attrs"])["polls"] for row in rows
+               if (row["kind"], row["name"]) in (("leave", "MPI_Iprobe"), ("leave", "MPI_Test"))) == 200000
+    assert calls(rows)["MPI_Iprobe"] + calls(rows)["MPI_Test"] < 50
 
 
-def test_wildcards_are_numbered_as_posted_however_they_complete(sh):
-    record(sh, 3, "record-messages wildcards")
+@under(DEBIANS)
+@records_plain_programs
+def test_wildcards_are_numbered_as_posted_however_they_complete(sh, mpi):
+    record_under(sh, mpi, 3, "messages.c", "wildcards")
     rows = events(sh)
     assert messages(rows) == sorted((sender, 0, step % 2, step * 12 + at + (0 if at % 2 else 100000))
                                     for sender in (1, 2) for step in range(100) for at in range(6))
 
 
-def test_a_receive_behind_a_forgotten_wildcard_keeps_its_partner(sh):
+def test_a_receive_behind_a_forgotten_wildcard_keeps_its_partner_and_its_time(sh):
     record(sh, 2, "record-messages late")
-    assert messages(events(sh)) == [(1, 0, 0, 1), (1, 0, 0, 2)]
+    rows = events(sh)
+    assert messages(rows) == [(1, 0, 0, 1), (1, 0, 0, 2)]
+    own = [row["name"] or row["bytes"] for row in rows if row["rank"] == "0" and row["kind"] in ("enter", "recv")]
+    assert own == ["MPI_Init_thread", "MPI_Irecv", "MPI_Recv", "2", "MPI_Wait", "1", "MPI_Finalize"]
 
 
-def test_each_thread_has_its_own_events(sh):
-    record(sh, 2, "record-messages threads")
+@under(DEBIANS)
+@records_plain_programs
+def test_each_thread_has_its_own_events(sh, mpi):
+    record_under(sh, mpi, 2, "messages.c", "threads")
     rows = events(sh)
     assert messages(rows) == [(1, 0, tag, size) for tag in range(3) for size in range(200)]
     assert collections.Counter(row["thread"] for row in rows if row["kind"] == "recv") == dict.fromkeys("123", 200)
 
 
 @pytest.mark.parametrize("binding", ["mpif", "mpi", "f08"])
+@under(ALL)
 @records_plain_programs
-def test_fortran_is_logged_once(sh, binding):
-    if not (PROGRAMS / f"record-ring-{binding}").exists():
-        pytest.skip("built without Fortran")
-    record(sh, 3, f"record-ring-{binding}")
+def test_fortran_is_logged_once_and_at_its_own_lines(sh, mpi, binding):
+    if mpi.prefix and binding != "mpif":
+        pytest.skip("conda-forge's modules are for its own compiler")
+    line = mpi.compile(sh, "ring.F90", f"-DBINDING_{binding}")
+    assert sh(mpi.recording(3, line)) == sh(f"{mpi.run} -n 3 {line}") == "3\n" * 3
     rows = events(sh)
     assert messages(rows) == [(rank, (rank - 1) % 3, 7, 80) for rank in range(3) for _ in range(5)]
     assert calls(rows) == dict(MPI_Init=3, MPI_Comm_split=3, MPI_Irecv=15, MPI_Isend=15, MPI_Waitall=15,
                                MPI_Allreduce=3, MPI_Finalize=3)
     assert [row["bytes"] for row in rows if row["kind"] == "collective"] == ["24"] * 3
+    sites = sh.rows("muster trace stats logs --by site --name MPI_Irecv --name MPI_Isend --name MPI_Allreduce")
+    assert sorted((row["name"], row["site"], row["function"], row["calls"], row["bytes"]) for row in sites) == [
+        (name, line_of("ring.F90", name), "ring", *rest)
+        for name, *rest in [("MPI_Allreduce", "3", "72"), ("MPI_Irecv", "15", ""), ("MPI_Isend", "15", "1200")]]
+
+
+def test_a_message_is_linked_to_its_posting_and_to_its_wait(sh):
+    record(sh, 4, "record-hangs none")
+    rows = [(row["kind"], row["name"], json.loads(row["attrs"] or "{}")) for row in events(sh, "--rank 1")][4:13]
+    for _, _, attributes in rows:
+        attributes.pop("site", None), attributes.pop("function", None)
+    assert rows == [
+        ("enter", "MPI_Irecv", dict(peer=0, tag=5, comm="world", request=1)), ("leave", "MPI_Irecv", {}),
+        ("enter", "MPI_Isend", dict(request=2)), ("send", "", {}), ("leave", "MPI_Isend", {}),
+        ("enter", "MPI_Waitall", dict(requests=[1, 2])), ("recv", "", dict(request=1)),
+        ("leave", "MPI_Waitall", dict(completed=[2])), ("enter", "MPI_Allreduce", dict(comm="world"))]
+    for output in ("run.otf2", "run.json", "run.jsonl"):
+        sh(f"muster trace merge logs -o {output} --verify")
+        assert sh(f"muster trace stats {output} --by site") == sh("muster trace stats logs --by site")
+
+
+def test_the_log_names_its_job_and_its_communicators(sh):
+    sh("SLURM_JOB_ID=4711 mpirun --mca ras ^slurm --mca plm ^slurm -n 4 muster trace record -o logs -- "
+       "record-hangs 'no way'")
+    listing = json.loads(sh("muster trace ls logs --json"))
+    assert (listing["attributes"]["command"], listing["attributes"]["job"]) == (["record-hangs", "no way"], "4711")
+    assert [(one["name"], one["members"]) for one in listing["communicators"]] == [
+        ("", "0-3"), ("pair", "0,2"), ("pair", "1,3")]
+
+
+@pytest.mark.parametrize("options, site, function", [
+    ("", line_of("calls.c", "MPI_Send"), "main"),
+    ("-no-pie -gdwarf-4", line_of("calls.c", "MPI_Send"), "main"),
+    ("-g0", r"main\+0x[0-9a-f]+", "main"),
+    ("-s", r"calls\+0x[0-9a-f]+", "")])
+@under(["openmpi"])
+@records_plain_programs
+def test_a_site_says_as_much_as_the_program_does(sh, mpi, options, site, function):
+    sh(mpi.recording(1, mpi.compile(sh, "calls.c", options) + " 3"))
+    mpi.compile(sh, "calls.c", output="with-lines")
+    sh("rm calls")
+    (row,) = sh.rows("muster trace stats logs --by site --name MPI_Send")
+    assert re.fullmatch(site, row["site"]) and (row["function"], row["calls"], row["bytes"]) == (function, "3", "12")
+    if options == "-s":
+        address = hex(int(row["site"].split("+")[1], 16) - 1)
+        assert line_of("calls.c", "MPI_Send") in sh(f"addr2line -s -e with-lines {address}")
+
+
+def test_a_run_of_empty_polls_is_one_state_unless_work_lies_between(sh):
+    record(sh, 1, "record-awkward polls")
+    polls = [(row["name"], json.loads(row["attrs"] or "{}").get("polls")) for row in events(sh, "--kind leave")
+             if row["name"] in ("MPI_Test", "MPI_Iprobe")]
+    assert polls == [("MPI_Test", 30), ("MPI_Iprobe", 1), ("MPI_Iprobe", 1), ("MPI_Iprobe", 1), ("MPI_Test", None)]
+    # The program sleeps 2 ms after each.
+    assert float(sh.rows("muster trace stats logs --name MPI_Test")[0]["inclusive"]) > 29 * 0.002
 
 
 @pytest.fixture(scope="module")
@@ -153,9 +201,8 @@ def test_members_agree_on_every_kind_of_communicator(four_ranks):
 
 
 def test_file_calls_have_the_bytes_that_they_moved(four_ranks):
-    assert [(row["name"], row["attrs"]) for row in four_ranks if row["attrs"] and "File" in row["name"]] == [
-        ("MPI_File_write_at_all", '{"bytes":40}'), ("MPI_File_read_at", '{"bytes":8}'),
-        ("MPI_File_iread_at", '{"bytes":12}')] * 4
+    assert [(row["name"], json.loads(row["attrs"])["bytes"]) for row in four_ranks if "bytes" in row["attrs"]] == [
+        ("MPI_File_write_at_all", 40), ("MPI_File_read_at", 8), ("MPI_File_iread_at", 12)] * 4
 
 
 def test_a_program_adds_states_and_counters_and_runs_without_them(sh, four_ranks):
@@ -164,15 +211,6 @@ def test_a_program_adds_states_and_counters_and_runs_without_them(sh, four_ranks
         ("enter", "all", ""), ("enter", "collectives", ""), ("leave", "collectives", ""),
         ("counter", "residual", "1.5"), ("leave", "all", "")]
     sh("mpirun -n 4 record-collectives")
-
-
-@pytest.mark.parametrize("ending, status, last", [("hang", 137, "MPI_Recv"), ("abort", 7, "MPI_Abort"),
-                                                  ("exit", 7, "MPI_Barrier")])
-def test_a_rank_that_ends_badly_leaves_its_log(sh, ending, status, last):
-    record(sh, 1, f"record-endings {ending}", status=status)
-    assert "rank-0.mtr" in sh.fails("muster trace cat logs")
-    rows = events(sh, "--salvage", status=1)
-    assert (calls(rows)["MPI_Barrier"], rows[-1]["name"]) == (10, last)
 
 
 def test_an_exit_handler_may_finalize(sh):
@@ -185,12 +223,18 @@ def test_a_forked_child_leaves_the_log_alone(sh):
     assert calls(events(sh)) == dict(MPI_Init=2, MPI_Barrier=20, MPI_Finalize=2)
 
 
-def test_a_failed_write_stops_the_log_and_not_the_job(sh):
-    result = record(sh, 2, "record-endings full", "--merge run.mtr")
-    assert result.stdout == "done\ndone\n"
-    assert result.stderr.count("rank 1 runs on without logging") == 1
-    assert "run.mtr is not written" in result.stderr and not (sh.folder / "run.mtr").exists()
-    assert calls(events(sh, "--salvage --rank 0", status=1))["MPI_Finalize"] == 1
+@under(["mpich"])
+@records_plain_programs
+def test_logs_on_other_hosts_are_merged_too(sh, mpi):
+    # MPICH takes these ranks for two hosts, and each finds its own folder under the same path.
+    program = mpi.compile(sh, "calls.c")
+    (sh.folder / "rank.sh").write_text("mkdir $PMI_RANK; cd $PMI_RANK\nexec muster trace record -o /proc/self/cwd/logs "
+                                       f"--merge {sh.folder}/run.mtr -- ../{program} 100000\n")
+    sh(f"MPIR_CVAR_NUM_CLIQUES=2 {mpi.run} -n 2 sh rank.sh")
+    assert (sh.folder / "1/logs/rank-1.mtr").stat().st_size > 2 ** 17
+    sh("muster trace merge 0/logs 1/logs -o again.mtr && muster trace diff run.mtr again.mtr")
+    assert [row["sent"] for row in sh.rows("muster trace stats run.mtr --by rank")] == ["100000"] * 2
+    assert not list(sh.folder.glob(".*"))
 
 
 def test_an_earlier_run_is_kept_or_removed_whole(sh):

@@ -37,7 +37,7 @@ def run_main_job(sh, prefix, data):
         mpirun -n 2 muster trace record -o logs -- {BIN.parent}/tests/record-calls 10; muster check logs"""
     loaded = set(re.findall(r"calling init: (\S*muster\S*)", sh.run(f"export LD_DEBUG=files; {job}").stderr))
     assert {os.path.basename(path) for path in loaded} >= {
-        "blosc.so", "hdf5.so", "inflate.so", "otf2.so", "perfetto.so", "plot.so", "record.so"}
+        "blosc.so", "hdf5.so", "inflate.so", "otf2.so", "perfetto.so", "plot.so", "record.so", "lines.so"}
     assert not [path for path in loaded if os.path.realpath(path).startswith(str(BIN.parent))]
     np.testing.assert_array_equal(np.load(sh.folder / "temp.npy"), np.load(data / "fms/expected/temp.npy"))
 

@@ -48,6 +48,7 @@ def files(tmp_path_factory):
     sh = Shell(tmp_path_factory.mktemp("files"))
     write_ocean(sh.folder / "restart.nc")
     write_events(sh.folder / "events.csv")
+    (sh.folder / "hung.jsonl").write_text('{"time": 1, "rank": 0, "kind": "enter", "name": "MPI_Recv"}\n')
     np.save(sh.folder / "part.npy", np.zeros((32, 64)))
     np.zeros((32, 32)).tofile(sh.folder / "part.bin")
     for rank in range(64):
@@ -67,7 +68,8 @@ def files(tmp_path_factory):
         for rank in 0 1; do muster trace extract run.mtr --rank $rank -o profiles/$rank.json; done
         cp log.*.mtr logs; ln -s $(command -v heat) sim; printf '#!/bin/sh\\nexec record-calls 10\\n' >app; chmod +x app
         cp -r $data/clog2/comms6/ranks/* $data/hdf5/*.h5 $data/adios/adios2-bp5/run.bp $data/mitgcm/{{T.*,Depth}}/* .
-        cp $data/mitgcm/diag/* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs""")
+        cp $data/mitgcm/diag/* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs
+        mkdir hung; muster trace merge hung.jsonl -o hung/run.mtr""")
     return sh.folder
 
 

@@ -4,12 +4,18 @@ find_package(Threads REQUIRED)
 find_package(MPI COMPONENTS C)
 add_custom_target(record_programs)
 
-foreach(name messages collectives sizes endings calls)
+foreach(name messages collectives sizes endings calls awkward hangs newer)
   add_executable(record-${name} ${name}.c)
   target_include_directories(record-${name} PRIVATE ${PROJECT_SOURCE_DIR}/lib/include)
   target_link_libraries(record-${name} PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(record-${name} PRIVATE _GNU_SOURCE)
   add_dependencies(record_programs record-${name})
 endforeach()
+
+# The tests compile these themselves. It is only so that the linter finds their commands.
+add_library(record-others OBJECT EXCLUDE_FROM_ALL cancelling.c foreign.c tool.c)
+target_link_libraries(record-others PRIVATE MPI::MPI_C)
+target_compile_definitions(record-others PRIVATE _GNU_SOURCE)
 
 # A program that meets MPI only in a library that it opens.
 add_library(record-plugin MODULE calls.c)

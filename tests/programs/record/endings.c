@@ -1,17 +1,12 @@
-/* Ten barriers, and then the ending that the argument names. */
+/* Ten barriers, and then the ending that the first argument names. If it goes on, the second is a count of further
+ * calls. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static void die(int number) {
-    (void)number;
-    kill(getpid(), SIGKILL);
-}
 
 static void finalize(void) { MPI_Finalize(); }
 
@@ -23,9 +18,14 @@ int main(int argc, char** argv) {
         MPI_Barrier(MPI_COMM_WORLD);
     }
     if (strcmp(argv[1], "hang") == 0) {
-        (void)signal(SIGALRM, die);
-        alarm(2);
+        (void)fclose(fopen("waiting", "w"));
         MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    } else if (strcmp(argv[1], "signal") == 0) {
+        (void)raise((int)strtol(argv[2], NULL, 10));
+    } else if (strcmp(argv[1], "fault") == 0) {
+        *(volatile char*)argv[argc] = 0;
+    } else if (strcmp(argv[1], "error") == 0) {
+        MPI_Send(NULL, 0, MPI_BYTE, 99, 0, MPI_COMM_WORLD);
     } else if (strcmp(argv[1], "abort") == 0) {
         MPI_Abort(MPI_COMM_WORLD, 7);
     } else if (strcmp(argv[1], "exit") == 0) {
@@ -42,12 +42,9 @@ int main(int argc, char** argv) {
         while (access("go", F_OK) != 0) {
             usleep(10000);
         }
-    } else if (strcmp(argv[1], "full") == 0 && rank == 1) {
-        const struct rlimit limit = {4096, 4096};
-        setrlimit(RLIMIT_FSIZE, &limit);
-        for (int round = 0; round < 100000; ++round) {
-            MPI_Barrier(MPI_COMM_SELF);
-        }
+    }
+    for (long left = argc > 2 ? strtol(argv[2], NULL, 10) : 0; left > 0; --left) {
+        MPI_Barrier(MPI_COMM_SELF);
     }
     MPI_Finalize();
     puts("done");

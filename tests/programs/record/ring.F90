@@ -1,4 +1,4 @@
-! Each rank sends 5 messages of 80 bytes to the next, on a communicator in reverse order, and joins one sum.
+! Each rank sends 5 messages of 80 bytes to the next, on a communicator in reverse order, and prints a sum of ones.
 program ring
 #if defined(BINDING_f08)
   use mpi_f08
@@ -30,6 +30,6 @@ program ring
     call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
   end do
   call MPI_Allreduce(MPI_IN_PLACE, incoming, 3, MPI_DOUBLE_PRECISION, MPI_SUM, reversed, error)
-  if (nint(incoming(1)) /= ranks) stop 1
+  print '(i0)', nint(incoming(1))
   call MPI_Finalize(error)
 end program
