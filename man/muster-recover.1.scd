@@ -40,6 +40,9 @@ leaves, if kept, close nothing.
 *recover* closes the states that are open at the end in the same way. *--salvage*
 leaves those open, so that *muster trace find --at end* shows where each rank was.
 
+A log of *muster-trace-record*(1) gets its last calls from the journal beside it,
+if there is one.
+
 Names and clock measurements are stored twice. If both copies of a name are lost,
 its events are called "(lost name _N_)". If those of a measurement may be, that
 is reported, and *muster-trace-sync*(1) can repair the times.

@@ -11,8 +11,8 @@ muster-trace-record - log the MPI calls of an unmodified program
 # DESCRIPTION
 
 Preloads a library into _PROGRAM_ and becomes that program, so the exit status
-and the signals are its own. It may be in C, C++ or Fortran (mpif.h, *use mpi* or
-*use mpi_f08*), or a script that starts one. Each rank writes
+and the signals are its own. It may be in C, C++, Fortran (mpif.h, *use mpi* or
+*use mpi_f08*) or Python (mpi4py), or a script that starts one. Each rank writes
 _DIR_/rank-_N_.mtr, which every *muster trace* command reads. All get one id
 for the run; see *muster-traces*(7).
 
@@ -21,8 +21,9 @@ for the run; see *muster-traces*(7).
 	host.
 
 *--merge* _OUT_
-	Also merge the logs up a tree in MPI_Finalize, into the format that the
-	extension names. Keep _OUT_ outside _DIR_ if you will read _DIR_ as a whole.
+	Also merge the logs in MPI_Finalize, on the host of rank 0, into the format
+	that the extension names. Logs that this host cannot see are copied beside
+	_OUT_ meanwhile. Keep _OUT_ outside _DIR_ if you will read _DIR_ as a whole.
 
 *-f*, *--force*
 	Remove all the logs of an earlier run from _DIR_, and replace _OUT_. Without
@@ -30,23 +31,60 @@ for the run; see *muster-traces*(7).
 	that is still running, even with it, if the file system has locks. Should such
 	a job turn up only by MPI_Init, the program runs without being recorded.
 
+# WHICH MPI
+
+The program keeps its own MPI library, whether it links that or opens it later.
+muster has a recorder for each family whose headers were there when it was built:
+
+- Open MPI 3 to 5;
+- MPICH, and the libraries that share its interface: Cray MPICH, Intel MPI and
+  MVAPICH;
+- any other library that muster itself was built with.
+
+Under any other, the program runs untouched, and its first rank says so. The same
+holds for a program that starts only sessions, and never calls MPI_Init. Another
+tool on MPI's profiling interface, such as Darshan, still gets its calls.
+
 # WHAT IS LOGGED
 
 A call that communicates, waits, makes a communicator or does MPI-IO is a state.
-Local queries, such as MPI_Comm_rank, are left out. Threads are numbered in the
-order of their first calls.
+So is one that the program makes in a callback. Local queries, such as
+MPI_Comm_rank, are left out. A call with large counts, such as MPI_Send_c, has the
+name of its usual form. Threads are numbered in the order of their first calls.
+
+A call's enter has those of these attributes that apply:
+
+[[ *site*
+:< where the program made it: _FILE_:_LINE_; without debug information, _FUNCTION_+_OFFSET_; without symbols, _MODULE_+_OFFSET_
+|  *function*
+:  the function that holds the site
+|  *peer*, *tag*
+:  what it is to receive; a wildcard has none
+|  *comm*
+:  the key of the communicator, for a receive and for anything collective
+|  *request*
+:  the id of the request that it makes; an id is used again once its request has gone
+|  *requests*
+:  the ids that it waits for or tests; or their count, if there are more than 64
+
+A call that fails has the code as *error* on its leave. The trace's attributes have
+the *command* of rank 0 and the batch system's id for the *job*. Communicators keep
+the names that the program gives them. *muster trace ls* shows all three.
 
 Messages
-	A send is timed before its call, and a receive after the call that completes
-	it, with its true source, tag and size. Peers are world ranks. Messages are
-	numbered in the order of posting, so each receive is paired with its own send.
-	MPI_PROC_NULL gives no message, and a cancelled receive gives an instant. A
-	receive whose request was freed is logged when it is next seen to be complete.
+	A send is timed at the start of its call, and a receive after the call that
+	completes it, with its true source, tag and size, and its *request*. Peers are
+	world ranks. Messages are numbered in the order of posting, so each receive is
+	paired with its own send. A receive whose request was freed is logged when it
+	is next seen to be complete.
 
-	A receive's number may hang on an earlier wildcard that the program has not
-	completed. After half a second, or 4096 further events of its thread, such a
-	receive is put off until the number is known. Its attribute *late_ns* says by
-	how much.
+	MPI_PROC_NULL gives no message. Nor do the instants "failed send", "cancelled
+	send" and "cancelled receive".
+
+Requests
+	Each start of a persistent request is an instant, with the name of the call
+	that made it. A leave lists, as *completed*, the requests that ended in its
+	call without an event of their own, as those of sends do.
 
 Collectives
 	An event at completion has the time of the call, the root, and the bytes of
@@ -58,15 +96,20 @@ Collectives
 	neither.
 
 	A non-blocking collective has the attribute *request*, and so has the end of
-	the call that started it.
+	the call that started it. A persistent one has a communicator key of its own.
 
 MPI-IO
 	The end of a read or write has the attribute *bytes*: what was moved. For a
 	non-blocking one, an instant at its completion has it.
 
 Polls
-	Of the tests and probes that find nothing, each thread logs five a second. The
-	counter *idle polls* has the total at that time.
+	A run of tests and probes that find nothing is one state, with the name and
+	site of the first, and their count as *polls* on its leave. It includes a last
+	call of that name which finds something. Time in which the thread sleeps between
+	two polls belongs to the run, but more than 1 ms of computing ends it.
+
+MPI_Pcontrol(0) pauses a rank's logging, and MPI_Pcontrol(1) resumes it. Messages
+and collectives keep their numbers across the pause.
 
 # STATES AND COUNTERS OF YOUR OWN
 
@@ -90,13 +133,22 @@ does not finish has only the first measurement.
 
 # WHEN THINGS GO WRONG
 
-A thread of the recorder writes the log five times a second, also while the rank
-hangs in a call. MPI_Abort and *exit* write that rank's at once. Read the logs of
-a job that hangs or has died with *--salvage*.
+Each rank puts its calls into a mapped file, the _journal_
+_DIR_/.rank-_N_.mtr.journal. A helper process of its own, *write-log*, moves them
+to the log five times a second, and outlives it. If the helper is killed too,
+readers take the rest from the journal, so copy _DIR_ as a whole. Either way the
+log has every call that was entered. Where _DIR_ allows no mapped files, the
+journal is in memory, and only the helper can save it.
 
-If a write fails, as on a full disk, that rank says so once and runs on without
-logging, and _OUT_ is not written. Neither this nor a failed merge changes the exit
-status. A forked child logs nothing.
+Ask *muster-trace-stuck*(1) about a job that hangs or has died; other commands need
+*--salvage*. Its logs close with the instant "still running" or "ended", at the
+last moment when the rank was alive. That has the *signal* of a crash, or the
+*status* of an *exit*.
+
+If a write fails, as on a full disk, or the helper does not answer for a minute,
+that rank says so once and runs on without logging, and _OUT_ is not written.
+Neither this nor a failed merge changes the exit status. A forked child logs
+nothing.
 
 # EXIT STATUS
 
@@ -106,22 +158,23 @@ The program's; or 2 if it could not be started.
 
 ```
 mpirun -n 8 muster trace record -o logs --merge run.mtr -- ./app input.txt
-muster trace stats run.mtr --by pair
+muster trace stats run.mtr --by site
 ```
 
 # LIMITS
 
 - Record all the ranks of a job: MPI_Init waits for the others.
-- The program must link dynamically to the MPI library that muster was built
-  with. One that takes MPI's functions from *dlsym* on that library is not
-  recorded, and says so as it exits.
-- Spawned processes, MPI calls inside callbacks from MPI, and the calls that MPI 4
-  added are not logged. One-sided calls are states without messages.
-- A send that is cancelled with success stays in the log, followed by an instant.
-  Later messages with its peer and tag are then paired one off.
+- The program must call MPI through the dynamic linker. One that takes MPI's
+  functions from *dlsym* on that library is not recorded, and says so as it exits.
+- Spawned processes and partitioned messages are not logged. One-sided calls are
+  states without messages.
+- MPICH does not tell what MPI_Isendrecv has received. The size is then unknown,
+  and after a wildcard there, later receives that fit it have no partner.
 - Threads that use one peer, communicator and tag at the same moment have no order
   in MPI, so their messages may be paired crosswise.
+- A rank keeps 70 bytes for each peer and tag that it uses on a communicator.
 
 # SEE ALSO
 
-*muster*(1), *muster-traces*(7), *muster-trace-stats*(1), *muster-trace*(3)
+*muster*(1), *muster-traces*(7), *muster-trace-stuck*(1), *muster-trace-stats*(1),
+*muster-trace*(3)

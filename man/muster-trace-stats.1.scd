@@ -2,11 +2,11 @@ muster-trace-stats(1)
 
 # NAME
 
-muster-trace-stats - sum up time by name or rank, and messages between ranks
+muster-trace-stats - sum up time by name, rank or call site, and messages between ranks
 
 # SYNOPSIS
 
-*muster trace stats* [_options_] _IN_... [_FILTER_] [*--by* *name*|*rank*|*pair*]
+*muster trace stats* [_options_] _IN_... [_FILTER_] [*--by* *name*|*rank*|*pair*|*site*]
 
 # DESCRIPTION
 
@@ -32,9 +32,14 @@ from those around them.
 	For each *sender* and *receiver*: the *messages* and *bytes* sent, how many
 	were *received*, *unmatched* and *backward*.
 
+*--by* *site*
+	For each *name* and each *site* in the program that *muster-trace-record*(1)
+	has seen it called from: the *function*, the *calls*, their exclusive *time*,
+	and the *bytes* of the messages, collectives and transfers in them.
+
 *--json*
-	All three, as *names*, *ranks* and *pairs*, with each time also in
-	nanoseconds. The totals are *events*, *sent*, *received*, *bytes*, the matched
+	The first three, as *names*, *ranks* and *pairs*, and with *--by site* also
+	*sites*. Each time is also given in nanoseconds. The totals are *events*, *sent*, *received*, *bytes*, the matched
 	*messages*, *unmatched*, *backward*, *unclosed* and *stray_leaves*.
 
 A send or receive is _unmatched_ if its partner is not in the window, unless its
@@ -53,6 +58,7 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 ```
 muster trace stats run.mtr | head
 muster trace stats run.mtr --by rank --name 'MPI_*'
+muster trace stats run.mtr --by site | head
 ```
 
 # SEE ALSO
