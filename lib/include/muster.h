@@ -115,6 +115,10 @@ typedef struct {
 /* `options` may be NULL. */
 muster_status muster_writer_open(muster_writer** writer, const char* path, const muster_writer_options* options);
 muster_status muster_define(muster_writer* writer, const muster_variable* variable);
+/* Right after muster_define, one of these lets a float's values be rounded, so that they compress further: they may be
+ * off by at most `tolerance`, or keep `bits` of their mantissa. */
+muster_status muster_set_tolerance(muster_writer* writer, const char* name, double tolerance);
+muster_status muster_set_keepbits(muster_writer* writer, const char* name, int bits);
 muster_status muster_reshape(muster_writer* writer, const char* name, int axes, const int64_t* shape);
 muster_status muster_begin_step(muster_writer* writer, int64_t step);
 /* Writes the box of `shape` at `origin` (NULL: zeros). `values` have `size` bytes, and `ghost[axis]` further cells on

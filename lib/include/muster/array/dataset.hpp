@@ -32,6 +32,7 @@ struct JoinOptions {
 
 class Join;
 class RegionFinder;
+class Rounding;
 
 /// Several inputs, seen as one: their variables joined by name, and their steps by time or number.
 /// `formats::open_arrays` makes one. Copies are cheap, and share the open inputs. Safe on several threads at once.
@@ -69,6 +70,12 @@ struct Request {
     bool only_real_values = false;
     /// In the place of `steps`, as in "1990-02" or "1990/1995-06", separated by commas.
     std::string times;
+    /// "X" or "NAME=X", as `--tolerance` takes them: floats may be off by so much.
+    std::vector<std::string> tolerances;
+    /// "N" or "NAME=N", as `--keepbits` takes them: floats keep so many bits of their mantissa.
+    std::vector<std::string> keepbits;
+    /// The output is a .mar file. A tolerance then rounds in the way that suits its coding, and not that of others.
+    bool is_for_native = false;
 };
 
 /// As in NumPy: negative numbers count from the end, and `stop` is left out.
@@ -101,6 +108,8 @@ struct Choice {
     bool only_real_values = false;
     /// For muster's own use, where many regions are taken in turn.
     std::shared_ptr<const RegionFinder> finder;
+    /// For muster's own use: what is done to the values as they are read. Null if they stay exact.
+    std::shared_ptr<const Rounding> rounding;
 
     [[nodiscard]] bool drops(std::size_t axis) const { return !subscripts.empty() && subscripts[axis].is_index; }
 };

@@ -52,6 +52,11 @@ public:
     ~Writer();
 
     [[nodiscard]] VariableId define(const Definition& definition);
+    /// Lets the values of a float32 or float64 variable be off by at most `tolerance`, so that they compress further.
+    /// Call it right after `define`, with the same tolerance on every rank. See muster-rounding(7).
+    void set_tolerance(VariableId variable, double tolerance);
+    /// In the place of a tolerance: they are rounded to so many bits of mantissa.
+    void set_keepbits(VariableId variable, int bits);
     /// Changes the shape, from the next step in which the variable is put.
     void reshape(VariableId variable, const Coords& shape);
 
