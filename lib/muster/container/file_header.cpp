@@ -26,6 +26,9 @@ bool has_magic(ByteView head) {
     return length > 0 && (wrong == 0 || (wrong == 1 && length == magic.size() && binary));
 }
 
+// The version that is written, and the highest that is read.
+std::uint16_t version_of(FileKind kind) { return kind == FileKind::array ? 2 : 1; }
+
 const char* describe(FileKind kind) { return kind == FileKind::array ? "an array file" : "a trace"; }
 
 }  // namespace
@@ -38,7 +41,7 @@ bool is_sound_header(ByteView head) {
 Bytes encode(const FileHeader& header) {
     Bytes bytes(as_bytes(magic));
     put(bytes, static_cast<std::uint16_t>(header.kind));
-    put(bytes, FileHeader::current_version);
+    put(bytes, version_of(header.kind));
     put(bytes, header.flags);
     put(bytes, header.file_id);
     put(bytes, checksum(bytes));
@@ -72,14 +75,14 @@ FileHeader decode_header(ByteView head, const std::string& name, FileKind kind) 
     if (!is_sound_header(head)) {
         throw_damaged(name, 0, "the file's header fails its checksum");
     }
-    if (const auto version = load<std::uint16_t>(&head[version_at]); version > FileHeader::current_version) {
-        throw Error(Fault::too_new,
-                    fmt::format("{}: has format version {}, and this muster reads up to {}", name, version,
-                                FileHeader::current_version),
-                    "install a later release of muster");
-    }
     if (load<std::uint16_t>(&head[kind_at]) != static_cast<std::uint16_t>(kind)) {
         fail(Fault::wrong_format, "{}: is a muster file, but not {}", name, describe(kind));
+    }
+    if (const auto version = load<std::uint16_t>(&head[version_at]); version > version_of(kind)) {
+        throw Error(
+            Fault::too_new,
+            fmt::format("{}: has format version {}, and this muster reads up to {}", name, version, version_of(kind)),
+            "install a later release of muster");
     }
     return {
         .kind = kind, .flags = load<std::uint32_t>(&head[flags_at]), .file_id = load<std::uint64_t>(&head[file_id_at])};

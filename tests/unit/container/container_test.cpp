@@ -105,7 +105,7 @@ TEST_CASE("what a later release wrote is skipped if it may be, and otherwise cal
     CHECK(scan(file_of({unknown, frame_of("known")})).payloads == Texts{"known"});
 
     Bytes file(as_bytes(file_of({})));
-    file[10] = 2;
+    ++file[10];
     store(&file[24], checksum(ByteView(file).first(24)));
     CHECK(scan(std::string(as_text(file))).error.value().fault() == Fault::too_new);
     CHECK(scan(std::string(100, 'x')).error.value().fault() == Fault::wrong_format);
