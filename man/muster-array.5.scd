@@ -7,8 +7,9 @@ muster-array - the .mar file format
 # DESCRIPTION
 
 An array file is a *muster-container*(5) of kind 0x41 with no flags, and uses
-that page's encodings. *muster-arrays*(7) says what its variables mean. A variable
-frame's base is the variable's number, and every other frame's is 0.
+that page's encodings. *muster-arrays*(7) says what its variables mean. The base of
+a variable or origins frame is its number, and every other frame's is 0. This page
+describes version 2; VERSIONS says what version 1 lacks.
 
 [[ *type*
 :< *frame*
@@ -31,8 +32,11 @@ frame's base is the variable's number, and every other frame's is 0.
 |  21
 :  commit
 :  a section that holds a step
+|  22
+:  origins
+:  a section; origins are numbered from 1 as they come
 
-A variable comes before its directories, and a directory before its tiles. A
+Variables and origins come before their directories, and a directory before its tiles. A
 commit follows the last tile of all the directories before it. Those are of its
 step, or of constants. Steps ascend; a commit of no step commits constants
 alone. What has no commit is not part of the file.
@@ -73,7 +77,18 @@ directory
 	of the array which the file is about; a count and so many boxes of holes that
 	were accepted; the count of chunks. If there are chunks: the first one's
 	number, the element size, and then for each a box, the shape of its tiles,
-	and its writer's rank plus 1, or 0.
+	and its writer's rank plus 1, or 0. The number of their origins may follow.
+
+origins
+	Who wrote the cells of a merged field. First 0 and a list of boxes; or else the
+	number of an earlier record that has such a list. Then a file's name for each box:
+	how many of its first bytes are those of the name before, and a string with the rest.
+	An empty name stands for no file.
+
+	The list is the number of axes; a count of at most 262144; and for each box its
+	origin, its shape and a rank, which is -1 if there is none. A box's origin and rank
+	are signed differences from those of the box before, or from 0. A cell belongs to the first box
+	that holds it, and a box without axes holds all. The names have at most 32 MiB.
 
 A variable may have several directories at one step. Its chunks are numbered
 from 0 through all of them. They may overlap. Each block of a local variable is
@@ -88,9 +103,11 @@ elements of over 4 bytes.
 
 A tile's address is its variable, step, chunk and number. Its body is:
 
-. The _summary_: the zstd level that was asked for, and a blob with the least
-  and the greatest element. NaNs and the fill value are left out; the blob is
-  empty if nothing is left or the type has no order.
+. The _summary_: 32 plus the zstd level that was asked for; a blob with the least
+  and the greatest element; and the counts of NaNs, of infinities and of missing
+  cells. A cell with the bits of the fill value is missing, and nothing else. A
+  complex number is NaN or infinite if either part is. The blob leaves out NaNs and
+  missing cells, and is empty if nothing is left or the type has no order.
 . A byte for the codec: 1, sections.
 . A byte for the filter. With 0, one section follows: the elements in C order.
   With 1, a word size of 1, 2, 4 or 8 follows, then two lags, and then a section
@@ -116,8 +133,15 @@ each the one that lies so many earlier, if there is one, modulo the word's range
 :  its nth directory at that step
 |  3, variable, step, chunk, tile
 :  a byte 0 and the body; or a byte 1, the summary and a frame reference
+|  4, number
+:  the frame reference of those origins
 
 In keys and lists of steps, no step is -2^63.
+
+# VERSIONS
+
+Version 1 has no origins. Its summaries have the level without the 32, and no counts.
+So a frame can be read without knowing the version of its file.
 
 # SEE ALSO
 

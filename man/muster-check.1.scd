@@ -16,8 +16,8 @@ its writer was killed), *damaged* or *unreadable*. Standard error says where eac
 fault is, and what *muster-recover*(1) would keep.
 
 In a native file it verifies every checksum, decodes every tile and block, and
-compares the index, the catalogue, the checkpoints and the stored ranges with
-what the frames say. A file of another format is read in full. Most of those have
+compares the index, the catalogue, the checkpoints and each tile's range and counts
+with what the frames say. A file of another format is read in full. Most of those have
 no checksums, so a changed value that is still possible goes unnoticed.
 
 # OPTIONS

@@ -52,6 +52,17 @@ std::int64_t cell_position(const Box& box, const Coords& cell, const Coords& ind
     return position;
 }
 
+Box cell_at(const Box& box, const Coords& cell, std::int64_t position) {
+    Box found = box;
+    for (std::size_t axis = box.axes(); axis-- > 0;) {
+        const std::int64_t count = divide_up(box.shape[axis], cell[axis]);
+        found.origin[axis] += position % count * cell[axis];
+        found.shape[axis] = std::min(cell[axis], box.end(axis) - found.origin[axis]);
+        position /= count;
+    }
+    return found;
+}
+
 Coords tile_shape(const Coords& chunk, std::size_t element_size) {
     // Small tiles make thin regions quick, but each byte plane should be long enough to repay its Huffman table.
     const std::int64_t tile_size = std::int64_t{1} << (element_size <= 4 ? 17U : 18U);

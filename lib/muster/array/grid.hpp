@@ -20,6 +20,8 @@ MUSTER_INTERNAL void for_each_cell(const Box& box, const Coords& cell, const Box
 [[nodiscard]] MUSTER_INTERNAL std::int64_t cell_count(const Coords& shape, const Coords& cell);
 /// The position of the cell that holds `index`.
 [[nodiscard]] MUSTER_INTERNAL std::int64_t cell_position(const Box& box, const Coords& cell, const Coords& index);
+/// The cell at a position.
+[[nodiscard]] MUSTER_INTERNAL Box cell_at(const Box& box, const Coords& cell, std::int64_t position);
 
 /// The near-cubic tiles in which a chunk is stored. Their sides are powers of two, so that the tiles of evenly cut
 /// pieces are also tiles of the whole.

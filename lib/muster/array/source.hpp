@@ -1,6 +1,8 @@
 #pragma once
 
 #include <muster/array/model.hpp>
+#include <muster/array/origins.hpp>
+#include <muster/array/tile_summary.hpp>
 #include <muster/array/view.hpp>
 #include <muster/base/account.hpp>
 
@@ -22,6 +24,8 @@ struct Chunk {
     std::size_t element_size = 0;
     /// No writer gave these cells, such as those of masked land. They read as the fill value, or else as zeros.
     bool is_made_up = false;
+    /// In a merged file: the number of the `Source::origins` that tell who wrote its cells. Otherwise 0.
+    std::uint32_t origins = 0;
 };
 
 /// What one source has of one variable at one step.
@@ -59,6 +63,8 @@ struct Contents {
     bool has_whole_definitions = false;
     /// It is one step of a running job, whose times must not give it another number.
     bool is_live = false;
+    /// It came from a writer's memory, so its name is that of no file.
+    bool is_staged = false;
     /// The file has arrays that muster cannot read.
     bool lacks_arrays = false;
     /// Of all else that the file holds.
@@ -84,6 +90,9 @@ struct Series {
     std::vector<Step> steps;
     Bytes values;
 };
+
+/// Gets a tile's position in its chunk, and a summary that is valid during the call. Null means that nothing is known.
+using SummaryVisitor = std::function<void(std::int64_t, const TileSummary*)>;
 
 /// One file's arrays. Every call is safe on several threads at once.
 class MUSTER_INTERNAL Source {
@@ -115,6 +124,14 @@ public:
 
     /// Ranges laid end to end, as `value_range` takes them, if they are known without reading the chunk.
     [[nodiscard]] virtual std::optional<Bytes> stored_ranges(const ChunkAddress& /*address*/) const { return {}; }
+    /// Visits the chunk's grains from position `first` to `last`, or returns false if the format has no summaries.
+    /// Ranges are exact. So are counts, unless the values are recoded; then they may be too high.
+    virtual bool scan_summaries(const ChunkAddress& /*address*/, std::int64_t /*first*/, std::int64_t /*last*/,
+                                const SummaryVisitor& /*visit*/) const {
+        return false;
+    }
+    /// Reads what `Chunk::origins` refers to. Empty if it is lost.
+    [[nodiscard]] virtual Origins origins(const ChunkAddress& /*address*/) const { return {}; }
     /// If `box` is stored as one native tile of this `level`, appends its verified body to `out` and returns true.
     [[nodiscard]] virtual bool copy_tile(const ChunkAddress& /*address*/, const Box& /*box*/, int /*level*/,
                                          Bytes& /*out*/) const {

@@ -8,7 +8,6 @@ enum class FileKind : std::uint8_t { array = 'A', trace = 'T' };
 
 struct FileHeader {
     static constexpr std::size_t size = 32;
-    static constexpr std::uint16_t current_version = 1;
 
     FileKind kind = FileKind::array;
     /// Each kind gives these its own meaning.

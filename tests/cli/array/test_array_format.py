@@ -31,6 +31,10 @@ class Payload(io.BytesIO):
         code = self.varint() - 1
         return None if code < 0 else (code >> 1) ^ -(code & 1)
 
+    def signed(self):
+        code = self.varint()
+        return (code >> 1) ^ -(code & 1)
+
     def section(self):
         size, stored = self.varint(), self.blob()
         if len(stored) == size:
@@ -88,9 +92,12 @@ def read(path):
             read_directory(Payload(payload.section()), variables, arrays, chunks)
         elif kind in (19, 20):
             tile = chunks[payload.varint(), payload.step(), payload.varint()][payload.varint()]
-            _, extremes = payload.varint(), payload.blob()
+            assert payload.varint() >= 32
+            extremes, counts = payload.blob(), payload.varints(3)
             tile[...] = np.frombuffer(elements(payload, tile.nbytes), tile.dtype).reshape(tile.shape)
-            assert extremes == (b"" if tile.dtype.kind in "cS" else tile.min().tobytes() + tile.max().tobytes())
+            ends = [] if tile.dtype.kind in "cS" else [np.nanmin(tile), np.nanmax(tile)]
+            assert extremes == np.array(ends, tile.dtype).tobytes()
+            assert tile.dtype.kind == "S" or counts == [np.isnan(tile).sum(), np.isinf(tile).sum(), 0]
     return arrays
 
 
@@ -101,6 +108,7 @@ def test_the_manual_is_enough_to_read_a_file(sh, level):
     arrays = {"single": wave.astype("f4"), "double": wave, "short": (wave * 99).astype("i2"), "flag": wave > 9,
               "ramp": (z + y + x).astype("i8"),
               "complex": (wave + 1j / wave).astype("c8"), "scalar": np.uint8(7), "text": np.array([b"ab", b"c"])}
+    arrays["single"][3, 4, 5:9] = np.nan, np.inf, np.nan, -np.inf
     for name, array in arrays.items():
         np.save(sh.folder / f"{name}.npy", array)
     sh("muster array pack single.npy --name stepped --step=-3 -o stepped.mar")
@@ -109,4 +117,37 @@ def test_the_manual_is_enough_to_read_a_file(sh, level):
     found = read(sh.folder / "all.mar")
     assert found.keys() == expected.keys()
     for key, array in expected.items():
-        assert found[key].dtype == array.dtype and np.array_equal(found[key], array), key
+        assert found[key].dtype == array.dtype and found[key].tobytes() == array.tobytes(), key
+
+
+def read_origins(record, earlier):
+    """The boxes with their ranks, and the names of their files."""
+    if number := record.varint():
+        boxes = earlier[number - 1][0]
+    else:
+        axes, count = record.varints(2)
+        boxes, origin, rank = [], [0] * axes, 0
+        for _ in range(count):
+            origin, shape = [at + record.signed() for at in origin], record.varints(axes)
+            boxes.append((origin, shape, rank := rank + record.signed()))
+    names = [b""]
+    for _ in boxes:
+        names.append(names[-1][:record.varint()] + record.blob())
+    return boxes, names[1:]
+
+
+def test_the_manual_is_enough_to_name_the_writers(sh):
+    np.save(sh.folder / "piece.npy", np.zeros((2, 3)))
+    for step, rank in np.ndindex(2, 2):
+        sh(f"muster array pack piece.npy --name T --shape 2,6 --offset 0,{3 - 3 * rank} --step {step} --rank {rank}"
+           f" -o d{step}.{rank}.mar")
+    sh("muster array merge d*.mar -o all.mar")
+    origins, numbers = [], []
+    for kind, payload in frames((sh.folder / "all.mar").read_bytes()):
+        if kind == 22:
+            origins.append(read_origins(Payload(payload.section()), origins))
+        elif kind == 18:
+            numbers.append(payload.section()[-1])
+    assert numbers == [1, 2] and origins[0][0] is origins[1][0]
+    assert origins == [([([0, 3], [2, 3], 0), ([0, 0], [2, 3], 1)], [b"d%d.0.mar" % step, b"d%d.1.mar" % step])
+                       for step in range(2)]

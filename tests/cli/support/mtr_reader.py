@@ -56,7 +56,7 @@ def frame_at(data, offset):
 
 
 def frames(data):
-    assert data[:12] in (b"\x89MUSTER\nT\0\1\0", b"\x89MUSTER\nA\0\1\0")
+    assert data[:12] in (b"\x89MUSTER\nT\0\1\0", b"\x89MUSTER\nA\0\2\0")
     assert struct.unpack_from("<Q", data, 24)[0] == checksum(data[:24])
     offset = 32
     while offset < len(data):

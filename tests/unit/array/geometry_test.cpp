@@ -147,13 +147,15 @@ void check_range() {
     for (std::size_t at = 0; at < elements.size(); at += sizeof(T)) {
         values.push_back(load<T>(&elements[at]));
     }
-    std::erase_if(values, [](T value) { return std::isnan(value); });
+    ValueCounts counts;
+    counts.nans = static_cast<std::int64_t>(std::erase_if(values, [](T value) { return std::isnan(value); }));
     Bytes fill;
     if (!values.empty() && pick::coin()) {
         const T largest = std::ranges::max(values);
         fill = bytes_of(largest);
-        std::erase(values, largest);
+        counts.missing = static_cast<std::int64_t>(std::erase(values, largest));
     }
+    counts.infinities = std::ranges::count_if(values, [](T value) { return std::isinf(value); });
     Bytes expected;
     if (!values.empty()) {
         put(expected, std::ranges::min(values));
@@ -161,6 +163,7 @@ void check_range() {
     }
     for (const VectorCode code : {VectorCode::portable, best_vector_code()}) {
         expect(value_range(type_of<T>(), elements, fill, code) == expected, "the range");
+        expect(value_summary(type_of<T>(), elements, fill, code).counts == counts, "the counts");
     }
 }
 

@@ -15,6 +15,8 @@ constexpr std::uint8_t zstd_codec = 1;
 constexpr std::uint8_t no_filter = 0;
 constexpr std::uint8_t plane_filter = 1;
 constexpr int highest_level = 22;
+// Added to the level, so that a tile can be read without knowing its file's version.
+constexpr unsigned has_counts = 32;
 // Below this, the planes' own framing eats what they could save.
 constexpr std::size_t least_worth_filtering = 256;
 
@@ -65,6 +67,14 @@ void put_plane(Bytes& out, ByteView plane, int level) {
     }
 }
 
+void put_summary(Bytes& out, int level, const ValueSummary& values) {
+    put_varint(out, level + has_counts);
+    put_blob(out, values.range);
+    for (const std::int64_t count : {values.counts.nans, values.counts.infinities, values.counts.missing}) {
+        put_varint(out, count);
+    }
+}
+
 void get_plane(ByteReader& reader, ByteSpan into) {
     const container::Section section(reader, into.size());
     section.copy_to(into.first(section.size()));
@@ -86,8 +96,7 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
     const ByteView elements = cells.gather(gathered);
     constexpr std::size_t framing = 128;
     out.reserve(out.size() + elements.size() + framing);
-    put_varint(out, level);
-    put_blob(out, value_range(type, elements, fill));
+    put_summary(out, level, value_summary(type, elements, fill));
     out.push_back(zstd_codec);
     if (level == 0 || type.is_text() || type.kind == Kind::boolean || elements.size() < least_worth_filtering) {
         out.push_back(no_filter);
@@ -108,7 +117,15 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
 }
 
 TileSummary get_tile_summary(ByteReader& reader) {
-    return {.level = static_cast<int>(reader.varint_up_to(highest_level, "a tile's level")), .range = reader.blob()};
+    const std::uint64_t head = reader.varint_up_to(has_counts + highest_level, "a tile's level");
+    TileSummary summary{.level = static_cast<int>(head % has_counts), .range = reader.blob()};
+    if (head >= has_counts) {
+        const auto count = [&] {
+            return static_cast<std::int64_t>(reader.varint_up_to(INT32_MAX, "a count of cells"));
+        };
+        summary.counts = {.nans = count(), .infinities = count(), .missing = count()};
+    }
+    return summary;
 }
 
 void decode_tile(ByteView body, ByteSpan elements) {

@@ -2,17 +2,11 @@
 
 // A tile's body: a summary, which the index repeats, and then the elements. These calls are safe on any thread.
 
+#include <muster/array/tile_summary.hpp>
 #include <muster/array/view.hpp>
 #include <muster/base/bytes.hpp>
 
 namespace muster::array {
-
-struct TileSummary {
-    /// The zstd level that was asked for.
-    int level = 0;
-    /// As `value_range` gives it.
-    ByteView range;
-};
 
 /// Appends the body of a tile with these `cells`.
 void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& cells, int level);

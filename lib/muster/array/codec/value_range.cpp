@@ -47,11 +47,48 @@ std::pair<Word, Word> key_range(const std::uint8_t* data, std::size_t count, Wor
 }
 
 template <class Word, Kind kind>
-Bytes range_of(ByteView elements, ByteView fill, VectorCode code) {
+ValueCounts count_words(const std::uint8_t* data, std::size_t count, Word fill, Word has_fill) {
+    // Sums that are as wide as the words vectorise best, and a block does not overflow them.
+    using Sum = std::make_unsigned_t<Word>;
+    constexpr std::size_t block = sizeof(Word) == 1 ? 128 : 16384;
+    ValueCounts counts;
+    for (std::size_t first = 0; first < count; first += block) {
+        const std::size_t end = std::min(first + block, count);
+        Sum nans = 0;
+        Sum infinities = 0;
+        Sum missing = 0;
+        for (std::size_t i = first; i < end; ++i) {
+            const auto bits = load<Word>(data + i * sizeof(Word));
+            const auto skip = static_cast<Word>(bits == fill ? has_fill : 0);
+            missing += static_cast<Sum>(skip & 1);
+            if constexpr (kind == Kind::real) {
+                const auto magnitude = static_cast<Word>(bits & std::numeric_limits<Word>::max() & ~skip);
+                nans += static_cast<Sum>(magnitude > infinity_bits<Word>());
+                infinities += static_cast<Sum>(magnitude == infinity_bits<Word>());
+            }
+        }
+        counts += {static_cast<std::int64_t>(nans), static_cast<std::int64_t>(infinities),
+                   static_cast<std::int64_t>(missing)};
+    }
+    return counts;
+}
+
+// `counts` may be null.
+template <class Word, Kind kind>
+Bytes range_of(ByteView elements, ByteView fill, VectorCode code, ValueCounts* counts) {
     const std::size_t count = elements.size() / sizeof(Word);
     const Word fill_bits = fill.empty() ? Word{0} : load<Word>(fill.data());
     const auto has_fill = static_cast<Word>(fill.empty() ? 0 : -1);
     auto keys = run_as<key_range<Word, kind, false>>(code, elements.data(), count, fill_bits, has_fill);
+    bool has_any_to_count = !fill.empty() && keys.first <= order_key<Word, kind>(fill_bits) &&
+                            order_key<Word, kind>(fill_bits) <= keys.second;
+    if constexpr (kind == Kind::real) {
+        has_any_to_count =
+            has_any_to_count || keys.second >= infinity_bits<Word>() || keys.first <= ~infinity_bits<Word>();
+    }
+    if (counts != nullptr && has_any_to_count) {
+        *counts = run_as<count_words<Word, kind>>(code, elements.data(), count, fill_bits, has_fill);
+    }
     // What is to be left out matters only if it turns up at either end.
     const auto is_left_out = [&](Word key) {
         const Word bits = order_key<Word, kind>(key);
@@ -74,17 +111,17 @@ Bytes range_of(ByteView elements, ByteView fill, VectorCode code) {
 }
 
 template <Kind kind>
-Bytes range_by_size(std::size_t size, ByteView elements, ByteView fill, VectorCode code) {
+Bytes range_by_size(std::size_t size, ByteView elements, ByteView fill, VectorCode code, ValueCounts* counts) {
     if constexpr (kind != Kind::real) {
         if (size == 1) {
-            return range_of<std::int8_t, kind>(elements, fill, code);
+            return range_of<std::int8_t, kind>(elements, fill, code, counts);
         }
     }
     if (size == 2) {
-        return range_of<std::int16_t, kind>(elements, fill, code);
+        return range_of<std::int16_t, kind>(elements, fill, code, counts);
     }
-    return size == 4 ? range_of<std::int32_t, kind>(elements, fill, code)
-                     : range_of<std::int64_t, kind>(elements, fill, code);
+    return size == 4 ? range_of<std::int32_t, kind>(elements, fill, code, counts)
+                     : range_of<std::int64_t, kind>(elements, fill, code, counts);
 }
 
 Bytes long_double_range(ByteView elements, ByteView fill) {
@@ -108,20 +145,79 @@ Bytes long_double_range(ByteView elements, ByteView fill) {
     return range;
 }
 
-}  // namespace
+// From the bits, so that every machine counts every long double alike.
+ValueCounts count_wide_element(const ElementType& type, ByteView element) {
+    const auto of_real = [](auto real) { return ValueCounts{std::isnan(real) ? 1 : 0, std::isinf(real) ? 1 : 0}; };
+    if (type.kind == Kind::complex) {
+        const auto part = [&](std::size_t at) {
+            return type.size == 8 ? of_real(load<float>(&element[at])) : of_real(load<double>(&element[at]));
+        };
+        const ValueCounts real = part(0);
+        const ValueCounts imaginary = part(type.size / 2);
+        return {std::max(real.nans, imaginary.nans), std::max(real.infinities, imaginary.infinities)};
+    }
+    if (type.kind == Kind::double_double) {
+        return of_real(load<double>(element.data()));
+    }
+    constexpr std::uint64_t top_exponent = 0x7FFF;
+    const auto low = load<std::uint64_t>(element.data());
+    const auto high = load<std::uint64_t>(&element[sizeof low]);
+    const bool is_x87 = type.kind == Kind::x87_extended;
+    if (((is_x87 ? high : high >> 48U) & top_exponent) != top_exponent) {
+        return {};
+    }
+    return of_real((is_x87 ? low << 1U : low | high << 16U) == 0 ? HUGE_VAL : std::nan(""));
+}
 
-Bytes value_range(const ElementType& type, ByteView elements, ByteView fill, VectorCode code) {
+// For complex numbers, long doubles and text.
+ValueCounts count_one_by_one(const ElementType& type, ByteView elements, ByteView fill) {
+    ValueCounts counts;
+    const auto is_fill = [&](ByteView element) {
+        return type.is_text() ? text_of(element) == text_of(fill) : std::ranges::equal(element, fill);
+    };
+    for (std::size_t at = 0; at < elements.size(); at += type.size) {
+        if (const ByteView element = elements.subspan(at, type.size); !fill.empty() && is_fill(element)) {
+            ++counts.missing;
+        } else if (!type.is_text()) {
+            counts += count_wide_element(type, element);
+        }
+    }
+    return counts;
+}
+
+Bytes range_by_kind(const ElementType& type, ByteView elements, ByteView fill, VectorCode code, ValueCounts* counts) {
     switch (type.kind) {
         case Kind::boolean:
         case Kind::unsigned_integer:
-            return range_by_size<Kind::unsigned_integer>(type.size, elements, fill, code);
+            return range_by_size<Kind::unsigned_integer>(type.size, elements, fill, code, counts);
         case Kind::signed_integer:
-            return range_by_size<Kind::signed_integer>(type.size, elements, fill, code);
+            return range_by_size<Kind::signed_integer>(type.size, elements, fill, code, counts);
         case Kind::real:
-            return range_by_size<Kind::real>(type.size, elements, fill, code);
+            return range_by_size<Kind::real>(type.size, elements, fill, code, counts);
         default:
             return type == type_of<long double>() ? long_double_range(elements, fill) : Bytes();
     }
+}
+
+}  // namespace
+
+Bytes value_range(const ElementType& type, ByteView elements, ByteView fill, VectorCode code) {
+    return range_by_kind(type, elements, fill, code, nullptr);
+}
+
+ValueSummary value_summary(const ElementType& type, ByteView elements, ByteView fill, VectorCode code) {
+    ValueSummary summary;
+    summary.range = range_by_kind(type, elements, fill, code, &summary.counts);
+    bool goes_one_by_one = type.is_text() ? !fill.empty() : type.size > sizeof(double);
+    if (type.kind == Kind::complex) {
+        ValueCounts of_parts;
+        range_by_size<Kind::real>(type.size / 2, elements, {}, code, &of_parts);
+        goes_one_by_one = !fill.empty() || of_parts != ValueCounts();
+    }
+    if (goes_one_by_one) {
+        summary.counts = count_one_by_one(type, elements, fill);
+    }
+    return summary;
 }
 
 }  // namespace muster::array

@@ -31,7 +31,7 @@ bool FieldIndex::is_cut_as(const JoinedField& field) const {
     const auto place_of = [](const Contribution& contribution) {
         const Chunk& chunk = *contribution.chunk;
         return std::tie(contribution.holding.source, chunk.box, chunk.grain, chunk.writer, chunk.number,
-                        chunk.element_size, chunk.is_made_up);
+                        chunk.element_size, chunk.is_made_up, chunk.origins);
     };
     const auto has_cells = [](const Contribution& contribution) { return !contribution.chunk->box.empty(); };
     return field.shape == outline_.shape && field.window == outline_.window &&

@@ -1,5 +1,6 @@
 #include <muster/array/join/recoded_source.hpp>
 
+#include <muster/array/codec/value_range.hpp>
 #include <muster/array/conventions/unpacking.hpp>
 #include <muster/array/join/inspection.hpp>
 #include <muster/array/numbers.hpp>
@@ -68,6 +69,28 @@ public:
         return is_recoded(address.variable) ? std::nullopt : stored_->stored_ranges(address);
     }
 
+    bool scan_summaries(const ChunkAddress& address, std::int64_t first, std::int64_t last,
+                        const SummaryVisitor& visit) const override {
+        if (!is_recoded(address.variable)) {
+            return stored_->scan_summaries(address, first, last, visit);
+        }
+        return stored_->scan_summaries(address, first, last, [&](std::int64_t position, const TileSummary* stored) {
+            const std::optional<Bytes> range =
+                stored != nullptr ? recoded_range(address.variable, stored->range) : std::nullopt;
+            if (!range) {
+                return visit(position, nullptr);
+            }
+            TileSummary summary{.level = stored->level, .range = *range, .counts = stored->counts};
+            if (summary.counts) {
+                // Other fill values may lie between the ends.
+                summary.counts->missing = volume(address.chunk->grain);
+            }
+            visit(position, &summary);
+        });
+    }
+
+    [[nodiscard]] Origins origins(const ChunkAddress& address) const override { return stored_->origins(address); }
+
     [[nodiscard]] bool copy_tile(const ChunkAddress& address, const Box& box, int level, Bytes& out) const override {
         return !is_recoded(address.variable) && stored_->copy_tile(address, box, level, out);
     }
@@ -84,6 +107,24 @@ private:
     [[nodiscard]] bool is_recoded(std::size_t variable) const { return recodings_->converters[variable] != nullptr; }
     [[nodiscard]] std::size_t stored_size(std::size_t variable) const {
         return stored_->variables()[variable].type.size;
+    }
+
+    // Recoding keeps or reverses the order of values. So if both ends stay finite numbers, they are the new ends.
+    [[nodiscard]] std::optional<Bytes> recoded_range(std::size_t variable, ByteView stored) const {
+        if (stored.empty()) {
+            return Bytes();
+        }
+        const Variable& before = stored_->definition(variable);
+        const Variable& after = variables()[variable];
+        const auto is_negative = [](ByteView element) { return element.back() > INT8_MAX; };
+        const bool wraps =
+            number_type_of(before) != before.type && is_negative(stored.first(before.type.size)) != is_negative(stored);
+        Bytes ends(2 * after.type.size);
+        if (wraps || !recodings_->converters[variable](stored, ends)) {
+            return std::nullopt;
+        }
+        ValueSummary summary = value_summary(after.type, ends, after.fill);
+        return summary.counts == ValueCounts() ? std::optional(std::move(summary.range)) : std::nullopt;
     }
 
     [[nodiscard]] Bytes convert(std::size_t variable, ByteView stored) const {

@@ -77,7 +77,7 @@ private:
             }
             return;
         }
-        feeds_.emplace_back(path, container::FileKind::array, commit_frame);
+        feeds_.emplace_back(path, container::FileKind::array, last_array_frame);
         writers_.push_back({.steps = StepBuilder(stores_, feeds_.back().name())});
     }
 

@@ -99,7 +99,7 @@ public:
                       [&](const Box& tile, std::int64_t) { is_a_tile = tile == box; });
         const Bytes payload = is_a_tile ? payload_of(address, box) : Bytes();
         if (ByteReader body(is_a_tile ? body_of(payload) : ByteView());
-            !is_a_tile || get_tile_summary(body).level != level) {
+            !is_a_tile || !get_tile_summary(body).can_be_copied(level)) {
             return false;
         }
         out.append(body_of(payload));
@@ -161,7 +161,9 @@ StepBuilder::StepBuilder(StepStores& stores, std::string name, Fetch fetch)
     : stores_(&stores),
       name_(std::move(name)),
       fetch_(std::move(fetch)),
-      variables_(stores.lists.share(std::vector<Variable>())) {}
+      variables_(stores.lists.share(std::vector<Variable>())) {
+    contents_.is_staged = fetch_ != nullptr;
+}
 
 void StepBuilder::add(container::FrameType type, ByteView payload) {
     if (type == tile_frame || type == small_tile_frame) {
@@ -177,6 +179,10 @@ void StepBuilder::add(container::FrameType type, ByteView payload) {
             put(entry, draft.store->append(payload));
         }
         draft.add(tile_key(address), entry);
+        return;
+    }
+    // Any later step could refer to them, so they would have to be kept for ever.
+    if (type == origins_frame) {
         return;
     }
     const Bytes record = container::unpack(payload);

@@ -26,12 +26,22 @@ Bytes tile_entry(container::FrameType type, ByteReader reader, const container::
     return value;
 }
 
+Bytes origins_entry(const container::FrameRef& ref) {
+    Bytes value;
+    container::put_frame_ref(value, ref);
+    return value;
+}
+
 void Catalogue::add(container::FrameType type, ByteView payload, const container::FrameRef& ref) {
     if (has_file_record_ == (type == file_frame)) {
         malformed("the file's record must come first, and once");
     }
     if (type == tile_frame || type == small_tile_frame) {
         add_tile(type, payload, ref);
+        return;
+    }
+    if (type == origins_frame) {
+        entries_.add({origins_table, ++origins_}, origins_entry(ref));
         return;
     }
     const Bytes record = container::unpack(payload);
@@ -66,6 +76,9 @@ void Catalogue::add_directory(ByteView record) {
     for (const Chunk& chunk : directory.field.chunks) {
         if (chunk.number != tally.chunks++) {
             malformed("chunk {} is out of turn", chunk.number);
+        }
+        if (chunk.origins > origins_) {
+            malformed("a directory comes before its origins");
         }
         tiles_due_ += cell_count(chunk.box.shape, chunk.grain);
     }

@@ -8,7 +8,7 @@
 namespace muster::array {
 
 /// The first part of an index key.
-enum IndexTable : std::uint8_t { file_table, variable_table, steps_table, field_table };
+enum IndexTable : std::uint8_t { file_table, variable_table, steps_table, field_table, origins_table };
 /// In `steps_table`, stands for the file rather than a variable.
 constexpr std::int64_t whole_file = -1;
 /// In `field_table`, takes the place of a chunk's number in the keys of directories.
@@ -17,6 +17,7 @@ constexpr std::int64_t directory_part = -1;
 [[nodiscard]] container::IndexKey key_of(const TileAddress& address);
 /// The index's value for a tile, from a reader of its body.
 [[nodiscard]] Bytes tile_entry(container::FrameType type, ByteReader reader, const container::FrameRef& ref);
+[[nodiscard]] Bytes origins_entry(const container::FrameRef& ref);
 
 /// Makes the index of a .mar file from its frames: as they are written, or to check the stored one.
 class MUSTER_INTERNAL Catalogue {
@@ -51,6 +52,7 @@ private:
     std::vector<FieldKey> pending_fields_;
     std::map<FieldKey, Tally> tallies_;
     std::uint64_t tiles_due_ = 0;
+    std::int64_t origins_ = 0;
 };
 
 }  // namespace muster::array

@@ -15,6 +15,14 @@ void FrameWriter::define(const Variable& variable) {
     append_record(variable_frame, encode_variable(variable), variables_++);
 }
 
+std::uint32_t FrameWriter::add_origins(ByteView record) {
+    if (origins_ == UINT32_MAX) {
+        return 0;
+    }
+    append_record(origins_frame, record, ++origins_);
+    return origins_;
+}
+
 void FrameWriter::announce(const Directory& directory) {
     // Short records keep frames and index pages small, however many boxes there are.
     constexpr std::size_t boxes_per_record = 4096;

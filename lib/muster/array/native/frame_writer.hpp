@@ -11,6 +11,8 @@ public:
     FrameWriter(FrameOutlet& outlet, const Identity& identity, const std::vector<Attribute>& attributes, int level);
 
     void define(const Variable& variable);
+    /// Returns the number by which chunks refer to it.
+    std::uint32_t add_origins(ByteView record);
     /// Announces chunks, whose tiles must all be appended before the next commit.
     void announce(const Directory& directory);
 
@@ -26,6 +28,7 @@ private:
     FrameOutlet* outlet_;
     int level_;
     std::int64_t variables_ = 0;
+    std::uint32_t origins_ = 0;
 };
 
 }  // namespace muster::array

@@ -156,6 +156,9 @@ Bytes encode_directory(const Directory& directory) {
         put_coords(out, chunk.grain);
         put_varint(out, chunk.writer + 1);
     }
+    if (!field.chunks.empty() && field.chunks.front().origins != 0) {
+        put_varint(out, field.chunks.front().origins);
+    }
     return out;
 }
 
@@ -181,8 +184,71 @@ Directory decode_directory(ByteReader& reader, const std::vector<Variable>& vari
     for (std::size_t i = 0; i < count; ++i) {
         field.chunks.push_back(get_chunk(reader, field.window, first + static_cast<std::int64_t>(i), type.size));
     }
+    if (!reader.at_end()) {
+        const auto origins = static_cast<std::uint32_t>(reader.varint_up_to(UINT32_MAX, "the number of the origins"));
+        std::ranges::for_each(field.chunks, [origins](Chunk& chunk) { chunk.origins = origins; });
+    }
     reader.expect_end();
     return directory;
+}
+
+// As differences, a regular decomposition compresses to next to nothing.
+Bytes encode_origin_boxes(const Origins& origins) {
+    Bytes out;
+    put_varint(out, origins.axes());
+    put_varint(out, origins.size());
+    Box box;
+    Coords before(origins.axes());
+    for (std::size_t i = 0; i < origins.size(); ++i) {
+        origins.get_box(i, box);
+        for (std::size_t axis = 0; axis < box.axes(); ++axis) {
+            put_signed(out, box.origin[axis] - std::exchange(before[axis], box.origin[axis]));
+        }
+        put_coords(out, box.shape);
+        put_signed(out, origins.rank(i) - (i == 0 ? 0 : origins.rank(i - 1)));
+    }
+    return out;
+}
+
+Bytes encode_origin_files(const Origins& origins) {
+    Bytes out;
+    std::string_view before;
+    for (std::size_t i = 0; i < origins.size(); ++i) {
+        const std::string_view file = origins.file(i);
+        const auto shared = static_cast<std::size_t>(std::ranges::mismatch(file, before).in1 - file.begin());
+        put_varint(out, shared);
+        put_string(out, file.substr(shared));
+        before = file;
+    }
+    return out;
+}
+
+Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files) {
+    Box box = Box::whole(Coords(boxes.varint_up_to(max_axes, "the number of axes")));
+    const std::size_t count = boxes.varint_up_to(Origins::most_boxes, "the number of origins");
+    ByteReader names = files.value_or(boxes);
+    for (std::size_t left = files ? 0 : count * (2 * box.axes() + 1); left > 0; --left) {
+        names.varint();
+    }
+    const auto move = [&](std::int64_t& number, std::int64_t least, std::int64_t most) {
+        if (number = wrapping_add(number, boxes.signed_varint()); number < least || number > most) {
+            malformed("origins cannot have the index or rank {}", number);
+        }
+    };
+    Origins origins;
+    std::int64_t rank = 0;
+    std::string file;
+    for (std::size_t i = 0; i < count; ++i) {
+        std::ranges::for_each(box.origin, [&](std::int64_t& index) { move(index, 0, max_array_size); });
+        std::ranges::generate(box.shape, [&] { return get_index(boxes); });
+        move(rank, no_rank, max_rank);
+        file.resize(names.varint_up_to(file.size(), "the shared part of a name"));
+        if (!origins.add(box, rank, file += names.string())) {
+            malformed("the names of origins have over {} bytes", Origins::most_name_bytes);
+        }
+    }
+    names.expect_end();
+    return origins;
 }
 
 Bytes encode_tile_address(const TileAddress& address) {

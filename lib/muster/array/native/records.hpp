@@ -14,6 +14,8 @@ constexpr container::FrameType tile_frame = 19;
 /// A tile that the index repeats whole.
 constexpr container::FrameType small_tile_frame = 20;
 constexpr container::FrameType commit_frame = 21;
+constexpr container::FrameType origins_frame = 22;
+constexpr container::FrameType last_array_frame = origins_frame;
 
 constexpr std::size_t max_small_tile_size = 96;
 constexpr std::int64_t max_tile_size = std::int64_t{1} << 26U;
@@ -28,13 +30,20 @@ void decode_file(ByteReader& reader, Contents& contents);
 struct Directory {
     std::size_t variable = 0;
     Step step = no_step;
-    /// Its chunks have consecutive numbers and one element size.
+    /// Its chunks have consecutive numbers, one element size and the same origins.
     Field field;
 };
 
 [[nodiscard]] Bytes encode_directory(const Directory& directory);
 /// `variables` are those defined so far.
 [[nodiscard]] MUSTER_INTERNAL Directory decode_directory(ByteReader& reader, const std::vector<Variable>& variables);
+
+/// A record of origins begins with a number. That is 0 if its boxes and ranks follow, or else the number of an earlier
+/// record that has them. The files' names end it.
+[[nodiscard]] Bytes encode_origin_boxes(const Origins& origins);
+[[nodiscard]] Bytes encode_origin_files(const Origins& origins);
+/// From readers at those two parts. Without `files`, they follow the boxes.
+[[nodiscard]] Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files);
 
 /// What comes before a tile's body.
 struct TileAddress {

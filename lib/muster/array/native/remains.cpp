@@ -8,9 +8,9 @@ namespace muster::array {
 
 namespace {
 
-// Beside `field_table`, which has the tiles.
-constexpr std::int64_t framed_directories = field_table + 1;
-constexpr std::int64_t indexed_directories = field_table + 2;
+// Beside `field_table`, which has the tiles, and `origins_table`.
+constexpr std::int64_t framed_directories = origins_table + 1;
+constexpr std::int64_t indexed_directories = origins_table + 2;
 
 }  // namespace
 
@@ -48,6 +48,13 @@ void Remains::for_each_tile(TileAddress chunk, std::int64_t count,
     });
 }
 
+void Remains::for_each_origins(const std::function<void(const container::IndexKey&, ByteView)>& visit) const {
+    sorted_.scan({origins_table}, {origins_table, INT64_MAX}, [&](const container::IndexKey& key, ByteReader& value) {
+        visit(key, value.bytes(value.remaining()));
+        return true;
+    });
+}
+
 void Remains::add_directory(std::int64_t table, ByteView record) {
     container::IndexKey key{table, 0, 0, directories_++};
     try {
@@ -69,6 +76,10 @@ void Remains::add(const container::Frame& frame) {
         ByteReader payload(frame.payload());
         const container::IndexKey key = key_of(decode_tile_address(payload));
         found_->add(key, tile_entry(frame.header.type, payload, frame.ref));
+        return;
+    }
+    if (frame.header.type == origins_frame) {
+        found_->add({origins_table, frame.header.base}, origins_entry(frame.ref));
         return;
     }
     Bytes record = container::unpack(frame.payload());

@@ -17,6 +17,8 @@ struct Remains {
     /// Each gets the position of one of the chunk's first `count` tiles, and its value for the index.
     void for_each_tile(TileAddress chunk, std::int64_t count,
                        const std::function<void(std::int64_t, ByteView)>& visit) const;
+    /// Each gets the index's entry for a record of origins.
+    void for_each_origins(const std::function<void(const container::IndexKey&, ByteView)>& visit) const;
 
     std::vector<container::Gap> gaps;
     std::optional<Bytes> file_record;

@@ -10,17 +10,6 @@ namespace {
 
 using container::IndexKey;
 
-Box tile_at(const Chunk& chunk, std::int64_t position) {
-    Box tile = chunk.box;
-    for (std::size_t axis = tile.axes(); axis-- > 0;) {
-        const std::int64_t count = divide_up(chunk.box.shape[axis], chunk.grain[axis]);
-        tile.origin[axis] += position % count * chunk.grain[axis];
-        tile.shape[axis] = std::min(chunk.grain[axis], chunk.box.end(axis) - tile.origin[axis]);
-        position /= count;
-    }
-    return tile;
-}
-
 class Salvager {
 public:
     Salvager(const Context& context, const container::Reader& reader, bool keeps_parts)
@@ -33,6 +22,7 @@ public:
             variables_[number] = std::move(variable);
         }
         entries_.add({file_table}, remains_.file_record.value_or(encode_file({}, {})));
+        remains_.for_each_origins([this](const IndexKey& key, ByteView entry) { entries_.add(key, entry); });
         for (const Step step : remains_.unsure_steps) {
             lack({step, 0}, "whatever the lost bytes held");
         }
@@ -126,7 +116,8 @@ private:
     void list_lost_tiles(const Directory& directory, const Chunk& chunk) {
         const auto lose = [&](std::int64_t position, std::int64_t end) {
             for (; position < end && lacks_[unit_of(directory)].count < most_items; ++position) {
-                lack(unit_of(directory), variables_[directory.variable].name + to_text(tile_at(chunk, position)));
+                lack(unit_of(directory),
+                     variables_[directory.variable].name + to_text(cell_at(chunk.box, chunk.grain, position)));
             }
             if (position < end) {
                 lacks_[unit_of(directory)].count += end - position;
@@ -159,12 +150,13 @@ private:
             }
             for_each_tile(stored, chunk, [&](std::int64_t position, ByteView entry) {
                 if (!is_whole) {
-                    const Box tile = tile_at(chunk, position);
+                    const Box tile = cell_at(chunk.box, chunk.grain, position);
                     kept.field.chunks.push_back({.box = tile,
                                                  .grain = tile.shape,
                                                  .writer = chunk.writer,
                                                  .number = chunks_added_++,
-                                                 .element_size = chunk.element_size});
+                                                 .element_size = chunk.element_size,
+                                                 .origins = chunk.origins});
                 }
                 entries_.add(
                     key_of({kept.variable, kept.step, kept.field.chunks.back().number, is_whole ? position : 0}),

@@ -2,7 +2,7 @@
 
 #include <muster/array/codec/tile_codec.hpp>
 #include <muster/array/grid.hpp>
-#include <muster/array/native/frame_writer.hpp>
+#include <muster/array/native/origin_writer.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {
@@ -32,6 +32,9 @@ public:
         if (!frames_) {
             frames_.emplace(*outlet_, delivery.identity, delivery.attributes(), level_);
         }
+        // A rank's own file is where its cells come from.
+        keeps_origins_ = delivery.identity.rank == no_rank;
+        origins_.forget_sources();
         numbers_.clear();
         for (const Choice& choice : selection.choices) {
             const auto [known, is_new] =
@@ -47,12 +50,16 @@ public:
     [[nodiscard]] Commit begin_field(OutputField& field) override {
         return [this, &field] {
             const Region& region = field.assembly.region();
+            std::vector<Chunk> chunks = field.chunks;
+            const std::uint32_t origins =
+                keeps_origins_ && !chunks.empty() ? origins_.number_for(field.assembly, *frames_) : 0;
+            std::ranges::for_each(chunks, [origins](Chunk& chunk) { chunk.origins = origins; });
             frames_->announce({.variable = numbers_[field.choice],
                                .step = field.assembly.joined().step,
                                .field = {.shape = region.shape(),
                                          .window = region.window(),
                                          .holes = field.holes,
-                                         .chunks = field.chunks}});
+                                         .chunks = std::move(chunks)}});
         };
     }
 
@@ -88,6 +95,8 @@ private:
     std::vector<std::size_t> numbers_;
     int level_;
     std::optional<FrameWriter> frames_;
+    bool keeps_origins_ = false;
+    OriginWriter origins_;
 };
 
 }  // namespace

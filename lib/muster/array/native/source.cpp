@@ -9,6 +9,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/container/index.hpp>
 #include <muster/container/reader.hpp>
+#include <muster/container/section.hpp>
 
 namespace muster::array {
 namespace {
@@ -27,7 +28,7 @@ public:
     NativeSource(const Context& context, const InputPointer& file, bool keeps_parts)
         : context_(&context),
           set_(DumpSet::of(context)),
-          reader_(file, container::FileKind::array, commit_frame, context.salvage),
+          reader_(file, container::FileKind::array, last_array_frame, context.salvage),
           is_salvaged_(context.salvage) {
         if (is_salvaged_) {
             Salvage kept = salvage(context, reader_, keeps_parts, set_->store());
@@ -100,20 +101,60 @@ public:
     }
 
     [[nodiscard]] std::optional<Bytes> stored_ranges(const ChunkAddress& address) const override {
-        const ElementType& type = variables()[address.variable].type;
         Bytes ranges;
-        index_->scan_prefix(
-            {field_table, static_cast<std::int64_t>(address.variable), address.step, address.chunk->number},
-            [&](const IndexKey& /*key*/, ByteReader& value) {
-                static_cast<void>(value.varint());
-                const ByteView range = get_tile_summary(value).range;
-                if (!range.empty() && range.size() != 2 * type.size) {
-                    malformed("a tile's range is not two elements");
-                }
-                ranges.append(range);
-                return true;
-            });
+        scan_summaries(address, 0, cell_count(address.chunk->box.shape, address.chunk->grain) - 1,
+                       [&](std::int64_t /*position*/, const TileSummary* summary) { ranges.append(summary->range); });
         return ranges;
+    }
+
+    bool scan_summaries(const ChunkAddress& address, std::int64_t first, std::int64_t last,
+                        const SummaryVisitor& visit) const override {
+        const std::size_t size = variables()[address.variable].type.size;
+        const auto key_at = [&](std::int64_t position) {
+            return key_of({address.variable, address.step, address.chunk->number, position});
+        };
+        std::int64_t next = first;
+        index_->scan(key_at(first), key_at(last), [&](const IndexKey& key, ByteReader& value) {
+            if (key.back() != next) {
+                return false;
+            }
+            static_cast<void>(value.varint());
+            const TileSummary summary = get_tile_summary(value);
+            if (!summary.range.empty() && summary.range.size() != 2 * size) {
+                malformed("a tile's range is not two elements");
+            }
+            visit(next++, &summary);
+            return true;
+        });
+        if (next <= last) {
+            throw_incomplete_index();
+        }
+        return true;
+    }
+
+    [[nodiscard]] Origins origins(const ChunkAddress& address) const override {
+        std::uint64_t offset = 0;
+        const std::optional<Bytes> own = origins_record(address.chunk->origins, offset);
+        if (!own) {
+            return {};
+        }
+        return decode_at(name(), offset, [&] {
+            ByteReader record(*own);
+            const std::uint64_t number = record.varint_up_to(address.chunk->origins - 1, "the number of the boxes");
+            const std::optional<Bytes> earlier = number == 0 ? std::nullopt : origins_record(number, offset);
+            Origins found;
+            if (number == 0) {
+                found = decode_origins(record, std::nullopt);
+            } else if (earlier) {
+                ByteReader boxes(*earlier);
+                boxes.varint_up_to(0, "the number of the boxes");
+                found = decode_origins(boxes, record);
+            }
+            if (found.axes() != 0 && found.axes() != address.chunk->box.axes()) {
+                malformed("origins of {} axes do not fit their chunk", found.axes());
+            }
+            return found;
+        });
     }
 
     [[nodiscard]] bool copy_tile(const ChunkAddress& address, const Box& box, int level, Bytes& out) const override {
@@ -125,7 +166,7 @@ public:
             }
         }
         const TileEntry entry = entry_of(address, cell_position(chunk.box, chunk.grain, box.origin));
-        if (ByteReader head(entry.head); get_tile_summary(head).level != level) {
+        if (ByteReader head(entry.head); !get_tile_summary(head).can_be_copied(level)) {
             return false;
         }
         out.append(body_of(entry));
@@ -177,6 +218,26 @@ private:
         if (!found) {
             throw_incomplete_index();
         }
+    }
+
+    // Nothing if salvage has not found it.
+    [[nodiscard]] std::optional<Bytes> origins_record(std::uint64_t number, std::uint64_t& offset) const {
+        const IndexKey key{origins_table, static_cast<std::int64_t>(number)};
+        std::optional<container::FrameRef> ref;
+        index_->scan(key, key, [&](const IndexKey& /*key*/, ByteReader& value) {
+            ref = container::get_frame_ref(value);
+            return false;
+        });
+        if (!ref && !is_salvaged_) {
+            throw_incomplete_index();
+        }
+        if (!ref) {
+            return std::nullopt;
+        }
+        container::Frame frame;
+        reader_.read(*ref, origins_frame, frame);
+        offset = ref->offset;
+        return reader_.decode(frame, [&] { return container::unpack(frame.payload()); });
     }
 
     [[nodiscard]] TileEntry entry_of(const ChunkAddress& chunk, std::int64_t position) const {

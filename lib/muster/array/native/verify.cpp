@@ -22,19 +22,24 @@ void verify_chunk(const Context& context, const Source& source, const ChunkAddre
                             ? chunk.grain
                             : slab_shape(chunk.grain, max_tile_size / 16 / static_cast<std::int64_t>(type.size));
     TileCache cache(context);
-    Bytes range;
     Bytes cells;
-    for_each_cell(chunk.box, cell, chunk.box, [&](const Box& part, std::int64_t /*position*/) {
+    for_each_cell(chunk.box, cell, chunk.box, [&](const Box& part, std::int64_t position) {
         source.read(address, View::in(cells, type.size, part), {.cache = &cache, .wanted = &chunk.box});
-        range.append(value_range(type, cells, variable.fill));
-        range = value_range(type, range, {});
+        // A search trusts the summaries, so each must be right by itself.
+        source.scan_summaries(address, position, position, [&](std::int64_t /*position*/, const TileSummary* stored) {
+            const ValueSummary found = value_summary(type, cells, variable.fill);
+            // Another machine's long doubles have no order here, and ours have none there.
+            const bool may_lack_range = type.size > sizeof(double) && (found.range.empty() || stored->range.empty());
+            if (!std::ranges::equal(stored->range, found.range) && !may_lack_range) {
+                fail(Fault::damaged, "{}: the stored range of {} is not that of its cells", source.name(),
+                     describe(variable, address.step));
+            }
+            if (stored->counts && *stored->counts != found.counts) {
+                fail(Fault::damaged, "{}: the stored counts of {} are not those of its cells", source.name(),
+                     describe(variable, address.step));
+            }
+        });
     });
-    const std::optional<Bytes> stored =
-        source.contents().format == "mar" ? source.stored_ranges(address) : std::nullopt;
-    if (stored && value_range(type, *stored, {}) != range) {
-        fail(Fault::damaged, "{}: the stored range of {} is not that of its cells", source.name(),
-             describe(variable, address.step));
-    }
 }
 
 }  // namespace
@@ -42,7 +47,7 @@ void verify_chunk(const Context& context, const Source& source, const ChunkAddre
 void verify_native(const Context& context, const InputPointer& file) {
     file->spool(context.tmpdir);
     const auto held = file->hold();
-    const container::Reader reader(file, container::FileKind::array, commit_frame);
+    const container::Reader reader(file, container::FileKind::array, last_array_frame);
     Catalogue catalogue(context);
     container::Scanner scanner(reader);
     for (container::Frame frame; scanner.next(frame);) {
@@ -53,6 +58,7 @@ void verify_native(const Context& context, const InputPointer& file) {
 
 void verify_cells(const Context& context, const Source& source) {
     WorkLimit work_limit(context);
+    std::set<std::pair<std::uint32_t, std::size_t>> sound_origins;
     for (std::size_t variable = 0; variable < source.variables().size(); ++variable) {
         for (const Step step : source.steps_of(variable)) {
             Field field = source.field(variable, step);
@@ -60,6 +66,11 @@ void verify_cells(const Context& context, const Source& source) {
             if (!std::ranges::all_of(field.chunks,
                                      [&](const Chunk& chunk) { return work_limit.take(source, chunk); })) {
                 throw WorkLimit::refusal(source.name(), source.variables()[variable], field.shape);
+            }
+            for (const Chunk& chunk : field.chunks) {
+                if (chunk.origins != 0 && sound_origins.emplace(chunk.origins, chunk.box.axes()).second) {
+                    static_cast<void>(source.origins({variable, step, &chunk}));
+                }
             }
             parallel_for(context, field.chunks.size(),
                          [&](std::size_t i) { verify_chunk(context, source, {variable, step, &field.chunks[i]}); });

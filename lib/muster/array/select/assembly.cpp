@@ -309,4 +309,20 @@ std::optional<Bytes> Assembly::stored_ranges() const {
     return all;
 }
 
+std::optional<ValueCounts> Assembly::stored_counts() const {
+    ValueCounts all;
+    bool has_all = true;
+    const auto add = [&](std::int64_t /*position*/, const TileSummary* summary) {
+        has_all = has_all && summary != nullptr && summary->counts;
+        all += has_all ? *summary->counts : ValueCounts();
+    };
+    for (const Contribution& contribution : joined_.contributions) {
+        const std::int64_t tiles = cell_count(contribution.chunk->box.shape, contribution.chunk->grain);
+        if (!contribution.source().scan_summaries(contribution.address(), 0, tiles - 1, add) || !has_all) {
+            return std::nullopt;
+        }
+    }
+    return all;
+}
+
 }  // namespace muster::array

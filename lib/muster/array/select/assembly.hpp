@@ -38,6 +38,8 @@ public:
     [[nodiscard]] bool copy_tile(const Box& box, int level, Bytes& out) const;
     /// As `Source::stored_ranges`, for the whole region.
     [[nodiscard]] std::optional<Bytes> stored_ranges() const;
+    /// The sums of its tiles' counts. Ask only if it has stored ranges.
+    [[nodiscard]] std::optional<ValueCounts> stored_counts() const;
 
 private:
     [[nodiscard]] bool stores_as_output(const Contribution& contribution) const;
