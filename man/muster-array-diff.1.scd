@@ -28,6 +28,16 @@ the first that the other lacks.
 *--atol* _X_, *--rtol* _X_
 	Numbers of any types agree if |a - b| <= atol + rtol \* |b|, or both are NaN.
 
+*--each-step*
+	Show when and how fast two runs part, with a row for each variable and each step that
+	both have, agreeing or not: *name*, A's *step*, its *time* if it has a date, the
+	*cells* that differ, the *largest* error and the *rms* error. Other differences
+	become notes.
+
+	Tolerances change only *cells* and the exit status. *rms* is over all cells that have
+	a finite number on both sides. *largest* is inf if a cell is NaN, infinite or missing
+	on one side only.
+
 A .npy or raw side has no names or steps. It stands for what *extract* would
 write from the other side: so *-v* and *--step* choose there alone, and values
 are compared as they are stored, unless *--unpack* is given.
@@ -45,6 +55,7 @@ arrays that muster cannot read and no *-v* is given.
 ```
 muster array diff ocean.nc.* --with ocean.nc
 muster array diff old.mar new.mar -v T --rtol 1e-6
+muster array diff old.mar new.mar --each-step --columns name,step,rms
 ```
 
 # SEE ALSO

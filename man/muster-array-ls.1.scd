@@ -16,13 +16,16 @@ file's attributes. *chunks* counts those of all steps. *coverage* is the share
 of cells that have a value, so holes and missing ranks are no error here. *min*
 and *max* leave out NaNs and the fill value.
 
+If any variable is known to have NaNs or infinities other than its fill value, the
+columns *nans* and *infinities* count them; *muster-array-find*(1) says where they are.
+
 If the steps have dates, *time* has the first and the last. Types and ranges are
 those of the stored values.
 
 *--ranges* *stored*|*all*
-	By default no values are read but the times, so *min* and *max* are empty unless
-	the file stores them, as a native one does. *all* reads what it takes. That is
-	the default with *--json*, and when *--columns* names *min* or *max*.
+	By default no values are read but the times, so ranges and counts are empty unless
+	the file stores them, as a native one does. *all* reads what it takes. So does
+	naming their columns in *--columns*. *--json* reads what it takes for the ranges.
 
 *--chunks*
 	Print a row for each box instead: *name*, *step*, *offset*, *count*, the
@@ -31,8 +34,8 @@ those of the stored values.
 *--json*
 	One document with *format*, *steps*, *attributes* and *variables*. Each
 	variable has *name*, *dtype* as NumPy names it, *shape*, *axes*, *constant*,
-	*local*, *steps*, *chunks*, *coverage*, *min*, *max*, *fill* and
-	*attributes*; *shapes* if its shape changes; *time*, as two dates; and *boxes* with *--chunks*.
+	*local*, *steps*, *chunks*, *coverage*, *min*, *max*, *fill*, *attributes*,
+	*nans* and *infinities*; *shapes* if its shape changes; *time*, as two dates; and *boxes* with *--chunks*.
 
 The other options are those of *muster*(1) and *muster-arrays*(7).
 
@@ -45,4 +48,4 @@ muster array ls dump.*.mar --chunks -v T --step last
 
 # SEE ALSO
 
-*muster*(1), *muster-arrays*(7)
+*muster*(1), *muster-arrays*(7), *muster-array-find*(1)

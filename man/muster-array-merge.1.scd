@@ -16,6 +16,9 @@ writes each value once. Missing cells, missing ranks and overlaps that disagree 
 unless an option of *muster-arrays*(7) accepts them. When everything is
 selected, every byte of a native input is verified.
 
+A native output records which rank and file each cell came from, for
+*muster-array-find*(1). So it holds the inputs' names, as they were given.
+
 A native output is cut into chunks in one of three ways. However large a chunk
 is, it is stored as small tiles, so that reading a part of it stays quick.
 

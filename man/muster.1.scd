@@ -281,7 +281,8 @@ States that cross
 # SEE ALSO
 
 *muster-array-ls*(1), *muster-array-merge*(1), *muster-array-extract*(1),
-*muster-array-cat*(1), *muster-array-stats*(1), *muster-array-diff*(1),
+*muster-array-cat*(1), *muster-array-stats*(1), *muster-array-find*(1),
+*muster-array-diff*(1),
 *muster-array-plot*(1), *muster-array-split*(1), *muster-array-pack*(1),
 *muster-trace-ls*(1), *muster-trace-plot*(1),
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),

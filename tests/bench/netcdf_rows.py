@@ -62,6 +62,25 @@ def extract_planes(bench):
     return beside_ncks(bench, [[(200, 201) if axis == cut else (0, SIDE) for axis in range(3)] for cut in range(3)])
 
 
+@row("A9", "find the one NaN in field")
+def find_nan(bench):
+    def write(folder):
+        for rank in range(len(CORNERS)):
+            (folder / f"T.{rank}.bin").symlink_to(bench.folder / field(bench) / f"T.{rank}.bin")
+        values = np.fromfile(folder / "T.45.bin", "<f4")
+        values[-5] = np.nan
+        (folder / "T.45.bin").unlink()
+        values.tofile(folder / "T.45.bin")
+    pieces = bench.workload("blown-pieces", write)
+    blown = bench.workload("blown", f"muster array merge {pieces} {GRID} -o blown/T.mar")
+    search = f"muster array find {blown}/T.mar --where nan --columns index,rank --no-header"
+    assert bench.shell(search).split() == ["383,511,251", "45"]
+    extract = f"muster array extract {blown}/T.mar -v 'T[100:164,200:264,300:364]' -o out/T.npy"
+    ours, box = bench.compare(search, extract)
+    ratio = ours.seconds / box.seconds
+    return Result(f"{ratio:.2f}x the time", "3x", ratio <= 3, ours, box, "A3")
+
+
 def crumbs(bench, blocks):
     def write(folder):
         noise = np.random.default_rng(2)

@@ -3,7 +3,7 @@
 #include <muster/array/live/live_merge.hpp>
 #include <muster/array/query/statistics.hpp>
 #include <muster/array/text/listing.hpp>
-#include <muster/array/text/text_sink.hpp>
+#include <muster/array/text/match_printer.hpp>
 #include <muster/base/table/table_reader.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array_files.hpp>
@@ -134,6 +134,11 @@ void use(const Case& input, const Dataset& dataset) {
         [&] { print_json(dataset, stored, output, true, array::Ranges::all); },
         [&] { print_variables(dataset, stored, output, {}, array::Ranges::stored); },
         [&] { print_statistics_json(measure(dataset, stored, true), output); },
+        [&] {
+            for (const char* condition : {"nan or inf or missing", "max"}) {
+                std::ignore = print_matches(dataset, stored, array::parse_condition(condition, ""), 3, output, {}, {});
+            }
+        },
         [&] {
             copy(dataset, corner_of(dataset, all),
                  *array::create_text(output, {}, {.with_coordinates = size.is_small()}));

@@ -2,6 +2,7 @@
 
 #include <muster/array/conventions/time_units.hpp>
 #include <muster/array/element_text.hpp>
+#include <muster/array/query/condition.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/datatype.hpp>
@@ -30,6 +31,7 @@ void parse_all(const std::string& text) {
         std::ignore = type->normalised().text();
     }
     attempt([&] { std::ignore = array::parse_type(text, ""); });
+    attempt([&] { std::ignore = array::parse_condition(text, ""); });
     attempt([&] { std::ignore = array::parse_periods(text, array::Calendar::standard, ""); });
     if (const auto units = array::TimeUnits::of(
             {.attributes = {array::Attribute::text("units", std::string(text.substr(0, text.find('\0'))))}})) {

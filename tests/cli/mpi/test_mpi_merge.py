@@ -99,6 +99,10 @@ def test_every_layout_gives_the_arrays(pieces, processes, write, layout):
     sh(f"cat out.mar | muster array extract - -f -o out.npy && muster array merge d*.mar {layout} -f -o serial.mar")
     assert np.array_equal(np.load(sh.folder / "out.npy"), values)
     assert sh("muster array ls --chunks --json - < out.mar") == sh("muster array ls --chunks --json - < serial.mar")
+    rows = sh.rows("muster array find out.mar --where '>4' -n all")
+    assert [(row["rank"], row["file"]) for row in rows] == [
+        (str(rank), f"d{step}.{rank}.mar") for step, y, _, x in np.argwhere(values > 4)
+        for rank in [y // 50 * 2 + x // 45]]
 
 
 @pytest.mark.parametrize("memory", [1 << 26, 1000])

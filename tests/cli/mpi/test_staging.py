@@ -56,6 +56,9 @@ def test_steps_larger_than_the_budget(sh, dumps, stagers, write):
     sh.within_memory(f"mpirun -n 4 staged-job : -n {stagers} {stage}")
     sh("muster check run.mar")
     same_arrays(sh, "run.mar", dumps(4))
+    for selection, rank in [("T[:300,:]", "1"), ("T[:,:300]", "2"), ("particles", "3")]:
+        row, = sh.rows(f"muster array find run.mar -v '{selection}' --where max")
+        assert (row["rank"], row["file"]) == (rank, "run.mar")
 
 
 @pytest.mark.parametrize("write", ["independent", "collective"])

@@ -152,7 +152,8 @@ def test_json_holds_the_very_characters(sh, trace):
         name.decode(errors="backslashreplace") for name in NAMES]
 
 
-@pytest.mark.parametrize("command", ["cat -v strings", "cat -v field --coords", "ls --chunks", "stats"])
+@pytest.mark.parametrize("command", ["cat -v strings", "cat -v field --coords", "ls --chunks", "stats",
+                                     "find --where max --coords"])
 def test_tables_of_arrays(sh, arrays, command):
     check_outputs(sh, f"array {command} {arrays}", report=command == "stats")
 

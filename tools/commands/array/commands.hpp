@@ -9,6 +9,7 @@ namespace muster::cli {
 extern const Command array_cat_command;
 extern const Command array_diff_command;
 extern const Command array_extract_command;
+extern const Command array_find_command;
 extern const Command array_ls_command;
 extern const Command array_merge_command;
 extern const Command array_pack_command;

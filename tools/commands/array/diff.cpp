@@ -3,7 +3,7 @@
 #include <commands/array/commands.hpp>
 
 #include <muster/array/element_text.hpp>
-#include <muster/array/query/difference.hpp>
+#include <muster/array/text/step_error_printer.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::cli {
@@ -55,8 +55,18 @@ void require_all_arrays(const array::Dataset& dataset) {
     }
 }
 
+// Returns whether the sides agree.
+bool print_any_differences(const array::Side& first, const array::Side& second, const array::Request& request,
+                           std::optional<array::Tolerance> tolerance, OutputFile& output, const TableOptions& options) {
+    const std::vector<array::Difference> found = array::differences(first, second, request, tolerance);
+    if (!found.empty()) {
+        print_differences(found, output, options);
+    }
+    return found.empty();
+}
+
 Exit run_array_diff(Invocation& call) {
-    const ArrayInput input(call, ArrayInput::Values::looked_at);
+    ArrayInput input(call, ArrayInput::Values::looked_at);
     const TwoSides sides(call);
     std::optional<double> absolute;
     std::optional<double> relative;
@@ -66,7 +76,12 @@ Exit run_array_diff(Invocation& call) {
     call.option("--rtol", "X", "And this share of B's value",
                 [&](const std::string& text) { relative = parse_tolerance(text, "--rtol"); });
     const TextOutput output(call);
+    bool each_step = false;
+    call.flag("--each-step", each_step, "For each variable and step: cells that differ, largest and RMS error");
     call.parse();
+    if (each_step) {
+        input.want_steps();
+    }
 
     const auto [first, second] = sides.list(input.options(), output.path());
     formats::ArrayInputOptions options = input.open_options(output.path());
@@ -95,18 +110,17 @@ Exit run_array_diff(Invocation& call) {
     const auto tolerance = absolute || relative
                                ? std::optional(array::Tolerance{absolute.value_or(0), relative.value_or(0)})
                                : std::nullopt;
-    const std::vector<array::Difference> found =
-        array::differences({a, is_bare(a)}, {b, is_bare(b)}, input.request(), tolerance);
-    if (found.empty() && input.request().variables.empty()) {
+    const array::Side ours{a, is_bare(a)};
+    const array::Side theirs{b, is_bare(b)};
+    OutputFile file = output.open();
+    const bool agree = (each_step ? array::print_step_errors : print_any_differences)(
+        ours, theirs, input.request(), tolerance, file, output.table_options());
+    if (agree && input.request().variables.empty()) {
         require_all_arrays(a);
         require_all_arrays(b);
     }
-    OutputFile file = output.open();
-    if (!found.empty()) {
-        print_differences(found, file, output.table_options());
-    }
     file.commit();
-    return found.empty() ? Exit::done : Exit::answer_is_no;
+    return agree ? Exit::done : Exit::answer_is_no;
 }
 
 }  // namespace
@@ -115,7 +129,8 @@ const Command array_diff_command{.name = "array diff",
                                  .summary = "Tell whether two sets of arrays have the same values",
                                  .examples =
                                      "muster array diff ocean.nc.* --with ocean.nc\n"
-                                     "muster array diff old.mar new.mar -v T --rtol 1e-6",
+                                     "muster array diff old.mar new.mar -v T --rtol 1e-6\n"
+                                     "muster array diff old.mar new.mar --each-step",
                                  .run = run_array_diff};
 
 }  // namespace muster::cli

@@ -14,17 +14,20 @@ Exit run_array_ls(Invocation& call) {
     bool chunks = false;
     call.flag("--chunks", chunks, "List each box and its writer");
     std::optional<array::Ranges> asked;
-    call.option("--ranges", "stored|all", "all: read the values of files that do not store min and max",
+    call.option("--ranges", "stored|all", "all: read the values of files that do not store their ranges and NaNs",
                 [&](const std::string& text) {
                     asked = parse_choice(text, "--ranges", {"stored", "all"}) == 0 ? array::Ranges::stored
-                                                                                   : array::Ranges::all;
+                                                                                   : array::Ranges::all_with_counts;
                 });
     call.parse();
-    const auto is_an_end = [](const std::string& column) {
-        return lower_case(trim(column)) == "min" || lower_case(trim(column)) == "max";
+    const auto names = [&](std::string_view wanted) {
+        return std::ranges::any_of(output.table_options().columns,
+                                   [&](const std::string& column) { return lower_case(trim(column)) == wanted; });
     };
-    const bool names_ranges = output.json() || std::ranges::any_of(output.table_options().columns, is_an_end);
-    const array::Ranges ranges = asked.value_or(names_ranges ? array::Ranges::all : array::Ranges::stored);
+    const array::Ranges usual =
+        output.json() || names("min") || names("max") ? array::Ranges::all : array::Ranges::stored;
+    const array::Ranges ranges =
+        asked.value_or(names("nans") || names("infinities") ? array::Ranges::all_with_counts : usual);
 
     const array::Dataset dataset = input.open(output);
     array::Request request = input.request();

@@ -65,6 +65,97 @@ std::optional<long double> gap_between(const Cells& first, const Cells& second, 
     return std::isnan(gap) ? HUGE_VALL : gap;
 }
 
+// Sums up the errors in a tile.
+class ErrorMeter {
+public:
+    ErrorMeter(const Cells& first, const Cells& second, std::array<std::vector<Bytes>, 2> fills,
+               std::optional<Tolerance> tolerance, bool missing_values_agree)
+        : sides_{&first, &second},
+          fills_(std::move(fills)),
+          tolerance_(tolerance),
+          missing_values_agree_(missing_values_agree) {}
+
+    [[nodiscard]] CellErrors measure() {
+        const auto& [first, second] = sides_;
+        const std::size_t count = first->elements.size() / first->type.size;
+        const bool is_plain = first->type == second->type && first->present.empty() && second->present.empty();
+        if (is_plain && first->type == type_of<float>()) {
+            add_reals<float, std::uint32_t>(count);
+        } else if (is_plain && first->type == type_of<double>()) {
+            add_reals<double, std::uint64_t>(count);
+        } else {
+            for (std::size_t i = 0; i < count; ++i) {
+                add_cell(i);
+            }
+        }
+        return errors_;
+    }
+
+private:
+    [[nodiscard]] bool is_fill(std::size_t side, std::size_t i) const {
+        return std::ranges::any_of(fills_.at(side), [cell = (*sides_.at(side))[i]](const Bytes& fill) {
+            return std::ranges::equal(fill, cell);
+        });
+    }
+
+    [[nodiscard]] std::optional<std::complex<long double>> finite_number(std::size_t side, std::size_t i) const {
+        const Cells& cells = *sides_.at(side);
+        const auto number = cells[i].empty() || is_fill(side, i) ? std::nullopt : to_number(cells.type, cells[i]);
+        return number && std::isfinite(number->real()) && std::isfinite(number->imag()) ? number : std::nullopt;
+    }
+
+    void add_cell(std::size_t i) {
+        if (missing_values_agree_ && is_fill(0, i) && is_fill(1, i)) {
+            return;
+        }
+        const std::optional<long double> gap = gap_between(*sides_[0], *sides_[1], i, tolerance_);
+        const auto x = finite_number(0, i);
+        const auto y = finite_number(1, i);
+        if (x && y) {
+            const long double error = std::abs(*x - *y);
+            errors_.include({.differing = gap ? 1 : 0, .largest = error, .numbers = 1, .squares = error * error});
+        } else if (gap) {
+            errors_.include({.differing = 1, .largest = *gap > 0 ? HUGE_VALL : 0});
+        }
+    }
+
+    // The same as `add_cell` for each, and many times as fast where both are ordinary numbers.
+    template <class Real, class Bits>
+    void add_reals(std::size_t count) {
+        std::array<std::vector<Bits>, 2> fills;
+        for (const std::size_t side : {0, 1}) {
+            std::ranges::transform(fills_.at(side), std::back_inserter(fills.at(side)),
+                                   [](const Bytes& fill) { return load<Bits>(fill.data()); });
+        }
+        CellErrors sum;
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto a = load<Bits>(&sides_[0]->elements[i * sizeof(Bits)]);
+            const auto b = load<Bits>(&sides_[1]->elements[i * sizeof(Bits)]);
+            const auto x = std::bit_cast<Real>(a);
+            const auto y = std::bit_cast<Real>(b);
+            if (std::isfinite(x) && std::isfinite(y) &&
+                std::ranges::count(fills[0], a) + std::ranges::count(fills[1], b) == 0) {
+                const long double error = std::abs(static_cast<long double>(x) - y);
+                const bool differs =
+                    tolerance_
+                        ? error > 0 && !(error <= tolerance_->absolute +
+                                                      tolerance_->relative * std::abs(static_cast<long double>(y)))
+                        : a != b;
+                sum.include({.differing = differs ? 1 : 0, .largest = error, .numbers = 1, .squares = error * error});
+            } else if (a != b) {
+                add_cell(i);
+            }
+        }
+        errors_.include(sum);
+    }
+
+    std::array<const Cells*, 2> sides_;
+    std::array<std::vector<Bytes>, 2> fills_;
+    std::optional<Tolerance> tolerance_;
+    bool missing_values_agree_;
+    CellErrors errors_;
+};
+
 Coords source_index_of(const Region& region, const Box& box, std::int64_t position) {
     Coords index(box.axes());
     for (std::size_t axis = box.axes(); axis-- > 0; position /= box.shape[axis]) {
@@ -90,6 +181,10 @@ void CellComparison::add(Assembly first, Assembly second) {
     }
 }
 
+void CellComparison::take_errors(std::function<void(const CellErrors&)> use) {
+    transfer_.add_call([this, use = std::move(use)] { use(std::exchange(errors_, {})); });
+}
+
 Commit CellComparison::prepare(const OutputField& field, const Chunk& /*chunk*/, OutputTile& output) {
     const View& tile = output.cells();
     thread_local Bytes gathered;
@@ -100,6 +195,11 @@ Commit CellComparison::prepare(const OutputField& field, const Chunk& /*chunk*/,
     second.read(View::in(storage, second.type().size, box), cache_);
     const Cells a{first.type(), tile.gather(gathered), presence(first, tile.box)};
     const Cells b{second.type(), storage, presence(second, box)};
+    if (measures_errors_) {
+        ErrorMeter meter(a, b, {fill_values(first.choice().variable), fill_values(second.choice().variable)},
+                         tolerance_, missing_values_agree_);
+        return [this, part = meter.measure()] { errors_.include(part); };
+    }
     if (a.type == b.type && a.present == b.present &&
         std::memcmp(a.elements.data(), storage.data(), storage.size()) == 0) {
         return {};

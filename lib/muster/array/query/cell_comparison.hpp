@@ -19,8 +19,12 @@ public:
     void pass_over_holes_of_first() { passes_over_holes_ = true; }
     /// Cells that have a fill value on both sides then agree, whichever those are.
     void let_missing_values_agree() { missing_values_agree_ = true; }
+    /// It then sums up errors for `take_errors`, and has no `result`.
+    void measure_errors() { measures_errors_ = true; }
     /// The windows have the same `long_axes`.
     void add(Assembly first, Assembly second);
+    /// `use` gets, in its turn, those of the arrays that were added since the last call.
+    void take_errors(std::function<void(const CellErrors&)> use);
     /// The first difference and the largest, if there are any.
     [[nodiscard]] std::vector<Difference> result();
 
@@ -38,9 +42,11 @@ private:
     std::optional<Tolerance> tolerance_;
     bool passes_over_holes_ = false;
     bool missing_values_agree_ = false;
+    bool measures_errors_ = false;
     TileCache cache_;
     Transfer transfer_;
     Findings findings_;
+    CellErrors errors_;
 };
 
 }  // namespace muster::array

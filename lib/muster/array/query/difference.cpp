@@ -70,8 +70,9 @@ bool has_values_at(const Dataset& dataset, Choice choice, std::vector<Step> step
 
 class Comparer {
 public:
-    Comparer(const Side& first, const Side& second, std::optional<Tolerance> tolerance)
-        : sides_{&first, &second}, tolerance_(tolerance) {}
+    Comparer(const Side& first, const Side& second, std::optional<Tolerance> tolerance,
+             std::function<void(const StepErrors&)> each_step)
+        : sides_{&first, &second}, tolerance_(tolerance), each_step_(std::move(each_step)) {}
 
     void compare(const Choice& a, const Choice& b) {
         const std::string& name = (sides_[0]->is_bare ? b : a).variable.name;
@@ -94,6 +95,9 @@ public:
         if (goes_by_meaning()) {
             cells.let_missing_values_agree();
         }
+        if (each_step_) {
+            cells.measure_errors();
+        }
         for (std::size_t k = 0; k < steps.size(); ++k) {
             const auto blocks_of = [&](std::size_t side, const Choice& own, const Choice& other) {
                 const Dataset& dataset = sides_.at(side)->dataset;
@@ -103,6 +107,11 @@ public:
             };
             if (!add_blocks(blocks_of(0, a, b), blocks_of(1, b, a), cells, {.name = name, .step = steps[k][0]})) {
                 break;
+            }
+            if (each_step_) {
+                cells.take_errors([&, step = steps[k][0]](const CellErrors& errors) {
+                    each_step_({.name = name, .step = step, .date = date_of(a, b, step), .errors = errors});
+                });
             }
         }
         std::ranges::move(cells.result(), std::back_inserter(found));
@@ -114,6 +123,12 @@ private:
     using StepPairs = std::vector<std::array<Step, 2>>;
 
     [[nodiscard]] bool goes_by_meaning() const { return sides_[0]->dataset.join().options().unpack; }
+
+    [[nodiscard]] std::string date_of(const Choice& a, const Choice& b, Step step) const {
+        const StepTimes* const times = sides_[0]->is_bare ? sides_[1]->dataset.join().times_of(b.number)
+                                                          : sides_[0]->dataset.join().times_of(a.number);
+        return times != nullptr ? times->date_at(step) : "";
+    }
 
     StepPairs pair_by_number(const Choice& a, const Choice& b, bool one_is_bare) {
         if (!one_is_bare && a.steps != b.steps) {
@@ -215,6 +230,7 @@ private:
 
     std::array<const Side*, 2> sides_;
     std::optional<Tolerance> tolerance_;
+    std::function<void(const StepErrors&)> each_step_;
 };
 
 // What only one side can select is a difference, and no mistake.
@@ -241,14 +257,15 @@ std::optional<Difference> select_both(const Side& first, const Side& second, con
 }  // namespace
 
 std::vector<Difference> differences(const Side& first, const Side& second, const Request& request,
-                                    std::optional<Tolerance> tolerance) {
+                                    std::optional<Tolerance> tolerance,
+                                    const std::function<void(const StepErrors&)>& each_step) {
     std::array<Selection, 2> selections;
     if (const std::optional<Difference> lack = select_both(first, second, request, selections)) {
         return {*lack};
     }
     std::vector<Choice>& ours = selections[0].choices;
     std::vector<Choice>& theirs = selections[1].choices;
-    Comparer comparer(first, second, tolerance);
+    Comparer comparer(first, second, tolerance, each_step);
     if (first.is_bare || second.is_bare) {
         if (ours.size() != 1 || theirs.size() != 1) {
             throw Error(Fault::usage,

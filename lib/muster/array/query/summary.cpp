@@ -17,6 +17,34 @@ void widen(Summary& summary, const Variable& variable, Bytes ranges) {
     summary.range = value_range(variable.type, ranges, variable.fill);
 }
 
+// Of the variable's fill values but its own, which are the only ones that a tile's summary knows.
+ValueCounts counts_of_other_fills(const Variable& variable, const std::function<std::int64_t(const Bytes&)>& count) {
+    ValueCounts all;
+    for (const Bytes& fill : fill_values(variable)) {
+        const ValueCounts one = value_summary(variable.type, fill, variable.fill).counts;
+        const std::int64_t cells = one.nans + one.infinities > 0 ? count(fill) : 0;
+        all += {.nans = one.nans * cells, .infinities = one.infinities * cells};
+    }
+    return all;
+}
+
+ValueCounts count_cells(const Variable& variable, ByteView elements) {
+    const ValueCounts all = value_summary(variable.type, elements, variable.fill).counts;
+    const ValueCounts fills = counts_of_other_fills(
+        variable, [&](const Bytes& fill) { return value_summary(variable.type, elements, fill).counts.missing; });
+    return {.nans = all.nans - fills.nans, .infinities = all.infinities - fills.infinities};
+}
+
+void add_counts(Summary& summary, const std::optional<ValueCounts>& counts) {
+    if (summary.counts && counts) {
+        *summary.counts += *counts;
+    } else {
+        summary.counts.reset();
+    }
+}
+
+bool can_be_nan(const ElementType& type) { return !type.is_text() && type.kind >= Kind::real; }
+
 class RangeSink final : public Sink {
 public:
     explicit RangeSink(std::vector<Summary>& summaries) : summaries_(&summaries) {}
@@ -25,8 +53,11 @@ public:
         const View& tile = output.cells();
         thread_local Bytes gathered;
         const Variable* variable = &field.assembly.choice().variable;
+        const ByteView elements = tile.gather(gathered);
         return [summary = &(*summaries_)[field.choice], variable,
-                range = range_without(fill_values(*variable), variable->type, tile.gather(gathered))] {
+                range = range_without(fill_values(*variable), variable->type, elements),
+                counts = can_be_nan(variable->type) ? count_cells(*variable, elements) : ValueCounts()] {
+            add_counts(*summary, counts);
             widen(*summary, *variable, range);
         };
     }
@@ -36,14 +67,23 @@ private:
 };
 
 // False if it would have to be read, and there is no `transfer` or too little of it is stored.
-bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer* transfer, double weight) {
+bool find_range(std::size_t number, Assembly assembly, Summary& summary, Transfer* transfer, double weight,
+                bool needs_counts) {
     const Variable& variable = assembly.choice().variable;
     // Stored ranges know only the one fill value.
     const std::optional<Bytes> ranges = assembly.stored_ranges();
     if (ranges && range_without(fill_values(variable), variable.type, *ranges) ==
                       value_range(variable.type, *ranges, variable.fill)) {
-        widen(summary, variable, *ranges);
-        return true;
+        std::optional<ValueCounts> counts = ValueCounts();
+        if (can_be_nan(variable.type)) {
+            const bool can_tell = counts_of_other_fills(variable, [](const Bytes& /*fill*/) { return 1; }) == *counts;
+            counts = can_tell ? assembly.stored_counts() : std::nullopt;
+        }
+        if (counts || !needs_counts) {
+            widen(summary, variable, *ranges);
+            add_counts(summary, counts);
+            return true;
+        }
     }
     if (transfer == nullptr) {
         return false;
@@ -126,11 +166,11 @@ double cells_in(const std::vector<Box>& boxes) {
 
 std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection, Ranges ranges) {
     note_missing_ranks(dataset, selection);
-    std::vector<Summary> summaries(selection.choices.size());
+    std::vector<Summary> summaries(selection.choices.size(), {.counts = ValueCounts()});
     std::set<std::size_t> unranged;
     RangeSink sink(summaries);
     Transfer transfer(dataset.context(), sink, static_cast<double>(summaries.size()));
-    Transfer* const reader = ranges == Ranges::all ? &transfer : nullptr;
+    Transfer* const reader = ranges != Ranges::stored ? &transfer : nullptr;
     for (std::size_t number = 0; number < summaries.size(); ++number) {
         const Choice& choice = selection.choices[number];
         Summary& summary = summaries[number];
@@ -148,7 +188,8 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
                 covered += cells_in(assembly.partition().covered());
                 add_axis_dates(dataset, assembly, summary);
                 const double weight = 1 / static_cast<double>(choice.steps.size() * fields.size());
-                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, reader, weight)) {
+                if (!unranged.contains(number) && !find_range(number, std::move(assembly), summary, reader, weight,
+                                                              ranges == Ranges::all_with_counts)) {
                     unranged.insert(number);
                 }
             }
@@ -159,7 +200,8 @@ std::vector<Summary> summarise(const Dataset& dataset, const Selection& selectio
     transfer.flush();
     for (const std::size_t number : unranged) {
         summaries[number].range.clear();
-        if (ranges == Ranges::all) {
+        summaries[number].counts.reset();
+        if (ranges != Ranges::stored) {
             dataset.context().note(fmt::format("{}: so little of '{}' is stored that its range is not looked for",
                                                dataset.name(), selection.choices[number].variable.name));
         }

@@ -13,13 +13,16 @@ struct Summary {
     double coverage = 1;
     /// As `value_range` gives it.
     Bytes range;
+    /// Of NaNs and infinities that are no fill value. Nothing if they are not known.
+    std::optional<ValueCounts> counts;
     /// Of its first and its last step. Empty if they have none.
     std::string first_date;
     std::string last_date;
 };
 
 /// Which variables get their range: those whose sources state it, or all, for which the others' cells are read.
-enum class Ranges : bool { stored, all };
+/// The last also reads those whose sources state a range, but no counts.
+enum class Ranges : std::uint8_t { stored, all, all_with_counts };
 
 /// One for each choice. Holes and missing ranks are no error here.
 [[nodiscard]] MUSTER_INTERNAL std::vector<Summary> summarise(const Dataset& dataset, const Selection& selection,

@@ -49,7 +49,21 @@ ByteView end_of(const Summary& summary, bool greatest) {
     return ByteView(summary.range).subspan(greatest ? size : 0, size);
 }
 
-enum VariableColumn : std::uint8_t { name, dtype, shape, axes, steps, time, chunks, coverage, min, max, attributes };
+enum VariableColumn : std::uint8_t {
+    name,
+    dtype,
+    shape,
+    axes,
+    steps,
+    time,
+    chunks,
+    coverage,
+    min,
+    max,
+    nans,
+    infinities,
+    attributes
+};
 
 void add_variable_cell(Rows& rows, std::size_t column, const Choice& choice, const Summary& summary) {
     const Variable& variable = choice.variable;
@@ -72,6 +86,10 @@ void add_variable_cell(Rows& rows, std::size_t column, const Choice& choice, con
             return rows.number(summary.chunks);
         case coverage:
             return rows.text(coverage_text(summary.coverage));
+        case nans:
+        case infinities:
+            return summary.counts ? rows.number(column == nans ? summary.counts->nans : summary.counts->infinities)
+                                  : rows.empty();
         case attributes:
             return add_attributes(rows, variable.attributes);
         default:
@@ -122,6 +140,8 @@ void write_variable(JsonWriter& json, const Choice& choice, const Summary& summa
     element("max", end_of(summary, true));
     element("fill", variable.fill);
     write_attributes(json.key("attributes"), variable.attributes);
+    write_optional(json.key("nans"), summary.counts ? summary.counts->nans : -1, -1);
+    write_optional(json.key("infinities"), summary.counts ? summary.counts->infinities : -1, -1);
 }
 
 void write_box(JsonWriter& json, Step step, const Contribution& contribution) {
@@ -141,6 +161,10 @@ void print_variables(const Dataset& dataset, const Selection& selection, OutputF
         std::ranges::any_of(summaries, [](const Summary& summary) { return !summary.first_date.empty(); });
     Column dates = Column::of_text("time", 2);
     dates.on_request = !has_dates;
+    const auto counts_column = [&](const char* heading, std::int64_t ValueCounts::* count) {
+        const auto has_any = [&](const Summary& summary) { return summary.counts && (*summary.counts).*count > 0; };
+        return Column{.name = heading, .align = right, .on_request = std::ranges::none_of(summaries, has_any)};
+    };
     Table table(output,
                 {Column::of_text("name"),
                  {"dtype"},
@@ -152,6 +176,8 @@ void print_variables(const Dataset& dataset, const Selection& selection, OutputF
                  {"coverage", right},
                  Column::of_floats("min", 1),
                  Column::of_floats("max", 1),
+                 counts_column("nans", &ValueCounts::nans),
+                 counts_column("infinities", &ValueCounts::infinities),
                  Column::of_text("attributes", 3)},
                 options);
     Rows rows(table);

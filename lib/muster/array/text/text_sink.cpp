@@ -3,7 +3,7 @@
 #include <muster/array/copy/tile_values.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
-#include <muster/array/select/coordinates.hpp>
+#include <muster/array/text/coordinate_columns.hpp>
 
 namespace muster::array {
 namespace {
@@ -62,9 +62,8 @@ public:
             columns.push_back({.name = std::move(name), .align = Column::Align::right});
         }
         first_coordinate_column_ = columns.size();
-        coordinates_.resize(choices.size());
         if (text_.with_coordinates) {
-            add_coordinates(delivery.dataset, choices, columns);
+            coordinates_ = CoordinateColumns(delivery.dataset, choices, text_.with_dates, columns);
         }
         value_column_ = columns.size();
         columns.push_back({.name = "value"});
@@ -89,10 +88,7 @@ public:
         const View& tile = output.cells();
         const Assembly& assembly = field.assembly;
         const Bytes present = presence(assembly, tile.box);
-        CoordinateValues coordinates(value_column_ - first_coordinate_column_);
-        for (auto& [column, reader] : coordinates_[field.choice]) {
-            coordinates[column] = reader.read(assembly, tile.box);
-        }
+        const CoordinateColumns::Values coordinates = coordinates_.read(field.choice, assembly, tile.box);
         Rows rows(*table_);
         const std::string name = rows.encode(assembly.choice().variable.name);
         Coords index = tile.box.origin;
@@ -125,49 +121,15 @@ private:
         table_->print(rows);
     }
 
-    using CoordinateValues = std::vector<std::unique_ptr<CoordinateReader::Values>>;
-
-    void add_coordinates(const Dataset& dataset, const std::vector<Choice>& choices, std::vector<Column>& columns) {
-        std::map<std::size_t, std::size_t> places;
-        for (std::size_t i = 0; i < choices.size(); ++i) {
-            for (const Coordinate& coordinate : coordinates_of(dataset, choices[i].number)) {
-                const auto [place, is_new] = places.try_emplace(coordinate.number, places.size());
-                if (std::string name(bare_name(dataset.variables()[coordinate.number].name)); is_new) {
-                    name += name == "value" || std::ranges::count(columns, name, &Column::name) > 0 ? "_coord" : "";
-                    const std::optional<TimeUnits> units = TimeUnits::of(dataset.variables()[coordinate.number]);
-                    dates_.push_back(text_.with_dates && units && units->epoch().calendar ? units : std::nullopt);
-                    columns.push_back(dates_.back() ? Column{.name = std::move(name)}
-                                                    : Column::of_floats(std::move(name)));
-                }
-                coordinates_[i].try_emplace(place->second, dataset, coordinate);
-            }
-        }
-        if (places.empty()) {
-            dataset.context().note("--coords: there is no variable 'time', and none is named after an axis");
-        }
-    }
-
-    void add_coordinate(Rows& rows, std::size_t place, const CoordinateValues& coordinates, const Coords& index) const {
-        const auto& values = coordinates[place];
-        const ByteView element = values ? ByteView(values->view.at(index), values->type.size) : ByteView();
-        if (values && !dates_[place]) {
-            write_element(rows, values->type, element);
-        } else if (const std::optional<Instant> instant = values ? dates_[place]->instant_of(element) : std::nullopt) {
-            rows.text(dates_[place]->text(*instant));
-        } else {
-            rows.empty();
-        }
-    }
-
     void add_row(Rows& rows, const Assembly& assembly, const std::string& name, const Coords& index, ByteView element,
-                 const CoordinateValues& coordinates) const {
+                 const CoordinateColumns::Values& coordinates) const {
         const JoinedField& joined = assembly.joined();
         for (const std::size_t column : table_->chosen()) {
             const std::size_t axis = column - first_index_column;
             if (column == value_column_) {
                 write_element(rows, joined.type, element);
             } else if (column >= first_coordinate_column_) {
-                add_coordinate(rows, column - first_coordinate_column_, coordinates, index);
+                coordinates_.add_cell(rows, column - first_coordinate_column_, coordinates, index);
             } else if (column >= first_index_column && axis < index.size()) {
                 rows.number(assembly.region().source_index(axis, index[axis]));
             } else {
@@ -180,10 +142,7 @@ private:
     OutputFile* output_;
     TableOptions options_;
     TextOptions text_;
-    /// For each column of coordinates: its units, if it has dates.
-    std::vector<std::optional<TimeUnits>> dates_;
-    /// For each choice, by their place among the columns of coordinates.
-    std::vector<std::map<std::size_t, CoordinateReader>> coordinates_;
+    CoordinateColumns coordinates_;
     std::optional<Table> table_;
     std::size_t first_coordinate_column_ = 0;
     std::size_t value_column_ = 0;
