@@ -349,6 +349,14 @@ def test_diff_of_each_step_with_cells_that_are_no_numbers(sh):
     assert [(row["time"][9], row["cells"]) for row in rows] == list(zip("12345", "03110"))
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_errors_whose_squares_are_no_doubles(sh, scale):
+    np.save(sh.folder / "a.npy", [3 * scale, 4 * scale])
+    np.save(sh.folder / "b.npy", [0.0, 0])
+    row, = sh.rows("muster array diff a.npy b.npy --each-step", status=1)
+    assert float(row["rms"]) == pytest.approx(12.5 ** 0.5 * scale, rel=1e-12, abs=0)
+
+
 def test_hdf5_pieces_name_their_files(sh):
     for rank in range(2):
         with h5py.File(sh.folder / f"p{rank}.h5", "w") as file:

@@ -231,7 +231,8 @@ Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files) {
         names.varint();
     }
     const auto move = [&](std::int64_t& number, std::int64_t least, std::int64_t most) {
-        if (number = wrapping_add(number, boxes.signed_varint()); number < least || number > most) {
+        number = wrapping_add(number, boxes.signed_varint());
+        if (number < least || number > most) {
             malformed("origins cannot have the index or rank {}", number);
         }
     };

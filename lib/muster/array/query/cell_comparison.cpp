@@ -78,7 +78,8 @@ public:
     [[nodiscard]] CellErrors measure() {
         const auto& [first, second] = sides_;
         const std::size_t count = first->elements.size() / first->type.size;
-        const bool is_plain = first->type == second->type && first->present.empty() && second->present.empty();
+        const bool is_plain = first->type == second->type && first->present.empty() && second->present.empty() &&
+                              fills_[0].size() <= 2 && fills_[1].size() <= 2;
         if (is_plain && first->type == type_of<float>()) {
             add_reals<float, std::uint32_t>(count);
         } else if (is_plain && first->type == type_of<double>()) {
@@ -121,32 +122,44 @@ private:
 
     // The same as `add_cell` for each, and many times as fast where both are ordinary numbers.
     template <class Real, class Bits>
-    void add_reals(std::size_t count) {
-        std::array<std::vector<Bits>, 2> fills;
-        for (const std::size_t side : {0, 1}) {
-            std::ranges::transform(fills_.at(side), std::back_inserter(fills.at(side)),
-                                   [](const Bytes& fill) { return load<Bits>(fill.data()); });
-        }
-        CellErrors sum;
+    [[gnu::noinline]] void add_reals(std::size_t count) {
+        // A float has at least one fill value.
+        const auto bits_of = [](const std::vector<Bytes>& fills) {
+            return std::array{load<Bits>(fills.front().data()), load<Bits>(fills.back().data())};
+        };
+        const std::array fills{bits_of(fills_[0]), bits_of(fills_[1])};
+        // The other cells wait, since a call in the loop would push its sums out of the registers.
+        thread_local Buffer<std::size_t> storage;
+        storage.resize(count);
+        std::size_t* const others = storage.data();
+        std::size_t other_count = 0;
+        const std::array elements{sides_[0]->elements, sides_[1]->elements};
+        const bool goes_by_bits = !tolerance_;
+        const Tolerance tolerance = tolerance_.value_or(Tolerance());
+        std::int64_t differing = 0;
+        std::int64_t numbers = 0;
+        double largest = 0;
+        double squares = 0;
         for (std::size_t i = 0; i < count; ++i) {
-            const auto a = load<Bits>(&sides_[0]->elements[i * sizeof(Bits)]);
-            const auto b = load<Bits>(&sides_[1]->elements[i * sizeof(Bits)]);
-            const auto x = std::bit_cast<Real>(a);
-            const auto y = std::bit_cast<Real>(b);
-            if (std::isfinite(x) && std::isfinite(y) &&
-                std::ranges::count(fills[0], a) + std::ranges::count(fills[1], b) == 0) {
-                const long double error = std::abs(static_cast<long double>(x) - y);
-                const bool differs =
-                    tolerance_
-                        ? error > 0 && !(error <= tolerance_->absolute +
-                                                      tolerance_->relative * std::abs(static_cast<long double>(y)))
-                        : a != b;
-                sum.include({.differing = differs ? 1 : 0, .largest = error, .numbers = 1, .squares = error * error});
+            const auto a = load<Bits>(&elements[0][i * sizeof(Bits)]);
+            const auto b = load<Bits>(&elements[1][i * sizeof(Bits)]);
+            const double y = std::bit_cast<Real>(b);
+            const double error = std::abs(std::bit_cast<Real>(a) - y);
+            const double allowed = tolerance.absolute + tolerance.relative * std::abs(y);
+            // A double holds the error's square, and rounding cannot change the verdict.
+            const bool is_clear =
+                error == 0 || (error > 1e-140 && error < 1e140 && std::abs(error - allowed) > 1e-14 * error);
+            if (is_clear && a != fills[0][0] && a != fills[0][1] && b != fills[1][0] && b != fills[1][1]) {
+                differing += static_cast<std::int64_t>(goes_by_bits ? a != b : error > allowed);
+                ++numbers;
+                largest = std::max(largest, error);
+                squares += error * error;
             } else if (a != b) {
-                add_cell(i);
+                others[other_count++] = i;
             }
         }
-        errors_.include(sum);
+        errors_.include({.differing = differing, .largest = largest, .numbers = numbers, .squares = squares});
+        std::for_each(others, others + other_count, [this](std::size_t i) { add_cell(i); });
     }
 
     std::array<const Cells*, 2> sides_;
