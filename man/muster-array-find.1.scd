@@ -67,7 +67,7 @@ first if they agree.
 Otherwise *file* is the input that holds the cell, and *rank* is empty if that states
 none. So it is for a merged file of version 1 or of another format, for cells that *--fill*
 has made, and for a variable that was merged from more than 262144 boxes at one step. A
-staged file has the ranks, and no files.
+staged file knows the ranks, and names itself as the file.
 
 # WHAT IS READ
 
