@@ -244,7 +244,8 @@ Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files) {
         std::ranges::generate(box.shape, [&] { return get_index(boxes); });
         move(rank, no_rank, max_rank);
         file.resize(names.varint_up_to(file.size(), "the shared part of a name"));
-        if (!origins.add(box, rank, file += names.string())) {
+        file += names.string();
+        if (!origins.add(box, rank, file)) {
             malformed("the names of origins have over {} bytes", Origins::most_name_bytes);
         }
     }
