@@ -28,6 +28,9 @@ listed in *coordinates*.
 In netCDF, HDF5 and Zarr, the attribute *history* gets a line with the inputs and the
 selection. It has no date, so equal extracts are equal files.
 
+*--tolerance* [_NAME_=]_X_, *--keepbits* [_NAME_=]_N_
+	Round floats, so that they compress further; see *muster-rounding*(7).
+
 The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXAMPLES

@@ -49,6 +49,9 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 	leaves the output unfinished, with its whole steps for *muster recover*; with
 	*--salvage* it is finished there.
 
+*--tolerance* [_NAME_=]_X_, *--keepbits* [_NAME_=]_N_
+	Round floats, so that they compress further; see *muster-rounding*(7).
+
 The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXIT STATUS

@@ -27,6 +27,9 @@ each rank's output on its node and merge the dumps later with no options.
 *--rank* _N_, *--ranks* _N_
 	Who wrote it, and how many ranks write. With both, a lost dump is noticed.
 
+*--tolerance* [_NAME_=]_X_, *--keepbits* [_NAME_=]_N_
+	Round floats, so that they compress further; see *muster-rounding*(7).
+
 The other options are those of *muster*(1).
 
 # EXAMPLES

@@ -44,6 +44,10 @@ Fortran order. *reshape* changes a shape between steps. Without *close*, the
 file stays marked as unfinished. *Overwrite::yes* throws if another writer of
 muster's still has the file.
 
+Right after *define*, *set_tolerance*(_T_, 1e-3) lets a float's values be off by so
+much, and *set_keepbits*(_T_, 12) rounds their mantissas. Either makes the file
+smaller; see *muster-rounding*(7). The caller's values are not changed.
+
 # READING
 
 A *Reader* takes files of any array format: a merged one, or a job's pieces as if

@@ -112,10 +112,32 @@ A tile's address is its variable, step, chunk and number. Its body is:
 . A byte for the filter. With 0, one section follows: the elements in C order.
   With 1, a word size of 1, 2, 4 or 8 follows, then two lags, and then a section
   for each byte of a word, lowest first. These may stop short; the rest is zeros.
+  Filter 2, from version 2 on, is for rounded floats.
 
 To undo filter 1, put each word together from its bytes and undo the zigzag
 code. Then, for each lag that is not 0, go through the words in order and add to
 each the one that lies so many earlier, if there is one, modulo the word's range.
+
+Filter 2 stores each float as the number _n_ of a point on a lattice. It loses
+nothing: the summary is that of the elements which it gives back. It has:
+
+. The element size, 4 or 8.
+. The kept bits _k_, fewer than the mantissa's _m_ of 23 or 52. If _k_ is 0, the
+  _quantum_ follows: a positive, normal float64 in 8 bytes.
+. A word size: 4, or the element size.
+. The zigzag code of the _base_.
+. A count of up to 4, and so many lags.
+. A section for each byte of a word, as in filter 1.
+. A section of _marks_, a byte for each element. It may stop short; the rest is zeros.
+. A section of _literals_, which are elements.
+
+Undo the words as in filter 1, add the base modulo the word's range, and take the
+result as a signed _n_. With a quantum, the point is the float64 product of _n_ and the
+quantum, rounded to the element's type; all rounding is to nearest, ties to even.
+Otherwise its bits are _n_ shifted left by _m_ - _k_; for a negative _n_, they are those
+of -1 - _n_, with the sign set. An element whose mark is 255 is the next literal, and none
+may be left over. Any other mark is the zigzag code of what to add to the point's
+bits, as an integer.
 
 # INDEX
 

@@ -60,7 +60,8 @@ without cells is an error.
 	Default: all. A step that is absent is an error. Numbers do not count from the
 	end.
 
-*--time*, *--unpack* and *--raw* are in *muster-cf*(7).
+*--time*, *--unpack* and *--raw* are in *muster-cf*(7). *--tolerance* and
+*--keepbits*, for commands that write arrays, are in *muster-rounding*(7).
 
 # PLACING PIECES
 

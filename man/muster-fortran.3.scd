@@ -52,6 +52,8 @@ muster_open_writer(writer, path [, rank, writers, attributes, level,
                    threads, overwrite])
 muster_define(writer, name, type [, shape, axis_names, fill, attributes,
               constant, local])
+muster_set_tolerance(writer, name, tolerance)
+muster_set_keepbits(writer, name, bits)
 muster_reshape(writer, name, shape)
 muster_begin_step(writer, step)
 muster_put(writer, name, values [, start, ghost])
@@ -63,7 +65,8 @@ muster_abandon(writer)
 _values_ have _ghost_ further cells on both sides of each dimension. _start_ is
 the place in the whole array of the first cell that is no ghost; by default, 1.
 Of a local variable's _shape_, only the size counts. _attributes_ is a list such
-as *[muster_attribute('units', 'K')]*.
+as *[muster_attribute('units', 'K')]*. A _tolerance_, which is a real of either
+kind, or _bits_ are set right after *muster_define*; see *muster-rounding*(7).
 
 # READING STEPS
 

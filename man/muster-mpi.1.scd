@@ -80,7 +80,8 @@ stager writes for all.
 	is an error. By default there is no limit: the job may compute for as long as it
 	likes, and the stagers sleep meanwhile.
 
-*-v*, *--exclude*, *--partial*, *--fill*, *--salvage*, *--level* and *--write*
+*-v*, *--exclude*, *--partial*, *--fill*, *--salvage*, *--level*, *--tolerance*,
+*--keepbits* and *--write*
 are as for *array merge --follow*. So is *-f*: an earlier _OUT_ stays until the
 first step is ready, and one that is still being written is refused.
 

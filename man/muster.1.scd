@@ -100,6 +100,7 @@ Both *merge* commands, and *array extract*, take these:
 	Sync the output, read it back, and compare it with a second reading of the
 	inputs, all before it gets its name. Arrays must have the same cells in the
 	same order, and traces the same event rows; the comparison is by 64-bit hashes.
+	Cells that were rounded must be within their bound.
 	A name, step, type or attribute that does not read back is noted. It fails too
 	if a part of an input has changed meanwhile.
 
@@ -110,7 +111,7 @@ Both *merge* commands, and *array extract*, take these:
 The output is written, but nothing is deleted and the exit status is 1, if:
 
 - anything is left out: by a selection, *--skip*, *--skip-records*, *--overlap*,
-  *--partial*, *--fill* or *--salvage*; by the output's format; because the
+  *--partial*, *--fill* or *--salvage*; by rounding; by the output's format; because the
   inputs' attributes differ; or because muster does not know it, as with a file
   of no known format in a folder. Ghost cells and the layout of storage, such as
   chunks, do not count.
@@ -293,7 +294,7 @@ States that cross
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
 *muster-cf*(7), *muster-netcdf*(7), *muster-tiles*(7), *muster-adios*(7),
-*muster-mitgcm*(7),
+*muster-mitgcm*(7), *muster-rounding*(7),
 *muster-array-formats*(7), *muster-zarr*(7),
 *muster-trace-formats*(7), *muster-otf2*(7),
 *muster-chrome*(7), *muster-perfetto*(7)

@@ -69,7 +69,9 @@ muster_writer_close(&dump);
 
 _shape_ leaves out the ghost cells, and _bytes_ includes them. Every writer
 begins and ends the same steps. *muster_reshape* changes a variable's shape
-between steps.
+between steps. Right after *muster_define*, *muster_set_tolerance*(dump, "T", 1e-3)
+or *muster_set_keepbits*(dump, "T", 12) has a float rounded; see
+*muster-rounding*(7).
 
 # READING ARRAYS
 

@@ -61,6 +61,12 @@ def mar(sh):
     for level in (0, 1, 9):
         sh(f"muster array pack ramp.npy --offset 30,0 --shape 60,30 --level {level} -o ramp{level}.mar")
         yield case(files_of(sh.folder, f"ramp{level}.mar"), "seal", "partial")
+    wave = np.sin(np.arange(240) / 9).reshape(4, 6, 10) * 300
+    wave[1, 2, 3:6] = np.nan
+    for dtype, option in ("f4", "--tolerance 1e-4"), ("f8", "--tolerance 1e-9"), ("f8", "--keepbits 7"):
+        (sh.folder / "wave.npy").write_bytes(npy_of(wave.astype(dtype)))
+        sh(f"muster array pack wave.npy {option} -fo wave.mar")
+        yield case(files_of(sh.folder, "wave.mar"), "seal")
     for pattern in ("dump.*.mar", "dump.1.mar", "keep.mar", "raw.mar", "window.mar", "ocean.mar"):
         yield case(files_of(sh.folder, pattern), "seal", "partial")
     yield case(files_of(sh.folder, "window.mar"))

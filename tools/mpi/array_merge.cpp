@@ -1,5 +1,6 @@
 #include <cli/options/array_input.hpp>
 #include <cli/options/layout.hpp>
+#include <cli/options/rounding.hpp>
 #include <mpi/commands.hpp>
 #include <mpi/job_options.hpp>
 
@@ -10,13 +11,15 @@ Exit run_array_merge(Invocation& call) {
     const ArrayInput input(call);
     JobOptions job(call);
     const LayoutOptions layout(call);
+    const RoundingOptions rounding(call);
     mpi::Writing writing = mpi::Writing::independent;
     add_writing_option(call, writing);
     call.parse();
 
+    const formats::Format& format = job.output().format(formats::Half::array);
     const mpi::ArrayMerge merge{.inputs = input.options().arguments(),
                                 .options = input.open_options(job.output().path()),
-                                .request = input.request_for(job.output().format(formats::Half::array)),
+                                .request = rounding.added_to(input.request_for(format), format),
                                 .layout = layout.layout(),
                                 .writing = writing};
     job.run(formats::Half::array, [&](const mpi::Output& output) {

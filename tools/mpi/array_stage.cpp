@@ -3,6 +3,7 @@
 #include <mpi/job_options.hpp>
 
 #include <cli/options/output.hpp>
+#include <cli/options/rounding.hpp>
 #include <cli/options/timeout.hpp>
 
 #include <muster/base/fail.hpp>
@@ -24,6 +25,7 @@ mpi::Stage read_options(Invocation& call) {
     call.repeated("--fill", "[NAME=]X", "Give such cells this value", stage.merge.join.fills);
     call.flag("--salvage", call.context().salvage, "If a writer is lost, finish the file with the steps before");
     const DataOutput output(call);
+    const RoundingOptions rounding(call);
     call.group("Staging");
     call.option("--mode", "pass|sort|aggregate", "The writers' chunks as they come, or by offset, or joined (default)",
                 [&](Text text) {
@@ -41,6 +43,7 @@ mpi::Stage read_options(Invocation& call) {
         throw Error(Fault::usage, "staging writes a native file", "give -o FILE.mar");
     }
     stage.limits.timeout = stage.merge.timeout.spares_the_living ? forever : stage.merge.timeout.span;
+    stage.merge.request = rounding.added_to(stage.merge.request, output.format(formats::Half::array));
     stage.path = output.path();
     stage.overwrite = output.overwrite();
     return stage;

@@ -15,6 +15,7 @@ namespace muster::formats {
 [[nodiscard]] std::vector<std::shared_ptr<void>> keep_helpers(const Context& context);
 
 /// `array::copy_as_is` to `output`, which the caller commits. Throws unless `format` is the native one.
-MUSTER_INTERNAL void write_as_is(const array::Dataset& dataset, const Format& format, OutputFile& output);
+MUSTER_INTERNAL void write_as_is(const array::Dataset& dataset, const Format& format, OutputFile& output,
+                                 const array::Request& request = {});
 
 }  // namespace muster::formats

@@ -337,11 +337,12 @@ std::vector<std::shared_ptr<void>> keep_helpers(const Context& context) {
     return kept;
 }
 
-void write_as_is(const array::Dataset& dataset, const Format& format, OutputFile& output) {
+void write_as_is(const array::Dataset& dataset, const Format& format, OutputFile& output,
+                 const array::Request& request) {
     if (!is_native(format)) {
         fail(Fault::usage, "the output must be in the native format, .mar");
     }
-    array::copy_as_is(dataset, *array::create_native(dataset.context(), output));
+    array::copy_as_is(dataset, *array::create_native(dataset.context(), output), request);
 }
 
 }  // namespace muster::formats

@@ -55,6 +55,8 @@ std::string history_of(const ArrayMerge& merge) {
     add("--step", merge.request.steps);
     add("--time", merge.request.times);
     std::ranges::for_each(merge.options.join.fills, [&](const std::string& one) { add("--fill", one); });
+    std::ranges::for_each(merge.request.tolerances, [&](const std::string& one) { add("--tolerance", one); });
+    std::ranges::for_each(merge.request.keepbits, [&](const std::string& one) { add("--keepbits", one); });
     return printable_line(line) + (merge.options.join.unpack ? " --unpack" : "");
 }
 

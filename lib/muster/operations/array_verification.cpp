@@ -2,6 +2,7 @@
 
 #include <muster/operations/verification.hpp>
 
+#include <muster/array/codec/rounding.hpp>
 #include <muster/array/copy/copy.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/digest.hpp>
@@ -48,6 +49,13 @@ public:
         const array::View& tile = output.cells();
         Bytes cells;
         copy(tile, array::View::in(cells, tile.element_size, tile.box));
+        if (const array::Rounding* rounding = roundings.empty() ? nullptr : roundings[field.choice].get()) {
+            Bytes exact;
+            rounding->apply(cells);
+            if (!rounding->holds_for(tile.gather(exact), cells)) {
+                return [this, choice = field.choice] { past_bound.insert(choice); };
+            }
+        }
         if (field.assembly.type().is_text()) {
             cells.resize(static_cast<std::size_t>(std::remove(cells.begin(), cells.end(), 0) - cells.begin()));
         }
@@ -55,6 +63,9 @@ public:
     }
 
     std::vector<Digest> digests;
+    /// Empty, or one for each choice. The sink then rounds the cells itself, and checks each against its bound.
+    std::vector<std::shared_ptr<const array::Rounding>> roundings;
+    std::set<std::size_t> past_bound;
 
 private:
     std::vector<std::size_t> owners_;
@@ -71,6 +82,9 @@ std::string_view what_narrows(const array::Dataset& dataset, const Selection& se
     }
     if (dataset.join().options().unpack) {
         return "with --unpack, the output may lack the values as they were stored";
+    }
+    if (std::ranges::any_of(selection.choices, [](const Choice& choice) { return choice.rounding != nullptr; })) {
+        return "the values are rounded, so the output lacks the exact ones";
     }
     const bool is_all = selection.choices.size() == dataset.variables().size() &&
                         std::ranges::all_of(selection.choices, [&](const Choice& choice) {
@@ -173,9 +187,16 @@ void verify_arrays(const array::Dataset& dataset, const Selection& selection, co
     }
     DigestSink expected(own_numbers, own_numbers.size(), is_whole);
     DigestSink found(owners, own_numbers.size(), is_whole);
-    array::copy(dataset, selection, expected);
+    Selection exact = selection;
+    for (Choice& choice : exact.choices) {
+        expected.roundings.push_back(std::exchange(choice.rounding, nullptr));
+    }
+    array::copy(dataset, exact, expected);
     array::copy(written, back, found);
     for (const std::size_t number : own_numbers) {
+        if (expected.past_bound.contains(number)) {
+            throw_unverified(output, fmt::format("'{}' is past its bound", selection.choices[number].variable.name));
+        }
         if (expected.digests[number].value() != found.digests[number].value()) {
             throw_unverified(output, fmt::format("'{}' differs", selection.choices[number].variable.name));
         }

@@ -23,7 +23,8 @@ MUSTER_INTERNAL void require_readable(const Format& format, const std::string& p
 [[nodiscard]] array::Dataset open_output(const Context& context, const Format& format, std::span<const Input> files,
                                          const array::ElementType& type = array::type_of<std::uint8_t>());
 
-/// Reads the inputs again, and throws unless `output` has the same values in the same order. All else that the inputs
+/// Reads the inputs again, and throws unless `output` has the same values in the same order, or rounded ones
+/// within their bounds. All else that the inputs
 /// hold, and that does not read back, is an omission.
 MUSTER_INTERNAL void verify_arrays(const array::Dataset& dataset, const array::Selection& selection,
                                    const Format& format, OutputFile& output);

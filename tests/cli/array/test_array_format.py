@@ -53,18 +53,43 @@ def frames(content):
         at += 48 + size
 
 
-def elements(body, length):
-    assert body.read(1) == b"\1"
-    if body.read(1) == b"\0":
-        return body.section()
-    size, *lags = body.varints(3)
-    planes = [np.frombuffer(body.section().ljust(length // size, b"\0"), "u1") for _ in range(size)]
-    coded = np.stack(planes, axis=1).view(f"<u{size}").ravel()
-    words = (coded >> 1) ^ -(coded & 1)
+def unzigzag(code):
+    return (code >> 1) ^ -(code & 1)
+
+
+def words_of(body, size, count, lags):
+    planes = [np.frombuffer(body.section().ljust(count, b"\0"), "u1") for _ in range(size)]
+    words = unzigzag(np.stack(planes, axis=1).view(f"<u{size}").ravel())
     for lag in filter(None, lags):
         for start in range(lag):
             words[start::lag] = np.cumsum(words[start::lag], dtype=words.dtype)
-    return words.tobytes()
+    return words
+
+
+def floats_of(body, length):
+    size, kept = body.varints(2)
+    quantum = None if kept else struct.unpack("<d", body.read(8))[0]
+    word_size, base = body.varint(), unzigzag(body.varint())
+    words = words_of(body, word_size, length // size, body.varints(body.varint()))
+    numbers = words.view(f"i{word_size}") + np.array(base, f"i{word_size}")
+    if kept:
+        magnitudes = np.where(numbers < 0, -1 - numbers, numbers).astype(f"i{size}") << {4: 23, 8: 52}[size] - kept
+        points = np.copysign(magnitudes.view(f"f{size}"), numbers).astype(f"f{size}")
+    else:
+        points = (numbers * quantum).astype(f"f{size}")
+    marks = np.frombuffer(body.section().ljust(len(points), b"\0"), "u1").astype(f"i{size}")
+    bits = points.view(marks.dtype) + unzigzag(marks)
+    bits[marks == 255] = np.frombuffer(body.section(), marks.dtype)
+    return bits.tobytes()
+
+
+def elements(body, length):
+    codec, filter_number = body.read(2)
+    assert codec == 1
+    if filter_number == 1:
+        size, *lags = body.varints(3)
+        return words_of(body, size, length // size, lags).tobytes()
+    return floats_of(body, length) if filter_number == 2 else body.section()
 
 
 def read_directory(record, variables, arrays, chunks):
@@ -151,3 +176,20 @@ def test_the_manual_is_enough_to_name_the_writers(sh):
     assert numbers == [1, 2] and origins[0][0] is origins[1][0]
     assert origins == [([([0, 3], [2, 3], 0), ([0, 0], [2, 3], 1)], [b"d%d.0.mar" % step, b"d%d.1.mar" % step])
                        for step in range(2)]
+
+
+@pytest.mark.parametrize("option, atol, rtol", [
+    ("--tolerance 0.01", 0.01, 0), ("--tolerance 1e-6", 1e-6, 0), ("--tolerance 1e-11", 1e-11, 0),
+    ("--keepbits 9", 0, 2 ** -10), ("--keepbits 30", 0, 2 ** -31)])
+def test_and_to_read_a_rounded_one(sh, option, atol, rtol):
+    z, y, x = np.ogrid[:20, :30, :40]
+    wave = 9 * np.sin(x / 9) * np.cos(y / 7) * np.cos(z / 5)
+    wave[3, 4, 5:9] = -1e30
+    arrays = {"single": wave.astype("f4"), "double": wave}
+    for name, array in arrays.items():
+        np.save(sh.folder / f"{name}.npy", array)
+    sh(f"muster array merge *.npy {option} -o all.mar")
+    found = read(sh.folder / "all.mar")
+    assert not np.array_equal(found["double", None], wave)
+    for name, array in arrays.items():
+        assert np.allclose(found[name, None].astype("f8"), array.astype("f8"), atol=atol, rtol=rtol)

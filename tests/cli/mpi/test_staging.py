@@ -61,6 +61,17 @@ def test_steps_larger_than_the_budget(sh, dumps, stagers, write):
         assert (row["rank"], row["file"]) == (rank, "run.mar")
 
 
+def test_writers_and_stagers_round(sh, dumps):
+    sh("mpirun -n 2 staged-job round=1 : -n 2 muster-mpi array stage --tolerance F=0.1 -o run.mar")
+    sh(f"muster array merge {dumps(2)} --tolerance T=0.01,F=0.1 -o serial.mar")
+    sh(f"mpirun -n 2 muster-mpi array merge {dumps(2)} --tolerance T=0.01,F=0.1 --verify -o parallel.mar")
+    for name in "run.mar", "parallel.mar":
+        sh(f"muster array diff {name} --with serial.mar && muster array extract {name} -v T --step 0 -fo T.npy")
+        assert 0.005 < np.abs(np.load(sh.folder / "T.npy") - FIELD).max() <= 0.01
+        assert (sh.folder / name).stat().st_size < 1.2 * (sh.folder / "serial.mar").stat().st_size
+        assert '"muster_tolerance":0.1' in sh(f"muster array ls {name} -v F")
+
+
 @pytest.mark.parametrize("write", ["independent", "collective"])
 @pytest.mark.parametrize("mode", ["pass", "sort", "aggregate"])
 @pytest.mark.parametrize("writers, stagers", [(1, 1), (4, 1), (6, 4), (2, 3)])

@@ -36,6 +36,14 @@ def test_dumps_hold_what_was_put(sh, user):
     assert [array(sh, "run.mar", "grows", f"--step {step}").tolist() for step in (1, 2)] == [[4], [4, 5]]
 
 
+@pytest.mark.parametrize("user", USERS)
+def test_a_writer_rounds(sh, user):
+    need(user)
+    sh(f"{user} rounded")
+    assert array(sh, "rounded.mar", "near").tolist() == [0.5, 1, -8]
+    assert array(sh, "rounded.mar", "short").tolist() == [0.3125, 1.25, -8]
+
+
 def test_c_writes_every_type(sh):
     sh("c-user write")
     for code in "i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16 S3".split():

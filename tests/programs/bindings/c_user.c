@@ -175,6 +175,20 @@ static void meet_errors(void) {
     OK(muster_reader_close(&reader));
 }
 
+static void write_rounded(void) {
+    const double values[] = {0.3, 1.2, -7.9};
+    muster_writer* writer;
+    OK(muster_writer_open(&writer, "rounded.mar", NULL));
+    DEFINE("near", MUSTER_FLOAT64, 1, LIST(3), .constant = 1);
+    OK(muster_set_tolerance(writer, "near", 0.25));
+    DEFINE("short", MUSTER_FLOAT64, 1, LIST(3), .constant = 1);
+    REFUSED(muster_set_keepbits(writer, "short", 0), "1 to 52");
+    OK(muster_set_keepbits(writer, "short", 2));
+    OK(muster_put(writer, "near", 1, NULL, LIST(3), NULL, MUSTER_FLOAT64, values, sizeof values));
+    OK(muster_put(writer, "short", 1, NULL, LIST(3), NULL, MUSTER_FLOAT64, values, sizeof values));
+    OK(muster_writer_close(&writer));
+}
+
 int main(int argc, char** argv) {
     EXPECT(argc == 2);
     if (strcmp(argv[1], "write") == 0) {
@@ -184,6 +198,8 @@ int main(int argc, char** argv) {
         write_log(1, "log.1.mtr");
     } else if (strcmp(argv[1], "read") == 0) {
         read_steps();
+    } else if (strcmp(argv[1], "rounded") == 0) {
+        write_rounded();
     } else {
         meet_errors();
     }

@@ -19,6 +19,8 @@ program fortran_user
         call write_log(1, 'log.1.mtr')
     case ('read')
         call read_steps()
+    case ('rounded')
+        call write_rounded()
     case ('sections')
         call use_sections()
     case default
@@ -60,6 +62,22 @@ contains
             if (step == 2) call muster_put(writer, 'title', 'the end  ')
             call muster_end_step(writer)
         end do
+        call muster_close_writer(writer)
+    end subroutine
+
+    subroutine write_rounded()
+        real(real64), parameter :: values(3) = [0.3_real64, 1.2_real64, -7.9_real64]
+        type(muster_writer) :: writer
+        integer :: stat
+        call muster_open_writer(writer, 'rounded.mar')
+        call muster_define(writer, 'near', muster_real64, [3], constant=.true.)
+        call muster_set_tolerance(writer, 'near', 1, stat)
+        if (stat /= muster_error_usage) error stop 'an integer tolerance'
+        call muster_set_tolerance(writer, 'near', 0.25)
+        call muster_define(writer, 'short', muster_real64, [3], constant=.true.)
+        call muster_set_keepbits(writer, 'short', 2)
+        call muster_put(writer, 'near', values)
+        call muster_put(writer, 'short', values)
         call muster_close_writer(writer)
     end subroutine
 

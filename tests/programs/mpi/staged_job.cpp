@@ -19,9 +19,9 @@ namespace {
 using namespace muster::array;
 
 struct Job {
-    std::map<std::string, std::int64_t> settings{{"steps", 3}, {"side", 700},  {"die", -1},   {"stop", -1},
-                                                 {"quit", -1}, {"skip", -1},   {"pause", 0},  {"linger", 0},
-                                                 {"gate", 0},  {"survive", 0}, {"forget", 0}, {"turns", 0}};
+    std::map<std::string, std::int64_t> settings{
+        {"steps", 3},  {"side", 700}, {"die", -1},    {"stop", -1},  {"quit", -1}, {"skip", -1}, {"pause", 0},
+        {"linger", 0}, {"gate", 0},   {"survive", 0}, {"forget", 0}, {"turns", 0}, {"round", 0}};
     MPI_Comm writers = MPI_COMM_NULL;
     int rank = 0;
     int ranks = 0;
@@ -56,6 +56,7 @@ struct Job {
                                           .shape = {side, side},
                                           .axis_names = {"y", "x"},
                                           .attributes = {Attribute::text("units", "K")}});
+        writer.set_tolerance(field, settings.at("round") == 0 ? 0 : 0.01);
         const auto turned =
             writer.define({.name = "F", .type = type_of<double>(), .shape = {side, side}, .order = Order::fortran});
         const auto x = writer.define({.name = "x", .type = type_of<int>(), .shape = {ranks}, .constant = true});

@@ -16,7 +16,6 @@ void follow(const Context& context, const ArrayInput& input, const DataOutput& o
     if (!input.request().times.empty()) {
         throw Error(Fault::usage, "--follow does not go with --time", "--step chooses steps by number");
     }
-    merge.request = input.request();
     merge.join = options.join;
     const auto supply = array::follow_files(context, input.options().arguments(), output.path());
     array::merge_live(context, *supply, merge,

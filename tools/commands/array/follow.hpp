@@ -6,7 +6,7 @@
 
 namespace muster::cli {
 
-/// `array merge --follow`. `merge` needs only its timeout and its layout.
+/// `array merge --follow`. `merge` needs only its request, its timeout and its layout.
 void follow(const Context& context, const ArrayInput& input, const DataOutput& output, array::LiveMerge merge);
 
 }  // namespace muster::cli

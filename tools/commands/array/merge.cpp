@@ -2,6 +2,7 @@
 
 #include <cli/options/array_input.hpp>
 #include <cli/options/layout.hpp>
+#include <cli/options/rounding.hpp>
 #include <cli/options/timeout.hpp>
 #include <cli/options/verify.hpp>
 #include <commands/array/commands.hpp>
@@ -18,6 +19,7 @@ Exit run_array_merge(Invocation& call) {
     const DataOutput output(call);
     const VerifyOptions verify(call);
     const LayoutOptions layout(call);
+    const RoundingOptions rounding(call);
     bool follows = false;
     array::LiveMerge live;
     call.flag("--follow", follows, "Merge step by step while the job is still writing");
@@ -28,7 +30,9 @@ Exit run_array_merge(Invocation& call) {
         throw Error(Fault::usage, "--follow does not go with --verify or --remove-inputs",
                     "'muster array diff' compares afterwards");
     }
+    const formats::Format& format = output.format(formats::Half::array);
     if (follows) {
+        live.request = rounding.added_to(input.request(), format);
         live.layout = layout.layout();
         follow(call.context(), input, output, live);
         return Exit::done;
@@ -37,7 +41,7 @@ Exit run_array_merge(Invocation& call) {
         operations::merge_arrays(call.context(),
                                  {.inputs = input.options().arguments(),
                                   .options = input.open_options(output.path()),
-                                  .request = input.request_for(output.format(formats::Half::array)),
+                                  .request = rounding.added_to(input.request_for(format), format),
                                   .layout = layout.layout(),
                                   .is_extract = is_extract},
                                  verify.applied_to(output, formats::Half::array));
@@ -54,6 +58,7 @@ const Command array_merge_command{
     .examples =
         "muster array merge ocean.nc.* -o ocean.nc\n"
         "muster array merge dump.*.mar -o run.mar --remove-inputs\n"
+        "muster array merge dump.*.mar --tolerance T=0.01 -o small.mar\n"
         "muster array merge T.*.npy --grid 4,4,2 -o T.npy\n"
         "muster array merge T.*.bin --name T --dtype f4 --shape 64,64,64 --grid 4,4,4 -o T.mar\n"
         "muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar",

@@ -1,4 +1,5 @@
 #include <cli/options/array_input.hpp>
+#include <cli/options/rounding.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/copy/copy.hpp>
@@ -26,6 +27,7 @@ Exit run_array_pack(Invocation& call) {
     call.option("--ranks", "N", "How many ranks write, so that a lost dump is noticed",
                 [&](Text text) { piece.identity.writers = parse_integer(text, "--ranks", 1, array::max_rank); });
     const DataOutput output(call);
+    const RoundingOptions rounding(call);
     call.parse();
 
     const formats::Format& format = output.format(formats::Half::array);
@@ -38,7 +40,7 @@ Exit run_array_pack(Invocation& call) {
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     OutputFile file = output.open(format);
     operations::name_omissions(call.context(), operations::accounts_of(dataset));
-    formats::write_as_is(dataset, format, file);
+    formats::write_as_is(dataset, format, file, rounding.added_to({}, format));
     file.commit();
     return Exit::done;
 }

@@ -1,5 +1,6 @@
 #include <cli/options/array_input.hpp>
 #include <cli/options/numbered_outputs.hpp>
+#include <cli/options/rounding.hpp>
 #include <commands/array/commands.hpp>
 
 #include <muster/array/copy/copy.hpp>
@@ -83,6 +84,7 @@ Exit run_array_split(Invocation& call) {
     const ArrayInput input(call, ArrayInput::Values::copied, ArrayInput::Grid::for_output);
     ModelOptions model(call);
     const DataOutput output(call);
+    const RoundingOptions rounding(call);
     call.parse();
 
     formats::ArrayInputOptions options = input.open_options("");
@@ -95,7 +97,8 @@ Exit run_array_split(Invocation& call) {
     const std::optional<Decomposition> decomposition = model.decomposition(grid, order, parts.format());
     const std::vector<Input> inputs = input.list("");
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
-    const array::Selection selection = array::select(dataset, input.request_for(parts.format()));
+    const array::Selection selection =
+        array::select(dataset, rounding.added_to(input.request_for(parts.format()), parts.format()));
     const array::AxisCuts cuts = decomposition ? cut_as(dataset, *decomposition) : array::AxisCuts();
     const array::Splitter splitter(dataset, selection, grid, order, cuts);
     const formats::netcdf::Labels labels(dataset, splitter, parts.format(), decomposition ? &*decomposition : nullptr,

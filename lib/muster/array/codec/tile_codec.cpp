@@ -1,5 +1,6 @@
 #include <muster/array/codec/tile_codec.hpp>
 
+#include <muster/array/codec/quantiser.hpp>
 #include <muster/array/codec/tile_filter.hpp>
 #include <muster/array/codec/value_range.hpp>
 #include <muster/base/fail.hpp>
@@ -7,6 +8,7 @@
 #include <muster/container/section.hpp>
 
 #include <array>
+#include <cmath>
 
 namespace muster::array {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 constexpr std::uint8_t zstd_codec = 1;
 constexpr std::uint8_t no_filter = 0;
 constexpr std::uint8_t plane_filter = 1;
+constexpr std::uint8_t lattice_filter = 2;
 constexpr int highest_level = 22;
 // Added to the level, so that a tile can be read without knowing its file's version.
 constexpr unsigned has_counts = 32;
@@ -81,6 +84,69 @@ void get_plane(ByteReader& reader, ByteSpan into) {
     std::ranges::fill(into.subspan(section.size()), 0);
 }
 
+void put_planes(Bytes& out, ByteView planes, std::size_t word_size, int level) {
+    const std::size_t words = planes.size() / word_size;
+    for (std::size_t plane = 0; plane < word_size; ++plane) {
+        put_plane(out, without_final_zeros(planes.subspan(plane * words, words)), level);
+    }
+}
+
+void get_planes(ByteReader& reader, std::size_t word_size, ByteSpan planes) {
+    const std::size_t words = planes.size() / word_size;
+    for (std::size_t plane = 0; plane < word_size; ++plane) {
+        get_plane(reader, planes.subspan(plane * words, words));
+    }
+}
+
+void put_quantised(Bytes& out, const QuantisedTile& tile, int level) {
+    put_varint(out, tile.element_size);
+    put_varint(out, tile.lattice.keepbits);
+    if (tile.lattice.keepbits == 0) {
+        put(out, tile.lattice.quantum);
+    }
+    put_varint(out, tile.word_size);
+    put_signed(out, tile.base);
+    put_varint(out, tile.lags.size());
+    for (const std::size_t lag : tile.lags) {
+        put_varint(out, lag);
+    }
+    put_planes(out, tile.planes, tile.word_size, level);
+    container::put_section(out, tile.marks, level);
+    container::put_section(out, tile.literals, level);
+}
+
+void get_quantised(ByteReader& reader, ByteSpan elements) {
+    auto& tile = per_thread<QuantisedTile, TileSummary>();
+    tile.element_size = reader.varint();
+    const int bits = mantissa_bits({.kind = Kind::real, .size = tile.element_size});
+    if (bits == 0 || elements.size() % tile.element_size != 0) {
+        malformed("a tile of {} bytes cannot have floats of {}", elements.size(), tile.element_size);
+    }
+    const std::size_t count = elements.size() / tile.element_size;
+    tile.lattice.keepbits = static_cast<int>(reader.varint_up_to(bits - 1, "a number of kept bits"));
+    tile.lattice.quantum = tile.lattice.keepbits == 0 ? reader.get<double>() : 0;
+    if (tile.lattice.keepbits == 0 && (!std::isnormal(tile.lattice.quantum) || tile.lattice.quantum < 0)) {
+        malformed("a tile cannot have the quantum {}", tile.lattice.quantum);
+    }
+    tile.word_size = reader.varint();
+    if (tile.word_size != 4 && tile.word_size != tile.element_size) {
+        malformed("floats of {} bytes cannot have words of {}", tile.element_size, tile.word_size);
+    }
+    tile.base = reader.signed_varint();
+    tile.lags.resize(reader.varint_up_to(QuantisedTile::most_lags, "a count of lags"));
+    for (std::size_t& lag : tile.lags) {
+        lag = reader.varint_up_to(count, "a lag");
+    }
+    tile.planes.resize(count * tile.word_size);
+    get_planes(reader, tile.word_size, tile.planes);
+    for (const auto& [bytes, most] : {std::pair(&tile.marks, count), std::pair(&tile.literals, elements.size())}) {
+        const container::Section section(reader, most);
+        bytes->resize(section.size());
+        section.copy_to(*bytes);
+    }
+    dequantise(tile, elements);
+}
+
 void get_elements(ByteReader& reader, ByteSpan into) {
     const container::Section section(reader, into.size());
     if (section.size() != into.size()) {
@@ -91,7 +157,8 @@ void get_elements(ByteReader& reader, ByteSpan into) {
 
 }  // namespace
 
-void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& cells, int level) {
+void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& cells, int level,
+              const Lattice& lattice) {
     auto& [gathered, planes] = per_thread<std::array<Bytes, 2>, TileSummary>();
     const ByteView elements = cells.gather(gathered);
     constexpr std::size_t framing = 128;
@@ -103,6 +170,12 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
         container::put_section(out, elements, level);
         return;
     }
+    if (auto& tile = per_thread<QuantisedTile, TileSummary>();
+        quantise(type, lattice, cells.box.shape, elements, tile)) {
+        out.push_back(lattice_filter);
+        put_quantised(out, tile, level);
+        return;
+    }
     const Filter filter = choose_filter(type, cells.box.shape, elements);
     out.push_back(plane_filter);
     put_varint(out, filter.word_size);
@@ -110,10 +183,7 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
     put_varint(out, filter.far_lag);
     planes.resize(elements.size());
     apply_filter(filter, elements, planes);
-    const std::size_t words = elements.size() / filter.word_size;
-    for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
-        put_plane(out, without_final_zeros(ByteView(planes).subspan(plane * words, words)), level);
-    }
+    put_planes(out, planes, filter.word_size, level);
 }
 
 TileSummary get_tile_summary(ByteReader& reader) {
@@ -133,11 +203,13 @@ void decode_tile(ByteView body, ByteSpan elements) {
     static_cast<void>(get_tile_summary(reader));
     const auto codec = reader.get<std::uint8_t>();
     const auto filter_number = reader.get<std::uint8_t>();
-    if (codec != zstd_codec || filter_number > plane_filter) {
+    if (codec != zstd_codec || filter_number > lattice_filter) {
         malformed("a tile has codec {} and filter {}, which this muster does not know", codec, filter_number);
     }
     if (filter_number == no_filter) {
         get_elements(reader, elements);
+    } else if (filter_number == lattice_filter) {
+        get_quantised(reader, elements);
     } else {
         const Filter filter{.word_size = reader.varint_up_to(8, "a word's size"),
                             .near_lag = reader.varint_up_to(elements.size(), "a lag"),
@@ -147,10 +219,7 @@ void decode_tile(ByteView body, ByteSpan elements) {
         }
         thread_local Bytes planes;
         planes.resize(elements.size());
-        const std::size_t words = elements.size() / filter.word_size;
-        for (std::size_t plane = 0; plane < filter.word_size; ++plane) {
-            get_plane(reader, ByteSpan(planes).subspan(plane * words, words));
-        }
+        get_planes(reader, filter.word_size, planes);
         undo_filter(filter, planes, elements);
     }
     reader.expect_end();

@@ -93,6 +93,16 @@ void accumulate(std::uint8_t* data, std::size_t words, std::size_t lag, std::siz
     }
 }
 
+template <class Word>
+void subtract_earlier(const std::uint8_t* __restrict data, std::uint8_t* __restrict out, std::size_t words,
+                      std::size_t lag) {
+    std::memcpy(out, data, std::min(lag, words) * sizeof(Word));
+    for (std::size_t index = lag; index < words; ++index) {
+        store(out + index * sizeof(Word),
+              static_cast<Word>(word_at<Word>(data, index) - word_at<Word>(data, index - lag)));
+    }
+}
+
 // The lags may be undone in either order, and one of 1 is undone on the way.
 template <class Word, std::size_t width>
 void unfilter_words(Filter filter, const std::uint8_t* planes, std::uint8_t* data, std::size_t words) {
@@ -198,6 +208,21 @@ void undo_filter(const Filter& filter, ByteView planes, ByteSpan elements, Vecto
         using Word = decltype(word);
         run_as<unfilter_words<Word, 16>, unfilter_words<Word, 32>>(code, filter, planes.data(), elements.data(),
                                                                    elements.size() / sizeof word);
+    });
+}
+
+void take_differences(std::size_t word_size, std::size_t lag, ByteView words, ByteSpan differences, VectorCode code) {
+    with_word(word_size, [&](auto word) {
+        run_as<subtract_earlier<decltype(word)>>(code, words.data(), differences.data(), words.size() / sizeof word,
+                                                 lag);
+    });
+}
+
+void undo_differences(std::size_t word_size, std::size_t lag, ByteSpan words, VectorCode code) {
+    with_word(word_size, [&](auto word) {
+        using Word = decltype(word);
+        run_as<accumulate<Word, 16>, accumulate<Word, 32>>(code, words.data(), words.size() / sizeof word, lag,
+                                                           std::size_t{0});
     });
 }
 

@@ -24,4 +24,8 @@ struct Filter {
 void apply_filter(const Filter& filter, ByteView elements, ByteSpan planes, VectorCode code = best_vector_code());
 void undo_filter(const Filter& filter, ByteView planes, ByteSpan elements, VectorCode code = best_vector_code());
 
+/// One more lag, for the words that `apply_filter` will get. `differences` has their size.
+void take_differences(std::size_t word_size, std::size_t lag, ByteView words, ByteSpan differences, VectorCode code);
+void undo_differences(std::size_t word_size, std::size_t lag, ByteSpan words, VectorCode code);
+
 }  // namespace muster::array

@@ -266,12 +266,12 @@ void copy_shared(const Delivery& delivery, Sink& sink, Schedule* schedule) {
     Copier(delivery, sink, schedule, false).run();
 }
 
-void copy_as_is(const Dataset& dataset, Sink& sink) {
+void copy_as_is(const Dataset& dataset, Sink& sink, const Request& request) {
     if (dataset.join().sources().size() != 1) {
         fail(Fault::usage, "{}: one input is needed, not {}", dataset.name(), dataset.join().sources().size());
     }
     Copier({.dataset = dataset,
-            .selection = select(dataset, {}),
+            .selection = select(dataset, request),
             .layout = {.kind = Layout::Kind::keep},
             .identity = dataset.join().sources().front()->contents().identity},
            sink, nullptr, true)

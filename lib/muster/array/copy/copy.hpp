@@ -10,7 +10,7 @@ namespace muster::array {
 MUSTER_INTERNAL void copy_shared(const Delivery& delivery, Sink& sink, Schedule* schedule);
 
 /// Writes one source again as what it is: the same rank, the same chunks, and no word on the cells that it lacks.
-/// The sink is a native one.
-MUSTER_INTERNAL void copy_as_is(const Dataset& dataset, Sink& sink);
+/// The sink is a native one, and `request` at most asks for rounding.
+MUSTER_INTERNAL void copy_as_is(const Dataset& dataset, Sink& sink, const Request& request = {});
 
 }  // namespace muster::array

@@ -1,5 +1,6 @@
 #include <muster/array/join/join.hpp>
 
+#include <muster/array/conventions/error_bound.hpp>
 #include <muster/array/conventions/meaning.hpp>
 #include <muster/array/conventions/time_axis.hpp>
 #include <muster/array/join/common_times.hpp>
@@ -182,6 +183,7 @@ std::size_t Join::add_variable(std::size_t source, Variable variable) {
     }
     if (!variable.repeats_definition) {
         drop_other_ranges(variable, joined, both_are_whole);
+        share_error_bounds(variable, joined);
     }
     joined.local = joined.local || variable.local;
     if (joined.axis_names.empty()) {

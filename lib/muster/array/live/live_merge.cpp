@@ -3,6 +3,7 @@
 #include <muster/array/copy/chunk_shape.hpp>
 #include <muster/array/copy/tile_values.hpp>
 #include <muster/array/native/sink.hpp>
+#include <muster/array/select/rounding_rules.hpp>
 #include <muster/base/fail.hpp>
 
 namespace muster::array {
@@ -15,12 +16,14 @@ public:
           merge_(&merge),
           schedule_(schedule),
           sink_(create_native_by_steps(context, outlet)),
+          rounding_(merge.request),
           unseen_(merge.request.variables.begin(), merge.request.variables.end()) {}
 
     void add(Sources sources, bool is_last) {
         const Dataset dataset =
             join_sources(*context_, [&](const Context&) { return std::move(sources); }, merge_->join);
         Selection selection = choose(dataset);
+        rounding_.apply(dataset, selection.choices);
         std::erase_if(selection.choices, [&](const Choice& choice) {
             return choice.variable.constant && !is_due(dataset, choice, is_last);
         });
@@ -39,6 +42,7 @@ public:
         if (!unseen_.empty()) {
             fail(Fault::usage, "no step had a variable '{}'", *unseen_.begin());
         }
+        rounding_.require_all_used("the job");
     }
 
 private:
@@ -93,6 +97,7 @@ private:
     const LiveMerge* merge_;
     Schedule* schedule_;
     std::unique_ptr<Sink> sink_;
+    RoundingRules rounding_;
     std::set<std::string> unseen_;
     /// Constants, and of how many contributions each was made.
     std::map<std::string, std::size_t> written_;

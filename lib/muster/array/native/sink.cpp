@@ -1,6 +1,7 @@
 #include <muster/array/native/sink.hpp>
 
 #include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/conventions/error_bound.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/native/origin_writer.hpp>
 #include <muster/base/fail.hpp>
@@ -36,13 +37,10 @@ public:
         keeps_origins_ = delivery.identity.rank == no_rank;
         origins_.forget_sources();
         numbers_.clear();
+        lattices_.clear();
         for (const Choice& choice : selection.choices) {
-            const auto [known, is_new] =
-                defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size());
-            numbers_.push_back(known->second);
-            if (is_new) {
-                frames_->define(owned_ ? choice.variable : dataset.variables()[choice.number]);
-            }
+            numbers_.push_back(number_in_file(dataset, choice));
+            lattices_.push_back(lattice_of(choice.variable));
         }
         return {};
     }
@@ -66,7 +64,8 @@ public:
     [[nodiscard]] Commit prepare(const OutputField& field, const Chunk& chunk, OutputTile& tile) override {
         Bytes payload = address_of(field, chunk, tile.box());
         if (tile.is_read() || !field.assembly.copy_tile(tile.box(), level_, payload)) {
-            put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile.cells(), level_);
+            put_tile(payload, field.assembly.type(), field.assembly.choice().variable.fill, tile.cells(), level_,
+                     lattices_[field.choice]);
         }
         return
             [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable { outlet_->append(std::move(frame)); };
@@ -80,6 +79,23 @@ public:
     }
 
 private:
+    [[nodiscard]] std::size_t number_in_file(const Dataset& dataset, const Choice& choice) {
+        const auto [known, is_new] = defined_.try_emplace(std::string(bare_name(choice.variable.name)), defined_.size(),
+                                                          ErrorBound::of(choice.variable));
+        const auto& [number, bound] = known->second;
+        if (is_new) {
+            Variable variable = choice.variable;
+            variable.local = owned_ ? variable.local : dataset.variables()[choice.number].local;
+            frames_->define(variable);
+        } else if (!bound.covers(ErrorBound::of(choice.variable))) {
+            throw Error(Fault::conflict,
+                        fmt::format("{}: '{}' has a larger error than the output has recorded for it", dataset.name(),
+                                    choice.variable.name),
+                        "merge the dumps when they are finished");
+        }
+        return number;
+    }
+
     [[nodiscard]] Bytes address_of(const OutputField& field, const Chunk& chunk, const Box& tile) const {
         return encode_tile_address({.variable = numbers_[field.choice],
                                     .step = field.assembly.joined().step,
@@ -90,9 +106,11 @@ private:
     /// Null if the outlet goes on after this selection.
     std::unique_ptr<FrameOutlet> owned_;
     FrameOutlet* outlet_;
-    std::map<std::string, std::size_t> defined_;
+    /// The number of each variable, and the bound that was recorded with it.
+    std::map<std::string, std::pair<std::size_t, ErrorBound>> defined_;
     /// In the file, by choice.
     std::vector<std::size_t> numbers_;
+    std::vector<Lattice> lattices_;
     int level_;
     std::optional<FrameWriter> frames_;
     bool keeps_origins_ = false;

@@ -1,6 +1,7 @@
 #include <muster/array/writer.hpp>
 
 #include <muster/array/codec/tile_codec.hpp>
+#include <muster/array/conventions/error_bound.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/array/native/frame_writer.hpp>
 #include <muster/base/fail.hpp>
@@ -55,10 +56,36 @@ public:
         if (definition.order == Order::fortran) {
             std::ranges::reverse(variable.axis_names);
         }
-        write([&] { frames_.define(variable); });
         variables_.push_back(std::move(variable));
         states_.push_back({.shape = definition.shape, .order = definition.order});
         return static_cast<VariableId>(states_.size() - 1);
+    }
+
+    void set_precision(VariableId id, const Precision& precision) {
+        const Variable& variable = variable_of(id);
+        const auto number = static_cast<std::size_t>(id);
+        if (const std::string obstacle = obstacle_to_rounding(variable); !obstacle.empty()) {
+            misuse("'{}' {}", variable.name, obstacle);
+        }
+        if (number < written_definitions_ || states_[number].rounding) {
+            misuse("the precision of '{}' can be set once, right after it is defined", variable.name);
+        }
+        states_[number].rounding = begin_rounding(variables_[number], precision, true);
+    }
+
+    void set_tolerance(VariableId id, double tolerance) {
+        if (!std::isfinite(tolerance) || tolerance < 0) {
+            misuse("the tolerance of '{}' must be a finite number of 0 or more, not {}", variable_of(id).name,
+                   tolerance);
+        }
+        set_precision(id, {.tolerance = tolerance});
+    }
+
+    void set_keepbits(VariableId id, int bits) {
+        if (const int most = mantissa_bits(variable_of(id).type); most > 0 && (bits < 1 || bits > most)) {
+            misuse("'{}' can keep 1 to {} bits, not {}", variable_of(id).name, most, bits);
+        }
+        set_precision(id, {.keepbits = bits});
     }
 
     void reshape(VariableId id, const Coords& shape) {
@@ -89,7 +116,10 @@ public:
 
     void close() {
         refuse_open_step();
-        write([&] { outlet_->finish(); });
+        write([&] {
+            write_definitions(variables_.size());
+            outlet_->finish();
+        });
     }
 
     void put(VariableId id, const Box& given, const ElementType& type, ByteView elements, const Coords& ghost) {
@@ -126,6 +156,7 @@ public:
         }
         state.last_put = directory.step;
         write([&] {
+            write_definitions(directory.variable + 1);
             frames_.announce(directory);
             if (!box.empty()) {
                 put_tiles(directory, type,
@@ -144,6 +175,8 @@ private:
         std::optional<Step> last_put;
         /// At that step.
         std::int64_t chunks = 0;
+        std::shared_ptr<const Rounding> rounding;
+        Lattice lattice;
     };
 
     template <class... Args>
@@ -161,8 +194,19 @@ private:
         failed_ = false;
     }
 
+    // They wait until they are needed, since a precision that is set meanwhile is recorded in them.
+    void write_definitions(std::size_t count) {
+        for (; written_definitions_ < count; ++written_definitions_) {
+            frames_.define(variables_[written_definitions_]);
+            states_[written_definitions_].lattice = lattice_of(variables_[written_definitions_]);
+        }
+    }
+
     void commit() {
-        write([&] { frames_.commit(step_); });
+        write([&] {
+            write_definitions(variables_.size());
+            frames_.commit(step_);
+        });
     }
 
     void refuse_open_step() const {
@@ -203,16 +247,20 @@ private:
     void put_tiles(const Directory& directory, const ElementType& type, const View& values) {
         const Chunk& chunk = directory.field.chunks.front();
         const ByteView fill = variables_[directory.variable].fill;
+        const State& state = states_[directory.variable];
         const auto encode = [&](const Box& tile, std::int64_t position) -> Commit {
             View cells = values.part(tile);
             Bytes cleaned;
-            if (needs_normalising({.type = type})) {
+            if (needs_normalising({.type = type}) || state.rounding) {
                 cells = View::in(cleaned, type.size, tile);
                 copy(values.part(tile), cells);
                 normalise(cleaned, {.type = type});
             }
+            if (state.rounding) {
+                state.rounding->apply(cells);
+            }
             Bytes payload = encode_tile_address({directory.variable, directory.step, chunk.number, position});
-            put_tile(payload, type, fill, cells, context_.level);
+            put_tile(payload, type, fill, cells, context_.level, state.lattice);
             return [this, frame = FrameWriter::seal_tile(std::move(payload))]() mutable {
                 outlet_->append(std::move(frame));
             };
@@ -233,6 +281,7 @@ private:
     FrameWriter frames_;
     std::vector<Variable> variables_;
     std::vector<State> states_;
+    std::size_t written_definitions_ = 0;
     std::set<std::string> names_;
     Step step_ = no_step;
     Step last_step_ = no_step;
@@ -265,6 +314,10 @@ Writer::Open& Writer::open() const {
 }
 
 VariableId Writer::define(const Definition& definition) { return open().define(definition); }
+
+void Writer::set_tolerance(VariableId variable, double tolerance) { open().set_tolerance(variable, tolerance); }
+
+void Writer::set_keepbits(VariableId variable, int bits) { open().set_keepbits(variable, bits); }
 
 void Writer::reshape(VariableId variable, const Coords& shape) { open().reshape(variable, shape); }
 

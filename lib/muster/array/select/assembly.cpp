@@ -1,5 +1,6 @@
 #include <muster/array/select/assembly.hpp>
 
+#include <muster/array/codec/rounding.hpp>
 #include <muster/array/conventions/time_axis.hpp>
 #include <muster/array/element_text.hpp>
 #include <muster/array/grid.hpp>
@@ -150,6 +151,13 @@ void Assembly::expect_more_reads() {
 }
 
 void Assembly::read(const View& into, TileCache& cache) const {
+    read_exact(into, cache);
+    if (choice_->rounding) {
+        choice_->rounding->apply(into);
+    }
+}
+
+void Assembly::read_exact(const View& into, TileCache& cache) const {
     std::vector<std::size_t> contributions = partition_->meeting(into.box);
     const std::vector<Box>& boxes = partition_->boxes();
     if (!partition_->holes().empty() && (contributions.empty() || !boxes[contributions.front()].contains(into.box))) {
@@ -278,7 +286,7 @@ void Assembly::throw_disagreement(std::size_t contribution, const Coords& index,
 }
 
 bool Assembly::stores_as_output(const Contribution& contribution) const {
-    return !region_.is_strided() && contribution.chunk->element_size == type().size &&
+    return !choice_->rounding && !region_.is_strided() && contribution.chunk->element_size == type().size &&
            contribution.source().variables()[contribution.holding.variable].fill == choice_->variable.fill;
 }
 

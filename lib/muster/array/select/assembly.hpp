@@ -33,6 +33,7 @@ public:
     void expect_more_reads();
     /// Fills `into`, whose rows are dense. Holes get the choice's filler, or the variable's fill value, or NaN if it is
     /// a float, or zeros. Throws if contributions disagree and no rule says which wins.
+    /// The values are rounded if the choice says so.
     void read(const View& into, TileCache& cache) const;
     /// As `Source::copy_tile`.
     [[nodiscard]] bool copy_tile(const Box& box, int level, Bytes& out) const;
@@ -43,6 +44,7 @@ public:
 
 private:
     [[nodiscard]] bool stores_as_output(const Contribution& contribution) const;
+    void read_exact(const View& into, TileCache& cache) const;
     void read_contribution(const Contribution& contribution, const View& into, TileCache& cache) const;
     void read_strided(const Contribution& contribution, const View& into, TileCache& cache) const;
     void read_comparing(const std::vector<std::size_t>& contributions, const View& into, TileCache& cache) const;

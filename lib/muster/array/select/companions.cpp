@@ -12,22 +12,8 @@
 namespace muster::array {
 namespace {
 
-constexpr std::array<std::string_view, 5> naming_attributes{"coordinates", "bounds", "climatology", "cell_measures",
-                                                            "grid_mapping"};
-
-// The words of such an attribute that name variables. "area: cell_area" has one, and "crs: x y" three.
-std::vector<std::string_view> names_in(std::string_view attribute, std::string_view text) {
-    std::vector<std::string_view> names;
-    for (const std::string_view word : split(text, " ,\t\n")) {
-        const std::size_t colon = word.find(':');
-        if (attribute == "grid_mapping" && colon != std::string_view::npos) {
-            names.push_back(word.substr(0, colon));
-        }
-        names.push_back(attribute == "grid_mapping" || attribute == "cell_measures" ? word.substr(colon + 1) : word);
-    }
-    std::erase(names, "");
-    return names;
-}
+constexpr std::array<std::string_view, 6> naming_attributes{"coordinates",   "bounds",       "climatology",
+                                                            "cell_measures", "grid_mapping", "quantization"};
 
 std::string_view without_group(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -245,6 +231,21 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string_view> names_in(std::string_view attribute, std::string_view text) {
+    std::vector<std::string_view> names;
+    for (const std::string_view word : split(text, " ,\t\n")) {
+        const std::size_t colon = word.find(':');
+        if (attribute == "grid_mapping" && colon != std::string_view::npos) {
+            names.push_back(word.substr(0, colon));
+        }
+        const bool has_keys =
+            attribute == "grid_mapping" || attribute == "cell_measures" || attribute == "formula_terms";
+        names.push_back(has_keys ? word.substr(colon + 1) : word);
+    }
+    std::erase(names, "");
+    return names;
+}
 
 void add_companions(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices) {
     CompanionFinder(dataset, excluded, choices).run();

@@ -6,6 +6,7 @@
 #include <muster/array/select/by_dates.hpp>
 #include <muster/array/select/companions.hpp>
 #include <muster/array/select/joined_field.hpp>
+#include <muster/array/select/rounding_rules.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/base/text/spelling.hpp>
@@ -29,24 +30,6 @@ std::string names_of(const Dataset& dataset, const std::vector<std::size_t>& var
 }
 
 bool is_glob(std::string_view name) { return name.find_first_of("*?[") != std::string_view::npos; }
-
-// A variable's whole name hides the others that it would match as a last part or as a pattern.
-std::vector<std::size_t> matching(const Dataset& dataset, std::string_view name) {
-    if (const std::optional<std::size_t> exact = dataset.find(name)) {
-        return {*exact};
-    }
-    const std::string whole(bare_name(name));
-    const std::string ending = "*/" + whole;
-    std::vector<std::size_t> found;
-    for (std::size_t variable = 0; variable < dataset.variables().size(); ++variable) {
-        const std::string path(bare_name(dataset.variables()[variable].name));
-        if (::fnmatch(whole.c_str(), path.c_str(), 0) == 0 ||
-            (!name.starts_with('/') && ::fnmatch(ending.c_str(), path.c_str(), 0) == 0)) {
-            found.push_back(variable);
-        }
-    }
-    return found;
-}
 
 std::vector<std::size_t> require(const Dataset& dataset, std::string_view name) {
     std::vector<std::size_t> found = matching(dataset, name);
@@ -265,6 +248,23 @@ bool leaves_cells_out(const Dataset& dataset, const Choice& choice) {
 
 }  // namespace
 
+std::vector<std::size_t> matching(const Dataset& dataset, std::string_view name) {
+    if (const std::optional<std::size_t> exact = dataset.find(name)) {
+        return {*exact};
+    }
+    const std::string whole(bare_name(name));
+    const std::string ending = "*/" + whole;
+    std::vector<std::size_t> found;
+    for (std::size_t variable = 0; variable < dataset.variables().size(); ++variable) {
+        const std::string path(bare_name(dataset.variables()[variable].name));
+        if (::fnmatch(whole.c_str(), path.c_str(), 0) == 0 ||
+            (!name.starts_with('/') && ::fnmatch(ending.c_str(), path.c_str(), 0) == 0)) {
+            found.push_back(variable);
+        }
+    }
+    return found;
+}
+
 void set_fillers(const Dataset& dataset, std::vector<Choice>& choices) {
     std::map<std::size_t, std::string_view> values;
     std::optional<std::string_view> for_all;
@@ -332,6 +332,9 @@ Selection select(const Dataset& dataset, const Request& request) {
                 fmt::format("'{}' differs between ranks, so it is local, with a value for each", choice.variable.name));
         }
     }
+    RoundingRules rules(request);
+    rules.apply(dataset, selection.choices);
+    rules.require_all_used(dataset.name());
     return selection;
 }
 

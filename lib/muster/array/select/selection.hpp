@@ -5,6 +5,10 @@
 
 namespace muster::array {
 
+/// The variables that a name or a pattern stands for. A variable's whole name hides the others that it would match as
+/// a last part or as a pattern.
+[[nodiscard]] std::vector<std::size_t> matching(const Dataset& dataset, std::string_view name);
+
 /// Whether one of a request's `variables` matches anything.
 [[nodiscard]] bool names_any(const Dataset& dataset, std::string_view text);
 

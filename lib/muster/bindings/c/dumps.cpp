@@ -102,6 +102,14 @@ muster_status muster_define(muster_writer* writer, const muster_variable* variab
     });
 }
 
+muster_status muster_set_tolerance(muster_writer* writer, const char* name, double tolerance) {
+    return guard([&] { need(writer, "writer").writer.set_tolerance(defined(writer, name).id, tolerance); });
+}
+
+muster_status muster_set_keepbits(muster_writer* writer, const char* name, int bits) {
+    return guard([&] { need(writer, "writer").writer.set_keepbits(defined(writer, name).id, bits); });
+}
+
 muster_status muster_reshape(muster_writer* writer, const char* name, int axes, const int64_t* shape) {
     return guard(
         [&] { need(writer, "writer").writer.reshape(defined(writer, name).id, coords(axes, shape, "shape")); });

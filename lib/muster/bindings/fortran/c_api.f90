@@ -58,6 +58,18 @@ module muster_c_api
             type(c_ptr), value :: writer
             type(c_variable_t), intent(in) :: variable
         end function
+        integer(c_int) function c_set_tolerance(writer, name, tolerance) bind(c, name='muster_set_tolerance')
+            import
+            type(c_ptr), value :: writer
+            character(kind=c_char), intent(in) :: name(*)
+            real(c_double), value :: tolerance
+        end function
+        integer(c_int) function c_set_keepbits(writer, name, bits) bind(c, name='muster_set_keepbits')
+            import
+            type(c_ptr), value :: writer
+            character(kind=c_char), intent(in) :: name(*)
+            integer(c_int), value :: bits
+        end function
         integer(c_int) function c_reshape(writer, name, axes, shape) bind(c, name='muster_reshape')
             import
             type(c_ptr), value :: writer

@@ -103,6 +103,31 @@ contains
         end select
     end function
 
+    subroutine muster_set_tolerance(writer, name, tolerance, stat, errmsg)
+        type(muster_writer), intent(in) :: writer
+        character(*), intent(in) :: name
+        class(*), intent(in) :: tolerance
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        select type (tolerance)
+        type is (real(real32))
+            call check(c_set_tolerance(writer%handle, c_text(name), real(tolerance, c_double)), stat, errmsg)
+        type is (real(real64))
+            call check(c_set_tolerance(writer%handle, c_text(name), tolerance), stat, errmsg)
+        class default
+            call fail(muster_error_usage, "the tolerance of '" // trim(name) // "' is not a real", stat, errmsg)
+        end select
+    end subroutine
+
+    subroutine muster_set_keepbits(writer, name, bits, stat, errmsg)
+        type(muster_writer), intent(in) :: writer
+        character(*), intent(in) :: name
+        integer, intent(in) :: bits
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        call check(c_set_keepbits(writer%handle, c_text(name), bits), stat, errmsg)
+    end subroutine
+
     subroutine muster_reshape(writer, name, shape, stat, errmsg)
         type(muster_writer), intent(in) :: writer
         character(*), intent(in) :: name

@@ -18,5 +18,5 @@ module muster
               muster_open_log, muster_log_thread, muster_log_name, muster_log_communicator, muster_log_clock, &
               muster_close_log, muster_enter, muster_leave, muster_instant, muster_send, muster_recv, &
               muster_collective, muster_counter, muster_flush, muster_now, muster_put, muster_read, &
-              muster_read_block, muster_read_attribute, muster_while_alive
+              muster_read_block, muster_read_attribute, muster_while_alive, muster_set_tolerance, muster_set_keepbits
 end module

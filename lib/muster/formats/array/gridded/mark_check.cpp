@@ -4,6 +4,7 @@
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/inventory.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
+#include <muster/formats/array/gridded/quantization.hpp>
 #include <muster/formats/array/record_limit.hpp>
 
 #include <fmt/format.h>
@@ -91,8 +92,9 @@ public:
 
     Findings run(std::vector<Attribute>& of_file, const ReadList& read_list) {
         for (std::size_t i = 0; i < arrays_.size(); ++i) {
-            if (has_mark(arrays_[i], step_numbers) && take_step_numbers(i, read_list)) {
-                findings_.step_coordinates.insert(findings_.step_coordinates.begin(), i);
+            if ((has_mark(arrays_[i], step_numbers) && take_step_numbers(i, read_list)) ||
+                gridded::is_quantization_variable(arrays_[i], arrays_)) {
+                findings_.made_by_sink.insert(findings_.made_by_sink.begin(), i);
             }
             drop_attribute(*arrays_[i].attributes, step_numbers);
         }

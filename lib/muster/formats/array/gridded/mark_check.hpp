@@ -25,8 +25,8 @@ struct MarkedArray {
 struct Findings {
     /// For each kind of mark that was dropped, a clause that says so.
     std::vector<std::string> omissions;
-    /// Last first: the arrays that are no variables, since they only number the steps.
-    std::vector<std::size_t> step_coordinates;
+    /// Last first: the arrays that are no variables, since they only number the steps or name a quantization.
+    std::vector<std::size_t> made_by_sink;
     bool has_stale_steps = false;
     /// The file has less than the whole, and its marks no longer say which part.
     bool is_stray_piece = false;

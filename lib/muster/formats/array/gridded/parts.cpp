@@ -101,7 +101,7 @@ bool check_marks(Inventory& inventory, const std::string& records) {
             stored.elements->read(array::View::dense(values.data(), sizeof(std::int64_t), all), {.wanted = &all});
             return values;
         });
-    for (const std::size_t number : findings.step_coordinates) {
+    for (const std::size_t number : findings.made_by_sink) {
         inventory.arrays.erase(inventory.arrays.begin() + static_cast<std::ptrdiff_t>(number));
     }
     std::ranges::move(findings.omissions, std::back_inserter(inventory.omissions));

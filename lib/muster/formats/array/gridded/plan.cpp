@@ -11,6 +11,7 @@
 #include <muster/formats/array/gridded/mark_check.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/missing_steps.hpp>
+#include <muster/formats/array/gridded/quantization.hpp>
 
 namespace muster::formats::gridded {
 namespace {
@@ -127,6 +128,7 @@ public:
         if (options_->rules.has_coordinates) {
             add_step_coordinates(plan_);
         }
+        add_quantization_variable(plan_);
         mark_arrays();
         choose_chunks(*context_, plan_);
         return std::move(plan_);

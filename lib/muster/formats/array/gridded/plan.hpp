@@ -58,6 +58,8 @@ struct Array {
     bool is_joined = false;
     /// Its values are the numbers of its `steps`.
     bool is_step_coordinate = false;
+    /// An int32 scalar that is there only for its attributes.
+    bool is_container = false;
 
     /// Without the step axis.
     [[nodiscard]] std::span<const Axis> own_axes() const { return std::span(axes).subspan(steps.empty() ? 0 : 1); }

@@ -115,6 +115,9 @@ public:
             if (array.is_step_coordinate) {
                 put(i, View::dense(plan_.arrays[i].steps.data(), sizeof(array::Step), Box::whole(array.shape)))();
             }
+            if (std::int32_t zero = 0; array.is_container) {
+                put(i, View::dense(&zero, sizeof zero, {}))();
+            }
             if (written_[i] != array::volume(array.shape)) {
                 fail(Fault::conflict, "{}: '{}' got {} of its {} cells", options_.output, array.path, written_[i],
                      array::volume(array.shape));

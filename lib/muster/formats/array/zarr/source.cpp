@@ -83,7 +83,7 @@ marks::Findings check_marks(const Context& context, StoreMetadata& store) {
     }
     marks::Findings findings = marks::check_marks(
         store.attributes, arrays, [&](std::size_t number) { return read_step_numbers(context, store.arrays[number]); });
-    for (const std::size_t number : findings.step_coordinates) {
+    for (const std::size_t number : findings.made_by_sink) {
         store.arrays.erase(store.arrays.begin() + static_cast<std::ptrdiff_t>(number));
     }
     std::ranges::for_each(findings.omissions, [&](const std::string& text) { store.account.omit(text); });
