@@ -7,7 +7,7 @@ import sys
 
 from harness import Result, row
 
-SCRIPT = pathlib.Path(__file__).resolve().with_name("chrome_merge.py")
+SCRIPT = pathlib.Path(__file__).resolve().parent / "baselines" / "chrome_merge.py"
 
 
 def entries(rank, count):

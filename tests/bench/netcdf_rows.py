@@ -132,7 +132,7 @@ def daily_tiles(bench, side, variables, records, spread=0):
 
 
 def beside_pasting(bench, folder):
-    script = shlex.join([sys.executable, str(pathlib.Path(__file__).with_name("netcdf_paste.py"))])
+    script = shlex.join([sys.executable, str(pathlib.Path(__file__).parent / "baselines" / "netcdf_paste.py")])
     ours, python = bench.compare(f"muster array merge {folder} -o out/ocean.nc", f"{script} out/ocean.nc {folder}/*")
     gain = python.seconds / ours.seconds
     return Result(f"{gain:.1f}x faster", "3x", gain >= 3, ours, python, "Python")
