@@ -31,6 +31,10 @@ macro(library_unit level)
 endmacro()
 library_unit(FASTEST array array/codec)
 library_unit(FASTEST array/query)
+library_unit("" array/reduce)
+# Loops that skip missing values then vectorise, and their tails give the same bits as their bodies.
+set_property(SOURCE ${PROJECT_BINARY_DIR}/units/lib/muster/array/reduce.cpp APPEND
+             PROPERTY COMPILE_OPTIONS -fno-trapping-math -ffp-contract=off)
 library_unit(FASTEST trace trace/codec)
 library_unit(FASTEST trace/journal)
 library_unit(FASTEST trace/merge)

@@ -61,7 +61,7 @@ So do all inputs under *--follow*.
 
 # VALUES
 
-*cat*, *stats*, *find*, *diff* and *plot* go by what values mean. Commands that copy keep
+*cat*, *stats*, *reduce*, *find*, *diff* and *plot* go by what values mean. Commands that copy keep
 the stored values, with the attributes that explain them.
 
 *--unpack*

@@ -8,6 +8,7 @@ muster-mpi - merge traces and arrays on many processes, and stage a running job
 
 *mpirun -n* _P_ *muster-mpi trace merge* [_options_] _IN_... *-o* _OUT_++
 *mpirun -n* _P_ *muster-mpi array merge* [_options_] _IN_... *-o* _OUT_++
+*mpirun -n* _P_ *muster-mpi array reduce* [_options_] _IN_... _METHOD_ _AXES_ *-o* _OUT_++
 *mpirun -n* _M_ _PROGRAM_ *: -n* _N_ *muster-mpi array stage* [_options_] *-o* _OUT_
 
 # DESCRIPTION
@@ -56,6 +57,14 @@ the network. Output that is no native file is written by process 0 alone.
 	How MPI-IO is called. Each process writes runs of some MiB, so the default is
 	*independent*, which lets some compute while others write. Try *collective*
 	where many writers to one file contend for locks.
+
+# REDUCTIONS
+
+*array reduce* takes the options of *muster-array-reduce*(1), and gives the same bits.
+The processes share out the chunks of the output, as in a merge, and each reads only
+what its own are made of. So an output of few chunks, such as one mean of everything,
+keeps few processes busy. A table is computed by process 0 alone: to share that work,
+write a .mar file and *cat* it. *--remove-inputs* is refused.
 
 # STAGING
 
@@ -140,6 +149,7 @@ system, and the *tree* for node-local output, pipes and foreign formats.
 
 ```
 mpirun -n 64 muster-mpi array merge dumps/ -o run.mar
+mpirun -n 64 muster-mpi array reduce ocean.nc.* --mean time --by month -o monthly.nc
 mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr
 srun --ntasks-per-node 1 muster-mpi trace merge --local $TMPDIR/logs -o run.mtr
 ```

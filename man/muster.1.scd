@@ -283,6 +283,7 @@ States that cross
 
 *muster-array-ls*(1), *muster-array-merge*(1), *muster-array-extract*(1),
 *muster-array-cat*(1), *muster-array-stats*(1), *muster-array-find*(1),
+*muster-array-reduce*(1),
 *muster-array-diff*(1),
 *muster-array-plot*(1), *muster-array-split*(1), *muster-array-pack*(1),
 *muster-trace-ls*(1), *muster-trace-plot*(1),

@@ -8,6 +8,7 @@ namespace muster::cli {
 
 extern const Command mpi_trace_merge;
 extern const Command mpi_array_merge;
+extern const Command mpi_array_reduce;
 extern const Command mpi_array_stage;
 
 /// This process as a reader. The first call is collective over the whole job.

@@ -19,6 +19,7 @@ public:
     /// Runs `work`, with the node's CPUs shared among its processes unless -j says otherwise.
     void run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work);
     [[nodiscard]] const DataOutput& output() const { return output_; }
+    [[nodiscard]] const VerifyOptions& verifying() const { return verify_; }
 
 private:
     Context* context_;

@@ -1,5 +1,6 @@
 #include <muster/operations/array_merge.hpp>
 
+#include <muster/array/reduce/reduce.hpp>
 #include <muster/base/text/escape.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array_files.hpp>
@@ -43,7 +44,7 @@ std::string as_typed(std::string_view word) {
 // It has no date and none of the options that leave the values alone, so that equal extracts are equal files.
 std::string history_of(const ArrayMerge& merge) {
     const std::vector<std::string>& inputs = merge.inputs;
-    std::string line = "muster array extract";
+    std::string line = merge.reduction ? "muster array reduce" : "muster array extract";
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         line += i < 3 || i + 1 == inputs.size() ? " " + as_typed(inputs[i]) : i == 3 ? " ..." : "";
     }
@@ -57,6 +58,13 @@ std::string history_of(const ArrayMerge& merge) {
     std::ranges::for_each(merge.options.join.fills, [&](const std::string& one) { add("--fill", one); });
     std::ranges::for_each(merge.request.tolerances, [&](const std::string& one) { add("--tolerance", one); });
     std::ranges::for_each(merge.request.keepbits, [&](const std::string& one) { add("--keepbits", one); });
+    if (const std::optional<array::Reduction>& reduction = merge.reduction) {
+        add(reduction->option(), fmt::format("{}", fmt::join(reduction->axes, ",")));
+        add("--by", std::string(array::grouping_names.at(static_cast<std::size_t>(reduction->grouping))));
+        add("--weights", fmt::format("{}", fmt::join(reduction->weights, ",")));
+        return printable_line(line) + (reduction->equal_steps ? " --equal-steps" : "") +
+               (merge.options.join.unpack ? "" : " --raw");
+    }
     return printable_line(line) + (merge.options.join.unpack ? " --unpack" : "");
 }
 
@@ -88,14 +96,17 @@ Accounts ArrayConversion::open(const Claim& claim) {
     if (team_->is_root()) {
         claim(without_manifest(inputs, placing));
     }
-    dataset_.emplace(formats::open_arrays(team_->context(), inputs, merge_->options));
-    selection_ = array::select(*dataset_, merge_->request);
-    selection_.history = merge_->is_extract ? history_of(*merge_) : "";
+    const array::Dataset opened = formats::open_arrays(team_->context(), inputs, merge_->options);
+    array::Reduced wanted = merge_->reduction ? array::reduce(opened, merge_->request, *merge_->reduction)
+                                              : array::Reduced{opened, array::select(opened, merge_->request)};
+    dataset_ = wanted.dataset;
+    selection_ = std::move(wanted.selection);
+    selection_.history = merge_->is_extract || merge_->reduction ? history_of(*merge_) : "";
     if (!team_->is_root()) {
         return {};
     }
-    claim(files_of_manifest(*dataset_, placing));
-    return accounts_of(*dataset_);
+    claim(files_of_manifest(opened, placing));
+    return accounts_of(opened);
 }
 
 void ArrayConversion::write() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/array/copy/copy.hpp>
+#include <muster/array/reduce/reduction.hpp>
 #include <muster/formats/array_files.hpp>
 #include <muster/operations/conversion.hpp>
 
@@ -14,6 +15,8 @@ struct ArrayMerge {
     array::Layout layout;
     /// The output's history is to say what was selected.
     bool is_extract = false;
+    /// The output gets what this makes of the selection.
+    std::optional<array::Reduction> reduction;
 };
 
 [[nodiscard]] MUSTER_INTERNAL Accounts accounts_of(const array::Dataset& dataset);

@@ -29,6 +29,7 @@ def write_ocean(path):
             ocean.createVariable(axis, "f8", (axis,))[:] = values
         ocean.createVariable("time", "f8", ("time",))[:] = [14, 45]
         ocean["time"].units = "days since 1990-01-01"
+        ocean.createVariable("area", "f4", ("lat", "lon"))[:] = 1
         ocean.createVariable("sst", "f4", ("time", "lat", "lon"))[:] = np.random.default_rng(1).random((2, 17, 36))
 
 

@@ -14,6 +14,7 @@ public:
     RoundingOptions(const RoundingOptions&) = delete;
     RoundingOptions& operator=(const RoundingOptions&) = delete;
 
+    [[nodiscard]] bool is_given() const { return !own_.tolerances.empty() || !own_.keepbits.empty(); }
     [[nodiscard]] array::Request added_to(array::Request request, const formats::Format& output) const;
 
 private:

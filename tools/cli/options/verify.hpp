@@ -14,6 +14,7 @@ public:
     VerifyOptions& operator=(const VerifyOptions&) = delete;
 
     [[nodiscard]] bool is_wanted() const { return verifies_ || removes_; }
+    [[nodiscard]] bool removes_inputs() const { return removes_; }
     /// `output` must outlive the result.
     [[nodiscard]] operations::Output applied_to(const DataOutput& output, formats::Half half) const;
 

@@ -14,6 +14,7 @@ extern const Command array_ls_command;
 extern const Command array_merge_command;
 extern const Command array_pack_command;
 extern const Command array_plot_command;
+extern const Command array_reduce_command;
 extern const Command array_split_command;
 extern const Command array_stats_command;
 

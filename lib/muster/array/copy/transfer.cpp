@@ -1,5 +1,6 @@
 #include <muster/array/copy/transfer.hpp>
 
+#include <muster/array/derived_source.hpp>
 #include <muster/array/grid.hpp>
 
 namespace muster::array {
@@ -23,9 +24,16 @@ Coords unit_shape(const Context& context, const Assembly& assembly, Coords tile)
     return tile;
 }
 
+// How many times as much has to be read for a field's cells.
+double effort_for(const Assembly& assembly) {
+    const std::vector<Contribution>& all = assembly.joined().contributions;
+    const auto* derived = all.empty() ? nullptr : dynamic_cast<const DerivedSource*>(&all.front().source());
+    return derived != nullptr ? derived->effort(all.front().address()) : 1;
+}
+
 // A thin unit has whole grains decoded for it.
-std::uint64_t work_for(const Assembly& assembly, const Box& unit) {
-    double bytes = static_cast<double>(assembly.type().size);
+std::uint64_t work_for(const Assembly& assembly, const Box& unit, double effort) {
+    double bytes = static_cast<double>(assembly.type().size) * effort;
     for (std::size_t axis = 0; axis < unit.axes(); ++axis) {
         bytes *= static_cast<double>(std::max(unit.shape[axis], assembly.grain()[axis]));
     }
@@ -95,6 +103,7 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
     const Coords shape = in_order_
                              ? ordered_unit_shape(std::max(slab_claim_.room(), slab_claim_.held()), assembly, chunk)
                              : unit_shape(*context_, assembly, chunk.grain);
+    const double effort = effort_for(assembly);
     for_each_cell(chunk.box, shape, chunk.box, [&](const Box& unit, std::int64_t /*position*/) {
         const std::int64_t cells = volume(unit.shape);
         if (in_order_ && cells / most_tiles_in_order > volume(chunk.grain)) {
@@ -102,15 +111,17 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
         } else {
             const double weight = weight_of_cell * static_cast<double>(cells);
             const std::uint64_t size = cells * assembly.type().size;
-            queued_work_ += work_for(assembly, unit);
-            const bool is_taken = schedule_ == nullptr || schedule_->takes({size, field.get(), &unit});
+            queued_work_ += work_for(assembly, unit, effort);
+            const auto load =
+                static_cast<std::uint64_t>(std::min(static_cast<double>(size) * effort, double{max_array_size}));
+            const bool is_taken = schedule_ == nullptr || schedule_->takes({load, field.get(), &unit});
             add_task(
-                [this, field, &chunk, unit, weight, size, is_taken] {
+                [this, field, &chunk, unit, weight, load, is_taken] {
                     std::vector<Commit> commits = is_taken ? move_unit(*field, chunk, unit) : std::vector<Commit>();
                     // The commits may refer to the field, so the last of them keeps it.
-                    commits.emplace_back([this, size, field] {
+                    commits.emplace_back([this, load, field] {
                         if (schedule_ != nullptr) {
-                            schedule_->passed(size);
+                            schedule_->passed(load);
                         }
                     });
                     return in_turn(std::move(commits), weight);

@@ -128,12 +128,16 @@ private:
 
 }  // namespace
 
-Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output) {
+Traffic merge_arrays(MPI_Comm communicator, const Context& context, const ArrayMerge& merge, const Output& output,
+                     const std::optional<array::Reduction>& reduction) {
     operations::Audit audit(context);
     Group group(communicator, audit.context());
     group.together([&] {
-        const operations::ArrayMerge common{
-            .inputs = merge.inputs, .options = merge.options, .request = merge.request, .layout = merge.layout};
+        const operations::ArrayMerge common{.inputs = merge.inputs,
+                                            .options = merge.options,
+                                            .request = merge.request,
+                                            .layout = merge.layout,
+                                            .reduction = reduction};
         GroupTeam team(group, false);
         SharedConversion conversion(team, common, merge, output);
         operations::convert(team, audit, conversion, output);
