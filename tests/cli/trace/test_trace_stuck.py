@@ -181,7 +181,8 @@ def test_a_ring_of_thousands_is_told_briefly(sh):
 
 
 def test_another_programs_whole_trace_has_ended_well(sh, data):
-    assert "ended well" in sh.run("muster trace stuck {}", data / "otf2/eztrace-halo8/eztrace_log.otf2", status=1).stderr
+    result = sh.run("muster trace stuck {}", data / "otf2/eztrace-halo8/eztrace_log.otf2", status=1)
+    assert "ended well" in result.stderr
 
 
 def test_a_missing_log_is_named_and_damage_needs_salvage(sh):

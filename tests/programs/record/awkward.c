@@ -127,7 +127,7 @@ static int copy_inner(MPI_Comm on, int key, void* extra, void* from, void* to, i
 
 static int free_inner(MPI_Comm on, int key, void* own, void* extra) {
     (void)on, (void)key, (void)extra;
-    return MPI_Comm_free(own);
+    return MPI_Comm_free((MPI_Comm*)own);
 }
 
 /* A library's own communicator comes and goes in callbacks, and its handle stands for other ranks each time. */
@@ -140,7 +140,7 @@ static void inner_communicators(void) {
         int own = 0;
         MPI_Comm_split(WORLD, 0, round % 2 ? rank : -rank, &outer);
         MPI_Comm_dup(outer, &inner[0]);
-        MPI_Comm_set_attr(outer, key, &inner[0]);
+        MPI_Comm_set_attr(outer, key, (void*)&inner[0]);
         MPI_Comm_dup(outer, &copy);
         MPI_Comm_rank(inner[1], &own);
         MPI_Sendrecv(data, round, MPI_BYTE, own ? MPI_PROC_NULL : 1, 0, data + 9, 9, MPI_BYTE, own ? 0 : MPI_PROC_NULL,
@@ -253,7 +253,7 @@ static void polls(void) {
 
 /* `size` wildcards, completed last first. */
 static void pool(void) {
-    MPI_Request* const requests = calloc(size, sizeof(MPI_Request));
+    MPI_Request* const requests = (MPI_Request*)calloc(size, sizeof(MPI_Request));
     for (int at = 0; at < size; ++at) {
         MPI_Irecv(data + 8 * at, 8, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_SELF, &requests[at]);
     }

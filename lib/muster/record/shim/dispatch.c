@@ -43,7 +43,7 @@ static const struct muster_recorder* recorder_for(void* library) {
     const char* const family = dlsym(library, "ompi_mpi_comm_world") ? "openmpi"
                                : dlsym(library, "MPIR_Dup_fn")       ? "mpich"
                                                                      : "other";
-    const char* const own = path_at(&recorder);
+    const char* const own = path_at(functions);
     char file[PATH_MAX];
     (void)snprintf(file, sizeof file, "%.*s-%s.so", (int)(strlen(own) - strlen(".so")), own, family);
     /* The recorder links no MPI, and finds it among the global symbols. */
