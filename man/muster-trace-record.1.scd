@@ -50,7 +50,8 @@ tool on MPI's profiling interface, such as Darshan, still gets its calls.
 A call that communicates, waits, makes a communicator or does MPI-IO is a state.
 So is one that the program makes in a callback. Local queries, such as
 MPI_Comm_rank, are left out. A call with large counts, such as MPI_Send_c, has the
-name of its usual form. Threads are numbered in the order of their first calls.
+name of its usual form. Threads are numbered in the order of their first calls;
+after 1,024, a new one gets the number of one that has ended.
 
 A call's enter has those of these attributes that apply:
 
@@ -59,13 +60,13 @@ A call's enter has those of these attributes that apply:
 |  *function*
 :  the function that holds the site
 |  *peer*, *tag*
-:  what it is to receive; a wildcard has none
+:  what it is to receive; a wildcard has none. In MPI_Intercomm_create, the leader that it waits for
 |  *comm*
 :  the key of the communicator, for a receive and for anything collective
 |  *request*
 :  the id of the request that it makes; an id is used again once its request has gone
 |  *requests*
-:  the ids that it waits for or tests; or their count, if there are more than 64
+:  the ids that it waits for or tests; or their count, if there are more than 64 (16,384 for MPI_Waitall)
 
 A call that fails has the code as *error* on its leave. The trace's attributes have
 the *command* of rank 0 and the batch system's id for the *job*. Communicators keep
@@ -106,7 +107,9 @@ Polls
 	A run of tests and probes that find nothing is one state, with the name and
 	site of the first, and their count as *polls* on its leave. It includes a last
 	call of that name which finds something. Time in which the thread sleeps between
-	two polls belongs to the run, but more than 1 ms of computing ends it.
+	two polls belongs to the run, but more than 1 ms of computing ends it. Once a
+	run of differing polls has lasted 20 ms, instants name each request and message
+	that it asks for.
 
 MPI_Pcontrol(0) pauses a rank's logging, and MPI_Pcontrol(1) resumes it. Messages
 and collectives keep their numbers across the pause.
@@ -172,7 +175,10 @@ muster trace stats run.mtr --by site
   and after a wildcard there, later receives that fit it have no partner.
 - Threads that use one peer, communicator and tag at the same moment have no order
   in MPI, so their messages may be paired crosswise.
-- A rank keeps 70 bytes for each peer and tag that it uses on a communicator.
+- A rank keeps 70 bytes for each peer and tag that it uses on a communicator. Its
+  helper keeps 150 for each communicator, and stops logging after a million.
+- Open MPI takes quadratic time to tell a new communicator's ranks, which is asked
+  for each one that is not a copy.
 
 # SEE ALSO
 

@@ -40,7 +40,9 @@ traces show which call a rank is in, but seldom whom it waits for.
 :  where the program made the call; outside MPI, where it made *last_call*
 
 *--columns* can add the site's *function*. Of a rank's threads, the row shows the
-first that waits for certain ranks, or else the first that is in MPI.
+first that waits for certain ranks, or else the first that is in MPI. One that
+waits for any rank, beside a first thread that makes calls too, is taken for a
+listener and passed over.
 
 [[ *running*
 :< its log is still being written, as far as the file system's locks tell
@@ -67,16 +69,18 @@ first that waits for certain ranks, or else the first that is in MPI.
 A receive waits for its sender until that has sent a message which fits; a
 wildcard waits for any of the communicator. A send waits until its receive is
 posted. A wait for several requests blames its sends only if nothing else is
-missing. Where both ends are posted, a rank waits for a peer that is outside MPI.
+missing. A loop of polls waits for any of the things that it asks for. Where both
+ends are posted, a rank waits for a peer that is outside MPI.
 
 In a collective, a rank waits for the members that have not entered it. That
-includes the calls that make communicators, collective MPI-IO, and fences.
+includes the calls that make communicators, collective MPI-IO, and fences. The
+other side of MPI_Comm_accept, MPI_Comm_connect and MPI_Comm_join is not known.
 
 The _culprits_ are where the chains of waiting end: the ranks of a cycle, and
 those that wait for nobody. If a rank has brought the job down, it takes the place
 of the latter. That is the first to crash, abort or exit, or one that was killed
 half a second before the rest; but not one that had been waiting for over a second
-by then.
+by then, unless it died of a fault such as SIGSEGV.
 
 # EXIT STATUS
 

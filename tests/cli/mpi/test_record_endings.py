@@ -82,7 +82,7 @@ def test_a_damaged_journal_is_no_crash(sh, killed_with_its_helper):
     assert "journal: damaged" in said
 
 
-@pytest.mark.parametrize("trouble, message", [("gone", "write-log has gone"), ("full", "rank-0.mtr: cannot write")])
+@pytest.mark.parametrize("trouble, message", [("gone", "write-log has gone"), ("full", ": cannot write")])
 @under(["openmpi"])
 def test_without_its_helper_a_rank_runs_on(sh, mpi, trouble, message):
     with job(sh, mpi.recording(1, mpi.compile(sh, "endings.c") + " wait 100000", "--merge run.mtr")) as launcher:
@@ -121,6 +121,11 @@ HANGS = {
 }
 
 
+def have_waited(sh, count):
+    ranks = json.loads(sh("muster trace stuck logs --json; true") or '{"ranks": []}')["ranks"]
+    return len(ranks) == count and all((rank["duration_ns"] or 0) > 1.2e9 for rank in ranks)
+
+
 def check_diagnosis(sh, way):
     culprits, standing, words = HANGS[way]
     found = json.loads(sh("muster trace stuck logs --json"))
@@ -132,12 +137,8 @@ def check_diagnosis(sh, way):
 @pytest.mark.parametrize("mpi, way", [("openmpi", way) for way in HANGS if way not in ("segv", "abort")] +
                          [("mpich", "tag"), ("mpich", "send")], indirect=["mpi"])
 def test_a_hang_is_explained_while_it_lasts_and_afterwards(sh, mpi, way):
-    def has_waited():
-        ranks = json.loads(sh("muster trace stuck logs --json; true") or '{"ranks": []}')["ranks"]
-        return len(ranks) == 4 and all((rank["duration_ns"] or 0) > 1.2e9 for rank in ranks)
-
     with job(sh, mpi.recording(4, f"nice {mpi.compile(sh, 'hangs.c')} {way}")):
-        wait_until(lambda: (sh.folder / "logs/rank-3.mtr").exists() and has_waited())
+        wait_until(lambda: have_waited(sh, 4))
         before = check_diagnosis(sh, way)
     after = check_diagnosis(sh, way)
     assert ({rank["state"] for rank in before}, {rank["state"] for rank in after}) == ({"running"}, {"killed"})
@@ -152,6 +153,32 @@ def test_a_hang_is_explained_while_it_lasts_and_afterwards(sh, mpi, way):
 def test_the_rank_that_failed_first_is_named(sh, mpi, way):
     assert sh.run("ulimit -c 0; " + mpi.recording(4, f"{mpi.compile(sh, 'hangs.c')} {way}"), status=None).returncode
     check_diagnosis(sh, way)
+
+
+@pytest.mark.parametrize("way, waits, words", [
+    ("polls", [[1, 2], [0], []], "outside MPI"),
+    ("listener", [[2], [2], []], "outside MPI, after MPI_Barrier"),
+    ("requests", [[2], [0], []], "outside MPI"),
+    ("group", [[2], [2], []], "outside MPI"),
+    ("bridge", [[2], [0], []], "outside MPI, after MPI_Comm_split"),
+    ("early_exit", [[2], [2], []], "has been in MPI_Finalize")])
+@under(["openmpi"])
+def test_a_hang_is_not_blamed_on_the_first_suspect(sh, mpi, way, waits, words):
+    with job(sh, mpi.recording(3, f"nice {mpi.compile(sh, 'subtle_hangs.c')} {way}")):
+        wait_until(lambda: have_waited(sh, 3))
+        found = json.loads(sh("muster trace stuck logs --json"))
+    assert (found["culprits"], [rank["waits_for"] for rank in found["ranks"]]) == ([2], waits)
+    assert words in found["verdict"]
+
+
+@pytest.mark.parametrize("way, words", [("bad_buffer", "died of SIGSEGV in MPI_Recv"), ("short_buffer", "in MPI_Recv"),
+                                        ("after_poll", "died of SIGSEGV outside MPI, after MPI_Iprobe")])
+@under(DEBIANS)
+def test_a_failure_is_not_blamed_on_the_first_suspect(sh, mpi, way, words):
+    sh.run("ulimit -c 0; " + mpi.recording(3, f"{mpi.compile(sh, 'subtle_hangs.c')} {way}"), status=None)
+    wait_for_helpers(sh)
+    found = json.loads(sh("muster trace stuck logs --json"))
+    assert found["culprits"] == [2] and words in found["verdict"]
 
 
 @under(["openmpi"])

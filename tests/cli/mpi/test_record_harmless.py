@@ -145,3 +145,11 @@ def test_another_tool_still_sees_the_calls(sh, mpi):
     assert sh(mpi.recording(1, mpi.compile(sh, "calls.c", f"{sh.folder}/libtool.so") + " 3")).count("seen") == 3
     assert [(row["site"], row["calls"]) for row in sh.rows("muster trace stats logs --by site --name MPI_Send")] == [
         (line_of("calls.c", "MPI_Send"), "3")]
+
+
+@under(DEBIANS)
+def test_an_mpi_library_that_is_preloaded_too_does_not_hide_the_calls(sh, mpi):
+    program = mpi.compile(sh, "hangs.c")
+    library = sh(f"ldd {program} | grep -oE '/.*/libmpi(ch)?.so[.0-9]*'").strip()
+    sh(f"{mpi.run} -n 4 env LD_PRELOAD='libm.so.6 {library}' muster trace record -o logs -- {program} none")
+    assert calls(events(sh))["MPI_Allreduce"] == 16

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import os
 import pathlib
+import re
 import signal
 import subprocess
 
@@ -92,7 +93,8 @@ def calls(rows):
 
 
 def instants(rows):
-    return [row["name"] for row in rows if row["kind"] == "instant"]
+    """Without those of polls, which come only if a run happens to last."""
+    return [row["name"] for row in rows if row["kind"] == "instant" and not re.search("Test|probe", row["name"])]
 
 
 def line_of(source, text):

@@ -114,6 +114,24 @@ def test_a_wait_needs_only_the_requests_that_lack_a_partner(sh, requests):
     assert job.stuck(sh)["culprits"] == [2]
 
 
+def test_requests_that_are_not_listed_make_no_deadlock(sh):
+    job = Job(3)
+    for request in range(1, 101):
+        job.call(0, "MPI_Irecv", 1, 1, comm="world", peer=1 if request == 1 else 2, tag=request, request=request)
+    job.call(0, "MPI_Waitall", 2, requests=99)
+    job.receive(1, 0)
+    job.end(range(3))
+    assert job.stuck(sh)["culprits"] == [2]
+
+
+def test_a_thread_that_works_for_an_idle_first_one_is_no_listener(sh):
+    job = Job(3)
+    job.receive(0, 1)
+    job.receive(1, None, thread=1)
+    job.end(range(3))
+    assert job.stuck(sh)["culprits"] == [2]
+
+
 def test_a_large_message_waits_for_its_receiver_to_come_back(sh):
     job = Job(2)
     job.send(0, 1, 2)

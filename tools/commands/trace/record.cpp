@@ -22,13 +22,21 @@ constexpr Module recorder{.file = "record.so", .package = "an MPI library, such 
 // NOLINTBEGIN(concurrency-mt-unsafe): this process has one thread.
 void set_variable(const char* name, const std::string& value) { ::setenv(name, value.c_str(), 1); }
 
-// After the others, some of which have to be first.
+// After the others, some of which have to be first; but before an MPI library, which would take the calls itself.
 void preload(const std::string& library) {
     if (library.find_first_of(" :") != std::string::npos) {
         fail(Fault::usage, "{}: cannot be preloaded from a path with a space or a colon", library);
     }
-    const char* const others = std::getenv("LD_PRELOAD");
-    set_variable("LD_PRELOAD", others != nullptr ? fmt::format("{}:{}", others, library) : library);
+    const char* const set = std::getenv("LD_PRELOAD");
+    std::string all = set != nullptr ? fmt::format(":{}:", set) : ":";
+    std::size_t place = all.size() - 1;
+    for (const char* name : {"libmpi.", "libmpi_", "libmpich", "libmpifort"}) {
+        if (const std::size_t found = all.find(name); found != std::string::npos) {
+            place = std::min(place, all.find_last_of(": ", found));
+        }
+    }
+    all.insert(place, ":" + library);
+    set_variable("LD_PRELOAD", all.substr(1, all.size() - 2));
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

@@ -18,6 +18,8 @@ namespace {
 namespace journal = trace::journal;
 
 constexpr int level = 1;
+// Each is a definition, which this process and every reader keep.
+constexpr std::size_t most_communicators = 1'000'000;
 
 // The largest entry is a communicator's, with four bytes for each rank.
 std::uint64_t capacity_for(trace::Rank job_size) {
@@ -146,6 +148,9 @@ void Log::drain() {
         decode_up_to(end);
         write_blocks();
         set_mark();
+    }
+    if (writer_.definitions().communicators.size() > most_communicators) {
+        fail(Fault::usage, "{}: the program has made more than {} communicators", path_, most_communicators);
     }
 }
 

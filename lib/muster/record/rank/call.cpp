@@ -5,6 +5,12 @@ namespace {
 
 // Between two polls, more than this is work and no waiting.
 constexpr Time least_work = 1'000'000;
+// A run of polls that is shorter is no hang, so its first poll may stand for all.
+constexpr Time least_long_run = 20'000'000;
+// The ids in one entry. They take far less than half of the ring.
+constexpr std::size_t most_requests = 16384;
+// After so many, a new thread gets the number of one that has ended.
+constexpr std::uint32_t most_thread_numbers = 1024;
 
 Time cpu_time() {
     timespec used{};
@@ -63,7 +69,9 @@ void end_thread(void* /*thread*/) {
         Turn turn(*session);
         abandon_calls(turn, 0);
         turn.end_polls(turn.thread);
+        const std::uint32_t number = turn.thread.number;
         turn.thread = {};
+        turn.thread.number = session->numbered_threads < most_thread_numbers ? Thread::unnumbered : number;
         session->ended_threads.push_back(std::exchange(this_thread.thread, nullptr));
     }
 }
@@ -114,21 +122,27 @@ int Call::run(int (*real)(const void*), const void* arguments) {
     return code;
 }
 
-void Call::log_enter(const journal::Asked& asked) {
-    // A loop of MPI_Waitany over all its requests would otherwise log their square.
-    constexpr std::size_t most_listed = 64;
-    std::array<journal::RequestId, most_listed> ids;
-    std::size_t count = 0;
+void Call::log_enter(const journal::Asked& asked, std::size_t most_listed) {
+    std::vector<journal::RequestId>& ids = thread.listed;
+    ids.clear();
+    std::uint32_t count = 0;
     for (const Request* const request : thread.calls[place_].claims) {
         if (request != nullptr && request->is_active && count++ < most_listed) {
-            ids.at(count - 1) = request->id;
+            ids.push_back(request->id);
         }
     }
-    const auto unlisted = count > most_listed ? static_cast<std::uint32_t>(std::exchange(count, 0)) : 0;
+    const std::uint32_t unlisted = count > most_listed ? count : 0;
     session.journal.add(head(Type::enter, name, begin),
                         journal::Asked{site_, asked.communicator, asked.peer, asked.tag, asked.request, unlisted},
-                        bytes_of(ids).substr(0, count * sizeof(journal::RequestId)));
+                        unlisted == 0 ? bytes_of_all(ids) : std::string_view());
     thread.calls[place_].state = name;
+}
+
+void Call::enter_with_all_requests() {
+    begin = fresh_time();
+    if (is_logged_) {
+        log_enter({}, most_requests);
+    }
 }
 
 void Call::enter(const journal::Asked& asked) {
@@ -144,6 +158,11 @@ bool Call::has_worked_since_last_poll() const {
            cpu_time() - thread.cpu_time - (thread.polls.last - thread.cpu_time_read) > least_work;
 }
 
+Question Call::question() const {
+    const std::vector<Request*>& all = thread.calls[place_].claims;
+    return {{asked_.communicator, asked_.peer, asked_.tag}, all.size(), all.empty() ? nullptr : all.front()};
+}
+
 void Call::enter_poll(const journal::Asked& asked) {
     begin = fresh_time();
     if (!is_logged_) {
@@ -156,8 +175,32 @@ void Call::enter_poll(const journal::Asked& asked) {
     } else {
         log_enter(asked_);
         polls_ = {.thread = thread.number, .name = name, .first = begin};
+        thread.first_question = question();
     }
     session.journal.polling(thread.number).last = trace::latest_time;
+}
+
+// A loop may test several requests, or probe for several messages, in turn. An instant names each of them once.
+void Call::log_news_of_poll() {
+    const std::span<Request*> all = claims();
+    MixedRun& run = thread.mixed_run;
+    if (run.start != polls_.first) {
+        if (question() == thread.first_question && all.size() <= few_requests) {
+            return;
+        }
+        run = {.start = polls_.first};
+    }
+    thread.listed.clear();
+    for (Request* const request : all) {
+        if (request != nullptr && request->is_active && thread.listed.size() < most_requests &&
+            std::exchange(request->polled_since, run.start) != run.start) {
+            thread.listed.push_back(request->id);
+        }
+    }
+    if (!thread.listed.empty() || (asked_.communicator != 0 && run.logged.size() < most_requests &&
+                                   run.logged.insert(std::get<Probe>(question())).second)) {
+        session.journal.add(head(Type::posting, name, time()), asked_, bytes_of_all(thread.listed));
+    }
 }
 
 void Call::end_poll(bool has_found) {
@@ -168,6 +211,9 @@ void Call::end_poll(bool has_found) {
     if (!has_found) {
         ++polls_.count;
         polls_.last = time();
+        if (polls_.last - polls_.first > least_long_run) {
+            log_news_of_poll();
+        }
         session.journal.polling(thread.number) = thread.polls = polls_;
         open()->state = 0;
         if (polls_.last - thread.cpu_time_read > least_work / 2) {
@@ -202,10 +248,19 @@ Time Call::end_send(bool has_sent) {
 
 void Call::claim(int count, const MPI_Request* handles) {
     handles_ = handles;
-    for (int at = 0; handles != nullptr && at < count; ++at) {
-        thread.calls[place_].claims.push_back(handles[at] != MPI_REQUEST_NULL ? session.requests.claim(handles[at])
-                                                                              : nullptr);
+    OpenCall& own = thread.calls[place_];
+    if (handles == nullptr || count < 1) {
+        return;
     }
+    if (count == 1) {
+        return own.claims.push_back(*handles != MPI_REQUEST_NULL ? session.requests.claim(*handles) : nullptr);
+    }
+    own.earlier_claims.resize(count);
+    for (int at = 0; at < count; ++at) {
+        Request*& claim = own.earlier_claims[at];
+        claim = handles[at] != MPI_REQUEST_NULL ? session.requests.claim(handles[at], claim) : nullptr;
+    }
+    own.claims = own.earlier_claims;
 }
 
 std::span<Request*> Call::claims() { return open() != nullptr ? std::span(open()->claims) : std::span<Request*>(); }

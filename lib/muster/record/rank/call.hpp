@@ -35,8 +35,10 @@ public:
     /// False for a call that MPI makes for itself, which is to go straight to it.
     [[nodiscard]] bool is_followed() const { return serial_ != 0; }
 
-    /// It lists the claimed requests too.
+    /// It lists the claimed requests too, if they are few.
     void enter(const journal::Asked& asked = {});
+    /// For a call that completes all its requests, and so pays for a long list.
+    void enter_with_all_requests();
     /// For a call that may find nothing. It goes on in the state of the empty ones before it.
     void enter_poll(const journal::Asked& asked = {});
     void end_poll(bool has_found);
@@ -58,11 +60,16 @@ public:
     journal::Outcome outcome;
 
 private:
+    /// A loop of MPI_Waitany over all its requests would log their square, if it listed more.
+    static constexpr std::size_t few_requests = 64;
+
     /// Null if it has been taken for abandoned.
     [[nodiscard]] OpenCall* open() {
         return place_ < thread.depth && thread.calls[place_].serial == serial_ ? &thread.calls[place_] : nullptr;
     }
-    void log_enter(const journal::Asked& asked);
+    void log_enter(const journal::Asked& asked, std::size_t most_listed = few_requests);
+    [[nodiscard]] Question question() const;
+    void log_news_of_poll();
     [[nodiscard]] bool has_worked_since_last_poll() const;
     void release_claims();
 

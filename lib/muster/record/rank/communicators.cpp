@@ -8,23 +8,38 @@ namespace {
 
 using Ranks = std::vector<trace::Rank>;
 
-Ranks world_ranks(MPI_Comm handle, int (*group_of)(MPI_Comm, MPI_Group*)) {
-    MPI_Group group = MPI_GROUP_NULL;
+Ranks world_ranks(MPI_Group group, bool is_world = false) {
     MPI_Group world = MPI_GROUP_NULL;
     int size = 0;
-    group_of(handle, &group);
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
     PMPI_Group_size(group, &size);
     std::vector<int> own(size);
     std::iota(own.begin(), own.end(), 0);
     Ranks ranks = own;
-    if (handle != MPI_COMM_WORLD) {
+    if (!is_world) {
         PMPI_Group_translate_ranks(group, size, own.data(), world, ranks.data());
     }
-    PMPI_Group_free(&group);
     PMPI_Group_free(&world);
     std::ranges::replace(ranks, MPI_UNDEFINED, trace::unknown);
     return ranks;
+}
+
+Ranks world_ranks(MPI_Comm handle, int (*group_of)(MPI_Comm, MPI_Group*)) {
+    MPI_Group group = MPI_GROUP_NULL;
+    group_of(handle, &group);
+    Ranks ranks = world_ranks(group, handle == MPI_COMM_WORLD);
+    PMPI_Group_free(&group);
+    return ranks;
+}
+
+GroupsPointer with_lowest(Groups groups) {
+    groups.lowest = (groups.is_inter ? groups.local : groups.peers)[groups.own_rank];
+    for (const Ranks* ranks : {&groups.peers, &groups.local}) {
+        for (const trace::Rank rank : *ranks) {
+            groups.lowest = rank != trace::unknown ? std::min(groups.lowest, rank) : groups.lowest;
+        }
+    }
+    return std::make_shared<const Groups>(std::move(groups));
 }
 
 // This job's ranks of both groups, first those that have the lowest.
@@ -61,16 +76,19 @@ GroupsPointer Groups::of(MPI_Comm handle) {
     }
     Groups groups{.is_inter = is_inter != 0, .peers = world_ranks(handle, PMPI_Comm_group)};
     PMPI_Comm_rank(handle, &groups.own_rank);
-    groups.lowest = groups.peers[groups.own_rank];
     if (groups.is_inter) {
         groups.local = std::exchange(groups.peers, world_ranks(handle, PMPI_Comm_remote_group));
     }
-    for (const Ranks* ranks : {&groups.peers, &groups.local}) {
-        for (const trace::Rank rank : *ranks) {
-            groups.lowest = rank != trace::unknown ? std::min(groups.lowest, rank) : groups.lowest;
-        }
+    return with_lowest(std::move(groups));
+}
+
+GroupsPointer Groups::of_members(MPI_Group group) {
+    int own_rank = MPI_UNDEFINED;
+    if (group == MPI_GROUP_NULL || group == MPI_Group{} || PMPI_Group_rank(group, &own_rank) != MPI_SUCCESS ||
+        own_rank == MPI_UNDEFINED) {
+        return nullptr;
     }
-    return std::make_shared<const Groups>(std::move(groups));
+    return with_lowest({.own_rank = own_rank, .peers = world_ranks(group)});
 }
 
 Communicators::Communicators(Journal& journal) : journal_(&journal) {

@@ -11,6 +11,8 @@ namespace muster::record {
 struct Groups {
     /// Asks MPI. Null for a handle that it refuses.
     [[nodiscard]] static std::shared_ptr<const Groups> of(MPI_Comm handle);
+    /// Those of a communicator that is yet to be made. Null unless this rank is a member.
+    [[nodiscard]] static std::shared_ptr<const Groups> of_members(MPI_Group group);
 
     /// The world rank of one that a call names; unknown if there is none.
     [[nodiscard]] trace::Rank world_rank(int peer) const { return has_peer(peer) ? peers[peer] : trace::unknown; }

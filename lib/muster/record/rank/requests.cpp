@@ -39,7 +39,11 @@ Request* Requests::claim(MPI_Request handle) {
 
 void Requests::release(Request& request, MPI_Request handle) {
     request.is_claimed = false;
-    move_to_front(std::exchange(request.handle, handle) == handle ? *request.list_ : by_handle_[handle], request);
+    if (std::exchange(request.handle, handle) != handle) {
+        move_to_front(by_handle_[handle], request);
+    } else if (!is_alone(request)) {
+        move_to_front(*request.list_, request);
+    }
 }
 
 void Requests::erase(Request& request) {

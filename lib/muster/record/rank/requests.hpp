@@ -26,6 +26,8 @@ struct Operations {
     bool is_cancelling = false;
     /// When a persistent one was last started.
     Time started = 0;
+    /// The start of the last run of polls that has been logged to test it.
+    Time polled_since = 0;
 
     Outgoing send;
     /// Of its receive or its collective.
@@ -58,6 +60,14 @@ public:
     [[nodiscard]] Request& add();
     /// Null if there is none. Requests that were complete from the start may share one handle.
     [[nodiscard]] Request* claim(MPI_Request handle);
+    /// The same, without a look-up if it is `guess`.
+    [[nodiscard]] Request* claim(MPI_Request handle, Request* guess) {
+        if (guess == nullptr || guess->handle != handle || guess->is_claimed || !is_alone(*guess)) {
+            return claim(handle);
+        }
+        guess->is_claimed = true;
+        return guess;
+    }
     /// Claimed or not.
     [[nodiscard]] Request* find(MPI_Request handle);
     /// MPI_Start may have changed the handle.
@@ -76,6 +86,9 @@ public:
     std::unordered_map<MPI_Message, Operations> probed;
 
 private:
+    [[nodiscard]] bool is_alone(const Request& request) const {
+        return request.list_ != &orphans_ && request.list_->size() == 1;
+    }
     static void move_to_front(std::list<Request>& list, Request& request);
     static void move_to_back(std::list<Request>& list, Request& request);
 

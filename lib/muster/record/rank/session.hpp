@@ -19,7 +19,20 @@ struct OpenCall {
     bool runs_callbacks = false;
     /// In the order of the call's handles. Null for those that we do not know.
     std::vector<Request*> claims;
+    /// Those of the last call at this depth that had several. A loop gives the same handles again and again.
+    std::vector<Request*> earlier_claims;
     Outgoing send;
+};
+
+/// A communicator, a peer and a tag.
+using Probe = std::tuple<trace::CommunicatorId, trace::Rank, std::int32_t>;
+/// What a poll asks for: its probe, the number of its requests, and the first of them.
+using Question = std::tuple<Probe, std::size_t, const Request*>;
+
+/// A run of polls that lasts, and whose polls differ, so that the enter of its state does not tell all.
+struct MixedRun {
+    Time start = 0;
+    std::set<Probe> logged;
 };
 
 struct Thread {
@@ -31,9 +44,13 @@ struct Thread {
     std::size_t depth = 0;
     /// The run of empty polls whose state is open, between two of them.
     journal::Polling polls;
+    Question first_question;
+    MixedRun mixed_run;
     /// The CPU time that it had used at a moment in its latest poll, or shortly before.
     Time cpu_time = 0;
     Time cpu_time_read = 0;
+    /// For the next enter.
+    std::vector<journal::RequestId> listed;
     /// For the next leave.
     std::vector<journal::RequestId> completed;
     /// 0 for one that was not logged.

@@ -36,25 +36,53 @@ int duplicate_with_info(Call& call, Run run, MPI_Comm parent, MPI_Info, const MP
     return make_child(call, run, parent, child, true);
 }
 
-inline int found(Call& call, Run run, const std::string& origin, const MPI_Comm* child) {
-    const int code = plain(call, run);
-    if (const GroupsPointer groups = code == MPI_SUCCESS ? groups_of(call, *child) : nullptr) {
-        call.session.communicators.assign(*child, call.session.communicators.found(origin, groups));
+/// It is defined beforehand, so that the log tells whom the call waits for.
+inline int found(Call& call, Run run, const std::string& origin, MPI_Group group, const MPI_Comm* child) {
+    const GroupsPointer groups = call.ask([&] { return Groups::of_members(group); });
+    CommunicatorPointer made = groups ? call.session.communicators.found(origin, groups) : nullptr;
+    call.enter(asked_of(made));
+    const int code = run();
+    if (code == MPI_SUCCESS && made) {
+        call.session.communicators.assign(*child, std::move(made));
     }
     return code;
 }
 
-inline int from_group(Call& call, Run run, MPI_Comm handle, MPI_Group, int tag, const MPI_Comm* child) {
+inline int from_group(Call& call, Run run, MPI_Comm handle, MPI_Group group, int tag, const MPI_Comm* child) {
     const CommunicatorPointer parent = call.communicator(handle);
-    return found(call, run, (parent ? parent->key : "") + "/group" + std::to_string(tag), child);
+    return found(call, run, (parent ? parent->key : "") + "/group" + std::to_string(tag), group, child);
 }
 
-inline int from_tagged_group(Call& call, Run run, MPI_Group, const char* tag, MPI_Info, MPI_Errhandler,
+inline int from_tagged_group(Call& call, Run run, MPI_Group group, const char* tag, MPI_Info, MPI_Errhandler,
                              const MPI_Comm* child) {
-    return found(call, run, "group" + digest(tag != nullptr ? tag : ""), child);
+    return found(call, run, "group" + digest(tag != nullptr ? tag : ""), group, child);
 }
 
-int join_groups(Call& call, Run run, auto... rest) { return found(call, run, "inter", from_end(rest...)); }
+/// Only the call's result tells who the other group is.
+inline int join(Call& call, Run run, const journal::Asked& asked, const MPI_Comm* child) {
+    call.enter(asked);
+    const int code = run();
+    if (const GroupsPointer groups = code == MPI_SUCCESS ? groups_of(call, *child) : nullptr) {
+        call.session.communicators.assign(*child, call.session.communicators.found("inter", groups));
+    }
+    return code;
+}
+
+int join_groups(Call& call, Run run, auto... rest) { return join(call, run, {}, from_end(rest...)); }
+
+int join_port(Call& call, Run run, auto... rest) {
+    return join(call, run, asked_of(call.communicator(from_end<1>(rest...))), from_end(rest...));
+}
+
+/// A group waits for its leader, and that for the leader of the other.
+inline int join_leaders(Call& call, Run run, MPI_Comm handle, int leader, MPI_Comm bridge, int other_leader, int,
+                        const MPI_Comm* child) {
+    const CommunicatorPointer own = call.communicator(handle);
+    const CommunicatorPointer both = own && own->groups->own_rank == leader ? call.communicator(bridge) : nullptr;
+    journal::Asked asked = asked_of(own);
+    asked.peer = both ? both->groups->world_rank(other_leader) : own ? own->groups->world_rank(leader) : trace::unknown;
+    return join(call, run, asked, child);
+}
 
 /// It is no state.
 inline int set_name(Call& call, Run run, MPI_Comm handle, const char* name) {

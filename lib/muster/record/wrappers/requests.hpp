@@ -64,7 +64,8 @@ inline int wait_one(Call& call, Run run, const MPI_Request* handle, MPI_Status*&
 inline int wait_all(Call& call, Run run, int count, const MPI_Request* handles, MPI_Status*& statuses) {
     const OwnStatuses own(count, statuses);
     call.claim(count, handles);
-    const int code = plain(call, run);
+    call.enter_with_all_requests();
+    const int code = run();
     complete(call, has_results(call, code) ? count : 0, nullptr, code, statuses);
     return code;
 }

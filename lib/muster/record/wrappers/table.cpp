@@ -1,9 +1,9 @@
 // Makes a wrapper of each row of calls.inc, and offers them to the preloaded library.
 
 #include <muster/record/recorder.h>
+#include <muster/record/job/family.hpp>
+#include <muster/record/job/job.hpp>
 #include <muster/record/rank/annotations.hpp>
-#include <muster/record/rank/family.hpp>
-#include <muster/record/rank/job.hpp>
 #include <muster/record/wrappers/collectives.hpp>
 #include <muster/record/wrappers/communicators.hpp>
 #include <muster/record/wrappers/files_and_windows.hpp>

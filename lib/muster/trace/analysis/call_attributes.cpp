@@ -45,7 +45,7 @@ CallAttributes CallAttributes::of(ByteView attributes) {
             found.request = count_in(value);
         } else if (key == requests_key) {
             found.requests = value_or_empty<NestedAttributes>(value).bytes;
-            found.has_unlisted = count_in(value).has_value();
+            found.unlisted = count_in(value).value_or(0);
         } else if (key == completed_key) {
             found.completed = value_or_empty<NestedAttributes>(value).bytes;
         } else if (key == signal_key) {

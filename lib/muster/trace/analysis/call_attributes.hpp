@@ -18,8 +18,8 @@ struct CallAttributes {
     /// Lists, for `ids_in`.
     ByteView requests;
     ByteView completed;
-    /// It waits for more requests than are listed.
-    bool has_unlisted = false;
+    /// How many requests it waits for, if they are too many to list.
+    std::uint64_t unlisted = 0;
     std::string_view signal;
     std::optional<std::int64_t> status;
     /// It is a leave that stands for a lost one.

@@ -14,8 +14,11 @@ CallReplay::CallReplay(const Trace& trace)
         if (text.starts_with("MPI_")) {
             roles_.push_back(text.starts_with("MPI_Init") && text != "MPI_Initialized" ? Role::init
                              : text == "MPI_Finalize"                                  ? Role::finalize
-                             : has("ecv") || has("robe")                               ? Role::receiving
-                                                                                       : Role::other_call);
+                             : text.starts_with("MPI_Test") || text == "MPI_Iprobe" || text == "MPI_Improbe" ||
+                                     text == "MPI_Request_get_status"
+                                 ? Role::polling
+                             : has("ecv") || has("robe") ? Role::receiving
+                                                         : Role::other_call);
         } else {
             // A table keeps no categories.
             constexpr std::array own{recorded::ended_name, recorded::running_name, recorded::paused_name,
@@ -42,6 +45,7 @@ void CallReplay::add(Location location, const Slice& slice, const Event& event) 
     Thread& thread = own.threads[location.thread];
     thread.open = thread.open != nullptr ? thread.open : &open_.of(location);
     own.last_event = event.time;
+    thread.first_event = std::min(thread.first_event, event.time);
     if (event.kind() == Kind::enter) {
         return enter(location.rank, own, thread, event, slice.attributes(event));
     }
@@ -99,10 +103,37 @@ void CallReplay::leave(OfRank& own, Thread& thread, NameId name, Time time) {
     }
     thread.request.reset();
     if (is_call(name)) {
-        own.last_call = std::move(left);
-        own.last_left = time;
+        forget_polls(thread);
+        thread.last_call = std::move(left);
+        thread.last_left = time;
         own.has_finalized = own.has_finalized || roles_[name] == Role::finalize;
     }
+}
+
+std::optional<Envelope> CallReplay::envelope_of(const CallAttributes& call) const {
+    const std::vector<Communicator>& all = definitions_->communicators;
+    const auto found = std::ranges::lower_bound(all, call.comm, {}, &Communicator::key);
+    if (call.comm.empty() || found == all.end() || found->key != call.comm) {
+        return std::nullopt;
+    }
+    return Envelope{call.peer, call.tag, static_cast<CommunicatorId>(found - all.begin())};
+}
+
+void CallReplay::add_poll(Thread& thread, const CallAttributes& poll) {
+    for (const std::uint64_t id : ids_in(poll.requests)) {
+        thread.polled_requests.push_back(id);
+        ++entries_;
+    }
+    if (const std::optional<Envelope> envelope = envelope_of(poll)) {
+        thread.polled_messages.push_back({.envelope = *envelope, .place = ++places_});
+        ++entries_;
+    }
+}
+
+void CallReplay::forget_polls(Thread& thread) {
+    entries_ -= thread.polled_requests.size() + thread.polled_messages.size();
+    thread.polled_requests.clear();
+    thread.polled_messages.clear();
 }
 
 void CallReplay::post(Rank rank, OfRank& own, Thread& thread, NameId name, const CallAttributes& call) {
@@ -110,13 +141,12 @@ void CallReplay::post(Rank rank, OfRank& own, Thread& thread, NameId name, const
     if (call.request) {
         end_request(own, *call.request);
     }
-    const std::vector<Communicator>& all = definitions_->communicators;
-    const auto found = std::ranges::lower_bound(all, call.comm, {}, &Communicator::key);
-    if (call.comm.empty() || found == all.end() || found->key != call.comm) {
+    const std::optional<Envelope> envelope = envelope_of(call);
+    if (!envelope) {
         return;
     }
-    Need need{.envelope = {call.peer, call.tag, static_cast<CommunicatorId>(found - all.begin())}};
-    if (roles_[name] != Role::receiving) {
+    Need need{.envelope = *envelope};
+    if (roles_[name] != Role::receiving && roles_[name] != Role::polling) {
         std::shared_ptr<Tally>& tally = tallies_[{need.envelope.communicator, name}];
         need.kind = Kind::collective;
         need.tally = tally = tally ? tally : std::make_shared<Tally>();
@@ -140,6 +170,8 @@ void CallReplay::add_instant(Rank rank, OfRank& own, Thread& thread, NameId name
             has_paused = true;
             own.is_paused = roles_[name] == Role::paused;
             return;
+        case Role::polling:
+            return add_poll(thread, attributes);
         default:
             // It starts a persistent request, or it ends a request.
             post(rank, own, thread, name, attributes);

@@ -36,15 +36,19 @@ public:
         std::vector<Need> needs;
         /// The request that a send which comes next belongs to.
         std::optional<std::uint64_t> request;
+        /// What the later polls of the run that it is in have asked for.
+        std::vector<std::uint64_t> polled_requests;
+        std::vector<Need> polled_messages;
+        /// The call that it left last, and when.
+        OpenState last_call{};
+        Time last_left = earliest_time;
+        Time first_event = latest_time;
         /// Leaves that stand for lost ones. They count only if the log goes on.
         std::vector<NameId> recovered;
     };
     struct OfRank {
         std::map<std::uint32_t, Thread> threads;
         std::unordered_map<std::uint64_t, std::vector<Need>> requests;
-        /// The call that was left last, and when.
-        OpenState last_call{};
-        Time last_left = 0;
         Time last_event = 0;
         /// As the log's own instants tell it.
         std::optional<Fate> fate;
@@ -70,13 +74,27 @@ public:
     bool has_paused = false;
 
 private:
-    enum class Role : std::uint8_t { none, ended, running, paused, resumed, other_call, receiving, init, finalize };
+    enum class Role : std::uint8_t {
+        none,
+        ended,
+        running,
+        paused,
+        resumed,
+        other_call,
+        receiving,
+        polling,
+        init,
+        finalize
+    };
 
     void add(Location location, const Slice& slice, const Event& event);
     void enter(Rank rank, OfRank& own, Thread& thread, const Event& event, ByteView bytes);
     void leave(OfRank& own, Thread& thread, NameId name, Time time);
     void post(Rank rank, OfRank& own, Thread& thread, NameId name, const CallAttributes& call);
     void add_instant(Rank rank, OfRank& own, Thread& thread, NameId name, const CallAttributes& attributes);
+    void add_poll(Thread& thread, const CallAttributes& poll);
+    void forget_polls(Thread& thread);
+    [[nodiscard]] std::optional<Envelope> envelope_of(const CallAttributes& call) const;
     void add_message(Rank rank, OfRank& own, Thread& thread, Kind kind, const Detail& detail);
     void add_need(OfRank& own, Thread& thread, std::optional<std::uint64_t> request, Need need);
     void end_request(OfRank& own, std::uint64_t request);

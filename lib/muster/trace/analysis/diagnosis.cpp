@@ -99,10 +99,12 @@ Places failures_among(const Standings& all) {
     Places failed;
     for (std::size_t place = 0; place < all.size(); ++place) {
         const Standing& one = all[place];
-        const bool was_stuck = one.waits_for && one.duration() > 2 * clear_lead;
+        const bool was_stuck = one.waits_for && !one.has_partners && one.duration() > 2 * clear_lead;
         const bool is_early = one.fate == Fate::killed && distance(one.until, last_end) > clear_lead;
         const bool has_cause = one.fate == Fate::crashed || one.fate == Fate::aborted || one.fate == Fate::exited;
-        if ((has_cause && !was_stuck) || (is_early && (goes_on || !was_stuck))) {
+        // A watchdog may abort a rank that hangs, but a fault is its own.
+        const bool has_fault = one.fate == Fate::crashed && one.cause != "SIGABRT";
+        if (has_fault || (has_cause && !was_stuck) || (is_early && (goes_on || !was_stuck))) {
             failed.push_back(place);
         }
     }
@@ -119,6 +121,22 @@ Places failures_among(const Standings& all) {
                std::tie(first.fate, first.cause, first.is_in_call, first.call, first.site);
     });
     return failed;
+}
+
+// Where nobody waits, each rank is a chain by itself. But MPI ends a job for an error in a call, as for a buffer that
+// is too short, so a call that had all it needed and never returned comes first.
+Places suspects_among(const Standings& all) {
+    Places unfinished;
+    Places served;
+    for (std::size_t place = 0; place < all.size(); ++place) {
+        if (all[place].fate != Fate::finished) {
+            unfinished.push_back(place);
+        }
+        if (all[place].fate == Fate::killed && all[place].has_partners) {
+            served.push_back(place);
+        }
+    }
+    return served.empty() ? unfinished : served;
 }
 
 class CulpritSearch {
@@ -140,12 +158,8 @@ public:
             }
             component.is_cycle ? add_cycle(component.ranks) : ends.push_back(component.ranks.front());
         }
-        // Where nobody waits, each rank is a chain by itself.
-        const bool nobody_waits = in_cycles_.empty() && ends.empty();
-        for (std::size_t place = 0; nobody_waits && place < all.size(); ++place) {
-            if (all[place].fate != Fate::finished) {
-                ends.push_back(place);
-            }
+        if (in_cycles_.empty() && ends.empty()) {
+            ends = suspects_among(all);
         }
     }
 

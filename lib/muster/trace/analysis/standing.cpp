@@ -1,6 +1,7 @@
 #include <muster/trace/analysis/standing.hpp>
 
 #include <muster/trace/analysis/call_replay.hpp>
+#include <muster/trace/time.hpp>
 
 #include <ranges>
 #include <set>
@@ -52,6 +53,10 @@ public:
 private:
     using Needs = std::vector<const Need*>;
 
+    static void append(Needs& needs, const std::vector<Need>& more) {
+        std::ranges::transform(more, std::back_inserter(needs), [](const Need& need) { return &need; });
+    }
+
     // The balances of what `receiver` has been sent, by one sender or by any.
     auto sent_to(Rank receiver, Rank sender) {
         const auto from = [&](Rank to, Rank by) { return replay_.balances.lower_bound({to, by, 0, unknown}); };
@@ -63,7 +68,7 @@ private:
     void match_open_needs(Rank rank, const CallReplay::OfRank& own) {
         Needs needs = needs_of_requests(own);
         for (const auto& [number, thread] : own.threads) {
-            std::ranges::transform(thread.needs, std::back_inserter(needs), [](const Need& need) { return &need; });
+            append(needs, thread.polled_messages.empty() ? thread.needs : thread.polled_messages);
         }
         std::ranges::sort(needs, {}, &Need::place);
         for (const Need* need : needs) {
@@ -73,6 +78,9 @@ private:
             }
             if (need->kind == Kind::collective) {
                 open_collectives_.insert({need->tally.get(), rank});
+                if (need->envelope.peer != unknown && !is_member(need->envelope.peer, need->envelope.communicator)) {
+                    joining_.insert(rank);
+                }
             } else if (need->kind == Kind::recv && !replay_.has_paused) {
                 match(rank, *need);
             }
@@ -101,7 +109,7 @@ private:
     static Needs needs_of_requests(const CallReplay::OfRank& own) {
         Needs needs;
         for (const auto& [id, of_request] : own.requests) {
-            std::ranges::transform(of_request, std::back_inserter(needs), [](const Need& need) { return &need; });
+            append(needs, of_request);
         }
         return needs;
     }
@@ -125,6 +133,10 @@ private:
         return known;
     }
 
+    [[nodiscard]] bool is_member(Rank rank, CommunicatorId id) const {
+        return !definitions_->communicators[id].members.among({&rank, 1}).empty();
+    }
+
     SharedRanks absent_from(const Need& collective) {
         SharedRanks& known = absent_[{collective.tally.get(), replay_.has_paused ? 0 : collective.number}];
         if (!known) {
@@ -145,7 +157,11 @@ private:
         const auto& [peer, tag, communicator] = need.envelope;
         if (need.kind == Kind::collective) {
             const SharedRanks absent = absent_from(need);
-            return absent->empty() ? nullptr : absent;
+            // In MPI_Intercomm_create, a leader names that of the other group, and the others name theirs.
+            const bool lacks_leader = peer != unknown && (is_member(peer, communicator) || !joining_.contains(peer));
+            return !absent->empty() ? absent
+                   : lacks_leader   ? std::make_shared<const std::vector<Rank>>(1, peer)
+                                    : nullptr;
         }
         if (need.kind == Kind::send && !replay_.has_paused) {
             // A channel's first messages are taken first.
@@ -162,15 +178,17 @@ private:
 
     static Needs needs_of(const CallReplay::OfRank& own, const CallReplay::Thread& thread, std::size_t depth,
                           const CallAttributes& call) {
-        Needs needs = call.has_unlisted ? needs_of_requests(own) : Needs();
-        for (const std::uint64_t id : ids_in(call.requests)) {
+        // The instants of a long run of polls name all that it asks for, with what its first one did.
+        const bool has_polled = !thread.polled_requests.empty() || !thread.polled_messages.empty();
+        Needs needs = call.unlisted > 0 && !has_polled ? needs_of_requests(own) : Needs();
+        for (const std::uint64_t id : has_polled ? thread.polled_requests : ids_in(call.requests)) {
             if (const auto request = own.requests.find(id); request != own.requests.end()) {
-                std::ranges::transform(request->second, std::back_inserter(needs),
-                                       [](const Need& need) { return &need; });
+                append(needs, request->second);
             }
         }
+        append(needs, thread.polled_messages);
         for (const Need& need : thread.needs) {
-            if (need.depth == depth) {
+            if (need.depth == depth && !has_polled) {
                 needs.push_back(&need);
             }
         }
@@ -178,7 +196,8 @@ private:
         return needs;
     }
 
-    void find_waits(Standing& standing, const Needs& needs) {
+    // `may_need_less`: the log does not tell whether it needs them all.
+    void find_waits(Standing& standing, const Needs& needs, bool may_need_less) {
         std::vector<std::pair<const Need*, SharedRanks>> unmet;
         for (const Need* need : needs) {
             if (SharedRanks ranks = awaited_by(standing.rank, *need)) {
@@ -197,7 +216,7 @@ private:
         }
         const std::string& call = text_of(standing.call);
         standing.awaited = unmet.front().first->envelope;
-        standing.waits_for_any = unmet.size() > 1 && (call.ends_with("any") || call.ends_with("some"));
+        standing.waits_for_any = unmet.size() > 1 && (may_need_less || call.ends_with("any") || call.ends_with("some"));
         std::set<SharedRanks> lists;
         for (const auto& [need, ranks] : unmet) {
             lists.insert(ranks);
@@ -244,27 +263,50 @@ private:
         describe(standing, open[*depth]);
         standing.is_in_call = true;
         standing.since = open[*depth].start;
-        find_waits(standing, needs_of(own, thread, *depth, CallAttributes::of(open[*depth].attributes)));
+        const CallAttributes call = CallAttributes::of(open[*depth].attributes);
+        const bool polls_in_turn = thread.polled_requests.size() + thread.polled_messages.size() > 1 &&
+                                   text_of(standing.call) != "MPI_Testall";
+        const bool is_guess =
+            call.unlisted > 0 && call.unlisted < own.requests.size() && thread.polled_requests.empty();
+        find_waits(standing, needs_of(own, thread, *depth, call), polls_in_turn || is_guess);
         return standing;
     }
 
-    Standing standing_of(Rank rank, const CallReplay::OfRank& own) {
+    // It waits for any rank, beside a first thread that has made calls since it began.
+    static bool only_listens(const Standing& standing, const CallReplay::Thread& thread,
+                             const CallReplay::Thread& first) {
+        return &thread != &first && standing.waits_for_any && standing.awaited.peer == unknown &&
+               standing.fate != Fate::aborted && first.last_left > thread.first_event;
+    }
+
+    Standing outside_mpi(Rank rank, const CallReplay::OfRank& own, const CallReplay::Thread& thread) const {
         Standing outside{.rank = rank,
                          .fate = own.has_finalized ? Fate::finished : own.fate.value_or(Fate::cut),
                          .cause = own.cause,
-                         .since = own.last_call.name != 0 ? own.last_left : own.last_event,
+                         .since = thread.last_call.name != 0 ? thread.last_left : own.last_event,
                          .until = own.fate ? own.last_event : std::max(end_, own.last_event)};
-        describe(outside, own.last_call);
+        describe(outside, thread.last_call);
+        return outside;
+    }
+
+    Standing standing_of(Rank rank, const CallReplay::OfRank& own) {
         // A thread may listen for the whole run, so one that waits for a certain rank tells more.
         const auto weight = [](const Standing& one) {
             return std::tuple(one.fate == Fate::aborted, one.waits_for && !one.waits_for_any);
         };
+        const CallReplay::Thread& first = own.threads.begin()->second;
+        const CallReplay::Thread* latest = &first;
         std::optional<Standing> chosen;
         for (const auto& [number, thread] : own.threads) {
-            if (std::optional<Standing> found = own.has_finalized ? std::nullopt : in_call(outside, own, thread)) {
-                chosen = !chosen || weight(*found) > weight(*chosen) ? found : chosen;
+            const std::optional<Standing> found =
+                own.has_finalized ? std::nullopt : in_call(outside_mpi(rank, own, thread), own, thread);
+            if (!found) {
+                latest = thread.last_left > latest->last_left ? &thread : latest;
+            } else if (!only_listens(*found, thread, first) && (!chosen || weight(*found) > weight(*chosen))) {
+                chosen = found;
             }
         }
+        Standing outside = outside_mpi(rank, own, *latest);
         if (!chosen && outside.fate == Fate::cut && is_whole_) {
             outside.fate = Fate::finished;
         } else if (own.is_paused && (outside.fate == Fate::running || outside.fate == Fate::killed)) {
@@ -273,13 +315,16 @@ private:
         return chosen.value_or(outside);
     }
 
-    // Most libraries move a large message only while both of its ranks are in MPI.
+    // Most libraries move a large message only while both of its ranks are in MPI. One that left it only just before
+    // the job ended has held nobody up.
     void wait_for_progress(std::vector<Standing>& all) {
         for (Standing& standing : all) {
             std::set<Rank> idle;
             for (const Need* need : standing.is_in_call && !standing.waits_for ? met_[standing.rank] : Needs()) {
+                standing.has_partners = true;
                 const auto peer = std::ranges::lower_bound(all, need->envelope.peer, {}, &Standing::rank);
-                if (peer != all.end() && peer->rank == need->envelope.peer && !peer->is_in_call) {
+                if (peer != all.end() && peer->rank == need->envelope.peer && !peer->is_in_call &&
+                    (peer->fate != Fate::killed || peer->duration() > nanoseconds_per_second / 2)) {
                     idle.insert(peer->rank);
                 }
             }
@@ -297,6 +342,8 @@ private:
     Quota rank_quota_;
     std::unordered_set<const Need*> matched_;
     std::set<std::pair<const Tally*, Rank>> open_collectives_;
+    /// The leaders that are in MPI_Intercomm_create.
+    std::set<Rank> joining_;
     std::map<std::pair<CommunicatorId, int>, SharedRanks> members_;
     std::map<std::pair<const Tally*, std::uint64_t>, SharedRanks> absent_;
     /// The needs of the ranks whose partners have all done their part.

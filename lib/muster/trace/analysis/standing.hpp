@@ -53,6 +53,8 @@ struct Standing {
     SharedRanks waits_for;
     /// One of them would do.
     bool waits_for_any = false;
+    /// Its call has partners, and all have posted their part. It then waits at most for them to come back into MPI.
+    bool has_partners = false;
     /// Of the first thing that it waits for.
     Envelope awaited;
     /// A message that it has been sent instead, by a rank that it waits for.

@@ -6,6 +6,7 @@
 #include <muster/trace/recorded.hpp>
 #include <muster/trace/time.hpp>
 
+#include <csignal>
 #include <cstring>
 
 namespace muster::trace::journal {
@@ -29,6 +30,20 @@ bool has_been_given_up(const Polling& run, Time now) {
     return run.name != 0 && run.count > 0 && run.first <= run.last && run.last < now &&
            distance(run.last, now) / 2 >
                std::max<std::uint64_t>(nanoseconds_per_second / 2, distance(run.first, run.last) / run.count);
+}
+
+// A handler or a watchdog may end a rank that has long been polling, and then it has not left the run by itself.
+bool has_died_after(const Polling& run, const Ending& ending) {
+    const bool is_fault = ending.cause == Ending::Cause::signal && ending.number != SIGABRT;
+    return run.name != 0 && run.count > 0 && run.first <= run.last && run.last != latest_time &&
+           ending.cause != Ending::Cause::unknown &&
+           (is_fault || distance(run.first, run.last) < nanoseconds_per_second);
+}
+
+// A program may catch its signal, and a function that `exit` calls may wait in MPI.
+bool has_outlived(const Ending& ending, Time last_event, Time alive) {
+    const Time since = ending.cause == Ending::Cause::exit && last_event > ending.time ? alive : last_event;
+    return since > ending.time && distance(ending.time, since) > nanoseconds_per_second;
 }
 
 }  // namespace
@@ -289,14 +304,11 @@ void Decoder::add_end(const Header& header, bool is_running) {
         return;  // Nothing is known of the time after the last entry.
     }
     const Time last = std::ranges::max(threads_, {}, &Thread::last).last;
-    Ending ending = header.ending;
-    // A program may have caught its signal, and gone on.
-    if (last > ending.time && distance(ending.time, last) > nanoseconds_per_second) {
-        ending = {};
-    }
+    const Ending ending = has_outlived(header.ending, last, header.alive) ? Ending() : header.ending;
     const Time end = std::max(last, ending.cause == Ending::Cause::signal ? ending.time : header.alive);
     for (const Polling& run : header.pollings) {
-        if (has_been_given_up(run, end) && run.thread < threads_.size() && run.name < definitions_->names.size()) {
+        if ((has_been_given_up(run, end) || has_died_after(run, ending)) && run.thread < threads_.size() &&
+            run.name < definitions_->names.size()) {
             attributes_.clear();
             attributes_.add(recorded::polls_key, run.count);
             add({.thread = run.thread, .name = run.name, .time = run.last}, Kind::leave, attributes_);

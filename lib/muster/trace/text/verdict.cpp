@@ -128,8 +128,11 @@ private:
             case Fate::exited:
                 return fmt::format("exited with status {} {}", one.cause, place_of(one));
             case Fate::killed:
-                return fmt::format("had been {}, for {} when {} ended", place_of(one), longest_of(ranks),
-                                   by_number(ranks, "it", "they"));
+                return fmt::format("had been {}, for {} when {} ended{}", place_of(one), longest_of(ranks),
+                                   by_number(ranks, "it", "they"),
+                                   one.has_partners
+                                       ? "; no partner was missing, so look for an error from MPI in the job's output"
+                                       : "");
             case Fate::cut:
                 return fmt::format("{} last seen {}", by_number(ranks, "was", "were"), place_of(one));
             case Fate::paused:

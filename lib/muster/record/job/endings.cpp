@@ -1,4 +1,4 @@
-#include <muster/record/rank/endings.hpp>
+#include <muster/record/job/endings.hpp>
 
 #include <muster/record/orders.hpp>
 

@@ -1,4 +1,4 @@
-#include <muster/record/rank/merging.hpp>
+#include <muster/record/job/merging.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>

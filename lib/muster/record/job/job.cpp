@@ -1,10 +1,10 @@
-#include <muster/record/rank/job.hpp>
+#include <muster/record/job/job.hpp>
 
 #include <muster/record/settings.h>
 #include <muster/mpi/trace/clock_trips.hpp>
+#include <muster/record/job/endings.hpp>
+#include <muster/record/job/merging.hpp>
 #include <muster/record/rank/call.hpp>
-#include <muster/record/rank/endings.hpp>
-#include <muster/record/rank/merging.hpp>
 
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include <muster/record/rank/family.hpp>
+#include <muster/record/job/family.hpp>
 
 #include <mpi.h>
 
