@@ -17,6 +17,7 @@ Exit run_array_reduce(Invocation& call) {
     add_writing_option(call, writing);
     call.parse();
     input.want_steps();
+    input.expect_axes();
 
     if (job.verifying().removes_inputs()) {
         throw Error(Fault::usage, "--remove-inputs does not go with a reduction, which never holds all of its inputs");

@@ -231,6 +231,8 @@ def test_pieces_without_names_go_by_position_and_their_holes_are_left_out(sh):
     np.save(sh.folder / "a.npy", whole[:2]), np.save(sh.folder / "b.npy", whole[3:])
     (sh.folder / "pieces.csv").write_text("file,name,offset,count\na.npy,T,0x0,2x6\nb.npy,T,3x0,1x6\n")
     assert "is missing 6 of 24 cells" in sh.fails("muster array reduce --manifest pieces.csv --mean 0 -o out.npy")
+    assert sh.run("muster array reduce a.npy --sum 1 -o sums.npy").stderr == ""
+    assert np.load(sh.folder / "sums.npy").tolist() == whole[:2].sum(1).tolist()
     assert printed(sh, "--manifest pieces.csv --partial --mean 0") == whole[[0, 1, 3]].mean(0).tolist()
     assert printed(sh, "--manifest pieces.csv --partial --min=-1") == pytest.approx([0, 6, np.nan, 18], nan_ok=True)
     assert printed(sh, "--manifest pieces.csv --fill 100 --axes y,x --max x") == [5, 11, 100, 23]
@@ -248,6 +250,7 @@ def test_what_people_type_means_the_same(sh, run):
     ("", "one of --mean, --sum, --min, --max and --std is needed"),
     ("--mean depth", "no variable has the axis 'depth'\nhint: the axes are z, xu, yu, time, yt, xt"),
     ("-v sst --mean z", "'sst' has no axis 'z'"),
+    ("--mean lat lon", "axes go with commas"),
     ("--mean ''", "--mean: is empty"),
     ("--mean time --max z", "--mean and --max are two reductions"),
     ("--mean z --by month", "hint: give --mean time"),

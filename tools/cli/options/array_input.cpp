@@ -126,7 +126,7 @@ void ArrayInput::explaining_a_variable(const std::function<void()>& work) const 
         if (words.size() > 1 && request_.variables.empty() && words.back().find_first_of("./@-") == std::string::npos &&
             status_of(words.back()).type == FileStatus::Type::missing &&
             std::string_view(error.what()).starts_with(words.back() + ": ")) {
-            throw Error(error.fault(), error.what(), "if it is a variable, put -v before it");
+            throw Error(error.fault(), error.what(), "if it is a variable, put -v before it" + stray_word_hint_);
         }
         throw;
     }

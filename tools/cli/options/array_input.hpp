@@ -38,6 +38,8 @@ public:
     void only_list() { options_.only_lists = true; }
     /// For a command that goes step by step.
     void want_steps() { options_.wants_steps = true; }
+    /// For a command that takes axes, which people also list with spaces.
+    void expect_axes() { stray_word_hint_ = "; axes go with commas, as in lat,lon"; }
     [[nodiscard]] bool is_raw() const { return is_raw_; }
     /// Whether --unpack was given.
     [[nodiscard]] bool asks_to_unpack() const { return options_.join.unpack; }
@@ -54,6 +56,7 @@ private:
     array::Request request_;
     Values values_;
     bool is_raw_ = false;
+    std::string stray_word_hint_;
 };
 
 }  // namespace muster::cli

@@ -18,6 +18,7 @@ Exit run_array_reduce(Invocation& call) {
     call.flag("--verify", verifies, "Read the output back, and compare it with a second reduction");
     call.parse();
     input.want_steps();
+    input.expect_axes();
 
     if (reduction.prints(output, verifies || rounding.is_given())) {
         reduction.print(input, output);

@@ -1,5 +1,6 @@
 #include <muster/array/reduce/reduce.hpp>
 
+#include <muster/array/conventions/recoding.hpp>
 #include <muster/array/derived_source.hpp>
 #include <muster/array/reduce/outline.hpp>
 #include <muster/array/reduce/plain_values.hpp>
@@ -22,7 +23,12 @@ public:
           reducer_(inputs_) {
         std::set<Step> steps;
         for (const Outcome& outcome : outline_.outcomes) {
-            contents_.variables.push_back(outcome.variable);
+            Variable& variable = contents_.variables.emplace_back(outcome.variable);
+            // NaN says enough, and the output would have to report these as lost.
+            if (reduction.is_bare && outcome.way == Outcome::Way::reduced) {
+                store_plainly(variable, variable.type, {});
+                remove_attribute(variable, "cell_methods");
+            }
             steps.insert(outcome.steps.begin(), outcome.steps.end());
         }
         steps.erase(no_step);
