@@ -2,7 +2,7 @@
 
 #include <muster/array/codec/default_arithmetic.hpp>
 #include <muster/array/codec/tile_filter.hpp>
-#include <muster/base/fail.hpp>
+#include <muster/base/bytes.hpp>
 #include <muster/base/threads/per_thread.hpp>
 
 #include <array>
@@ -32,12 +32,32 @@ struct Multiples {
     }
     // There the points lie hardly further apart than the floats do, and their numbers and marks would take more bits.
     [[nodiscard]] static bool is_too_fine(Word number) {
-        constexpr Word limit = Word{1} << std::min<int>(std::numeric_limits<Real>::digits - 2, 8 * sizeof(Word) - 1);
+        constexpr Word limit = Word{1} << std::min<int>(std::numeric_limits<Real>::digits - 3, 8 * sizeof(Word) - 1);
         return std::min<Word>(number, 0 - number) > limit;
     }
 
     double quantum;
     double inverse;
+};
+
+// The same points for twice the cells at a time, if the quantum is a float32. The product of that and a number of 24
+// bits is exact in float64, so it is rounded once either way.
+struct FloatMultiples : Multiples<float, std::uint32_t> {
+    using Multiples::Multiples;
+
+    [[nodiscard]] static bool suit(const QuantisedTile& tile) {
+        const double quantum = tile.lattice.quantum;
+        return tile.element_size == 4 && quantum > 0x1p-120 && quantum < 0x1p120 &&
+               static_cast<float>(quantum) == quantum;
+    }
+    [[nodiscard]] Word number_of(std::uint32_t bits) const {
+        constexpr float shift = 0x1.8p23F;
+        const float shifted = std::bit_cast<float>(bits) * static_cast<float>(inverse) + shift;
+        return (std::bit_cast<Word>(shifted) & 0x7F'FFFFU) - 0x40'0000U;
+    }
+    [[nodiscard]] std::uint32_t point(Word number) const {
+        return std::bit_cast<Word>(static_cast<float>(static_cast<std::int32_t>(number)) * static_cast<float>(quantum));
+    }
 };
 
 template <class RealType, class WordType>
@@ -97,31 +117,36 @@ void place_cells(Points points, Word base, const std::uint8_t* __restrict words,
     }
 }
 
+template <class Points, class Bits = BitsOf<typename Points::Real>>
+void mark_cells(Points points, const std::uint8_t* __restrict cells, std::uint8_t* __restrict marks,
+                std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto bits = load<Bits>(cells + i * sizeof(Bits));
+        const Bits distance = bits - points.point(points.number_of(bits));
+        const Bits code = (distance << 1U) ^ (0 - (distance >> (8 * sizeof(Bits) - 1)));
+        marks[i] = static_cast<std::uint8_t>(std::min<Bits>(code, literal_mark));
+    }
+}
+
 // A literal's word repeats the one before it, which leaves the least to code. Literals cost little only while they
 // repeat, as fill values do.
-template <class Points, class Word = typename Points::Word, class Bits = BitsOf<typename Points::Real>>
-bool mark_cells(Points points, ByteView elements, ByteSpan words, QuantisedTile& tile) {
-    const std::size_t count = elements.size() / sizeof(Bits);
-    const auto base = static_cast<Word>(tile.base);
-    tile.marks.resize(count);
-    std::uint8_t* const marks = tile.marks.data();
-    std::size_t changes_left = count / 8;
-    Word last_word = 0;
-    Bits last_literal = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        const auto bits = load<Bits>(&elements[i * sizeof(Bits)]);
-        const auto word = load<Word>(&words[i * sizeof(Word)]);
-        const std::uint64_t distance = zigzag(static_cast<std::make_signed_t<Bits>>(bits - points.point(word + base)));
-        marks[i] = static_cast<std::uint8_t>(std::min<std::uint64_t>(distance, literal_mark));
-        if (distance < literal_mark) {
-            last_word = word;
-            continue;
+template <class Word, class Bits>
+bool take_literals(ByteView elements, ByteSpan words, QuantisedTile& tile) {
+    const std::string_view marks = as_text(tile.marks);
+    constexpr auto wanted = static_cast<char>(literal_mark);
+    std::size_t changes_left = marks.size() / 8;
+    Bits last = 0;
+    for (std::size_t i = marks.find(wanted); i < marks.size(); i = marks.find(wanted, i)) {
+        const std::size_t first = i;
+        const Word word = i == 0 ? 0 : load<Word>(&words[(i - 1) * sizeof(Word)]);
+        for (; i < marks.size() && marks[i] == wanted; ++i) {
+            const auto bits = load<Bits>(&elements[i * sizeof(Bits)]);
+            if (std::exchange(last, bits) != bits && changes_left-- == 0) {
+                return false;
+            }
+            store(&words[i * sizeof(Word)], word);
         }
-        if (std::exchange(last_literal, bits) != bits && changes_left-- == 0) {
-            return false;
-        }
-        put(tile.literals, bits);
-        store(&words[i * sizeof(Word)], last_word);
+        tile.literals.append(elements.subspan(first * sizeof(Bits), (i - first) * sizeof(Bits)));
     }
     return tile.literals.size() < elements.size();
 }
@@ -163,6 +188,7 @@ struct LagTerms {
 };
 
 // Grows with the bits that a sample takes to code: a float's own bits are nearly its logarithm.
+// Its inner loops become vector code only if they are not unrolled first.
 template <class Word>
 std::uint64_t cost_of_terms(const LagTerms* terms, const std::uint8_t* words, std::size_t count) {
     std::uint64_t cost = 0;
@@ -175,10 +201,12 @@ std::uint64_t cost_of_terms(const LagTerms* terms, const std::uint8_t* words, st
             if (distance > first) {
                 continue;
             }
+#pragma GCC unroll 1
             for (std::size_t i = 0; i < sampled_run_length; ++i) {
                 sums[i] += (load<Word>(words + (first - distance + i) * sizeof(Word)) ^ sign) - sign;
             }
         }
+#pragma GCC unroll 1
         for (const Word sum : sums) {
             cost += std::bit_cast<std::uint32_t>(std::abs(static_cast<float>(std::make_signed_t<Word>(sum))) + 1);
         }
@@ -233,9 +261,12 @@ bool quantise_as(Points points, const Coords& shape, ByteView elements, Quantise
         base = points.point(points.number_of(bits)) == bits ? points.number_of(bits) : 0;
     }
     tile.base = static_cast<std::make_signed_t<Word>>(base);
-    if (!run_as<number_cells<Points>>(code, points, base, elements.data(), words.data(), count) &&
-        !mark_cells(points, elements, words, tile)) {
-        return false;
+    if (!run_as<number_cells<Points>>(code, points, base, elements.data(), words.data(), count)) {
+        tile.marks.resize(count);
+        run_as<mark_cells<Points>>(code, points, elements.data(), tile.marks.data(), count);
+        if (!take_literals<Word, Bits>(elements, words, tile)) {
+            return false;
+        }
     }
     std::size_t too_fine = 0;
     for (std::size_t run = 0; run < sampled_runs; ++run) {
@@ -266,8 +297,9 @@ bool quantise(const ElementType& type, const Lattice& lattice, const Coords& sha
     const DefaultArithmetic arithmetic;
     tile.lattice = lattice;
     tile.element_size = type.size;
+    const auto try_with = [&](auto points) { return quantise_as(points, shape, elements, tile, code); };
     for (tile.word_size = 4; tile.word_size <= type.size; tile.word_size *= 2) {
-        if (with_points(tile, [&](auto points) { return quantise_as(points, shape, elements, tile, code); })) {
+        if (FloatMultiples::suit(tile) ? try_with(FloatMultiples(lattice)) : with_points(tile, try_with)) {
             return true;
         }
     }

@@ -25,6 +25,12 @@ constexpr std::size_t least_worth_filtering = 256;
 
 enum class Texture : std::uint8_t { noise, skewed, repetitive };
 
+// So many bytes must equal the next to count as a repeat. The differences of rounded values are so small that short
+// repeats come by chance, and a search for them is slow and gains nothing.
+constexpr std::size_t short_repeat = 4;
+constexpr std::size_t long_repeat = 8;
+
+template <std::size_t repeat>
 Texture texture_of(ByteView plane) {
     constexpr std::size_t runs = 64;
     constexpr std::size_t run_size = 8;
@@ -35,11 +41,11 @@ Texture texture_of(ByteView plane) {
     std::array<std::uint16_t, 256> counts{};
     std::size_t equal_pairs = 0;
     std::size_t repeats = 0;
-    const std::size_t spacing = ((plane.size() - run_size) / runs - 1) | 1U;
+    const std::size_t spacing = ((plane.size() - 2 * repeat) / runs - 1) | 1U;
     for (std::size_t run = 0; run < runs; ++run) {
-        const ByteView bytes = plane.subspan(run * spacing, run_size);
-        repeats += static_cast<std::size_t>(std::ranges::equal(bytes.first(run_size / 2), bytes.last(run_size / 2)));
-        for (const std::uint8_t byte : bytes) {
+        const ByteView bytes = plane.subspan(run * spacing, 2 * repeat);
+        repeats += static_cast<std::size_t>(std::ranges::equal(bytes.first(repeat), bytes.last(repeat)));
+        for (const std::uint8_t byte : bytes.first(run_size)) {
             equal_pairs += counts[byte]++;
         }
     }
@@ -61,8 +67,9 @@ ByteView without_final_zeros(ByteView plane) {
 }
 
 // Higher levels ask for size before speed, so zstd sees all of every plane.
+template <std::size_t repeat>
 void put_plane(Bytes& out, ByteView plane, int level) {
-    const Texture texture = level == 1 ? texture_of(plane) : Texture::repetitive;
+    const Texture texture = level == 1 ? texture_of<repeat>(plane) : Texture::repetitive;
     if (texture == Texture::skewed) {
         container::put_entropy_section(out, plane);
     } else {
@@ -84,10 +91,11 @@ void get_plane(ByteReader& reader, ByteSpan into) {
     std::ranges::fill(into.subspan(section.size()), 0);
 }
 
+template <std::size_t repeat>
 void put_planes(Bytes& out, ByteView planes, std::size_t word_size, int level) {
     const std::size_t words = planes.size() / word_size;
     for (std::size_t plane = 0; plane < word_size; ++plane) {
-        put_plane(out, without_final_zeros(planes.subspan(plane * words, words)), level);
+        put_plane<repeat>(out, without_final_zeros(planes.subspan(plane * words, words)), level);
     }
 }
 
@@ -110,7 +118,7 @@ void put_quantised(Bytes& out, const QuantisedTile& tile, int level) {
     for (const std::size_t lag : tile.lags) {
         put_varint(out, lag);
     }
-    put_planes(out, tile.planes, tile.word_size, level);
+    put_planes<long_repeat>(out, tile.planes, tile.word_size, level);
     container::put_section(out, tile.marks, level);
     container::put_section(out, tile.literals, level);
 }
@@ -183,7 +191,7 @@ void put_tile(Bytes& out, const ElementType& type, ByteView fill, const View& ce
     put_varint(out, filter.far_lag);
     planes.resize(elements.size());
     apply_filter(filter, elements, planes);
-    put_planes(out, planes, filter.word_size, level);
+    put_planes<short_repeat>(out, planes, filter.word_size, level);
 }
 
 TileSummary get_tile_summary(ByteReader& reader) {
