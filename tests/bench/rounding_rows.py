@@ -25,7 +25,7 @@ def merge_rounded(bench):
     return Result(figure, "1.3x", slower.seconds <= 1.3 * exact.seconds, slower, exact, "A1")
 
 
-@row("U6", "the same tolerances on ECHAM5 temperature and on vorticity")
+@row("U6", "A10's tolerances on ECHAM5 temperature and on vorticity")
 def round_real_fields(bench):
     if not os.environ.get("MUSTER_CORPUS"):
         return Result("MUSTER_CORPUS is not set", "", None)
