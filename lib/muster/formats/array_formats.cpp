@@ -6,6 +6,7 @@
 #include <muster/base/io/input_order.hpp>
 #include <muster/formats/array/flat/fortran.hpp>
 #include <muster/formats/array/flat/raw.hpp>
+#include <muster/formats/array/gridded/write/sink.hpp>
 #include <muster/formats/array/placing/manifest.hpp>
 #include <muster/formats/array/placing/place.hpp>
 
@@ -324,6 +325,10 @@ array::Dataset open_arrays(const Context& context, std::span<const Input> inputs
 }
 
 std::unique_ptr<array::Sink> create_array_sink(const Context& context, const Format& format, OutputFile& output) {
+    if (CreateArrayStore* create_store = as_array_format(format).create_store) {
+        const gridded::Site site = gridded::Site::of(output);
+        return gridded::create_sink(site, create_store(context, site));
+    }
     return as_array_format(format).create(context, output);
 }
 

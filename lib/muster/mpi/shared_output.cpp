@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -53,23 +54,37 @@ SharedOutput::SharedOutput(Group& group, const std::function<OutputFile()>& open
         put_string(names, file_->name());
         const std::string path = file_->temporary();
         put_string(names, path.empty() ? "" : std::filesystem::absolute(path).string());
+        put(names, file_->is_seekable());
     }
     names = group.broadcast(std::move(names));
     ByteReader reader(names);
     name_ = reader.string();
     temporary_ = reader.string();
     if (!temporary_.empty()) {
-        guard_.emplace(temporary_);
+        guard_.emplace(reader.get<bool>() ? temporary_ : std::filesystem::path(temporary_).parent_path().string());
     }
+}
+
+// The temporary has a random name, so a process that finds it is on the root's file system.
+bool SharedOutput::is_in_reach_of_all() {
+    const bool is_in_reach = guard_ && ::access(guard_->path().c_str(), W_OK) == 0;
+    return std::ranges::min(group_->all_gather<int>(is_in_reach ? 1 : 0)) != 0;
 }
 
 void SharedOutput::commit() {
     // No file may appear unless every process has done its part.
     group_->check();
     if (file_) {
+        file_->close();
+    }
+    group_->check();
+    // From here on, the temporary may hold the only copy of what the output replaces.
+    if (guard_) {
+        guard_->keep();
+    }
+    if (file_) {
         file_->commit();
     }
-    // The others would remove the temporary.
     group_->check();
 }
 

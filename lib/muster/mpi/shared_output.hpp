@@ -20,6 +20,9 @@ public:
     [[nodiscard]] const std::string& temporary() const { return temporary_; }
     [[nodiscard]] const std::string& name() const { return name_; }
 
+    /// Whether every process can write at the `temporary`.
+    [[nodiscard]] bool is_in_reach_of_all();
+
     void commit();
 
 private:
@@ -27,6 +30,7 @@ private:
     std::optional<OutputFile> file_;
     std::string name_;
     std::string temporary_;
+    /// The file, or the hidden folder around an output of several files.
     std::optional<Temporary> guard_;
 };
 

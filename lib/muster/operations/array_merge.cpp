@@ -109,16 +109,18 @@ Accounts ArrayConversion::open(const Claim& claim) {
     return accounts_of(opened);
 }
 
-void ArrayConversion::write() {
-    if (!team_->is_root()) {
-        return;
+void ArrayConversion::write_values(const array::Delivery& delivery) {
+    if (team_->is_root()) {
+        array::copy_shared(delivery, *formats::create_array_sink(team_->context(), *output_->format, team_->file()),
+                           nullptr);
     }
-    const Context& context = team_->context();
-    array::copy(*dataset_, selection_, *formats::create_array_sink(context, *output_->format, team_->file()),
-                merge_->layout);
-    if (formats::as_array_format(*output_->format).data_model != array::DataModel::whole &&
+}
+
+void ArrayConversion::write() {
+    write_values({.dataset = *dataset_, .selection = selection_, .layout = merge_->layout});
+    if (team_->is_root() && formats::as_array_format(*output_->format).data_model != array::DataModel::whole &&
         selection_.choices.size() == dataset_->variables().size()) {
-        name_empty_steps(context, selection_);
+        name_empty_steps(team_->context(), selection_);
     }
 }
 

@@ -39,8 +39,8 @@ public:
 protected:
     /// The same on every process.
     [[nodiscard]] virtual std::vector<Input> list();
-    [[nodiscard]] const array::Dataset& dataset() const { return *dataset_; }
-    [[nodiscard]] const array::Selection& selection() const { return selection_; }
+    /// All processes make the call.
+    virtual void write_values(const array::Delivery& delivery);
 
 private:
     Team* team_;

@@ -126,7 +126,7 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
                     });
                     return in_turn(std::move(commits), weight);
                 },
-                size);
+                is_taken ? size : 0);
         }
     });
 }
@@ -187,11 +187,27 @@ void Transfer::add_call(Commit call) {
 
 void Transfer::add_task(Task task, std::uint64_t size) {
     constexpr std::size_t most_tasks = 1024;
-    tasks_.push_back(std::move(task));
+    tasks_.push_back({.task = std::move(task), .is_empty = schedule_ != nullptr && size == 0});
     largest_task_ = std::max(largest_task_, size);
     if (tasks_.size() >= most_tasks) {
         flush();
     }
+}
+
+// Other processes' tasks would fill the pipeline and leave threads idle, so they go along with the task before them.
+Task Transfer::take(std::span<Queued>& rest) {
+    const std::span<Queued> run(rest.begin(), std::ranges::find(rest.subspan(1), false, &Queued::is_empty));
+    rest = rest.subspan(run.size());
+    if (run.size() == 1) {
+        return std::move(run.front().task);
+    }
+    return [this, run] {
+        std::vector<Commit> commits;
+        for (Queued& queued : run) {
+            commits.push_back(std::exchange(queued.task, {})());
+        }
+        return in_turn(std::move(commits), 0);
+    };
 }
 
 void Transfer::flush() {
@@ -207,10 +223,9 @@ void Transfer::flush() {
     results.hold(std::min<std::uint64_t>(in_flight, tasks_.size()) * largest_task_);
     const bool is_small = queued_work_ < least_for_threads && queued_boxes_ < many_boxes;
     const bool is_crumbs = queued_work_ < tasks_.size() * least_work && largest_task_ < least_work;
-    std::vector<Task> tasks = std::exchange(tasks_, {});
-    std::size_t next = 0;
-    run_pipeline(*context_, is_small || is_crumbs ? 1 : in_flight,
-                 [&] { return next < tasks.size() ? std::move(tasks[next++]) : Task(); });
+    std::vector<Queued> tasks = std::exchange(tasks_, {});
+    std::span<Queued> rest = tasks;
+    run_pipeline(*context_, is_small || is_crumbs ? 1 : in_flight, [&] { return rest.empty() ? Task() : take(rest); });
     queued_work_ = 0;
     largest_task_ = 0;
     queued_boxes_ = 0;

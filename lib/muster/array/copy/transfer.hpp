@@ -4,6 +4,8 @@
 #include <muster/array/copy/work_limit.hpp>
 #include <muster/array/tile_cache.hpp>
 
+#include <span>
+
 namespace muster::array {
 
 /// Moves fields' cells to a sink, on all threads and within the memory budget. Work is queued, so that many small
@@ -24,11 +26,17 @@ public:
 
 private:
     using FieldPointer = std::shared_ptr<const OutputField>;
+    struct Queued {
+        Task task;
+        /// Under a schedule: it moves no cells on this process.
+        bool is_empty = false;
+    };
 
     void add_chunk(const FieldPointer& field, const Chunk& chunk, double weight_of_cell);
     void add_slab(const OutputField& field, const Chunk& chunk, const Box& slab, double weight_of_cell);
     void add_task(Task task, std::uint64_t size);
     [[nodiscard]] std::vector<Commit> move_unit(const OutputField& field, const Chunk& chunk, const Box& unit);
+    [[nodiscard]] Task take(std::span<Queued>& rest);
     [[nodiscard]] Commit in_turn(std::vector<Commit> commits, double weight);
 
     const Context* context_;
@@ -40,7 +48,7 @@ private:
     WorkLimit work_limit_;
     double total_weight_;
     double done_weight_ = 0;
-    std::vector<Task> tasks_;
+    std::vector<Queued> tasks_;
     std::uint64_t queued_work_ = 0;
     std::uint64_t largest_task_ = 0;
     std::size_t queued_boxes_ = 0;

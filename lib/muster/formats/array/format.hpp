@@ -6,6 +6,11 @@
 
 namespace muster::formats {
 
+namespace gridded {
+class Store;
+struct Site;
+}  // namespace gridded
+
 /// For files that explain one another. The sources come in the order in which they are to be joined.
 using OpenArraySet = array::Sources(const Context& context, std::span<const InputPointer> files,
                                     const ArrayInputOptions& options);
@@ -13,6 +18,7 @@ using OpenArraySet = array::Sources(const Context& context, std::span<const Inpu
 using OpenManifestRows = array::Sources(const Context& context, std::span<const Piece> rows,
                                         const ArrayInputOptions& options);
 using CreateArraySink = std::unique_ptr<array::Sink>(const Context& context, OutputFile& output);
+using CreateArrayStore = std::unique_ptr<gridded::Store>(const Context& context, const gridded::Site& site);
 
 /// What an array format can do. One that is read has exactly one of `open`, `pieces` and `open_set`.
 struct ArrayAbilities {
@@ -29,6 +35,8 @@ struct ArrayAbilities {
     /// While the result lives, the format's helper processes are not started anew for each file.
     std::shared_ptr<void> (*keep_helpers)(const Context&) = nullptr;
     CreateArraySink* create = nullptr;
+    /// In the place of `create`, if it holds arrays of fixed shapes in chunks. Many processes can fill such an output.
+    CreateArrayStore* create_store = nullptr;
 
     /// How much of a dataset its sink writes.
     array::DataModel data_model = array::DataModel::elements;
@@ -43,7 +51,7 @@ struct ArrayAbilities {
 struct ArrayFormat : Format, ArrayAbilities {
     constexpr ArrayFormat(const Naming& naming, const ArrayAbilities& can) noexcept
         : Format{naming, Half::array, can.open != nullptr || can.pieces != nullptr || can.open_set != nullptr,
-                 can.create != nullptr},
+                 can.create != nullptr || can.create_store != nullptr},
           ArrayAbilities(can) {}
 };
 

@@ -1,6 +1,8 @@
 #include <muster/mpi/conversion.hpp>
 
 #include <muster/array/native/sink.hpp>
+#include <muster/formats/array/gridded/write/sink.hpp>
+#include <muster/mpi/array/chunk_relay.hpp>
 #include <muster/mpi/group_team.hpp>
 #include <muster/mpi/inputs.hpp>
 #include <muster/operations/array_merge.hpp>
@@ -81,22 +83,29 @@ private:
     std::vector<container::SealedFrame> frames_;
 };
 
-void write_together(Group& group, const array::Dataset& dataset, const array::Selection& selection,
-                    const ArrayMerge& merge, SharedOutput& output) {
+void write_native(Group& group, const array::Delivery& delivery, Writing writing, SharedOutput& output) {
     array::Catalogue catalogue(group.context());
     std::optional<container::Writer> writer;
     if (group.is_root()) {
         writer.emplace(output.file(), container::FileKind::array, 0);
     }
-    SharedFrames::write_all(group, output, writer ? &*writer : nullptr, merge.writing, [&](SharedFrames& file) {
+    SharedFrames::write_all(group, output, writer ? &*writer : nullptr, writing, [&](SharedFrames& file) {
         auto outlet = std::make_unique<SharedOutlet>(group, file, catalogue);
         array::Schedule* schedule = outlet.get();
-        array::copy_shared({.dataset = dataset, .selection = selection, .layout = merge.layout},
-                           *array::create_native_for(group.context(), std::move(outlet)), schedule);
+        array::copy_shared(delivery, *array::create_native_for(group.context(), std::move(outlet)), schedule);
     });
     if (writer) {
         writer->finish(catalogue.finish(), group.context().level);
     }
+}
+
+void write_gridded(Group& group, const array::Delivery& delivery, formats::CreateArrayStore& create_store,
+                   SharedOutput& output) {
+    const formats::gridded::Site site{
+        .output = group.is_root() ? &output.file() : nullptr, .name = output.name(), .temporary = output.temporary()};
+    ChunkRelay::run(group, output, [&](formats::gridded::Relay& relay) {
+        copy_together(delivery, site, create_store(group.context(), site), relay);
+    });
 }
 
 class SharedConversion final : public operations::ArrayConversion {
@@ -105,17 +114,18 @@ public:
                      const Output& output)
         : ArrayConversion(team, common, output), team_(&team), merge_(&merge), output_(&output) {}
 
-    void write() override {
-        if (output_->format == formats::formats_of(formats::Half::array).front() &&
-            !team_->output().temporary().empty()) {
-            write_together(team_->group(), dataset(), selection(), *merge_, team_->output());
-        } else if (team_->is_root()) {
-            team_->context().note("many processes can only write a native file, so one does it all");
-            ArrayConversion::write();
+protected:
+    void write_values(const array::Delivery& delivery) override {
+        if (formats::CreateArrayStore* create_store = formats::as_array_format(*output_->format).create_store) {
+            write_gridded(team_->group(), delivery, *create_store, team_->output());
+        } else if (is_native(*output_->format) && !team_->output().temporary().empty()) {
+            write_native(team_->group(), delivery, merge_->writing, team_->output());
+        } else {
+            team_->context().note("many processes cannot write this output together, so one does it all");
+            ArrayConversion::write_values(delivery);
         }
     }
 
-protected:
     [[nodiscard]] std::vector<Input> list() override {
         return list_for_all(team_->group(), merge_->inputs, output_->path);
     }

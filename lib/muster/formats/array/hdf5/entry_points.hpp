@@ -2,12 +2,12 @@
 
 // The module's entries for writing.
 
-#include <muster/formats/array/gridded/sink.hpp>
+#include <muster/formats/array/gridded/write/store.hpp>
 
 namespace muster::formats::hdf5 {
 
-/// The caller owns the result.
-using CreateStore = gridded::Store*(const Context& context, OutputFile& output);
+/// The caller owns the result. Without an output, the store only encodes, and calls neither library.
+using CreateStore = gridded::Store*(const Context& context, OutputFile* output);
 
 extern "C" {
 MUSTER_INTERNAL CreateStore muster_create_hdf5_store;

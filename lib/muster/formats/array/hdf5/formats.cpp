@@ -7,17 +7,14 @@
 namespace muster::formats::hdf5 {
 namespace {
 
-std::unique_ptr<array::Sink> create_through(const char* entry, const Context& context, OutputFile& output) {
-    return gridded::create_sink(output,
-                                std::unique_ptr<gridded::Store>(hdf5_module.find<CreateStore>(entry)(context, output)));
+std::unique_ptr<gridded::Store> create(const Context& context, const gridded::Site& site) {
+    return std::unique_ptr<gridded::Store>(
+        hdf5_module.find<CreateStore>("muster_create_hdf5_store")(context, site.output));
 }
 
-std::unique_ptr<array::Sink> create(const Context& context, OutputFile& output) {
-    return create_through("muster_create_hdf5_store", context, output);
-}
-
-std::unique_ptr<array::Sink> create_netcdf(const Context& context, OutputFile& output) {
-    return create_through("muster_create_netcdf_store", context, output);
+std::unique_ptr<gridded::Store> create_netcdf(const Context& context, const gridded::Site& site) {
+    return std::unique_ptr<gridded::Store>(
+        hdf5_module.find<CreateStore>("muster_create_netcdf_store")(context, site.output));
 }
 
 std::shared_ptr<void> keep_helpers(const Context& context) { return share_readers(context); }
@@ -30,7 +27,7 @@ const ArrayFormat format{
      .open_rows = open_rows,
      .recognise_past_head = recognise_past_head,
      .keep_helpers = keep_helpers,
-     .create = create,
+     .create_store = create,
      .data_model = array::DataModel::named_arrays,
      .needs_placing = true}};
 
@@ -41,7 +38,7 @@ const ArrayFormat netcdf_format{{.name = "netcdf",
                                  .module = &hdf5_module},
                                 {.open_set = open,
                                  .open_rows = open_rows,
-                                 .create = create_netcdf,
+                                 .create_store = create_netcdf,
                                  .data_model = array::DataModel::named_arrays,
                                  .has_coordinates = true}};
 

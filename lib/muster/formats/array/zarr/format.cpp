@@ -26,6 +26,6 @@ const ArrayFormat format{
      .module = &blosc_module,
      .multi_file = {.folder_markers = folder_markers, .is_part_name = is_part_name},
      .is_own_folder = is_store},
-    {.open_set = open, .create = create, .data_model = array::DataModel::named_arrays, .has_coordinates = true}};
+    {.open_set = open, .create_store = create, .data_model = array::DataModel::named_arrays, .has_coordinates = true}};
 
 }  // namespace muster::formats::zarr

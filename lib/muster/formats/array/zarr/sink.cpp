@@ -7,7 +7,7 @@
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/axes.hpp>
-#include <muster/formats/array/gridded/sink.hpp>
+#include <muster/formats/array/gridded/write/store.hpp>
 #include <muster/formats/array/zarr/attributes.hpp>
 #include <muster/formats/array/zarr/codecs.hpp>
 #include <muster/formats/array/zarr/marks.hpp>
@@ -16,6 +16,7 @@
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <climits>
 #include <filesystem>
@@ -136,9 +137,9 @@ bool is_blank(const array::ElementType& type, ByteView cells, ByteView fill) {
 
 class ZarrStore final : public gridded::Store {
 public:
-    ZarrStore(const Context& context, const OutputFile& output)
-        : context_(&context), root_(output.temporary()), name_(output.name()), omissions_(context, name_, "Zarr") {
-        if (root_.empty() || output.is_seekable()) {
+    ZarrStore(const Context& context, const gridded::Site& site)
+        : context_(&context), root_(site.temporary), name_(site.name), omissions_(context, name_, "Zarr") {
+        if (root_.empty() || (site.output != nullptr && site.output->is_seekable())) {
             fail(Fault::usage, "{}: a Zarr store is a folder, and needs an output of several files", name_);
         }
     }
@@ -188,9 +189,7 @@ public:
         if (array.shape.empty()) {
             make_folder(array.path);
             write_file(array.path + "/c", encoded);
-            if (is_blank) {
-                nodes_[number].written.add_blank({});
-            }
+            end_file(array.path + "/c", number, box, is_blank);
             return;
         }
         Box shard{.origin = box.origin, .shape = nodes_[number].shard};
@@ -217,9 +216,7 @@ public:
             append_crc32c(state.index);
             open_shard(key).write(state.index);
             close_shard();
-            if (state.is_blank) {
-                nodes_[number].written.add_blank(box.origin);
-            }
+            end_file(key, number, box, state.is_blank);
             unfinished_.erase(found);
         }
     }
@@ -241,7 +238,44 @@ public:
         }
     }
 
+    void follow(const gridded::Plan& plan, ByteView /*settings*/) override {
+        is_follower_ = true;
+        define(plan);
+    }
+
+    [[nodiscard]] std::vector<Coords> shards() const override {
+        std::vector<Coords> shapes;
+        std::ranges::transform(nodes_, std::back_inserter(shapes), &Node::shard);
+        return shapes;
+    }
+
+    // The root's sync does not reach the caches of other machines.
+    [[nodiscard]] Bytes hand_over() override {
+        if (unsynced_.size() > most_single_syncs) {
+            if (::syncfs(Descriptor::open(root_, O_RDONLY, name_).number()) != 0) {
+                throw_system_error(name_, "sync", errno);
+            }
+        } else {
+            for (const std::string& key : unsynced_) {
+                Descriptor::open(root_ / key, O_RDONLY, gridded::path_in(name_, key)).sync();
+            }
+        }
+        return std::move(blank_files_);
+    }
+
+    void take_over(ByteView report) override {
+        for (ByteReader reader(report); !reader.at_end();) {
+            Node& node = nodes_.at(reader.varint());
+            Coords cell = node.shard;
+            std::ranges::generate(cell, [&] { return reader.signed_varint(); });
+            node.written.add_blank(cell);
+        }
+    }
+
 private:
+    // For more files than this, syncing their whole file system is quicker.
+    static constexpr std::size_t most_single_syncs = 256;
+
     // What Zarr says of an array beyond the plan.
     struct Node {
         Coords shard;
@@ -257,6 +291,19 @@ private:
         std::int64_t chunks_left = 0;
         bool is_blank = true;
     };
+
+    // `chunk` is any of the file's.
+    void end_file(const std::string& key, std::size_t number, const Box& chunk, bool is_blank) {
+        if (is_blank && is_follower_) {
+            put_varint(blank_files_, number);
+            std::ranges::for_each(chunk.origin, [&](std::int64_t index) { put_signed(blank_files_, index); });
+        } else if (is_blank) {
+            nodes_[number].written.add_blank(chunk.origin);
+        }
+        if (is_follower_ && unsynced_.size() <= most_single_syncs) {
+            unsynced_.push_back(key);
+        }
+    }
 
     [[nodiscard]] Bytes compressed(const Array& array, ByteView cells) const {
         const int level = context_->level;
@@ -401,12 +448,16 @@ private:
     Descriptor open_;
     std::string open_key_;
     Omissions omissions_;
+    /// Another process writes the metadata and commits the store. The next two are for `hand_over`.
+    bool is_follower_ = false;
+    Bytes blank_files_;
+    std::vector<std::string> unsynced_;
 };
 
 }  // namespace
 
-std::unique_ptr<array::Sink> create(const Context& context, OutputFile& output) {
-    return gridded::create_sink(output, std::make_unique<ZarrStore>(context, output));
+std::unique_ptr<gridded::Store> create(const Context& context, const gridded::Site& site) {
+    return std::make_unique<ZarrStore>(context, site);
 }
 
 }  // namespace muster::formats::zarr

@@ -4,6 +4,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/array/partition.hpp>
 #include <muster/base/fail.hpp>
+#include <muster/base/threads/parallel.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 #include <muster/formats/array/gridded/chunk_keeper.hpp>
 #include <muster/formats/array/gridded/mark_check.hpp>

@@ -8,7 +8,7 @@ namespace muster::formats::zarr {
 [[nodiscard]] bool recognise(ByteView head);
 [[nodiscard]] bool is_store(const std::string& path);
 OpenArraySet open;
-CreateArraySink create;
+CreateArrayStore create;
 
 extern const ArrayFormat format;
 

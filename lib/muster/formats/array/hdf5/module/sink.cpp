@@ -211,7 +211,7 @@ private:
 }  // namespace
 }  // namespace writer
 
-gridded::Store* muster_create_hdf5_store(const Context& context, OutputFile& output) {
+gridded::Store* muster_create_hdf5_store(const Context& context, OutputFile* output) {
     return new writer::Hdf5Store(context, output);
 }
 

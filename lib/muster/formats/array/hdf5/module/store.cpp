@@ -14,14 +14,17 @@ Texts::Texts(ByteView elements, std::size_t element_size) {
     }
 }
 
-FileStore::FileStore(const Context& context_given, OutputFile& output)
+FileStore::FileStore(const Context& context_given, OutputFile* output)
     : context(&context_given), target(context_given, output), check{target.name()} {}
 
 // A close that fails leaves libhdf5 with a half-freed file, so one that cannot be flushed stays open.
 FileStore::~FileStore() {
+    if (file < 0) {
+        return;
+    }
     const auto lock = enter_library();
     open_.clear();
-    if (file >= 0 && H5Fflush(file, H5F_SCOPE_LOCAL) < 0) {
+    if (H5Fflush(file, H5F_SCOPE_LOCAL) < 0) {
         file.release();
     }
     file = {};
@@ -59,6 +62,22 @@ void FileStore::define(const gridded::Plan& plan) {
         if (const std::optional<std::size_t> first = datasets_[i].same_as) {
             hashes_[i] = hashes_[*first] = 0;
         }
+    }
+}
+
+Bytes FileStore::settings() const {
+    Bytes bytes;
+    for (const Dataset& dataset : datasets_) {
+        put_blob(bytes, dataset.padding);
+        put(bytes, dataset.pads_with_spaces);
+    }
+    return bytes;
+}
+
+void FileStore::follow(const gridded::Plan& plan, ByteView settings) {
+    plan_ = &plan;
+    for (ByteReader reader(settings); !reader.at_end();) {
+        datasets_.push_back({.padding = Bytes(reader.blob()), .pads_with_spaces = reader.get<bool>()});
     }
 }
 

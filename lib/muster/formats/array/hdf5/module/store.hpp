@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/formats/array/gridded/sink.hpp>
+#include <muster/formats/array/gridded/write/store.hpp>
 #include <muster/formats/array/hdf5/module/calls.hpp>
 #include <muster/formats/array/hdf5/module/target.hpp>
 
@@ -21,11 +21,11 @@ private:
     std::vector<const char*> pointers_;
 };
 
-/// Fills the datasets of an HDF5 file with chunks that were filtered outside the library, and so on all threads.
-/// HDF5 and netCDF-4 differ only in how the datasets come to be.
+/// Fills the datasets of an HDF5 file with chunks that were filtered outside the library, and so on all threads
+/// and processes. HDF5 and netCDF-4 differ only in how the datasets come to be.
 class FileStore : public gridded::Store {
 public:
-    FileStore(const Context& context, OutputFile& output);
+    FileStore(const Context& context, OutputFile* output);
     FileStore(const FileStore&) = delete;
     FileStore& operator=(const FileStore&) = delete;
     ~FileStore() override;
@@ -35,6 +35,8 @@ public:
     [[nodiscard]] Bytes encode(std::size_t array, ByteView cells) const final;
     void write(std::size_t array, const array::Box& box, ByteView encoded) final;
     void finish() final;
+    [[nodiscard]] Bytes settings() const final;
+    void follow(const gridded::Plan& plan, ByteView settings) final;
 
 protected:
     struct Dataset {

@@ -23,8 +23,11 @@ std::string spool_folder(const Context& context) {
 
 }  // namespace
 
-Target::Target(const Context& context, OutputFile& output) : output_(&output) {
-    if (output.temporary().empty()) {
+Target::Target(const Context& context, OutputFile* output) : output_(output) {
+    if (output == nullptr) {
+        return;
+    }
+    if (output->temporary().empty()) {
         const std::string folder = spool_folder(context);
         const Uninterrupted until_created;
         path_ = std::filesystem::absolute(spool_.emplace(Temporary::name_beside(folder + "/")).path());
@@ -32,8 +35,8 @@ Target::Target(const Context& context, OutputFile& output) : output_(&output) {
         file_.set_permissions(read_and_write);
         return;
     }
-    path_ = std::filesystem::absolute(output.temporary());
-    file_ = Descriptor::open(path_, O_RDONLY, output.name());
+    path_ = std::filesystem::absolute(output->temporary());
+    file_ = Descriptor::open(path_, O_RDONLY, output->name());
     // It has the permissions of the file that it replaces, which may be read-only.
     permissions_ = file_.status().permissions;
     if ((permissions_ & S_IWUSR) == 0) {

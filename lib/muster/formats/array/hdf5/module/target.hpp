@@ -9,7 +9,8 @@ namespace muster::formats::hdf5::writer {
 /// A file that a library can open by name and seek in: the output's temporary, or a spool if the output is a pipe.
 class Target {
 public:
-    Target(const Context& context, OutputFile& output);
+    /// Without an output, there is no file.
+    Target(const Context& context, OutputFile* output);
 
     /// Absolute, so that libnetcdf takes it for no URL.
     [[nodiscard]] const std::string& path() const { return path_; }

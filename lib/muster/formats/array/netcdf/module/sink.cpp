@@ -65,7 +65,7 @@ private:
 }  // namespace
 }  // namespace netcdf::writer
 
-gridded::Store* hdf5::muster_create_netcdf_store(const Context& context, OutputFile& output) {
+gridded::Store* hdf5::muster_create_netcdf_store(const Context& context, OutputFile* output) {
     return new netcdf::writer::NetcdfStore(context, output);
 }
 

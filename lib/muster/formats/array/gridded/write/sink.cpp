@@ -1,8 +1,11 @@
-#include <muster/formats/array/gridded/sink.hpp>
+#include <muster/formats/array/gridded/write/sink.hpp>
 
+#include <muster/array/copy/copy.hpp>
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/memory/block_store.hpp>
+#include <muster/formats/array/gridded/write/sharing.hpp>
+#include <muster/formats/array/gridded/write/slots.hpp>
 
 #include <atomic>
 #include <mutex>
@@ -12,7 +15,6 @@ namespace {
 
 using array::Box;
 using array::Choice;
-using array::Coords;
 using array::View;
 
 // A chunk that several tiles fill. The thread that brings its last cells encodes it, and the last commit writes it, so
@@ -39,21 +41,13 @@ Commit one_after_the_other(std::vector<Commit> commits) {
     };
 }
 
-// The shape of the cells that are put into the array together.
-const Coords& unit_of(const Array& array) { return array.block.empty() ? array.chunk : array.block; }
-
-void add_axis(View& view, std::int64_t origin, std::int64_t length, std::int64_t stride) {
-    view.box.origin.push_back(origin);
-    view.box.shape.push_back(length);
-    view.strides.push_back(stride);
-}
-
 class GriddedSink final : public array::Sink {
 public:
-    GriddedSink(const OutputFile& output, std::unique_ptr<Store> store)
-        : options_{.rules = store->rules(), .output = output.name()}, store_(std::move(store)) {
-        if (!output.temporary().empty()) {
-            options_.file_name = leaf_of(output.name().substr(0, output.name().find_last_not_of('/') + 1));
+    /// `sharing` is null if this process does it all.
+    GriddedSink(const Site& site, std::unique_ptr<Store> store, Sharing* sharing)
+        : options_{.rules = store->rules(), .output = site.name}, store_(std::move(store)), sharing_(sharing) {
+        if (!site.temporary.empty()) {
+            options_.file_name = leaf_of(site.name.substr(0, site.name.find_last_not_of('/') + 1));
         }
     }
 
@@ -66,18 +60,18 @@ public:
         blocks_ = std::make_unique<BlockStore>(dataset_->context());
         plan_ = make_plan(*dataset_, *selection_, options_);
         written_.assign(plan_.arrays.size(), 0);
-        for (std::size_t number = 0; number < plan_.arrays.size(); ++number) {
-            if (!plan_.arrays[number].missing_steps.empty()) {
-                padded_.push_back(number);
-            }
+        padded_ = padded_arrays(plan_);
+        if (sharing_ != nullptr) {
+            sharing_->define(delivery, plan_);
+        } else {
+            store_->define(plan_);
         }
-        store_->define(plan_);
         return {.holes = array::Needs::Holes::filled, .cuts_chunks = true};
     }
 
     [[nodiscard]] Commit begin_field(array::OutputField& field) override {
         array::Chunk& chunk = field.chunks.front();
-        if (const Slot* slot = slot_of(field); slot != nullptr && !chunk.box.empty()) {
+        if (const Slot* slot = slot_of(plan_, field); slot != nullptr && !chunk.box.empty()) {
             chunk.grain = chunk.box.shape;
             auto length = unit_of(plan_.arrays[slot->array]).rbegin();
             for (std::size_t axis = chunk.grain.size(); axis-- > 0;) {
@@ -92,14 +86,17 @@ public:
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
                                  array::OutputTile& output) override {
         const View& tile = output.cells();
-        const Slot* slot = slot_of(field);
-        return slot == nullptr ? Commit() : put(slot->array, in_array(field, *slot, tile));
+        const Slot* slot = slot_of(plan_, field);
+        return slot == nullptr ? Commit() : put(slot->array, in_array(plan_, field, *slot, tile));
     }
 
     void end_step(array::Step step) override {
+        if (sharing_ != nullptr) {
+            sharing_->deal_fills(step);
+        }
         for (const std::size_t number : padded_) {
-            if (std::ranges::binary_search(plan_.arrays[number].missing_steps, step)) {
-                write_fill(number, step);
+            if (const std::optional<Box> layer = missing_layer(plan_.arrays[number], step)) {
+                write_fill(number, *layer);
             }
         }
     }
@@ -110,15 +107,19 @@ public:
                 write_counts(selection_->choices[choice], plan_.slots[choice]);
             }
         }
+        for (std::size_t i = 0; i < plan_.arrays.size(); ++i) {
+            if (Array& array = plan_.arrays[i]; array.is_step_coordinate) {
+                write_cells(i, View::dense(array.steps.data(), sizeof(array::Step), Box::whole(array.shape)));
+            }
+            if (std::int32_t zero = 0; plan_.arrays[i].is_container) {
+                write_cells(i, View::dense(&zero, sizeof zero, {}));
+            }
+        }
+        if (sharing_ != nullptr && !sharing_->gather(written_)) {
+            return;
+        }
         for (std::size_t i = 0; i < written_.size(); ++i) {
-            const Array& array = plan_.arrays[i];
-            if (array.is_step_coordinate) {
-                put(i, View::dense(plan_.arrays[i].steps.data(), sizeof(array::Step), Box::whole(array.shape)))();
-            }
-            if (std::int32_t zero = 0; array.is_container) {
-                put(i, View::dense(&zero, sizeof zero, {}))();
-            }
-            if (written_[i] != array::volume(array.shape)) {
+            if (const Array& array = plan_.arrays[i]; written_[i] != array::volume(array.shape)) {
                 fail(Fault::conflict, "{}: '{}' got {} of its {} cells", options_.output, array.path, written_[i],
                      array::volume(array.shape));
             }
@@ -127,49 +128,31 @@ public:
     }
 
 private:
-    [[nodiscard]] const Slot* slot_of(const array::OutputField& field) const {
-        const std::vector<Slot>& slots = plan_.slots[field.choice];
-        const std::vector<array::Step>& steps = field.assembly.choice().steps;
-        return slots.empty() ? nullptr
-                             : &slots[std::ranges::lower_bound(steps, field.assembly.joined().step) - steps.begin()];
-    }
-
-    // The same cells, with the axes and coordinates that they have in the output.
-    [[nodiscard]] View in_array(const array::OutputField& field, const Slot& slot, const View& tile) const {
-        const Choice& choice = field.assembly.choice();
-        const Box& window = field.assembly.region().window();
-        View view{.data = tile.data, .element_size = tile.element_size};
-        if (!plan_.arrays[slot.array].steps.empty()) {
-            add_axis(view, slot.index, 1, 0);
-        }
-        const std::size_t first = view.box.axes();
-        if (choice.variable.local && window.axes() == 0) {
-            add_axis(view, 0, 1, 0);
-        }
-        for (std::size_t axis = 0; axis < window.axes(); ++axis) {
-            if (keeps_axis(choice, axis)) {
-                add_axis(view, tile.box.origin[axis] - window.origin[axis], tile.box.shape[axis], tile.strides[axis]);
-            }
-        }
-        if (choice.variable.local) {
-            const std::int64_t row = window.axes() == 0 ? 1 : array::volume(window.shape) / window.shape.front();
-            view.box.origin[first] += wrapping_subtract(field.cells_before, slot.cells_before) / row;
-        }
-        return view;
-    }
-
+    // Passes over the chunks that other processes encode.
     Commit put(std::size_t number, const View& cells) {
         const Array& array = plan_.arrays[number];
+        const Box whole = Box::whole(array.shape);
         std::vector<Commit> commits;
-        array::for_each_cell(Box::whole(array.shape), unit_of(array), cells.box, [&](const Box& box, std::int64_t at) {
+        const auto put_unit = [&](const Box& box) {
             const View part = cells.part(intersection(box, cells.box));
+            const std::int64_t at = array::cell_position(whole, array.chunk, box.origin);
             if (!array.block.empty()) {
                 commits.push_back(put_step_of_block(number, box, at, part));
             } else {
                 commits.push_back(part.box == box ? put_whole(number, part) : put_part(number, box, at, part));
             }
+        };
+        array::for_each_cell(whole, unit_of(array), cells.box, [&](const Box& box, std::int64_t /*position*/) {
+            sharing_ != nullptr ? sharing_->for_each_own(number, box, put_unit) : put_unit(box);
         });
         return one_after_the_other(std::move(commits));
+    }
+
+    // For cells that come from no field.
+    void write_cells(std::size_t number, const View& cells) {
+        if (sharing_ == nullptr || sharing_->deal(number, cells.box)) {
+            put(number, cells)();
+        }
     }
 
     // `cells` are all that the block has at one step.
@@ -206,11 +189,8 @@ private:
         };
     }
 
-    void write_fill(std::size_t number, array::Step step) {
+    void write_fill(std::size_t number, const Box& layer) {
         const Array& array = plan_.arrays[number];
-        Box layer = Box::whole(array.shape);
-        layer.origin.front() = std::ranges::lower_bound(array.steps, step) - array.steps.begin();
-        layer.shape.front() = 1;
         Bytes storage;
         array::for_each_cell(Box::whole(array.shape), unit_of(array), layer,
                              [&](const Box& box, std::int64_t /*position*/) {
@@ -268,7 +248,7 @@ private:
     }
 
     void write(std::size_t number, const Box& box, ByteView encoded) {
-        store_->write(number, box, encoded);
+        sharing_ != nullptr ? sharing_->write(number, box, encoded) : store_->write(number, box, encoded);
         written_[number] += array::volume(box.shape);
     }
 
@@ -284,7 +264,7 @@ private:
                 row.origin.front() = slots[i].index;
                 row.shape.front() = 1;
             }
-            put(number, View::dense(counts.data(), sizeof(std::int64_t), row))();
+            write_cells(number, View::dense(counts.data(), sizeof(std::int64_t), row));
         }
     }
 
@@ -293,19 +273,25 @@ private:
     const array::Selection* selection_ = nullptr;
     Plan plan_;
     std::unique_ptr<Store> store_;
+    Sharing* sharing_;
     std::vector<std::int64_t> written_;
     std::mutex mutex_;
     std::map<std::pair<std::size_t, std::int64_t>, std::shared_ptr<SharedChunk>> unfinished_;
     std::unique_ptr<BlockStore> blocks_;
     std::map<std::pair<std::size_t, std::int64_t>, std::shared_ptr<SharedBlock>> unfinished_blocks_;
-    /// The arrays that have missing steps.
     std::vector<std::size_t> padded_;
 };
 
 }  // namespace
 
-std::unique_ptr<array::Sink> create_sink(const OutputFile& output, std::unique_ptr<Store> store) {
-    return std::make_unique<GriddedSink>(output, std::move(store));
+std::unique_ptr<array::Sink> create_sink(const Site& site, std::unique_ptr<Store> store) {
+    return std::make_unique<GriddedSink>(site, std::move(store), nullptr);
+}
+
+void copy_together(const array::Delivery& delivery, const Site& site, std::unique_ptr<Store> store, Relay& relay) {
+    Sharing sharing(relay, *store);
+    GriddedSink sink(site, std::move(store), &sharing);
+    array::copy_shared(delivery, sink, &sharing);
 }
 
 }  // namespace muster::formats::gridded
