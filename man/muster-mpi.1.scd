@@ -22,7 +22,8 @@ output. If a process is killed, the others remove the unfinished file when the
 launcher stops them.
 
 *--usage*
-	Print each process's CPU time and bytes sent, as TSV on standard error.
+	Print each process's CPU time, its bytes sent and the most of *--memory* that it
+	used, as TSV on standard error.
 
 # TRACES
 
@@ -50,11 +51,31 @@ The files are shared out by size. Those of one rank go to one process. There is 
 # ARRAYS
 
 Every process reads all the inputs' directories and plans the whole merge. Then
-each reads, compresses and writes its share of the tiles, and no values cross
-the network. Output that is no native file is written by process 0 alone.
+each reads, rounds and compresses its share of the chunks. Who writes them depends
+on the output:
+
+*.mar*
+	Every process, into one file through MPI-IO. No values cross the network.
+
+*netCDF*, *HDF5*
+	Process 0, to which the others send their compressed chunks. This needs no
+	parallel HDF5, and only process 0 has to see the output's folder.
+
+*Zarr*
+	Each process writes its own shards, and process 0 the metadata. A shard has up
+	to 1,024 chunks or 256 MiB of values. Where shards are too few to go round,
+	several processes compress one, and send the chunks to its writer. If some
+	process cannot see the output's folder, process 0 writes all shards, with a note.
+
+netCDF, HDF5 and Zarr get the chunks, shards and metadata that *muster* gives them
+with the same options. A process whose chunks have to wait for their writer holds up
+to an eighth of *--memory* or 64 MiB of them, and then waits too.
+
+Process 0 alone makes all other formats, and a .mar that goes to a pipe. It also
+does all the reading for *--verify* and *--remove-inputs*.
 
 *--write independent*|*collective*
-	How MPI-IO is called. Each process writes runs of some MiB, so the default is
+	How MPI-IO is called for a .mar. Each process writes runs of some MiB, so the default is
 	*independent*, which lets some compute while others write. Try *collective*
 	where many writers to one file contend for locks.
 
@@ -63,8 +84,9 @@ the network. Output that is no native file is written by process 0 alone.
 *array reduce* takes the options of *muster-array-reduce*(1), and gives the same bits.
 The processes share out the chunks of the output, as in a merge, and each reads only
 what its own are made of. So an output of few chunks, such as one mean of everything,
-keeps few processes busy. A table is computed by process 0 alone: to share that work,
-write a .mar file and *cat* it. *--remove-inputs* is refused.
+keeps few processes busy. In netCDF, HDF5 and Zarr, small steps share a chunk;
+*--chunks step=*_N_ shares out such a series. A table is computed by process 0 alone:
+to share that work, write a .mar file and *cat* it. *--remove-inputs* is refused.
 
 # STAGING
 
@@ -135,9 +157,10 @@ seconds on 1,000 processes, if the file system can read and write 200 GB in that
 time. Each round ends with an all-to-all exchange, so beyond a few thousand
 processes give them threads rather than adding more.
 
-For *arrays*, the shares are equal too, and only index entries are sent. But
-each process holds a few KiB for every input and opens each once: for 100,000
-dumps, use few processes with many threads.
+For *arrays*, the shares are equal too. For a .mar only index entries are sent.
+netCDF and HDF5 gain until process 0 is busy with writing alone; beyond that, write
+Zarr or .mar. In all cases each process holds a few KiB for every input and opens
+each once: for 100,000 dumps, use few processes with many threads.
 
 In both trace plans, process 0 surveys the definitions of all ranks, and every
 process holds the result.
@@ -149,6 +172,7 @@ system, and the *tree* for node-local output, pipes and foreign formats.
 
 ```
 mpirun -n 64 muster-mpi array merge dumps/ -o run.mar
+mpirun -n 64 muster-mpi array merge dumps/ --keepbits 12 -o run.zarr
 mpirun -n 64 muster-mpi array reduce ocean.nc.* --mean time --by month -o monthly.nc
 mpirun -n 64 muster-mpi trace merge logs/ --plan slices -o run.mtr
 srun --ntasks-per-node 1 muster-mpi trace merge --local $TMPDIR/logs -o run.mtr

@@ -33,7 +33,8 @@ and interrupted reads and writes change nothing.
 _cli/test_faults.py_ fails the Nth read, write, sync, rename and close of
 *merge*, *extract*, *split* and *shift --in-place*; MUSTER_THOROUGH adds the slow
 cases. ADIOS input and *muster-mpi* are not swept so; _cli/test_mpi_faults.py_
-damages inputs and kills processes.
+damages inputs and kills processes, and _cli/test_mpi_gridded.py_ fails the writes
+of single processes.
 
 SIGINT, SIGTERM, SIGHUP and SIGXCPU leave no temporary either. SIGKILL may leave
 one, whose name starts with .muster-, or a set that is partly replaced; but never

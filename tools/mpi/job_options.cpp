@@ -11,17 +11,20 @@
 namespace muster::cli {
 namespace {
 
-void print_usage(std::clock_t cpu_time, mpi::Traffic traffic) {
+void print_usage(std::clock_t cpu_time, mpi::Traffic traffic, std::uint64_t memory) {
     int rank = 0;
     int size = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    const std::array<std::uint64_t, 2> own{static_cast<std::uint64_t>(cpu_time), traffic.bytes_sent};
-    std::vector<std::array<std::uint64_t, 2>> all(rank == 0 ? size : 0);
-    MPI_Gather(own.data(), 2, MPI_UINT64_T, all.data(), 2, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    constexpr int columns = 3;
+    using Row = std::array<std::uint64_t, columns>;
+    const Row own{static_cast<std::uint64_t>(cpu_time), traffic.bytes_sent, memory};
+    std::vector<Row> all(rank == 0 ? size : 0);
+    MPI_Gather(own.data(), columns, MPI_UINT64_T, all.data(), columns, MPI_UINT64_T, 0, MPI_COMM_WORLD);
     for (std::size_t process = 0; process < all.size(); ++process) {
-        fmt::print(stderr, "{}{}\t{:.3f}\t{}\n", process == 0 ? "process\tcpu_seconds\tbytes_sent\n" : "", process,
-                   static_cast<double>(all[process][0]) / CLOCKS_PER_SEC, all[process][1]);
+        fmt::print(stderr, "{}{}\t{:.3f}\t{}\t{}\n",
+                   process == 0 ? "process\tcpu_seconds\tbytes_sent\tmemory_bytes\n" : "", process,
+                   static_cast<double>(all[process][0]) / CLOCKS_PER_SEC, all[process][1], all[process][2]);
     }
 }
 
@@ -47,7 +50,7 @@ void share_cpus(Context& context, MPI_Comm communicator) {
 }
 
 JobOptions::JobOptions(Invocation& call) : context_(&call.context()), output_(call), verify_(call) {
-    call.flag("--usage", reports_usage_, "Print each process's CPU time and bytes sent to standard error");
+    call.flag("--usage", reports_usage_, "Print each process's CPU time, bytes sent and memory to standard error");
 }
 
 void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const mpi::Output&)>& work) {
@@ -55,7 +58,7 @@ void JobOptions::run(formats::Half half, const std::function<mpi::Traffic(const 
     const std::clock_t start = std::clock();
     const mpi::Traffic traffic = work(verify_.applied_to(output_, half));
     if (reports_usage_) {
-        print_usage(std::clock() - start, traffic);
+        print_usage(std::clock() - start, traffic, context_->high_water());
     }
 }
 

@@ -56,7 +56,8 @@ def test_a_full_disk(sh, job):
 
 
 @pytest.mark.parametrize("victim", [0, 2])
-@pytest.mark.parametrize("job", JOBS[:3])
+@pytest.mark.parametrize("job", JOBS[:3] + ["array merge dumps -o out.nc",
+                                            "array merge dumps --chunks 4,4 -o out.zarr"])
 def test_a_killed_process(sh, job, victim):
     before = set(sh.folder.iterdir())
     line = f"echo $$ > ../{sh.folder.name}.$OMPI_COMM_WORLD_RANK; exec muster-mpi {job} --level 19"
