@@ -1,7 +1,7 @@
 """The benchmark's rows for muster-mpi."""
 
 from array_rows import GRID, field
-from harness import Result, row
+from harness import MOST_MB_IN_64M, Result, row
 from trace_rows import halo
 
 JOBS = {
@@ -36,6 +36,27 @@ def load_of_each(plan):
     return measure
 
 
+def beside_one_process(output, limit):
+    def measure(bench):
+        job = f"muster-mpi array merge {field(bench)} {GRID} -j 1 -o out/{output}"
+        ours, one, launch = bench.compare(f"mpirun -n 2 {job}", f"mpirun -n 1 {job}",
+                                          "mpirun -n 2 muster-mpi --version")
+        gain = (one.seconds - launch.seconds) / (ours.seconds - launch.seconds)
+        return Result(f"{gain:.2f}x faster, after {launch.seconds * 1000:.0f} ms of launch", f"{limit}x", gain >= limit,
+                      ours, one, "1 process")
+    return measure
+
+
+@row("M10", "netCDF in 64M, each of 16 processes")
+def load_for_netcdf(bench):
+    job = f"muster-mpi array merge {field(bench)} {GRID} -j 1 --memory 64M -o out/all.nc --usage"
+    lines = bench.shell(f"rm -rf out; mkdir out; mpirun -n 16 /usr/bin/time -f %M -a -o out/peaks {job} 2>&1")
+    root, *others = (float(line.split("\t")[1]) for line in lines.splitlines()[-16:])
+    peak_mb = max(map(int, bench.shell("cat out/peaks").split())) * 1024 / 1e6
+    return Result(f"CPU {root:.2f} s on process 0, {min(others):.2f} to {max(others):.2f} s on the others; "
+                  f"at most {peak_mb:.0f} MB", f"{MOST_MB_IN_64M} MB", peak_mb <= MOST_MB_IN_64M)
+
+
 @row("M7", "a writer's output step, staged")
 def staged_step(bench):
     own, staged = (bench.shell(f"mkdir -p out; rm -f out/*; mpirun -n 1 output-steps {rest}").split()
@@ -48,3 +69,5 @@ def staged_step(bench):
 for number, (plan, limit) in enumerate([("tree", 2.5), ("slices", 1.5), ("array", 1.5)], 1):
     row(f"M{number}", f"{plan}, 2 processes")(beside_threads(plan, limit))
     row(f"M{number + 3}", f"{plan}, each of 16 processes")(load_of_each(plan))
+row("M8", "field to netCDF, 2 processes")(beside_one_process("all.nc", 1.5))
+row("M9", "field to Zarr, 2 processes")(beside_one_process("all.zarr", 1.5))
