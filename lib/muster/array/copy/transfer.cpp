@@ -112,8 +112,8 @@ void Transfer::add_chunk(const FieldPointer& field, const Chunk& chunk, double w
             const double weight = weight_of_cell * static_cast<double>(cells);
             const std::uint64_t size = cells * assembly.type().size;
             queued_work_ += work_for(assembly, unit, effort);
-            const auto load =
-                static_cast<std::uint64_t>(std::min(static_cast<double>(size) * effort, double{max_array_size}));
+            const auto load = static_cast<std::uint64_t>(
+                std::min(static_cast<double>(size) * effort, static_cast<double>(max_array_size)));
             const bool is_taken = schedule_ == nullptr || schedule_->takes({load, field.get(), &unit});
             add_task(
                 [this, field, &chunk, unit, weight, load, is_taken] {
