@@ -53,6 +53,10 @@ those of *muster-array-stats*(1), and meet only *missing*, also with *--raw*. Ho
 nothing. A complex number is NaN or infinite if either part is, and otherwise counts by
 its magnitude.
 
+A run that blows up leaves its valid range. So floats outside that range meet every
+condition as they are, besides *missing*, though *stats* and *reduce* leave them out.
+Integers outside it, packed or not, meet only *missing*.
+
 A NaN with the very bits of the fill value is missing too, so that land is not taken
 for a run that blew up. Any other NaN meets *nan*. xarray gives floats such a fill value
 by default; 'nan or missing' finds both kinds.
@@ -73,8 +77,9 @@ staged file knows the ranks, and names itself as the file.
 
 The index of a .mar file has each tile's range, and its counts of NaNs, infinities and
 missing cells. Only tiles that can hold a match are read. Version 1 lacks the counts, and
-other formats have no such index, so their cells are read in order. *min* and *max* take
-a pass of their own before that.
+other formats have no such index, so their cells are read in order. *min* and *max* read
+them all, and then again the few blocks that hold the extreme. If more than eight do,
+the search begins anew at the first step that has it.
 
 The search stops at the last cell that it prints. Damage, holes and disagreeing overlaps
 are errors only where it has had to look.

@@ -113,6 +113,8 @@ public:
     /// are constant. Sources that define a variable alike may share its definition.
     [[nodiscard]] virtual const Variable& definition(std::size_t variable) const { return variables()[variable]; }
     [[nodiscard]] virtual const std::vector<Attribute>& attributes() const { return contents().attributes; }
+    /// As the file has it, before any recoding.
+    [[nodiscard]] virtual const Variable& stored_definition(std::size_t variable) const { return definition(variable); }
     /// Ascending. A constant has the one step `no_step`.
     [[nodiscard]] virtual std::vector<Step> steps_of(std::size_t variable) const = 0;
     /// Boxes must lie in the shape, and the shape must pass `fits`.

@@ -171,6 +171,27 @@ def test_a_nan_that_is_the_fill_value_is_missing(sh, name):
     assert sh.rows(f"muster array ls {name} --columns nans") == [{"nans": "1"}]
 
 
+@pytest.mark.parametrize("name", ["in.nc", "in.mar"])
+def test_a_run_that_leaves_its_valid_range_is_found(sh, name):
+    values = np.float32([1, -1e20, 1e9, np.inf, -50, 6])
+    write(sh.folder / "in.nc", {"T": ("x", values, dict(_FillValue=values[1], valid_range=np.float32([-10, 500])))})
+    sh("muster array merge in.nc --chunks 2 -o in.mar")
+    for where, expected in {"inf": "3", ">1e3": "23", "max": "3", "min": "4", "missing": "1234"}.items():
+        assert indices(sh, f"{name} --where '{where}' -n all") == list(expected), where
+    assert sh.run(f"muster array find {name} --where nan", status=1).stderr == ""
+
+
+@pytest.mark.parametrize("peaks", [1, 3, 12])
+def test_an_extreme_needs_one_pass_without_summaries(sh, peaks):
+    values = np.random.default_rng(4).random((2, 16, 256, 256), "f4")
+    values.flat[values.size - 1 - 90001 * np.arange(peaks) * 2] = 2
+    np.save(sh.folder / "T.npy", values)
+    assert indices(sh, "T.npy --where max -n all") == list(map(text, np.argwhere(values == 2)))
+    # A shell counts what its children have read.
+    counts = sh.run("sh -c 'muster array find T.npy --where max -n all >/dev/null; cat /proc/$$/io'").stdout.split()
+    assert peaks > 8 or values.nbytes < int(counts[counts.index("rchar:") + 1]) < 1.3 * values.nbytes
+
+
 def write_ocean(sh):
     sst = np.random.default_rng(3).random((3, 6, 8), "f4")
     salt = sst + 30

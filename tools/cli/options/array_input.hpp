@@ -43,6 +43,8 @@ public:
     [[nodiscard]] bool is_raw() const { return is_raw_; }
     /// Whether --unpack was given.
     [[nodiscard]] bool asks_to_unpack() const { return options_.join.unpack; }
+    /// For a command that looks for what has gone wrong.
+    void keep_invalid_floats() { options_.join.keeps_invalid_floats = true; }
     /// As --partial does.
     void accept_holes() { options_.join.partial = true; }
 

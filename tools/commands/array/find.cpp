@@ -18,13 +18,17 @@ Exit run_array_find(Invocation& call) {
         count = lower_case(trim(text)) == "all" ? INT64_MAX : parse_integer(text, "-n", 1);
     });
     call.flag("--coords", coordinates, "Add the time and the values of the coordinates");
-    const ArrayInput input(call, ArrayInput::Values::looked_at);
+    ArrayInput input(call, ArrayInput::Values::looked_at);
     const TextOutput output(call);
     call.parse();
     if (!condition) {
         throw Error(Fault::usage, "--where is needed", "give --where nan, for one, or --where '>1e3'");
     }
 
+    // A run that blows up leaves its valid range first.
+    if (!condition->takes_missing) {
+        input.keep_invalid_floats();
+    }
     const array::Dataset dataset = input.open(output);
     array::Request request = input.request();
     request.only_real_values = true;

@@ -24,6 +24,8 @@ struct JoinOptions {
     std::optional<std::uint64_t> expected_ranks;
     /// Variables hold what their stored values mean by CF: unpacked, and missing outside their valid range.
     bool unpack = false;
+    /// For muster's own use: `unpack` leaves values outside the valid range as they are, if they are stored as floats.
+    bool keeps_invalid_floats = false;
     /// For muster's own use: the variables of another dataset, whose units of time this one takes where it can.
     std::vector<Variable> time_models;
 

@@ -110,8 +110,9 @@ std::optional<UnpackedForm> unpacked_form(std::span<const Variable* const> defin
 Recoding unpacking(const Variable& stored, const UnpackedForm& form) {
     Recoding recoding{.variable = stored};
     store_plainly(recoding.variable, form.type, form.fill);
+    const bool has_range = !form.keeps_invalid_floats || stored.type.kind != Kind::real;
     recoding.convert = [form, type = number_type_of(stored), fills = fill_values(stored), packing = Packing::of(stored),
-                        range = valid_range_of(stored)](ByteView from, ByteSpan to) {
+                        range = has_range ? valid_range_of(stored) : ValidRange()](ByteView from, ByteSpan to) {
         thread_local Buffer<double> numbers;
         numbers.clear();
         append_numbers(type, from, fills, numbers);

@@ -27,6 +27,8 @@ struct ValidRange {
 struct UnpackedForm {
     ElementType type;
     Bytes fill;
+    /// The valid range counts only for what is stored as integers.
+    bool keeps_invalid_floats = false;
 };
 
 /// Nothing if their stored values are what they mean already, and mean the same in all.

@@ -72,7 +72,7 @@ Join::Join(Context context, const OpenSources& open, JoinOptions options)
     TimeOrder order = order_by_time(context_, sources_, options_);
     express_times_alike(sources_, order.by_time, options_.time_models);
     if (options_.unpack) {
-        unpack(sources_);
+        unpack(sources_, options_.keeps_invalid_floats);
     }
     if (!order.labels.empty()) {
         labels_ = std::move(order.labels);
@@ -111,6 +111,11 @@ std::string Join::name() const {
 std::optional<std::size_t> Join::find(std::string_view name) const {
     const auto found = by_name_.find(bare_name(name));
     return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Variable& Join::stored_definition(std::size_t variable, Step step) const {
+    const std::vector<Holding> all = holdings(variable, step);
+    return all.empty() ? variables_[variable] : all.front().source->stored_definition(all.front().variable);
 }
 
 void Join::add_sources(std::size_t leader) {

@@ -44,6 +44,8 @@ public:
     [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const { return rosters_[variable].steps(); }
     /// In the order of the sources.
     [[nodiscard]] std::vector<Holding> holdings(std::size_t variable, Step step) const;
+    /// As the first source with that step has it, before it was unpacked.
+    [[nodiscard]] const Variable& stored_definition(std::size_t variable, Step step) const;
 
     [[nodiscard]] RecentPartitions& partitions() const { return partitions_; }
 

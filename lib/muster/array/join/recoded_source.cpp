@@ -27,6 +27,9 @@ public:
     [[nodiscard]] const std::vector<Variable>& variables() const override { return recodings_->variables; }
     [[nodiscard]] const std::vector<Step>& steps() const override { return stored_->steps(); }
     [[nodiscard]] const std::vector<Attribute>& attributes() const override { return stored_->attributes(); }
+    [[nodiscard]] const Variable& stored_definition(std::size_t variable) const override {
+        return stored_->stored_definition(variable);
+    }
     [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const override {
         return stored_->steps_of(variable);
     }
@@ -190,7 +193,7 @@ void recode(Sources& sources, const FindRecoding& find) {
     }
 }
 
-void unpack(Sources& sources) {
+void unpack(Sources& sources, bool keeps_invalid_floats) {
     std::map<std::string_view, std::vector<const Variable*>> definitions;
     for_each_definition(sources, [&](const Source& source, std::size_t variable) {
         definitions[bare_name(source.definition(variable).name)].push_back(&source.definition(variable));
@@ -198,6 +201,7 @@ void unpack(Sources& sources) {
     std::map<std::string_view, UnpackedForm> forms;
     for (const auto& [name, all] : definitions) {
         if (std::optional<UnpackedForm> form = unpacked_form(all)) {
+            form->keeps_invalid_floats = keeps_invalid_floats;
             forms.emplace(name, std::move(*form));
         }
     }

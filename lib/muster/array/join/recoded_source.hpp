@@ -13,6 +13,6 @@ using FindRecoding = std::function<std::optional<Recoding>(const Source&, std::s
 void recode(Sources& sources, const FindRecoding& find);
 
 /// Makes all their variables hold what their stored values mean.
-void unpack(Sources& sources);
+void unpack(Sources& sources, bool keeps_invalid_floats);
 
 }  // namespace muster::array

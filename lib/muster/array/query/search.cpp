@@ -65,8 +65,28 @@ void walk_fields(const Dataset& dataset, const Selection& selection, TileWalk& w
 
 // The most extreme value of a choice so far, and the first step that has it.
 struct Record {
+    struct Place {
+        Step step;
+        Box box;
+    };
+    static constexpr std::size_t most_places = 8;
+
     std::optional<long double> number;
     Step step = no_step;
+    /// The boxes that were read and hold it, unless there are too many.
+    std::vector<Place> places;
+    /// Then the search for it will have summaries too, and some tiles that hold it have not been read.
+    bool has_used_summaries = false;
+
+    /// With a null `box`, anywhere in the step.
+    [[nodiscard]] bool may_be_in(Step own, const Box* box) const {
+        if (!number || has_used_summaries || places.size() > most_places) {
+            return own >= step;
+        }
+        return std::ranges::any_of(places, [&](const Place& place) {
+            return place.step == own && (box == nullptr || !intersection(place.box, *box).empty());
+        });
+    }
 };
 
 class ExtremeQuestion final : public FieldQuestion {
@@ -75,6 +95,7 @@ public:
         : FieldQuestion(std::move(assembly)), filter_(&filter), wants_greatest_(wants_greatest), record_(&record) {}
 
     [[nodiscard]] bool is_affected_by(const TileSummary& summary) const override {
+        record_->has_used_summaries = true;
         // Complex numbers have no range, nor have long doubles that another kind of machine has merged.
         return summary.range.empty() ? type().kind == Kind::complex || type().size > sizeof(double)
                                      : beats(searched_number(type(), end_of(summary.range)), record_->number);
@@ -88,7 +109,7 @@ public:
         return true;
     }
 
-    [[nodiscard]] Commit look(const Box& /*box*/, ByteView elements) override {
+    [[nodiscard]] Commit look(const Box& box, ByteView elements) override {
         std::optional<long double> best;
         if (const Bytes range = range_without(filter_->fills(), type(), elements); !range.empty()) {
             best = searched_number(type(), end_of(range));
@@ -98,7 +119,7 @@ public:
             const long double number = searched_number(type(), element);
             best = !std::isnan(number) && beats(number, best) && !filter_->is_missing(element) ? number : best;
         }
-        return best ? [this, number = *best] { enter(number); } : Commit();
+        return best ? [this, box, number = *best] { enter_at(number, box); } : Commit();
     }
 
 private:
@@ -111,8 +132,18 @@ private:
     }
     void enter(long double number) {
         const Step step = assembly().joined().step;
-        if (beats(number, record_->number) || (number == record_->number && step < record_->step)) {
-            *record_ = {number, step};
+        if (beats(number, record_->number)) {
+            record_->number = number;
+            record_->step = step;
+            record_->places.clear();
+        } else if (number == record_->number) {
+            record_->step = std::min(record_->step, step);
+        }
+    }
+    void enter_at(long double number, const Box& box) {
+        enter(number);
+        if (number == record_->number && record_->places.size() <= Record::most_places) {
+            record_->places.push_back({assembly().joined().step, box});
         }
     }
 
@@ -155,14 +186,20 @@ Coords index_in(const Box& box, std::int64_t position) {
 class MatchQuestion final : public FieldQuestion {
 public:
     /// For at most `most` matches from position `first` on, and only while some are `wanted`.
-    MatchQuestion(SharedAssembly assembly, const CellFilter& filter, std::int64_t first, std::size_t most,
-                  const std::atomic<std::uint64_t>& wanted)
-        : FieldQuestion(std::move(assembly)), filter_(&filter), first_(first), most_(most), wanted_(&wanted) {}
+    MatchQuestion(SharedAssembly assembly, const CellFilter& filter, const Record& record, std::int64_t first,
+                  std::size_t most, const std::atomic<std::uint64_t>& wanted)
+        : FieldQuestion(std::move(assembly)),
+          filter_(&filter),
+          record_(&record),
+          first_(first),
+          most_(most),
+          wanted_(&wanted) {}
 
     [[nodiscard]] bool is_affected_by(const TileSummary& summary) const override { return filter_->can_match(summary); }
 
     [[nodiscard]] bool needs(const Box& box) const override {
-        return *wanted_ > 0 && position_of(box, 0) < end_ && position_of(box, volume(box.shape) - 1) >= first_;
+        return *wanted_ > 0 && position_of(box, 0) < end_ && position_of(box, volume(box.shape) - 1) >= first_ &&
+               record_->may_be_in(assembly().joined().step, &box);
     }
 
     [[nodiscard]] Commit look(const Box& box, ByteView elements) override {
@@ -191,8 +228,9 @@ public:
 
     /// Null if there can be no more matches.
     [[nodiscard]] std::shared_ptr<MatchQuestion> about_the_rest() const {
-        return end_ == INT64_MAX ? nullptr
-                                 : std::make_shared<MatchQuestion>(assembly_, *filter_, end_, most_, *wanted_);
+        return end_ == INT64_MAX
+                   ? nullptr
+                   : std::make_shared<MatchQuestion>(assembly_, *filter_, *record_, end_, most_, *wanted_);
     }
 
 private:
@@ -217,6 +255,7 @@ private:
     }
 
     const CellFilter* filter_;
+    const Record* record_;
     std::int64_t first_;
     std::size_t most_;
     const std::atomic<std::uint64_t>* wanted_;
@@ -238,12 +277,14 @@ public:
         kept_.hold(3 * result_size());
     }
 
-    std::uint64_t run(const Dataset& dataset, const Selection& selection, const std::vector<CellFilter>& filters) {
+    std::uint64_t run(const Dataset& dataset, const Selection& selection, const std::vector<CellFilter>& filters,
+                      const std::vector<Record>& records) {
         TileWalk walk(*context_, result_size());
         const auto add = [&](std::size_t choice, SharedAssembly field) {
             std::atomic<std::uint64_t>& wanted = wanted_[std::min(choice, wanted_.size() - 1)];
             if (wanted > 0) {
-                auto question = std::make_shared<MatchQuestion>(std::move(field), filters[choice], 0, most_, wanted);
+                auto question = std::make_shared<MatchQuestion>(std::move(field), filters[choice], records[choice], 0,
+                                                                most_, wanted);
                 walk.add(question);
                 walk.add_call([this, choice, question, &wanted] { report(choice, question, wanted); });
             }
@@ -325,11 +366,11 @@ std::uint64_t search(const Dataset& dataset, const Selection& selection, const C
             own.comparisons = {{.takes_equal = true, .number = *record.number}};
         }
         const bool can_match = filters.emplace_back(choice.variable, own).can_match();
-        std::erase_if(choice.steps, [&](Step step) { return !can_match || step < record.step; });
+        std::erase_if(choice.steps, [&](Step step) { return !can_match || !record.may_be_in(step, nullptr); });
         counts.push_back(can_match ? count : 0);
     }
     return MatchSearch(dataset.context(), count, wants_extreme ? counts : std::vector{count}, visit)
-        .run(dataset, searched, filters);
+        .run(dataset, searched, filters, records);
 }
 
 }  // namespace muster::array

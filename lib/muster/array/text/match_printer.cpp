@@ -1,6 +1,7 @@
 #include <muster/array/text/match_printer.hpp>
 
 #include <muster/array/element_text.hpp>
+#include <muster/array/join/join.hpp>
 #include <muster/array/numbers.hpp>
 #include <muster/array/query/search.hpp>
 #include <muster/array/select/origin_finder.hpp>
@@ -47,10 +48,15 @@ void add_match_cell(Rows& rows, MatchColumn column, const Assembly& field, const
 // xarray gives every float such a fill value, and then its NaNs cannot be told from missing cells.
 void note_nans_that_are_missing(const Dataset& dataset, const Selection& selection) {
     for (const Choice& choice : selection.choices) {
-        const Variable& variable = choice.variable;
+        if (choice.steps.empty()) {
+            continue;
+        }
+        // What unpacking makes of a fill value is a NaN that no file has.
+        const Variable& variable = dataset.join().stored_definition(choice.number, choice.steps.front());
         if (!variable.fill.empty() && std::isnan(to_number(variable.type, variable.fill).value_or(0).real())) {
-            return dataset.context().note(fmt::format(
-                "the missing cells of '{}' read as NaN, but do not match; --where missing finds them", variable.name));
+            return dataset.context().note(
+                fmt::format("the missing cells of '{}' read as NaN, but do not match; --where missing finds them",
+                            choice.variable.name));
         }
     }
 }
