@@ -65,7 +65,7 @@ by default; 'nan or missing' finds both kinds.
 
 A .mar file that muster has merged knows the rank and the file of each cell, with the
 file's name as the merge was given it. That lasts through further merges and extracts to
-.mar, except by *--follow*. Where inputs overlap, it is the one whose value counts, or the
+.mar. Where inputs overlap, it is the one whose value counts, or the
 first if they agree.
 
 Otherwise *file* is the input that holds the cell, and *rank* is empty if that states

@@ -230,6 +230,17 @@ def test_an_extract_keeps_the_writers(sh):
         assert find(sh, "again.mar --where nan --columns index,rank,file") == [(index, "3", "ocean.nc.0003")]
 
 
+def test_following_a_merged_file_keeps_the_writers(sh):
+    random = np.random.default_rng(6)
+    values = random.random((3, 8, 9, 10), "f4")
+    owners = write_dumps(sh, random, values, 0)
+    sh("muster array merge d*.mar -o run.mar && muster array merge run.mar --follow -o a.mar")
+    sh("cat run.mar | muster array merge - --follow -o b.mar && muster check a.mar b.mar")
+    expected = [(str(rank), f"d{step}.{rank}.mar") for step in range(3) for rank in owners.flat]
+    for name in "a.mar", "b.mar":
+        assert find(sh, f"{name} --where '>=0' -n all --columns rank,file") == expected
+
+
 def pack(sh, values, options):
     np.save(sh.folder / "piece.npy", values)
     sh(f"muster array pack piece.npy --name T {options}")

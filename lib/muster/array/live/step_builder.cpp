@@ -93,6 +93,15 @@ public:
         });
     }
 
+    [[nodiscard]] Origins origins(const ChunkAddress& address) const override {
+        const Batch& batch = batch_of(address.variable);
+        return decode_at(name_, 0, [&] {
+            return decode_origins(*address.chunk, [&](std::uint64_t number) {
+                return std::optional(container::unpack(batch.lasting_store->read(batch.origins.at(number))));
+            });
+        });
+    }
+
     [[nodiscard]] bool copy_tile(const ChunkAddress& address, const Box& box, int level, Bytes& out) const override {
         bool is_a_tile = false;
         for_each_cell(address.chunk->box, address.chunk->grain, box,
@@ -181,10 +190,6 @@ void StepBuilder::add(container::FrameType type, ByteView payload) {
         draft.add(tile_key(address), entry);
         return;
     }
-    // Any later step could refer to them, so they would have to be kept for ever.
-    if (type == origins_frame) {
-        return;
-    }
     const Bytes record = container::unpack(payload);
     ByteReader reader(record);
     if (type == file_frame) {
@@ -194,6 +199,9 @@ void StepBuilder::add(container::FrameType type, ByteView payload) {
             growing_ = *variables_;
         }
         growing_.push_back(decode_variable(reader));
+    } else if (type == origins_frame) {
+        const std::uint64_t boxes = reader.varint_up_to(origins_.size(), "the number of the boxes");
+        origins_.push_back({.place = stores_->lasting_store()->append(payload), .boxes = boxes});
     } else if (type == directory_frame) {
         const Directory directory = decode_directory(reader, variables());
         Draft& draft = draft_of(directory.step);
@@ -266,7 +274,10 @@ container::IndexEntries StepBuilder::Draft::sorted() const {
 
 StepBuilder::Batch StepBuilder::finish(const Draft& draft) const {
     const container::IndexEntries entries = draft.sorted();
-    std::vector<std::uint8_t> has_field(variables().size());
+    Batch batch{.step = draft.step,
+                .store = draft.store,
+                .has_field = std::vector<std::uint8_t>(variables().size()),
+                .lasting_store = stores_->lasting_store()};
     Field first;
     std::int64_t chunks = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -277,7 +288,7 @@ StepBuilder::Batch StepBuilder::finish(const Draft& draft) const {
         const Directory directory = decode_directory(record, variables());
         const Variable& variable = variables()[directory.variable];
         const Field& part = directory.field;
-        if (std::exchange(has_field[directory.variable], 1) == 0) {
+        if (std::exchange(batch.has_field[directory.variable], 1) == 0) {
             first = {.shape = part.shape, .window = part.window};
             chunks = 0;
         }
@@ -286,6 +297,7 @@ StepBuilder::Batch StepBuilder::finish(const Draft& draft) const {
             malformed("the directories of {} disagree", describe(variable, directory.step));
         }
         chunks += std::ssize(part.chunks);
+        add_origins(part.chunks.empty() ? 0 : part.chunks.front().origins, batch);
         const auto is_too_fine = [](const Chunk& chunk) {
             return cell_count(chunk.box.shape, chunk.grain) > most_tiles;
         };
@@ -293,8 +305,17 @@ StepBuilder::Batch StepBuilder::finish(const Draft& draft) const {
             malformed("{} has more than {} tiles", describe(variable, directory.step), most_tiles);
         }
     }
-    return {
-        .step = draft.step, .store = draft.store, .entries = {draft.store, entries}, .has_field = std::move(has_field)};
+    batch.entries = {draft.store, entries};
+    return batch;
+}
+
+void StepBuilder::add_origins(std::uint64_t number, Batch& batch) const {
+    if (number > origins_.size()) {
+        malformed("a directory comes before its origins");
+    }
+    while (number != 0 && batch.origins.emplace(number, origins_[number - 1].place).second) {
+        number = origins_[number - 1].boxes;
+    }
 }
 
 void StepBuilder::commit(Step step) {

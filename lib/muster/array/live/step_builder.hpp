@@ -18,11 +18,15 @@ public:
     /// One for all the writers, which goes when the last has dropped the step.
     [[nodiscard]] std::shared_ptr<Store> store_for(Step step);
 
+    /// For records of origins, to which any later step may refer.
+    [[nodiscard]] const std::shared_ptr<Store>& lasting_store() const { return lasting_; }
+
     SharedLists lists;
 
 private:
     Context context_;
     std::map<Step, std::weak_ptr<Store>> stores_;
+    std::shared_ptr<Store> lasting_ = std::make_shared<Store>(context_);
 };
 
 /// Makes one writer's frames into steps, as they come. Their tiles and directories wait in the steps' stores.
@@ -63,6 +67,9 @@ public:
         /// For a step: what had been defined and committed by then.
         SharedVariables variables;
         std::shared_ptr<const Batch> constants;
+        /// Where the records of origins that its directories refer to lie, by their numbers.
+        std::shared_ptr<Store> lasting_store;
+        std::map<std::uint64_t, Store::Place> origins;
     };
 
 private:
@@ -83,6 +90,7 @@ private:
     [[nodiscard]] const std::vector<Variable>& variables() const { return growing_.empty() ? *variables_ : growing_; }
     [[nodiscard]] Draft& draft_of(Step step);
     [[nodiscard]] Batch finish(const Draft& draft) const;
+    void add_origins(std::uint64_t number, Batch& batch) const;
     void commit(Step step);
 
     StepStores* stores_;
@@ -92,6 +100,12 @@ private:
     /// As of the last commit; and all of them, if more have come since.
     SharedVariables variables_;
     std::vector<Variable> growing_;
+    /// A record of origins as it came, and the number of the one that has its boxes, or 0.
+    struct OriginRecord {
+        Store::Place place;
+        std::uint64_t boxes = 0;
+    };
+    std::vector<OriginRecord> origins_;
     Step last_step_ = no_step;
     Draft open_step_;
     Draft open_constants_;

@@ -223,7 +223,10 @@ Bytes encode_origin_files(const Origins& origins) {
     return out;
 }
 
-Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files) {
+namespace {
+
+// From readers at the two parts of a record. Without `files`, they follow the boxes.
+Origins decode_origin_parts(ByteReader boxes, std::optional<ByteReader> files) {
     Box box = Box::whole(Coords(boxes.varint_up_to(max_axes, "the number of axes")));
     const std::size_t count = boxes.varint_up_to(Origins::most_boxes, "the number of origins");
     ByteReader names = files.value_or(boxes);
@@ -251,6 +254,29 @@ Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files) {
     }
     names.expect_end();
     return origins;
+}
+
+}  // namespace
+
+Origins decode_origins(const Chunk& chunk, const OriginRecords& records) {
+    const std::optional<Bytes> own = records(chunk.origins);
+    if (!own) {
+        return {};
+    }
+    ByteReader record(*own);
+    const std::uint64_t number = record.varint_up_to(chunk.origins - 1, "the number of the boxes");
+    Origins found;
+    if (number == 0) {
+        found = decode_origin_parts(record, std::nullopt);
+    } else if (const std::optional<Bytes> earlier = records(number)) {
+        ByteReader boxes(*earlier);
+        boxes.varint_up_to(0, "the number of the boxes");
+        found = decode_origin_parts(boxes, record);
+    }
+    if (found.axes() != 0 && found.axes() != chunk.box.axes()) {
+        malformed("origins of {} axes do not fit their chunk", found.axes());
+    }
+    return found;
 }
 
 Bytes encode_tile_address(const TileAddress& address) {

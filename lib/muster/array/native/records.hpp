@@ -42,8 +42,10 @@ struct Directory {
 /// record that has them. The files' names end it.
 [[nodiscard]] Bytes encode_origin_boxes(const Origins& origins);
 [[nodiscard]] Bytes encode_origin_files(const Origins& origins);
-/// From readers at those two parts. Without `files`, they follow the boxes.
-[[nodiscard]] Origins decode_origins(ByteReader boxes, std::optional<ByteReader> files);
+/// Gives a file's record of origins by its number, or nothing if that is lost.
+using OriginRecords = std::function<std::optional<Bytes>(std::uint64_t)>;
+/// Those that the chunk refers to. Empty if they are lost.
+[[nodiscard]] Origins decode_origins(const Chunk& chunk, const OriginRecords& records);
 
 /// What comes before a tile's body.
 struct TileAddress {

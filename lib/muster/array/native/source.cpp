@@ -135,25 +135,10 @@ public:
     [[nodiscard]] Origins origins(const ChunkAddress& address) const override {
         std::uint64_t offset = 0;
         const std::optional<Bytes> own = origins_record(address.chunk->origins, offset);
-        if (!own) {
-            return {};
-        }
         return decode_at(name(), offset, [&] {
-            ByteReader record(*own);
-            const std::uint64_t number = record.varint_up_to(address.chunk->origins - 1, "the number of the boxes");
-            const std::optional<Bytes> earlier = number == 0 ? std::nullopt : origins_record(number, offset);
-            Origins found;
-            if (number == 0) {
-                found = decode_origins(record, std::nullopt);
-            } else if (earlier) {
-                ByteReader boxes(*earlier);
-                boxes.varint_up_to(0, "the number of the boxes");
-                found = decode_origins(boxes, record);
-            }
-            if (found.axes() != 0 && found.axes() != address.chunk->box.axes()) {
-                malformed("origins of {} axes do not fit their chunk", found.axes());
-            }
-            return found;
+            return decode_origins(*address.chunk, [&](std::uint64_t number) {
+                return number == address.chunk->origins ? own : origins_record(number, offset);
+            });
         });
     }
 
