@@ -46,7 +46,7 @@ of processes of *muster-mpi*(1).
 
 	A sum adds value times weight, and multiplies the units. A weight of 0 leaves a cell
 	out, also for *--min* and *--max*. A weight that is missing where there is a value is
-	an error. Without this option all cells weigh alike, whatever their latitude.
+	an error, and so is a negative one for *--std*. Without this option all cells weigh alike, whatever their latitude.
 
 *--equal-steps*
 	Let all steps weigh alike, as *ncra* and CDO's timmean do.
@@ -67,7 +67,9 @@ inputs. The other options are those of *muster*(1) and *muster-arrays*(7).
 
 *time* and *step* are the steps. Other axes go by their names, in any letter case.
 If none has that name, *lat* and *lon* stand for every axis whose coordinate is a
-latitude or a longitude, such as yt_ocean and yu_ocean. Axes without names go by
+latitude or a longitude, such as yt_ocean and yu_ocean. On a curvilinear or
+unstructured grid, *lat,lon* together stand for the axes of the latitudes and
+longitudes that the attribute coordinates names, such as WRF's XLAT and XLAT_U. Axes without names go by
 position: 0 is the first after the steps, and -1 the last.
 
 Each variable is reduced over those of the axes that it has, and one that has none
@@ -91,8 +93,9 @@ instead, and all its times lie in one year.
 
 Reduced axes are gone, and indices count from 0. Floats of up to 32 bits give
 float32, and all else float64, but the least and greatest of integers keep their type
-where that can mark a missing cell. Nothing is packed. A fill value stays if no
-result is likely to equal it, as with 1e20, and otherwise becomes NaN.
+where that can mark a missing cell. A fill value stays if no
+result is likely to equal it, as with 1e20, and otherwise becomes NaN. Nothing is packed:
+variables that are copied are as *--unpack* gives them.
 
 Tables, .npy and raw files get only the reduced variables, with NaN for what is
 missing. The other formats also get this:

@@ -185,6 +185,33 @@ def test_types_and_missing_values(sh):
     assert "past 2^53" in sh.fails("muster array reduce in.nc -v huge --max n -o huge.nc")
 
 
+def test_a_valid_range_costs_no_fill_value_and_a_mean_has_no_flags(sh):
+    write(sh, "T", "y x", np.float32([[1, 3, 900], [-1e20] * 3]), fill=-1e20, valid_range=np.float32([-10, 500]))
+    write(sh, "kind", "y x", np.int8([[0, 1, 1], [0, 0, 0]]), flag_values=np.int8([0, 1]), flag_meanings="sea ice")
+    sh("muster array reduce in.nc --mean x -o mean.nc && muster array reduce in.nc --max x -o max.nc")
+    with netCDF4.Dataset(sh.folder / "mean.nc") as mean, netCDF4.Dataset(sh.folder / "max.nc") as greatest:
+        assert [(file["T"][:].tolist(), file["T"]._FillValue) for file in (mean, greatest)] == [
+            ([2, None], np.float32(-1e20)), ([3, None], np.float32(-1e20))]
+        assert ["flag_meanings" in file["kind"].ncattrs() for file in (mean, greatest)] == [False, True]
+
+
+def test_lat_and_lon_together_span_a_curvilinear_grid(sh):
+    fields = dict(T=np.arange(12.0).reshape(2, 2, 3) ** 2, U=np.arange(16.0).reshape(2, 2, 4) ** 2)
+    for name, x in dict(T="west_east", U="west_east_stag").items():
+        write(sh, f"XLAT_{name}", f"south_north {x}", fields[name][0], units="degree_north")
+        write(sh, f"XLONG_{name}", f"south_north {x}", fields[name][0], units="degree_east")
+        write(sh, name, f"z south_north {x}", fields[name], coordinates=f"XLONG_{name} XLAT_{name}")
+    assert printed(sh, "in.nc --sum lat,lon") == [*fields["T"].sum((1, 2)), *fields["U"].sum((1, 2))]
+    assert "no variable has the axis 'lon'" in sh.fails("muster array reduce in.nc --sum lon -o out.nc")
+
+
+def test_a_deviation_refuses_negative_weights(sh):
+    write(sh, "T", "x", [1.0, 2, 4])
+    write(sh, "w", "x", [1.0, -1, 2])
+    assert printed(sh, "in.nc -v T --mean x --weights w") == [3.5]
+    assert "the weight 'w' is negative at [1]" in sh.fails("muster array reduce in.nc --std x --weights w -o out.nc")
+
+
 def test_weights_may_be_missing_only_where_values_are(sh):
     write(sh, "T", "time x", np.float32([[1, 3, -9, np.inf], [5, 7, 8, 0]]), fill=-9, units="K", standard_name="heat")
     write(sh, "w", "x", [3.0, 1, -9, 0], fill=-9, units="m/s")

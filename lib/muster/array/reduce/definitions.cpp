@@ -38,6 +38,20 @@ std::optional<Bytes> stated_fill(const Variable& variable) {
     return is_stated && !fills.empty() ? std::optional(fills.front()) : std::nullopt;
 }
 
+// Such as -999 or 0 could well be a result. Those that models write cannot.
+bool is_no_likely_result(const ElementType& type, ByteView fill) {
+    constexpr long double least = 1e15;
+    return std::abs(to_number(type, fill).value_or(0).real()) >= least;
+}
+
+// Unpacking makes a NaN of it, also where there is only a valid range to apply, as in all of MOM's output.
+std::optional<Bytes> fill_before_unpacking(const Dataset& dataset, const Choice& choice) {
+    const Variable& stored = dataset.join().stored_definition(choice.number, choice.steps.front());
+    const bool is_alike = stored.type.kind == Kind::real && stored.type == choice.variable.type;
+    const std::optional<Bytes> fill = is_alike ? stated_fill(stored) : std::nullopt;
+    return fill && is_no_likely_result(stored.type, *fill) ? fill : stated_fill(choice.variable);
+}
+
 // What came before, without its last entry if that is a plain one for the steps; and the method of that entry.
 std::pair<std::string, std::string> without_last_method(std::string_view before, const std::string& steps) {
     const std::vector<std::string_view> words = split(before, " ");
@@ -71,12 +85,10 @@ void define_anew(Variable& variable, const ElementType& type, Bytes fill) {
 }
 
 void define_reduced(const Dataset& dataset, const Reduction& reduction, bool may_lack_cells, Outcome& outcome) {
-    // Such as -999 or 0 could well be a result. Those that models write cannot.
-    constexpr long double least_safe_fill = 1e15;
     const Variable& input = outcome.choice->variable;
     const ElementType own = input.type.kind == Kind::boolean ? type_of<std::uint8_t>() : number_type_of(input);
     const bool picks = outcome.method == Method::min || outcome.method == Method::max;
-    const std::optional<Bytes> stated = stated_fill(input);
+    const std::optional<Bytes> stated = fill_before_unpacking(dataset, *outcome.choice);
     const bool can_state_fill = stated && !reduction.is_bare;
 
     ElementType type = own == type_of<float>() || own == half_type ? type_of<float>() : type_of<double>();
@@ -85,14 +97,19 @@ void define_reduced(const Dataset& dataset, const Reduction& reduction, bool may
     if (picks && is_integer && (can_state_fill || !(stated || may_lack_cells))) {
         type = own;
         fill = stated.value_or(Bytes());
-    } else if (can_state_fill && type == own &&
-               (picks || std::abs(to_number(own, *stated)->real()) >= least_safe_fill)) {
+    } else if (can_state_fill && type == own && (picks || is_no_likely_result(own, *stated))) {
         fill = *stated;
     }
     Variable& variable = outcome.variable;
     define_anew(variable, type, fill);
     if (find_attribute(input.attributes, "missing_value") != nullptr && !fill.empty()) {
         variable.attributes.push_back({.name = "missing_value", .type = type, .elements = fill});
+    }
+    // They name the values of single cells.
+    if (!picks) {
+        for (const char* name : {"flag_values", "flag_masks", "flag_meanings"}) {
+            remove_attribute(variable, name);
+        }
     }
     // Under --raw, the numbers are not in the variable's units.
     if (!Packing::of(input).changes_nothing()) {

@@ -19,10 +19,13 @@ std::string name_of_steps(const Dataset& dataset, std::size_t variable) {
 
 ReducedAxes::ReducedAxes(const Dataset& dataset, const std::vector<const Choice*>& data, const Reduction& reduction)
     : dataset_(&dataset), states_names_(dataset.join().states_axis_names()) {
+    const bool takes_the_map = std::ranges::count(reduction.axes, Role::latitude, role_named) > 0 &&
+                               std::ranges::count(reduction.axes, Role::longitude, role_named) > 0;
     for (const std::string& word : reduction.axes) {
         // A file may have its steps, and an axis "time" further in, too.
         const bool is_steps = add_steps(word, data);
-        if (!add_names(word, data) && !is_steps && !add_position(word, data)) {
+        if (!add_names(word, data) && !is_steps && !(takes_the_map && add_grid(word, data)) &&
+            !add_position(word, data)) {
             refuse(reduction.option(), word, data);
         }
     }
@@ -67,6 +70,25 @@ bool ReducedAxes::add_names(const std::string& word, const std::vector<const Cho
         names_.merge(*best);
     }
     return best != matches.end();
+}
+
+// On a curvilinear or unstructured grid, no axis is the latitude. But it and the longitude together span some.
+bool ReducedAxes::add_grid(const std::string& word, const std::vector<const Choice*>& data) {
+    const Role role = role_named(word);
+    if (role != Role::latitude && role != Role::longitude) {
+        return false;
+    }
+    bool is_meant = false;
+    for (const Choice* choice : data) {
+        for (const Coordinate& coordinate : coordinates_of(*dataset_, choice->number)) {
+            const Variable& own = dataset_->variables()[coordinate.number];
+            if (role_of(own) == role && !own.axis_names.empty()) {
+                names_.insert(own.axis_names.begin(), own.axis_names.end());
+                is_meant = true;
+            }
+        }
+    }
+    return is_meant;
 }
 
 // Tables call such axes i0, i1 and so on.

@@ -21,6 +21,7 @@ public:
 private:
     bool add_steps(const std::string& word, const std::vector<const Choice*>& data);
     bool add_names(const std::string& word, const std::vector<const Choice*>& data);
+    bool add_grid(const std::string& word, const std::vector<const Choice*>& data);
     bool add_position(const std::string& word, const std::vector<const Choice*>& data);
     [[nodiscard]] bool goes_by_position(const Choice& choice) const;
     [[noreturn]] void refuse(const std::string& option, const std::string& word,

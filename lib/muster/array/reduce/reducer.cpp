@@ -257,7 +257,9 @@ private:
         }
         if (!outcome_->weights.empty()) {
             share.form = Share::Form::tally;
-            reducer_->weights_.read(outcome_->weights, field, box, share.numbers, share.weights);
+            // The deviation divides by each sum of weights on the way.
+            const double least = outcome_->method == Method::std ? 0 : std::numeric_limits<double>::lowest();
+            reducer_->weights_.read(outcome_->weights, least, field, box, share.numbers, share.weights);
             share.tally.reset(outcome_->method, share.numbers, share.weights);
         }
     }

@@ -54,6 +54,13 @@ Box distinct_cells(const Weight& weight, Box box) {
     return box;
 }
 
+std::string_view flaw_of_weight(double weight) {
+    if (std::isnan(weight)) {
+        return "missing";
+    }
+    return std::isinf(weight) ? "infinite" : "negative";
+}
+
 }  // namespace
 
 WeightChoice::WeightChoice(const Dataset& dataset, const std::vector<std::string>& names,
@@ -143,7 +150,7 @@ std::string WeightChoice::lack(const Choice& choice, const std::vector<std::size
     return {};
 }
 
-void WeightReader::read(const std::vector<Weight>& weights, const Assembly& field, const Box& box,
+void WeightReader::read(const std::vector<Weight>& weights, double least, const Assembly& field, const Box& box,
                         std::span<const double> values, Buffer<double>& product) {
     product.resize(values.size());
     Buffer<double> factors(weights.size() > 1 ? values.size() : 0);
@@ -155,7 +162,9 @@ void WeightReader::read(const std::vector<Weight>& weights, const Assembly& fiel
         }
         const std::span<double> own = &weight == weights.data() ? product : factors;
         copy(spread.part(box), View::dense(own.data(), sizeof(double), box));
-        const auto is_lacking = [&](std::size_t i) { return !std::isfinite(own[i]) && !std::isnan(values[i]); };
+        const auto is_lacking = [&](std::size_t i) {
+            return !(own[i] >= least && own[i] < HUGE_VAL) && !std::isnan(values[i]);
+        };
         std::size_t lacking = 0;
         for (std::size_t i = 0; i < values.size(); ++i) {
             lacking += static_cast<std::size_t>(is_lacking(i));
@@ -166,11 +175,11 @@ void WeightReader::read(const std::vector<Weight>& weights, const Assembly& fiel
                 throw Error(
                     Fault::conflict,
                     fmt::format("{}: the weight '{}' is {} at [{}], where {} has a value", dataset_->name(),
-                                dataset_->variables()[weight.coordinate.number].name,
-                                std::isnan(own[i]) ? "missing" : "infinite",
+                                dataset_->variables()[weight.coordinate.number].name, flaw_of_weight(own[i]),
                                 fmt::join(field.region().to_source({index, Coords(box.axes(), 1)}).origin, ", "),
                                 describe(field.choice().variable, field.joined().step)),
-                    "a weight of 0 leaves a cell out");
+                    std::isfinite(own[i]) ? "a deviation needs weights of 0 or more"
+                                          : "a weight of 0 leaves a cell out");
             }
         }
         if (&weight != weights.data()) {

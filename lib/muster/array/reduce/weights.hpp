@@ -42,9 +42,10 @@ public:
     /// `dataset` must outlive it.
     explicit WeightReader(const Dataset& dataset) : dataset_(&dataset), claim_(dataset.context()) {}
 
-    /// The product of `weights` for each cell of `box`, in C order. Throws if one is missing where `values` is not NaN.
-    void read(const std::vector<Weight>& weights, const Assembly& field, const Box& box, std::span<const double> values,
-              Buffer<double>& product);
+    /// The product of `weights` for each cell of `box`, in C order. Throws if one is missing where `values` is not NaN,
+    /// or is below `least` there.
+    void read(const std::vector<Weight>& weights, double least, const Assembly& field, const Box& box,
+              std::span<const double> values, Buffer<double>& product);
 
 private:
     /// Over the axes that the weight has, and one cell long on the others.
