@@ -24,6 +24,15 @@ pair rightly, and those that it cuts stay as lone ends. Ranks keep their numbers
 	four digits. A stretch in which nothing happens or is open gets no file. All
 	files get their names at the end; there may be 100,000.
 
+*--min-duration* _TIME_
+	Leave out the states that last less. That is judged before a window clips them.
+
+*--depth* _D_
+	Leave out the states below this level of nesting. The outermost level is 0.
+
+Those two make a trace that a viewer can take. They keep all other events, and read
+the chosen ranks whole.
+
 The other options are those of *muster*(1) and *muster-traces*(7).
 
 # EXAMPLES
@@ -31,6 +40,7 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 ```
 muster trace extract run.mtr --since start+1ms --until start+2ms -o part.mtr
 muster trace extract run.mtr --rank 0-1 -o two.mtr
+muster trace extract run.mtr --min-duration 10us --depth 2 -o coarse.json
 muster trace extract run.mtr --every 10s -o 'part-%n.json'
 ```
 

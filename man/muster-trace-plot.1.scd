@@ -11,9 +11,14 @@ muster-trace-plot - draw a timeline, in the terminal or as a picture
 # DESCRIPTION
 
 Draws a row for each rank and thread, with time running to the right, in the
-colour of the innermost state. The eleven names with the most time get a colour
-each, and the legend gives their shares; the others are grey. The axis counts
-from the trace's start, as *--since start+*_T_ does.
+colour of the innermost state. Threads go by their numbers and names. Those with no
+state or message to draw get no row, unless their rank has only other events. The
+span that PyTorch's profiler puts around all is left out. The axis counts from the
+trace's start, as *--since start+*_T_ does.
+
+The eleven names with the most time get a colour each; the others are grey. A share
+in the legend is of the time shown, on the average rank. If the first name runs on
+more threads than there are ranks, it is on the average one of those.
 
 Time is summed for each pixel, so any size of trace stays legible. Where several
 states share a pixel's column, a tall row stacks them by their shares, and a thin
@@ -43,4 +48,4 @@ muster trace plot logs/ --name 'MPI_*' -o mpi.pdf
 
 # SEE ALSO
 
-*muster*(1), *muster-traces*(7), *muster-perfetto*(7)
+*muster*(1), *muster-traces*(7), *muster-trace-report*(1), *muster-perfetto*(7)

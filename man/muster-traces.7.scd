@@ -77,8 +77,20 @@ nanosecond.
 	As in 0-3,8 or 0-14:2. A rank that the trace lacks is an error. It chooses a
 	message's row by either of its ranks.
 
+*--thread* _N_|_GLOB_
+	Numbers, as in 0,2-3; or a name or a pattern, as in 'stream \*'. *stats --by thread*
+	lists them. May be repeated. It too chooses a message's row by either end.
+	*--follow* takes only numbers.
+
 *--name* _GLOB_
 	A name, or a pattern. May be repeated. Sends and receives have no name.
+
+*--category* _GLOB_
+	The same for the names' categories, such as PyTorch's kernel and cpu_op, or MPI in
+	a recorded log.
+
+*--exclude* _GLOB_
+	Leave out these names. May be repeated.
 
 *--kind* _KINDS_
 	As in send,recv.
@@ -113,7 +125,8 @@ These are printed only when *--columns* names them:
 
 *--states*
 	A row for each state instead: *start*, *end*, *duration*, *rank*, *thread*,
-	*depth*, *name*, and the *attrs* of its enter.
+	*depth*, *name*, and the *attrs* of its enter; *category* and *thread_name* on
+	request.
 
 *--min-duration* _TIME_
 	Only the states that last so long. It implies *--states*.

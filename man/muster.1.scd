@@ -290,7 +290,7 @@ States that cross
 *muster-trace-merge*(1), *muster-trace-cat*(1), *muster-trace-extract*(1),
 *muster-trace-find*(1), *muster-trace-shift*(1), *muster-trace-stats*(1),
 *muster-trace-sync*(1), *muster-trace-record*(1), *muster-trace-stuck*(1),
-*muster-trace-diff*(1),
+*muster-trace-waits*(1), *muster-trace-report*(1), *muster-trace-diff*(1),
 *muster-check*(1), *muster-recover*(1), *muster-promises*(7),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
 *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),

@@ -88,6 +88,29 @@ def sync_halo(bench):
                   max(ratios) <= 10 and ours.peak_mb <= 1000, ours, merge, "T1")
 
 
+def synced_halo(bench, ranks=64):
+    """Halo's ranks do not wait for their messages, so that many of those run backward."""
+    name = f"synced-{ranks}"
+    return bench.workload(name, f"muster trace sync -q {halo(bench, ranks=ranks)} -o {name}/all.mtr >/dev/null")
+
+
+@row("T14", "waits of merged halo, after sync")
+def waits_of_halo(bench):
+    ours, repairing, merge = bench.compare(*(f"muster trace {job} -q" for job in (
+        f"waits {synced_halo(bench)}", f"waits {merged_halo(bench)}", f"merge {halo(bench)} -o out/all.mtr")))
+    ratios = [timing.seconds / merge.seconds for timing in (ours, repairing)]
+    return Result(f"{ratios[0]:.1f}x the time; as it is, with the repair, {ratios[1]:.1f}x", "6x, 1 GB",
+                  ratios[0] <= 6 and ours.peak_mb <= 1000, ours, merge, "T1")
+
+
+@row("T15", "report of merged halo-4k, after sync")
+def report_many_ranks(bench):
+    ours, merge = bench.compare(f"muster trace report -q {synced_halo(bench, 4096)} -o out/all.html",
+                                f"muster trace merge {halo(bench, ranks=4096)} -o out/all.mtr")
+    return Result(f"{ours.seconds / merge.seconds:.1f}x the time; a page of {ours.output_bytes / 1e6:.1f} MB", "10 MB",
+                  ours.output_bytes < 10e6, ours, merge, "T2")
+
+
 @row("T11", "plot merged halo-4k as a PNG")
 def plot_many_ranks(bench):
     merged = bench.workload("merged-4k", f"muster trace merge {halo(bench, ranks=4096)} -o merged-4k/all.mtr")

@@ -35,4 +35,5 @@ shape_row("S4", "stats of 200,000 names on 2,000 ranks", "stats {}", "names", (2
 shape_row("S5", "stats of 40 million unmatched sends", "stats {} -q", "unmatched", (4, 10_000_000), (4, 1_000_000))
 shape_row("S6", "cat --states of 2 million unclosed ones", "cat {} --states", "leak", (4, 500_000), (4, 50_000))
 shape_row("S7", "cat --messages of all-to-all", "cat {} --messages", "a2a", (3000, 1), (949, 1))
+shape_row("S9", "waits of all-to-all", "waits {} -q", "a2a", (3000, 1), (949, 1))
 shape_row("S8", "sync of all-to-all", "sync {} -q -o out/a.mtr", "a2a", (3000, 1), (949, 1))

@@ -10,8 +10,9 @@
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/search.hpp>
 #include <muster/trace/text/diagnosis_printer.hpp>
+#include <muster/trace/text/grouping.hpp>
 #include <muster/trace/text/listing.hpp>
-#include <muster/trace/text/statistics_printer.hpp>
+#include <muster/trace/text/wait_sheets.hpp>
 
 #include <numeric>
 
@@ -89,9 +90,12 @@ void use(const Case& input, const Trace& trace, std::span<const Input> inputs) {
     std::vector<std::function<void()>> commands{
         [&] { print_listing(trace, output, {}); },
         [&] {
-            trace::Measurement found(trace, {}, trace::Pairs::summed);
-            print_statistics_json(found, measure_sites(trace, {}), trace.definitions(), output);
+            print_statistics_json(trace, {}, {.keys = {trace::Grouping::Key::site}}, output);
             print_diagnosis_json(trace::Diagnosis(trace, false), trace.definitions(), output);
+        },
+        [&] {
+            trace::waits::Analysis analysis(trace, {});
+            print_waits_json(analysis, trace::WaitGrouping::site, output);
         },
         [&] { search(trace, trace::Search::Side::before); },
         [&] { search(trace, trace::Search::Side::after); },

@@ -33,6 +33,9 @@ std::array<std::vector<std::string>, 2> operands_among(std::vector<std::string> 
             sides.at(side).push_back(std::move(word));
         }
     }
+    if (side == 1 && sides[1].empty()) {
+        throw Error(Fault::usage, fmt::format("no input follows {}", divider), hint);
+    }
     return sides;
 }
 

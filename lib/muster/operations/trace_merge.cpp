@@ -27,7 +27,7 @@ public:
         if (!merge_->ranks.empty()) {
             filter_.window.ranks = trace::parse_ranks(fmt::format("{}", fmt::join(merge_->ranks, ",")), "--rank",
                                                       ranks_of(trace_->definitions()));
-            chosen_ = trace::definitions_for(*trace_, filter_.window.ranks);
+            chosen_ = trace::definitions_for(*trace_, filter_);
         }
         if (trace_->summary() && !chosen_) {
             trace::note_skew(team_->context(), *trace_->summary());

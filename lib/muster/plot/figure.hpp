@@ -64,6 +64,8 @@ struct Figure {
     Axis x;
     Axis y;
     Size frame;
+    /// Beside the usual room to the left of the frame, for long labels. In the canvas's units.
+    int more_indent = 0;
     /// One for each pixel of the frame, row by row from the top.
     std::vector<Shade> pixels;
     std::vector<Swatch> palette{1};

@@ -21,14 +21,13 @@ int code_of(Colour colour) {
 int cell_at(double share, int cells) { return std::clamp(static_cast<int>(std::floor(share * cells)), 0, cells - 1); }
 
 // The ticks' texts, centred on their places and left out where they would touch.
-std::string tick_line(const std::vector<Tick>& ticks, int width) {
+std::string tick_line(const std::vector<Tick>& ticks, int indent, int width) {
     std::vector<Tick> sorted = ticks;
     std::ranges::sort(sorted, {}, &Tick::at);
     std::string line;
     for (const Tick& tick : sorted) {
         const int length = width_of(tick.text);
-        const int start =
-            std::min(Canvas::indent + cell_at(tick.at, width) - length / 2, Canvas::indent + width - length);
+        const int start = std::min(indent + cell_at(tick.at, width) - length / 2, indent + width - length);
         if (start > width_of(line)) {
             line.append(start - width_of(line), ' ').append(tick.text);
         }
@@ -41,6 +40,7 @@ public:
     Typesetter(const Canvas& canvas, Figure figure)
         : figure_(std::move(figure)),
           columns_(canvas.size.width),
+          indent_(Canvas::indent + figure_.more_indent),
           has_colour_(canvas.medium == Medium::coloured_text),
           pixels_down_(has_colour_ && !figure_.has_categories ? 2 : 1) {
         for (const Stroke& stroke : figure_.strokes) {
@@ -56,10 +56,10 @@ public:
         }
         text_ = fitted(figure_.title, columns_ - 1) + '\n';
         if (const std::string label = fitted(figure_.y.label, columns_ - 1); !label.empty()) {
-            text_ += fmt::format("{:>{}}\n", label, Canvas::indent - 2);
+            text_ += fmt::format("{:>{}}\n", label, indent_ - 2);
         }
         for (int line = 0; line < lines; ++line) {
-            text_ += fmt::format("{:>{}} {}", fitted(labels[line], Canvas::indent - 2), Canvas::indent - 2,
+            text_ += fmt::format("{:>{}} {}", fitted(labels[line], indent_ - 2), indent_ - 2,
                                  labels[line].empty() ? '|' : '+');
             add_cells(line);
         }
@@ -152,20 +152,20 @@ private:
         for (const Tick& tick : figure_.x.ticks) {
             rule[cell_at(tick.at, width)] = '+';
         }
-        text_.append(Canvas::indent, ' ').append(rule + '\n').append(tick_line(figure_.x.ticks, width));
-        text_ += fmt::format("{:{}}{:^{}}", "", Canvas::indent, fitted(figure_.x.label, width), width);
+        text_.append(indent_, ' ').append(rule + '\n').append(tick_line(figure_.x.ticks, indent_, width));
+        text_ += fmt::format("{:{}}{:^{}}", "", indent_, fitted(figure_.x.label, width), width);
         end_line();
     }
 
     void add_bar(const ColourBar& bar) {
         const int width = figure_.frame.width;
-        text_.append(Canvas::indent, ' ');
+        text_.append(indent_, ' ');
         for (int x = 0; x < width; ++x) {
             put_marked(static_cast<Figure::Shade>(bar.first + cell_at((x + 0.5) / width, static_cast<int>(bar.count))),
                        false);
         }
         end_line();
-        text_ += tick_line(bar.ticks, width);
+        text_ += tick_line(bar.ticks, indent_, width);
     }
 
     void add_legend() {
@@ -193,6 +193,7 @@ private:
 
     Figure figure_;
     int columns_;
+    int indent_;
     bool has_colour_;
     int pixels_down_;
     Figure::Shade curve_ = add_swatch({.colour = distinct_colours[0], .mark = '*'});

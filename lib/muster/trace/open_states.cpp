@@ -5,27 +5,8 @@
 #include <algorithm>
 
 namespace muster::trace {
-namespace {
 
-// For each state, on average.
-constexpr std::int64_t most_crossings = 4096;
-
-std::uint64_t weight_of(const OpenState& state) { return 1 + ByteView(state.attributes).size() / 64; }
-
-}  // namespace
-
-void StateStack::enter(OpenState state) {
-    crossings_left_ += most_crossings;
-    if (counts_) {
-        ++(*counts_)[state.name];
-    }
-    if (weight_ != nullptr) {
-        *weight_ += weight_of(state);
-    }
-    states_.push_back(std::move(state));
-}
-
-std::optional<std::size_t> StateStack::find(NameId name) {
+std::optional<std::size_t> StateStack::find_below_top(NameId name) {
     constexpr std::size_t deep = 64;
     if (counts_ && (*counts_)[name] == 0) {
         return std::nullopt;
@@ -49,18 +30,6 @@ std::optional<std::size_t> StateStack::find(NameId name) {
         }
     }
     return std::nullopt;
-}
-
-OpenState StateStack::remove(std::size_t position) {
-    OpenState state = std::move(states_[position]);
-    states_.erase(states_.begin() + static_cast<std::ptrdiff_t>(position));
-    if (counts_) {
-        --(*counts_)[state.name];
-    }
-    if (weight_ != nullptr) {
-        *weight_ -= weight_of(state);
-    }
-    return state;
 }
 
 // Most states close at once, and never have to be put on the stack.

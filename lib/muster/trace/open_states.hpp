@@ -40,15 +40,40 @@ public:
 
     [[nodiscard]] std::span<const OpenState> states() const { return states_; }
 
-    void enter(OpenState state);
+    void enter(OpenState state) {
+        crossings_left_ += most_crossings;
+        count(state, 1);
+        states_.push_back(std::move(state));
+    }
     /// Where the state lies that a leave of this name closes: the innermost of that name, if there is one.
     /// Throws if leaves keep passing over so many states that the time would grow with the square of the events.
-    [[nodiscard]] std::optional<std::size_t> find(NameId name);
-    OpenState remove(std::size_t position);
+    [[nodiscard]] std::optional<std::size_t> find(NameId name) {
+        return !states_.empty() && states_.back().name == name ? states_.size() - 1 : find_below_top(name);
+    }
+    OpenState remove(std::size_t position) {
+        OpenState state = std::move(states_[position]);
+        position + 1 == states_.size() ? states_.pop_back()
+                                       : void(states_.erase(states_.begin() + static_cast<std::ptrdiff_t>(position)));
+        count(state, -1);
+        return state;
+    }
     /// Enters and leaves as these events of `slice` do.
     void replay(const Slice& slice, std::span<const Event> events);
 
 private:
+    /// For each state, on average.
+    static constexpr std::int64_t most_crossings = 4096;
+
+    [[nodiscard]] std::optional<std::size_t> find_below_top(NameId name);
+    void count(const OpenState& state, std::int64_t change) {
+        if (counts_) [[unlikely]] {
+            (*counts_)[state.name] += change;
+        }
+        if (weight_ != nullptr) {
+            *weight_ += change * (1 + ByteView(state.attributes).size() / 64);
+        }
+    }
+
     std::vector<OpenState> states_;
     std::uint64_t* weight_ = nullptr;
     /// Only for a deep stack, so that leaves which close nothing do not each search all of it.

@@ -132,6 +132,18 @@ def test_a_run_of_empty_polls_is_one_state_unless_work_lies_between(sh):
     assert float(sh.rows("muster trace stats logs --name MPI_Test")[0]["inclusive"]) > 29 * 0.002
 
 
+@under(DEBIANS)
+def test_the_waits_of_a_recorded_program_go_back_to_its_sleep(sh, mpi):
+    sh(mpi.recording(3, mpi.compile(sh, "planted.c")))
+    found = json.loads(sh("muster trace waits logs --json"))
+    cause = found["causes"][0]
+    assert (cause["rank"], cause["site"]) == (2, line_of("planted.c", "after the sleep"))
+    # A busy machine adds waits of its own.
+    assert cause["caused_ns"] > 0.75 * 2 * 1.6e9
+    assert found["wait_ns"] == sum(rank["caused_ns"] for rank in found["ranks"])
+    assert found["ranks"][0]["late_sender_ns"] > 1.2e9 and found["ranks"][1]["collective_ns"] > 1.2e9
+
+
 @pytest.fixture(scope="module")
 def four_ranks(tmp_path_factory):
     sh = Shell(tmp_path_factory.mktemp("four"))

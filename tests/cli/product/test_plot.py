@@ -47,7 +47,7 @@ def events(sh):
 @pytest.mark.parametrize("options, rows, legend", [
     ("", ["AAAAAABCBB", "  AAA"], "A 45% compute  B 15% wait  C 5.0% poll"),
     ("--depth 0", ["AAAAAABBBB", "  AAA"], "A 45% compute  B 20% wait"),
-    ("--name poll", ["       A", ""], "A 5.0% poll"),
+    ("--name poll", ["       A"], "A 10% poll"),
     ("--since 4 --until 9", ["AAAABBCCBB", "AA"], "A 30% compute  B 20% wait  C 10% poll"),
     ("--rank 0", ["AAAAAABCBB"], "A 60% compute  B 30% wait  C 10% poll"),
 ])

@@ -28,7 +28,10 @@ FilterOptions::FilterOptions(Invocation& call) {
     call.option("--until", "TIME", "Up to, and without, this time",
                 [this](Text text) { until_ = trace::parse_moment(text, "--until"); });
     call.repeated("--rank", "RANKS", "These ranks: 0-3,8", [this](Text text) { ranks_ += text + ","; });
-    call.repeated("--name", "GLOB", "Events of such a name", names_);
+    call.repeated("--thread", "N|GLOB", "Threads of these numbers, or of such a name", threads_);
+    call.repeated("--name", "GLOB", "Events of such a name", names_.names);
+    call.repeated("--category", "GLOB", "Events whose name is of such a category", names_.categories);
+    call.repeated("--exclude", "GLOB", "Leave out events of such a name", names_.excluded);
     call.repeated("--kind", "KINDS", "Events of these kinds: send,recv",
                   [this](Text text) { kinds_ = kinds_.value_or(0) | trace::parse_kinds(text, "--kind"); });
 }
@@ -41,8 +44,9 @@ TraceInput::Passes FilterOptions::passes(bool clips) const {
 }
 
 trace::Filter FilterOptions::filter_for(const trace::Trace& trace) const {
-    trace::Filter filter{.names = trace::names_matching(trace.context(), trace.definitions(), names_),
-                         .kinds = kinds_.value_or(trace::Filter::all_kinds)};
+    trace::Filter filter{.names = names_.flags(trace.context(), trace.definitions()),
+                         .kinds = kinds_.value_or(trace::Filter::all_kinds),
+                         .threads = trace::threads_matching(trace.context(), trace.definitions().locations, threads_)};
     trace::Window& window = filter.window;
     if (!ranks_.empty()) {
         window.ranks = trace::parse_ranks(ranks_.substr(0, ranks_.size() - 1), "--rank", ranks_of(trace.definitions()));
@@ -66,6 +70,7 @@ trace::live::Choice FilterOptions::choice() const {
             .until = until_,
             .ranks = ranks_.empty() ? std::nullopt : std::optional(ranks_.substr(0, ranks_.size() - 1)),
             .names = names_,
+            .threads = threads_,
             .kinds = kinds_.value_or(trace::Filter::all_kinds)};
 }
 

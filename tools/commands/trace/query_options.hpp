@@ -29,7 +29,8 @@ private:
     std::optional<trace::Moment> since_;
     std::optional<trace::Moment> until_;
     std::string ranks_;
-    std::vector<std::string> names_;
+    std::vector<std::string> threads_;
+    trace::NameChoice names_;
     std::optional<std::uint8_t> kinds_;
 };
 

@@ -2,8 +2,10 @@
 
 #include <commands/trace/query_options.hpp>
 
-#include <muster/base/text/parse.hpp>
-#include <muster/trace/text/statistics_printer.hpp>
+#include <muster/base/fail.hpp>
+#include <muster/formats/multi_file.hpp>
+#include <muster/trace/text/comparison.hpp>
+#include <muster/trace/text/grouping.hpp>
 
 namespace muster::cli {
 namespace {
@@ -11,44 +13,67 @@ namespace {
 Exit run_trace_stats(Invocation& call) {
     using trace::Grouping;
     const TraceInput input(call);
+    std::vector<std::string> old_arguments;
+    call.later_operands("--against", "The inputs after this word are an old run, to compare with", old_arguments);
     const FilterOptions choice(call);
     const ReportOutput output(call);
-    Grouping grouping = Grouping::name;
-    call.option("--by", "name|rank|pair|site", "What a row stands for (default: name)", [&](const std::string& text) {
-        grouping = static_cast<Grouping>(parse_choice(text, "--by", {"name", "rank", "pair", "site"}));
-    });
+    Grouping grouping;
+    bool has_keys = false;
+    call.option(
+        "--by", "KEYS",
+        "What a row stands for: any of name (default), rank, thread, category and site; or pair, gpu, step or counter",
+        [&](const std::string& text) {
+            grouping.keys = Grouping::parse(text);
+            has_keys = true;
+        });
+    call.repeated("--step-name", "GLOB", "The states that are steps (default: ProfilerStep#*)", grouping.step_names);
     call.parse();
+    if (!grouping.step_names.empty() && !grouping.has(Grouping::Key::step)) {
+        has_keys ? fail(Fault::usage, "--step-name goes with --by step") : void(grouping.keys = {Grouping::Key::step});
+    }
 
     const trace::Trace trace = input.open(output.path(), TraceInput::Passes::any);
+    std::optional<trace::Trace> old;
+    if (!old_arguments.empty()) {
+        const std::vector<Input> inputs = list_inputs(call.context(), old_arguments, output.path());
+        formats::refuse_harm(inputs, output.path());
+        old = formats::open_trace(call.context(), inputs, {.from = input.options().from()});
+    }
     OutputFile file = output.open();
     const trace::Filter filter = choice.filter_for(trace);
-    const auto sites = grouping == Grouping::site ? std::optional(trace::measure_sites(trace, filter)) : std::nullopt;
-    if (sites && !output.json()) {
-        trace::print_sites(*sites, trace.definitions(), file, output.table_options());
-        file.commit();
-        return Exit::done;
-    }
-    trace::Measurement found(
-        trace, filter, output.json() || grouping == Grouping::pair ? trace::Pairs::summed : trace::Pairs::left_out);
-    if (output.json()) {
-        trace::print_statistics_json(found, sites, trace.definitions(), file);
+    std::vector<std::string> notes;
+    if (output.json() && !old) {
+        notes = trace::print_statistics_json(trace, filter, grouping, file);
     } else {
-        trace::print_statistics(found, trace.definitions(), grouping, file, output.table_options());
+        trace::Sheet sheet = trace::statistics_sheet(trace, filter, grouping);
+        if (old) {
+            sheet = trace::compared(call.context(), sheet,
+                                    trace::statistics_sheet(*old, choice.filter_for(*old), grouping));
+        }
+        if (output.json()) {
+            trace::Document document(file);
+            document.add(sheet);
+            document.finish();
+        } else {
+            trace::print_sheet(sheet, file, output.table_options());
+        }
+        notes = sheet.notes;
     }
     file.commit();
-    trace::note_oddities(call.context(), found.statistics);
+    std::ranges::for_each(notes, [&](const std::string& note) { call.context().note(note); });
     return Exit::done;
 }
 
 }  // namespace
 
 const Command trace_stats{.name = "trace stats",
-                          .summary = "Sum up time by name, rank or call site, and messages between ranks",
+                          .summary = "Sum up time, messages, GPU work, steps and counters",
                           .examples =
                               "muster trace stats run.mtr | head\n"
-                              "muster trace stats run.mtr --by rank --name 'MPI_*'\n"
+                              "muster trace stats run.mtr --by rank,name --name 'MPI_*'\n"
                               "muster trace stats run.mtr --by pair --since end-1s\n"
-                              "muster trace stats run.mtr --by site | head",
+                              "muster trace stats run.mtr --by site | head\n"
+                              "muster trace stats logs/ --against run.mtr | head",
                           .run = run_trace_stats};
 
 }  // namespace muster::cli

@@ -54,10 +54,11 @@ public:
         return std::nullopt;
     }
 
-    [[nodiscard]] bool contains(const Key& key) {
+    [[nodiscard]] std::optional<Value> find(const Key& key) {
         const std::optional<Entry> entry = first_from(key);
-        return entry && entry->key == key;
+        return entry && entry->key == key ? std::optional(entry->value) : std::nullopt;
     }
+    [[nodiscard]] bool contains(const Key& key) { return find(key).has_value(); }
 
     /// `key` must be there.
     void erase(const Key& key) {

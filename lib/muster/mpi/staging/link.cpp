@@ -144,7 +144,7 @@ void StageLink::settle() {
 
 // MPI_Finalize cannot return while a stager is stuck. Once every writer has waited here for the timeout that the user
 // gave, no work is left to lose, and nothing else can end the job.
-void StageLink::abort_if_readers_stall(const Backoff& backoff, std::optional<MPI_Request>& barrier) {
+void StageLink::abort_if_readers_stall(const Backoff& backoff, std::optional<MPI_Request>& barrier) const {
     if (!backoff.has_run_out()) {
         return;
     }

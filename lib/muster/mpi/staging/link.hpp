@@ -72,7 +72,7 @@ private:
 
     static int finalise(MPI_Comm, int key, void* link, void*);
     void settle();
-    void abort_if_readers_stall(const Backoff& backoff, std::optional<MPI_Request>& barrier);
+    void abort_if_readers_stall(const Backoff& backoff, std::optional<MPI_Request>& barrier) const;
 
     Role role_;
     MPI_Comm all_;

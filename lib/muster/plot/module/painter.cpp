@@ -22,17 +22,21 @@ constexpr double ending = 1;
 class Painter {
 public:
     Painter(cairo_t* cairo, const Canvas& canvas, const Figure& figure)
-        : cairo_(cairo), figure_(&figure), width_(canvas.size.width), frame_(figure.frame) {}
+        : cairo_(cairo),
+          figure_(&figure),
+          width_(canvas.size.width),
+          left_(Canvas::left + figure.more_indent),
+          frame_(figure.frame) {}
 
     void paint() {
         use(white);
         cairo_paint(cairo_);
-        cairo_translate(cairo_, Canvas::left, Canvas::top);
+        cairo_translate(cairo_, left_, Canvas::top);
         paint_pixels(frame_, figure_->pixels, 0);
         paint_strokes();
         cairo_select_font_face(cairo_, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
         cairo_set_font_size(cairo_, font_size + 2);
-        write(figure_->title, {0, -Canvas::top / 2.0}, starting, width_ - Canvas::left - gap);
+        write(figure_->title, {0, -Canvas::top / 2.0}, starting, width_ - left_ - gap);
         cairo_set_font_size(cairo_, font_size);
         paint_axes();
         paint_legend(figure_->bar ? paint_bar(*figure_->bar) : frame_.width + gap);
@@ -151,11 +155,11 @@ private:
         for (const Tick& tick : figure_->y.ticks) {
             const Point at{0, sharp(tick.at * frame_.height)};
             add_tick(at, {-tick_length, 0});
-            write(tick.text, {-tick_length - 3, at.y}, ending, Canvas::left - 1.6 * gap);
+            write(tick.text, {-tick_length - 3, at.y}, ending, left_ - 1.6 * gap);
         }
         cairo_save(cairo_);
         cairo_rotate(cairo_, -std::numbers::pi / 2);
-        write(figure_->y.label, {-frame_.height / 2.0, 0.7 * gap - Canvas::left}, centred, frame_.height);
+        write(figure_->y.label, {-frame_.height / 2.0, 0.7 * gap - left_}, centred, frame_.height);
         cairo_restore(cairo_);
     }
 
@@ -186,7 +190,7 @@ private:
                 cairo_rectangle(cairo_, left, top, key_size, key_size);
                 cairo_fill(cairo_);
                 const double start = left + key_size + 6;
-                write(swatch.meaning, {start, top + key_size / 2}, starting, width_ - Canvas::left - start - 4);
+                write(swatch.meaning, {start, top + key_size / 2}, starting, width_ - left_ - start - 4);
                 top += key_size + 8;
             }
         }
@@ -195,6 +199,7 @@ private:
     cairo_t* cairo_;
     const Figure* figure_;
     double width_;
+    double left_;
     Size frame_;
 };
 

@@ -8,10 +8,19 @@ namespace muster::plot {
 /// The part of a trace that a timeline shows: a lane for each location, from one time to another.
 class LaneWalk {
 public:
-    /// Throws if the filter leaves no time. With a depth, states that lie deeper count as the one around them.
+    /// Throws if the filter leaves no time. With a depth, states that lie deeper count as the one around them. A
+    /// profiler's own span is left out, unless the filter chooses names.
     LaneWalk(const trace::Trace& trace, trace::Filter filter);
 
     [[nodiscard]] const std::vector<trace::Location>& lanes() const { return lanes_; }
+    /// Some of the lanes, and at least one. Where a profiler's own span is left out, so is the time that only it
+    /// covers.
+    void keep(std::vector<trace::Location> lanes, const trace::Extent& of_states);
+    [[nodiscard]] std::size_t lane_of(trace::Location location) const;
+    [[nodiscard]] std::size_t rank_count() const;
+    /// Its rank; `with_thread`, also the number and the name of that.
+    [[nodiscard]] std::string label_of(std::size_t lane, bool with_thread) const;
+    [[nodiscard]] const trace::Trace& trace() const { return *trace_; }
     [[nodiscard]] trace::Time first() const { return first_; }
     /// In nanoseconds; at least 1.
     [[nodiscard]] double length() const { return std::max(since_first(last_), 1.0); }
@@ -43,8 +52,7 @@ public:
         };
         const auto visit = [&](const trace::Slice& slice) {
             for (const trace::Run& run : slice.runs) {
-                const auto lane =
-                    static_cast<std::size_t>(std::ranges::lower_bound(lanes_, run.location) - lanes_.begin());
+                const std::size_t lane = lane_of(run.location);
                 for (const trace::Event& event : slice.events_of(run)) {
                     if (event.kind() <= trace::Kind::leave) {
                         advance(lane, event.time);
@@ -82,6 +90,7 @@ private:
     std::size_t depth_;
     /// With a depth the names are chosen here, since the other states count towards it.
     trace::Filter chosen_;
+    bool hides_bookkeeping_ = false;
     std::vector<trace::Location> lanes_;
     trace::Time first_ = 0;
     trace::Time last_ = 0;

@@ -1,14 +1,14 @@
 #include <muster/plot/trace/timeline.hpp>
 
+#include <muster/base/text/text_width.hpp>
 #include <muster/plot/ticks.hpp>
 #include <muster/plot/trace/lane_bins.hpp>
-#include <muster/plot/trace/lane_walk.hpp>
+#include <muster/plot/trace/legend.hpp>
 #include <muster/trace/matching/message_matcher.hpp>
 
 #include <fmt/core.h>
 
 #include <bit>
-#include <numeric>
 
 namespace muster::plot {
 namespace {
@@ -19,7 +19,7 @@ using trace::Time;
 class Messages {
 public:
     struct End {
-        std::size_t lane;
+        trace::Location location;
         Time time;
     };
 
@@ -47,41 +47,6 @@ private:
     std::vector<std::array<End, 2>> pairs_;
 };
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string percentage(double share) {
-    return share < 0.001 ? "<0.1%" : fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
-}
-
-// Gives the names with the most time a swatch each, and the rest one together. Returns each name's shade.
-std::vector<Figure::Shade> add_swatches(const std::vector<trace::Name>& names, const std::vector<double>& shares,
-                                        std::vector<Swatch>& palette) {
-    std::vector<std::size_t> order(names.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::erase_if(order, [&](std::size_t name) { return shares[name] == 0; });
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t name) { return shares[name]; });
-    const std::size_t own = std::min(order.size(), distinct_colours.size());
-    std::vector<Figure::Shade> shades(names.size(), static_cast<Figure::Shade>(palette.size() + own));
-    for (std::size_t place = 0; place < own; ++place) {
-        shades[order[place]] = static_cast<Figure::Shade>(palette.size());
-        palette.push_back(
-            {.colour = distinct_colours.at(place),
-             .mark = static_cast<char>('A' + place),
-             .meaning = fmt::format("{} {}", percentage(shares[order[place]]), names[order[place]].text)});
-    }
-    const std::span others = std::span(order).subspan(own);
-    const double share = std::accumulate(others.begin(), others.end(), 0.0,
-                                         [&](double sum, std::size_t name) { return sum + shares[name]; });
-    palette.push_back(
-        {.colour = grey,
-         .mark = '.',
-         .meaning =
-             others.empty() ? "" : fmt::format("{} in {}", percentage(share), counted(others.size(), "other name"))});
-    return shades;
-}
-
 // It counts from a round time, if that keeps its numbers short.
 Axis time_axis(std::uint64_t from_start, double length, int ticks) {
     constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
@@ -105,60 +70,67 @@ Axis time_axis(std::uint64_t from_start, double length, int ticks) {
                                  1 / scale)};
 }
 
-Axis lane_axis(const std::vector<trace::Location>& lanes, const LaneBins& bins, std::size_t most) {
-    const bool has_threads = std::ranges::adjacent_find(lanes, {}, &trace::Location::rank) != lanes.end();
+Axis lane_axis(const LaneWalk& walk, std::size_t most) {
+    const std::vector<trace::Location>& lanes = walk.lanes();
+    const bool has_threads = walk.rank_count() < lanes.size() ||
+                             std::ranges::any_of(lanes, [](trace::Location lane) { return lane.thread != 0; });
     Axis axis{.label = has_threads ? "rank.thread" : "rank"};
     for (std::size_t lane = 0; lane < lanes.size(); lane += std::bit_ceil((lanes.size() + most - 1) / most)) {
-        const auto [rank, thread] = lanes[lane];
-        axis.ticks.push_back({.at = bins.middle_of(lane),
-                              .text = has_threads ? fmt::format("{}.{}", rank, thread) : std::to_string(rank)});
+        axis.ticks.push_back({.at = static_cast<double>(lane), .text = walk.label_of(lane, has_threads)});
     }
     return axis;
 }
 
-std::string title_of(const std::vector<trace::Location>& lanes, const TimelineOptions& options) {
-    const auto ranks = std::inner_product(lanes.begin() + 1, lanes.end(), lanes.begin(), std::uint64_t{1}, std::plus(),
-                                          [](auto a, auto b) { return a.rank != b.rank ? 1U : 0U; });
+// The names of threads take from the frame, up to a fifth of it.
+void make_room_for_labels(Figure& figure, const Canvas& canvas) {
+    constexpr int usual_characters = 8;
+    int longest = 0;
+    for (const Tick& tick : figure.y.ticks) {
+        longest = std::max(longest, width_of(fitted(tick.text, 32)));
+    }
+    figure.more_indent =
+        std::clamp((longest - usual_characters) * (canvas.is_text() ? 1 : 8), 0, figure.frame.width / 5);
+    figure.frame.width -= figure.more_indent;
+}
+
+std::string title_of(const LaneWalk& walk, const TimelineOptions& options) {
     const std::optional<std::size_t> depth = options.filter.depth;
     return fmt::format("{} of {}", depth ? fmt::format("States down to depth {}", *depth) : "Innermost states",
-                       counted(ranks, "rank"));
+                       counted(walk.rank_count(), "rank"));
 }
 
 }  // namespace
 
 Figure timeline(const trace::Trace& trace, const TimelineOptions& options, const Canvas& canvas) {
-    const LaneWalk walk(trace, options.filter);
-    const std::vector<trace::Location>& lanes = walk.lanes();
+    LaneWalk walk(trace, options.filter);
     const auto place_of = [&, scale = 1 / walk.length()](Time time) { return walk.since_first(time) * scale; };
-
-    std::vector<double> shares(trace.definitions().names.size());
     Messages messages(canvas.is_text() ? 0 : options.most_arrows);
-    walk.run([&, scale = 1 / walk.length() / static_cast<double>(lanes.size())](
-                 std::size_t, trace::NameId name, Time from,
-                 Time to) { shares[name] += static_cast<double>(trace::distance(from, to)) * scale; },
-             [&](std::size_t lane, const trace::Event& event, const trace::Detail& detail) {
-                 if (is_message(event.kind())) {
-                     messages.add(trace::MessageKey::of(lanes[lane].rank, event.kind(), detail), event.kind(),
-                                  {lane, event.time});
-                 }
-             });
+    Legend legend(walk, [&](trace::Location location, const trace::Event& event, const trace::Detail& detail) {
+        messages.add(trace::MessageKey::of(location.rank, event.kind(), detail), event.kind(), {location, event.time});
+    });
+    const std::size_t lanes = walk.lanes().size();
 
-    Figure figure{.title = title_of(lanes, options), .frame = canvas.frame(true), .has_categories = true};
+    Figure figure{.title = title_of(walk, options), .frame = canvas.frame(true), .has_categories = true};
     if (canvas.is_text()) {
-        figure.frame.height = static_cast<int>(std::min<std::size_t>(figure.frame.height, lanes.size()));
+        figure.frame.height = static_cast<int>(std::min<std::size_t>(figure.frame.height, lanes));
     }
-    const std::vector<Figure::Shade> shades = add_swatches(trace.definitions().names, shares, figure.palette);
-    LaneBins bins(trace.context(), figure.frame, lanes.size(), figure.palette.size());
-    const auto of_marks = static_cast<Figure::Shade>(figure.palette.size());
+    figure.y = lane_axis(walk, figure.frame.height / (canvas.is_text() ? 1 : 15));
+    make_room_for_labels(figure, canvas);
+    LaneBins bins(trace.context(), figure.frame, lanes, legend.shade_count());
+    for (Tick& tick : figure.y.ticks) {
+        tick.at = bins.middle_of(static_cast<std::size_t>(tick.at));
+    }
+    const auto of_marks = static_cast<Figure::Shade>(legend.shade_count());
     figure.pixels.assign(static_cast<std::size_t>(figure.frame.width) * figure.frame.height, Figure::blank);
     for (bool has_band = true; has_band; has_band = bins.next_band()) {
         walk.run([&](std::size_t lane, trace::NameId name, Time from,
-                     Time to) { bins.add(lane, shades[name], place_of(from), place_of(to)); },
+                     Time to) { bins.add(lane, legend.shade_of(lane, name), place_of(from), place_of(to)); },
                  [&](std::size_t lane, const trace::Event& event, const trace::Detail&) {
                      bins.mark(lane, place_of(event.time));
                  });
         bins.paint_band(figure.pixels, of_marks);
     }
+    figure.palette = legend.swatches();
     figure.palette.push_back(
         {.colour = {110, 110, 110},
          .mark = '!',
@@ -166,16 +138,16 @@ Figure timeline(const trace::Trace& trace, const TimelineOptions& options, const
 
     if (!messages.are_too_many()) {
         for (const auto& [send, receive] : messages.pairs()) {
-            figure.strokes.push_back({.kind = Stroke::Kind::arrow,
-                                      .points = {{place_of(send.time), bins.middle_of(send.lane)},
-                                                 {place_of(receive.time), bins.middle_of(receive.lane)}}});
+            figure.strokes.push_back(
+                {.kind = Stroke::Kind::arrow,
+                 .points = {{place_of(send.time), bins.middle_of(walk.lane_of(send.location))},
+                            {place_of(receive.time), bins.middle_of(walk.lane_of(receive.location))}}});
         }
     } else if (!canvas.is_text()) {
         figure.title += fmt::format("; {} not drawn", counted(messages.count(), "message"));
     }
     figure.x =
         time_axis(trace::distance(trace.summary()->total().first, walk.first()), walk.length(), canvas.ticks().width);
-    figure.y = lane_axis(lanes, bins, figure.frame.height / (canvas.is_text() ? 1 : 15));
     return figure;
 }
 

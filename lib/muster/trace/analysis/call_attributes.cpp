@@ -33,8 +33,8 @@ CallAttributes CallAttributes::of(ByteView attributes) {
             found.site = value_or_empty<std::string_view>(value);
         } else if (key == function_key) {
             found.function = value_or_empty<std::string_view>(value);
-        } else if (key == comm_key) {
-            found.comm = value_or_empty<std::string_view>(value);
+        } else if (key == comm_key || key == "communicator") {
+            (key == comm_key ? found.comm : found.communicator) = value_or_empty<std::string_view>(value);
         } else if (key == peer_key) {
             found.peer = static_cast<Rank>(count_in(value, max_rank).value_or(unknown));
         } else if (key == tag_key) {

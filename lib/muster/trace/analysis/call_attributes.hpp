@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/event.hpp>
+#include <muster/trace/trace.hpp>
 
 namespace muster::trace {
 
@@ -11,6 +11,8 @@ struct CallAttributes {
     std::string_view site;
     std::string_view function;
     std::string_view comm;
+    /// What the reader of CLOG2 gives every call outside the world.
+    std::string_view communicator;
     Rank peer = unknown;
     std::int32_t tag = unknown;
     std::int64_t bytes = unknown;
@@ -25,6 +27,12 @@ struct CallAttributes {
     /// It is a leave that stands for a lost one.
     bool is_recovered = false;
 };
+
+/// Of a message or a collective, or of a transfer that ends with this event; or `unknown`.
+[[nodiscard]] inline std::int64_t bytes_moved(const Slice& slice, const Event& event) {
+    return is_communication(event.kind()) ? slice.detail(event).bytes
+                                          : CallAttributes::of(slice.attributes(event)).bytes;
+}
 
 [[nodiscard]] std::vector<std::uint64_t> ids_in(ByteView list);
 

@@ -43,6 +43,11 @@ void check(const FollowOptions& options) {
     if (Window window; choice.since && choice.until && choice.since->anchor == choice.until->anchor) {
         set_times(window, choice, 0);
     }
+    for (const std::string& thread : choice.threads) {
+        if (thread.find_first_not_of("0123456789,- ") != std::string::npos) {
+            fail(Fault::usage, "--follow takes threads by their numbers, and not as '{}'", thread);
+        }
+    }
     if (choice.ranks) {
         std::ignore = ranks_among(*choice.ranks, {});
     }
@@ -66,7 +71,7 @@ public:
             set_times(filter_.window, options_->choice, slice.first_time());
             origin_ = options_->relative ? slice.first_time() : 0;
         }
-        update_filter();
+        update_filter(slice);
         filter_.apply(slice);
         if (slice.empty()) {
             return;
@@ -94,10 +99,15 @@ private:
         return *printer_;
     }
 
-    void update_filter() {
+    void update_filter(const Slice& slice) {
         const Choice& choice = options_->choice;
-        if (!choice.names.empty() && filter_.names.size() != glossary_->definitions.names.size()) {
-            filter_.names = names_matching(Context(), glossary_->definitions, choice.names);
+        std::vector<LocationInfo> locations;
+        for (const Run& run : slice.runs) {
+            locations.push_back({.location = run.location});
+        }
+        filter_.threads = threads_matching(Context(), locations, choice.threads);
+        if (!choice.names.is_everything() && filter_.names.size() != glossary_->definitions.names.size()) {
+            filter_.names = choice.names.flags(Context(), glossary_->definitions);
         }
         if (choice.ranks && std::exchange(rank_count_, glossary_->ranks.size()) != glossary_->ranks.size()) {
             filter_.window.ranks = ranks_among(*choice.ranks, glossary_->ranks);
@@ -151,7 +161,7 @@ void follow(const Context& context, std::vector<std::string> paths, const Follow
 
     // Only now is it known whether the filter names something that the trace lacks.
     const Glossary& glossary = job.glossary();
-    std::ignore = names_matching(context, glossary.definitions, options.choice.names);
+    std::ignore = options.choice.names.flags(context, glossary.definitions);
     if (options.choice.ranks && job.awaited().empty()) {
         std::ignore =
             parse_ranks(*options.choice.ranks, "--rank", std::vector(glossary.ranks.begin(), glossary.ranks.end()));

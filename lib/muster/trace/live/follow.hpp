@@ -15,7 +15,9 @@ struct Choice {
     std::optional<Moment> until;
     /// As for `parse_ranks`. Unset: all.
     std::optional<std::string> ranks;
-    std::vector<std::string> names;
+    NameChoice names;
+    /// As for `threads_matching`.
+    std::vector<std::string> threads;
     std::uint8_t kinds = Filter::all_kinds;
 };
 

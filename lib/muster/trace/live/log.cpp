@@ -15,7 +15,8 @@ using News = container::Follower::News;
 
 void Glossary::learn(Definitions& news, IdMap& ids) {
     for (Name& name : std::span(news.names).subspan(1)) {
-        const auto [entry, is_new] = names_.try_emplace(name.text, static_cast<NameId>(names_.size()));
+        const auto [entry, is_new] = names_.try_emplace(
+            name.category.empty() ? name.text : name.text + '\0' + name.category, static_cast<NameId>(names_.size()));
         ids.names.push_back(entry->second);
         if (is_new) {
             quota_.add(name);

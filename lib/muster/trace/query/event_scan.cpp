@@ -45,7 +45,7 @@ void EventScan::keep_depth() {
     quota_.require(open_.weight());
     Slice kept;
     for (const Run& run : slice_->runs) {
-        if (!filter_.window.ranks.contains(run.location.rank)) {
+        if (!filter_.admits(run.location)) {
             continue;
         }
         StateStack& stack = open_.of(run.location);

@@ -136,7 +136,7 @@ StreamPointer extract(const Trace& trace, const Filter& filter) {
     if (window.first > std::min(window.last, all.last)) {
         return select_events(trace, filter);
     }
-    const Filter by_name{.names = filter.names, .kinds = filter.kinds};
+    const Filter by_name{.names = filter.names, .kinds = filter.kinds, .threads = filter.threads};
     SlicePointer head;
     SlicePointer tail;
     Filter inside = filter;
@@ -151,9 +151,10 @@ StreamPointer extract(const Trace& trace, const Filter& filter) {
     return std::make_unique<Framed>(std::move(head), std::move(body), std::move(tail));
 }
 
-Definitions definitions_for(const Trace& trace, const RankSet& ranks) {
+Definitions definitions_for(const Trace& trace, const Filter& filter) {
+    const RankSet& ranks = filter.window.ranks;
     Definitions definitions = trace.definitions();
-    std::erase_if(definitions.locations, [&](const LocationInfo& info) { return !ranks.contains(info.location.rank); });
+    std::erase_if(definitions.locations, [&](const LocationInfo& info) { return !filter.admits(info.location); });
     std::erase_if(definitions.corrections, [&](const Correction& correction) {
         return correction.rank != Correction::all_ranks && !ranks.contains(correction.rank);
     });

@@ -5,7 +5,7 @@
 
 namespace muster::trace {
 
-/// Without the locations and corrections of other ranks.
-[[nodiscard]] MUSTER_INTERNAL Definitions definitions_for(const Trace& trace, const RankSet& ranks);
+/// Without the locations that the filter leaves out, and the corrections of other ranks.
+[[nodiscard]] MUSTER_INTERNAL Definitions definitions_for(const Trace& trace, const Filter& filter);
 
 }  // namespace muster::trace

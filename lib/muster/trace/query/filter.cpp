@@ -11,6 +11,49 @@
 #include <algorithm>
 
 namespace muster::trace {
+namespace {
+
+std::vector<bool> matching(const Context& context, const std::vector<Name>& names, std::string Name::* part,
+                           std::string_view what, std::span<const std::string> globs) {
+    std::vector<bool> flags(globs.empty() ? 0 : names.size());
+    for (const std::string& glob : globs) {
+        // "operator[]" and "f(int*)" are names first.
+        const bool is_name = std::ranges::find(names, glob, part) != names.end();
+        bool found = false;
+        for (std::size_t id = 0; id < names.size(); ++id) {
+            const std::string& text = names[id].*part;
+            if (is_name ? text == glob : ::fnmatch(glob.c_str(), text.c_str(), 0) == 0) {
+                flags[id] = found = true;
+            }
+        }
+        if (!found) {
+            std::vector<std::string> texts(names.size());
+            std::ranges::transform(names, texts.begin(), part);
+            context.note(fmt::format("no {} matches '{}'; {}", what, glob,
+                                     suggest(glob, texts, "'muster trace ls' lists them")));
+        }
+    }
+    return flags;
+}
+
+bool is_thread(const std::string& choice, const LocationInfo& info) {
+    if (choice.find_first_not_of("0123456789,- ") != std::string::npos) {
+        return std::ranges::any_of(
+            std::array{info.name, std::string(short_name(info.name))},
+            [&](const std::string& name) { return name == choice || ::fnmatch(choice.c_str(), name.c_str(), 0) == 0; });
+    }
+    bool is_among = false;
+    for (const std::string_view item : split(choice, ",")) {
+        const std::size_t dash = item.find('-');
+        const std::int64_t first = parse_integer(item.substr(0, dash), "--thread", 0);
+        const std::int64_t last =
+            dash == std::string_view::npos ? first : parse_integer(item.substr(dash + 1), "--thread", first);
+        is_among = is_among || (first <= info.location.thread && info.location.thread <= last);
+    }
+    return is_among;
+}
+
+}  // namespace
 
 std::span<const Event> events_within(const Slice& slice, const Run& run, const Window& window) {
     const std::span<const Event> all = slice.events_of(run);
@@ -23,7 +66,7 @@ void Filter::apply(Slice& slice) const {
     std::uint32_t events = 0;
     for (const Run run : slice.runs) {
         const std::uint32_t begin = events;
-        if (window.ranks.contains(run.location.rank)) {
+        if (admits(run.location)) {
             for (const Event event : events_within(slice, run, window)) {
                 slice.events[events] = event;
                 events += static_cast<std::uint32_t>(admits(event));
@@ -84,25 +127,57 @@ std::uint8_t parse_kinds(std::string_view text, std::string_view what) {
 
 std::vector<bool> names_matching(const Context& context, const Definitions& definitions,
                                  std::span<const std::string> globs) {
-    const std::vector<Name>& names = definitions.names;
-    std::vector<bool> flags(globs.empty() ? 0 : names.size());
-    for (const std::string& glob : globs) {
-        // "operator[]" and "f(int*)" are names first.
-        const bool is_name = std::ranges::find(names, glob, &Name::text) != names.end();
-        bool found = false;
-        for (std::size_t id = 0; id < names.size(); ++id) {
-            if (is_name ? names[id].text == glob : ::fnmatch(glob.c_str(), names[id].text.c_str(), 0) == 0) {
-                flags[id] = found = true;
+    return matching(context, definitions.names, &Name::text, "name", globs);
+}
+
+std::vector<bool> NameChoice::flags(const Context& context, const Definitions& definitions) const {
+    if (is_everything()) {
+        return {};
+    }
+    const std::vector<bool> named = names_matching(context, definitions, names);
+    const std::vector<bool> in_category = matching(context, definitions.names, &Name::category, "category", categories);
+    const std::vector<bool> left_out = names_matching(context, definitions, excluded);
+    std::vector<bool> all(definitions.names.size());
+    for (std::size_t id = 0; id < all.size(); ++id) {
+        all[id] = (named.empty() || named[id]) && (in_category.empty() || in_category[id]) &&
+                  (left_out.empty() || !left_out[id]);
+    }
+    return all;
+}
+
+std::string_view short_name(std::string_view thread) {
+    const std::size_t colon = thread.rfind(": ");
+    if (colon == std::string_view::npos) {
+        return thread;
+    }
+    const std::string_view own = thread.substr(colon + 2);
+    const std::size_t bracket = own.find(" (");
+    if (!own.starts_with("thread ")) {
+        return own;
+    }
+    return bracket != std::string_view::npos && own.ends_with(')') ? own.substr(bracket + 2, own.size() - bracket - 3)
+                                                                   : thread.substr(0, colon);
+}
+
+std::optional<std::vector<Location>> threads_matching(const Context& context, std::span<const LocationInfo> locations,
+                                                      std::span<const std::string> choices) {
+    if (choices.empty()) {
+        return std::nullopt;
+    }
+    std::vector<Location> chosen;
+    for (const std::string& choice : choices) {
+        const std::size_t before = chosen.size();
+        for (const LocationInfo& info : locations) {
+            if (is_thread(choice, info)) {
+                chosen.push_back(info.location);
             }
         }
-        if (!found) {
-            std::vector<std::string> texts(names.size());
-            std::ranges::transform(names, texts.begin(), &Name::text);
-            context.note(
-                fmt::format("no name matches '{}'; {}", glob, suggest(glob, texts, "'muster trace ls' lists them")));
+        if (chosen.size() == before) {
+            context.note(fmt::format("no thread matches '{}'; 'muster trace stats --by thread' lists them", choice));
         }
     }
-    return flags;
+    std::ranges::sort(chosen);
+    return chosen;
 }
 
 }  // namespace muster::trace

@@ -17,4 +17,22 @@ namespace muster::trace {
                                                   std::span<const Rank> ranks);
 /// From "send,recv".
 [[nodiscard]] MUSTER_INTERNAL std::uint8_t parse_kinds(std::string_view text, std::string_view what);
+
+/// Globs, as they were typed.
+struct NameChoice {
+    std::vector<std::string> names;
+    std::vector<std::string> categories;
+    std::vector<std::string> excluded;
+
+    [[nodiscard]] bool is_everything() const { return names.empty() && categories.empty() && excluded.empty(); }
+    /// For `Filter::names`. A glob that finds nothing draws a note.
+    [[nodiscard]] MUSTER_INTERNAL std::vector<bool> flags(const Context& context, const Definitions& definitions) const;
+};
+
+/// For `Filter::threads`. Each of `choices` is numbers, as in "0,2-3", or else a glob for the threads' names.
+[[nodiscard]] MUSTER_INTERNAL std::optional<std::vector<Location>> threads_matching(
+    const Context& context, std::span<const LocationInfo> locations, std::span<const std::string> choices);
+/// The part of a thread's name that tells it from the others: "stream 7" of "python (GPU 0): stream 7".
+[[nodiscard]] std::string_view short_name(std::string_view thread);
+
 }  // namespace muster::trace

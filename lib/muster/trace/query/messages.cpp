@@ -12,12 +12,16 @@ struct End {
     /// Its place in the queue, or among the ends that are sorted; 0 if it has none.
     std::uint64_t tag = 0;
     bool is_wanted = false;
+    bool is_on_chosen_thread = false;
 };
 
-MessageRow join(const MessageKey& key, Kind later_kind, const End& later, const End& earlier) {
+std::optional<MessageRow> join(const MessageKey& key, Kind later_kind, const End& later, const End& earlier) {
+    if (!later.is_on_chosen_thread && !earlier.is_on_chosen_thread) {
+        return std::nullopt;
+    }
     const End& send = later_kind == Kind::send ? later : earlier;
     const End& receive = later_kind == Kind::send ? earlier : later;
-    return {
+    return MessageRow{
         .sent = send.time, .received = receive.time, .key = key, .bytes = send.bytes < 0 ? receive.bytes : send.bytes};
 }
 
@@ -76,7 +80,10 @@ private:
             const Detail& detail = slice.detail(event);
             const MessageKey key = MessageKey::of(slice.runs[at.run].location.rank, event.kind(), detail);
             if (key.can_match() && (ranks.contains(key.sender) || ranks.contains(key.receiver))) {
-                visit(key, event, End{.time = event.time, .bytes = detail.bytes});
+                visit(key, event,
+                      End{.time = event.time,
+                          .bytes = detail.bytes,
+                          .is_on_chosen_thread = !filter_->threads || filter_->admits(slice.runs[at.run].location)});
             }
         }
     }
@@ -105,8 +112,9 @@ private:
         SpillingMatcher<End> matcher(context, std::exchange(matcher_, {}));
         RecordSorter<Numbered> rows(context);
         const auto add = [&](const MessageKey& key, const End& send, const End& receive) {
-            if (const End& later = send.tag > receive.tag ? send : receive; later.is_wanted) {
-                rows.add({later.tag, join(key, Kind::send, send, receive)});
+            const End& later = send.tag > receive.tag ? send : receive;
+            if (const std::optional<MessageRow> row = join(key, Kind::send, send, receive); row && later.is_wanted) {
+                rows.add({later.tag, *row});
             }
         };
         std::uint64_t tag = first_tag_ + queue_.size();

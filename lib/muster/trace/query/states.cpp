@@ -17,7 +17,8 @@ public:
     StateRows rows;
 
     void replay(Slice& slice) {
-        Filter{.window = {.ranks = filter_->window.ranks}, .kinds = enters_and_leaves}.apply(slice);
+        Filter{.window = {.ranks = filter_->window.ranks}, .kinds = enters_and_leaves, .threads = filter_->threads}
+            .apply(slice);
         std::vector<StateStack*> stacks;
         for (const Run& run : slice.runs) {
             stacks.push_back(&open_.of(run.location));
@@ -95,7 +96,7 @@ std::vector<StateRow> states_at(Seeker& seeker, const Filter& filter, Time time,
     for (const auto& [location, stack] : open.stacks()) {
         const auto add = [&, at = location, all = stack->states()](std::size_t depth) -> std::optional<Time>* {
             const OpenState& state = all[depth];
-            if (state.start < filter.window.first || state.start > filter.window.last ||
+            if (state.start < filter.window.first || state.start > filter.window.last || !filter.admits(at) ||
                 !filter.admits({.name = state.name, .packed = Event::pack(Kind::enter)}) ||
                 filter.depth.value_or(depth) != depth) {
                 return nullptr;

@@ -1,5 +1,6 @@
 #include <muster/trace/text/answer_printer.hpp>
 
+#include <muster/trace/definitions.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/messages.hpp>
 #include <muster/trace/query/seeker.hpp>
@@ -44,7 +45,7 @@ private:
 };
 
 bool print_states(Seeker& seeker, const Question& question, OutputFile& output, const PrintOptions& options) {
-    enum : std::uint8_t { start, end, duration, rank, thread, depth, name, attrs };
+    enum : std::uint8_t { start, end, duration, rank, thread, depth, name, attrs, category, thread_name };
     BatchedTable table(output,
                        {{"start", right},
                         Column::of_numbers("end", 1),
@@ -53,7 +54,9 @@ bool print_states(Seeker& seeker, const Question& question, OutputFile& output, 
                         {"thread", right},
                         {"depth", right},
                         Column::of_text("name"),
-                        Column::of_text("attrs", 2)},
+                        Column::of_text("attrs", 2),
+                        {.name = "category", .on_request = true, .slack = Column::Slack::text},
+                        {.name = "thread_name", .on_request = true, .slack = Column::Slack::text}},
                        options);
     const Time trace_end = extent_of(seeker.trace()).last;
     const auto print = [&](const StateRow& state) {
@@ -76,6 +79,10 @@ bool print_states(Seeker& seeker, const Question& question, OutputFile& output, 
                     return rows.number(state.depth);
                 case name:
                     return add_text(rows, seeker.trace().definitions().names[state.name].text);
+                case category:
+                    return add_text(rows, seeker.trace().definitions().names[state.name].category);
+                case thread_name:
+                    return add_text(rows, name_of_thread(seeker.trace().definitions(), state.location));
                 default:
                     return add_attributes(rows, state.attributes);
             }

@@ -3,7 +3,7 @@
 // What `stuck` prints.
 
 #include <muster/base/table/text_table.hpp>
-#include <muster/trace/analysis/diagnosis.hpp>
+#include <muster/trace/analysis/stuck/diagnosis.hpp>
 
 namespace muster::trace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/analysis/diagnosis.hpp>
+#include <muster/trace/analysis/stuck/diagnosis.hpp>
 
 namespace muster::trace {
 

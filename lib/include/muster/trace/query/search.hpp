@@ -4,6 +4,7 @@
 
 #include <muster/trace/trace.hpp>
 
+#include <algorithm>
 #include <map>
 
 namespace muster::trace {
@@ -19,13 +20,18 @@ struct MUSTER_API Filter {
     std::uint8_t kinds = all_kinds;
     /// Only the enters and leaves of states that have so many others open around them.
     std::optional<std::size_t> depth;
+    /// Only these, in ascending order.
+    std::optional<std::vector<Location>> threads;
 
+    [[nodiscard]] bool admits(Location location) const {
+        return window.ranks.contains(location.rank) && (!threads || std::ranges::binary_search(*threads, location));
+    }
     [[nodiscard]] bool admits(NameId name) const { return names.empty() || names[name]; }
     [[nodiscard]] bool admits(const Event& event) const {
         return (kinds >> static_cast<unsigned>(event.kind()) & 1U) != 0 && admits(event.name);
     }
     [[nodiscard]] bool is_everything() const {
-        return window.is_everything() && names.empty() && kinds == all_kinds && !depth;
+        return window.is_everything() && names.empty() && kinds == all_kinds && !depth && !threads;
     }
     /// Removes the other events from a grouped slice. It knows nothing of `depth`.
     void apply(Slice& slice) const;

@@ -1,6 +1,7 @@
 #include <muster/formats/array/zarr/values.hpp>
 
 #include <muster/array/element_text.hpp>
+#include <muster/base/text/base64.hpp>
 #include <muster/base/text/parse.hpp>
 #include <muster/formats/array/gridded/attributes.hpp>
 
@@ -16,41 +17,6 @@ using array::Kind;
 using array::type_of;
 
 constexpr std::string_view characters_name = "null_terminated_bytes";
-constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-std::string to_base64(ByteView bytes) {
-    std::string text;
-    for (std::size_t bit = 0; bit < 8 * bytes.size(); bit += 6) {
-        const std::size_t at = bit / 8;
-        const unsigned pair = (bytes[at] << 8U) | (at + 1 < bytes.size() ? bytes[at + 1] : 0U);
-        text += base64_digits[(pair >> (10 - bit % 8)) % 64];
-    }
-    return text.append((4 - text.size() % 4) % 4, '=');
-}
-
-std::optional<Bytes> from_base64(Json json) {
-    std::string_view text;
-    if (json.get(text) != simdjson::SUCCESS) {
-        return std::nullopt;
-    }
-    Bytes bytes;
-    unsigned bits = 0;
-    unsigned count = 0;
-    for (const char digit : text.substr(0, text.find('='))) {
-        const std::size_t value = base64_digits.find(digit);
-        if (value == std::string_view::npos) {
-            return std::nullopt;
-        }
-        bits = (bits << 6U) | static_cast<unsigned>(value);
-        count += 6;
-        if (count >= 8) {
-            count -= 8;
-            bytes.push_back(static_cast<std::uint8_t>(bits >> count));
-        }
-    }
-    return bytes;
-}
-
 ElementType part_of(const ElementType& complex) { return {.kind = Kind::real, .size = complex.size / 2}; }
 
 double real_value(const ElementType& type, ByteView element) {
@@ -105,7 +71,7 @@ void write_fill_part(JsonWriter& json, const ElementType& type, ByteView element
 
 std::optional<Bytes> read_fill_part(Json json, const ElementType& type) {
     if (type.kind == Kind::characters) {
-        return from_base64(json);
+        return json.is_string() ? from_base64(std::string_view(json)) : std::nullopt;
     }
     const std::string_view text = json.is_string() ? std::string_view(json) : "";
     std::uint64_t bits = 0;

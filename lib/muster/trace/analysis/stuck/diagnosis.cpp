@@ -1,4 +1,4 @@
-#include <muster/trace/analysis/diagnosis.hpp>
+#include <muster/trace/analysis/stuck/diagnosis.hpp>
 
 #include <muster/trace/clocks/sync/digraph.hpp>
 #include <muster/trace/time.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/trace/analysis/standing.hpp>
+#include <muster/trace/analysis/stuck/standing.hpp>
 
 namespace muster::trace {
 

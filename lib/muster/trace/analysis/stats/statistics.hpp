@@ -17,12 +17,22 @@ struct MUSTER_INTERNAL Measurement {
         Traffic traffic;
     };
 
+    /// Of a rank's thread that is longest in MPI, and of all its threads.
+    struct InMpi {
+        std::uint64_t time = 0;
+        Extent life;
+    };
+
     Measurement(const Trace& trace, const Filter& filter, Pairs pairs);
 
     /// By sender and then receiver. They can be gone through once.
     [[nodiscard]] std::optional<OfPair> next_pair();
 
     Statistics statistics;
+    /// By name: of the messages, collectives and transfers in its states. Unset if they hold none.
+    std::vector<std::optional<Total>> bytes;
+    /// Empty if the trace has no MPI calls.
+    std::map<Rank, InMpi> in_mpi;
     /// Only if some ranks were chosen: those with messages whose other end is among them, and those with others.
     std::set<Rank> with_partners;
     std::set<Rank> without_partners;

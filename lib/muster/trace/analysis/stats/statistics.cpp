@@ -1,5 +1,8 @@
-#include <muster/trace/analysis/statistics.hpp>
+#include <muster/trace/analysis/stats/statistics.hpp>
 
+#include <muster/trace/analysis/call_attributes.hpp>
+#include <muster/trace/analysis/name_kinds.hpp>
+#include <muster/trace/analysis/rank_times.hpp>
 #include <muster/trace/matching/spilling_matcher.hpp>
 #include <muster/trace/query/extract.hpp>
 #include <muster/trace/query/seeker.hpp>
@@ -15,50 +18,6 @@ std::pair<std::int64_t, std::int64_t> numbers_in(std::uint64_t key) {
     return {static_cast<std::int64_t>(key >> 32U) - 1, static_cast<std::int64_t>(key & UINT32_MAX) - 1};
 }
 
-struct Spent {
-    Total time = 0;
-
-    void include(const Spent& other) { time += other.time; }
-};
-
-// The exclusive time of each name on each rank: a full table if that is small, since it is the quickest.
-class ExclusiveTimes {
-public:
-    ExclusiveTimes(const Context& context, std::size_t ranks, std::size_t names)
-        : names_(names), claim_(context), sparse_(context) {
-        if (const std::uint64_t bytes = ranks * names * sizeof(Spent); bytes <= claim_.spare_room()) {
-            claim_.hold(bytes);
-            is_dense_ = true;
-        }
-    }
-
-    /// Null if the table is sparse.
-    [[nodiscard]] Spent* row_of(Rank rank) {
-        return is_dense_ ? dense_.try_emplace(rank, names_).first->second.data() : nullptr;
-    }
-    void add(Rank rank, NameId name, std::uint64_t time) { sparse_[joined_key(rank, name)].include({time}); }
-
-    /// By ascending rank.
-    void for_each(const std::function<void(Rank, NameId, double)>& visit) {
-        for (const auto& [rank, row] : dense_) {
-            for (NameId name = 0; name < row.size(); ++name) {
-                visit(rank, name, static_cast<double>(row[name].time));
-            }
-        }
-        while (const auto entry = sparse_.next()) {
-            const auto [rank, name] = numbers_in(entry->key);
-            visit(static_cast<Rank>(rank), static_cast<NameId>(name), static_cast<double>(entry->sum.time));
-        }
-    }
-
-private:
-    std::size_t names_;
-    Claim claim_;
-    bool is_dense_ = false;
-    std::map<Rank, std::vector<Spent>> dense_;
-    Sums<Spent> sparse_;
-};
-
 class Counter {
 public:
     Counter(const Trace& trace, const Filter& filter, Pairs pairs, Measurement& found)
@@ -67,7 +26,9 @@ public:
           found_(&found),
           quota_(quota_for_following(trace.context())),
           exclusive_(trace.context(), ranks_of(trace.definitions()).size(), trace.definitions().names.size()),
-          matcher_(trace.context()) {
+          matcher_(trace.context()),
+          is_call_(flag_mpi_calls(trace.definitions())) {
+        found.bytes.resize(trace.definitions().names.size());
         result_.names.resize(trace.definitions().names.size());
         for (const Rank rank : ranks_of(trace.definitions())) {
             if (filter.window.ranks.contains(rank)) {
@@ -85,29 +46,30 @@ public:
                 track.rank = &result_.ranks[run.location.rank];
                 track.open = &open_.of(run.location);
                 track.own = run.location.rank;
-                track.exclusive = exclusive_.row_of(track.own);
+                track.exclusive = {exclusive_, track.own};
+                track.is_chosen = filter_->admits(run.location);
+                track.first = slice.events[run.begin].time;
             }
             for (const Event& event : slice.events_of(run)) {
-                const bool counts = filter_->admits(event);
-                track.rank->events += static_cast<std::uint64_t>(counts);
-                if (event.kind() <= Kind::leave) {
-                    step(track, event);
-                } else if (counts) {
-                    ++result_.names[event.name].events;
-                }
-                if (is_message(event.kind())) {
-                    add_end(track, event, slice.detail(event), counts);
-                }
+                add(track, slice, event);
             }
+            track.last = slice.events[run.end - 1].time;
         }
     }
 
     /// `end` is where states without a leave end, if that is known.
     Statistics finish(std::optional<Time> end) {
+        const bool has_calls = std::ranges::count(is_call_, true) > 0;
         for (auto& [location, track] : tracks_) {
             while (!track.open->states().empty()) {
                 result_.unclosed += static_cast<std::uint64_t>(counts(track.open->states().back().name));
-                step(track, {end.value_or(last_time_), track.open->states().back().name, Event::pack(Kind::leave)});
+                track.last = end.value_or(last_time_);
+                step(track, {track.last, track.open->states().back().name, Event::pack(Kind::leave)});
+            }
+            if (track.is_chosen && has_calls) {
+                Measurement::InMpi& own = found_->in_mpi[location.rank];
+                own.time = std::max(own.time, track.in_mpi);
+                own.life.include({.first = track.first, .last = track.last});
             }
         }
         matcher_.finish(
@@ -124,7 +86,12 @@ private:
         Time previous = 0;
         RankStatistics* rank = nullptr;
         Rank own = unknown;
-        Spent* exclusive = nullptr;
+        RankTimes::Row exclusive;
+        bool is_chosen = false;
+        Time first = 0;
+        Time last = 0;
+        std::size_t open_calls = 0;
+        std::uint64_t in_mpi = 0;
     };
     struct End {
         Time time;
@@ -146,19 +113,44 @@ private:
                 .ranks = filter_->window.ranks};
     }
 
+    void add(Track& track, const Slice& slice, const Event& event) {
+        const bool is_counted = track.is_chosen && filter_->admits(event);
+        track.rank->events += static_cast<std::uint64_t>(is_counted);
+        if (is_message(event.kind())) {
+            add_end(track, event, slice.detail(event), is_counted);
+        }
+        if (!track.is_chosen) {
+            return;
+        }
+        if (event.kind() > Kind::leave) {
+            result_.names[event.name].events += static_cast<std::uint64_t>(is_counted);
+        }
+        if (event.kind() != Kind::enter && event.detail_number() != 0 && !track.open->states().empty()) {
+            const NameId holder = event.kind() == Kind::leave ? event.name : track.open->states().back().name;
+            if (const std::int64_t bytes = bytes_moved(slice, event); bytes >= 0) {
+                found_->bytes[holder] = found_->bytes[holder].value_or(0) + static_cast<Total>(bytes);
+            }
+        }
+        if (event.kind() <= Kind::leave) {
+            step(track, event);
+        }
+    }
+
     void step(Track& track, const Event& event) {
         const std::uint64_t passed = distance(std::exchange(track.previous, event.time), event.time);
+        track.in_mpi += track.open_calls > 0 ? passed : 0;
         if (const auto open = track.open->states(); !open.empty() && counts(open.back().name)) {
             const NameId name = open.back().name;
             result_.names[name].exclusive += passed;
             track.rank->time += passed;
-            track.exclusive != nullptr ? track.exclusive[name].include({passed})
-                                       : exclusive_.add(track.own, name, passed);
+            track.exclusive.add(name, passed);
         }
         if (event.kind() == Kind::enter) {
             track.open->enter({.start = event.time, .name = event.name});
+            track.open_calls += static_cast<std::size_t>(is_call_[event.name]);
         } else if (const std::optional<std::size_t> position = track.open->find(event.name)) {
             const std::uint64_t duration = distance(track.open->remove(*position).start, event.time);
+            track.open_calls -= static_cast<std::size_t>(is_call_[event.name]);
             if (counts(event.name)) {
                 NameStatistics& name = result_.names[event.name];
                 ++name.calls;
@@ -226,7 +218,8 @@ private:
             result_.traffic.include(own.traffic);
         }
         std::vector<double> highest(result_.names.size());
-        exclusive_.for_each([&](Rank rank, NameId id, double time) {
+        exclusive_.for_each([&](Rank rank, NameId id, Total total) {
+            const auto time = static_cast<double>(total);
             if (NameStatistics& name = result_.names[id]; time > highest[id]) {
                 highest[id] = time;
                 name.busiest = rank;
@@ -242,8 +235,9 @@ private:
     std::unordered_map<Location, Track, LocationHash> tracks_;
     OpenStates open_;
     Quota quota_;
-    ExclusiveTimes exclusive_;
+    RankTimes exclusive_;
     SpillingMatcher<End> matcher_;
+    std::vector<bool> is_call_;
     Time last_time_ = earliest_time;
 };
 

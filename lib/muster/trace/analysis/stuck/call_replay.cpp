@@ -1,4 +1,4 @@
-#include <muster/trace/analysis/call_replay.hpp>
+#include <muster/trace/analysis/stuck/call_replay.hpp>
 
 #include <muster/trace/recorded.hpp>
 

@@ -1,6 +1,6 @@
-#include <muster/trace/analysis/standing.hpp>
+#include <muster/trace/analysis/stuck/standing.hpp>
 
-#include <muster/trace/analysis/call_replay.hpp>
+#include <muster/trace/analysis/stuck/call_replay.hpp>
 #include <muster/trace/time.hpp>
 
 #include <ranges>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <muster/trace/analysis/call_attributes.hpp>
-#include <muster/trace/analysis/standing.hpp>
+#include <muster/trace/analysis/stuck/standing.hpp>
 #include <muster/trace/open_states.hpp>
 
 #include <map>

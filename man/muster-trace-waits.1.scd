@@ -1,0 +1,129 @@
+muster-trace-waits(1)
+
+# NAME
+
+muster-trace-waits - say why a job was slow: who waited, and what caused it
+
+# SYNOPSIS
+
+*muster trace waits* [_options_] _IN_... [_FILTER_] [*--by* *cause*|*rank*|*name*|*site*|*path*|*wait*]
+
+# DESCRIPTION
+
+Finds the time that ranks have lost in waiting for each other, and traces each
+wait back to the work that caused it. The findings come first:
+
+```
+41% of the run is waiting; 87% of that goes back to `remesh` on rank 12 (mesh.f90:348).
+```
+
+A table of the causes follows; on a terminal, the first ten. Where the rows are TSV,
+CSV or JSON Lines, as in a pipe, the findings are notes on standard error. *--to
+table* keeps the two together. A trace without messages or collectives says so, and
+has no rows.
+
+*--by* *cause*
+	The default. For each *rank* and what it did, by *name*, *site* and
+	*function*: the waiting that this has *caused*, and its *share* of all.
+
+*--by* *rank*|*name*|*site*
+	The time *waited* there, the waiting *caused*, and the time on the *critical*
+	path. *waited* is the sum of *late_sender*, *late_receiver* and *collective*. A
+	rank also has its time *outside_mpi*.
+
+*--by* *path*
+	The *time* on the critical path of each rank and name.
+
+*--by* *wait*
+	Each wait: its *start*, how long it has *waited*, the *late_rank*, its *kind* and
+	its call.
+
+*--json*
+	One document: the *findings*; *wait_ns*, *run_ns* and *wait_share*; the
+	*efficiency*; *clocks_repaired*; and the rows of *ranks*, *causes* and
+	*critical_path*. *--by* can add *names*, *sites* or *waits*.
+
+The filter chooses which waits are explained: by their rank and thread, by the name
+of their call, by *--kind* recv, send or collective, and by their part of a window.
+Their causes are sought in the whole trace. The critical path and the efficiencies
+are those of the window.
+
+The other options are those of *muster*(1) and *muster-traces*(7).
+
+# WAITS
+
+*Late sender*
+	A receiver waits from the start of the call that completes its receive, or of a
+	probe just before that, until the sender's call starts.
+
+*Late receiver*
+	A send that blocks, or a call that completes one, waits until the receive is
+	posted, if that happens during it.
+
+*Collective*
+	A rank waits for the last one that it needs: the root in a broadcast or scatter,
+	the lower ranks in a scan, and otherwise all that came before it left. In a
+	reduce or gather only the root waits.
+
+A call with several partners, such as MPI_Waitall, waits once, for the last. Tests
+and probes that find nothing count as one call if no state and at most 1 ms lie
+between them. MPI_Init and MPI_Finalize are left out: the _run_ lies between them.
+
+Outside MPI's calls, the innermost state that holds a message stands for the call.
+The MPE formats have collectives only as states, and recorded logs have calls such
+as MPI_Comm_dup and collective MPI-IO so. Those are put together by their count on
+each rank. Receives whose sends are not in the trace are counted in a note.
+
+In PyTorch profiles, NCCL and RCCL kernels are the collectives. They go together by
+process group, operation and *Seq*; without that number, if they overlap and end
+within 1 ms of each other. What a rank does is then the kernel or copy on its GPU,
+or while that is idle, the program's innermost annotation.
+
+# CAUSES
+
+Two ranks were last together when one last waited for the other, or when both were
+in a collective that needs all. Since then, the late rank has spent more time than
+the waiting one on some things. The wait is shared among those by their excess. One
+of them may be waiting itself: that share is passed on to the late rank's own waits,
+until it reaches work. So the caused times sum to the waited times.
+
+Work in no state goes by the call that ends it, as "work before MPI_Send" with that
+call's site. A rank that began later than the other has the cause "start-up".
+
+The _critical path_ runs back from the rank that ends last, and at each wait goes
+over to the late rank. Only what lies on it can make the run shorter.
+
+With _U_ the time that a rank's first communicating thread spends outside MPI, *load
+balance* is the mean _U_ over the highest, *communication* is the highest over the
+time of the run, and *parallel* efficiency is their product. GPU profiles have none;
+see *muster trace stats --by gpu*.
+
+# CLOCKS
+
+If a message is received before it is sent, or a collective ends before a rank that
+it needs has begun, the clocks are first repaired as *muster-trace-sync*(1) does. A
+note says by how much, and how far a wait may still be off. If no repair will do,
+there is no answer.
+
+# EXIT STATUS
+
+0 when done, also if nobody waits; 2 on an error.
+
+# EXAMPLES
+
+```
+muster trace waits run.mtr
+muster trace waits run.mtr --by rank
+muster trace waits run.mtr --json | jq .causes
+```
+
+# LIMITS
+
+It keeps 12 bytes for each enter and leave, and 80 for each wait. What outgrows
+*--memory* goes to *--tmpdir*, except for a hundredth of it. At 1G there may be
+524,288 threads, and 2.7 million requests that are open at one time.
+
+# SEE ALSO
+
+*muster*(1), *muster-trace-report*(1), *muster-trace-stats*(1),
+*muster-trace-stuck*(1), *muster-trace-record*(1)
