@@ -107,3 +107,14 @@ def test_a_trace_without_messages_says_so(sh, browser):
     assert browser.value("[...document.querySelectorAll('table')].map((table) => table.id)") == ["names", "ranks"]
     assert "sent" not in browser.text("#ranks")
     assert ".html" in sh.fails("muster trace report t.csv -o run.pdf")
+
+
+def test_cells_with_many_names_are_not_drawn_as_idle(sh, browser):
+    """Half of the time is in ten names."""
+    (sh.folder / "t.csv").write_text("time,rank,kind,name\n" + "".join(
+        f"{2 * step},0,enter,n{step % 10}\n{2 * step + 1},0,leave,n{step % 10}\n" for step in range(130_000)))
+    show(sh, browser, "t.csv")
+    values = browser.value("(() => { const canvas = document.getElementById('timeline'); return "
+                           "[...canvas.getContext('2d').getImageData(canvas.width / 2, 10, 1, 56).data]; })()")
+    painted = [at for at in range(0, len(values), 4) if values[at + 3] and values[at:at + 3] != [255] * 3]
+    assert 0.35 < len(painted) / 56 < 0.6

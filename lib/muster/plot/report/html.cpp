@@ -38,15 +38,15 @@ std::string html_text(std::string_view text) {
     return html;
 }
 
-std::string html_table(std::string_view heading, const trace::Sheet& sheet, std::size_t most_rows,
+std::string html_table(std::string_view heading, const trace::Sheet& sheet, std::size_t row_limit,
                        std::string_view command) {
     std::vector<std::vector<std::string>> rows(1);
     std::ranges::transform(sheet.columns, std::back_inserter(rows[0]), &Column::name);
     std::vector<bool> is_filled(sheet.columns.size());
     std::uint64_t count = 0;
     sheet.for_each_row([&](const std::vector<trace::Cell>& cells) {
-        rows.resize(std::min<std::uint64_t>(++count, most_rows) + 1);
-        for (std::size_t at = 0; count <= most_rows && at < cells.size(); ++at) {
+        rows.resize(std::min<std::uint64_t>(++count, row_limit) + 1);
+        for (std::size_t at = 0; count <= row_limit && at < cells.size(); ++at) {
             rows.back().push_back(shown_text(sheet.columns[at], cells[at]));
             is_filled[at] = is_filled[at] || says_something(sheet.columns[at], rows.back().back());
         }
@@ -67,8 +67,8 @@ std::string html_table(std::string_view heading, const trace::Sheet& sheet, std:
     }
     return html +
            fmt::format("</table></div>\n<p class=aside>{}<code>{}</code> prints {}.</p>\n",
-                       count > most_rows ? fmt::format("These are the first {} of {} rows. ", most_rows, count) : "",
-                       command, count > most_rows ? "them all" : "the exact figures");
+                       count > row_limit ? fmt::format("These are the first {} of {} rows. ", row_limit, count) : "",
+                       command, count > row_limit ? "them all" : "the exact figures");
 }
 
 }  // namespace muster::plot

@@ -192,7 +192,11 @@ class Timeline {
                 const [shades, shares] = [this.arrays[cell], this.arrays[cell + 1]];
                 // What is blank lies on top.
                 const height = shades >> 4 === 0 && rowHeight >= 4 ? 1 - level : level;
-                const isSecond = height * ((shares >> 4) + (shares & 15)) > shares >> 4;
+                // The names that a cell has no room for go to the one that it has, and never to the blank.
+                const rest = Math.max(15 - (shares >> 4) - (shares & 15), 0);
+                const first = (shares >> 4) + ((shades & 15) === 0 ? rest : 0);
+                const second = (shares & 15) + (shades >> 4 === 0 ? rest : 0);
+                const isSecond = height * (first + second) > first;
                 pixels[y * this.width + x] = colours[isSecond ? shades & 15 : shades >> 4];
             }
         }

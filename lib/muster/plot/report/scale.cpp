@@ -38,7 +38,7 @@ void Scale::paint(std::size_t cell, Times& times, float whole) {
         // So that no state is too short to be seen.
         const unsigned least = *longest > 0 && longest != times.data() ? 1 : 0;
         shades = shades << 4U | static_cast<unsigned>(longest - times.data());
-        shares = shares << 4U | std::clamp(static_cast<unsigned>(15 * *longest / whole + 0.5F), least, 15U);
+        shares = shares << 4U | std::clamp(static_cast<unsigned>(std::lrint(15 * *longest / whole)), least, 15U);
         *longest = 0;
     }
     cells_[2 * cell] = static_cast<std::uint8_t>(shades);
