@@ -31,7 +31,7 @@ pair rightly, and those that it cuts stay as lone ends. Ranks keep their numbers
 	Leave out the states below this level of nesting. The outermost level is 0.
 
 Those two make a trace that a viewer can take. They keep all other events, and read
-the chosen ranks whole.
+the chosen ranks whole. Those may have one thread for each kilobyte of *--memory*.
 
 The other options are those of *muster*(1) and *muster-traces*(7).
 

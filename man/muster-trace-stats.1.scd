@@ -42,7 +42,8 @@ time from those around them. If the trace has nothing for a table, a note says s
 *--by* *rank*,*name*
 	A list of any of *rank*, *thread*, *name*, *category* and *site* gives *calls*,
 	*inclusive*, *exclusive* and *bytes* for each combination. Threads come with
-	their *thread_name*.
+	their *thread_name*. A name in two categories has two rows; *--columns* can add
+	*category*.
 
 *--by* *gpu*
 	For each rank, of its kernels, copies and memsets on all streams: the *span* from

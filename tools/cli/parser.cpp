@@ -20,8 +20,11 @@ std::array<std::vector<std::string>, 2> operands_among(std::vector<std::string> 
     for (std::string& word : words) {
         if (has_options && word == "--") {
             has_options = false;
-        } else if (has_options && !divider.empty() && word == divider && side == 0) {
+        } else if (has_options && !divider.empty() && word.substr(0, word.find('=')) == divider && side == 0) {
             side = 1;
+            if (word.size() > divider.size() + 1) {
+                sides[1].push_back(word.substr(divider.size() + 1));
+            }
         } else if (has_options && word.size() > 1 && word[0] == '-') {
             std::vector<std::string> names;
             for (const CLI::Option* option : app.get_options()) {

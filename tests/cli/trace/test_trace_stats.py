@@ -93,6 +93,26 @@ def test_two_runs_side_by_side(sh, run):
     assert "no input follows --against" in sh.fails("muster trace stats new --against")
 
 
+@pytest.mark.parametrize("keys", ["rank,name", "site"])
+def test_a_name_in_two_categories_is_compared_in_each(sh, run, keys):
+    write_run(sh, "old", [0, 0, 0])
+    found = rows(sh, f"stats new --by {keys} --rank 1 --name 'ProfilerStep#1' --columns category,inclusive,"
+                 "old_inclusive --against=old", "category", "inclusive", "old_inclusive")
+    assert sorted(found) == [("gpu_user_annotation", 870, 870), ("user_annotation", 140, 100)]
+
+
+def test_steps_of_one_text_are_all_compared(sh, run):
+    found = rows(sh, "stats new --by step --name 'ProfilerStep#1' --against new", "median", "old_median")
+    assert sorted(found) == [(110, 110), (870, 870)]
+
+
+def test_thinning_refuses_more_threads_than_the_budget_holds(sh):
+    (sh.folder / "t.csv").write_text("time,rank,kind,name\n" + "".join(f"0,{n},enter,a\n" for n in range(140_000)))
+    sh("muster trace merge t.csv -o t.mtr")
+    assert "threads" in sh.fails("muster trace extract t.mtr --depth 0 --memory 64M -o all.mtr")
+    assert len(sh.rows("muster trace extract t.mtr --depth 0 --memory 64M --rank 0-9 --to tsv")) == 10
+
+
 def test_a_profilers_own_span_comes_last_and_is_not_drawn(sh, run):
     assert rows(sh, "stats new", "name")[-1] == ("PyTorch Profiler (0)",)
     picture = sh("muster trace plot new --rank 0 --size 120x30")

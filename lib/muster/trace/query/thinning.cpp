@@ -96,6 +96,10 @@ private:
 Trace thinned(const Trace& trace, const RankSet& ranks, const Thinning& thinning) {
     const Context& context = trace.context();
     const Filter filter{.window = {.ranks = ranks}};
+    // Each has a stack in either pass, and its share of the sorter.
+    Quota threads(context, "threads", 1024);
+    threads.require(std::ranges::count_if(
+        trace.definitions().locations, [&](const LocationInfo& info) { return ranks.contains(info.location.rank); }));
     RecordSorter<KeptEnter> kept(context);
     find_kept(trace, filter, thinning, kept);
 

@@ -45,9 +45,13 @@ public:
                 key.append(text_of(cells[column])).push_back('\0');
             }
         }
-        const auto [place, is_new] = places_.try_emplace(key, rows_.size());
-        rows_.resize(rows_.size() + (is_new ? 1 : 0));
-        rows_[place->second].at(side) = std::move(cells);
+        Places& places = places_[key];
+        const std::size_t number = places.filled.at(side)++;
+        if (number == places.rows.size()) {
+            places.rows.push_back(rows_.size());
+            rows_.emplace_back();
+        }
+        rows_[places.rows[number]].at(side) = std::move(cells);
         quota_.require(rows_.size());
     }
 
@@ -74,6 +78,12 @@ public:
     }
 
 private:
+    // Counters or steps of one text may still be several rows. Those go together in their order.
+    struct Places {
+        std::vector<std::size_t> rows;
+        std::array<std::size_t, 2> filled{};
+    };
+
     static Cell cell_of(const std::vector<Cell>& row, std::size_t column) { return row.empty() ? Cell() : row[column]; }
 
     static Cell like(const Cell& model, long double number) {
@@ -101,7 +111,7 @@ private:
     std::size_t measure_;
     std::size_t category_;
     std::set<std::string> texts_;
-    std::map<std::string, std::size_t> places_;
+    std::map<std::string, Places> places_;
     std::vector<RowPair> rows_;
 };
 

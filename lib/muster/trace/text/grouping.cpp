@@ -61,7 +61,13 @@ Sheet breakdown_sheet(const Trace& trace, const Filter& filter, const Grouping& 
     if (grouping.has(Key::thread)) {
         sheet.columns.push_back(Column::of_text("thread_name"));
     }
-    sheet.for_each_row = [found, grouping, &definitions = trace.definitions()](const VisitRow& visit) {
+    // It tells two names of one text apart.
+    const bool adds_category = grouping.has(Key::name) && !grouping.has(Key::category);
+    if (adds_category) {
+        sheet.columns.push_back(Column::of_text("category"));
+        sheet.columns.back().on_request = true;
+    }
+    sheet.for_each_row = [found, grouping, adds_category, &definitions = trace.definitions()](const VisitRow& visit) {
         for (std::vector<Cell> cells; const Breakdown::Row* const row = found->rows.next(); cells.clear()) {
             const Activity& activity = found->activities[row->activity];
             const Name& name = definitions.names[activity.name];
@@ -77,6 +83,7 @@ Sheet breakdown_sheet(const Trace& trace, const Filter& filter, const Grouping& 
                                        only_if(sums.transfers > 0, sums.bytes)});
             cells.insert(cells.end(), grouping.has(Key::thread) ? 1 : 0,
                          text_cell(name_of_thread(definitions, row->location)));
+            cells.insert(cells.end(), adds_category ? 1 : 0, text_cell(name.category));
             visit(cells);
         }
     };
