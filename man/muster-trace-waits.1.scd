@@ -46,15 +46,15 @@ has no rows.
 The filter chooses which waits are explained: by their rank and thread, by the name
 of their call, by *--kind* recv, send or collective, and by their part of a window.
 Their causes are sought in the whole trace. The critical path and the efficiencies
-are those of the window.
+are those of all ranks between *--since* and *--until*.
 
 The other options are those of *muster*(1) and *muster-traces*(7).
 
 # WAITS
 
 *Late sender*
-	A receiver waits from the start of the call that completes its receive, or of a
-	probe just before that, until the sender's call starts.
+	A receiver waits from the start of the call that completes its receive, or of the
+	last probe before it was posted, until the sender's call starts.
 
 *Late receiver*
 	A send that blocks, or a call that completes one, waits until the receive is
@@ -65,14 +65,21 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 	the lower ranks in a scan, and otherwise all that came before it left. In a
 	reduce or gather only the root waits.
 
+A library may hold a call for longer than these rules do: a long send until the
+receiver is back in MPI, or a broadcast, scatter, reduce or gather until other ranks
+come. A blocking call that stays for such a partner has waited, if the stay is over
+0.1 ms and over twice as long as that partner's call.
+
 A call with several partners, such as MPI_Waitall, waits once, for the last. Tests
 and probes that find nothing count as one call if no state and at most 1 ms lie
-between them. MPI_Init and MPI_Finalize are left out: the _run_ lies between them.
+between them; in a recorded log, sleep between them does not count towards that.
+MPI_Init and MPI_Finalize are left out: the _run_ lies between them.
 
 Outside MPI's calls, the innermost state that holds a message stands for the call.
 The MPE formats have collectives only as states, and recorded logs have calls such
-as MPI_Comm_dup and collective MPI-IO so. Those are put together by their count on
-each rank. Receives whose sends are not in the trace are counted in a note.
+as MPI_Comm_dup, MPI_Win_fence and collective MPI-IO so. Those are put together by
+their count on each rank. Other one-sided calls show no waits. Receives that lie
+in no state, or whose sends are not in the trace, are counted in a note.
 
 In PyTorch profiles, NCCL and RCCL kernels are the collectives. They go together by
 process group, operation and *Seq*; without that number, if they overlap and end
@@ -98,6 +105,11 @@ balance* is the mean _U_ over the highest, *communication* is the highest over t
 time of the run, and *parallel* efficiency is their product. GPU profiles have none;
 see *muster trace stats --by gpu*.
 
+A trace does not show how threads wait for each other. But if a thread lives wholly
+within one stretch of that first thread's work, and that ends soon after (within 5%
+of the thread's life), the first is taken to have joined it. The joined thread then
+stands for the first on the critical path and in _U_.
+
 # CLOCKS
 
 If a message is received before it is sent, or a collective ends before a rank that
@@ -122,6 +134,9 @@ muster trace waits run.mtr --json | jq .causes
 It keeps 12 bytes for each enter and leave, and 80 for each wait. What outgrows
 *--memory* goes to *--tmpdir*, except for a hundredth of it. At 1G there may be
 524,288 threads, and 2.7 million requests that are open at one time.
+
+Each wait is shared among all the names that its partner has used since the two were
+together. So thousands of different names between meetings make it slow.
 
 # SEE ALSO
 

@@ -149,7 +149,8 @@ def test_the_filter_chooses_the_waits_and_not_their_causes(sh):
     since, until = start + (end - start) // 4, end - (end - start) // 4
     found = waits(sh, job, f"--rank 7 --since {since}ns --until {until}ns")
     assert found["wait_ns"] == until - since and found["causes"][0]["name"] == "remesh"
-    assert waits(sh, job, "--kind send")["findings"][0] == "No rank waits for another."
+    assert waits(sh, job, "--kind send")["findings"][0] == "The filter leaves no waits."
+    assert waits(sh, job, "--rank 7")["efficiency"] == waits(sh, job)["efficiency"]
 
 
 def test_the_tables(sh):
@@ -203,10 +204,92 @@ RECEIPT = (9002, "recv", 0)
     ([(0, 1, "MPI_Test"), (1, 9001, "overlap"), (9001, 9003, "MPI_Test", RECEIPT)], 0),
     ([(0, 1, "MPI_Test"), (9001, 9003, "MPI_Test", RECEIPT)], 0),
     ([(0, 9001, "MPI_Mprobe"), (12000, 12003, "MPI_Mrecv", (12002, "recv", 0))], 9000),
+    ([(0, 9001, "MPI_Probe"), (9001, 9002, "MPI_Get_count"), (9002, 9003, "MPI_Recv", RECEIPT)], 9000),
     ([(0, 9003, "blocked in a receive", RECEIPT)], 9000),
     ([(0, 1, "work"), (0, 0, "", RECEIPT)], 0)])
 def test_ways_to_wait(sh, receiver, waited):
     assert answer(sh, SLOW_SENDER, receiver) == ([0, waited], [(0, "slow", waited)] if waited else [])
+
+
+def scripted(sh, *ranks):
+    """Each rank is a list of (start, end, name, more), in microseconds. `more` may have a thread, attrs, an event."""
+    rows = []
+    for rank, states in enumerate(ranks):
+        for start, end, name, more in states:
+            place = dict(rank=rank, thread=more.get("thread", 0))
+            rows.append(dict(place, time=start, kind="enter", name=name, attrs=more.get("attrs", {})))
+            if event := more.get("event"):
+                own = dict(name=name, begin=seconds(1000 * start)) if event["kind"] == "collective" else {}
+                rows.append(dict(place, time=start if event["kind"] == "send" else end, comm="world", **own, **event))
+            rows.append(dict(place, time=end, kind="leave", name=name))
+    (sh.folder / "t.jsonl").write_text("".join(
+        json.dumps({**row, "time": seconds(1000 * row["time"])}) + "\n"
+        for row in sorted(rows, key=lambda row: row["time"])))
+    found = json.loads(sh("muster trace waits t.jsonl --json"))
+    assert found["wait_ns"] == sum(cause["caused_ns"] for cause in found["causes"])
+    return [rank["waited_ns"] // 1000 for rank in found["ranks"]], found
+
+
+def message(kind, peer, thread=0, **attrs):
+    return dict(thread=thread, event=dict(kind=kind, peer=peer, attrs=attrs))
+
+
+def test_probes_wait_for_receives_that_do_not_block(sh):
+    def sender(time):
+        return [(0, time, "slow", {}), (time, time + 1, "MPI_Send", message("send", 0))]
+    receiver = [(0, 502, "MPI_Probe", {}), (502, 503, "MPI_Irecv", dict(attrs=dict(request=1))),
+                (503, 902, "MPI_Probe", {}), (902, 903, "MPI_Irecv", dict(attrs=dict(request=2))),
+                (903, 904, "MPI_Wait", message("recv", 1, request=1)),
+                (904, 905, "MPI_Wait", message("recv", 2, request=2))]
+    assert scripted(sh, receiver, sender(500), sender(900))[0] == [500 + 397, 0, 0]
+
+
+@pytest.mark.parametrize("end, waited", [(9100, 9000), (16000, 0)])
+def test_a_long_send_waits_until_its_receiver_is_back_in_mpi(sh, end, waited):
+    receiver = [(0, 1, "MPI_Irecv", dict(attrs=dict(request=1))), (1, 9000, "slow", {}),
+                (9000, end, "MPI_Wait", message("recv", 0, request=1))]
+    assert scripted(sh, [(0, end, "MPI_Send", message("send", 1))], receiver)[0] == [waited, 0]
+
+
+@pytest.mark.parametrize("name, root", [("MPI_Bcast", 0), ("MPI_Reduce", 2)])
+@pytest.mark.parametrize("late_end, waited", [(9100, 9000), (18000, 0)])
+def test_a_rooted_collective_may_hold_ranks_that_need_nobody(sh, name, root, late_end, waited):
+    """If the late rank takes as long, the time went into moving data."""
+    call = dict(event=dict(kind="collective", peer=root))
+    early = [(0, 9050, name, call)]
+    times, found = scripted(sh, early, early, [(0, 9000, "slow", {}), (9000, late_end, name, call)])
+    assert times == [waited, waited, 0]
+    assert [(cause["rank"], cause["name"]) for cause in found["causes"]] == ([(2, "slow")] if waited else [])
+
+
+def test_a_job_whose_only_collectives_are_fences(sh):
+    fence = dict(attrs=dict(comm="world"))
+    assert scripted(sh, [(0, 901, "MPI_Win_fence", fence)],
+                    [(0, 900, "slow", {}), (900, 901, "MPI_Win_fence", fence)])[0] == [900, 0]
+
+
+@pytest.mark.parametrize("end, longest, outside", [(1010, (1, "slow"), 20), (2000, (0, "main"), 1999)])
+def test_the_critical_path_goes_through_a_thread_that_is_joined(sh, end, longest, outside):
+    def main(end):
+        return [(0, 1, "MPI_Barrier", {}), (1, end, "main", {})]
+    _, found = scripted(
+        sh, main(end) + [(11, 1000, "MPI_Recv", message("recv", 1, thread=1))],
+        main(1005) + [(5, 990, "slow", dict(thread=1)), (990, 991, "MPI_Send", message("send", 0, thread=1))])
+    path = found["critical_path"]
+    assert (path[0]["rank"], path[0]["name"]) == longest
+    assert sum(part["time_ns"] for part in path) == found["run_ns"] == 1000 * end
+    assert found["ranks"][0]["outside_mpi_ns"] == 1000 * outside
+
+
+def test_a_site_that_names_its_function_is_not_told_twice(sh):
+    send = dict(message("send", 1), attrs=dict(site="solve()+0x2a", function="solve()"))
+    _, found = scripted(sh, [(0, 1, "MPI_Wtime", {}), (900, 901, "MPI_Send", send)],
+                        [(0, 902, "MPI_Recv", message("recv", 0))])
+    assert found["findings"][0].endswith("work before MPI_Send on rank 0 (solve()+0x2a).")
+
+
+def test_receives_in_no_state_are_counted(sh):
+    assert "receives in no state, whose waits are not known: 1" in table(sh, SLOW_SENDER, [(0, 0, "", RECEIPT)]).stderr
 
 
 def test_a_chain_of_calls_that_take_no_time(sh):

@@ -14,7 +14,7 @@ public:
     std::vector<std::string> sentences() {
         const waits::TimeSums& total = analysis_->total;
         if (total.waited() == 0) {
-            all_.emplace_back("No rank waits for another.");
+            all_.emplace_back(analysis_->is_filtered ? "The filter leaves no waits." : "No rank waits for another.");
         } else {
             add_causes(total.waited());
             add_waiting_call(total);
@@ -40,9 +40,12 @@ private:
         const Activity& activity = (*analysis_->activities)[id];
         const bool is_state = activity.form == Activity::Form::state;
         const std::string label = brief(activity.label(analysis_->trace.definitions()));
-        const std::string place = activity.site.empty()                   ? activity.function
-                                  : is_state || activity.function.empty() ? activity.site
-                                                                          : activity.site + ", in " + activity.function;
+        // Without debugging information, a site is a function and an offset.
+        const bool site_tells_all =
+            is_state || activity.site.starts_with(activity.function + "+") || activity.function.empty();
+        const std::string place = activity.site.empty() ? activity.function
+                                  : site_tells_all      ? activity.site
+                                                        : activity.site + ", in " + activity.function;
         return (is_state ? "`" + label + "`" : label) + where + (place.empty() ? "" : " (" + brief(place) + ")");
     }
     [[nodiscard]] std::string name_of(const waits::Share& share) const {

@@ -25,7 +25,7 @@ Reading read_history(const Trace& trace, bool may_be_repaired) {
     {
         Messages messages(trace.context(), dependencies);
         Collectives collectives(trace);
-        if (has_communication(trace)) {
+        if (has_communication(trace) || has_mpi_calls(trace)) {
             scan_calls(trace, *reading.history, messages, collectives, may_be_repaired);
         }
         if (const GpuNames names(trace.definitions()); names.has(GpuWork::communication)) {
@@ -36,6 +36,7 @@ Reading read_history(const Trace& trace, bool may_be_repaired) {
         reading.has_partners = messages.matched + collectives.found > 0;
         for (const auto& [count, what] :
              {std::pair(messages.lone_receives, "receives without a send, whose waits are not known"),
+              {messages.bare_receives, "receives in no state, whose waits are not known"},
               {collectives.lone_kernels, "NCCL kernels that go with none of another rank, whose waits are not known"},
               {collectives.doubtful, "collectives that are left out, since their calls do not overlap in time"}}) {
             reading.notes.insert(reading.notes.end(), count > 0 ? 1 : 0, fmt::format("{}: {}", what, count));
@@ -79,12 +80,14 @@ public:
           options_(&options),
           result_(&result),
           profiles_(history),
+          joins_(history),
           from_(std::max(filter.window.first, history.run().first)),
           to_(std::max(from_, filter.window.last < history.run().last ? filter.window.last + 1 : history.run().last)) {
         if (distance(history.run().first, history.run().last) > longest_sum) {
             fail(Fault::limit, "the trace lasts for over 73 years, so some of its times must be wrong");
         }
         result.run_time = distance(from_, to_);
+        result.is_filtered = !filter.is_everything();
         result.by_activity.resize(history.activities.size());
     }
 
@@ -94,16 +97,16 @@ public:
                 add_line(id);
             }
         }
-        find_efficiency();
         add_shares(&TimeSums::caused, result_->causes, [this](RankTimes& times) {
             trace_back(
                 *history_, profiles_, [this](const Line& line, const Wait& wait) { return counted(line, wait); },
                 times);
         });
         add_shares(&TimeSums::critical, result_->critical_path, [this](RankTimes& times) {
-            follow_critical_path(*history_, profiles_,
+            follow_critical_path(*history_, profiles_, joins_,
                                  [&](LineId id, Time from, Time to) { add_to_path(id, from, to, times); });
         });
+        find_efficiency();
     }
 
 private:
@@ -139,27 +142,42 @@ private:
         if (result_->total.waited() > longest_sum) {
             fail(Fault::limit, "the waits come to over 73 years, so some of the trace's times must be wrong");
         }
-        const auto [first, is_new] = first_threads_.try_emplace(line.location.rank, UINT32_MAX);
-        if (!line.is_gpu && line.location.thread < first->second) {
-            first->second = line.location.thread;
-            std::uint64_t outside = 0;
-            profiles_.for_each_stretch(
-                id, std::max(from_, line.begin), std::min(to_, line.end),
-                [&](const Stretch& stretch, std::int64_t time) {
-                    outside += stretch.communicates != 0 || stretch.activity == Activities::start_up ? 0 : time;
-                });
-            own.outside_mpi = outside;
-        }
     }
 
+    std::uint64_t time_in_mpi(LineId id) {
+        const Line& line = history_->lines[id];
+        std::uint64_t sum = 0;
+        profiles_.for_each_stretch(
+            id, std::max(from_, line.begin), std::min(to_, line.end), [&](const Stretch& stretch, std::int64_t time) {
+                sum += stretch.communicates != 0 || stretch.activity == Activities::start_up ? time : 0;
+            });
+        return sum;
+    }
+
+    // While a rank's first thread waits for another, that stands for it.
+    std::uint64_t time_outside_mpi(LineId first) {
+        const std::deque<Line>& lines = history_->lines;
+        std::uint64_t inside = time_in_mpi(first);
+        for (std::optional<LineId> joined = joins_.last_joined(first, latest_time); joined;
+             joined = joins_.last_joined(first, lines[*joined].begin)) {
+            inside += time_in_mpi(*joined);
+        }
+        const std::uint64_t life = in_window(lines[first].begin, lines[first].end);
+        return life - std::min(inside, life);
+    }
+
+    // Of all ranks, since the balance of a few says nothing about the run.
     void find_efficiency() {
         double sum = 0;
         double most = 0;
-        double count = 0;
-        for (const auto& [rank, own] : result_->ranks) {
-            sum += static_cast<double>(own.outside_mpi.value_or(0));
-            most = std::max(most, static_cast<double>(own.outside_mpi.value_or(0)));
-            count += own.outside_mpi ? 1 : 0;
+        const auto count = static_cast<double>(joins_.first_threads().size());
+        for (const auto& [rank, first] : joins_.first_threads()) {
+            const std::uint64_t outside = time_outside_mpi(first);
+            sum += static_cast<double>(outside);
+            most = std::max(most, static_cast<double>(outside));
+            if (const auto own = result_->ranks.find(rank); own != result_->ranks.end()) {
+                own->second.outside_mpi = outside;
+            }
         }
         if (most > 0) {
             result_->efficiency = {.load_balance = sum / count / most,
@@ -199,10 +217,10 @@ private:
     const Options* options_;
     Analysis* result_;
     Profiles profiles_;
+    Joins joins_;
     /// The part of the run that the filter's window holds.
     Time from_;
     Time to_;
-    std::map<Rank, std::uint32_t> first_threads_;
 };
 
 std::string lack_in(const Trace& trace) {

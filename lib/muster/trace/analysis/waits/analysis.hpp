@@ -92,6 +92,8 @@ struct MUSTER_INTERNAL Analysis {
     /// Empty if there is an answer; otherwise why there is none.
     std::string lack;
 
+    /// There may be other waits than those that are summed here.
+    bool is_filtered = false;
     std::optional<Activities> activities;
     TimeSums total;
     /// The time of the run, and the sum of the times of its threads that communicate.

@@ -2,6 +2,7 @@
 
 #include <muster/base/bytes.hpp>
 
+#include <cmath>
 #include <queue>
 
 namespace muster::trace::waits {
@@ -72,7 +73,8 @@ struct Debt {
 };
 
 std::uint64_t part_of(std::uint64_t whole, double wanted) {
-    return wanted >= static_cast<double>(whole) ? whole : static_cast<std::uint64_t>(std::max(wanted, 0.0) + 0.5);
+    return wanted >= static_cast<double>(whole) ? whole
+                                                : static_cast<std::uint64_t>(std::llround(std::max(wanted, 0.0)));
 }
 
 // It takes the waits by their ends, last first. So each has got all that is passed on to it before its turn.
@@ -219,7 +221,7 @@ void trace_back(History& history, Profiles& profiles, const CountedTime& counted
     Blame(history, profiles, counted, causes).run();
 }
 
-void follow_critical_path(const History& history, Profiles& profiles,
+void follow_critical_path(const History& history, Profiles& profiles, const Joins& joins,
                           const std::function<void(LineId, Time, Time)>& visit) {
     const Extent run = history.run();
     const auto last = std::ranges::find_if(history.lines,
@@ -228,18 +230,24 @@ void follow_critical_path(const History& history, Profiles& profiles,
     // Jumps at one moment. More than there are lines go round in a circle, which only a wrong trace has.
     std::size_t jumps = 0;
     for (Time time = run.last; time > run.first;) {
-        const std::size_t count = profiles.waits_until(id, jumps > history.lines.size() ? time - 1 : time);
-        if (count == 0) {
-            return visit(id, run.first, time);
+        const Line& line = history.lines[id];
+        const Time until = jumps > history.lines.size() ? time - 1 : time;
+        // Where the path has come to this line, and from which.
+        std::pair<Time, LineId> entry{run.first, id};
+        if (const std::size_t count = profiles.waits_until(id, until); count > 0) {
+            entry = {line.waits[count - 1].end, line.waits[count - 1].partner};
+        } else if (const std::optional<LineId> starter = joins.starter_of(id)) {
+            entry = {std::min(line.begin, until), *starter};
         }
-        const Wait wait = history.lines[id].waits[count - 1];
-        if (wait.end < time) {
-            visit(id, wait.end, time);
+        if (const auto joined = joins.last_joined(id, until); joined && history.lines[*joined].end > entry.first) {
+            entry = {history.lines[*joined].end, *joined};
+        }
+        if (entry.first < time) {
+            visit(id, entry.first, time);
             jumps = 0;
         }
         ++jumps;
-        time = wait.end;
-        id = wait.partner;
+        std::tie(time, id) = entry;
     }
 }
 

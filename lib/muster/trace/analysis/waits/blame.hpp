@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/trace/analysis/rank_times.hpp>
+#include <muster/trace/analysis/waits/joins.hpp>
 #include <muster/trace/analysis/waits/profiles.hpp>
 
 namespace muster::trace::waits {
@@ -13,8 +14,8 @@ using CountedTime = std::function<std::uint64_t(const Line&, const Wait&)>;
 void trace_back(History& history, Profiles& profiles, const CountedTime& counted, RankTimes& causes);
 
 /// Calls `visit(line, from, to)` for the parts of the critical path, last first. It goes back from the line that ends
-/// last, and at each wait over to the partner.
-void follow_critical_path(const History& history, Profiles& profiles,
+/// last, and at each wait over to the partner, or to the thread that is joined.
+void follow_critical_path(const History& history, Profiles& profiles, const Joins& joins,
                           const std::function<void(LineId, Time, Time)>& visit);
 
 }  // namespace muster::trace::waits

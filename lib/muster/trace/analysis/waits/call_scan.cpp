@@ -56,7 +56,7 @@ struct Track {
     /// It is a poll that has returned with nothing, and the next call may go on with it.
     std::optional<Time> poll_end;
 
-    /// The last call, if that was a probe.
+    /// The last probe since it has received.
     CallSpan probe;
 
     [[nodiscard]] CallSpan span_until(Time time) const { return {since, time, number, holder.activity}; }
@@ -215,7 +215,7 @@ private:
                                 .value_or(0);
         } else if (role == Role::other_call && !call.comm.empty()) {
             // The recorder names the communicator of all that is collective, such as MPI_Comm_split or MPI-IO.
-            track.guessed = communicator_with(call.comm);
+            track.guessed = call.comm == "world" ? world_ : communicator_with(call.comm);
         }
     }
 
@@ -254,9 +254,8 @@ private:
                 static_cast<void>(complete(track, id, event.time));
             }
         }
-        if (is_call(role)) {
-            const bool probes = role == Role::probe || role == Role::polling_probe;
-            track.probe = probes ? track.span_until(event.time) : CallSpan();
+        if (role == Role::probe || role == Role::polling_probe) {
+            track.probe = track.span_until(event.time);
         }
         if (is_poll(role) && !track.communicated && track.open_calls == 0) {
             track.poll_end = event.time;
@@ -272,12 +271,12 @@ private:
     }
 
     void post(Track& track, std::uint64_t id, Time time) {
-        requests_.post(track.line->location.rank, id, {is_call(track.holder.role) ? track.since : time, track.number});
+        const Posting posting{is_call(track.holder.role) ? track.since : time, track.number};
+        requests_.post(track.line->location.rank, id, posting).probe = track.probe;
         track.request = id;
     }
 
-    // Returns when it was posted.
-    Posting complete(Track& track, std::uint64_t id, Time time) {
+    Requests::Request complete(Track& track, std::uint64_t id, Time time) {
         const Requests::Request request = requests_.take(track.line->location.rank, id);
         if (request.send && is_call(track.holder.role)) {
             track.sends.push_back(*request.send);
@@ -285,7 +284,7 @@ private:
             requests_.give_up(request);
         }
         track.communicated = is_call(track.holder.role) ? time : track.communicated;
-        return request.posting;
+        return request;
     }
 
     void add_instant(Track& track, Role role, const CallAttributes& attributes, Time time) {
@@ -320,8 +319,8 @@ private:
         track.guessed.reset();
         const std::optional<std::uint64_t> request =
             detail.attributes_size > 0 ? CallAttributes::of(slice.attributes(event)).request : std::nullopt;
-        const Posting posted =
-            request && event.kind() != Kind::send ? complete(track, *request, event.time) : Posting();
+        const Requests::Request completed =
+            request && event.kind() != Kind::send ? complete(track, *request, event.time) : Requests::Request();
         // It still takes its partner, but in start-up and shut-down nobody waits.
         const bool counts = !is_outside_run(track);
         track.line->communicates = track.line->communicates || counts;
@@ -332,7 +331,9 @@ private:
         } else if (event.kind() == Kind::send) {
             add_send(track, key, event.time, request ? request : std::exchange(track.request, std::nullopt));
         } else {
-            add_receive(track, key, event.time, posted);
+            messages_->bare_receives +=
+                static_cast<std::uint64_t>(track.holder.activity == unnamed && detail.lead == 0);
+            add_receive(track, key, event.time, completed);
         }
         if (track.holder.activity == unnamed) {
             close(track, event.time);
@@ -350,12 +351,12 @@ private:
         }
     }
 
-    void add_receive(Track& track, const MessageKey& key, Time time, Posting posted) {
+    void add_receive(Track& track, const MessageKey& key, Time time, const Requests::Request& request) {
+        const bool is_posted = request.posting.time != earliest_time;
         const bool only_completes = track.holder.role == Role::wait || track.holder.role == Role::test;
-        if (posted.time == earliest_time && !only_completes) {
-            posted = {track.since, track.number};
-        }
-        messages_->add(key, Kind::recv, {time, posted, track.span_until(time), std::exchange(track.probe, {})});
+        const Posting posting = is_posted || only_completes ? request.posting : Posting{track.since, track.number};
+        const CallSpan probe = is_posted ? request.probe : std::exchange(track.probe, {});
+        messages_->add(key, Kind::recv, {time, posting, track.span_until(time), probe});
     }
 
     void add_collective(const Track& track, const Slice& slice, const Event& event) {
@@ -415,6 +416,8 @@ bool has_communication(const Trace& trace) {
     return count_of(trace, Kind::send) + count_of(trace, Kind::recv) + count_of(trace, Kind::collective) > 0 ||
            std::ranges::count(trace.definitions().names, Role::collective, role_of) > 0;
 }
+
+bool has_mpi_calls(const Trace& trace) { return std::ranges::any_of(trace.definitions().names, is_call, role_of); }
 
 void scan_calls(const Trace& trace, History& history, Messages& messages, Collectives& collectives,
                 bool stops_if_backward) {

@@ -5,8 +5,10 @@
 
 namespace muster::trace::waits {
 
-/// Whether `scan_calls` can find anything.
+/// Whether it has messages, or calls that are collective by their names.
 [[nodiscard]] bool has_communication(const Trace& trace);
+/// Any of them may be collective by its attributes, as MPI_Win_fence or MPI_File_write_all is in a recorded log.
+[[nodiscard]] bool has_mpi_calls(const Trace& trace);
 
 /// Gives each thread a line, and passes on its messages and collectives. With `stops_if_backward`, it ends soon after
 /// the first message that is received before it is sent.

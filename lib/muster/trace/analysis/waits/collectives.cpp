@@ -32,6 +32,16 @@ std::int64_t place_in(const RankList& list, Rank rank) {
     return before + rank;
 }
 
+bool blocks(const Member& member) { return member.posting.time >= member.call.from; }
+
+// For a member that needs only the root, or nobody. Long messages, and trees, may still hold it until others come.
+void add_rooted(const Member& member, const Posting& needed, const Member& latest, Dependencies& dependencies) {
+    dependencies.add(member.call, needed, WaitKind::collective);
+    if (blocks(member) && blocks(latest)) {
+        dependencies.add_if_held(member.call, needed.time, latest.call, WaitKind::collective);
+    }
+}
+
 }  // namespace
 
 void Collectives::resolve(Dependencies& dependencies) {
@@ -88,15 +98,17 @@ void Collectives::resolve(std::vector<Member>& members, Dependencies& dependenci
     const bool from_root = first.operation == broadcast || first.operation == scatter;
     const bool to_root = first.operation == reduce || first.operation == gather;
     for (const Member& member : members) {
-        if (all_meet && member.posting.time >= member.call.from) {
+        if (all_meet && blocks(member)) {
             dependencies.add_meeting(member.call, last, 2 * first.group + (first.is_kernel ? 2 : 1));
-        } else if (from_root && member.root != unknown) {
-            dependencies.add(member.call, root != members.end() ? root->posting : Posting(), WaitKind::collective);
-        } else if (!to_root || member.root == unknown || member.root == member.rank) {
-            // One that came only after it had gone was not needed.
-            const auto later = std::ranges::upper_bound(members, member.call.to, {}, posted);
-            dependencies.add(member.call, later != members.begin() ? later[-1].posting : Posting(),
-                             WaitKind::collective);
+            continue;
+        }
+        // One that came only after it had gone was not needed.
+        const auto later = std::ranges::upper_bound(members, member.call.to, {}, posted);
+        const Member& latest = later != members.begin() ? later[-1] : member;
+        if (member.root == unknown || !(from_root || (to_root && member.root != member.rank))) {
+            dependencies.add(member.call, latest.posting, WaitKind::collective);
+        } else {
+            add_rooted(member, from_root && root != members.end() ? root->posting : Posting(), latest, dependencies);
         }
     }
 }

@@ -31,6 +31,16 @@ public:
                       static_cast<std::uint32_t>(kind) & 3U, 0});
         }
     }
+    /// For a partner that MPI's rules do not make a call wait for, though its library may. That shows if the call,
+    /// which could have gone on at `ready`, has stayed for much longer than the partner's own call then takes.
+    void add_if_held(const CallSpan& call, Time ready, const CallSpan& partner, WaitKind kind) {
+        constexpr std::uint64_t least_stay = 100'000;
+        ready = std::max(ready, call.from);
+        if (ready < partner.from && distance(ready, partner.from) > least_stay &&
+            distance(ready, partner.from) / 2 > distance(partner.from, partner.to)) {
+            add(call, {partner.from, partner.line}, kind);
+        }
+    }
     /// For each member of a collective in which all have met when `last` came. `group` stands for its members, and
     /// is not 0.
     void add_meeting(const CallSpan& call, const Posting& last, std::uint32_t group) {

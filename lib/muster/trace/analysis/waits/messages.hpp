@@ -12,7 +12,7 @@ struct MessageEnd {
     Posting posting;
     /// The call that completes it. Empty for a send that does not block.
     CallSpan call;
-    /// Of a receive: a probe just before it, which may have done the waiting.
+    /// Of a receive: the last probe before it was posted, which may have done the waiting.
     CallSpan probe;
 };
 
@@ -40,6 +40,8 @@ public:
     std::uint64_t matched = 0;
     std::uint64_t backward = 0;
     std::uint64_t lone_receives = 0;
+    /// No state tells when they began.
+    std::uint64_t bare_receives = 0;
 
 private:
     void pair(const MessageEnd& send, const MessageEnd& receive) {
@@ -50,6 +52,11 @@ private:
         // A send that ends just as the receive is posted has not needed it.
         if (receive.posting.time < send.call.to) {
             dependencies_->add(send.call, receive.posting, WaitKind::late_receiver);
+        }
+        // Without a thread for progress, a long message moves only while its receiver is in MPI.
+        if (send.call.from == send.posting.time && receive.call.to == receive.time &&
+            receive.call.from < send.call.to) {
+            dependencies_->add_if_held(send.call, receive.posting.time, receive.call, WaitKind::late_receiver);
         }
     }
 

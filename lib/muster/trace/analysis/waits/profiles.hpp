@@ -28,7 +28,9 @@ public:
         }
         const Checkpoint first = checkpoint_at(id, from);
         const Checkpoint last = checkpoint_at(id, to);
-        if (first.time == last.time) {
+        // With very many activities, checkpoints are large and far apart.
+        const std::size_t begin = count_before(line, end, from);
+        if (first.time == last.time || end - begin <= (last.end - last.first) + (first.end - first.first)) {
             return walk_work(id, end, from, to, add);
         }
         const auto take = [&](ActivityId activity, std::int64_t time) { add(activity, -time); };

@@ -15,6 +15,8 @@ public:
     struct Request {
         Posting posting;
         std::optional<OpenSend> send;
+        /// The last one before it was posted.
+        CallSpan probe;
     };
 
     Requests(const Context& context, Messages& messages)
