@@ -95,9 +95,12 @@ muster_install_headers(
   muster/trace/trace.hpp
   muster/trace/log_writer.hpp
   muster/trace/clocks/shift.hpp
+  muster/trace/query/answers.hpp
   muster/trace/query/cursor.hpp
   muster/trace/query/search.hpp
   muster/formats/array_formats.hpp
+  muster/formats/grid_reader.hpp
+  muster/formats/options.hpp
   muster/formats/trace_formats.hpp
   muster/record/annotate.h)
 if(MPI_FOUND)
@@ -124,6 +127,7 @@ add_subdirectory(muster/formats/trace/otf2)
 add_subdirectory(muster/formats/trace/perfetto)
 add_subdirectory(muster/plot)
 add_subdirectory(muster/trace/journal)
+add_subdirectory(python)
 if(MPI_FOUND)
   add_subdirectory(muster/mpi)
   add_subdirectory(muster/record)

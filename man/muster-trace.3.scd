@@ -89,6 +89,11 @@ It includes what the commands use: *states_at*, *find_events*, *find_states*,
 *find_messages*, *extract* and *measure*. *shifted* is in
 <muster/trace/clocks/shift.hpp>.
 
+For bindings to other languages, <muster/trace/query/answers.hpp> has the JSON
+documents of *stats*, *waits* and *stuck*; <muster/formats/options.hpp> takes the
+commands' options by name; and the *GridReader* of <muster/formats/grid_reader.hpp>
+shows array dumps as the arrays of their netCDF output.
+
 # ERRORS
 
 The library never prints, exits or touches signals. It throws *muster::Error*,

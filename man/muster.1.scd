@@ -293,7 +293,7 @@ States that cross
 *muster-trace-waits*(1), *muster-trace-report*(1), *muster-trace-diff*(1),
 *muster-check*(1), *muster-recover*(1), *muster-promises*(7),
 *muster-formats*(1), *muster-mpi*(1), *muster-array*(3), *muster-trace*(3),
-*muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
+*muster-python*(3), *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
 *muster-cf*(7), *muster-netcdf*(7), *muster-tiles*(7), *muster-adios*(7),
 *muster-mitgcm*(7), *muster-rounding*(7),
 *muster-array-formats*(7), *muster-zarr*(7),

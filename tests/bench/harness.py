@@ -60,7 +60,8 @@ class Bench:
     def __init__(self, folder, build, runs):
         self.folder = pathlib.Path(folder)
         self.runs = runs
-        self.env = dict(os.environ, PATH=f"{build}/bin:{build}/tests:{os.environ['PATH']}", LC_ALL="C", **OPEN_MPI)
+        self.env = dict(os.environ, PATH=f"{build}/bin:{build}/tests:{os.environ['PATH']}", LC_ALL="C",
+                        PYTHONPATH=f"{build}/python", **OPEN_MPI)
 
     def shell(self, line):
         return subprocess.run(["sh", "-c", line], cwd=self.folder, env=self.env, check=True, text=True,

@@ -1,5 +1,6 @@
 """The benchmark's rows for extraction, tiny pieces and netCDF."""
 
+import os
 import pathlib
 import shlex
 import shutil
@@ -141,6 +142,18 @@ def beside_pasting(bench, folder):
 @row("A11", "join 64 netCDF-4 tiles of 20 constant fields and 730 records")
 def join_daily_tiles(bench):
     return beside_pasting(bench, daily_tiles(bench, 8, 20, 730))
+
+
+@row("A12", "a point's time series from 256 such tiles, in xarray")
+def point_series(bench):
+    python = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/python/bin/python"
+    if not python.exists():
+        return Result("conda-forge's Python is not set up", "", None)
+    script = shlex.join([str(python), "-B", str(pathlib.Path(__file__).parent / "baselines" / "point_series.py")])
+    folder = daily_tiles(bench, 16, 20, 730)
+    ours, theirs = bench.compare(*(f"{script} {way} {folder}" for way in ("muster", "open_mfdataset")))
+    gain = theirs.seconds / ours.seconds
+    return Result(f"{gain:.1f}x faster", "10x", gain >= 10, ours, theirs, "open_mfdataset")
 
 
 def tenfold_merge(bench, large, small):

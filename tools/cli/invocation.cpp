@@ -1,26 +1,13 @@
 #include <cli/invocation.hpp>
 
 #include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
+#include <muster/formats/options.hpp>
 
 #include <unistd.h>
 
 #include <set>
 
 namespace muster::cli {
-namespace {
-
-std::uint64_t parse_memory(const std::string& text) {
-    constexpr std::uint64_t least = std::uint64_t{1} << 16U;
-    const std::uint64_t bytes = parse_size(text, "--memory");
-    if (bytes < least) {
-        throw Error(Fault::usage, fmt::format("--memory: '{}' is {} bytes, and the least is 64K", text, bytes),
-                    "give a unit, as in 512M or 4G");
-    }
-    return bytes;
-}
-
-}  // namespace
 
 Invocation::Invocation(const Command& command, Reporter& reporter, std::span<const char* const> arguments)
     : command_(&command), reporter_(&reporter), arguments_(arguments) {}
@@ -33,13 +20,11 @@ void Invocation::finish() {
 }
 
 void Invocation::parse() {
-    constexpr std::int64_t most_threads = 4096;
     group("Resources");
-    option("-j,--threads", "N", "Threads (default: the CPUs that this process may use)", [&](const std::string& text) {
-        context_.threads = static_cast<unsigned>(parse_integer(text, "--threads", 1, most_threads));
-    });
+    option("-j,--threads", "N", "Threads (default: the CPUs that this process may use)",
+           [&](const std::string& text) { formats::set_option(context_, "threads", text); });
     option("--memory", "SIZE", "Memory for data, such as 512M (default 1G)",
-           [&](const std::string& text) { context_.memory = parse_memory(text); });
+           [&](const std::string& text) { formats::set_option(context_, "memory", text); });
     flag("--report-memory", reports_memory_, "In the end, say how much of --memory was used");
     option("--tmpdir", "DIR", "Folder for temporary files (default $TMPDIR, or /tmp)", context_.tmpdir);
     flag("-q,--quiet", quiet_, "No progress bar and no notes");

@@ -247,10 +247,10 @@ COMPLETERS = {
 @pytest.mark.parametrize("shell", COMPLETERS)
 @pytest.mark.parametrize("line, offers", [
     ("muster ''", "array trace check recover formats"),
-    ("muster trace s", "shift sync stats"),
-    ("muster-mpi array ''", "merge stage"),
+    ("muster trace s", "shift sync stats stuck"),
+    ("muster-mpi array ''", "merge reduce stage"),
     ("muster array merge a.mar --re", "--records --remove-inputs --report-memory"),
-    ("muster trace stats --by ''", "name rank pair"),
+    ("muster trace stats --by s", "site step"),
     ("muster array plot --to p", "png pdf"),
     ("muster trace merge --to c", "clog2 chrome csv"),
     ("muster trace merge --from pe", ""),

@@ -10,7 +10,8 @@ from conftest import ROOT
 
 PUBLIC = ROOT / "lib" / "include"
 # Includes point only down this list. Those in one string do not include each other.
-LAYERS = ["tools", "bindings", "record", "mpi", "operations", "plot", "formats", "array trace", "container", "base"]
+LAYERS = ["tools python", "bindings", "record", "mpi", "operations", "plot", "formats", "array trace", "container",
+          "base"]
 SOURCES = [path for top in ("lib", "tools") for path in (ROOT / top).rglob("*")
            if path.suffix in (".c", ".h", ".cpp", ".hpp")]
 
@@ -26,7 +27,9 @@ def includes(path):
 
 def layer_of(path):
     parts = path.relative_to(PUBLIC if PUBLIC in path.parents else ROOT).parts
-    name = "tools" if parts[0] == "tools" else parts[-1] if len(parts) == 1 else parts[parts.index("muster") + 1]
+    if parts[0] == "tools" or parts[:2] == ("lib", "python"):
+        return parts[parts[0] == "lib"], 0
+    name = parts[-1] if len(parts) == 1 else parts[parts.index("muster") + 1]
     name = {"muster.h": "bindings", "muster_mpi.h": "bindings", "base.hpp": "base"}.get(name, name)
     return name, next(depth for depth, names in enumerate(LAYERS) if name in names.split())
 
@@ -35,6 +38,12 @@ def test_a_public_header_includes_only_public_ones():
     pairs = [(header, included) for header in SOURCES if PUBLIC in header.parents for included in includes(header)]
     assert len(pairs) > 15
     assert [pair for pair in pairs if PUBLIC not in pair[1].parents] == []
+
+
+def test_the_python_package_uses_only_the_public_api():
+    python = ROOT / "lib" / "python"
+    included = {each for path in SOURCES if python in path.parents for each in includes(path)}
+    assert included and [each for each in included if not {PUBLIC, python} & set(each.parents)] == []
 
 
 def test_includes_point_down():

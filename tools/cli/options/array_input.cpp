@@ -1,7 +1,8 @@
 #include <cli/options/array_input.hpp>
 
+#include <cli/options/setting.hpp>
+
 #include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
 #include <muster/formats/array_files.hpp>
 
 namespace muster::cli {
@@ -13,17 +14,13 @@ void add_piece_options(Invocation& call, formats::Placing& placing) {
     call.group("Pieces that do not place themselves (raw, .npy, Fortran, HDF5)");
     call.option("--name", "NAME", "Name of the variable (default: from the files' names)", placing.name);
     call.option("--dtype", "TYPE", "Element type of raw data: f4, float32, '>f8' (big-endian)...",
-                [&](Text text) { placing.type = array::parse_type(text, "--dtype"); });
-    call.option("--shape", "N,N...", "Shape of the whole array, without ghost cells",
-                [&](Text text) { placing.shape = parse_coords(text, "--shape"); });
+                setting(placing, "dtype"));
+    call.option("--shape", "N,N...", "Shape of the whole array, without ghost cells", setting(placing, "shape"));
     call.option("--order", "C|F", "F: the first axis is fastest, and these lists are in that order",
-                [&](Text text) { placing.order = formats::parse_order(text, "--order"); });
-    call.option("--skip", "BYTES", "Header to pass over in each file",
-                [&](Text text) { placing.skip = parse_size(text, "--skip"); });
-    call.option("--ghost", "N[,N...]", "Cells to trim from both sides of each piece",
-                [&](Text text) { placing.ghost = parse_coords(text, "--ghost"); });
-    call.option("--axes", "NAME,NAME...", "Names for axes that have none: z,y,x",
-                [&](Text text) { placing.axes = formats::parse_axis_names(text, "--axes"); });
+                setting(placing, "order"));
+    call.option("--skip", "BYTES", "Header to pass over in each file", setting(placing, "skip"));
+    call.option("--ghost", "N[,N...]", "Cells to trim from both sides of each piece", setting(placing, "ghost"));
+    call.option("--axes", "NAME,NAME...", "Names for axes that have none: z,y,x", setting(placing, "axes"));
 }
 
 ArrayInput::ArrayInput(Invocation& call, Values values, Grid grid)
@@ -32,18 +29,9 @@ ArrayInput::ArrayInput(Invocation& call, Values values, Grid grid)
     call.repeated("-v,--variable", "SEL",
                   "A variable, glob or region: T, 'T[0:64, 10, ::2]', 'T[z=10]', 'T[lat~-30:0]'", request_.variables);
     call.repeated("--exclude", "GLOB", "Variables to leave out", request_.excluded);
-    call.repeated("--step", "STEPS", "By the writer's numbers: 30, 0:100:20, last (default: all)", [this](Text text) {
-        if (trim(text).empty()) {
-            fail(Fault::usage, "--step: is empty");
-        }
-        request_.steps += (request_.steps.empty() ? "" : ",") + text;
-    });
-    call.repeated("--time", "DATES", "Steps by date: 1990-02, 1990/1995-06", [this](Text text) {
-        if (trim(text).empty()) {
-            fail(Fault::usage, "--time: is empty");
-        }
-        request_.times += (request_.times.empty() ? "" : ",") + text;
-    });
+    call.repeated("--step", "STEPS", "By the writer's numbers: 30, 0:100:20, last (default: all)",
+                  setting(request_, "step"));
+    call.repeated("--time", "DATES", "Steps by date: 1990-02, 1990/1995-06", setting(request_, "time"));
     const auto or_default = [&](const std::string& help, Values by_default) {
         return values == by_default ? help + " (default)" : help;
     };
@@ -65,7 +53,7 @@ void ArrayInput::add_placing(Invocation& call, Grid grid) {
                                                            : parse_coords(text, "--grid", 1);
                 });
     call.option("--grid-order", "C|F", "F: the grid's first axis varies fastest (default: as --order)",
-                [&](Text text) { placing.grid_order = formats::parse_order(text, "--grid-order"); });
+                setting(placing, "grid-order"));
     call.option("--manifest", "TABLE", "Pieces and their places: file, offset, count, [name, step, dtype, skip]",
                 placing.manifest);
     call.stands_for_operands();
@@ -73,10 +61,8 @@ void ArrayInput::add_placing(Invocation& call, Grid grid) {
                 placing.offset_attribute);
     call.option("--shape-attr", "NAME", "HDF5 attribute with the whole array's shape", placing.shape_attribute);
     call.option("--records", "LIST", "A Fortran file's records for each step: 'time:f8:scalar,rho:f8'",
-                [&](Text text) { placing.records = formats::parse_records(text); });
-    call.option("--skip-records", "N", "Records to pass over before the first step", [&](Text text) {
-        placing.skip_records = static_cast<std::uint64_t>(parse_integer(text, "--skip-records", 0));
-    });
+                setting(placing, "records"));
+    call.option("--skip-records", "N", "Records to pass over before the first step", setting(placing, "skip-records"));
 }
 
 void ArrayInput::add_joining(Invocation& call) {
@@ -84,10 +70,8 @@ void ArrayInput::add_joining(Invocation& call) {
     call.group("Steps, overlaps and holes");
     call.option("--step-from", "PATTERN", "Take each file's step from its name: 'step%s.*'", join.step_pattern);
     call.flag("--concat", join.concat, "Put sets that have no times one after the other");
-    call.option("--overlap", "first|last", "Which input wins where they disagree (default: an error)", [&](Text text) {
-        join.overlap =
-            parse_choice(text, "--overlap", {"first", "last"}) == 0 ? array::Overlap::first : array::Overlap::last;
-    });
+    call.option("--overlap", "first|last", "Which input wins where they disagree (default: an error)",
+                setting(options_, "overlap"));
     call.flag("--partial", join.partial, "Accept missing ranks, and keep cells that no piece covers as holes");
     call.repeated("--fill", "[NAME=]X", "Accept missing ranks, and give such cells this value", join.fills);
 }

@@ -1,7 +1,6 @@
 #include <cli/options/trace_input.hpp>
 
-#include <muster/base/fail.hpp>
-#include <muster/base/text/parse.hpp>
+#include <cli/options/setting.hpp>
 
 namespace muster::cli {
 
@@ -10,14 +9,7 @@ void add_partial_option(Invocation& call, bool& is_partial) {
 }
 
 TraceInput::TraceInput(Invocation& call) : context_(&call.context()), inputs_(call) {
-    call.repeated("--as-rank", "FILE=N", "Take a file of one rank for rank N", [this](const std::string& text) {
-        const std::size_t sign = text.rfind('=');
-        if (sign == std::string::npos) {
-            fail(Fault::usage, "--as-rank: '{}' is not FILE=N", text);
-        }
-        assigned_ranks_.emplace_back(text.substr(0, sign),
-                                     parse_integer(text.substr(sign + 1), "--as-rank", 0, trace::max_rank));
-    });
+    call.repeated("--as-rank", "FILE=N", "Take a file of one rank for rank N", setting(own_, "as-rank"));
 }
 
 trace::Trace TraceInput::open(std::span<const Input> inputs, Passes passes) const {
@@ -28,7 +20,7 @@ formats::TraceOpenOptions TraceInput::open_options(Passes passes) const {
     return {.from = inputs_.from(),
             .expected_ranks = inputs_.expected_ranks(),
             .one_pass = passes == Passes::one,
-            .assigned_ranks = assigned_ranks_};
+            .assigned_ranks = own_.assigned_ranks};
 }
 
 }  // namespace muster::cli

@@ -25,12 +25,13 @@ public:
 
     [[nodiscard]] formats::TraceOpenOptions open_options(Passes passes = Passes::any) const;
     [[nodiscard]] const InputOptions& options() const { return inputs_; }
-    [[nodiscard]] bool assigns_ranks() const { return !assigned_ranks_.empty(); }
+    [[nodiscard]] bool assigns_ranks() const { return !own_.assigned_ranks.empty(); }
 
 private:
     const Context* context_;
     InputOptions inputs_;
-    std::vector<std::pair<std::string, trace::Rank>> assigned_ranks_;
+    /// Those that only traces have.
+    formats::TraceOpenOptions own_;
 };
 
 }  // namespace muster::cli

@@ -7,71 +7,27 @@ namespace muster::cli {
 
 using Text = const std::string&;
 
-trace::Time resolve(const trace::Moment& moment, const trace::Trace& trace) {
-    const trace::Extent extent = trace.summary() ? trace.summary()->total() : trace::Extent();
-    if (extent.events == 0) {
-        return moment.offset;
-    }
-    const trace::Time time = moment.resolve(extent.first, extent.last);
-    if (moment.anchor == trace::Moment::Anchor::zero && (time < extent.first || time > extent.last)) {
-        trace.context().note(
-            fmt::format("{} lies outside the trace, which runs from {} to {}; start+TIME counts from its start",
-                        moment.typed, trace::seconds_text(extent.first), trace::seconds_text(extent.last)));
-    }
-    return time;
-}
-
 FilterOptions::FilterOptions(Invocation& call) {
+    const auto setting = [this](const char* option) {
+        return [this, option](Text text) { choice_.set(option, text); };
+    };
     call.group("Filter");
-    call.option("--since", "TIME", "From this time on: 1.5, 250ms, start+10ms, end-1s",
-                [this](Text text) { since_ = trace::parse_moment(text, "--since"); });
-    call.option("--until", "TIME", "Up to, and without, this time",
-                [this](Text text) { until_ = trace::parse_moment(text, "--until"); });
-    call.repeated("--rank", "RANKS", "These ranks: 0-3,8", [this](Text text) { ranks_ += text + ","; });
-    call.repeated("--thread", "N|GLOB", "Threads of these numbers, or of such a name", threads_);
-    call.repeated("--name", "GLOB", "Events of such a name", names_.names);
-    call.repeated("--category", "GLOB", "Events whose name is of such a category", names_.categories);
-    call.repeated("--exclude", "GLOB", "Leave out events of such a name", names_.excluded);
-    call.repeated("--kind", "KINDS", "Events of these kinds: send,recv",
-                  [this](Text text) { kinds_ = kinds_.value_or(0) | trace::parse_kinds(text, "--kind"); });
+    call.option("--since", "TIME", "From this time on: 1.5, 250ms, start+10ms, end-1s", setting("since"));
+    call.option("--until", "TIME", "Up to, and without, this time", setting("until"));
+    call.repeated("--rank", "RANKS", "These ranks: 0-3,8", setting("rank"));
+    call.repeated("--thread", "N|GLOB", "Threads of these numbers, or of such a name", setting("thread"));
+    call.repeated("--name", "GLOB", "Events of such a name", setting("name"));
+    call.repeated("--category", "GLOB", "Events whose name is of such a category", setting("category"));
+    call.repeated("--exclude", "GLOB", "Leave out events of such a name", setting("exclude"));
+    call.repeated("--kind", "KINDS", "Events of these kinds: send,recv", setting("kind"));
 }
 
 TraceInput::Passes FilterOptions::passes(bool clips) const {
     const auto needs_summary = [&](const std::optional<trace::Moment>& edge) {
         return edge && (clips || edge->anchor != trace::Moment::Anchor::zero);
     };
-    return needs_summary(since_) || needs_summary(until_) ? TraceInput::Passes::any : TraceInput::Passes::one;
-}
-
-trace::Filter FilterOptions::filter_for(const trace::Trace& trace) const {
-    trace::Filter filter{.names = names_.flags(trace.context(), trace.definitions()),
-                         .kinds = kinds_.value_or(trace::Filter::all_kinds),
-                         .threads = trace::threads_matching(trace.context(), trace.definitions().locations, threads_)};
-    trace::Window& window = filter.window;
-    if (!ranks_.empty()) {
-        window.ranks = trace::parse_ranks(ranks_.substr(0, ranks_.size() - 1), "--rank", ranks_of(trace.definitions()));
-    }
-    if (since_) {
-        window.first = resolve(*since_, trace);
-    }
-    if (until_) {
-        const trace::Time until = resolve(*until_, trace);
-        if (until < window.first) {
-            fail(Fault::usage, "{} lies before {}", until_->typed, since_->typed);
-        }
-        window.first = until == window.first ? trace::latest_time : window.first;
-        window.last = std::max(until, trace::earliest_time + 1) - 1;
-    }
-    return filter;
-}
-
-trace::live::Choice FilterOptions::choice() const {
-    return {.since = since_,
-            .until = until_,
-            .ranks = ranks_.empty() ? std::nullopt : std::optional(ranks_.substr(0, ranks_.size() - 1)),
-            .names = names_,
-            .threads = threads_,
-            .kinds = kinds_.value_or(trace::Filter::all_kinds)};
+    return needs_summary(choice_.since) || needs_summary(choice_.until) ? TraceInput::Passes::any
+                                                                        : TraceInput::Passes::one;
 }
 
 RowOptions::RowOptions(Invocation& call) : filter_(call), output_(call) {

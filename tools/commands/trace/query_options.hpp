@@ -7,12 +7,8 @@
 
 #include <muster/trace/live/follow.hpp>
 #include <muster/trace/text/answer_printer.hpp>
-#include <muster/trace/time_text.hpp>
 
 namespace muster::cli {
-
-/// The time that `moment` stands for. One outside the trace draws a hint.
-[[nodiscard]] trace::Time resolve(const trace::Moment& moment, const trace::Trace& trace);
 
 class FilterOptions {
 public:
@@ -22,16 +18,11 @@ public:
 
     /// `clips`: the command has to know the states at the window's edges.
     [[nodiscard]] TraceInput::Passes passes(bool clips) const;
-    [[nodiscard]] trace::Filter filter_for(const trace::Trace& trace) const;
-    [[nodiscard]] trace::live::Choice choice() const;
+    [[nodiscard]] trace::Filter filter_for(const trace::Trace& trace) const { return choice_.filter_for(trace); }
+    [[nodiscard]] const trace::Choice& choice() const { return choice_; }
 
 private:
-    std::optional<trace::Moment> since_;
-    std::optional<trace::Moment> until_;
-    std::string ranks_;
-    std::vector<std::string> threads_;
-    trace::NameChoice names_;
-    std::optional<std::uint8_t> kinds_;
+    trace::Choice choice_;
 };
 
 /// The filter, and which rows to print.

@@ -20,8 +20,7 @@ Exit run_trace_stats(Invocation& call) {
     Grouping grouping;
     bool has_keys = false;
     call.option(
-        "--by", "KEYS",
-        "What a row stands for: any of name (default), rank, thread, category and site; or pair, gpu, step or counter",
+        "--by", "name|rank|thread|category|site|pair|gpu|step|counter", "What a row stands for (default: name); or a list, such as rank,name",
         [&](const std::string& text) {
             grouping.keys = Grouping::parse(text);
             has_keys = true;

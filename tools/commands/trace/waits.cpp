@@ -2,7 +2,6 @@
 
 #include <commands/trace/query_options.hpp>
 
-#include <muster/base/text/parse.hpp>
 #include <muster/trace/text/findings.hpp>
 #include <muster/trace/text/wait_sheets.hpp>
 
@@ -32,10 +31,7 @@ Exit run_trace_waits(Invocation& call) {
     const ReportOutput output(call);
     std::optional<WaitGrouping> asked;
     call.option("--by", "cause|rank|name|site|path|wait", "What a row stands for (default: cause)",
-                [&](const std::string& text) {
-                    asked = static_cast<WaitGrouping>(
-                        parse_choice(text, "--by", {"cause", "rank", "name", "site", "path", "wait"}));
-                });
+                [&](const std::string& text) { asked = trace::parse_wait_grouping(text); });
     call.parse();
 
     const WaitGrouping grouping = asked.value_or(WaitGrouping::cause);

@@ -58,7 +58,7 @@ class RowWriter {
 public:
     RowWriter(const Context& context, const Glossary& glossary, const FollowOptions& options, LiveOutput output)
         : context_(&context), glossary_(&glossary), options_(&options), claim_(std::move(output)) {
-        filter_.kinds = options.choice.kinds;
+        filter_.kinds = options.choice.kinds.value_or(Filter::all_kinds);
         // Making a printer checks the columns.
         OutputFile nowhere = OutputFile::scratch(context.tmpdir, std::uint64_t{1} << 20U);
         std::ignore = create_event_printer(glossary.definitions, nowhere, {.table = options.table});

@@ -2,26 +2,13 @@
 
 #include <muster/base/io/live_output.hpp>
 #include <muster/base/threads/backoff.hpp>
-#include <muster/trace/query/filter.hpp>
+#include <muster/trace/query/choice.hpp>
 #include <muster/trace/text/event_printer.hpp>
-#include <muster/trace/time_text.hpp>
 
 namespace muster::trace::live {
 
-/// A filter as it was typed, since the names, the ranks and the start that it refers to are still to come.
-struct Choice {
-    /// Neither may count from the end.
-    std::optional<Moment> since;
-    std::optional<Moment> until;
-    /// As for `parse_ranks`. Unset: all.
-    std::optional<std::string> ranks;
-    NameChoice names;
-    /// As for `threads_matching`.
-    std::vector<std::string> threads;
-    std::uint8_t kinds = Filter::all_kinds;
-};
-
 struct FollowOptions {
+    /// Its times may not count from the end.
     Choice choice;
     TableOptions table;
     /// Times count from the first event.

@@ -1,5 +1,6 @@
 #include <muster/trace/text/wait_sheets.hpp>
 
+#include <muster/base/text/parse.hpp>
 #include <muster/trace/text/findings.hpp>
 
 namespace muster::trace {
@@ -99,6 +100,10 @@ Sheet listing_sheet(Analysis& analysis) {
 }
 
 }  // namespace
+
+WaitGrouping parse_wait_grouping(std::string_view text) {
+    return static_cast<WaitGrouping>(parse_choice(text, "--by", {"cause", "rank", "name", "site", "path", "wait"}));
+}
 
 Sheet waits_sheet(Analysis& analysis, WaitGrouping grouping) {
     using enum WaitGrouping;
