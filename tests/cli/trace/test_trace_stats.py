@@ -159,7 +159,7 @@ def test_what_a_trace_lacks_is_said_and_has_no_rows(sh, key, words):
 
 @pytest.mark.parametrize("options, names", [
     ("--thread 'stream *' --exclude 'Prof*' --exclude gemm", {"Memcpy DtoD", "ncclDevKernel_AllReduce"}),
-    ("--thread 1 --thread 5-9", {"ncclDevKernel_AllReduce"}),
+    ("--thread 1-3:3 --thread 5-9", {"ncclDevKernel_AllReduce"}),
     ("--category 'c*' --since 1025us", {"aten::mm"})])
 def test_all_commands_filter_alike(sh, run, options, names):
     sh(f"muster trace extract new {options} -o part.mtr")

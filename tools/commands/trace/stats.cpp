@@ -19,12 +19,11 @@ Exit run_trace_stats(Invocation& call) {
     const ReportOutput output(call);
     Grouping grouping;
     bool has_keys = false;
-    call.option(
-        "--by", "name|rank|thread|category|site|pair|gpu|step|counter", "What a row stands for (default: name); or a list, such as rank,name",
-        [&](const std::string& text) {
-            grouping.keys = Grouping::parse(text);
-            has_keys = true;
-        });
+    call.option("--by", "name|rank|thread|category|site|pair|gpu|step|counter",
+                "What a row stands for (default: name); or a list, such as rank,name", [&](const std::string& text) {
+                    grouping.keys = Grouping::parse(text);
+                    has_keys = true;
+                });
     call.repeated("--step-name", "GLOB", "The states that are steps (default: ProfilerStep#*)", grouping.step_names);
     call.parse();
     if (!grouping.step_names.empty() && !grouping.has(Grouping::Key::step)) {

@@ -44,7 +44,7 @@ void check(const FollowOptions& options) {
         set_times(window, choice, 0);
     }
     for (const std::string& thread : choice.threads) {
-        if (thread.find_first_not_of("0123456789,- ") != std::string::npos) {
+        if (!is_thread_numbers(thread)) {
             fail(Fault::usage, "--follow takes threads by their numbers, and not as '{}'", thread);
         }
     }

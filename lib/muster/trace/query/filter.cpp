@@ -36,19 +36,38 @@ std::vector<bool> matching(const Context& context, const std::vector<Name>& name
     return flags;
 }
 
+// As in "3", "0-3" or "0-14:2".
+struct RangeText {
+    RangeText(std::string_view item, std::string_view what) {
+        const std::vector<std::string_view> parts = split(item, ":");
+        const std::vector<std::string_view> ends = split(parts[0], "-");
+        if (ends.size() > 2 || parts.size() > ends.size() || trim(ends.front()).empty() || trim(ends.back()).empty()) {
+            fail(Fault::usage, "{}: '{}' is neither a {} nor a range such as 0-3", what, item,
+                 what == "--thread" ? "thread" : "rank");
+        }
+        first = ends.front();
+        last = ends.back();
+        stride = parts.size() == 2 ? parse_integer(parts[1], what, 1) : 1;
+    }
+
+    std::string_view first;
+    std::string_view last;
+    std::int64_t stride;
+};
+
 bool is_thread(const std::string& choice, const LocationInfo& info) {
-    if (choice.find_first_not_of("0123456789,- ") != std::string::npos) {
+    if (!is_thread_numbers(choice)) {
         return std::ranges::any_of(
             std::array{info.name, std::string(short_name(info.name))},
             [&](const std::string& name) { return name == choice || ::fnmatch(choice.c_str(), name.c_str(), 0) == 0; });
     }
     bool is_among = false;
     for (const std::string_view item : split(choice, ",")) {
-        const std::size_t dash = item.find('-');
-        const std::int64_t first = parse_integer(item.substr(0, dash), "--thread", 0);
-        const std::int64_t last =
-            dash == std::string_view::npos ? first : parse_integer(item.substr(dash + 1), "--thread", first);
-        is_among = is_among || (first <= info.location.thread && info.location.thread <= last);
+        const RangeText range(item, "--thread");
+        const std::int64_t first = parse_integer(range.first, "--thread", 0);
+        const std::int64_t last = parse_integer(range.last, "--thread", first);
+        const std::int64_t own = info.location.thread;
+        is_among = is_among || (first <= own && own <= last && (own - first) % range.stride == 0);
     }
     return is_among;
 }
@@ -92,19 +111,14 @@ RankSet parse_ranks(std::string_view text, std::string_view what, std::span<cons
     };
     std::vector<RankSet::Interval> intervals;
     for (const std::string_view item : split(text, ",")) {
-        const std::vector<std::string_view> parts = split(item, ":");
-        const std::vector<std::string_view> ends = split(parts[0], "-");
-        if (ends.size() > 2 || parts.size() > ends.size() || trim(ends.front()).empty() || trim(ends.back()).empty()) {
-            fail(Fault::usage, "{}: '{}' is neither a rank nor a range such as 0-3", what, item);
-        }
-        const Rank first = known_rank(ends.front());
-        const Rank last = known_rank(ends.back());
-        const std::int64_t stride = parts.size() == 2 ? parse_integer(parts[1], what, 1) : 1;
+        const RangeText range(item, what);
+        const Rank first = known_rank(range.first);
+        const Rank last = known_rank(range.last);
         if (last < first) {
             fail(Fault::usage, "{}: the range '{}' ends before it starts", what, item);
         }
         for (auto rank = std::ranges::lower_bound(ranks, first); rank != ranks.end() && *rank <= last; ++rank) {
-            if ((*rank - first) % stride == 0) {
+            if ((*rank - first) % range.stride == 0) {
                 intervals.push_back({.first = *rank, .last = *rank});
             }
         }

@@ -29,6 +29,9 @@ struct NameChoice {
     [[nodiscard]] MUSTER_INTERNAL std::vector<bool> flags(const Context& context, const Definitions& definitions) const;
 };
 
+[[nodiscard]] inline bool is_thread_numbers(std::string_view choice) {
+    return choice.find_first_not_of("0123456789,-: ") == std::string_view::npos;
+}
 /// For `Filter::threads`. Each of `choices` is numbers, as in "0,2-3", or else a glob for the threads' names.
 [[nodiscard]] MUSTER_INTERNAL std::optional<std::vector<Location>> threads_matching(
     const Context& context, std::span<const LocationInfo> locations, std::span<const std::string> choices);
