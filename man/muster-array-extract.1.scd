@@ -11,7 +11,8 @@ muster-array-extract - write regions of variables
 # DESCRIPTION
 
 Writes the selected regions, across any number of chunks and files, and reads
-only the tiles that they touch. It takes *--layout*, *--chunks*, *--follow* and
+only the tiles that they touch. It takes *--layout*, *--chunks*, *--spacing*,
+*--origin*, *--follow* and
 *--timeout* as *muster-array-merge*(1) does.
 
 Native output keeps global coordinates, so extracts can be read with the same

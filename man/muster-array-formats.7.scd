@@ -8,12 +8,12 @@ muster-array-formats - arrays in netCDF-4, HDF5 and Zarr 3
 
 An output named .nc, .h5 or .zarr holds arrays that each have one shape. The
 three formats get the same arrays, with the inputs' types, paths, axis names,
-fill values and attributes.
+fill values and attributes. For .xdmf, see *muster-viewers*(7).
 
 Steps
 	They are a leading axis, also if there is only one. It has the name that it
 	had in the inputs, or else "step", and is unlimited in netCDF and HDF5. In
-	netCDF and Zarr, "step" gets a coordinate with the steps' numbers. A variable
+	netCDF and Zarr, "step" gets a coordinate with the steps' numbers and axis = "T". A variable
 	that has no steps at all is left out, and reported.
 
 Missing steps
@@ -134,6 +134,10 @@ muster_step_numbers
 	On the coordinate "step", which muster reads as the steps' numbers and not as a
 	variable.
 
+muster_added_axis
+	On a variable "step" of the inputs that serves as that coordinate: its attribute
+	"axis" is muster's, and is not shown either.
+
 muster_rank, muster_ranks
 	On the file of such a piece: its number, and how many there are.
 
@@ -212,5 +216,5 @@ muster_null_space, muster_comment
 
 # SEE ALSO
 
-*muster-arrays*(7), *muster-zarr*(7), *muster-array-merge*(1),
-*muster-array-extract*(1)
+*muster-arrays*(7), *muster-zarr*(7), *muster-viewers*(7),
+*muster-array-merge*(1), *muster-array-extract*(1)

@@ -35,6 +35,10 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 	every variable that has one of those axes. "time" and "step" stand for the steps
 	too, which native chunks never span.
 
+*--spacing* [_AXIS_=]_X_,..., *--origin* [_AXIS_=]_X_,...
+	In XDMF output, where the cells lie on axes without coordinates; see
+	*muster-viewers*(7).
+
 *--follow*
 	Merge native dumps step by step while the job writes them. A step is taken when
 	every writer has ended it. An _IN_ may be a FIFO, may not exist yet, or may be a

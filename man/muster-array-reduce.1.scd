@@ -59,7 +59,8 @@ of processes of *muster-mpi*(1).
 *--verify*
 	Read the output back, and compare it with a second reduction.
 
-It takes *--layout*, *--chunks*, *--tolerance* and *--keepbits* as *muster-array-merge*(1)
+It takes *--layout*, *--chunks*, *--spacing*, *--origin*, *--tolerance* and
+*--keepbits* as *muster-array-merge*(1)
 does. The last two round the results, which do not inherit the error bounds of their
 inputs. The other options are those of *muster*(1) and *muster-arrays*(7).
 

@@ -35,6 +35,9 @@ belongs, so the parts merge again without options.
 	that they may have: nn_hls + 2 with a T pivot, and nn_hls + 1 with an F pivot.
 
 *-v* chooses whole variables, which must keep their shape over the chosen steps.
+*--spacing* [_AXIS_=]_X_,..., *--origin* [_AXIS_=]_X_,...
+	For XDMF output; see *muster-viewers*(7).
+
 *--tolerance* [_NAME_=]_X_, *--keepbits* [_NAME_=]_N_
 	Round floats, so that they compress further; see *muster-rounding*(7).
 

@@ -29,7 +29,7 @@ The options below belong to every array command that reads.
 	A range past the array's end is an error. A glob's variables are cut along
 	those of the named axes that they have.
 
-	netCDF and Zarr output gets the variables' coordinates too; see
+	netCDF, Zarr and XDMF output gets the variables' coordinates too; see
 	*muster-array-extract*(1).
 
 ```

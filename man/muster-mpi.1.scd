@@ -57,7 +57,7 @@ on the output:
 *.mar*
 	Every process, into one file through MPI-IO. No values cross the network.
 
-*netCDF*, *HDF5*
+*netCDF*, *HDF5*, *XDMF*
 	Process 0, to which the others send their compressed chunks. This needs no
 	parallel HDF5, and only process 0 has to see the output's folder.
 

@@ -44,8 +44,8 @@ _FOLDER_
 	error, since it is what a killed rank leaves. A subfolder with a name such as
 	rank3 stands for its .json and .json.gz files.
 
-A BP or Zarr folder, a .meta file with its .data, and an OTF2 archive are each
-one input.
+A BP or Zarr folder, a .meta file with its .data, an XDMF output, and an OTF2
+archive are each one input.
 
 A folder's files are taken in natural order: r2 before r10. So are names that
 differ in one whole number and come as a shell sorts them, and with *--grid* and
@@ -296,6 +296,6 @@ States that cross
 *muster-python*(3), *muster-container*(5), *muster-arrays*(7), *muster-traces*(7),
 *muster-cf*(7), *muster-netcdf*(7), *muster-tiles*(7), *muster-adios*(7),
 *muster-mitgcm*(7), *muster-rounding*(7),
-*muster-array-formats*(7), *muster-zarr*(7),
+*muster-array-formats*(7), *muster-zarr*(7), *muster-viewers*(7),
 *muster-trace-formats*(7), *muster-otf2*(7),
 *muster-chrome*(7), *muster-perfetto*(7)

@@ -1,4 +1,5 @@
 #include <cli/options/array_input.hpp>
+#include <cli/options/geometry.hpp>
 #include <cli/options/layout.hpp>
 #include <cli/options/rounding.hpp>
 #include <mpi/commands.hpp>
@@ -11,6 +12,7 @@ Exit run_array_merge(Invocation& call) {
     const ArrayInput input(call);
     JobOptions job(call);
     const LayoutOptions layout(call);
+    const GeometryOptions geometry(call);
     const RoundingOptions rounding(call);
     mpi::Writing writing = mpi::Writing::independent;
     add_writing_option(call, writing);
@@ -20,7 +22,7 @@ Exit run_array_merge(Invocation& call) {
     const mpi::ArrayMerge merge{.inputs = input.options().arguments(),
                                 .options = input.open_options(job.output().path()),
                                 .request = rounding.added_to(input.request_for(format), format),
-                                .layout = layout.layout(),
+                                .layout = geometry.added_to(layout.layout(), format),
                                 .writing = writing};
     job.run(formats::Half::array, [&](const mpi::Output& output) {
         return mpi::merge_arrays(MPI_COMM_WORLD, call.context(), merge, output);

@@ -1,3 +1,4 @@
+#include <cli/options/geometry.hpp>
 #include <cli/options/layout.hpp>
 #include <cli/options/reduction.hpp>
 #include <cli/options/rounding.hpp>
@@ -12,6 +13,7 @@ Exit run_array_reduce(Invocation& call) {
     const ReductionOptions reduction(call);
     JobOptions job(call);
     const LayoutOptions layout(call);
+    const GeometryOptions geometry(call);
     const RoundingOptions rounding(call);
     mpi::Writing writing = mpi::Writing::independent;
     add_writing_option(call, writing);
@@ -35,7 +37,7 @@ Exit run_array_reduce(Invocation& call) {
     const mpi::ArrayMerge merge{.inputs = input.options().arguments(),
                                 .options = input.open_options(job.output().path()),
                                 .request = rounding.added_to(input.request(), format),
-                                .layout = layout.layout(),
+                                .layout = geometry.added_to(layout.layout(), format),
                                 .writing = writing};
     job.run(formats::Half::array, [&](const mpi::Output& output) {
         return mpi::merge_arrays(MPI_COMM_WORLD, call.context(), merge, output, reduction.reduction_for(format));

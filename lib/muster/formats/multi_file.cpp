@@ -46,7 +46,7 @@ std::string main_file_by(const MultiFile& rules, std::string_view path, bool is_
         if (!is_folder && path.ends_with(endings.main)) {
             return std::string(path);
         }
-        if (std::string main = is_folder == endings.is_folder && !is_bare_file(endings)
+        if (std::string main = is_folder == endings.is_folder && !is_bare_file(endings) && !endings.goes_by_content
                                    ? sibling(path, endings.part, endings.main, false)
                                    : "";
             !main.empty()) {
@@ -120,8 +120,16 @@ void refuse_harm(std::span<const Input> inputs, const std::string& output) {
     }
     const FileStatus existing = status_of(output);
     const fs::path target = fs::weakly_canonical(fs::absolute(output));
+    const std::vector<std::string> replaced = parts_of(output);
+    std::vector<FileIdentity> files_beside;
+    for (const std::string& part : std::span(replaced).subspan(1)) {
+        files_beside.push_back(status_of(part).identity);
+    }
     for (const Input& input : inputs) {
         const std::string& name = input.file->name();
+        if (std::ranges::count(files_beside, input.file->identity()) > 0) {
+            fail(Fault::usage, "{}: writing it would harm the input {}", output, name);
+        }
         for (const std::string& part : input.file->is_pipe() ? std::vector<std::string>() : parts_of(name)) {
             if (part == name && existing.type != FileStatus::Type::directory &&
                 input.file->identity() != existing.identity) {

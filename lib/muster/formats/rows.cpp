@@ -9,6 +9,7 @@
 #include <muster/formats/array/flat/raw.hpp>
 #include <muster/formats/array/hdf5/formats.hpp>
 #include <muster/formats/array/mitgcm/mitgcm.hpp>
+#include <muster/formats/array/xdmf/format.hpp>
 #include <muster/formats/array/zarr/zarr.hpp>
 #include <muster/formats/registry.hpp>
 #include <muster/formats/trace/chrome/format.hpp>
@@ -51,7 +52,7 @@ const TraceFormat mtr_format{
 
 constexpr auto array_rows =
     std::to_array<const Format*>({&mar_format, &npy::format, &raw::format, &fortran::format, &hdf5::netcdf_format,
-                                  &hdf5::format, &zarr::format, &mitgcm::format, &adios::format});
+                                  &hdf5::format, &zarr::format, &xdmf::format, &mitgcm::format, &adios::format});
 
 constexpr auto trace_rows = std::to_array<const Format*>(
     {&mtr_format, &clog2::format, &clog::format, &alog::format, &rlog::format, &rlog::per_rank_format, &otf2::format,

@@ -96,7 +96,9 @@ Accounts ArrayConversion::open(const Claim& claim) {
     if (team_->is_root()) {
         claim(without_manifest(inputs, placing));
     }
-    const array::Dataset opened = formats::open_arrays(team_->context(), inputs, merge_->options);
+    formats::ArrayInputOptions options = merge_->options;
+    options.wants_steps |= formats::as_array_format(*output_->format).has_geometry;
+    const array::Dataset opened = formats::open_arrays(team_->context(), inputs, options);
     array::Reduced wanted = merge_->reduction ? array::reduce(opened, merge_->request, *merge_->reduction)
                                               : array::Reduced{opened, array::select(opened, merge_->request)};
     dataset_ = wanted.dataset;

@@ -9,7 +9,7 @@ import pytest
 
 from faulty import THOROUGH, Job, files_in, make_stock  # noqa: F401 (a fixture)
 
-ARRAY_OUTPUTS = ["mar", "npy", "zarr", "raw", "nc", "h5"]
+ARRAY_OUTPUTS = ["mar", "npy", "zarr", "raw", "nc", "h5", "xdmf"]
 TRACE_OUTPUTS = ["mtr", "otf2", "json", "json.gz", "pftrace", "clog2", "rlog", "alog", "tsv", "csv", "jsonl"]
 WRITING = ["write", "sync", "rename", "close"]
 

@@ -1,6 +1,7 @@
 // `merge` and `extract` differ in what they are for, and in a line of the output's history.
 
 #include <cli/options/array_input.hpp>
+#include <cli/options/geometry.hpp>
 #include <cli/options/layout.hpp>
 #include <cli/options/rounding.hpp>
 #include <cli/options/timeout.hpp>
@@ -19,6 +20,7 @@ Exit run_array_merge(Invocation& call) {
     const DataOutput output(call);
     const VerifyOptions verify(call);
     const LayoutOptions layout(call);
+    const GeometryOptions geometry(call);
     const RoundingOptions rounding(call);
     bool follows = false;
     array::LiveMerge live;
@@ -33,7 +35,7 @@ Exit run_array_merge(Invocation& call) {
     const formats::Format& format = output.format(formats::Half::array);
     if (follows) {
         live.request = rounding.added_to(input.request(), format);
-        live.layout = layout.layout();
+        live.layout = geometry.added_to(layout.layout(), format);
         follow(call.context(), input, output, live);
         return Exit::done;
     }
@@ -42,7 +44,7 @@ Exit run_array_merge(Invocation& call) {
                                  {.inputs = input.options().arguments(),
                                   .options = input.open_options(output.path()),
                                   .request = rounding.added_to(input.request_for(format), format),
-                                  .layout = layout.layout(),
+                                  .layout = geometry.added_to(layout.layout(), format),
                                   .is_extract = is_extract},
                                  verify.applied_to(output, formats::Half::array));
     });

@@ -1,3 +1,4 @@
+#include <cli/options/geometry.hpp>
 #include <cli/options/layout.hpp>
 #include <cli/options/reduction.hpp>
 #include <cli/options/rounding.hpp>
@@ -13,6 +14,7 @@ Exit run_array_reduce(Invocation& call) {
     const ReductionOptions reduction(call);
     const DataOutput output(call);
     const LayoutOptions layout(call);
+    const GeometryOptions geometry(call);
     const RoundingOptions rounding(call);
     bool verifies = false;
     call.flag("--verify", verifies, "Read the output back, and compare it with a second reduction");
@@ -30,7 +32,7 @@ Exit run_array_reduce(Invocation& call) {
                                  {.inputs = input.options().arguments(),
                                   .options = input.open_options(output.path()),
                                   .request = rounding.added_to(input.request(), format),
-                                  .layout = layout.layout(),
+                                  .layout = geometry.added_to(layout.layout(), format),
                                   .reduction = reduction.reduction_for(format)},
                                  {.format = &format,
                                   .path = output.path(),

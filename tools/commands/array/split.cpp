@@ -1,4 +1,5 @@
 #include <cli/options/array_input.hpp>
+#include <cli/options/geometry.hpp>
 #include <cli/options/numbered_outputs.hpp>
 #include <cli/options/rounding.hpp>
 #include <commands/array/commands.hpp>
@@ -84,6 +85,7 @@ Exit run_array_split(Invocation& call) {
     const ArrayInput input(call, ArrayInput::Values::copied, ArrayInput::Grid::for_output);
     ModelOptions model(call);
     const DataOutput output(call);
+    const GeometryOptions geometry(call);
     const RoundingOptions rounding(call);
     call.parse();
 
@@ -95,6 +97,8 @@ Exit run_array_split(Invocation& call) {
     }
     NumberedOutputs parts(output, 'r', formats::Half::array);
     const std::optional<Decomposition> decomposition = model.decomposition(grid, order, parts.format());
+    const array::Layout layout = geometry.added_to({}, parts.format());
+    options.wants_steps |= formats::as_array_format(parts.format()).has_geometry;
     const std::vector<Input> inputs = input.list("");
     const array::Dataset dataset = formats::open_arrays(call.context(), inputs, options);
     const array::Selection selection =
@@ -113,9 +117,12 @@ Exit run_array_split(Invocation& call) {
         const std::vector<array::Attribute> attributes = labels.label(rank, part);
         // A model's tiles have its own attributes in the place of muster's marks.
         const array::Identity identity = decomposition ? array::Identity() : array::Identity{rank, splitter.parts()};
-        array::copy_shared(
-            {.dataset = dataset, .selection = part, .layout = {}, .identity = identity, .own_attributes = &attributes},
-            *formats::create_array_sink(call.context(), parts.format(), file), nullptr);
+        array::copy_shared({.dataset = dataset,
+                            .selection = part,
+                            .layout = layout,
+                            .identity = identity,
+                            .own_attributes = &attributes},
+                           *formats::create_array_sink(call.context(), parts.format(), file), nullptr);
         file.close();
     }
     parts.commit(call.context());

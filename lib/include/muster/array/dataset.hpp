@@ -138,6 +138,9 @@ struct Layout {
     Coords chunk;
     /// Empty, or the name of the axis for each length of `chunk`. It then holds for each variable that has one of them.
     std::vector<std::string> axes;
+    /// For XDMF output, as `--spacing` and `--origin` take them: where cells lie on axes that have no coordinates.
+    std::string spacing;
+    std::string origin;
 };
 
 /// A file that is being written. `formats::create_array_sink` makes one.

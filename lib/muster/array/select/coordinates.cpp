@@ -5,9 +5,8 @@
 #include <muster/base/text/parse.hpp>
 
 namespace muster::array {
-namespace {
 
-std::optional<std::size_t> time_of(const Dataset& dataset, std::size_t number) {
+std::optional<std::size_t> time_coordinate_of(const Dataset& dataset, std::size_t number) {
     if (const std::optional<std::size_t> time = dataset.join().time_variable_of(number)) {
         return time;
     }
@@ -24,8 +23,6 @@ std::optional<std::size_t> time_of(const Dataset& dataset, std::size_t number) {
     }
     return std::nullopt;
 }
-
-}  // namespace
 
 Coords first_shape(const Dataset& dataset, std::size_t number) {
     const std::vector<Step> steps = dataset.steps_of(number);
@@ -72,7 +69,7 @@ std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t cand
 
 std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described) {
     const Variable& variable = dataset.variables()[described];
-    std::vector<std::optional<std::size_t>> candidates{time_of(dataset, described)};
+    std::vector<std::optional<std::size_t>> candidates{time_coordinate_of(dataset, described)};
     for (const std::string& axis : variable.axis_names) {
         candidates.push_back(find_near(dataset, variable.name, axis));
     }

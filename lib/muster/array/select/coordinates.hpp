@@ -25,6 +25,9 @@ struct Coordinate {
 [[nodiscard]] MUSTER_INTERNAL std::optional<Coordinate> as_coordinate(const Dataset& dataset, std::size_t candidate,
                                                                       std::size_t described);
 
+/// The scalar that has the time of each step of variable `number`, with units or without.
+[[nodiscard]] std::optional<std::size_t> time_coordinate_of(const Dataset& dataset, std::size_t number);
+
 /// The time of the steps, the variables that are named after the axes, and those of the attribute "coordinates".
 [[nodiscard]] MUSTER_INTERNAL std::vector<Coordinate> coordinates_of(const Dataset& dataset, std::size_t described);
 

@@ -44,6 +44,8 @@ struct ArrayAbilities {
     bool has_coordinates = false;
     /// Its writers have no convention to say where a piece belongs.
     bool needs_placing = false;
+    /// Viewers show it in space and time. So an axis of time is wanted as steps, and a layout's spacing counts.
+    bool has_geometry = false;
 
     [[nodiscard]] bool has_names() const { return data_model >= array::DataModel::named_arrays; }
 };

@@ -20,6 +20,8 @@ struct MultiFile {
         std::string_view main;
         std::string_view part;
         bool is_folder = false;
+        /// Other programs name files so too, and only `main_file_of` can tell whether one is such a part.
+        bool goes_by_content = false;
     };
 
     /// The names of main files that make their whole folder one input.

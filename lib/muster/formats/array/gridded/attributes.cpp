@@ -12,8 +12,9 @@ using array::type_of;
 
 // A mark that its source did not understand would be believed in the output, where it means something else.
 bool drop_stale_mark(const Context& context, const Attribute& attribute) {
-    for (const std::string_view mark : {marks::steps, marks::offset, marks::count, marks::shape, marks::dimensions,
-                                        marks::step_numbers, marks::rank, marks::ranks}) {
+    for (const std::string_view mark :
+         {marks::steps, marks::offset, marks::count, marks::shape, marks::dimensions, marks::step_numbers, marks::rank,
+          marks::ranks, marks::added_axis, marks::first_step, marks::nan_for, marks::for_viewers}) {
         if (attribute.name == mark) {
             context.omit(fmt::format("the attribute '{}' is muster's own, and is not copied", mark));
             return true;

@@ -1,5 +1,6 @@
 #include <muster/formats/array/gridded/axes.hpp>
 
+#include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 
@@ -166,6 +167,16 @@ void name_axes(const Context& context, Plan& plan, const Rules& rules, const std
 }
 
 void add_step_coordinates(Plan& plan) {
+    // VTK knows the axis of time only by this, or by units. Without it, a 3-D variable has an axis too many.
+    const array::Attribute is_time = array::Attribute::text("axis", "T");
+    for (Array& array : plan.arrays) {
+        const auto has = [&](std::string_view name) { return find_attribute(array.attributes, name) != nullptr; };
+        if (array.path == "step" && !array.steps.empty() && array.axes.size() == 1 && array.axes[0].name == "step" &&
+            !array.type.is_text() && !has("axis") && !has("units")) {
+            array.attributes.push_back(is_time);
+            array.attributes.push_back(array::Attribute::text(std::string(marks::added_axis), "for viewers"));
+        }
+    }
     std::map<std::string, Array> coordinates;
     std::set<std::string> taken;
     for (const Array& array : plan.arrays) {
@@ -178,7 +189,8 @@ void add_step_coordinates(Plan& plan) {
                 .type = array::type_of<std::int64_t>(),
                 .shape = {array.shape.front()},
                 .axes = {array.axes.front()},
-                .attributes = {array::Attribute::text(std::string(marks::step_numbers), "as the writer gave them")},
+                .attributes = {array::Attribute::text(std::string(marks::step_numbers), "as the writer gave them"),
+                               is_time},
                 .steps = array.steps,
                 .is_unlimited = array.is_unlimited,
                 .is_step_coordinate = true};

@@ -97,6 +97,10 @@ public:
                 findings_.made_by_sink.insert(findings_.made_by_sink.begin(), i);
             }
             drop_attribute(*arrays_[i].attributes, step_numbers);
+            if (has_mark(arrays_[i], added_axis) && text_attribute(*arrays_[i].attributes, "axis") == "T") {
+                drop_attribute(*arrays_[i].attributes, "axis");
+                drop_attribute(*arrays_[i].attributes, added_axis);
+            }
         }
         check_steps();
         check_boxes(of_file);
@@ -110,8 +114,9 @@ private:
     // A coordinate is cut and joined with its axis, so it is right where the marks beside it are not.
     bool take_step_numbers(std::size_t number, const ReadList& read_list) {
         const MarkedArray& own = arrays_[number];
-        const auto is_ours = [](const Attribute& attribute) {
-            return attribute.name == steps || attribute.name == dimensions || attribute.name == step_numbers;
+        const auto is_ours = [&](const Attribute& attribute) {
+            return attribute.name == steps || attribute.name == dimensions || attribute.name == step_numbers ||
+                   (attribute.name == "axis" && text_attribute(*own.attributes, "axis") == "T");
         };
         if (own.axes.size() != 1 || own.shape.front() == 0 || own.shape.front() > max_records ||
             !std::ranges::all_of(*own.attributes, is_ours)) {

@@ -21,6 +21,14 @@ constexpr std::string_view shape = "muster_shape";
 constexpr std::string_view dimensions = "muster_dimensions";
 /// On the coordinate of a step axis, which is no variable of the dataset.
 constexpr std::string_view step_numbers = "muster_step_numbers";
+/// On a variable of the dataset that is such a coordinate: its attribute "axis" is the sink's.
+constexpr std::string_view added_axis = "muster_added_axis";
+/// On the first of the HDF5 datasets NAME.stepN, which are one array: their count, their steps, and that axis's name.
+constexpr std::string_view first_step = "muster_first_step";
+/// On an HDF5 dataset that has a NaN in the place of its fill value: that value.
+constexpr std::string_view nan_for = "muster_nan_for";
+/// At the root of an HDF5 file: the group of what was made for viewers from the other datasets.
+constexpr std::string_view for_viewers = "muster_for_viewers";
 /// On a file that `array split` wrote: its `array::Identity`.
 constexpr std::string_view rank = "muster_rank";
 constexpr std::string_view ranks = "muster_ranks";

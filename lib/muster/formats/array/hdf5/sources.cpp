@@ -8,6 +8,7 @@
 #include <muster/formats/array/gridded/paths.hpp>
 #include <muster/formats/array/hdf5/dataset_pieces.hpp>
 #include <muster/formats/array/hdf5/survey.hpp>
+#include <muster/formats/array/hdf5/viewer_forms.hpp>
 #include <muster/formats/array/hdf5/views.hpp>
 #include <muster/formats/array/netcdf/classic.hpp>
 #include <muster/formats/array/netcdf/dimensions.hpp>
@@ -30,6 +31,7 @@ struct Surveyed {
 Surveyed survey_file(Inventory inventory, PartMaker& maker, bool is_alone, bool wants_steps, bool concat) {
     Surveyed surveyed;
     std::string records;
+    undo_viewer_forms(inventory);
     if (inventory.is_netcdf) {
         if (wants_steps) {
             netcdf::unlimit_times(inventory);

@@ -61,6 +61,7 @@ public:
         plan_ = make_plan(*dataset_, *selection_, options_);
         written_.assign(plan_.arrays.size(), 0);
         padded_ = padded_arrays(plan_);
+        store_->expect(delivery);
         if (sharing_ != nullptr) {
             sharing_->define(delivery, plan_);
         } else {

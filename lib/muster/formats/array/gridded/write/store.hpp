@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/array/sink.hpp>
 #include <muster/base/io/output_file.hpp>
 #include <muster/formats/array/gridded/plan.hpp>
 
@@ -29,6 +30,8 @@ public:
     virtual ~Store() = default;
 
     [[nodiscard]] virtual Rules rules() const = 0;
+    /// Comes before `define` or `follow`.
+    virtual void expect(const array::Delivery& /*delivery*/) {}
     /// `plan` outlives the store's use.
     virtual void define(const Plan& plan) = 0;
     /// The element for a chunk's cells beyond the array's end. Empty stands for zeros.
