@@ -109,6 +109,7 @@ def test_what_a_filter_leaves_uncounted_is_empty(sh, options, empty):
     (sh.folder / "t.csv").write_text("time,rank,kind,name,peer,tag,bytes\n1,0,enter,work,,,\n2,0,send,,1,0,8\n"
                                      "3,1,recv,,0,0,8\n4,0,leave,work,,,\n")
     row = sh.rows(f"muster trace stats t.csv {options}")[0]
+    assert row.pop("mpi_share", "") == "", "the trace has no MPI calls"
     assert [column for column, cell in row.items() if cell == ""] == empty.split()
     sheet = json.loads(sh(f"muster trace stats t.csv {options} --json"))[options.split()[1] + "s"]
     assert [column for column in row if sheet[0][column] is None] == empty.split()

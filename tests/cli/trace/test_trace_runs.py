@@ -58,7 +58,9 @@ def test_a_restart_that_lacks_a_log_is_a_mixture(sh):
 
 @pytest.mark.parametrize("extension", ["json", "otf2", "clog2", "csv", "pftrace"])
 def test_the_id_is_no_loss_to_another_format(sh, extension):
-    assert "attributes of the trace" not in sh.run(f"muster trace merge a --lossy -o out.{extension}").stderr
+    sh("mkdir own && PMIX_NAMESPACE=7 make-halo mtr 2 100 own")
+    assert ids(sh, "own") == ["7"]
+    assert "attributes of the trace" not in sh.run(f"muster trace merge own --lossy -o out.{extension}").stderr
 
 
 @pytest.mark.parametrize("launcher", ["PMIX_NAMESPACE=$run", "SLURM_JOB_ID=7 SLURM_STEP_ID=$run SLURM_PROCID=0"])

@@ -162,7 +162,8 @@ void write_fill_attribute(JsonWriter& json, const ElementType& type, ByteView el
 
 std::optional<Bytes> read_fill_attribute(Json json, const ElementType& type) {
     return read_parts(json, type, [](Json value, const ElementType& part) -> std::optional<Bytes> {
-        const std::optional<Bytes> bits = part.kind == Kind::real ? from_base64(value) : std::nullopt;
+        const std::optional<Bytes> bits =
+            part.kind == Kind::real && value.is_string() ? from_base64(std::string_view(value)) : std::nullopt;
         if (!bits || bits->size() != sizeof(double)) {
             return read_value(value, part);
         }
