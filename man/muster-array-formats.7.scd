@@ -100,6 +100,18 @@ HDF5, where *--level* counts up to 9, and with zstd in Zarr. *--level 0* stores
 them raw. At level 1, deflate skips the low bytes of numbers where they are
 noise. netCDF and HDF5 do not compress strings.
 
+At level 1, the default, netCDF output instead copies the chunks of netCDF-4 and
+HDF5 inputs, and takes their shape. Each is still inflated, so damage is an error.
+They stay as small as their own level made them, though the output states level 1.
+A variable is copied if at least half of its first step lies in chunks that:
+
+- hold little-endian numbers, shuffled and deflated, with no other filter;
+- have one step, and 16 KiB to 16 MiB or a sixteenth of *--memory*;
+- lie on one grid from the array's origin, and overlap no other input.
+
+Its other chunks are compressed again. So is all of a variable that is cut, rounded
+or converted, and everything under *--chunks* or *--salvage*.
+
 # NETCDF AND HDF5
 
 Both need a library of HDF5 1.8 or later to read. Output to a pipe is first

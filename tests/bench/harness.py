@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import pathlib
+import resource
 import shutil
 import statistics
 import subprocess
@@ -50,6 +51,12 @@ def tenfold_in_64m(bench, large, small):
                   growth <= 13 and ours.peak_mb <= MOST_MB_IN_64M, ours, tenth, "a tenth")
 
 
+def cpu_time():
+    """A clock for `Bench.compare`: that of all the processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def size_of(path):
     return sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
 
@@ -78,7 +85,7 @@ class Bench:
                 self.shell(make)
         return name
 
-    def compare(self, *lines):
+    def compare(self, *lines, clock=time.perf_counter):
         """A Timing for each command: the median of alternating runs, after a warm-up that measures its memory."""
         timings = []
         for line in lines:
@@ -87,7 +94,7 @@ class Bench:
                            env=self.env, check=True, stdout=subprocess.DEVNULL)
             peak_mb = int((self.folder / "peak").read_text()) * 1024 / 1e6
             timings.append(Timing(0, peak_mb, size_of(self.folder / "out")))
-        rounds = [[self._time(line) for line in lines] for _ in range(self.runs)]
+        rounds = [[self._time(line, clock) for line in lines] for _ in range(self.runs)]
         for timing, seconds in zip(timings, zip(*rounds)):
             timing.seconds = statistics.median(seconds)
         self._empty_output()
@@ -97,8 +104,8 @@ class Bench:
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         (self.folder / "out").mkdir()
 
-    def _time(self, line):
+    def _time(self, line, clock):
         self._empty_output()
-        start = time.perf_counter()
+        start = clock()
         subprocess.run(["sh", "-c", line], cwd=self.folder, env=self.env, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
+        return clock() - start

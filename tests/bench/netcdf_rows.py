@@ -11,7 +11,8 @@ import netCDF4
 import numpy as np
 
 from array_rows import CORNERS, GRID, PIECE, SIDE, field
-from harness import Result, row, tenfold_in_64m
+from harness import Result, cpu_time, row, tenfold_in_64m
+from ocean import CHUNKS_OPTION, ocean
 
 
 def write_tiles(bench):
@@ -108,6 +109,15 @@ def join_netcdf(bench):
     gain = nccopy.seconds / ours.seconds
     return Result(f"{gain:.1f}x faster, {ours.output_bytes / nccopy.output_bytes:.2f}x the size", "3x", gain >= 3,
                   ours, nccopy, "nccopy")
+
+
+@row("A7", "join ocean to netCDF-4, by CPU time")
+def join_ocean(bench):
+    merge = f"muster array merge {ocean(bench)} -o out/ocean.nc"
+    ours, again = bench.compare(merge, f"{merge} {CHUNKS_OPTION}", clock=cpu_time)
+    gain = again.seconds / ours.seconds
+    return Result(f"{gain:.1f}x less, {ours.output_bytes / again.output_bytes:.2f}x the size", "3x", gain >= 3,
+                  ours, again, "with --chunks")
 
 
 def daily_tiles(bench, side, variables, records, spread=0):

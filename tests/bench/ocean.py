@@ -7,6 +7,7 @@ import numpy as np
 
 LEVELS, ROWS, COLUMNS = 25, 300, 360
 CHUNK = 1, 5, ROWS // 4, COLUMNS // 4
+CHUNKS_OPTION = "--chunks " + ",".join(f"{axis}={length}" for axis, length in zip(("time", "z", "y", "x"), CHUNK))
 DEEP = "temp", "salt", "u", "v"
 SURFACE = "sst", "sss", "ssh", "mld", "taux", "tauy", "heat", "water"
 FILL = np.float32(-1e20)

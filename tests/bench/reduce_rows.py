@@ -1,14 +1,13 @@
 """The benchmark's row for reductions."""
 
 from harness import Result, row
-from ocean import CHUNK, ocean
+from ocean import CHUNKS_OPTION, ocean
 
 
 def joined_ocean(bench):
     """As a classic file, and as a deflated one with the tiles' chunks."""
-    chunks = ",".join(f"{axis}={length}" for axis, length in zip(("time", "z", "y", "x"), CHUNK))
     folder = bench.workload("joined-ocean",
-                            f"muster array merge {ocean(bench)} --chunks {chunks} -o joined-ocean/deflated.nc && "
+                            f"muster array merge {ocean(bench)} {CHUNKS_OPTION} -o joined-ocean/deflated.nc && "
                             "nccopy -k 64-bit-offset joined-ocean/deflated.nc joined-ocean/classic.nc")
     return f"{folder}/classic.nc", f"{folder}/deflated.nc"
 

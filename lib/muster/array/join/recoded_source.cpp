@@ -2,6 +2,7 @@
 
 #include <muster/array/codec/value_range.hpp>
 #include <muster/array/conventions/unpacking.hpp>
+#include <muster/array/join/deflated_source.hpp>
 #include <muster/array/join/inspection.hpp>
 #include <muster/array/numbers.hpp>
 #include <muster/base/fail.hpp>
@@ -17,7 +18,7 @@ struct Recodings {
     std::vector<decltype(Recoding::convert)> converters;
 };
 
-class RecodedSource final : public Source {
+class RecodedSource final : public DeflatedSource {
 public:
     RecodedSource(std::unique_ptr<Source> stored, std::shared_ptr<const Recodings> recodings)
         : stored_(std::move(stored)), recodings_(std::move(recodings)) {}
@@ -98,6 +99,17 @@ public:
         return !is_recoded(address.variable) && stored_->copy_tile(address, box, level, out);
     }
 
+    [[nodiscard]] std::optional<Box> deflated_grid(const ChunkAddress& address) const override {
+        const DeflatedSource* source = as_deflated(address.variable);
+        return source != nullptr ? source->deflated_grid(address) : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Bytes> deflated_chunk(const ChunkAddress& address,
+                                                      const WantedChunk& wanted) const override {
+        const DeflatedSource* source = as_deflated(address.variable);
+        return source != nullptr ? source->deflated_chunk(address, wanted) : std::nullopt;
+    }
+
     [[nodiscard]] Series series(std::size_t variable, Step first, Step last) const override {
         Series series = stored_->series(variable, first, last);
         if (is_recoded(variable)) {
@@ -108,6 +120,9 @@ public:
 
 private:
     [[nodiscard]] bool is_recoded(std::size_t variable) const { return recodings_->converters[variable] != nullptr; }
+    [[nodiscard]] const DeflatedSource* as_deflated(std::size_t variable) const {
+        return is_recoded(variable) ? nullptr : dynamic_cast<const DeflatedSource*>(stored_.get());
+    }
     [[nodiscard]] std::size_t stored_size(std::size_t variable) const {
         return stored_->variables()[variable].type.size;
     }

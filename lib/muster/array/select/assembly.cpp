@@ -90,8 +90,11 @@ Assembly::Assembly(const Dataset& dataset, const Choice& choice, JoinedField joi
     std::int64_t largest = 0;
     for (std::size_t i = 0; i < contributions.size(); ++i) {
         get_box(i, box);
-        if (volume(box.shape) > largest) {
-            largest = volume(box.shape);
+        // Masked land may be the largest box, but nothing is decoded for it.
+        const std::int64_t cells = volume(box.shape);
+        if (const std::int64_t weight = contributions[i].chunk->is_made_up ? std::min<std::int64_t>(cells, 1) : cells;
+            weight > largest) {
+            largest = weight;
             grain_ = contributions[i].chunk->grain;
         }
         if (!box.empty() && kept++ != i) {

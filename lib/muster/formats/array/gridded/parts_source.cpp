@@ -3,6 +3,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/datatype.hpp>
+#include <muster/formats/array/gridded/deflated_elements.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 #include <muster/formats/array/gridded/record_buffers.hpp>
 
@@ -22,7 +23,15 @@ struct PartsRoom {
     std::int64_t most_records = 0;
 };
 
-class PartsSource final : public array::Source {
+// Where the cells that the file holds begin, in the whole variable.
+Coords stored_origin(const Part& part) {
+    Coords origin = part.box.origin;
+    std::ranges::transform(part.ghost, origin, origin.begin(),
+                           [](std::int64_t ghost, std::int64_t own) { return own - ghost; });
+    return origin;
+}
+
+class PartsSource final : public array::DeflatedSource {
 public:
     // The dataset joins what its sources say, so only the first to have a definition passes on all of it.
     PartsSource(FileParts file, std::set<const void*>& told, std::shared_ptr<const PartsRoom> room)
@@ -86,6 +95,34 @@ public:
         }
     }
 
+    [[nodiscard]] std::optional<Box> deflated_grid(const array::ChunkAddress& address) const override {
+        const Part& part = file_.parts[address.variable];
+        const DeflatedElements* elements = deflated_elements(address);
+        Coords shape = elements != nullptr ? elements->deflated_shape() : Coords();
+        if (shape.empty() || (part.steps && shape.front() != 1)) {
+            return std::nullopt;
+        }
+        shape.erase(shape.begin(), shape.begin() + (part.steps ? 1 : 0));
+        return Box{.origin = stored_origin(part), .shape = std::move(shape)};
+    }
+
+    [[nodiscard]] std::optional<Bytes> deflated_chunk(const array::ChunkAddress& address,
+                                                      const array::WantedChunk& wanted) const override {
+        const DeflatedElements* elements = deflated_elements(address);
+        if (elements == nullptr) {
+            return std::nullopt;
+        }
+        const Part& part = file_.parts[address.variable];
+        array::WantedChunk own = wanted;
+        std::ranges::transform(own.cells.origin, stored_origin(part), own.cells.origin.begin(), std::minus());
+        if (part.steps) {
+            own.cells.origin.insert(own.cells.origin.begin(), record_of(*part.steps, address.step));
+            own.cells.shape.insert(own.cells.shape.begin(), 1);
+            own.shape.insert(own.shape.begin(), 1);
+        }
+        return elements->deflated_chunk(own);
+    }
+
     [[nodiscard]] const array::Variable& definition(std::size_t variable) const override {
         return *file_.parts[variable].variable;
     }
@@ -113,6 +150,11 @@ public:
     }
 
 private:
+    [[nodiscard]] const DeflatedElements* deflated_elements(const array::ChunkAddress& address) const {
+        const Elements* elements = file_.parts[address.variable].elements.get();
+        return address.chunk->is_made_up ? nullptr : dynamic_cast<const DeflatedElements*>(elements);
+    }
+
     [[nodiscard]] array::Field field_of(const Part& part) const {
         const std::size_t size = part.variable->type.size;
         const auto slab = [&](const Box& box) {

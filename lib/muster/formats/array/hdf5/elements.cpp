@@ -3,6 +3,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/flat/stored_source.hpp>
+#include <muster/formats/array/gridded/deflated_elements.hpp>
 #include <muster/formats/array/hdf5/filters.hpp>
 
 #include <set>
@@ -68,7 +69,7 @@ struct ViewState {
     std::set<std::string_view> reported;
 };
 
-class DatasetElements final : public Elements {
+class DatasetElements final : public DeflatedElements {
 public:
     DatasetElements(const Context& context, std::shared_ptr<const RemoteFile> file,
                     std::shared_ptr<const Description> description, std::uint64_t address, Bytes cells,
@@ -115,7 +116,64 @@ public:
         return is_plain ? Coords() : dataset().chunk;
     }
 
+    [[nodiscard]] Coords deflated_shape() const override { return is_deflated() ? dataset().chunk : Coords(); }
+
+    [[nodiscard]] std::optional<Bytes> deflated_chunk(const array::WantedChunk& wanted) const override try {
+        const Coords& chunk = dataset().chunk;
+        const auto is_multiple = [](std::int64_t index, std::int64_t length) { return index % length == 0; };
+        if (!is_deflated() || wanted.shape != chunk || !wanted.cells.lies_in(dataset().shape) ||
+            !std::ranges::equal(wanted.cells.origin, chunk, is_multiple)) {
+            return std::nullopt;
+        }
+        const Place place = place_of(array::cell_position(Box::whole(dataset().shape), chunk, wanted.cells.origin));
+        // One that is no smaller than its values may have been deflated at level 0.
+        if (place.state != Place::State::stored || place.skipped_filters != 0 || place.size >= dataset().chunk_size()) {
+            return std::nullopt;
+        }
+        Bytes raw;
+        fetch(place.address, place.size, raw);
+        if (wanted.cells.shape == chunk) {
+            check_inflates(raw);
+        } else if (!is_padded_as(wanted, raw)) {
+            return std::nullopt;
+        }
+        return raw;
+    } catch (const Malformed& /*cause*/) {
+        return std::nullopt;
+    }
+
 private:
+    // Numbers in their native form, shuffled and deflated. A salvage must see every read.
+    [[nodiscard]] bool is_deflated() const {
+        using enum protocol::Filter;
+        const std::vector<protocol::Filter>& applied = filters().in_order;
+        return description_->layout == Layout::chunked && !lost_ && !view_ && filters().are_known &&
+               !dataset().stored.type.is_text() && !array::needs_normalising(dataset().stored) &&
+               (std::ranges::equal(applied, std::array{shuffle, deflate}) ||
+                (element_size() == 1 && std::ranges::equal(applied, std::array{deflate})));
+    }
+
+    // The shuffle cannot fail, and is not undone.
+    void check_inflates(ByteView raw) const {
+        static const protocol::Filters only_deflate{.in_order = {protocol::Filter::deflate}};
+        Bytes planes;
+        planes.resize(dataset().chunk_size());
+        undo_filters(only_deflate, 0, raw, element_size(), planes);
+    }
+
+    // What lies past the output's end may be a halo, or whatever the writer had in its memory.
+    [[nodiscard]] bool is_padded_as(const array::WantedChunk& wanted, ByteView raw) const {
+        const Box box{.origin = wanted.cells.origin, .shape = wanted.shape};
+        Bytes found;
+        Bytes due;
+        const View stored = View::in(found, element_size(), box);
+        const View padded = View::in(due, element_size(), box);
+        undo_filters(filters(), 0, raw, element_size(), found);
+        fill(padded, wanted.padding);
+        copy(stored.part(wanted.cells), padded.part(wanted.cells));
+        return as_text(found) == as_text(due);
+    }
+
     [[nodiscard]] const protocol::Dataset& dataset() const { return description_->dataset; }
     [[nodiscard]] const protocol::Filters& filters() const { return description_->filters; }
     [[nodiscard]] Holdings& holdings() const { return *description_->holdings; }

@@ -4,6 +4,7 @@
 #include <muster/array/grid.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/memory/block_store.hpp>
+#include <muster/formats/array/gridded/write/copied_chunks.hpp>
 #include <muster/formats/array/gridded/write/sharing.hpp>
 #include <muster/formats/array/gridded/write/slots.hpp>
 
@@ -59,6 +60,8 @@ public:
         options_.layout = delivery.layout;
         blocks_ = std::make_unique<BlockStore>(dataset_->context());
         plan_ = make_plan(*dataset_, *selection_, options_);
+        has_input_chunks_ = store_->takes_deflated_chunks() ? adopt_input_chunks(delivery, plan_)
+                                                            : std::vector<bool>(plan_.arrays.size());
         written_.assign(plan_.arrays.size(), 0);
         padded_ = padded_arrays(plan_);
         store_->expect(delivery);
@@ -86,8 +89,13 @@ public:
 
     [[nodiscard]] Commit prepare(const array::OutputField& field, const array::Chunk& /*chunk*/,
                                  array::OutputTile& output) override {
-        const View& tile = output.cells();
         const Slot* slot = slot_of(plan_, field);
+        if (slot != nullptr && has_input_chunks_[slot->array]) {
+            if (Commit copied = put_copy(field, *slot, output.box())) {
+                return copied;
+            }
+        }
+        const View& tile = output.cells();
         return slot == nullptr ? Commit() : put(slot->array, in_array(plan_, field, *slot, tile));
     }
 
@@ -147,6 +155,17 @@ private:
             sharing_ != nullptr ? sharing_->for_each_own(number, box, put_unit) : put_unit(box);
         });
         return one_after_the_other(std::move(commits));
+    }
+
+    // Null if the chunk has to be encoded. It spans no steps, so it is ours since its task is.
+    Commit put_copy(const array::OutputField& field, const Slot& slot, const Box& tile) {
+        const std::size_t number = slot.array;
+        std::optional<Bytes> stored = copy_chunk(field.assembly, tile, plan_.arrays[number], store_->padding(number));
+        if (!stored) {
+            return {};
+        }
+        const Box box = in_array(plan_, field, slot, {.box = tile, .strides = array::Coords(tile.axes())}).box;
+        return [this, number, box, stored = std::move(*stored)] { write(number, box, stored); };
     }
 
     // For cells that come from no field.
@@ -273,6 +292,7 @@ private:
     const array::Dataset* dataset_ = nullptr;
     const array::Selection* selection_ = nullptr;
     Plan plan_;
+    std::vector<bool> has_input_chunks_;
     std::unique_ptr<Store> store_;
     Sharing* sharing_;
     std::vector<std::int64_t> written_;

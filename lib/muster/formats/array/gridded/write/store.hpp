@@ -38,6 +38,8 @@ public:
     [[nodiscard]] virtual ByteView padding(std::size_t array) const = 0;
     /// `cells` are a whole chunk's, in C order.
     [[nodiscard]] virtual Bytes encode(std::size_t array, ByteView cells) const = 0;
+    /// Whether an input's shuffled and deflated chunk of numbers can stand for what `encode` gives.
+    [[nodiscard]] virtual bool takes_deflated_chunks() const { return false; }
     /// Once for every chunk. `box` is the part of it that lies in the array.
     virtual void write(std::size_t array, const array::Box& box, ByteView encoded) = 0;
     virtual void finish() = 0;

@@ -16,6 +16,8 @@ public:
     using FileStore::FileStore;
 
     [[nodiscard]] gridded::Rules rules() const override { return writer::rules(); }
+    // Level 1 asks for speed, and any other for a size.
+    [[nodiscard]] bool takes_deflated_chunks() const override { return context->level == 1; }
 
 private:
     [[nodiscard]] std::vector<Dataset> create(const gridded::Plan& plan) override {
