@@ -88,7 +88,8 @@ type, and *--remove-inputs* then deletes nothing.
 # CHUNKS AND COMPRESSION
 
 Chunks have up to 1 MiB and cut every axis into about as many parts, whatever
-the inputs' pieces were. Small steps share a chunk of up to 128 KiB. *--chunks*
+the inputs' pieces were. Their lengths divide the axes, or pad them by at most a
+64th. Small steps share a chunk of up to 128 KiB. *--chunks*
 sets the shape of global variables' chunks; see *muster-array-merge*(1). Along the
 axes that it leaves open, they have one step and up to 1 MiB. Such a chunk may have
 16 MiB or an eighth of *--memory*, and at most 512 MiB. Chunks that span steps wait

@@ -126,6 +126,18 @@ def test_chunks_are_not_the_pieces(sh, out, options, chunks):
         assert (file["T"].chunks, file["T"].compression) == (chunks, None if options == "--level 0" else "gzip")
 
 
+@pytest.mark.parametrize("shape, excess", [((25, 300, 360), 0), ((7, 210, 330), 0), ((37, 181, 97), 0.03),
+                                           ((250, 250, 7), 0), ((1000003,), 0.001)])
+def test_chunks_divide_their_axes(sh, shape, excess):
+    values = np.arange(np.prod(shape), dtype="f4").reshape(shape)
+    np.save(sh.folder / "T.npy", values)
+    sh("muster array merge T.npy --level 0 -o out.nc")
+    with h5py.File(sh.folder / "out.nc") as file:
+        assert np.array_equal(file["T"], values)
+        assert file["T"].id.get_storage_size() <= (1 + excess) * values.nbytes
+        assert 2 ** 16 < 4 * np.prod(file["T"].chunks) <= 2 ** 20 and file["T"].chunks[-1] > 4
+
+
 def test_noise_is_stored_but_repeats_are_compressed(sh):
     repeats = np.tile(np.random.default_rng(0).integers(0, 2 ** 32, 2000, "u4"), 131)
     arrays = {"repeats": pack(sh, "repeats", repeats), "noise": pack(sh, "noise", samples.noisy_field((64, 64, 64)))}

@@ -4,6 +4,8 @@
 #include <muster/base/fail.hpp>
 #include <muster/base/memory/ledger.hpp>
 
+#include <numeric>
+
 namespace muster::formats::gridded {
 namespace {
 
@@ -33,6 +35,41 @@ Coords balanced_chunk(Coords chunk, std::int64_t cells) {
 
 // The shortest length that cuts an axis into no more parts than `most` does, and so pads the last one least.
 std::int64_t evened(std::int64_t length, std::int64_t most) { return divide_up(length, divide_up(length, most)); }
+
+// A length of up to `most` that divides an axis, if one is near. Otherwise the longest that pads it by at most a 64th.
+std::int64_t dividing(std::int64_t length, std::int64_t most) {
+    constexpr std::int64_t share = 64;
+    for (std::int64_t part = most; 2 * part > most; --part) {
+        if (length % part == 0) {
+            return part;
+        }
+    }
+    std::int64_t part = evened(length, most);
+    while (divide_up(length, part) * part - length > length / share) {
+        part = evened(length, part - 1);
+    }
+    return part;
+}
+
+// As `balanced_chunk`, but its lengths divide the axes, since a chunk that passes the end is stored whole. Short axes
+// have the least choice. So they go first, and the others take the room that they leave.
+Coords even_chunk(Coords open, std::int64_t cells) {
+    std::vector<std::size_t> axes(open.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    std::ranges::sort(axes, {}, [&](std::size_t axis) { return std::pair(open[axis], axis); });
+    Coords chunk(open.size());
+    for (const std::size_t axis : axes) {
+        const std::int64_t most = balanced_chunk(open, cells)[axis];
+        const std::int64_t length = std::exchange(open[axis], 1);
+        chunk[axis] = dividing(length, most);
+        // Rows of a cell or two are slow to gather.
+        if (axis + 1 == open.size() && 2 * chunk[axis] < most && length <= cells) {
+            chunk[axis] = length;
+        }
+        cells /= chunk[axis];
+    }
+    return chunk;
+}
 
 void check_asked_for(const Context& context, const Array& array, Coords shape) {
     constexpr std::int64_t most_chunks = std::int64_t{1} << 22U;
@@ -65,7 +102,7 @@ void complete_asked_for(const Context& context, Array& array) {
         open[axis] = array.chunk[axis] == 0 ? shape[axis] : 1;
         array.chunk[axis] = std::clamp<std::int64_t>(array.chunk[axis], 1, shape[axis]);
     }
-    open = balanced_chunk(open, std::max<std::int64_t>(cells / volume(array.chunk), 1));
+    open = even_chunk(open, std::max<std::int64_t>(cells / volume(array.chunk), 1));
     std::ranges::transform(array.chunk, open, array.chunk.begin(), std::multiplies());
     check_asked_for(context, array, shape);
     if (array.steps.empty() || array.chunk.front() == 1) {
@@ -103,7 +140,7 @@ void choose_chunks(const Context& context, Plan& plan) {
             array.chunk = array::slab_shape(shape, cells);
             std::ranges::transform(shape, array.chunk, array.chunk.begin(), evened);
         } else {
-            array.chunk = balanced_chunk(shape, cells);
+            array.chunk = even_chunk(shape, cells);
         }
         if (!array.steps.empty()) {
             const bool shares = array.chunk == shape;
