@@ -193,3 +193,28 @@ def test_and_to_read_a_rounded_one(sh, option, atol, rtol):
     assert not np.array_equal(found["double", None], wave)
     for name, array in arrays.items():
         assert np.allclose(found[name, None].astype("f8"), array.astype("f8"), atol=atol, rtol=rtol)
+
+
+def kept_fields():
+    """Of whole numbers and exact quotients, so that they are the same everywhere."""
+    z, y, x = np.ogrid[:6, :20, :24]
+    wave = ((x - 9) ** 2 - 7 * y * z) / 37
+    wave[3, 4, 5:9] = np.nan, np.inf, -1e30, -np.inf
+    return {"single": wave.astype("f4"), "double": wave, "bits": wave.astype("f4")}
+
+
+@pytest.mark.parametrize("file, bounds", [
+    ("lossless.mar", {}),
+    ("rounded.mar", {"single": {"atol": 0.01}, "double": {"atol": 1e-12}, "bits": {"rtol": 2**-8}})])
+def test_kept_files_of_version_2(sh, data, file, bounds):
+    path = data / "native" / "2" / file
+    assert path.read_bytes()[10] == 2
+    by_manual = read(path)
+    for name, values in kept_fields().items():
+        sh(f"muster check {{}} && muster array extract {{}} -v {name} -o {name}.npy", path, path)
+        found = np.load(sh.folder / f"{name}.npy")
+        assert found.tobytes() == by_manual[name, None].tobytes()
+        assert np.array_equal(found, values, equal_nan=True) == (name not in bounds)
+        assert np.allclose(found, values, equal_nan=True, **{"atol": 0, "rtol": 0} | bounds.get(name, {}))
+    assert sh.rows("muster array find {} -v single --where nan --columns index,rank,file", path) == [
+        {"index": "3,4,5", "rank": "1", "file": "single.1.mar"}]
