@@ -109,7 +109,10 @@ public:
             take_manifest(inputs);
         }
         check_placing_is_used();
-        std::ranges::sort(pieces_, {}, &Piece::position);
+        // A piece is slow to move, and those of one format are in order already.
+        if (!std::ranges::is_sorted(pieces_, {}, &Piece::position)) {
+            std::ranges::sort(pieces_, {}, &Piece::position);
+        }
         for (const Piece& piece : pieces_) {
             piece.file->spool(context_->tmpdir);
         }
@@ -231,6 +234,7 @@ private:
                 positions_ += group.files.size();
                 continue;
             }
+            pieces_.reserve(pieces_.size() + (format->pieces != nullptr ? group.files.size() : 0));
             for (std::size_t i = 0; i < group.files.size(); ++i, ++positions_) {
                 if (format->pieces == nullptr) {
                     whole_files_.push_back({group.files[i], format, first + group.positions[i]});

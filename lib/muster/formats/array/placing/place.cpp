@@ -252,6 +252,9 @@ void take_single(Piece& piece, const Placing& placing) {
 
 // A manifest may have several pieces in one file, each of which skips those before it.
 void account_for_skipped_bytes(std::span<Piece> pieces, const Placing& placing) {
+    if (std::ranges::all_of(pieces, [](const Piece& piece) { return piece.skip == 0; })) {
+        return;
+    }
     std::map<const InputFile*, std::multimap<std::uint64_t, Piece*>> by_file;
     for (Piece& piece : pieces) {
         if (!piece.stated_shape) {
