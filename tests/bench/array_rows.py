@@ -42,8 +42,8 @@ def beside_cat(bench, arguments):
 def compressed(bench, arguments):
     ours, cat, ratio = beside_cat(bench, arguments)
     size = ours.output_bytes / MIB
-    return Result(f"{ratio:.2f}x the time, {size:.0f} MiB", "1.6x, 150 MB, 240 MiB",
-                  ratio <= 1.6 and ours.peak_mb <= 150 and size <= 240, ours, cat, "cat")
+    return Result(f"{ratio:.2f}x the time, {size:.0f} MiB", "1.1x, 150 MB, 240 MiB",
+                  ratio <= 1.1 and ours.peak_mb <= 150 and size <= 240, ours, cat, "cat")
 
 
 @row("A1", "merge field, compressed")

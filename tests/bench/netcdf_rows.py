@@ -40,7 +40,7 @@ def merged_field(bench):
     return bench.workload("merged-field", f"muster array merge {field(bench)} {GRID} -o merged-field/T.mar")
 
 
-def beside_ncks(bench, regions):
+def beside_ncks(bench, regions, target):
     merged = merged_field(bench)
     deflated = bench.workload("deflated", f"nccopy -k nc4 -d1 -s {whole_netcdf(bench)} deflated/T.nc")
     pairs = []
@@ -50,18 +50,19 @@ def beside_ncks(bench, regions):
         pairs.append(bench.compare(f"muster array extract {merged}/T.mar -v 'T[{subscripts}]' -o out/T.npy",
                                    f"ncks -6 -v T {cuts} {deflated}/T.nc out/T.nc"))
     gains = [ncks.seconds / ours.seconds for ours, ncks in pairs]
-    return Result(", ".join(f"{gain:.1f}x" for gain in gains) + " faster", "8x", min(gains) >= 8,
+    return Result(", ".join(f"{gain:.1f}x" for gain in gains) + " faster", f"{target}x", min(gains) >= target,
                   *pairs[gains.index(min(gains))], "ncks")
 
 
 @row("A3", "extract a box of 64³")
 def extract_box(bench):
-    return beside_ncks(bench, [[(100, 164), (200, 264), (300, 364)]])
+    return beside_ncks(bench, [[(100, 164), (200, 264), (300, 364)]], 18)
 
 
 @row("A4", "extract a plane along z, y, x")
 def extract_planes(bench):
-    return beside_ncks(bench, [[(200, 201) if axis == cut else (0, SIDE) for axis in range(3)] for cut in range(3)])
+    planes = [[(200, 201) if axis == cut else (0, SIDE) for axis in range(3)] for cut in range(3)]
+    return beside_ncks(bench, planes, 25)
 
 
 @row("A9", "find the one NaN in field")
@@ -98,8 +99,8 @@ def merge_crumbs(bench):
     (folder, many), (_, few) = crumbs(bench, (32, 32, 32)), crumbs(bench, (13, 14, 18))
     ours, tenth, cat = bench.compare(many, few, f"cat {folder}/* > out/all")
     ratio, growth = ours.seconds / cat.seconds, ours.seconds / tenth.seconds
-    return Result(f"{ratio:.2f}x the time; 10x the chunks, {growth:.1f}x the time", "2x; 13x",
-                  ratio <= 2 and growth <= 13, ours, cat, "cat")
+    return Result(f"{ratio:.2f}x the time; 10x the chunks, {growth:.1f}x the time", "1.6x; 13x",
+                  ratio <= 1.6 and growth <= 13, ours, cat, "cat")
 
 
 @row("A6", "netCDF tiles to deflated netCDF-4")
