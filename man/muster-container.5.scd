@@ -39,7 +39,7 @@ Numbers are little-endian. A _checksum_ is XXH3, 64 bits, with seed 0.
 :  kind: 0x41 for arrays, 0x54 for a trace
 |  10
 :  2
-:  version: 2 for arrays, 1 for a trace. A reader takes a lower one, and refuses a higher
+:  version: 2. A reader takes a lower one, and refuses a higher
 |  12
 :  4
 :  flags, which the kind defines. A reader refuses one that it does not know

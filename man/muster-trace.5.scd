@@ -20,6 +20,9 @@ ordered (1)
 	before every event of the next in the total order. All definitions precede
 	the first block, and there are no clock frames.
 
+Bit 1 is set in an ordered file whose index says what each block holds. Version 1
+lacks that, and compact blocks.
+
 In a series, no block starts before the previous one ends.
 
 [[ *type*
@@ -132,6 +135,42 @@ numbers
 attributes
 	A blob for each event that has them; at most 128 MiB in all.
 
+# COMPACT BLOCKS
+
+A block may go on after its nine sections, with a varint _unit_, a varint _size_,
+and five more sections. If the unit is not 0, the first two take the place of the
+three columns of gaps. If the size is not 0, the other three take the place of
+the attributes, which then have at most so many bytes. Unused columns are empty.
+muster writes such blocks in ordered files, except at level 0, and predicts gaps
+only where that saves room.
+
+gap widths, gap bits
+	A byte for each event gives the width of its _miss_, up to 64 bits. Width 0 is
+	a miss of 0. Any other has its highest bit set, and takes the lower ones from
+	the next column, lowest first; that column is padded to 4 bytes. The miss is
+	the signed encoding of the gap less its prediction, in units and modulo 2^64.
+
+	For predictions, keep 4093 lists of three gaps, all 0 at the start of the block.
+	An event's key is 8 times its name plus its kind. Its list is number 1021 times
+	the key of the run's previous event (or 0), plus its own, modulo 4093. The
+	prediction is that list's median. The gap, or 2^32-1 if that is less, then
+	replaces the oldest of the three; or all of them, if all are 0.
+
+shapes
+	Blobs of attributes, numbered from 1 in the order of their first use. Each entry
+	of type 3 or 4 that is not nested has one byte as its value: the number of a
+	column of integers, from 0.
+
+shape choices
+	For each event that has attributes, a varint. 0 is the shape of the block's last
+	such event whose name is the same modulo 1024, and 1 the first shape that has not
+	been used yet. Any other is a shape's number plus 1.
+
+integers
+	Up to 128 blobs, the columns; muster gives each key its own while they last. For
+	each of its uses, a column has a signed difference modulo 2^64 from its previous
+	integer, or from 0.
+
 # ATTRIBUTES
 
 Attributes are entries up to the end of their blob. An entry is a string key, a
@@ -188,9 +227,13 @@ The time in a key is the latest in its frame.
 |  0, 0, 0, 0, 0
 :  the catalogue's frame reference
 |  1, series, time, sequence number
-:  a block's frame reference, and its span as a varint
+:  a block's frame reference, its span as a varint, and perhaps its contents
 |  2, series, time, sequence number
 :  a checkpoint's frame reference
+
+A block's contents are a byte with a bit for each kind that it holds, and two
+blobs, for its names and its ranks. In each, bit _n_ of byte _m_ is set if it holds
+a number that is 8 _m_ + _n_ modulo 2048. The last byte is not 0.
 
 # SEE ALSO
 

@@ -1,6 +1,9 @@
 """The benchmark's rows for traces."""
 
 import json
+import os
+import pathlib
+import shlex
 
 from harness import Result, row, size_of
 
@@ -67,6 +70,30 @@ def cat_halo(bench):
                                f"otf2-print {halo(bench, 'otf2')}/traces.otf2")
     gain = otf2.seconds / ours.seconds
     return Result(f"{gain:.0f}x faster", "12x", gain >= 12, ours, otf2, "otf2-print")
+
+
+@row("T12", "size of a PyTorch profile, torch-nccl")
+def profile_size(bench):
+    if not os.environ.get("MUSTER_CORPUS"):
+        return Result("MUSTER_CORPUS is not set", "", None)
+    profile = pathlib.Path(os.environ["MUSTER_CORPUS"]).resolve() / "public" / "chrome" / "torch-nccl"
+    merged = bench.workload("torch-nccl", f"muster trace merge {shlex.quote(str(profile))} -o torch-nccl/all.mtr")
+    events = json.loads(bench.shell(f"muster trace ls --json {merged}"))["events"]
+    ours, packed = size_of(bench.folder / merged) / events, size_of(profile) / events
+    return Result(f"{ours:.2f} bytes an event", "2.3", ours <= 2.3, baseline_name=f"gzip {packed:.1f} bytes")
+
+
+@row("T13", "cat a kind, and a name, that three blocks of merged halo hold")
+def cat_what_is_rare(bench):
+    extent = json.loads(bench.shell(f"muster trace ls --json {merged_halo(bench)}"))
+    times = [(extent["start_ns"] * (4 - part) + extent["end_ns"] * part) // 4 for part in (1, 2, 3)]
+    (bench.folder / "rare.csv").write_text("time,rank,thread,kind,name\n" + "".join(
+        f"{time // 10**9}.{time % 10**9:09},0,1,instant,checkpoint\n" for time in times))
+    merged = bench.workload("rare", f"muster trace merge {merged_halo(bench)} rare.csv -o rare/all.mtr")
+    kind, name, find = bench.compare(*(f"muster trace {question} {merged}/all.mtr" for question in (
+        "cat --kind instant", "cat --name checkpoint", "find --at end-100us")))
+    ratios = [ours.seconds / find.seconds for ours in (kind, name)]
+    return Result("{:.2f}x, {:.2f}x the time".format(*ratios), "3x", max(ratios) <= 3, name, find, "T4")
 
 
 @row("T9", "shift a log of 256 MB")

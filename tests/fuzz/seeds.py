@@ -173,6 +173,10 @@ def mtr(sh):
     for level in (0, 1):
         sh(f"muster trace extract {{}} --rank 0-1 --until start+300us --level {level} -o comms{level}.mtr",
            DATA / "clog2" / "comms6" / "merged.clog2")
+    # Compact, and too small for zstd to hide its columns.
+    rows = [f"{n}.00{n % 3},0,instant,tick,{n * n}" for n in range(1, 30)]
+    sh("muster trace merge - --from csv -o compact.mtr", stdin="\n".join(["time,rank,kind,name,id", *rows, ""]))
+    yield case(files_of(sh.folder, "compact.mtr"), "seal")
     for pattern in ("log.*.mtr", "log.1.mtr", "logs.mtr", "events.mtr", "synced.mtr", "comms0.mtr", "comms1.mtr"):
         yield case(files_of(sh.folder, pattern), "seal")
     yield case(files_of(sh.folder, "log.0.mtr"))

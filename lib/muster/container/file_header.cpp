@@ -27,7 +27,7 @@ bool has_magic(ByteView head) {
 }
 
 // The version that is written, and the highest that is read.
-std::uint16_t version_of(FileKind kind) { return kind == FileKind::array ? 2 : 1; }
+constexpr std::uint16_t format_version = 2;
 
 const char* describe(FileKind kind) { return kind == FileKind::array ? "an array file" : "a trace"; }
 
@@ -41,7 +41,7 @@ bool is_sound_header(ByteView head) {
 Bytes encode(const FileHeader& header) {
     Bytes bytes(as_bytes(magic));
     put(bytes, static_cast<std::uint16_t>(header.kind));
-    put(bytes, version_of(header.kind));
+    put(bytes, format_version);
     put(bytes, header.flags);
     put(bytes, header.file_id);
     put(bytes, checksum(bytes));
@@ -78,10 +78,10 @@ FileHeader decode_header(ByteView head, const std::string& name, FileKind kind) 
     if (load<std::uint16_t>(&head[kind_at]) != static_cast<std::uint16_t>(kind)) {
         fail(Fault::wrong_format, "{}: is a muster file, but not {}", name, describe(kind));
     }
-    if (const auto version = load<std::uint16_t>(&head[version_at]); version > version_of(kind)) {
+    if (const auto version = load<std::uint16_t>(&head[version_at]); version > format_version) {
         throw Error(
             Fault::too_new,
-            fmt::format("{}: has format version {}, and this muster reads up to {}", name, version, version_of(kind)),
+            fmt::format("{}: has format version {}, and this muster reads up to {}", name, version, format_version),
             "install a later release of muster");
     }
     return {

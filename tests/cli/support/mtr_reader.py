@@ -56,7 +56,7 @@ def frame_at(data, offset):
 
 
 def frames(data):
-    assert data[:12] in (b"\x89MUSTER\nT\0\1\0", b"\x89MUSTER\nA\0\2\0")
+    assert data[:12] in (b"\x89MUSTER\nT\0\1\0", b"\x89MUSTER\nT\0\2\0", b"\x89MUSTER\nA\0\2\0")
     assert struct.unpack_from("<Q", data, 24)[0] == checksum(data[:24])
     offset = 32
     while offset < len(data):
@@ -77,7 +77,7 @@ def index_entries(data, offset=None):
         yield from index_entries(data, value.varint()) if height else [(key, value)]
 
 
-def attribute_values(attributes):
+def attribute_values(attributes, integer=lambda fields, tag: fields.signed() if tag == 3 else fields.varint()):
     """Every key and every value, at any depth."""
     while attributes.more():
         yield attributes.text()
@@ -87,7 +87,7 @@ def attribute_values(attributes):
         elif tag in (5, 6):
             yield from struct.unpack("<f", attributes.read(4)) if tag == 5 else struct.unpack("<d", attributes.read(8))
         elif tag >= 3:
-            yield attributes.text() if tag == 7 else attributes.signed() if tag == 3 else attributes.varint()
+            yield attributes.text() if tag == 7 else integer(attributes, tag)
 
 
 def read_definitions(records, names, communicators, values):
@@ -108,19 +108,69 @@ def read_definitions(records, names, communicators, values):
             values += [records.text() for _ in range(2 if record == 3 else 0)]
 
 
+class PredictedGaps:
+    def __init__(self, unit, widths, bits):
+        self.unit, self.widths, self.bits, self.used, self.history = unit, widths, bits.read(), 0, {}
+
+    def next(self, previous, own):
+        miss = width = self.widths.read(1)[0]
+        if width:
+            ahead = int.from_bytes(self.bits[self.used // 8:self.used // 8 + 9], "little") >> self.used % 8
+            miss = 2**(width - 1) + ahead % 2**(width - 1)
+            self.used += width - 1
+        pair = (1021 * previous + own) % 4093
+        recent = self.history.get(pair, [0, 0, 0])
+        gap = (sorted(recent)[1] + unzigzag(miss)) % 2**64
+        kept = min(gap, 2**32 - 1)
+        self.history[pair] = [kept, *recent[:2]] if any(recent) else [kept] * 3
+        return gap * self.unit
+
+
+class ShapedAttributes:
+    def __init__(self, shapes, choices, integers):
+        self.stored, self.choices, self.shapes, self.latest, self.columns = shapes, choices, [], {}, []
+        while integers.more():
+            self.columns.append(Fields(integers.blob()))
+        self.sums = [0] * len(self.columns)
+
+    def integer(self, fields, tag):
+        column = fields.read(1)[0]
+        value = self.sums[column] = (self.sums[column] + self.columns[column].signed()) % 2**64
+        return value - 2**64 if tag == 3 and value >= 2**63 else value
+
+    def next(self, name):
+        choice = self.choices.varint()
+        if choice == 1:
+            self.shapes.append(self.stored.blob())
+        if choice:
+            self.latest[name % 1024] = self.shapes[choice - 2]
+        return attribute_values(Fields(self.latest[name % 1024]), self.integer)
+
+
 def block_events(base, payload, names, communicators, values):
     """Tuples of time, rank, thread, kind, name, peer, tag, bytes, communicator and number."""
     payload.varint(), payload.varint()
     runs, codes, name_ids, lows, highs, rests, fields, numbers, attributes = (payload.section() for _ in range(9))
+    predicted = shaped = None
+    if payload.more():
+        unit, attribute_bytes = payload.varint(), payload.varint()
+        more = [payload.section() for _ in range(5)]
+        predicted = PredictedGaps(unit, *more[:2]) if unit else None
+        shaped = ShapedAttributes(*more[2:]) if attribute_bytes else None
     rank = 0
     while runs.more():
         rank, thread, count = rank + runs.varint(), runs.varint(), runs.varint()
-        time, stack, last = base, [], [0] * 8
-        for code, low, high in zip(codes.read(count), lows.read(count), highs.read(count)):
-            time += (high + (rests.varint() if high == 255 else 0)) * 256 + low
+        time, stack, last, own = base, [], [0] * 8, 0
+        for code in codes.read(count):
             kind = code & 7
             name = name_ids.varint() if not code & 16 else stack.pop() if kind == 1 else 0
             stack += [name] if kind == 0 else []
+            previous, own = own, 8 * name + kind
+            if predicted:
+                time += predicted.next(previous, own)
+            else:
+                high = highs.read(1)[0]
+                time += (high + (rests.varint() if high == 255 else 0)) * 256 + lows.read(1)[0]
             peer = tag = size = -1
             communicator = 0
             if kind in (3, 4, 5):
@@ -134,8 +184,16 @@ def block_events(base, payload, names, communicators, values):
             if kind == 5:
                 numbers.varint()
             if code & 8:
-                values += attribute_values(Fields(attributes.blob()))
+                values += shaped.next(name) if shaped else attribute_values(Fields(attributes.blob()))
             yield time, rank, thread, KINDS[kind], names[name], peer, tag, size, communicators[communicator], last[kind]
+
+
+def compact_parts(data):
+    """For each block, its unit of time and the bytes of its shaped attributes; either is 0 if it is coded plainly."""
+    for _, kind, _, payload in frames(data):
+        if kind == BLOCK:
+            payload.varint(), payload.varint(), [payload.section() for _ in range(9)]
+            yield (payload.varint(), payload.varint()) if payload.more() else (0, 0)
 
 
 def read_trace(data):

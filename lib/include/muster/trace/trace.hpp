@@ -166,12 +166,23 @@ private:
 
 /// The events that a reader needs. It may get more, but what can be skipped is.
 struct Window {
+    /// It has no use for events of other kinds or names. Not looked at `with_open_states`.
+    struct Only {
+        /// A bit for each `Kind`.
+        std::uint8_t kinds = UINT8_MAX;
+        /// Unset: all. It may be called on any thread, while the stream lives.
+        std::function<bool(NameId)> names;
+
+        [[nodiscard]] bool is_all() const { return kinds == UINT8_MAX && !names; }
+    };
+
     /// Both ends included.
     Time first = earliest_time;
     Time last = latest_time;
     RankSet ranks;
     /// Also enough of the earlier events that replaying them gives the states that are open at `first`.
     bool with_open_states = false;
+    Only only;
 
     [[nodiscard]] bool is_everything() const { return first == earliest_time && last == latest_time && ranks.is_all(); }
 };

@@ -33,6 +33,7 @@ struct Entry {
     bool is_checkpoint = false;
     trace::Extent extent;
     std::uint64_t slice_bytes = 0;
+    std::optional<native::BlockContents> contents;
 };
 
 struct Sealed {
@@ -171,10 +172,11 @@ private:
             return sealed;
         }
         if (!is_checkpoint) {
-            for (native::PreparedBlock& block : native::prepare_blocks(slice, level)) {
+            for (native::PreparedBlock& block : native::prepare_blocks(slice, true, level)) {
                 sealed.frames.push_back(std::move(block.frame));
-                sealed.entries.push_back(
-                    {.extent = block.facts.summary.total(), .slice_bytes = block.facts.slice_bytes});
+                sealed.entries.push_back({.extent = block.facts.summary.total(),
+                                          .slice_bytes = block.facts.slice_bytes,
+                                          .contents = block.facts.contents});
             }
         } else if (native::SealedCheckpoint checkpoint = native::seal_checkpoint(slice, level); checkpoint.frame) {
             sealed.frames.push_back(std::move(*checkpoint.frame));
@@ -210,7 +212,7 @@ private:
         if (group_->is_root() && entry.is_checkpoint) {
             indexer_->add_checkpoint(native::whole_file, entry.ref, entry.extent.last);
         } else if (group_->is_root()) {
-            indexer_->list_block(native::whole_file, entry.ref, entry.extent, entry.slice_bytes);
+            indexer_->list_block(native::whole_file, entry.ref, entry.extent, entry.slice_bytes, entry.contents);
         }
     }
 
@@ -237,7 +239,7 @@ void merge_by_slices(Group& group, const SharedTrace& trace, SharedOutput& outpu
     std::optional<container::Writer> writer;
     if (group.is_root()) {
         indexer.catalogue = {.definitions = trace.definitions(), .summary = trace.summary()};
-        writer.emplace(output.file(), container::FileKind::trace, native::ordered_flag);
+        writer.emplace(output.file(), container::FileKind::trace, native::ordered_flag | native::contents_flag);
         native::DefinitionsMark nothing;
         writer->append(container::seal(native::definitions_frame,
                                        container::pack(encode_definitions(trace.definitions(), nothing), level)));

@@ -114,7 +114,7 @@ void Log::write_blocks() {
         writer_.write_clock(membership_.rank, point);
     }
     decoder_.take_blocks([this](const trace::Slice& events) {
-        for (const trace::native::PreparedBlock& block : trace::native::prepare_blocks(events, level)) {
+        for (const trace::native::PreparedBlock& block : trace::native::prepare_blocks(events, false, level)) {
             writer_.write(block);
         }
     });

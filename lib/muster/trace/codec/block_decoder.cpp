@@ -14,8 +14,11 @@ std::uint64_t most_bytes(block::Column column, std::size_t events) {
         case block::codes:
         case block::gap_lows:
         case block::gap_highs:
+        case block::gap_widths:
             return events;
         case block::attributes:
+        case block::shapes:
+        case block::integers:
             return block::max_attribute_bytes;
         default:
             return 3 * max_varint_size * events;
@@ -44,8 +47,18 @@ void BlockDecoder::load(ByteView payload, Time base, IdLimits limits) {
     location_ = {};
 
     std::array<container::Section, block::column_count> sections;
+    std::uint64_t unit = 0;
+    std::uint64_t attribute_bytes = 0;
     std::size_t size = 0;
     for (std::size_t column = 0; column < sections.size(); ++column) {
+        if (column == block::plain_column_count) {
+            if (reader.at_end()) {
+                break;
+            }
+            unit = reader.varint();
+            attribute_bytes = reader.varint_up_to(block::max_attribute_bytes, "the size of a block's attributes");
+            size += unit == 0 ? 0 : head_.events;
+        }
         sections[column] = container::Section(reader, most_bytes(static_cast<block::Column>(column), head_.events));
         size += sections[column].size();
     }
@@ -60,6 +73,28 @@ void BlockDecoder::load(ByteView payload, Time base, IdLimits limits) {
         const ByteSpan bytes(storage_.extend(sections[column].size()), sections[column].size());
         sections[column].copy_to(bytes);
         columns_[column] = ByteReader(bytes);
+    }
+    begin_compact(unit, attribute_bytes);
+}
+
+// Either is 0 if the block has the plain columns instead.
+void BlockDecoder::begin_compact(std::uint64_t unit, std::uint64_t attribute_bytes) {
+    predicts_gaps_ = unit != 0;
+    by_shape_ = attribute_bytes != 0;
+    if (predicts_gaps_) {
+        // A prediction needs its event's name, so the events are made with gaps of 0, and get their times afterwards.
+        const ByteSpan zeros(storage_.extend(head_.events), head_.events);
+        std::ranges::fill(zeros, 0);
+        std::exchange(columns_[block::gap_lows], ByteReader(zeros)).expect_end();
+        std::exchange(columns_[block::gap_highs], ByteReader(zeros)).expect_end();
+        gaps_.begin_block(unit, columns_[block::gap_widths], columns_[block::gap_bits]);
+    }
+    if (by_shape_) {
+        if (!shapes_) {
+            shapes_ = std::make_unique<ShapeDecoder>();
+        }
+        shapes_->begin_block(attribute_bytes, columns_[block::shapes], columns_[block::shape_choices],
+                             columns_[block::integers]);
     }
 }
 
@@ -76,6 +111,7 @@ void BlockDecoder::begin_run() {
     elapsed_ = 0;
     open_.clear();
     last_numbers_ = {};
+    gaps_.begin_run();
 }
 
 void BlockDecoder::decode(Slice& slice, std::size_t count) {
@@ -145,12 +181,16 @@ void BlockDecoder::decode_events(Slice& slice, std::size_t count) {
         }
         std::size_t detail_number = 0;
         if ((code & ~block::name_is_implied) > static_cast<int>(Kind::instant)) {
-            decode_detail(slice, code);
+            decode_detail(slice, code, name);
             detail_number = slice.details.size();
         }
         events[at] = {.time = wrapping_add(base, static_cast<Time>(elapsed)),
                       .name = name,
                       .packed = Event::pack(kind, detail_number)};
+    }
+    if (predicts_gaps_) {
+        gaps_.set_times({events, count}, events[0].time, head_.last);
+        elapsed = distance(base, events[count - 1].time);
     }
     columns_[block::names] = names;
     open_.resize(static_cast<std::size_t>(top - bottom));
@@ -158,7 +198,7 @@ void BlockDecoder::decode_events(Slice& slice, std::size_t count) {
     latest_ = std::max(latest_, elapsed);
 }
 
-inline void BlockDecoder::decode_detail(Slice& slice, std::uint8_t code) {
+inline void BlockDecoder::decode_detail(Slice& slice, std::uint8_t code, NameId name) {
     if (code > block::highest_code) [[unlikely]] {
         malformed("an event has the unknown code {}", code);
     }
@@ -189,17 +229,24 @@ inline void BlockDecoder::decode_detail(Slice& slice, std::uint8_t code) {
         detail.lead = columns_[block::numbers].varint();
     }
     if ((code & block::has_attributes) != 0) {
-        const ByteView attributes = columns_[block::attributes].blob();
-        check_attributes(attributes);
         detail.attributes_offset = static_cast<std::uint32_t>(slice.attribute_bytes.size());
-        detail.attributes_size = static_cast<std::uint32_t>(attributes.size());
-        slice.attribute_bytes.append(attributes);
+        if (by_shape_) {
+            shapes_->append(name, slice.attribute_bytes);
+        } else {
+            const ByteView attributes = columns_[block::attributes].blob();
+            check_attributes(attributes);
+            slice.attribute_bytes.append(attributes);
+        }
+        detail.attributes_size = static_cast<std::uint32_t>(slice.attribute_bytes.size()) - detail.attributes_offset;
     }
 }
 
 void BlockDecoder::check_end() const {
     for (const ByteReader& column : columns_) {
         column.expect_end();
+    }
+    if (by_shape_) {
+        shapes_->expect_end();
     }
     if (latest_ != distance(base_, head_.last)) {
         malformed("a block's events end before its time range does");

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <muster/base/bytes.hpp>
+#include <muster/trace/codec/attribute_shapes.hpp>
 #include <muster/trace/codec/block_format.hpp>
+#include <muster/trace/codec/predicted_gaps.hpp>
 #include <muster/trace/slice.hpp>
 
 namespace muster::trace {
@@ -29,19 +31,25 @@ public:
     [[nodiscard]] std::size_t remaining() const { return head_.events - position_; }
     /// On average over the events that remain, of which there must be one.
     [[nodiscard]] std::size_t attribute_bytes_each() const {
-        return columns_[block::attributes].remaining() / remaining();
+        return (by_shape_ ? shapes_->remaining() : columns_[block::attributes].remaining()) / remaining();
     }
     /// Appends the next `count` events, or all that remain, in stored order: location by location.
     void decode(Slice& slice, std::size_t count);
 
 private:
+    void begin_compact(std::uint64_t unit, std::uint64_t attribute_bytes);
     void begin_run();
     void decode_events(Slice& slice, std::size_t count);
-    void decode_detail(Slice& slice, std::uint8_t code);
+    void decode_detail(Slice& slice, std::uint8_t code, NameId name);
     void check_end() const;
 
     Bytes storage_;
     std::array<ByteReader, block::column_count> columns_;
+    bool predicts_gaps_ = false;
+    bool by_shape_ = false;
+    GapDecoder gaps_;
+    /// Made when it is first needed, since a merge has thousands of decoders.
+    std::unique_ptr<ShapeDecoder> shapes_;
     BlockHead head_;
     Time base_ = 0;
     IdLimits limits_;

@@ -2,7 +2,9 @@
 
 #include <muster/base/threads/per_thread.hpp>
 #include <muster/container/section.hpp>
+#include <muster/trace/codec/attribute_shapes.hpp>
 #include <muster/trace/codec/block_format.hpp>
+#include <muster/trace/codec/predicted_gaps.hpp>
 
 #include <algorithm>
 
@@ -14,7 +16,7 @@ constexpr std::size_t most_attribute_bytes = block::max_attribute_bytes / 4;
 
 class Encoder {
 public:
-    EncodedBlock encode(const Slice& slice, std::span<const Run> runs, int level) {
+    EncodedBlock encode(const Slice& slice, std::span<const Run> runs, int level, Coding coding) {
         EncodedBlock result{.base = latest_time};
         Time last = earliest_time;
         std::size_t count = 0;
@@ -30,6 +32,8 @@ public:
             columns_[column].resize(count);
         }
         open_.resize(count + 1);
+        by_shape_ = coding == Coding::compact;
+        shapes_.begin_block();
         Rank previous_rank = 0;
         std::size_t done = 0;
         for (const Run& run : runs) {
@@ -44,14 +48,8 @@ public:
         result.payload.reserve(2 * count + 256);
         put_varint(result.payload, count);
         put_varint(result.payload, distance(result.base, last));
-        for (std::size_t column = 0; column < columns_.size(); ++column) {
-            // Gaps are mostly noise, in which a search for repeats finds only false ones.
-            if (level == 1 && (column == block::gap_lows || column == block::gap_highs)) {
-                container::put_entropy_section(result.payload, columns_[column]);
-            } else {
-                container::put_section(result.payload, columns_[column], level);
-            }
-        }
+        const bool predicts = coding == Coding::compact && gaps_.encode(slice, runs, result.base);
+        put_columns(result.payload, predicts, level);
         return result;
     }
 
@@ -62,6 +60,44 @@ private:
     };
     static constexpr std::uint64_t no_name = ~std::uint64_t{0};
     static constexpr std::size_t max_name_size = 5;
+
+    static void put_gaps(Bytes& out, ByteView column, int level) {
+        // Gaps are mostly noise, in which a search for repeats finds only false ones.
+        level == 1 ? container::put_entropy_section(out, column) : container::put_section(out, column, level);
+    }
+
+    void put_columns(Bytes& out, bool predicts, int level) {
+        const auto put_all = [&](std::initializer_list<ByteView> columns) {
+            for (const ByteView column : columns) {
+                container::put_section(out, column, level);
+            }
+        };
+        put_all({columns_[block::runs], columns_[block::codes], columns_[block::names]});
+        const std::size_t before_gaps = out.size();
+        put_gaps(out, columns_[block::gap_lows], level);
+        put_gaps(out, columns_[block::gap_highs], level);
+        put_all({columns_[block::gap_rests]});
+        if (predicts) {
+            predicted_.clear();
+            container::put_section(predicted_, gaps_.widths, level);
+            container::put_section(predicted_, gaps_.bits, 0);
+            // They are slower to read, so they must save a sixteenth.
+            predicts = 16 * predicted_.size() < 15 * (out.size() - before_gaps);
+        }
+        if (predicts) {
+            out.resize(before_gaps);
+            put_all({{}, {}, {}});
+        }
+        put_all({columns_[block::fields], columns_[block::numbers], columns_[block::attributes]});
+        if (!predicts && shapes_.size == 0) {
+            return;
+        }
+        put_varint(out, predicts ? gaps_.unit : 0);
+        put_varint(out, shapes_.size);
+        predicts ? out.append(predicted_) : put_all({{}, {}});
+        shapes_.put_integers(columns_[block::integers]);
+        put_all({shapes_.shapes, shapes_.choices, columns_[block::integers]});
+    }
 
     // Bytes may alias anything, so the loop works on local pointers, which the compiler can keep in registers.
     void encode_run(const Slice& slice, const Run& run, std::size_t done, EncodedBlock& result) {
@@ -145,11 +181,16 @@ private:
         if (detail.attributes_size == 0) {
             return 0;
         }
-        put_blob(columns_[block::attributes], slice.attributes(event));
+        const ByteView attributes = slice.attributes(event);
+        by_shape_ ? shapes_.add(event.name, attributes) : put_blob(columns_[block::attributes], attributes);
         return block::has_attributes;
     }
 
     std::array<Bytes, block::column_count> columns_;
+    bool by_shape_ = false;
+    ShapeEncoder shapes_;
+    GapEncoder gaps_;
+    Bytes predicted_;
     Buffer<Open> open_;
     Buffer<std::uint32_t> unmatched_;
     std::array<std::uint64_t, kind_names.size()> last_numbers_{};
@@ -157,8 +198,8 @@ private:
 
 }  // namespace
 
-EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level) {
-    return per_thread<Encoder, Encoder>().encode(slice, runs, level);
+EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level, Coding coding) {
+    return per_thread<Encoder, Encoder>().encode(slice, runs, level, coding);
 }
 
 bool fits_one_block(const Slice& slice) {

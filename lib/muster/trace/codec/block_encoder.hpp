@@ -13,9 +13,13 @@ struct EncodedBlock {
     Slice unmatched;
 };
 
+/// `compact` blocks may have predicted gaps and attributes by shape. That takes longer, so it is for merged files.
+enum class Coding : bool { plain, compact };
+
 /// `slice` is grouped, not empty, and within the limits of block_format.hpp. Safe on any thread.
 /// `runs` are its own, or parts of them.
-[[nodiscard]] MUSTER_INTERNAL EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level);
+[[nodiscard]] MUSTER_INTERNAL EncodedBlock encode_block(const Slice& slice, std::span<const Run> runs, int level,
+                                                        Coding coding = Coding::plain);
 [[nodiscard]] inline EncodedBlock encode_block(const Slice& slice, int level) {
     return encode_block(slice, slice.runs, level);
 }

@@ -19,8 +19,16 @@ enum Column : std::uint8_t {
     fields,
     numbers,
     attributes,
+    // Only a compact block has these.
+    gap_widths,
+    gap_bits,
+    shapes,
+    shape_choices,
+    integers,
     column_count
 };
+
+constexpr std::size_t plain_column_count = gap_widths;
 
 /// An event's code is its kind and these bits.
 constexpr std::uint8_t kind_mask = 7;

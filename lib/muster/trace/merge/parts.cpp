@@ -218,6 +218,7 @@ StreamPointer Parts::read(const Window& window) const {
     Window asked = may_restart_ ? Window{.last = window.last} : window;
     if (needs_numbering_) {
         asked.first = earliest_time;
+        asked.only = {};
     }
     if (shares_locations_ && window.with_open_states) {
         // No file's checkpoints know of the states that an earlier file left open.
@@ -229,7 +230,13 @@ StreamPointer Parts::read(const Window& window) const {
             continue;
         }
         const bool keeps_ids = member.ids->is_identity();
-        for (Lane& lane : member.source->lanes(asked)) {
+        Window own = asked;
+        if (asked.only.names && !keeps_ids) {
+            own.only.names = [wanted = asked.only.names, ids = member.ids.get()](NameId name) {
+                return name >= ids->names.size() || wanted(ids->names[name]);
+            };
+        }
+        for (Lane& lane : member.source->lanes(own)) {
             if (!keeps_ids) {
                 lane.open = [open = std::move(lane.open), ids = member.ids.get()](std::size_t events) {
                     return transform(open(events), [ids](Slice& slice) { ids->apply(slice); });

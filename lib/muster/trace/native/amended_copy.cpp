@@ -17,7 +17,7 @@ void copy_amended(const std::string& path, std::uint64_t size, journal::Amendmen
         } else if (frame.header.type == block_frame) {
             const SlicePointer events = log.decode(frame);
             amendments.apply(*events);
-            for (const PreparedBlock& block : prepare_blocks(*events, context.level)) {
+            for (const PreparedBlock& block : prepare_blocks(*events, false, context.level)) {
                 copy.write(block);
             }
         }

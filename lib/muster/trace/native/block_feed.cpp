@@ -44,6 +44,9 @@ public:
           from_(index_key(Table::blocks, series, window.first, 0)),
           done_before_(window.first),
           may_skip_(series == whole_file && !window.ranks.is_all()) {
+        if (series == whole_file && !(window.only.is_all() && window.ranks.is_all())) {
+            needed_ = std::make_unique<BlockContents>(BlockContents::needed_for(window, file.limits().names));
+        }
         if (window.with_open_states) {
             start_at_checkpoint_before(window.first);
         }
@@ -111,6 +114,9 @@ private:
                 if (wrapping_subtract(key[time_in_key], static_cast<Time>(entry.span)) > window_.last) {
                     return false;
                 }
+                if (needed_ && !value.at_end() && !needed_->meets(value)) {
+                    return true;
+                }
                 if (found_.size() == at_a_time) {
                     from_ = key;
                     listed_all_ = false;
@@ -125,6 +131,7 @@ private:
     Location series_;
     Checkpoints checkpoints_{*file_, series_};
     Window window_;
+    std::unique_ptr<const BlockContents> needed_;
     IndexKey from_;
     /// The events before this time have been delivered, or are not wanted.
     Time done_before_;

@@ -10,7 +10,7 @@ File::File(const Context& context, InputPointer input, bool may_mend)
     : context_(&context),
       reader_(std::move(input), container::FileKind::trace, catalogue_frame, may_mend),
       is_ordered_((reader_.header().flags & ordered_flag) != 0) {
-    if ((reader_.header().flags & ~ordered_flag) != 0) {
+    if ((reader_.header().flags & ~(ordered_flag | contents_flag)) != 0) {
         fail(Fault::too_new, "{}: uses features that this muster does not know", reader_.name());
     }
     set_limits({});

@@ -9,28 +9,32 @@
 namespace muster::trace::native {
 namespace {
 
-PreparedBlock prepare(const Slice& slice, int level) {
-    EncodedBlock encoded = encode_block(slice, level);
+PreparedBlock prepare(const Slice& slice, bool ordered, int level) {
+    // A raw file is written by a running job, whose time it takes.
+    const Coding coding = ordered && level != 0 ? Coding::compact : Coding::plain;
+    EncodedBlock encoded = encode_block(slice, slice.runs, level, coding);
     return {.frame = container::seal(block_frame, std::move(encoded.payload), encoded.base),
-            .facts = facts_of(slice),
+            .facts = facts_of(slice, ordered),
             .unmatched = std::move(encoded.unmatched)};
 }
 
 }  // namespace
 
-std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level) {
+std::vector<PreparedBlock> prepare_blocks(const Slice& slice, bool ordered, int level) {
     std::vector<PreparedBlock> blocks;
     for (const Slice& part : split_for_blocks(slice)) {
-        blocks.push_back(prepare(part, level));
+        blocks.push_back(prepare(part, ordered, level));
     }
     if (blocks.empty()) {
-        blocks.push_back(prepare(slice, level));
+        blocks.push_back(prepare(slice, ordered, level));
     }
     return blocks;
 }
 
 FileWriter::FileWriter(OutputFile& output, bool ordered, int level)
-    : writer_(output, container::FileKind::trace, ordered ? ordered_flag : 0), ordered_(ordered), level_(level) {}
+    : writer_(output, container::FileKind::trace, ordered ? ordered_flag | contents_flag : 0),
+      ordered_(ordered),
+      level_(level) {}
 
 Bytes FileWriter::write_news(const Definitions& all, DefinitionsMark& written) {
     const std::int64_t base = definitions_base({written.names, written.communicators});

@@ -5,7 +5,7 @@
 
 namespace muster::trace::native {
 
-/// A slice, compressed and ready for any file.
+/// A slice, compressed and ready for any file of its form, raw or ordered.
 struct PreparedBlock {
     container::SealedFrame frame;
     BlockFacts facts;
@@ -13,7 +13,7 @@ struct PreparedBlock {
 };
 
 /// `slice` is grouped and not empty. More than one block comes only of a huge one. Safe on any thread.
-[[nodiscard]] MUSTER_INTERNAL std::vector<PreparedBlock> prepare_blocks(const Slice& slice, int level);
+[[nodiscard]] MUSTER_INTERNAL std::vector<PreparedBlock> prepare_blocks(const Slice& slice, bool ordered, int level);
 
 /// Writes a raw or an ordered trace file, and adds the checkpoints. From one thread at a time.
 class MUSTER_INTERNAL FileWriter {

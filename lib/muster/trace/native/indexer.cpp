@@ -13,17 +13,26 @@ Bytes value_of(const container::FrameRef& ref) {
 
 }  // namespace
 
-BlockFacts facts_of(const Slice& slice) { return {.summary = summarise(slice), .slice_bytes = slice.size_in_bytes()}; }
+BlockFacts facts_of(const Slice& slice, bool with_contents) {
+    BlockFacts facts{.summary = summarise(slice), .slice_bytes = slice.size_in_bytes()};
+    if (with_contents) {
+        facts.contents = BlockContents::of(slice, facts.summary);
+    }
+    return facts;
+}
 
 void Indexer::add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts) {
-    list_block(series, ref, facts.summary.total(), facts.slice_bytes);
+    list_block(series, ref, facts.summary.total(), facts.slice_bytes, facts.contents);
     catalogue.summary.include(facts.summary);
 }
 
-void Indexer::list_block(Location series, const container::FrameRef& ref, const Extent& extent,
-                         std::size_t slice_bytes) {
+void Indexer::list_block(Location series, const container::FrameRef& ref, const Extent& extent, std::size_t slice_bytes,
+                         const std::optional<BlockContents>& contents) {
     Bytes value = value_of(ref);
     put_varint(value, distance(extent.first, extent.last));
+    if (contents) {
+        contents->put(value);
+    }
     entries.add(index_key(Table::blocks, series, extent.last, ref.sequence), value);
     catalogue.largest_block = std::max(catalogue.largest_block, slice_bytes);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/container/writer.hpp>
+#include <muster/trace/native/block_contents.hpp>
 #include <muster/trace/native/catalogue.hpp>
 #include <muster/trace/native/layout.hpp>
 
@@ -10,9 +11,10 @@ namespace muster::trace::native {
 struct BlockFacts {
     Summary summary;
     std::size_t slice_bytes = 0;
+    std::optional<BlockContents> contents;
 };
 
-[[nodiscard]] BlockFacts facts_of(const Slice& slice);
+[[nodiscard]] BlockFacts facts_of(const Slice& slice, bool with_contents);
 
 /// Builds a file's catalogue and index from its frames: as they are written, or as they are found again.
 struct MUSTER_INTERNAL Indexer {
@@ -23,13 +25,14 @@ struct MUSTER_INTERNAL Indexer {
 
     void add_block(Location series, const container::FrameRef& ref, const BlockFacts& facts);
     /// The same, but it leaves the summary alone.
-    void list_block(Location series, const container::FrameRef& ref, const Extent& extent, std::size_t slice_bytes);
+    void list_block(Location series, const container::FrameRef& ref, const Extent& extent, std::size_t slice_bytes,
+                    const std::optional<BlockContents>& contents);
     void add_checkpoint(Location series, const container::FrameRef& ref, Time time);
     /// Appends the catalogue, the index and the footer.
     void finish(container::Writer& writer, int level);
 };
 
-/// The value of an entry in the table of blocks.
+/// The value of an entry in the table of blocks, up to its `BlockContents`.
 struct BlockEntry {
     container::FrameRef ref;
     /// From the first event to the last, whose time is in the key.

@@ -11,6 +11,8 @@ namespace muster::trace::native {
 
 /// In the file's header: final times, and one total order.
 constexpr std::uint32_t ordered_flag = 1;
+/// There too: the index says what each block holds.
+constexpr std::uint32_t contents_flag = 2;
 
 constexpr container::FrameType definitions_frame = container::first_kind_frame;
 constexpr container::FrameType block_frame = definitions_frame + 1;

@@ -341,7 +341,8 @@ void ThreadLog::flush() {
         return;
     }
     LogWriter::Shared& shared = *state_->writer->shared_;
-    const std::vector<native::PreparedBlock> blocks = native::prepare_blocks(state_->block, shared.options.level);
+    const std::vector<native::PreparedBlock> blocks =
+        native::prepare_blocks(state_->block, false, shared.options.level);
     state_->block.clear();
     shared.append([&] {
         for (const native::PreparedBlock& block : blocks) {

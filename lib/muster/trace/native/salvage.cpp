@@ -199,7 +199,7 @@ private:
                       std::max(bounds.before, slice.first_time())};
         }
         series.last = slice.last_time();
-        indexer_.add_block(location, found.ref, facts_of(slice));
+        indexer_.add_block(location, found.ref, facts_of(slice, false));
         for (const Run& run : gaps_.empty() ? std::span<const Run>() : slice.runs) {
             Thread& thread = threads_[run.location];
             if (std::exchange(thread.breaks_passed, breaks_) != breaks_) {

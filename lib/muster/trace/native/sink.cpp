@@ -13,7 +13,7 @@ public:
     }
 
     Commit prepare(SlicePointer slice) override {
-        return [this, blocks = prepare_blocks(*slice, level_)] {
+        return [this, blocks = prepare_blocks(*slice, true, level_)] {
             for (const PreparedBlock& block : blocks) {
                 writer_.write(block);
             }

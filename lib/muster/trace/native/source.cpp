@@ -14,7 +14,7 @@ namespace {
 
 // A whole read of one series goes front to back, and so verifies the frames between the blocks too.
 std::unique_ptr<BlockFeed> feed_for(const File& file, Location series, const Window& window, bool only_series) {
-    if (only_series && window.is_everything() && !file.is_rebuilt()) {
+    if (only_series && window.is_everything() && (window.only.is_all() || !file.is_ordered()) && !file.is_rebuilt()) {
         return scan_blocks(file, container::Scanner(file.reader()));
     }
     return seek_blocks(file, series, window);

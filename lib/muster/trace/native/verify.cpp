@@ -64,7 +64,8 @@ private:
         if (quota_.allows(series.open.weight())) {
             series.open.replay(slice);
         }
-        indexer_.add_block(series_of(slice), ref, facts_of(slice));
+        indexer_.add_block(series_of(slice), ref,
+                           facts_of(slice, (file_->reader().header().flags & contents_flag) != 0));
     }
 
     void compare_checkpoint(const Slice& stored, const container::FrameRef& ref) {

@@ -4,7 +4,7 @@ namespace muster::trace {
 namespace {
 
 Window window_for(const Filter& filter) {
-    Window window = filter.window;
+    Window window = narrowest_window(filter);
     window.with_open_states = filter.depth.has_value();
     return window;
 }

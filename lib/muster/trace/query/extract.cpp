@@ -10,7 +10,7 @@ namespace {
 class Selection : public Stream {
 public:
     Selection(const Trace& trace, const Filter& filter)
-        : inner_(trace.read(filter.window)),
+        : inner_(trace.read(narrowest_window(filter))),
           shared_(std::make_shared<Shared>(filter)),
           may_stop_(trace.summary().has_value()) {}
 

@@ -80,6 +80,17 @@ std::span<const Event> events_within(const Slice& slice, const Run& run, const W
     return {begin, std::ranges::upper_bound(begin, all.end(), window.last, {}, &Event::time)};
 }
 
+Window narrowest_window(const Filter& filter) {
+    Window window = filter.window;
+    window.only.kinds = filter.kinds;
+    if (!filter.names.empty()) {
+        window.only.names = [flags = std::make_shared<const std::vector<bool>>(filter.names)](NameId name) {
+            return name >= flags->size() || (*flags)[name];
+        };
+    }
+    return window;
+}
+
 void Filter::apply(Slice& slice) const {
     std::size_t runs = 0;
     std::uint32_t events = 0;

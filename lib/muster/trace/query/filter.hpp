@@ -12,6 +12,9 @@ namespace muster::trace {
 /// The events of a run that lie in the window's times.
 [[nodiscard]] std::span<const Event> events_within(const Slice& slice, const Run& run, const Window& window);
 
+/// The filter's window, for a reader that looks at no event which the filter leaves out.
+[[nodiscard]] Window narrowest_window(const Filter& filter);
+
 /// From "0-3,8" or "0-14:2". Throws if a rank that is written out is none of `ranks`, which ascend.
 [[nodiscard]] MUSTER_INTERNAL RankSet parse_ranks(std::string_view text, std::string_view what,
                                                   std::span<const Rank> ranks);
