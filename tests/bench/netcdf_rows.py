@@ -155,13 +155,13 @@ def join_daily_tiles(bench):
     return beside_pasting(bench, daily_tiles(bench, 8, 20, 730))
 
 
-@row("A12", "a point's time series from 256 such tiles, in xarray")
+@row("A12", "a point's time series from 1,024 such tiles, in xarray")
 def point_series(bench):
     python = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/python/bin/python"
     if not python.exists():
         return Result("conda-forge's Python is not set up", "", None)
     script = shlex.join([str(python), "-B", str(pathlib.Path(__file__).parent / "baselines" / "point_series.py")])
-    folder = daily_tiles(bench, 16, 20, 730)
+    folder = daily_tiles(bench, 32, 20, 730)
     ours, theirs = bench.compare(*(f"{script} {way} {folder}" for way in ("muster", "open_mfdataset")))
     gain = theirs.seconds / ours.seconds
     return Result(f"{gain:.1f}x faster", "10x", gain >= 10, ours, theirs, "open_mfdataset")

@@ -12,7 +12,7 @@ void open_arrays(Object& object, Question& question, Answer& answer) {
     const std::vector<std::string> paths = question.texts();
     Options options = question.options();
     const Context context = object.context_from(options);
-    formats::ArrayInputOptions input;
+    formats::ArrayInputOptions input{.is_lazy = true};
     array::Request request{.with_coordinates = true};
     for (const auto& [name, value] : options) {
         if (!formats::set_option(input, name, value) && !formats::set_option(request, name, value)) {

@@ -67,6 +67,9 @@ struct ArrayInputOptions {
     /// A lone file's dimension of time becomes its steps even if it is not unlimited. That of several files always
     /// does.
     bool wants_steps = false;
+    /// The caller may read only a part. So where the chunks of a long HDF5 dataset lie is found out when it is first
+    /// read, which makes opening faster and reading everything slower.
+    bool is_lazy = false;
 };
 
 /// Opens files of any array formats as one dataset. The manifest's files are inputs whether `inputs` has them or not.

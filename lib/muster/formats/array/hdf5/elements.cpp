@@ -6,6 +6,7 @@
 #include <muster/formats/array/gridded/deflated_elements.hpp>
 #include <muster/formats/array/hdf5/filters.hpp>
 
+#include <atomic>
 #include <set>
 
 namespace muster::formats::hdf5 {
@@ -17,6 +18,7 @@ struct Holdings {
     /// Those that the surveys found.
     Store places;
     ChunkKeeper chunks;
+    bool is_lazy = false;
 };
 
 struct Description {
@@ -273,11 +275,24 @@ private:
     }
 
     void find_places(std::int64_t position, std::span<Place> places) const {
-        if (description_->is_located) {
-            holdings().places.read(address_ + position * sizeof(Place), bytes_in(places));
+        if (const std::uint64_t address = description_->is_located ? address_ : locate_late(); address != no_places) {
+            holdings().places.read(address + position * sizeof(Place), bytes_in(places));
         } else {
             std::ranges::generate(places, [&] { return file_->locate(dataset(), position++); });
         }
+    }
+
+    // What a lazy survey left out. Two threads may both ask, and get the same.
+    [[nodiscard]] std::uint64_t locate_late() const {
+        if (!holdings().is_lazy) {
+            return no_places;
+        }
+        if (late_places_ == not_asked) {
+            std::vector<Place> places = file_->locate_all(dataset());
+            const bool has_all = std::ssize(places) == array::cell_count(dataset().shape, dataset().chunk);
+            late_places_ = has_all ? holdings().places.append(bytes_in(places)).offset : no_places;
+        }
+        return late_places_;
     }
 
     // Whether `into` is several whole records, each of which is one small chunk. netCDF makes them so by default.
@@ -423,6 +438,9 @@ private:
     std::shared_ptr<const Description> description_;
     // Of contiguous cells in the file, or of the chunks' places in the store.
     std::uint64_t address_;
+    static constexpr std::uint64_t no_places = UINT64_MAX;
+    static constexpr std::uint64_t not_asked = no_places - 1;
+    mutable std::atomic<std::uint64_t> late_places_ = not_asked;
     // A view of them is not const.
     mutable Bytes cells_;
     mutable ChunkKeeper::History history_;
@@ -452,8 +470,10 @@ bool is_sound(const protocol::Storage& storage) {
 
 }  // namespace
 
-ElementsMaker::ElementsMaker(const Context& context)
-    : context_(&context), holdings_(std::make_shared<Holdings>(context)) {}
+ElementsMaker::ElementsMaker(const Context& context, bool is_lazy)
+    : context_(&context), holdings_(std::make_shared<Holdings>(context)) {
+    holdings_->is_lazy = is_lazy;
+}
 
 std::shared_ptr<const Elements> ElementsMaker::make(std::shared_ptr<const RemoteFile> file, protocol::Storage storage) {
     if (!is_sound(storage)) {

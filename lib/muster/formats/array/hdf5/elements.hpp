@@ -13,7 +13,8 @@ struct Holdings;
 /// once. Safe on several threads at once.
 class ElementsMaker {
 public:
-    explicit ElementsMaker(const Context& context);
+    /// `is_lazy` is as for the surveys.
+    ElementsMaker(const Context& context, bool is_lazy);
 
     /// Cells past the dataset's shape, which netCDF shows when another variable has made a dimension longer, read as if
     /// they had never been written. So do those that are salvaged around. Throws `Malformed` if `storage` makes no

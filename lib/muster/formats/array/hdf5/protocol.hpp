@@ -155,9 +155,20 @@ struct Listing {
 };
 
 enum class Question : std::uint8_t {
-    survey,  ///< Answered by a `Listing`.
-    locate,  ///< By a `Page`.
-    read,    ///< By the bare cells of a box, in native form.
+    survey,      ///< Answered by a `Listing`.
+    locate,      ///< By a `Page`.
+    locate_all,  ///< By the places of all chunks, or by none.
+    read,        ///< By the bare cells of a box, in native form.
+};
+
+struct SurveyOptions {
+    /// A netCDF-4 file is taken as plain HDF5.
+    /// A netCDF-4 file is not taken for one.
+    bool as_hdf5 = false;
+    /// It leaves out the places of more than a page of chunks.
+    bool is_lazy = false;
+
+    auto members() { return std::tie(as_hdf5, is_lazy); }
 };
 
 struct Request {
@@ -167,12 +178,12 @@ struct Request {
     /// A new one for each survey, since the file may have changed in between.
     std::uint64_t file_number = 0;
 
-    bool as_hdf5 = false;
+    SurveyOptions survey;
     Dataset dataset;
     std::int64_t page = 0;
     array::Box box;
 
-    auto members() { return std::tie(question, file, file_number, as_hdf5, dataset, page, box); }
+    auto members() { return std::tie(question, file, file_number, survey, dataset, page, box); }
 };
 
 }  // namespace muster::formats::hdf5::protocol

@@ -113,8 +113,15 @@ std::string RemoteFile::exchange(protocol::Request request, ByteSpan into) const
     throw Error(fault, prefix + cause, hint);
 }
 
-protocol::Listing RemoteFile::survey(bool as_hdf5) const {
-    return decoded<protocol::Listing>(exchange({.question = Question::survey, .as_hdf5 = as_hdf5}, {}));
+protocol::Listing RemoteFile::survey(protocol::SurveyOptions options) const {
+    return decoded<protocol::Listing>(exchange({.question = Question::survey, .survey = options}, {}));
+}
+
+std::vector<protocol::Place> RemoteFile::locate_all(const protocol::Dataset& dataset) const try {
+    return decoded<protocol::Page>(exchange({.question = Question::locate_all, .dataset = dataset}, {}));
+} catch (const Malformed& /*cause*/) {
+    // Page by page, the damage is found where it is.
+    return {};
 }
 
 protocol::Place RemoteFile::locate(const protocol::Dataset& dataset, std::int64_t position) const {

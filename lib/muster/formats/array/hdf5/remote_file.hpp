@@ -20,7 +20,9 @@ public:
 
     [[nodiscard]] InputFile& input() const { return *input_; }
 
-    [[nodiscard]] protocol::Listing survey(bool as_hdf5) const;
+    [[nodiscard]] protocol::Listing survey(protocol::SurveyOptions options) const;
+    /// Empty if they cannot be had at once.
+    [[nodiscard]] std::vector<protocol::Place> locate_all(const protocol::Dataset& dataset) const;
     /// Of the chunk at this position in C order. Recent pages are remembered, as are those that failed.
     [[nodiscard]] protocol::Place locate(const protocol::Dataset& dataset, std::int64_t position) const;
     /// `into` lies in the dataset's shape.

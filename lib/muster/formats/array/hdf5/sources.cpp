@@ -92,14 +92,14 @@ void check_part_count(const Context& context, const std::string& file, std::uint
 
 std::vector<Surveyed> survey_files(const Context& context, std::span<const InputPointer> files,
                                    const ArrayInputOptions& options) {
-    const bool as_hdf5 = lower_case(options.from) == "hdf5";
+    const protocol::SurveyOptions survey{.as_hdf5 = lower_case(options.from) == "hdf5", .is_lazy = options.is_lazy};
     std::vector<Surveyed> surveyed(files.size());
     PartMaker maker;
-    ElementsMaker elements(context);
+    ElementsMaker elements(context, options.is_lazy);
     std::atomic<std::uint64_t> parts = 0;
     parallel_for(context, files.size(), [&](std::size_t i) {
         try {
-            surveyed[i] = survey_file(read_inventory(context, files[i], as_hdf5, files.size(), elements), maker,
+            surveyed[i] = survey_file(read_inventory(context, files[i], survey, files.size(), elements), maker,
                                       files.size() == 1, options.wants_steps, options.join.concat);
         } catch (const Error& error) {
             context.salvage_or_throw(error, "left out");

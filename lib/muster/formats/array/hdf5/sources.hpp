@@ -17,8 +17,8 @@ constexpr Module hdf5_module{.file = "hdf5.so", .package = "libnetcdf-dev, libhd
 OpenArraySet open;
 OpenManifestRows open_rows;
 
-/// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. With `as_hdf5`, a netCDF-4 file
-/// is not taken for one.
-using SurveyFunction = void(Inventory& inventory, bool as_hdf5);
+/// read-hdf5's "muster_hdf5_survey". It fills in an inventory that has only its file. The flags are those of
+/// `protocol::SurveyOptions`.
+using SurveyFunction = void(Inventory& inventory, bool as_hdf5, bool is_lazy);
 
 }  // namespace muster::formats::hdf5

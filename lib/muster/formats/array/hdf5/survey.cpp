@@ -22,9 +22,10 @@ Account account_in(protocol::Listing& survey) {
     return account;
 }
 
-Inventory ask_for_inventory(const Context& context, const InputPointer& file, bool as_hdf5, ElementsMaker& maker) {
+Inventory ask_for_inventory(const Context& context, const InputPointer& file, protocol::SurveyOptions options,
+                            ElementsMaker& maker) {
     const auto remote = std::make_shared<const RemoteFile>(context, file);
-    protocol::Listing survey = remote->survey(as_hdf5);
+    protocol::Listing survey = remote->survey(options);
     Inventory inventory = std::move(survey.inventory);
     inventory.file = file;
     inventory.account = account_in(survey);
@@ -36,15 +37,15 @@ Inventory ask_for_inventory(const Context& context, const InputPointer& file, bo
 
 }  // namespace
 
-Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5, std::size_t files,
-                         ElementsMaker& maker) {
+Inventory read_inventory(const Context& context, const InputPointer& file, protocol::SurveyOptions options,
+                         std::size_t files, ElementsMaker& maker) {
     const auto held = file->hold();
-    if (!as_hdf5 && netcdf::is_classic(file->head(4))) {
+    if (!options.as_hdf5 && netcdf::is_classic(file->head(4))) {
         constexpr std::uint64_t small_file = std::uint64_t{1} << 16U;
         return netcdf::read_classic(context, file, std::min(small_file, Claim(context).spare_room() / files));
     }
     try {
-        return ask_for_inventory(context, file, as_hdf5, maker);
+        return ask_for_inventory(context, file, options, maker);
     } catch (const Malformed& cause) {
         fail(Fault::damaged, "{}: libhdf5 cannot read it: {}", file->name(), cause.what());
     }

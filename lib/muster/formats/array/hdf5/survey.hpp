@@ -4,9 +4,8 @@
 
 namespace muster::formats::hdf5 {
 
-/// Of a netCDF file of any kind, or an HDF5 file. `as_hdf5` ignores netCDF's conventions. `files` is how many share
-/// the memory.
-[[nodiscard]] Inventory read_inventory(const Context& context, const InputPointer& file, bool as_hdf5,
-                                       std::size_t files, ElementsMaker& maker);
+/// Of a netCDF file of any kind, or an HDF5 file. `files` is how many share the memory.
+[[nodiscard]] Inventory read_inventory(const Context& context, const InputPointer& file,
+                                       protocol::SurveyOptions options, std::size_t files, ElementsMaker& maker);
 
 }  // namespace muster::formats::hdf5

@@ -88,6 +88,8 @@ bool File::take_places(std::uint64_t count) {
     return true;
 }
 
+void File::allow_no_places() { places_ = input().size(); }
+
 void File::close() {
     views_.clear();
     datasets_.clear();

@@ -78,6 +78,8 @@ public:
 
     /// Whether the survey may list so many more chunks, which then count.
     [[nodiscard]] bool take_places(std::uint64_t count);
+    /// `take_places` then always refuses.
+    void allow_no_places();
 
 private:
     std::shared_ptr<BlockCache> blocks_;

@@ -44,7 +44,7 @@ File& find_file(const Request& request, Descriptor input) {
 std::string survey(const Request& request, Descriptor input) {
     protocol::Listing found{.inventory = {.file = open_input(std::move(input))}};
     begin_question(found.inventory.file->size());
-    muster_hdf5_survey(found.inventory, request.as_hdf5);
+    muster_hdf5_survey(found.inventory, request.survey.as_hdf5, request.survey.is_lazy);
     for (const StoredArray& stored : found.inventory.arrays) {
         found.storages.push_back(storage_of(*stored.elements));
     }
@@ -60,6 +60,9 @@ std::string answer_on_dataset(const Request& request, Descriptor input) {
     const hid_t dataset = file.dataset(request.dataset.path);
     if (request.question == protocol::Question::locate) {
         return helper::encoded(locate_chunks(file, dataset, request.dataset, request.page));
+    }
+    if (request.question == protocol::Question::locate_all) {
+        return helper::encoded(locate_all_chunks(file, dataset, request.dataset));
     }
     const std::size_t element_size = request.dataset.stored.type.size;
     const std::size_t size = array::volume(request.box.shape) * element_size;

@@ -89,7 +89,10 @@ class Walk {
 public:
     explicit Walk(Inventory& inventory) : inventory_(&inventory), file_(std::make_shared<File>(inventory.file)) {}
 
-    void run(bool as_hdf5) {
+    void run(bool as_hdf5, bool is_lazy) {
+        if (is_lazy) {
+            file_->allow_no_places();
+        }
         try {
             const Handle root(H5Gopen2(file_->handle(), "/", H5P_DEFAULT));
             H5O_info_t info{};
@@ -259,9 +262,9 @@ private:
 
 extern "C" MUSTER_INTERNAL SurveyFunction muster_hdf5_survey;
 
-void muster_hdf5_survey(Inventory& inventory, bool as_hdf5) {
+void muster_hdf5_survey(Inventory& inventory, bool as_hdf5, bool is_lazy) {
     const auto lock = lock_quietly();
-    Walk(inventory).run(as_hdf5);
+    Walk(inventory).run(as_hdf5, is_lazy);
 }
 
 }  // namespace muster::formats::hdf5::source
