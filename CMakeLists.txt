@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(muster VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Merge and query the per-rank files of parallel jobs")
+project(muster VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Merge and query the per-rank files of parallel jobs")
 
 option(MUSTER_TESTS "Build the tests and the benchmark" OFF)
 option(MUSTER_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
@@ -37,6 +37,18 @@ if(MUSTER_SANITIZE)
   include(share/cmake/Sanitize.cmake)
 endif()
 
+# Before glibc 2.34, these are libraries of their own.
+foreach(language C CXX)
+  string(APPEND CMAKE_${language}_STANDARD_LIBRARIES " -ldl -pthread")
+endforeach()
+
+# Says what this build will lack, and keeps that for share/setup to repeat when the compiler's lines have gone by.
+file(WRITE ${PROJECT_BINARY_DIR}/left-out "")
+function(muster_leave_out text)
+  message(STATUS "${text}")
+  file(APPEND ${PROJECT_BINARY_DIR}/left-out "${text}\n")
+endfunction()
+
 include(CheckLanguage)
 check_language(Fortran)
 if(CMAKE_Fortran_COMPILER)
@@ -46,7 +58,7 @@ if(CMAKE_Fortran_COMPILER)
   list(TRANSFORM options REPLACE ".+" "$<$<COMPILE_LANGUAGE:C,CXX>:\\0>")
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 else()
-  message(STATUS "No Fortran compiler was found: the Fortran modules are not built")
+  muster_leave_out("No Fortran compiler was found: the Fortran modules are not built")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -58,7 +70,7 @@ endif()
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
 find_package(MPI COMPONENTS CXX)
 if(NOT MPI_FOUND)
-  message(STATUS "MPI was not found: muster-mpi and the examples are not built")
+  muster_leave_out("MPI was not found: muster-mpi and the examples are not built")
 endif()
 
 include(share/cmake/Folders.cmake)

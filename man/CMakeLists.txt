@@ -1,11 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS *.scd)
 find_program(SCDOC scdoc)
 if(NOT SCDOC)
-  message(STATUS "scdoc was not found: the man pages are not built")
+  muster_leave_out("scdoc was not found: the man pages are not built. Their sources, man/*.scd, read as plain text")
+  install(FILES ${sources} DESTINATION ${CMAKE_INSTALL_DOCDIR}/man)
   return()
 endif()
 
 # NAME.SECTION.scd becomes build/man/manSECTION/NAME.SECTION, so that `man -M build/man NAME` finds it.
-file(GLOB sources CONFIGURE_DEPENDS *.scd)
 foreach(source ${sources})
   cmake_path(GET source STEM LAST_ONLY page)
   string(REGEX MATCH "[0-9]$" section ${page})

@@ -5,7 +5,7 @@ target_link_libraries(make-shape PRIVATE muster::muster)
 
 pkg_check_modules(otf2 IMPORTED_TARGET otf2)
 if(NOT otf2_FOUND)
-  message(STATUS "libotf2, a baseline, was not found: the benchmark is not built")
+  muster_leave_out("libotf2, a baseline, was not found: the benchmark is not built")
   return()
 endif()
 

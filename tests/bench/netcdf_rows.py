@@ -1,6 +1,5 @@
 """The benchmark's rows for extraction, tiny pieces and netCDF."""
 
-import os
 import pathlib
 import shlex
 import shutil
@@ -157,7 +156,7 @@ def join_daily_tiles(bench):
 
 @row("A12", "a point's time series from 1,024 such tiles, in xarray")
 def point_series(bench):
-    python = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/python/bin/python"
+    python = pathlib.Path(__file__).parents[2] / "build/conda/python/bin/python"
     if not python.exists():
         return Result("conda-forge's Python is not set up", "", None)
     script = shlex.join([str(python), "-B", str(pathlib.Path(__file__).parent / "baselines" / "point_series.py")])

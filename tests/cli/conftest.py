@@ -10,6 +10,8 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BIN = pathlib.Path(os.environ.get("MUSTER_BIN", ROOT / "build" / "bin")).resolve()
+# Where share/setup has put conda-forge's packages.
+CONDA = (ROOT / "build" / "conda").resolve()
 # Open MPI otherwise refuses root, as in a container, and more ranks than cores; and is slow to probe networks.
 OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
                 PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")

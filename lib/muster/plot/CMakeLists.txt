@@ -14,7 +14,7 @@ target_sources(muster_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_page.cp
 
 pkg_check_modules(cairo IMPORTED_TARGET cairo)
 if(NOT cairo_FOUND)
-  message(STATUS "Cairo was not found: muster will plot only as text")
+  muster_leave_out("Cairo was not found: muster will plot only as text")
   return()
 endif()
 

@@ -2,6 +2,8 @@
 
 // The words in which a recorded log says more than its events do. muster-trace-record(1) explains them.
 
+#include <array>
+#include <csignal>
 #include <string_view>
 
 namespace muster::trace::recorded {
@@ -27,6 +29,14 @@ constexpr std::string_view paused_name = "logging paused";
 constexpr std::string_view resumed_name = "logging resumed";
 constexpr std::string_view signal_key = "signal";
 constexpr std::string_view status_key = "status";
+
+struct FatalSignal {
+    int number;
+    std::string_view name;
+};
+/// Those by which a rank crashes.
+constexpr std::array<FatalSignal, 5> fatal_signals{
+    {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"}, {SIGFPE, "SIGFPE"}, {SIGILL, "SIGILL"}, {SIGABRT, "SIGABRT"}}};
 
 // Attributes of the trace.
 constexpr std::string_view command_key = "command";

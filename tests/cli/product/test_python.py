@@ -5,9 +5,8 @@ import pathlib
 import sys
 
 import pytest
-from conftest import BIN, ROOT
+from conftest import BIN, CONDA, ROOT
 from manual import code_blocks
-from mpi_libraries import CONDA
 
 pytestmark = pytest.mark.skipif(bool(os.environ.get("MUSTER_SANITIZE")), reason="Python lacks the sanitizer's runtime")
 

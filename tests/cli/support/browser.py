@@ -68,7 +68,8 @@ def chromium(folder):
         assert not os.environ.get("MUSTER_ALL_PEERS"), "Chromium is missing"
         pytest.skip("Chromium is missing")
     # The pipe is its descriptors 3 and 4.
-    line = ("exec timeout 300 chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+    as_root = "--no-sandbox" if os.geteuid() == 0 else ""
+    line = (f"exec timeout 300 chromium --headless {as_root} --disable-gpu --disable-background-networking "
             "--disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' --window-size=1300,4000 "
             f"--user-data-dir={folder}/profile --remote-debugging-pipe 3<&0 4>&1 </dev/null &>/dev/null")
     with subprocess.Popen(["bash", "-c", line], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,

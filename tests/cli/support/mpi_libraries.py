@@ -10,10 +10,10 @@ import subprocess
 
 import pytest
 
-from conftest import BIN, ROOT
+from conftest import BIN, CONDA, ROOT
 
 SOURCES = ROOT / "tests/programs/record"
-CONDA = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster"
+# Where Debian's are not installed, conda-forge's stand in for them.
 DEBIANS = ["openmpi", "mpich"]
 ALL = DEBIANS + ["conda-openmpi", "conda-mpich"]
 
@@ -21,7 +21,8 @@ ALL = DEBIANS + ["conda-openmpi", "conda-mpich"]
 class Mpi:
     def __init__(self, name):
         self.family = name.removeprefix("conda-")
-        self.prefix = CONDA / self.family if name.startswith("conda-") else None
+        has_debians = pathlib.Path(f"/usr/bin/mpicc.{name}").exists()
+        self.prefix = None if has_debians else CONDA / self.family
         if not (self.command("mpicc").exists() and (BIN.parent / f"lib/muster/record-{self.family}.so").exists()):
             assert not os.environ.get("MUSTER_ALL_PEERS"), f"{name} or its recorder is missing"
             pytest.skip(f"{name} or its recorder is missing")

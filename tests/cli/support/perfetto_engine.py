@@ -7,14 +7,13 @@ import collections
 import functools
 import io
 import os
-import pathlib
 import struct
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import CONDA, ROOT
 
-PREFIX = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/perfetto"
+PREFIX = CONDA / "perfetto"
 APPEND, FINALIZE, QUERY, RESET = 1, 2, 3, 11
 Slice = collections.namedtuple("Slice", "name category start duration depth process thread id")
 Sample = collections.namedtuple("Sample", "name time value process track")

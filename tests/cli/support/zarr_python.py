@@ -1,12 +1,9 @@
 """Runs tests/programs/interop/zarr_peer.py, under the Python that has zarr 3."""
 
-import os
-import pathlib
-
 import pytest
-from conftest import ROOT
+from conftest import CONDA, ROOT
 
-PYTHON = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "muster/zarr/bin/python"
+PYTHON = CONDA / "zarr/bin/python"
 
 
 def peer(sh, arguments):

@@ -23,8 +23,6 @@ pid_t spawn(std::string program, int socket, int output) {
     ::posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    // It would otherwise hold the pipes of the program that calls us, and the lock on an HDF5 file being written.
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
     // Terminals and batch systems send these to a whole job. What they mean is for our process to decide.
     sigset_t blocked;

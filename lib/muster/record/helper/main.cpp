@@ -2,6 +2,7 @@
 // version of that library may be in use. Its standard input is a socket to the rank.
 
 #include <muster/record/settings.h>
+#include <muster/base/helper/inherited.hpp>
 #include <muster/base/text/escape.hpp>
 #include <muster/record/folder.hpp>
 #include <muster/record/helper/gathering.hpp>
@@ -178,6 +179,7 @@ private:
 }  // namespace muster::record
 
 int main() {
+    muster::helper::close_inherited_descriptors();
     // The program must not find a child that it did not start.
     if (::fork() != 0) {
         ::_exit(0);

@@ -1,6 +1,7 @@
 #include <muster/record/job/endings.hpp>
 
 #include <muster/record/orders.hpp>
+#include <muster/trace/recorded.hpp>
 
 #include <unistd.h>
 
@@ -11,8 +12,6 @@ namespace muster::record {
 namespace {
 
 using trace::journal::Ending;
-
-constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 std::array<struct sigaction, NSIG> earlier_actions;
 std::atomic<Ending*> watched_ending = nullptr;
@@ -61,7 +60,7 @@ void watch_endings(Ending& ending, trace::Time epoch) {
     watched_epoch = epoch;
     watched_ending = &ending;
     ::on_exit([](int status, void*) { note_ending(Ending::Cause::exit, status); }, nullptr);
-    for (const int number : fatal_signals) {
+    for (const auto& [number, name] : trace::recorded::fatal_signals) {
         struct sigaction& earlier = earlier_actions.at(number);
         if (::sigaction(number, nullptr, &earlier) == 0 && earlier.sa_handler != SIG_IGN) {
             struct sigaction own = earlier;
@@ -74,7 +73,7 @@ void watch_endings(Ending& ending, trace::Time epoch) {
 
 void stop_watching_endings() {
     watched_ending = nullptr;
-    for (const int number : fatal_signals) {
+    for (const auto& [number, name] : trace::recorded::fatal_signals) {
         if (is_handled_here(number)) {
             ::sigaction(number, &earlier_actions.at(number), nullptr);
         }

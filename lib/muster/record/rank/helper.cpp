@@ -51,7 +51,6 @@ int spawn(std::string path, int socket) {
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     pid_t child = 0;
     const int error = ::posix_spawn(&child, path.c_str(), &actions, nullptr, arguments.data(), environment.data());
     ::posix_spawn_file_actions_destroy(&actions);
@@ -79,7 +78,7 @@ Helper::Helper() {
     socket_ = ends[0];
     ::close(ends[1]);
     if (error != 0) {
-        give_up(std::string("cannot be started: ") + ::strerrordesc_np(error));
+        give_up("cannot be started: " + std::generic_category().message(error));
     }
 }
 

@@ -1,6 +1,6 @@
 pkg_check_modules(dw IMPORTED_TARGET libdw)
 if(NOT dw_FOUND)
-  message(STATUS "libdw was not found: recorded call sites will have no functions or lines")
+  muster_leave_out("libdw was not found: recorded call sites will have no functions or lines")
   return()
 endif()
 muster_add_module(lines module/lines.cpp)

@@ -6,7 +6,7 @@
 #include <muster/trace/recorded.hpp>
 #include <muster/trace/time.hpp>
 
-#include <csignal>
+#include <algorithm>
 #include <cstring>
 
 namespace muster::trace::journal {
@@ -315,8 +315,9 @@ void Decoder::add_end(const Header& header, bool is_running) {
         }
     }
     attributes_.clear();
-    if (const char* const name = ending.cause == Ending::Cause::signal ? ::sigabbrev_np(ending.number) : nullptr) {
-        attributes_.add(recorded::signal_key, std::string_view(fmt::format("SIG{}", name)));
+    const auto* const signal = std::ranges::find(recorded::fatal_signals, ending.number, &recorded::FatalSignal::number);
+    if (ending.cause == Ending::Cause::signal && signal != recorded::fatal_signals.end()) {
+        attributes_.add(recorded::signal_key, signal->name);
     } else if (ending.cause == Ending::Cause::exit) {
         attributes_.add(recorded::status_key, std::int64_t{ending.number});
     }

@@ -1,5 +1,7 @@
 #include <muster/base/helper/server/server.hpp>
 
+#include <muster/base/helper/inherited.hpp>
+
 #include <poll.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -112,6 +114,7 @@ void act_as_launcher() {
 }  // namespace
 
 void serve(const std::function<std::string(std::string_view, int)>& answer) {
+    close_inherited_descriptors();
     // A crash here is an error message, and should leave no file in the user's folder.
     lower_limit(RLIMIT_CORE, 0);
     // An endless recursion must not take all memory.

@@ -1,7 +1,7 @@
 # ADIOS2 may bring its own C++ runtime, zstd and HDF5, so its reader is a program that links nothing else of ours.
 find_package(ADIOS2 CONFIG QUIET COMPONENTS CXX)
 if(NOT ADIOS2_FOUND OR ADIOS2_VERSION VERSION_LESS 2.9)
-  message(STATUS "ADIOS2 2.9 or later was not found: muster will not read ADIOS files. Set ADIOS2_DIR to add it")
+  muster_leave_out("ADIOS2 2.9 or later was not found: muster will not read ADIOS files. Set ADIOS2_DIR to add it")
   return()
 endif()
 if(TARGET adios2::cxx)

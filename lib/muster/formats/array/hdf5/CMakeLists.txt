@@ -3,7 +3,7 @@ find_package(HDF5 COMPONENTS C HL)
 pkg_check_modules(netcdf IMPORTED_TARGET netcdf)
 pkg_check_modules(deflate IMPORTED_TARGET libdeflate)
 if(NOT HDF5_FOUND OR NOT netcdf_FOUND OR NOT deflate_FOUND)
-  message(STATUS "HDF5, netCDF or libdeflate was not found: muster will not read or write HDF5 and netCDF")
+  muster_leave_out("HDF5, netCDF or libdeflate was not found: muster will not read or write HDF5 and netCDF")
   return()
 endif()
 

@@ -163,7 +163,6 @@ enum class Question : std::uint8_t {
 
 struct SurveyOptions {
     /// A netCDF-4 file is taken as plain HDF5.
-    /// A netCDF-4 file is not taken for one.
     bool as_hdf5 = false;
     /// It leaves out the places of more than a page of chunks.
     bool is_lazy = false;

@@ -1,6 +1,6 @@
 pkg_check_modules(blosc IMPORTED_TARGET blosc)
 if(NOT blosc_FOUND)
-  message(STATUS "Blosc was not found: muster will not write Zarr, or read the stores that use Blosc")
+  muster_leave_out("Blosc was not found: muster will not write Zarr, or read the stores that use Blosc")
   return()
 endif()
 

@@ -1,6 +1,6 @@
 pkg_check_modules(otf2 IMPORTED_TARGET otf2>=3.0)
 if(NOT otf2_FOUND)
-  message(STATUS "libotf2 3 was not found: muster will not read or write OTF2")
+  muster_leave_out("libotf2 3 was not found: muster will not read or write OTF2")
   return()
 endif()
 

@@ -1,6 +1,6 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
 if(NOT PROTOZERO_INCLUDE_DIR)
-  message(STATUS "protozero was not found: muster will not write Perfetto traces")
+  muster_leave_out("protozero was not found: muster will not write Perfetto traces")
   return()
 endif()
 
