@@ -14,7 +14,7 @@ find_program(MUSTER_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME cli COMMAND ${MUSTER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -n auto --maxprocesses 8
                           ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(cli PROPERTIES TIMEOUT 3600 ENVIRONMENT MUSTER_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-set(MUSTER_TEST_TOOLS "" CACHE PATH "A folder of programs that the tests take before those on the PATH")
+set(MUSTER_TEST_TOOLS "" CACHE STRING "Folders of programs that the tests take before those on the PATH")
 if(MUSTER_TEST_TOOLS)
   set_tests_properties(cli PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${MUSTER_TEST_TOOLS})
 endif()

@@ -25,6 +25,11 @@ function(muster_install_library target description)
   file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/library.pc.in ${name}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+  # For programs that link the build itself, where the Fortran modules lie apart from the headers.
+  file(RELATIVE_PATH headers ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig ${PROJECT_SOURCE_DIR}/lib/include)
+  set(more -I${PROJECT_BINARY_DIR}/include)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/library.pc.in ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig/${name}.pc @ONLY)
 endfunction()
 
 function(muster_version_symbols target)

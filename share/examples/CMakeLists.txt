@@ -1,11 +1,14 @@
 if(MPI_FOUND)
   add_executable(heat heat.cpp)
   target_link_libraries(heat PRIVATE muster::mpi)
-endif()
-
-if(MPI_FOUND)
   add_executable(live-mean live_mean.c)
   target_link_libraries(live-mean PRIVATE muster::mpi)
+  add_executable(ripple ripple.c)
+  target_link_libraries(ripple PRIVATE muster::mpi m)
+  # With its lines, for the recorder to name.
+  add_executable(mesh mesh.c)
+  target_link_libraries(mesh PRIVATE MPI::MPI_CXX)
+  target_compile_options(mesh PRIVATE -g -O0)
 endif()
 
 if(TARGET muster::mpi_fortran)

@@ -54,7 +54,9 @@ install_conda_toolchain() {
         cli11 fmt tbb-devel xxhash zstd zlib simdjson libutf8proc 'libnetcdf=*=nompi*' 'hdf5=*=nompi*' libdeflate \
         blosc udunits2 cairo expat elfutils catch2 rapidcheck
     choose_mpi
-    prepend PATH "$prefix/bin"
+    # In the user's own shell, the site's compilers stay first.
+    environment+=("export PATH=\$PATH:$(printf %q "$prefix/bin")")
+    PATH=$prefix/bin:$PATH
     toolchain="conda $prefix $mpi"
     # The system's headers and libraries do not go with this compiler's own C library.
     settings+=(-DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local' -DHDF5_ROOT="$prefix"
@@ -64,7 +66,7 @@ install_conda_toolchain() {
     if is_for tests; then
         require_from_conda_forge tests 'python=3.13' pytest pytest-xdist pip numpy h5py netcdf4 xarray pillow vtk-base \
             'hdf5=*=nompi*' nco cdo nodejs poppler zsh time file
-        settings+=(-DMUSTER_PYTHON="$conda/tests/bin/python3" -DMUSTER_TEST_TOOLS="$conda/tests/bin")
+        settings+=(-DMUSTER_PYTHON="$conda/tests/bin/python3" -DMUSTER_TEST_TOOLS="$conda/tests/bin:$prefix/bin")
     fi
 }
 

@@ -48,4 +48,4 @@ def merge_profiles(bench):
     ours, script = bench.compare(f"muster trace merge {profiles} -o out/all.mtr",
                                  shlex.join([sys.executable, str(SCRIPT), profiles, "out/all.json"]))
     gain = script.seconds / ours.seconds
-    return Result(f"{gain:.0f}x faster", "15x, 256 MB", gain >= 15 and ours.peak_mb <= 256, ours, script, "Python")
+    return Result(f"{gain:.0f}x faster", "28x, 256 MB", gain >= 28 and ours.peak_mb <= 256, ours, script, "Python")

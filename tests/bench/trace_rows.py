@@ -25,7 +25,7 @@ def merge_halo(bench):
     ours, otf2 = bench.compare(f"muster trace merge {halo(bench)} -o out/all.mtr",
                                f"otf2-rewrite {halo(bench, 'otf2')}/traces.otf2 out/all")
     gain = otf2.seconds / ours.seconds
-    return Result(f"{gain:.1f}x faster", "5x, 256 MB", gain >= 5 and ours.peak_mb <= 256, ours, otf2, "libotf2")
+    return Result(f"{gain:.1f}x faster", "11x, 256 MB", gain >= 11 and ours.peak_mb <= 256, ours, otf2, "libotf2")
 
 
 @row("T2", "merge halo-4k, 1024 descriptors")
@@ -33,14 +33,14 @@ def merge_many_ranks(bench):
     ours, few = bench.compare(f"ulimit -n 1024; muster trace merge {halo(bench, ranks=4096)} -o out/all.mtr",
                               f"muster trace merge {halo(bench)} -o out/all.mtr")
     ratio = ours.seconds / few.seconds
-    return Result(f"{ratio:.2f}x the time", "3x, 512 MB", ratio <= 3 and ours.peak_mb <= 512, ours, few, "T1")
+    return Result(f"{ratio:.2f}x the time", "2.2x, 512 MB", ratio <= 2.2 and ours.peak_mb <= 512, ours, few, "T1")
 
 
 @row("T3", "size of merged halo")
 def merged_size(bench):
     events = json.loads(bench.shell(f"muster trace ls --json {merged_halo(bench)}"))["events"]
     ours, otf2 = (size_of(bench.folder / name) / events for name in (merged_halo(bench), halo(bench, "otf2")))
-    return Result(f"{ours:.2f} bytes an event", "3.0", ours <= 3, baseline_name=f"OTF2 {otf2:.1f} bytes")
+    return Result(f"{ours:.2f} bytes an event", "1.85", ours <= 1.85, baseline_name=f"OTF2 {otf2:.1f} bytes")
 
 
 @row("T6", "merge 8 CLOG2 files")
@@ -48,7 +48,7 @@ def merge_clog2(bench):
     logs = halo(bench, "clog2", 8, 6_020_000)
     ours, cat = bench.compare(f"muster trace merge {logs} -o out/all.mtr", f"cat {logs}/* > out/all")
     ratio = ours.seconds / cat.seconds
-    return Result(f"{ratio:.2f}x the time", "2.5x", ratio <= 2.5, ours, cat, "cat")
+    return Result(f"{ratio:.2f}x the time", "1.8x", ratio <= 1.8, ours, cat, "cat")
 
 
 @row("T4", "find --at near the end")
@@ -60,8 +60,8 @@ def find_near_the_end(bench):
         f"muster trace find {merged_halo(bench, HALO_EVENTS // 10)}/all.mtr --at end-100us",
         f"otf2-print --time {end - 100_000} {end - 99_000} {otf2}/traces.otf2")
     gain, growth = baseline.seconds / ours.seconds, ours.seconds / small.seconds
-    return Result(f"{gain:.0f}x faster; 10x the events, {growth:.2f}x the time", "150x; 1.5x",
-                  gain >= 150 and growth <= 1.5, ours, baseline, "otf2-print")
+    return Result(f"{gain:.0f}x faster; 10x the events, {growth:.2f}x the time", "400x; 1.5x",
+                  gain >= 400 and growth <= 1.5, ours, baseline, "otf2-print")
 
 
 @row("T5", "cat merged halo")
@@ -69,7 +69,7 @@ def cat_halo(bench):
     ours, otf2 = bench.compare(f"muster trace cat {merged_halo(bench)}/all.mtr",
                                f"otf2-print {halo(bench, 'otf2')}/traces.otf2")
     gain = otf2.seconds / ours.seconds
-    return Result(f"{gain:.0f}x faster", "12x", gain >= 12, ours, otf2, "otf2-print")
+    return Result(f"{gain:.0f}x faster", "20x", gain >= 20, ours, otf2, "otf2-print")
 
 
 @row("T12", "size of a PyTorch profile, torch-nccl")
@@ -101,7 +101,7 @@ def shift_one_log(bench):
     log = f"{halo(bench, ranks=1, events=135_000_000)}/*"
     ours, copy = bench.compare(f"muster trace shift {log} --by 1.5 -o out/log.mtr", f"cp {log} out/log.mtr")
     ratio = ours.seconds / copy.seconds
-    return Result(f"{ratio:.2f}x the time, {ours.output_bytes / 1e6:.0f} MB", "2x", ratio <= 2, ours, copy, "cp")
+    return Result(f"{ratio:.2f}x the time, {ours.output_bytes / 1e6:.0f} MB", "1.3x", ratio <= 1.3, ours, copy, "cp")
 
 
 @row("T10", "sync halo, clocks 1 s and 50 ppm apart")

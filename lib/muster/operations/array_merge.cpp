@@ -7,7 +7,7 @@
 #include <muster/formats/multi_file.hpp>
 #include <muster/operations/verification.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::operations {
 namespace {

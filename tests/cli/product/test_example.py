@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from conftest import ROOT
+from conftest import ROOT, records_plain_programs
 
 
 def solve(side, steps):
@@ -14,8 +14,10 @@ def solve(side, steps):
     return plate[1:-1, 1:-1]
 
 
+@records_plain_programs
 def test_the_tour_gives_the_field_and_the_messages_of_the_whole_job(sh):
-    assert "$ muster trace merge" in sh("{}", ROOT / "share/examples/tour")
+    assert "goes back to work before MPI_Allreduce on rank 2" in sh("{}", ROOT / "share/examples/tour")
+    assert "<html" in (sh.folder / "report.html").read_text()
     expected = np.stack([solve(128, steps)[::2, ::2] for steps in (50, 100, 150, 200)])
     np.testing.assert_allclose(np.load(sh.folder / "coarse.npy"), expected, rtol=1e-12, atol=1e-12)
 

@@ -3,7 +3,7 @@
 #include <muster/array/numbers.hpp>
 #include <muster/base/text/parse.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

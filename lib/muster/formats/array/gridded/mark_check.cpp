@@ -7,7 +7,7 @@
 #include <muster/formats/array/gridded/quantization.hpp>
 #include <muster/formats/array/record_limit.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

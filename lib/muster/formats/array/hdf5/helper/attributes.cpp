@@ -3,7 +3,7 @@
 #include <muster/base/fail.hpp>
 #include <muster/formats/array/gridded/marks.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace muster::formats::hdf5::source {
 namespace {

@@ -9,7 +9,7 @@
 #include <muster/formats/array/hdf5/helper/virtual_dataset.hpp>
 #include <muster/formats/array/hdf5/sources.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 #include <set>
