@@ -60,6 +60,13 @@ def test_each_name_knows_its_rank(sh):
     assert sorted(rows) == sorted([f"task {number}", str(number % 100), "100.000"] for number in range(8000))
 
 
+def test_sync_says_when_it_leaves_out_pairs_of_ranks(sh):
+    """The 40 * 39 pairs take 4 KiB each."""
+    make(sh, "a2a", 40, 1)
+    for memory, is_said in ((SMALL, True), ("1G", False)):
+        assert ("not all pairs" in sh.run(f"muster trace sync logs --dry-run --memory {memory}").stderr) == is_said
+
+
 def test_all_that_waits_behind_a_wrong_match_comes_out_unchanged(sh):
     make(sh, "wrong", 4, 20_000)
     report = json.loads(sh.within_memory("muster trace sync logs --json -o run.mtr", memory=SMALL, status=1))
@@ -90,6 +97,27 @@ def test_states_wait_for_their_ends_in_the_store(sh, shape, count):
     else:
         assert rows == [(rank, depth + inner, 1 if inner else 3 * (count - depth) - 1)
                         for depth in range(count) for inner in (0, 1) for rank in (0, 1)]
+
+
+@pytest.mark.parametrize("rows", ["--kind enter", "--states", "--messages"])
+@pytest.mark.parametrize("search, steps", [("--before end+1s -n 50000", range(5000, 30000)),
+                                           ("--before end+1s -n 25000 --each-rank", range(5000, 30000)),
+                                           ("--after start -n 25000 --each-rank", range(25000))])
+def test_found_rows_wait_for_their_turn_in_the_store(sh, rows, search, steps):
+    """Each rank sends itself a message in each step. The rows would take several times the budget."""
+    (sh.folder / "in.csv").write_text("time,rank,kind,name,peer,tag,bytes,step\n" + "".join(
+        f"{step},{rank},enter,work,,,,{step}\n{step},{rank},send,,{rank},0,{step},\n"
+        f"{step},{rank},recv,,{rank},0,{step},\n{step}.5,{rank},leave,work,,,,\n"
+        for step in range(30000) for rank in (0, 1)))
+    sh("muster trace merge in.csv -o run.mtr --memory 1M")
+    line = f"muster trace find run.mtr {search} {rows} --no-header --columns "
+    line += "sender,bytes" if rows == "--messages" else "rank,attrs"
+    expected = [[str(rank), str(step) if rows == "--messages" else f'{{"step":{step}}}']
+                for step in steps for rank in (0, 1)]
+    if "--each-rank" in search:
+        expected.sort(key=lambda row: row[0])
+    assert rows_of(sh.within_memory(line, memory=SMALL)) == expected
+    assert "missing" in sh.fails(f"{line} --memory {SMALL} --tmpdir missing")
 
 
 def test_too_many_open_states_can_be_merged_but_not_listed(sh):

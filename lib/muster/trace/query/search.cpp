@@ -1,8 +1,8 @@
 #include <muster/trace/query/search.hpp>
+
+#include <muster/trace/query/found_rows.hpp>
 #include <muster/trace/query/states.hpp>
 
-#include <deque>
-#include <map>
 #include <set>
 
 namespace muster::trace {
@@ -28,7 +28,11 @@ public:
     using Scan = std::function<void(const Filter&, const Visit&)>;
 
     Searcher(Seeker& seeker, Filter filter, const Search& search, Scan scan)
-        : seeker_(&seeker), rest_(std::move(filter)), search_(search), scan_(std::move(scan)) {
+        : seeker_(&seeker),
+          rest_(std::move(filter)),
+          search_(search),
+          scan_(std::move(scan)),
+          found_(seeker.trace().context()) {
         for (const Rank rank : search.each_rank ? ranks_of(seeker.trace().definitions()) : std::vector{everyone}) {
             if (rank == everyone || rest_.window.ranks.contains(rank)) {
                 wanting_.insert(rank);
@@ -48,9 +52,7 @@ public:
             window.last = std::min(window.last, search_.time - 1);
             go_back();
         }
-        for (const auto& [rank, rows] : answers_) {
-            std::ranges::for_each(rows, visit);
-        }
+        found_.visit_last(search_.count, visit);
     }
 
 private:
@@ -98,10 +100,9 @@ private:
                 }
                 ++passed;
                 for_each_taker(row, [&](Rank rank) {
-                    std::deque<Row>& rows = answers_[rank];
-                    rows.push_back(row);
+                    found_.add(rank, row);
                     passed = 0;
-                    if (rows.size() == search_.count) {
+                    if (found_.count_of(rank) == search_.count) {
                         wanting_.erase(rank);
                     }
                 });
@@ -119,7 +120,7 @@ private:
             left.ranks = std::is_same_v<Row, MessageRow> ? RankSet() : rest_.window.ranks;
             rest_.window.last = left.last;
             rest_.window.first = step_back(*seeker_, left, events);
-            take_last_rows();
+            take_stretch();
             if (rest_.window.first == left.first) {
                 break;
             }
@@ -128,25 +129,13 @@ private:
         }
     }
 
-    void take_last_rows() {
-        std::map<Rank, std::deque<Row>> found;
+    void take_stretch() {
+        found_.begin_earlier_stretch();
         scan_(rest_, [&](const Row& row) {
-            for_each_taker(row, [&](Rank rank) {
-                std::deque<Row>& rows = found[rank];
-                rows.push_back(row);
-                if (rows.size() + answers_[rank].size() > search_.count) {
-                    rows.pop_front();
-                }
-            });
+            for_each_taker(row, [&](Rank rank) { found_.add(rank, row); });
             return true;
         });
-        for (auto& [rank, rows] : found) {
-            std::deque<Row>& all = answers_[rank];
-            std::move(rows.rbegin(), rows.rend(), std::front_inserter(all));
-            if (all.size() == search_.count) {
-                wanting_.erase(rank);
-            }
-        }
+        std::erase_if(wanting_, [this](Rank rank) { return found_.count_of(rank) >= search_.count; });
     }
 
     Seeker* seeker_;
@@ -154,7 +143,7 @@ private:
     Search search_;
     Scan scan_;
     std::set<Rank> wanting_;
-    std::map<Rank, std::deque<Row>> answers_;
+    FoundRows<Row> found_;
 };
 
 }  // namespace

@@ -148,12 +148,13 @@ bool print_messages(Seeker& seeker, const Question& question, OutputFile& output
 
 bool print_events(Seeker& seeker, const Question& question, OutputFile& output, PrintOptions options) {
     constexpr std::size_t batch_events = 4096;
+    constexpr std::size_t batch_attribute_bytes = std::size_t{1} << 20U;
     options.as_stored = true;
     const std::unique_ptr<Sink> printer = create_event_printer(seeker.trace().definitions(), output, options);
     auto batch = std::make_shared<Slice>();
     bool has_rows = false;
     const auto print = [&](const EventRow& row) {
-        if (batch->events.size() == batch_events) {
+        if (batch->events.size() == batch_events || batch->attribute_bytes.size() >= batch_attribute_bytes) {
             printer->prepare(std::exchange(batch, std::make_shared<Slice>()))();
         }
         batch->add(row.location, row.time, row.kind, row.name, row.detail, row.attributes);

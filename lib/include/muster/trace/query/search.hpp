@@ -107,8 +107,8 @@ struct Search {
     bool each_rank = false;
 };
 
-/// Each visits the rows that it finds in ascending order. Only a search `after` for all ranks together does not hold
-/// them in memory first.
+/// Each visits the rows that it finds in ascending order. A search `after` for all ranks together does so as it goes.
+/// The others collect their rows first, in `Context::tmpdir` if the budget has no room for them.
 MUSTER_API void find_events(Seeker& seeker, const Filter& filter, const Search& search,
                             const std::function<void(const EventRow&)>& visit);
 MUSTER_API void find_states(Seeker& seeker, const Filter& filter, const Search& search, std::uint64_t least_duration,

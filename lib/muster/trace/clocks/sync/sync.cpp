@@ -75,6 +75,9 @@ SyncReport synchronise(const Trace& trace, const std::function<void(const Trace&
             evidence = gather_evidence(trace, fit.plan, bounds, {.keeps_senders = foresees_repair});
         }
     }
+    if (!bounds.is_complete() && !fit.plan.empty()) {
+        trace.context().note("not all pairs of ranks fit in --memory; with more, the offsets may come out closer");
+    }
     if (bounds.links().empty()) {
         align_kernel_ends(trace, fit);
     }
