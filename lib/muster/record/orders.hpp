@@ -4,7 +4,13 @@
 
 #include <muster/trace/event.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <ctime>
+#include <optional>
 
 namespace muster::record {
 
@@ -19,6 +25,9 @@ namespace muster::record {
 /// The first byte of a packet. The helper answers each but `wake` with a byte, which is 1 for yes. If it fails, it has
 /// said why.
 enum class Order : std::uint8_t {
+    /// With the rank, which now waits for the others. If `met` is long in coming, the helper says what that may mean.
+    meet,
+    met,
     /// Whether the folder is free for this job's logs.
     look,
     /// Removes the logs that it has found there.
@@ -54,6 +63,17 @@ struct LogFile {
     /// They have the file's id.
     std::array<char, 32> first_bytes{};
 };
+
+/// Chooses one of many ranks to print what all of them would, by a lock on the folder of the logs. Nothing if another
+/// has that; or else a descriptor, perhaps -1, that keeps the others silent while it is open.
+[[nodiscard]] inline std::optional<int> claim_to_speak(const char* folder) {
+    const int descriptor = folder != nullptr ? ::open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (descriptor >= 0 && ::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        ::close(descriptor);
+        return std::nullopt;
+    }
+    return descriptor;
+}
 
 /// Padded so that a job's names sort by rank.
 inline std::string log_name(int rank, int job_size) {

@@ -13,7 +13,7 @@ foreach(name messages collectives sizes endings calls awkward hangs newer)
 endforeach()
 
 # The tests compile these themselves. It is only so that the linter finds their commands.
-add_library(record-others OBJECT EXCLUDE_FROM_ALL cancelling.c foreign.c planted.c subtle_hangs.c tool.c)
+add_library(record-others OBJECT EXCLUDE_FROM_ALL cancelling.c foreign.c planted.c subtle_hangs.c tool.c unlogged.c)
 target_link_libraries(record-others PRIVATE MPI::MPI_C)
 target_compile_definitions(record-others PRIVATE _GNU_SOURCE)
 

@@ -20,6 +20,8 @@ namespace {
 
 constexpr int socket_to_rank = STDIN_FILENO;
 constexpr int beat_milliseconds = 200;
+// MPI's own start is over by then, and has brought the ranks together in most libraries.
+constexpr int meeting_seconds = 10;
 
 void say(const std::string& message) {
     static_cast<void>(std::fputs(fmt::format("muster trace record: {}\n", printable_line(message)).c_str(), stderr));
@@ -65,6 +67,11 @@ public:
 private:
     void obey(Order order, ByteReader details) {
         switch (order) {
+            case Order::meet:
+                answer(true);
+                return watch_meeting(details.get<trace::Rank>());
+            case Order::met:
+                return answer(true);
             case Order::look:
                 return answer(attempt_in_folder([this] { look(); }));
             case Order::clear:
@@ -109,6 +116,21 @@ private:
         }
         log_.reset();
         return false;
+    }
+
+    // A rank that is not recorded never comes. Nothing tells it from a slow one, so the job is left to run.
+    void watch_meeting(trace::Rank rank) const {
+        pollfd socket{.fd = socket_to_rank, .events = POLLIN};
+        if (::poll(&socket, 1, 1000 * meeting_seconds) != 0) {
+            return;
+        }
+        if (const std::optional<int> claim = claim_to_speak(folder_.c_str())) {
+            const Descriptor held(*claim, folder_);
+            say(fmt::format("rank {} has waited {} s in MPI_Init for the other ranks, and goes on waiting", rank,
+                            meeting_seconds));
+            say("if any of them was started without 'muster trace record', the job hangs: stop it, and record all");
+            ::poll(&socket, 1, -1);
+        }
     }
 
     // Another job may have begun its logs since the command looked.

@@ -43,9 +43,14 @@ bool on_each_host(Order order) { return on_all_ranks(job->leaders == MPI_COMM_NU
 
 void join_hosts() {
     Membership& own = job->own;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own.rank);
+    static_cast<void>(job->helper.order(Order::meet, bytes_of(own.rank)));
+    // A rank that is not recorded could take a blocking collective of ours for its own, and compute with our data.
+    MPI_Request meeting = MPI_REQUEST_NULL;
+    PMPI_Ibarrier(MPI_COMM_WORLD, &meeting);
+    PMPI_Wait(&meeting, MPI_STATUS_IGNORE);
     PMPI_Comm_dup(MPI_COMM_WORLD, &job->all);
     PMPI_Comm_set_errhandler(job->all, MPI_ERRORS_RETURN);
-    PMPI_Comm_rank(job->all, &own.rank);
     PMPI_Comm_size(job->all, &own.job_size);
     int place = 0;
     PMPI_Comm_split_type(job->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &job->host);
@@ -57,6 +62,7 @@ void join_hosts() {
     own.process = ::getpid();
     own.run = {now, own.process};
     PMPI_Bcast(own.run.data(), 2, MPI_INT64_T, 0, job->all);
+    static_cast<void>(job->helper.order(Order::met));
 }
 
 void leave_job() {

@@ -1,5 +1,7 @@
 #include <muster/record/rank/helper.hpp>
 
+#include <muster/record/settings.h>
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace muster::record {
 namespace {
@@ -67,7 +70,18 @@ int seconds_for(Order order) {
 
 }  // namespace
 
-void say(const std::string& message) { ::dprintf(STDERR_FILENO, "muster trace record: %s\n", message.c_str()); }
+void say(const std::string& message) {
+    const Undisturbed undisturbed;
+    ::dprintf(STDERR_FILENO, "muster trace record: %s\n", message.c_str());
+}
+
+void say_for_all(const std::string& message) {
+    const Undisturbed undisturbed;
+    // The claim lasts as long as the process.
+    if (claim_to_speak(std::getenv(MUSTER_FOLDER_VARIABLE))) {  // NOLINT(concurrency-mt-unsafe): nothing here sets one.
+        say(message);
+    }
+}
 
 Helper::Helper() {
     const Undisturbed undisturbed;

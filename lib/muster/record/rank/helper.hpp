@@ -6,6 +6,8 @@ namespace muster::record {
 
 /// Prints one line on the program's standard error.
 void say(const std::string& message);
+/// The same, unless another rank that sees this one's folder has called it too.
+void say_for_all(const std::string& message);
 
 template <class T>
 std::string_view bytes_of(const T& value) {

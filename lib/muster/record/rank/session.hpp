@@ -85,6 +85,9 @@ struct Session {
     const bool is_threaded;
     /// By MPI_Pcontrol. Messages are still counted, so that later ones pair.
     bool is_paused = false;
+    /// The user is told once of each, since the log lacks them.
+    bool has_spawned = false;
+    bool has_partitioned = false;
 
     std::deque<Thread> threads;
     std::vector<Thread*> ended_threads;

@@ -113,4 +113,15 @@ inline int disconnect(Call& call, Run run, const MPI_Comm* handle) {
     return free_communicator(call, run, handle, true);
 }
 
+/// The launcher starts them without the recorder, as a rule, so they cannot say this themselves.
+int spawn_processes(Call& call, Run run, const auto&... all) {
+    const int code = plain(call, run);
+    int rank = 0;
+    if (code == MPI_SUCCESS && call.ask([&] { return PMPI_Comm_rank(from_end<2>(all...), &rank); }) == MPI_SUCCESS &&
+        rank == from_end<3>(all...) && !std::exchange(call.session.has_spawned, true)) {
+        say("rank " + std::to_string(call.session.rank) + " has spawned processes, which are not recorded");
+    }
+    return code;
+}
+
 }  // namespace muster::record::handlers

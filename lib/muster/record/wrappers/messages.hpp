@@ -111,6 +111,15 @@ inline int prepare_receive(Call& call, Run run, void*, MPI_Count, MPI_Datatype, 
     return keep_request(call, request, plain(call, run), made);
 }
 
+/// Its message leaves in parts, so no one time of sending would tell who has waited for whom.
+inline int prepare_partitioned(Call& call, Run run, void*, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
+                               MPI_Request*) {
+    if (!std::exchange(call.session.has_partitioned, true)) {
+        say_for_all("the program uses partitioned messages (MPI_Psend_init, MPI_Precv_init), which are not logged");
+    }
+    return plain(call, run);
+}
+
 inline int probe(Call& call, Run run, int source, int tag, MPI_Comm handle, MPI_Status*) {
     call.enter(asked_to_receive(call.communicator(handle), source, tag));
     return run();

@@ -23,6 +23,7 @@ using Persistent = decltype(persistent_form(Blocking));
 template <auto Blocking>
 using WithRequestForStatus = decltype(non_blocking_form(Blocking));
 
+using PartitionedInit = int (*)(void*, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info, MPI_Request*);
 using IdupWithInfo = int (*)(MPI_Comm, MPI_Info, MPI_Comm*, MPI_Request*);
 using CreateFromGroup = int (*)(MPI_Group, const char*, MPI_Info, MPI_Errhandler, MPI_Comm*);
 using CreateFromGroups = int (*)(MPI_Group, int, MPI_Group, int, const char*, MPI_Info, MPI_Errhandler, MPI_Comm*);
