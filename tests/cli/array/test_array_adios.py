@@ -156,15 +156,23 @@ def test_blocks_that_disagree_are_an_error_unless_one_is_chosen(sh, take, case):
 
 
 @pytest.mark.parametrize("case", ["adios2-bp5", "adios2-bp4", "adios1-bp3-posix"])
-def test_a_set_that_is_larger_than_memory_is_listed_by_its_writers_figures(sh, take, case):
-    expected = take(case)["fields__T"]
+def test_a_set_that_is_larger_than_memory_is_listed_by_its_writers_figures_only_for_integers(sh, take, case):
+    expected = take(case)
     for path in [*sh.folder.glob("run.bp/data.0"), *sh.folder.glob("run.bp.dir/*.0")]:
         footer = path.read_bytes()[-28:]
         patch(path, 1 << 25, footer)
-    result = sh.run("muster array ls --json run.bp -v T --memory 16M")
+    result = sh.run("muster array ls --json run.bp -v id --memory 16M")
     found = json.loads(result.stdout)["variables"][0]
-    assert (found["min"], found["max"]) == (expected.min(), expected.max())
+    assert (found["min"], found["max"]) == (expected["id"].min(), expected["id"].max())
     assert "its writer recorded" in result.stderr
+
+    # The writer's greatest value is now false, as a NaN beside it could have made it.
+    cells = expected["fields__T"]
+    for path in [*sh.folder.glob("run.bp/data.*"), *sh.folder.glob("run.bp.dir/*")]:
+        path.write_bytes(path.read_bytes().replace(cells.flat[1:3].tobytes(), np.float64([np.nan, 1e30]).tobytes()))
+    found = json.loads(sh("muster array ls --json run.bp -v T --memory 16M"))["variables"][0]
+    assert found["max"] == 1e30
+    assert sh.rows("muster array ls run.bp -v T --memory 16M")[0]["max"] == ""
 
 
 @pytest.mark.parametrize("case, part", [

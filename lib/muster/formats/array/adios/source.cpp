@@ -121,7 +121,8 @@ public:
         }
     }
 
-    // A NaN in a block can spoil the writer's figures, so they are used only where reading would take long.
+    // The writer's figures are used only where reading would take long. Not those of floats: one NaN in a block can
+    // spoil them, and nothing shows that it has.
     [[nodiscard]] std::optional<Bytes> stored_ranges(const ChunkAddress& address) const override {
         const array::Variable& variable = contents_.variables[address.variable];
         if (layout_.data_size * shared_->sets <= context_->memory || !variable.fill.empty()) {
@@ -136,7 +137,9 @@ public:
         }
         const std::shared_ptr<Plan> plan = plan_of(address.variable, address.step);
         const Block& block = plan->blocks.at(address.chunk->number);
-        if (!block.is_value && (block.elements.empty() || !plan->has_ranges)) {
+        const bool is_integer =
+            variable.type.kind == array::Kind::signed_integer || variable.type.kind == array::Kind::unsigned_integer;
+        if (!block.is_value && (!is_integer || block.elements.empty() || !plan->has_ranges)) {
             return std::nullopt;
         }
         std::call_once(shared_->noted_ranges, [&] {
