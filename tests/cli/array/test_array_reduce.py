@@ -302,3 +302,78 @@ def test_steps_without_dates_or_bounds_and_text(sh):
     assert "'label' holds no numbers" in sh.fails("muster array reduce in.nc -v label --max time -o out.nc")
     result = sh.run("muster array reduce in.nc --mean time --equal-steps --columns value --no-header")
     assert result.stdout == "1.5\n" and "'label' holds no numbers, so it cannot be reduced; left out" in result.stderr
+
+
+def test_bounds_that_no_attribute_names_are_no_data(sh):
+    for name, origin, ends in ("a.nc", "2001-01-01", [[0.0, 31], [31, 59]]), ("b.nc", "2001-03-01", [[0.0, 31]]):
+        write(sh, "time", "time", np.mean(ends, 1), units=f"days since {origin}")
+        write(sh, "time_bnds", "time nv", ends)
+        write(sh, "lat", "lat", [5.0, 20, 40])
+        write(sh, "lat_bounds", "lat nv", [[0.0, 10], [10, 30], [30, 50]])
+        write(sh, "T", "time lat", [[1.0] * 3, [91] * 3][:len(ends)])
+        (sh.folder / "in.nc").rename(sh.folder / name)
+    assert printed(sh, "a.nc b.nc --mean time,lat") == [(31 + 28 * 91 + 31) / 90]
+    for options, edges in ("", [0, 50]), ("-v 'T[lat=1:]'", [10, 50]):
+        sh(f"muster array reduce a.nc b.nc {options} --mean time,lat -f -o out.nc")
+        with netCDF4.Dataset(sh.folder / "out.nc") as file:
+            assert [file[file[name].bounds][:].tolist() for name in ("time", "lat")] == [[[0, 90]], edges]
+    sh("muster array reduce a.nc --sum lat -f -o out.nc")
+    assert values(sh, "out.nc", "time_bnds").tolist() == [[0, 31], [31, 59]]
+
+
+@pytest.mark.parametrize("command, terms, ancillary", [
+    ("merge in.nc", True, "count flag"),
+    ("extract in.nc -v T", False, None),
+    ("extract in.nc -v T -v ps -v top -v flag", True, "flag"),
+    ("merge in.nc --exclude ps --exclude flag", False, "count"),
+    ("reduce in.nc --mean time", True, "count"),
+    ("reduce in.nc -v T --mean time", False, None),
+    ("reduce in.nc --sum time", False, "count"),
+    ("reduce in.nc --mean lev", False, "count flag")])
+def test_attributes_name_no_variable_that_is_gone(sh, command, terms, ancillary):
+    write(sh, "T", "time lev x", np.ones((2, 2, 3)), ancillary_variables="count flag")
+    write(sh, "lev", "lev", [0.2, 0.8], formula_terms="sigma: lev ps: ps ptop: top")
+    write(sh, "ps", "time x", np.ones((2, 3)))
+    write(sh, "top", "", 5.0)
+    write(sh, "count", "time x", np.ones((2, 3)))
+    write(sh, "flag", "time x", np.full((2, 3), b"a"))
+    notes = sh.run(f"muster array {command} -o out.nc").stderr
+    with netCDF4.Dataset(sh.folder / "out.nc") as file:
+        assert ("formula_terms" in file["lev"].ncattrs()) == terms
+        assert getattr(file["T"], "ancillary_variables", None) == ancillary
+        assert ("loses its formula_terms" in notes) == ("ps" not in file.variables)
+
+
+@pytest.mark.parametrize("units", [None, "minutes since simulation start"])
+def test_periods_go_by_the_texts_of_wrf(sh, units):
+    dates = ["2020-01-31_06:00:00", "2020-01-31_18:00:00", "2020-02-29_00:00:00", "2021-01-01_00:00:00"]
+    with netCDF4.Dataset(sh.folder / "in.nc", "w") as file:
+        file.createDimension("Time", None)
+    write(sh, "Times", "Time DateStrLen", np.array([list(date) for date in dates], "S1"))
+    write(sh, "T", "Time", [1.0, 2, 4, 9])
+    if units:
+        write(sh, "XTIME", "Time", [0.0, 720, 41400, 483480], units=units)
+    assert sh.run("muster array reduce in.nc --mean time --by month --verify -o out.nc").stderr == ""
+    found = xarray.load_dataset(sh.folder / "out.nc", use_cftime=True, drop_variables=["XTIME", "XTIME_bnds"])
+    assert found["T"].values.tolist() == [1.5, 4, 9] and found["T"].dims == ("Time",)
+    assert list(map(str, found.Time.values)) == ["2020-01-31 12:00:00", "2020-02-29 00:00:00", "2021-01-01 00:00:00"]
+    assert list(map(str, found.Time_bnds.values[0])) == ["2020-01-31 06:00:00", "2020-01-31 18:00:00"]
+    assert printed(sh, "in.nc -v T --max time --by month-of-year") == [9, 4]
+    with netCDF4.Dataset(sh.folder / "in.nc", "a") as file:
+        file["Times"][2, 5] = b"x"
+    assert "at step 2 has no time" in sh.fails("muster array reduce in.nc --mean time --by month -o bad.nc")
+
+
+def test_the_tiles_of_wrf_have_dates(sh, data):
+    sh("muster array reduce {}/wrfout* -v T --mean time --by month -o out.nc", data / "wrf")
+    assert_close(values(sh, "out.nc", "T")[0], np.load(data / "wrf/expected/T.npy").mean(0))
+    assert str(load(sh, "out.nc").Time.values[0]).startswith("2020-01-01")
+
+
+def test_a_place_on_a_grid_that_moves_is_that_of_the_chosen_steps(sh):
+    write(sh, "XLAT", "time y", [[10.0, 20, 30], [10, 20, 30], [20, 30, 40]], units="degree_north")
+    write(sh, "T", "time y", [[1.0, 2, 3], [4, 5, 6], [7, 8, 9]], coordinates="XLAT")
+    assert printed(sh, "in.nc -v 'T[lat~20]' --step 0:2 --sum time") == [7]
+    assert [row["value"] for row in sh.rows("muster array cat in.nc -v 'T[lat~20]' --step last")] == ["7"]
+    for place in "20", "15:35":
+        assert "the grid of 'T' moves: 'XLAT' at step 2" in sh.fails(f"muster array cat in.nc -v 'T[lat~{place}]'")

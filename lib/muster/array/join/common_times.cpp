@@ -31,6 +31,10 @@ std::map<std::string_view, StoredTimes> find_times(std::size_t count, const Defi
                 bounded[std::string(group_prefix(variable.name))
                             .append(text_attribute(variable.attributes, attribute))] = &variable;
             }
+            // Bounds that no attribute names are known by their own name.
+            for (const std::string_view ending : {"_bnds", "_bounds"}) {
+                bounded.try_emplace(std::string(bare_name(variable.name)).append(ending), &variable);
+            }
         }
     }
     // FMS states the calendar only once, and its other times have the same units.

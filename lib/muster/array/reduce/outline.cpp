@@ -91,7 +91,7 @@ public:
         group_all_steps();
         for (Choice& choice : selection_->choices) {
             const Purpose purpose = purposes_.of(choice);
-            if (choice.steps.empty() || purpose == Purpose::bounds) {
+            if (choice.steps.empty() || purpose == Purpose::bounds || is_replaced_by_dates(choice)) {
                 continue;
             }
             if (purpose == Purpose::data) {
@@ -100,6 +100,11 @@ public:
                 add_coordinate(choice);
             } else {
                 add_description(choice, purpose);
+            }
+        }
+        for (const auto& [time, groups] : groups_) {
+            if (groups->text_dates) {
+                add_dates(*groups);
             }
         }
         require_answers();
@@ -134,6 +139,43 @@ private:
             groups_[time] =
                 std::make_shared<const StepGroups>(group_steps(*dataset_, users.first, users.second, *reduction_));
         }
+    }
+
+    [[nodiscard]] bool is_replaced_by_dates(const Choice& choice) const {
+        return !choice.named && std::ranges::any_of(groups_, [&](const auto& entry) {
+            return entry.second->text_dates == choice.number;
+        });
+    }
+
+    // Dates that were texts become a coordinate as CF has it, with bounds.
+    void add_dates(const StepGroups& groups) {
+        const std::string_view axis = text_attribute(dataset_->attributes(), step_axis_attribute);
+        const std::string_view group = group_prefix(dataset_->variables()[*groups.text_dates].name);
+        Outcome time{.way = Outcome::Way::listed,
+                     .variable = {.name = fmt::format("{}{}", group, axis.empty() ? "time" : axis)}};
+        while (dataset_->find(time.variable.name) || dataset_->find(time.variable.name + "_bnds")) {
+            time.variable.name += "_";
+        }
+        define_anew(time.variable, type_of<double>(), {});
+        const Instant origin = day_of(groups.groups.front().time) * one_day;
+        set_text_attribute(time.variable, "units", "seconds since " + date_text(origin, text_calendar));
+        set_text_attribute(time.variable, "calendar", std::string(name_of(text_calendar)));
+        Outcome ends = time;
+        ends.variable.name += "_bnds";
+        ends.variable.axes = 1;
+        ends.variable.axis_names = {"bnds"};
+        set_text_attribute(time.variable, "axis", "T");
+        set_text_attribute(time.variable, groups.is_climatology ? "climatology" : "bounds", leaf_name(ends.variable));
+        const TimeUnits units = *TimeUnits::of(time.variable);
+        for (const StepGroup& period : groups.groups) {
+            time.steps.push_back(std::ssize(time.steps));
+            time.values.push_back(units.number_for(period.time));
+            ends.values.insert(ends.values.end(),
+                               {units.number_for(period.extent->begin), units.number_for(period.extent->end)});
+        }
+        ends.steps = time.steps;
+        outline_.outcomes.push_back(std::move(time));
+        outline_.outcomes.push_back(std::move(ends));
     }
 
     // Nothing if it has no step in any group.
@@ -175,6 +217,9 @@ private:
         }
         outcome->method = method;
         kept_.insert(&choice);
+        if (way == Outcome::Way::reduced && method != Method::mean) {
+            spoiled_terms_.insert(&choice);
+        }
         if (way == Outcome::Way::reduced) {
             selection_->choices[&choice - selection_->choices.data()].only_real_values = true;
         }
@@ -292,6 +337,8 @@ private:
         set_text_attribute(variable, is_climatology ? "bounds" : "climatology", "");
         set_text_attribute(variable, is_climatology ? "climatology" : "bounds", leaf_name(ends.variable));
         remove_attribute(variable, "edges");
+        remove_attribute(variable, "formula_terms");
+        remove_attribute(ends.variable, "formula_terms");
         if (bounds != nullptr) {
             kept_.insert(bounds);
         }
@@ -373,6 +420,13 @@ private:
                 remove_attribute(outcome.variable, attribute);
             }
         }
+        drop_references(outcome.variable, is_gone);
+        const auto is_spoiled = [&](std::string_view name) {
+            return spoiled_terms_.contains(purposes_.find(input, name));
+        };
+        if (std::ranges::any_of(names("formula_terms"), is_spoiled)) {
+            remove_attribute(outcome.variable, "formula_terms");
+        }
     }
 
     const Dataset* dataset_;
@@ -387,6 +441,8 @@ private:
     std::map<std::optional<std::size_t>, std::shared_ptr<const StepGroups>> groups_;
     /// The choices that the output has in some form.
     std::set<const Choice*> kept_;
+    /// Those that have become sums, extremes or deviations, and so no longer fit a formula for the levels.
+    std::set<const Choice*> spoiled_terms_;
     bool has_reduced_ = false;
     std::optional<Error> first_refusal_;
     std::vector<std::string> notes_;

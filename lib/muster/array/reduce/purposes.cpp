@@ -11,7 +11,7 @@
 namespace muster::array {
 
 Purposes::Purposes(const Dataset& dataset, const std::vector<Choice>& choices)
-    : choices_(&choices), purposes_(choices.size(), Purpose::data) {
+    : dataset_(&dataset), choices_(&choices), purposes_(choices.size(), Purpose::data) {
     for (const Choice& choice : choices) {
         if (!by_name_.try_emplace(std::string(bare_name(choice.variable.name)), &choice).second) {
             throw Error(Fault::usage, fmt::format("'{}' is selected twice", choice.variable.name),
@@ -90,6 +90,14 @@ const Choice* Purposes::bounds_of(const Choice& coordinate) const {
         if (const Choice* found = name.empty() ? nullptr : find(coordinate.variable, name); found != nullptr) {
             return found != &coordinate ? found : nullptr;
         }
+    }
+    if (const std::optional<std::size_t> number = unnamed_bounds_of(*dataset_, coordinate.number)) {
+        // A copy such as "lat_2" has "lat_bnds_2".
+        const std::vector<Variable>& all = dataset_->variables();
+        const std::string name =
+            all[*number].name + coordinate.variable.name.substr(all[coordinate.number].name.size());
+        const auto found = by_name_.find(bare_name(name));
+        return found != by_name_.end() ? found->second : nullptr;
     }
     return nullptr;
 }

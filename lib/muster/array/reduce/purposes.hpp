@@ -21,7 +21,7 @@ public:
         interval_length,
     };
 
-    /// `choices` must outlive it.
+    /// Both must outlive it.
     Purposes(const Dataset& dataset, const std::vector<Choice>& choices);
 
     [[nodiscard]] Purpose of(const Choice& choice) const { return purposes_[&choice - choices_->data()]; }
@@ -34,6 +34,7 @@ private:
     void mark_companions(const Dataset& dataset, const Choice& choice);
     void mark(const Choice* choice, Purpose purpose);
 
+    const Dataset* dataset_;
     const std::vector<Choice>* choices_;
     std::map<std::string, const Choice*, std::less<>> by_name_;
     std::multimap<std::size_t, const Choice*> by_number_;

@@ -3,6 +3,7 @@
 #include <muster/array/conventions/meaning.hpp>
 #include <muster/array/conventions/recoding.hpp>
 #include <muster/array/reduce/plain_values.hpp>
+#include <muster/array/select/companions.hpp>
 #include <muster/array/select/coordinates.hpp>
 #include <muster/base/fail.hpp>
 #include <muster/base/text/parse.hpp>
@@ -74,6 +75,44 @@ private:
     Bytes elements_;
 };
 
+// WRF writes each step's date as a text, such as 2020-01-31_18:00:00.
+class TextDates {
+public:
+    TextDates(const Dataset& dataset, std::size_t number)
+        : dataset_(&dataset),
+          choice_{.number = number, .variable = dataset.variables()[number], .steps = dataset.steps_of(number)},
+          cache_(dataset.context()) {}
+
+    [[nodiscard]] static std::optional<std::size_t> find(const Dataset& dataset, std::size_t described) {
+        const std::optional<std::size_t> found = find_near(dataset, dataset.variables()[described].name, "Times");
+        const Variable* own = found ? &dataset.variables()[*found] : nullptr;
+        return own != nullptr && own->type.is_text() && !own->constant && !own->local ? found : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Instant> at(Step step) {
+        constexpr std::int64_t longest = 64;
+        if (!std::ranges::binary_search(choice_.steps, step)) {
+            return std::nullopt;
+        }
+        const Assembly assembly = plan_field(*dataset_, choice_, step);
+        const Box& window = assembly.region().window();
+        if (window.empty() || volume(window.shape) > longest || !assembly.partition().holes().empty()) {
+            return std::nullopt;
+        }
+        Bytes characters;
+        assembly.read(View::in(characters, assembly.type().size, window), cache_);
+        std::string text(characters.begin(), std::ranges::find(characters, 0));
+        std::ranges::replace(text, '_', 'T');
+        const std::optional<Period> period = parse_date(trim(text), text_calendar);
+        return period ? std::optional(period->begin) : std::nullopt;
+    }
+
+private:
+    const Dataset* dataset_;
+    Choice choice_;
+    TileCache cache_;
+};
+
 class StepGrouper {
 public:
     StepGrouper(const Dataset& dataset, std::size_t variable, const Reduction& reduction)
@@ -87,6 +126,9 @@ public:
             times_ = dataset.join().times_of(variable);
             calendar_ = times_->units().epoch().calendar;
             find_bounds(dataset.variables()[*all_.time]);
+        }
+        if (grouping_ != Grouping::all && !calendar_) {
+            find_text_dates();
         }
         if (grouping_ != Grouping::all && !calendar_) {
             const Variable* time = all_.time ? &dataset.variables()[*all_.time] : nullptr;
@@ -126,7 +168,19 @@ private:
         }
     }
 
-    [[nodiscard]] std::optional<Instant> time_of(Step step) const {
+    void find_text_dates() {
+        if (const std::optional<std::size_t> found = TextDates::find(*dataset_, variable_)) {
+            all_ = {.text_dates = found};
+            text_dates_.emplace(*dataset_, *found);
+            calendar_ = text_calendar;
+            bounds_.reset();
+        }
+    }
+
+    [[nodiscard]] std::optional<Instant> time_of(Step step) {
+        if (text_dates_) {
+            return text_dates_->at(step);
+        }
         if (times_ == nullptr) {
             return std::nullopt;
         }
@@ -220,6 +274,7 @@ private:
     const StepTimes* times_ = nullptr;
     std::optional<Calendar> calendar_;
     std::optional<BoundsReader> bounds_;
+    std::optional<TextDates> text_dates_;
 };
 
 }  // namespace
@@ -228,7 +283,7 @@ std::optional<std::size_t> bounds_of(const Dataset& dataset, std::size_t coordin
     const Variable& variable = dataset.variables()[coordinate];
     std::string_view name = trim(text_attribute(variable.attributes, "climatology"));
     name = name.empty() ? trim(text_attribute(variable.attributes, "bounds")) : name;
-    return name.empty() ? std::nullopt : find_near(dataset, variable.name, name);
+    return name.empty() ? unnamed_bounds_of(dataset, coordinate) : find_near(dataset, variable.name, name);
 }
 
 StepGroups group_steps(const Dataset& dataset, std::size_t variable, const std::vector<Step>& steps,

@@ -5,6 +5,9 @@
 
 namespace muster::array {
 
+/// That of dates which are texts.
+constexpr Calendar text_calendar = Calendar::proleptic_gregorian;
+
 struct WeightedStep {
     Step step = no_step;
     double weight = 1;
@@ -30,9 +33,11 @@ struct StepGroups {
     /// The variables of the dataset that told the times.
     std::optional<std::size_t> time;
     std::optional<std::size_t> bounds;
+    /// WRF's `Times`, if that told them. `time` is then empty.
+    std::optional<std::size_t> text_dates;
 };
 
-/// The variable that a coordinate's attribute "bounds" or "climatology" names.
+/// The variable that a coordinate's attribute "bounds" or "climatology" names; or else `unnamed_bounds_of` it.
 [[nodiscard]] std::optional<std::size_t> bounds_of(const Dataset& dataset, std::size_t coordinate);
 
 /// Groups `steps`, which ascend, by the times of `variable`. A step belongs where the middle of its bounds lies, and

@@ -51,9 +51,52 @@ std::vector<Subscript> find_cells(const Assembly& described, std::span<const Tar
     return subscripts;
 }
 
+Assembly assembly_at(const Dataset& dataset, const Choice& choice, Step step) {
+    return {dataset, choice, std::move(join_fields(dataset, choice, step).front())};
+}
+
+// The coordinates of the first and of the last cell that were found.
+std::vector<double> corners_of(const Assembly& described, std::span<const Target> targets,
+                               const std::vector<Subscript>& found) {
+    CoordinateCells cells(described, targets);
+    std::vector<double> values;
+    for (const bool is_last : {false, true}) {
+        Box corner{cells.plane().origin, Coords(cells.plane().axes(), 1)};
+        for (const std::size_t axis : targets[0].coordinate.axes) {
+            const std::int64_t first = found[axis].start.value_or(0);
+            corner.origin[axis] = is_last ? found[axis].stop.value_or(first + 1) - 1 : first;
+        }
+        if (corner = intersection(corner, cells.plane()); !corner.empty()) {
+            cells.visit(corner, [&](const Coords& /*index*/, const CoordinateCells::Point& point) {
+                std::ranges::replace_copy_if(
+                    point, std::back_inserter(values), [](double value) { return std::isnan(value); }, HUGE_VAL);
+            });
+        }
+    }
+    return values;
+}
+
+// The same indices serve all steps, so they must mean the same place at each. Whole grids would take long to compare.
+void require_still(const Dataset& dataset, const Choice& choice, const std::vector<Step>& steps,
+                   std::span<const Target> targets, const std::vector<Subscript>& found) {
+    std::vector<double> first;
+    for (const Step step : steps) {
+        const std::vector<double> corners = corners_of(assembly_at(dataset, choice, step), targets, found);
+        first = first.empty() ? corners : first;
+        if (corners.size() == first.size() && corners != first) {
+            throw Error(Fault::usage,
+                        fmt::format("{}: the grid of '{}' moves: '{}' at step {} is not as at step {}", dataset.name(),
+                                    choice.variable.name, dataset.variables()[targets[0].coordinate.number].name, step,
+                                    steps.front()),
+                        "choose steps at which it stands still, with --step or --time; or select by index");
+        }
+    }
+}
+
 }  // namespace
 
-std::vector<Subscript> subscripts_by_coordinates(const Dataset& dataset, std::size_t number, std::string_view text) {
+std::vector<Subscript> subscripts_by_coordinates(const Dataset& dataset, std::size_t number, std::string_view text,
+                                                 const ChosenSteps& chosen_steps) {
     const Choice choice{.number = number, .variable = dataset.variables()[number]};
     const std::string what = fmt::format("{}[{}]", choice.variable.name, text);
     std::vector<std::string> items;
@@ -74,9 +117,16 @@ std::vector<Subscript> subscripts_by_coordinates(const Dataset& dataset, std::si
         target.role = role_of(dataset.variables()[target.coordinate.number]);
         by_axes[target.coordinate.axes].push_back(target);
     }
-    const std::vector<Step> steps = dataset.steps_of(number);
+    std::vector<Step> steps = dataset.steps_of(number);
     if (steps.empty()) {
         fail(Fault::usage, "{}: '{}' has no values", dataset.name(), choice.variable.name);
+    }
+    const auto has_steps = [&](const Target& target) {
+        return !choice.variable.constant && !dataset.variables()[target.coordinate.number].constant;
+    };
+    if (std::ranges::any_of(wishes, [&](const auto& wish) { return has_steps(wish.second); })) {
+        const std::vector<Step> chosen = chosen_steps(number);
+        steps = chosen.empty() ? std::vector{steps.front()} : chosen;
     }
     // They stand in the list too, so that no axis is given twice.
     for (const auto& [axes, targets] : by_axes) {
@@ -85,10 +135,13 @@ std::vector<Subscript> subscripts_by_coordinates(const Dataset& dataset, std::si
     }
     std::vector<Subscript> subscripts =
         parse_subscripts(fmt::format("{}", fmt::join(items, ",")), choice.variable, what);
-    const Assembly described(dataset, choice, std::move(join_fields(dataset, choice, steps.front()).front()));
+    const Assembly described = assembly_at(dataset, choice, steps.front());
     for (const auto& [axes, targets] : by_axes) {
         for (std::size_t i = 0; const Subscript& found : find_cells(described, targets, what)) {
             subscripts[axes[i++]] = found;
+        }
+        if (std::ranges::any_of(targets, has_steps)) {
+            require_still(dataset, choice, steps, targets, subscripts);
         }
     }
     return subscripts;

@@ -1,11 +1,12 @@
 #include <muster/array/select/companions.hpp>
 
+#include <muster/array/conventions/recoding.hpp>
 #include <muster/array/numbers.hpp>
 #include <muster/array/select/coordinates.hpp>
 #include <muster/array/subscript.hpp>
 #include <muster/base/text/parse.hpp>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 
@@ -60,6 +61,9 @@ std::vector<Companion> companions_of(const Dataset& dataset, std::size_t describ
                     companion_of(dataset, *number, described, attribute == "bounds" || attribute == "climatology"));
             }
         }
+    }
+    if (const std::optional<std::size_t> bounds = unnamed_bounds_of(dataset, described)) {
+        companions.push_back(companion_of(dataset, *bounds, described, true));
     }
     return companions;
 }
@@ -245,6 +249,65 @@ std::vector<std::string_view> names_in(std::string_view attribute, std::string_v
     }
     std::erase(names, "");
     return names;
+}
+
+std::optional<std::size_t> unnamed_bounds_of(const Dataset& dataset, std::size_t coordinate) {
+    const Variable& own = dataset.variables()[coordinate];
+    if (own.axes > 1 || find_attribute(own.attributes, "bounds") != nullptr ||
+        find_attribute(own.attributes, "climatology") != nullptr) {
+        return std::nullopt;
+    }
+    for (const char* ending : {"_bnds", "_bounds"}) {
+        const std::optional<std::size_t> found = dataset.find(own.name + ending);
+        if (found && dataset.variables()[*found].constant == own.constant && !dataset.variables()[*found].local) {
+            Coords shape = first_shape(dataset, coordinate);
+            shape.push_back(2);
+            if (first_shape(dataset, *found) == shape) {
+                return found;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> drop_references(Variable& variable, const std::function<bool(std::string_view)>& is_gone) {
+    const auto names = [&](std::string_view attribute) {
+        return names_in(attribute, text_attribute(variable.attributes, attribute));
+    };
+    if (std::vector<std::string_view> kept = names("ancillary_variables"); std::erase_if(kept, is_gone) > 0) {
+        const std::string text = fmt::format("{}", fmt::join(kept, " "));
+        remove_attribute(variable, "ancillary_variables");
+        if (!text.empty()) {
+            variable.attributes.push_back(Attribute::text("ancillary_variables", text));
+        }
+    }
+    std::vector<std::string> terms;
+    for (const std::string_view name : names("formula_terms")) {
+        if (is_gone(name)) {
+            terms.emplace_back(name);
+        }
+    }
+    if (!terms.empty()) {
+        remove_attribute(variable, "formula_terms");
+    }
+    return terms;
+}
+
+void drop_references_to_others(const Dataset& dataset, std::vector<Choice>& choices) {
+    std::vector<bool> is_chosen(dataset.variables().size());
+    for (const Choice& choice : choices) {
+        is_chosen[choice.number] = true;
+    }
+    for (Choice& choice : choices) {
+        const std::vector<std::string> terms = drop_references(choice.variable, [&](std::string_view name) {
+            const std::optional<std::size_t> other = find_near(dataset, choice.variable.name, name);
+            return other && !is_chosen[*other];
+        });
+        if (!terms.empty()) {
+            dataset.context().note(fmt::format("'{}' loses its formula_terms, since these are not selected: {}",
+                                               choice.variable.name, fmt::join(terms, ", ")));
+        }
+    }
 }
 
 void add_companions(const Dataset& dataset, const std::vector<bool>& excluded, std::vector<Choice>& choices) {

@@ -64,7 +64,8 @@ std::string for_axes_of(const Dataset& dataset, const Variable& variable, const 
     return kept.substr(0, kept.size() - 1);
 }
 
-void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choice>& choices) {
+void add_choices(const Dataset& dataset, std::string_view text, const ChosenSteps& chosen_steps,
+                 std::vector<Choice>& choices) {
     std::string_view name = dataset.find(text) ? text : trim(text);
     std::optional<std::string_view> subscripts;
     if (const std::size_t bracket = name.rfind('[');
@@ -81,17 +82,17 @@ void add_choices(const Dataset& dataset, std::string_view text, std::vector<Choi
         if (subscripts && (!own.empty() || subscripts->empty())) {
             choice.subscripts =
                 own.find('~') != std::string::npos
-                    ? subscripts_by_coordinates(dataset, number, own)
+                    ? subscripts_by_coordinates(dataset, number, own, chosen_steps)
                     : parse_subscripts(own, choice.variable, fmt::format("{}[{}]", choice.variable.name, own));
         }
         choices.push_back(std::move(choice));
     }
 }
 
-std::vector<Choice> choose_variables(const Dataset& dataset, const Request& request) {
+std::vector<Choice> choose_variables(const Dataset& dataset, const Request& request, const ChosenSteps& chosen_steps) {
     std::vector<Choice> found;
     for (const std::string& text : request.variables) {
-        add_choices(dataset, text, found);
+        add_choices(dataset, text, chosen_steps, found);
     }
     for (std::size_t number = 0; request.variables.empty() && number < dataset.variables().size(); ++number) {
         found.push_back({.number = number, .variable = dataset.variables()[number]});
@@ -120,6 +121,9 @@ std::vector<Choice> choose_variables(const Dataset& dataset, const Request& requ
     }
     if (request.with_coordinates && !request.variables.empty()) {
         add_companions(dataset, excluded, choices);
+    }
+    if (request.with_coordinates) {
+        drop_references_to_others(dataset, choices);
     }
     return choices;
 }
@@ -226,6 +230,17 @@ void choose_steps(const Dataset& dataset, const std::string& text, Selection& se
     }
 }
 
+void narrow_steps(const Dataset& dataset, const Request& request, Selection& selection) {
+    if (!request.steps.empty() && !request.times.empty()) {
+        fail(Fault::usage, "--step and --time both choose the steps: give one of them");
+    }
+    if (!request.steps.empty()) {
+        choose_steps(dataset, request.steps, selection);
+    } else if (!request.times.empty()) {
+        choose_dates(dataset, request.times, selection);
+    }
+}
+
 // Empty unless one file has a plain value at each step, under the step's own number.
 Bytes series_of(const Dataset& dataset, const Choice& choice) {
     const Variable& variable = choice.variable;
@@ -303,21 +318,21 @@ bool names_any(const Dataset& dataset, std::string_view text) {
 }
 
 Selection select(const Dataset& dataset, const Request& request) {
-    Selection selection{.choices = choose_variables(dataset, request), .steps = dataset.steps()};
+    const auto chosen_steps = [&](std::size_t number) {
+        Selection alone{.choices = {{.number = number, .variable = dataset.variables()[number]}},
+                        .steps = dataset.steps()};
+        alone.choices.front().steps = dataset.steps_of(number);
+        narrow_steps(dataset, request, alone);
+        return alone.choices.front().steps;
+    };
+    Selection selection{.choices = choose_variables(dataset, request, chosen_steps), .steps = dataset.steps()};
     set_fillers(dataset, selection.choices);
     for (Choice& choice : selection.choices) {
         dataset.join().require_one_meaning(choice.number);
         choice.only_real_values = request.only_real_values;
         choice.steps = dataset.steps_of(choice.number);
     }
-    if (!request.steps.empty() && !request.times.empty()) {
-        fail(Fault::usage, "--step and --time both choose the steps: give one of them");
-    }
-    if (!request.steps.empty()) {
-        choose_steps(dataset, request.steps, selection);
-    } else if (!request.times.empty()) {
-        choose_dates(dataset, request.times, selection);
-    }
+    narrow_steps(dataset, request, selection);
     for (Choice& choice : selection.choices) {
         if (find_attribute(choice.variable.attributes, actual_range) != nullptr && leaves_cells_out(dataset, choice)) {
             remove_attribute(choice.variable, actual_range);
