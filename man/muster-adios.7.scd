@@ -14,8 +14,8 @@ muster array extract run.bp -v 'T[0:2, ...]' --step last -o T.npy
 # INPUTS
 
 A set is a folder with *md.idx* (BP4, BP5), or a file whose name ends in *.bp*
-and perhaps its *.bp.dir* (BP3, from ADIOS 1 or 2). Any part stands for the
-whole. Steps count from 0, so a restarted run's sets need *--concat*.
+and perhaps its *.bp.dir* (BP3, from ADIOS 1 or 2). The name of any of its files
+stands for the whole set. Steps count from 0, so a restarted run's sets need *--concat*.
 
 Reading needs ADIOS2 2.9 or later when muster is built; *share/setup* takes it
 from conda-forge if the system has none and *micromamba* is on the PATH. The
@@ -44,7 +44,7 @@ A Fortran writer's axes are reversed, and *char* is int8. ADIOS 1's bookkeeping
 is kept; *--exclude '\*\_\_adios\_\_/\*'* drops its variables.
 
 An attribute _NAME_ that changes has its last value; in BP3, its first. Three
-more beside it keep all of them:
+more attributes keep all its values:
 
 [[ muster_values\__NAME_
 :[ the values, end to end
@@ -58,14 +58,15 @@ Cells that no rank wrote get the variable's fill value, or 0, and are reported;
 they are an error, since each set may be one rank's part. Overlapping blocks
 follow *muster-arrays*(7).
 
-For inputs larger than *--memory*, *array ls* shows the min and max that the
-writer recorded, and says so. A NaN in a block can make those wrong.
+For inputs larger than *--memory*, *array ls* shows the min and max that the writer
+recorded for integer arrays, and says so. It does not trust those of floats, which a
+NaN can spoil; *--ranges all* reads the values.
 
 # WHAT IS NOT CARRIED
 
-These are named, and keep the set from *--remove-inputs*:
+A note names each of these, and *--remove-inputs* then deletes nothing:
 
-- that no rank wrote a cell, if it becomes 0. *--partial* keeps it a hole;
+- the fact that no rank wrote a cell, where it becomes 0. *--partial* keeps it a hole;
 - structs, a variable that changes its type, and a derived one's expression;
 - any other variable or attribute that the set's metadata has and ADIOS2 does
   not show;
@@ -92,7 +93,8 @@ finished set is cut. BP has no checksums, so changed bytes may go unnoticed.
   the read is refused.
 - A variable whose operator this ADIOS2 lacks is an error; the others can be
   read. conda-forge's build has bzip2, zfp and png, but not blosc, SZ or MGARD.
-- Where compressed blocks of BP3 or BP4 overlap, the last one wins.
+- Where compressed blocks of BP3 or BP4 overlap, ADIOS2 gives only the last one's
+  values, and a note says so.
 - BP3 and BP4 do not record a block's rank, so it is found from the data files.
   If ranks that share a file are not consecutive, that can fail; local blocks
   are then numbered in order, with a note.

@@ -17,11 +17,14 @@ Steps
 	that has no steps at all is left out, and reported.
 
 Missing steps
-	If the steps come from an axis and have dates, a variable has its fill value at the steps
-	that it lacks. One without gets netCDF's default as \_FillValue; an integer
-	that has this value gets the next that it does not have. Otherwise a variable has
-	only its own steps, on an axis such as "step_2". So do booleans, enumerations
-	and bytes that have no value to spare.
+	If the steps were an axis in the inputs and have dates, a variable has its fill
+	value at the steps that it lacks. If it has no fill value, it gets netCDF's
+	default as \_FillValue; an integer variable whose data include that value gets
+	the next unused one.
+
+	In all other cases a variable has only its own steps, on an axis such as
+	"step_2". So do booleans, enumerations and bytes that have no value to spare for
+	a fill value.
 
 Selections
 	An integer index drops its axis. A region starts at 0.
@@ -48,8 +51,8 @@ Fill values
 
 Attributes
 	A file attribute GROUP/NAME goes to that group, which is made if need be.
-	An empty "filename" or "file_name" becomes the output's name. Those that
-	the format has no place for are counted on standard error.
+	An empty "filename" or "file_name" becomes the output's name. A note counts the
+	attributes that the format has no place for.
 
 A variable whose type or name the format cannot hold is an error, and so is a
 path that would be both an array and a group. *--lossy* leaves such variables
@@ -87,24 +90,24 @@ type, and *--remove-inputs* then deletes nothing.
 
 # CHUNKS AND COMPRESSION
 
-Chunks have up to 1 MiB and cut every axis into about as many parts, whatever
-the inputs' pieces were. Their lengths divide the axes, or pad them by at most a
-64th. Small steps share a chunk of up to 128 KiB. *--chunks*
-sets the shape of global variables' chunks; see *muster-array-merge*(1). Along the
-axes that it leaves open, they have one step and up to 1 MiB. Such a chunk may have
-16 MiB or an eighth of *--memory*, and at most 512 MiB. Chunks that span steps wait
-for their last, in memory or in *--tmpdir*, which needs room for that many steps of
-all variables.
+Chunks have up to 1 MiB and cut every axis into about as many parts, whatever the
+inputs' pieces were. Their lengths divide the axes, or pad them by at most a 64th.
+Small steps share a chunk of up to 128 KiB. *--chunks* sets the shape of global
+variables' chunks; see *muster-array-merge*(1). The lengths that it does not give are
+chosen for one step and up to 1 MiB. A chunk from *--chunks* may have 16 MiB or an
+eighth of *--memory*, and at most 512 MiB. Chunks that span steps wait for their last
+step, in memory or in *--tmpdir*, which needs room for that many steps of all
+variables.
 
 Chunks are shuffled and compressed on all threads: with deflate in netCDF and
 HDF5, where *--level* counts up to 9, and with zstd in Zarr. *--level 0* stores
 them raw. At level 1, deflate skips the low bytes of numbers where they are
 noise. netCDF and HDF5 do not compress strings.
 
-At level 1, the default, netCDF output instead copies the chunks of netCDF-4 and
-HDF5 inputs, and takes their shape. Each is still inflated, so damage is an error.
-They stay as small as their own level made them, though the output states level 1.
-A variable is copied if at least half of its first step lies in chunks that:
+At level 1, the default, netCDF output instead copies the chunks of netCDF-4 and HDF5
+inputs, and takes their shape. Each is still decompressed as a check, so damage is an
+error. They stay as small as their own level made them, though the output states
+level 1. A variable is copied if at least half of its first step lies in chunks that:
 
 - hold little-endian numbers, shuffled and deflated, with no other filter;
 - have one step, and 16 KiB to 16 MiB or a sixteenth of *--memory*;
@@ -128,13 +131,13 @@ In HDF5, axis names are the attribute DIMENSION_LABELS.
 
 # MARKS
 
-Names that start with "muster_" are reserved. The following attributes keep what
-the formats have no place for. muster uses them when it reads the file, and does
-not show them.
+Names that start with "muster_" are reserved. The following attributes, called
+_marks_, keep what the formats have no place for. muster uses them when it reads the
+file, and does not show them.
 
 muster_steps
 	On an array whose first axis is its steps: their numbers, as *--step* takes
-	them. netCDF has none for the steps from 0 on along its unlimited axis.
+	them. In netCDF it is left out if the steps are 0, 1, 2... along the unlimited axis.
 
 muster_offset, muster_count, muster_shape
 	On a piece of *muster array split*: its box, and the whole array's shape,
@@ -163,17 +166,18 @@ muster_form_of_NAME
 	or a list of one value.
 
 Programs such as NCO and xarray copy these attributes when they change an array, so
-muster checks them. Steps follow their coordinate "step" while that ascends. Without
-it, they keep their numbers only if their axis is still the first, and as long. A
-piece keeps its place while the axes that *split* divided have their lengths, in any
-order. Marks that no longer hold are ignored, with a note; such pieces are merged only
-if their coordinates place them.
+muster checks them. Steps take their numbers from the coordinate "step", provided
+that it ascends. Without that coordinate, they keep their numbers only if their axis
+is still the first, and has its old length. A piece keeps its place if the axes that
+*split* divided still have their lengths, in any order. Marks that no longer hold are
+ignored, with a note; such pieces are merged only if their coordinates place them.
 
 # MARKS THAT TRAVEL
 
-The following keep what an HDF5 or netCDF input has, and muster's arrays lack.
-They are ordinary attributes in *ls* and in .mar, and in each format that has no
-such thing. A format that has it gets the thing itself in their place.
+The following keep what an HDF5 or netCDF input has, and muster's arrays lack. They
+are ordinary attributes in *ls* and in .mar, and in each format that has no such
+thing. An output format that has the feature itself, such as a link or a named type,
+gets that in their place.
 
 muster_group
 	On a group that has nothing else.
@@ -192,7 +196,7 @@ array LENGTH...          then a type
 compound SIZE COUNT      then COUNT times: OFFSET NAME, and a type
 ```
 
-netCDF makes only the types that have names. It alone makes these:
+netCDF output restores only the types that have names. These marks are for netCDF alone:
 
 muster_dimension_NAME
 	On a group: "fixed" or "unlimited", for a dimension that is not simply where
@@ -201,7 +205,7 @@ muster_dimension_NAME
 muster_form_of_NAME
 	"string", for an NC_STRING attribute with one text.
 
-HDF5 alone makes these:
+These are for HDF5 alone:
 
 muster_link_NAME
 	On a group, as lines: "soft" or "hard" and a path, or "external", a file and

@@ -10,11 +10,11 @@ muster-array-ls - list variables with their types, shapes, steps and ranges
 
 # DESCRIPTION
 
-Prints a row for each variable: *name*, *dtype*, *shape*, *axes*, *steps*,
-*chunks*, *coverage*, *min*, *max* and *attributes*. A row named / has the
-file's attributes. *chunks* counts those of all steps. *coverage* is the share
-of cells that have a value, so holes and missing ranks are no error here. *min*
-and *max* leave out NaNs and the fill value.
+Prints a row for each variable: *name*, *dtype*, *shape*, *axes*, *steps*, *chunks*,
+*coverage*, *min*, *max* and *attributes*. A row named / has the file's attributes.
+*chunks* is the number of boxes that the inputs hold, over all steps. *coverage* is
+the share of cells that have a value, so holes and missing ranks are no error here.
+*min* and *max* leave out NaNs and the fill value.
 
 If any variable is known to have NaNs or infinities other than its fill value, the
 columns *nans* and *infinities* count them; *muster-array-find*(1) says where they are.
@@ -22,10 +22,13 @@ columns *nans* and *infinities* count them; *muster-array-find*(1) says where th
 If the steps have dates, *time* has the first and the last. Types and ranges are
 those of the stored values.
 
+# OPTIONS
+
 *--ranges* *stored*|*all*
-	By default no values are read but the times, so ranges and counts are empty unless
-	the file stores them, as a native one does. *all* reads what it takes. So does
-	naming their columns in *--columns*. *--json* reads what it takes for the ranges.
+	By default no values are read but the times, so ranges and NaN counts are empty
+	unless the file stores them, as a .mar file does. *all* reads the values to find
+	them. So does naming those columns in *--columns*; *--json* does so for *min* and
+	*max*.
 
 *--chunks*
 	Print a row for each box instead: *name*, *step*, *offset*, *count*, the
@@ -37,12 +40,25 @@ those of the stored values.
 	*local*, *steps*, *chunks*, *coverage*, *min*, *max*, *fill*, *attributes*,
 	*nans* and *infinities*; *shapes* if its shape changes; *time*, as two dates; and *boxes* with *--chunks*.
 
-The other options are those of *muster*(1) and *muster-arrays*(7).
+*-v*, *--variable* _SEL_
+	Only this variable, or a region of it. May be repeated. Default: all variables.
+
+*--step* _STEPS_
+	Only these steps: a number, a range such as 0:100:20, *first* or *last*.
+
+*muster*(1) and *muster-arrays*(7) have the details, and the other options.
 
 # EXAMPLES
 
+List the variables of a file:
+
 ```
 muster array ls run.mar
+```
+
+Show which rank wrote which box of T at the last step:
+
+```
 muster array ls dump.*.mar --chunks -v T --step last
 ```
 

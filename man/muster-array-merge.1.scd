@@ -11,16 +11,42 @@ muster-array-merge - join per-rank arrays into one file
 
 # DESCRIPTION
 
-Joins the inputs' variables by name and their steps by time or number, and
-writes each value once. Missing cells, missing ranks and overlaps that disagree are errors
-unless an option of *muster-arrays*(7) accepts them. When everything is
-selected, every byte of a native input is verified.
+Joins the inputs' variables by name and their steps by time or number, and writes
+each value once. Missing cells, missing ranks and overlaps that disagree are errors
+unless an option of *muster-arrays*(7) accepts them. *convert* is another name for
+*merge*.
+
+"Native" means muster's own format, .mar. When everything is
+selected, every byte of a native input is checked against its checksums.
 
 A native output records which rank and file each cell came from, for
 *muster-array-find*(1). So it holds the inputs' names, as they were given.
 
-A native output is cut into chunks in one of three ways. However large a chunk
-is, it is stored as small tiles, so that reading a part of it stays quick.
+# OPTIONS
+
+*-o*, *--output* _OUT_
+	The file to write. Its extension chooses the format, such as .mar (muster's own),
+	.nc, .h5, .zarr or .npy. Default: .mar data on standard output.
+
+*--remove-inputs*
+	Read the output back, and delete the inputs if it holds all that they do.
+
+*--grid* _N_,_N_...
+	For files that do not say where they belong: they are, in order, the blocks of a
+	process grid of this shape.
+
+*--manifest* _TABLE_
+	Take the inputs from a table, which gives each one's *file* and *offset*.
+
+*--dtype* _TYPE_
+	The element type of raw files, as NumPy spells it: f4, f8, i4...
+
+*--fill* [_NAME_=]_X_
+	Accept missing ranks and cells, and give those cells this value.
+
+The next three options say how the output is cut into chunks; *--layout* is for
+native output. However large a native chunk is, it is stored as small tiles, so that
+reading a part of it stays quick.
 
 *--layout* *coalesce*
 	The default. Chunks that share a whole face are joined until none do, and
@@ -30,10 +56,11 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 	The writers' chunks, sorted by offset.
 
 *--chunks* _N_,_N_..., *--chunks* _AXIS_=_N_,...
-	A regular grid, also in netCDF, HDF5 and Zarr. Numbers alone leave out the steps,
-	and are for the variables with so many axes. Names, as in time=90,lat=10, are for
-	every variable that has one of those axes. "time" and "step" stand for the steps
-	too, which native chunks never span.
+	A regular grid, also in netCDF, HDF5 and Zarr. A plain list has a length for each
+	axis but the steps, and applies to the variables that have that many axes. A list
+	with names, as in time=90,lat=10, applies to every variable that has one of those
+	axes. "time" and "step" can name the steps, though a native chunk always has just
+	one.
 
 *--spacing* [_AXIS_=]_X_,..., *--origin* [_AXIS_=]_X_,...
 	In XDMF output, where the cells lie on axes without coordinates; see
@@ -49,14 +76,15 @@ is, it is stored as small tiles, so that reading a part of it stays quick.
 *--timeout* _TIME_
 	How long to wait for a step: 30s, 10m, 2h. By default there is no limit while a
 	writer holds its file's lock or a pipe, and otherwise it is 10m. A writer that
-	dies is noticed at once where the file system has locks. Either is an error that
-	leaves the output unfinished, with its whole steps for *muster recover*; with
-	*--salvage* it is finished there.
+	dies is noticed at once where the file system has locks. A timeout or a dead
+	writer is an error. The output is then left unfinished, and *muster recover* can
+	save its whole steps. With *--salvage*, the output is finished after the last
+	whole step instead.
 
 *--tolerance* [_NAME_=]_X_, *--keepbits* [_NAME_=]_N_
 	Round floats, so that they compress further; see *muster-rounding*(7).
 
-The other options are those of *muster*(1) and *muster-arrays*(7).
+*muster*(1) and *muster-arrays*(7) have the details, and the other options.
 
 # EXIT STATUS
 
@@ -65,11 +93,33 @@ inputs; 2 otherwise.
 
 # EXAMPLES
 
+Join a model's netCDF tiles, and delete them once the result is verified:
+
 ```
 muster array merge ocean.nc.* -o ocean.nc --remove-inputs
+```
+
+Join the native dumps of all ranks:
+
+```
 muster array merge dump.*.mar -o run.mar
+```
+
+Do the same while the job is still writing into a folder:
+
+```
 muster array merge dumps/ --follow -o run.mar
+```
+
+Join 32 NumPy files that are the blocks of a 4 x 4 x 2 process grid:
+
+```
 muster array merge T.*.npy --grid 4,4,2 -o T.npy
+```
+
+Join raw files of doubles that a table places, with NaN where none lies:
+
+```
 muster array merge --manifest pieces.csv --dtype f8 --fill nan -o run.mar
 ```
 
@@ -79,8 +129,8 @@ Values and indexes stay within *--memory* whatever the array's size, and the
 rest waits in *--tmpdir*. Definitions that native dumps have alike are kept once.
 On top come about ten bytes for each step of each variable.
 
-*--chunks* may cut a variable into 4194304 chunks. In a native file each is a box,
-and *muster*(1) has a limit for those.
+*--chunks* may cut a variable into 4194304 chunks. In a native file they also count
+against the limit on boxes in *muster*(1).
 
 # SEE ALSO
 

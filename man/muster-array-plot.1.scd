@@ -11,12 +11,13 @@ muster-array-plot - draw a line or a heat map, in the terminal or as a picture
 # DESCRIPTION
 
 Draws one variable: a line if the selection has one axis longer than a cell, and
-a heat map if it has two, the last of them across. *-v* may be left out if one
-variable has more axes than all the others, or as many and steps too.
+a heat map if it has two, with the last axis running across. *-v* may be left out if one
+variable has more axes than all the others, or is the only one with
+steps among those that have the most.
 
 The last step is drawn, unless the selection is one cell, which is drawn over all
-steps. A range of steps, given with *--step* or *--time*, is one more axis. Dates
-for which a plane leaves no axis stand for their last step.
+steps. A range of steps, given with *--step* or *--time*, is one more axis. If the
+selection has two axes already, *--time* draws the last step of its period.
 
 Values are unpacked, as *muster-cf*(7) says, and a complex number counts by its
 magnitude. Cells that share a pixel show as their mean in a heat map; a line
@@ -31,13 +32,21 @@ An axis is labelled with its coordinate or its dates, if they only rise or only
 fall, and otherwise with indexes. Cells are drawn equally wide in either case.
 Coordinates rise upward, unless their attribute _positive_ is "down".
 
+# OPTIONS
+
 *--chunks*
 	Outline the writers' chunks, and show the holes. Implies *--partial*.
 
 *--range* _LOW_:_HIGH_
 	The values at the ends of the scale. Default: the least and the greatest.
 
-The other options are those of *muster*(1) and *muster-arrays*(7).
+*-v*, *--variable* _SEL_
+	The variable, and perhaps a region of it, such as 'T[z=0]' or 'T[y=51, x=75]'.
+
+*-o*, *--output* _FILE_
+	Write a picture: .png, .svg or .pdf. Default: draw in the terminal.
+
+*muster*(1) and *muster-arrays*(7) have the details, and the other options.
 
 # PICTURES
 
@@ -54,9 +63,21 @@ The other options are those of *muster*(1) and *muster-arrays*(7).
 
 # EXAMPLES
 
+Draw the last step of sst in the terminal, straight from the tiles:
+
 ```
 muster array plot ocean.nc.* -v sst
+```
+
+Draw T with the outline of each rank's part:
+
+```
 muster array plot dump.*.mar -v T --chunks -o T.png
+```
+
+Draw one cell over all steps:
+
+```
 muster array plot run.mar -v 'T[y=51, x=75]' -o history.svg
 ```
 

@@ -41,10 +41,10 @@ All ranks begin and end the same steps, in ascending order. A rank may put any
 number of boxes of a variable, or none. A *Definition* can also make a variable
 constant or local, give it a fill value and attributes, or take its lists in
 Fortran order. *reshape* changes a shape between steps. Without *close*, the
-file stays marked as unfinished. *Overwrite::yes* throws if another writer of
-muster's still has the file.
+file stays marked as unfinished. Even with *Overwrite::yes*, the constructor throws if
+another muster writer still has the file open.
 
-Right after *define*, *set_tolerance*(_T_, 1e-3) lets a float's values be off by so
+Right after *define*, *set_tolerance*(_T_, 1e-3) lets a float's values be off by that
 much, and *set_keepbits*(_T_, 12) rounds their mantissas. Either makes the file
 smaller; see *muster-rounding*(7). The caller's values are not changed.
 
@@ -71,7 +71,7 @@ A *StepReader*, from <muster/array/live/step_reader.hpp>, reads a job's growing
 files or FIFOs while it runs. *wait* answers *ready*, *not_yet*, *ended* or
 *writer_lost*. A step is ready when every writer has ended it, and its *arrays*
 are a *Reader* with the variables that any writer has defined so far. Without a
-time, *wait* goes on while a writer holds its file's lock or a pipe, and for ten
+timeout, *wait* goes on while a writer holds its file's lock or a pipe, and for ten
 minutes while none does.
 
 ```

@@ -6,10 +6,10 @@ muster-array - the .mar file format
 
 # DESCRIPTION
 
-An array file is a *muster-container*(5) of kind 0x41 with no flags, and uses
-that page's encodings. *muster-arrays*(7) says what its variables mean. The base of
-a variable or origins frame is its number, and every other frame's is 0. This page
-describes version 2; VERSIONS says what version 1 lacks.
+An array file is a *muster-container*(5) of kind 0x41 with no flags, and uses that
+page's encodings. *muster-arrays*(7) says what its variables mean. In a frame's
+header, _base_ is the number of the variable or origins record, and 0 in all other
+frames. This page describes version 2; VERSIONS says what version 1 lacks.
 
 [[ *type*
 :< *frame*
@@ -36,10 +36,11 @@ describes version 2; VERSIONS says what version 1 lacks.
 :  origins
 :  a section; origins are numbered from 1 as they come
 
-Variables and origins come before their directories, and a directory before its tiles. A
-commit follows the last tile of all the directories before it. Those are of its
-step, or of constants. Steps ascend; a commit of no step commits constants
-alone. What has no commit is not part of the file.
+Variables and origins come before their directories, and a directory before its
+tiles. A commit follows the last tile of all the directories before it. The
+directories since the last commit belong to its step, or to constants. Steps ascend;
+a commit of no step commits constants alone. What has no commit is not part of the
+file.
 
 # FIELDS
 

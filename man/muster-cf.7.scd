@@ -13,9 +13,10 @@ muster array extract ocean.nc -v 'sst[lat~-40:-10, lon~350:10]' --time 1990-02 -
 
 # THE TIME OF A STEP
 
-It is a variable with steps, no axes, and units of time. It has the name of the
-records' dimension, or the attribute axis = "T", or a usual name such as time,
-time_counter, ocean_time or XTIME. A group may have one of its own.
+A step's time comes from a variable that has steps, no other axes, and units of time.
+That variable has the name of the records' dimension, or the attribute axis = "T", or
+a usual name such as time, time_counter, ocean_time or XTIME. A group may have one of
+its own. WRF's text variable Times serves only *muster array reduce --by*.
 
 Units such as "hours since 1990-1-1 00:00" make the times dates. The units run
 from nanoseconds to weeks; months count only in 360_day. The calendars are
@@ -34,18 +35,19 @@ Records are put in the order of their times, whatever the order of the inputs,
 and are numbered from 0. Steps that are in that order already keep their numbers.
 The attributes are those of the earliest file.
 
-- Records of one time count once if they agree. If not, the error names the time
+- Records of the same time count once if they agree. If not, the error names the time
   and both files, and *--overlap* picks by the order of the inputs.
 - A gap in a regular series draws a note.
 - Every variable of times, and its bounds, gets the earliest file's units and
-  type. It becomes a double if that type would not be exact, and is an error if a
-  double would not be either.
+  type. If that type cannot hold the times exactly, they become doubles; if doubles
+  cannot either, it is an error.
 - Different calendars are an error. So is a record without a time, which
   *--salvage* leaves out.
 
-*--concat* never overrides dates. It does override plain lengths of time, such as
-"s", which may start again in each run. It also makes steps of files that each
-have one constant time, in the order of those.
+*--concat* puts inputs one after the other, but dates still decide the order. Times
+that are no dates, with units such as "s", do not, since they may start again in each
+run. If each file has one time and no steps, *--concat* makes each a step, in the
+order of the times.
 
 A job's native dumps go by their own step numbers, unless *--concat* is given.
 So do all inputs under *--follow*.
@@ -75,13 +77,14 @@ the stored values, with the attributes that explain them.
 	Take the values as they are stored, and show times as numbers.
 
 A selected variable whose packing or fill value differs between the inputs is an
-error, unless it is unpacked. One whose units differ always is; muster does not
-convert them. UDUNITS tells whether two spellings, such as "m/s" and "m s-1", are
-of one unit. Without its module they must be the same text.
+error, unless it is unpacked. Units that differ are always an error; muster does
+not convert them. UDUNITS tells whether two spellings, such as "m/s" and "m s-1", are
+of one unit. If muster was built without UDUNITS, they must be the same text.
 
 *actual_range* is left out of a region and of a choice of steps, of which it would
-not be true. Inputs that state different ones lose it too, and those with
-different valid ranges need *--unpack*, except as *muster-netcdf*(7) says.
+not be true. It is also left out if the inputs state different ones, and inputs with
+different valid ranges need *--unpack*. netCDF inputs are an exception to both; see
+*muster-netcdf*(7).
 
 # SEE ALSO
 

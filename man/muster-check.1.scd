@@ -15,10 +15,10 @@ its _file_, _format_ and _state_. The state is *ok*, *unfinished* (cut short, or
 its writer was killed), *damaged* or *unreadable*. Standard error says where each
 fault is, and what *muster-recover*(1) would keep.
 
-In a native file it verifies every checksum, decodes every tile and block, and
-compares the index, the catalogue, the checkpoints and each tile's range and counts
-with what the frames say. A file of another format is read in full. Most of those have
-no checksums, so a changed value that is still possible goes unnoticed.
+In a native file (.mar or .mtr) it verifies every checksum, decodes every tile and
+block, and compares the index and every stored summary, such as a tile's range, with
+the data itself. A file of another format is read in full. Most of those have no
+checksums, so a changed value that is still possible goes unnoticed.
 
 # OPTIONS
 
@@ -27,8 +27,8 @@ no checksums, so a changed value that is still possible goes unnoticed.
 	the footer and a few pages of the index.
 
 *--expect* _N_
-	Also exit 1 unless the inputs hold _N_ ranks. One that names no rank counts as
-	one. Without this, a missing file is not noticed.
+	Also exit 1 unless the inputs hold _N_ ranks. An input that states no rank counts as
+	one rank. Without this, a missing file is not noticed.
 
 *--json*
 	Print {"ok", "files": [{"file", "format", "state", "problems"}]}.
@@ -41,8 +41,15 @@ The other options are those of *muster*(1).
 
 # EXAMPLES
 
+Check every byte of an array file and a trace:
+
 ```
 muster check run.mar run.mtr
+```
+
+Ask whether all eight ranks finished their logs:
+
+```
 muster check --quick --expect 8 log.*.mtr
 ```
 

@@ -87,7 +87,8 @@ frame follows without padding.
 :  the low 32 bits of the checksum of bytes 0 to 43
 
 Moving a frame to another file, or shifting it in time, changes only this header.
-Type 1 is the footer and type 2 an index page. Types from 16 belong to the kind.
+Type 1 is the footer and type 2 an index page. Types from 16 are defined by the kind
+of file, in *muster-array*(5) and *muster-trace*(5).
 
 # FOOTER
 

@@ -13,10 +13,10 @@ muster array cat run/ -v 'ETAN[y=4, x=10]'
 
 # INPUTS
 
-A pair _PREFIX_[._ITERATION_][._XXX_._YYY_]*.meta* and *.data* is one input,
-and either name stands for it. Where there is no .data file, the data may have no
-extension, as the model allows. Its *dimList* places it. The data must be
-big-endian, as the model's build options make it.
+A pair _PREFIX_[._ITERATION_][._XXX_._YYY_]*.meta* and *.data* is one input, and
+either name stands for it. Where there is no .data file, the data may have no
+extension, as the model allows. The *dimList* in the .meta file places the tile. The
+data must be big-endian, as the model's build options make it.
 
 The ten-digit number in its name is its step: the iteration, or the time if the
 model's *rwSuffixType* is 1 to 4. Without one, it is constant.
@@ -36,13 +36,13 @@ axes are *z*, *y* and *x*.
 its variables' *comment*.
 
 *timeInterval*, *timeStepDate* and *timeStepNumber* become attributes that list
-their values for all the iterations read. The last is left out if it stands
-alone and only repeats the steps. Where it differs from the numbers in the
+their values for all the iterations read. *timeStepNumber* is left out if it is the only
+one of them and just repeats the steps. Where it differs from the numbers in the
 files' names, the attribute *iteration* lists those.
 
 # WHAT IS NOT CARRIED
 
-These are named, and keep the files from *--remove-inputs*:
+A note names each of these, and *--remove-inputs* then deletes nothing:
 
 - any other entry of a .meta file;
 - a *simulation* that differs between files, a comment that differs within a
@@ -50,8 +50,8 @@ These are named, and keep the files from *--remove-inputs*:
 - a *missingValue* that only some files of a prefix have;
 - a tile that is absent, since nothing tells a blank one from a lost one.
 
-A file that is named as a later tile, and whose *dimList* says that it is the
-whole, is kept too.
+Nor is a file deleted whose name says that it is a tile other than the first, while its
+*dimList* says that it is the whole array.
 
 # ERRORS
 

@@ -10,9 +10,9 @@ muster-recover - save everything that is whole in a cut or damaged file
 
 # DESCRIPTION
 
-Writes what is whole in _IN_ as a finished file with a new index. It says which
-bytes are lost, and which times, steps or boxes went with them. In a native file
-it goes on past the damage; other formats' pages say what is kept of them.
+Writes what is whole in _IN_ as a finished file with a new index. It says which bytes
+are lost, and which times, steps or boxes went with them. In a native file (.mar or
+.mtr) it goes on past the damage; other formats' pages say what is kept of them.
 
 *--salvage* makes any other command read its inputs in the same way, so a whole
 job's files need no copies.
@@ -22,8 +22,8 @@ job's files need no copies.
 A step is kept only if all of it is whole, and so is a constant. The output is a
 .mar file, and stays one rank's dump.
 
-If the index is lost too, a step that directly follows lost frame headers is left
-out, since it may have begun among them.
+If the index is lost too, a step that directly follows a stretch of lost
+frame headers is left out, since it may have begun within that stretch.
 
 *--partial*
 	Also keep the sound tiles of the other steps and constants. Such a step may
@@ -33,24 +33,27 @@ out, since it may have begun among them.
 # TRACES
 
 Every whole block of events is kept. The states that are open where events are
-lost end at their location's last event before that, so that no later leave can
-close them by mistake. These leaves have the attribute _recovered_. Their true
-leaves, if kept, close nothing.
+lost are ended at their thread's last event before the loss, so that no later leave
+event can close them by mistake. The leave events that muster adds have the attribute
+_recovered_. If a state's true leave event survives, it closes nothing.
 
 *recover* closes the states that are open at the end in the same way. *--salvage*
 leaves those open, so that *muster trace find --at end* shows where each rank was.
 
-A log of *muster-trace-record*(1) gets its last calls from the journal beside it,
+A log of *muster-trace-record*(1) gets its last calls from the journal file beside it,
 if there is one.
 
-Names and clock measurements are stored twice. If both copies of a name are lost,
-its events are called "(lost name _N_)". If those of a measurement may be, that
-is reported, and *muster-trace-sync*(1) can repair the times.
+Names and clock measurements are stored twice. If both copies of a name are lost, its
+events are called "(lost name _N_)". If both copies of a measurement may be lost,
+that is reported, and *muster-trace-sync*(1) can repair the times.
 
 # OPTIONS
 
+*-o*, *--output* _OUT_
+	The file to write. _IN_ is not changed.
+
 *--from* mar|mtr
-	Needed if the start of the file is gone.
+	The format of _IN_. Needed if the start of the file is gone.
 
 The other options are those of *muster*(1).
 
@@ -60,8 +63,15 @@ The other options are those of *muster*(1).
 
 # EXAMPLES
 
+Save what is whole in one rank's log:
+
 ```
 muster recover log.3.mtr -o saved.3.mtr
+```
+
+Merge a killed job's logs as they are, without recovering each first:
+
+```
 muster trace merge --salvage log.*.mtr -o all.mtr
 ```
 

@@ -13,7 +13,7 @@ chunks, or the number of threads or processes.
 
 *--tolerance* [_NAME_=]_X_
 	Each value may be off by at most _X_, in the variable's own units. 0 keeps it
-	exact. In netCDF, HDF5, Zarr and flat files it becomes a multiple of a power of
+	exact. In netCDF, HDF5, Zarr, .npy and raw files it becomes a multiple of a power of
 	two, which any reader opens and any compressor shrinks. A .mar file can use all
 	of the tolerance, and predicts each cell from its neighbours; it is mostly a half
 	to two thirds of the size of the netCDF file.
@@ -25,9 +25,10 @@ chunks, or the number of threads or processes.
 	many magnitudes.
 
 _NAME_ is a variable or a glob, or several with commas. Both options repeat, and take
-lists such as '0.1, T=0.01, u,v=1e-4'. A name counts before a glob, a glob before
-a bare number, and otherwise the last. It is an error if the two options claim a
-variable alike, or if one finds nothing to round.
+lists such as '0.1, T=0.01, u,v=1e-4'. If several entries match a variable, its name
+wins over a glob, a glob over a bare number, and otherwise the last entry wins. It is
+an error if the two options match a variable equally well, or if one finds nothing to
+round.
 
 # WHAT STAYS EXACT
 
@@ -47,13 +48,15 @@ These are rounded only by their own names, and not by a glob or a bare number:
   longitude, nav_lat, nav_lon, nav_lev, time, \*\_bnds or \*\_bounds
 
 In a rounded variable, NaN, infinities, fill and missing values, the value of
-*--fill*, and values outside the valid range keep their bits. No value becomes one of
-those: it stays as it is, or stops at the end of the valid range. A value also stays
-if its rounded form could pass the bound, as a denormal's under *--keepbits*.
+*--fill*, and values outside the valid range keep their bits. No other value is
+rounded into one of those: it stays as it is, or stops at the end of the valid range.
+A value also stays if its rounded form could exceed the bound, as a denormal's could
+under *--keepbits*.
 
 # WHAT IS RECORDED
 
-A value _x_ has become one within _A_ + _R_ |_x_| of it.
+Attributes state the bound: a stored value differs from the true value _x_ by at most
+_A_ + _R_ |_x_|.
 
 [[ *attribute*
 :< *meaning*
@@ -67,8 +70,9 @@ A value _x_ has become one within _A_ + _R_ |_x_| of it.
 :  from *--keepbits*, as in section 8.4 of CF 1.12
 
 In netCDF, HDF5 and Zarr, quantization names the variable muster_bitround, which
-says the algorithm and the release. That release does not list it as a variable.
-actual_range is dropped. Flat files have no place for any of this.
+names the algorithm and muster's release. That release of muster hides the variable
+when it reads the file. actual_range is dropped. Raw and .npy files have no place for
+any of this.
 
 Rounding again adds to _A_ and _R_. _R_ starts from what the netCDF library or another
 program has recorded of its own quantization. Copying, cutting and converting add no error,
@@ -87,8 +91,15 @@ program's rounding mode and floating-point traps do not affect it.
 
 # EXAMPLES
 
+Keep sst within 0.005 of its values, and check every cell of the result:
+
 ```
 muster array merge ocean.nc.* --tolerance sst=0.005 --verify -o small.nc
+```
+
+Keep T within 0.001, and 12 bits of mantissa in the other floats:
+
+```
 muster array merge dump.*.mar --keepbits 12 --tolerance T=1e-3 -o small.mar
 ```
 

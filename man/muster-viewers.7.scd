@@ -16,7 +16,7 @@ muster array extract run.mar -v 'T[::2, ::2]' --step last -o small.xmf
 
 An output named _NAME_.xdmf or _NAME_.xmf is two files: that one, which describes
 grids and times, and an HDF5 file with ".h5" added to its name, which has the
-values. They appear together or not at all, and *-f* replaces both. Open the first.
+values. They appear together or not at all, and *-f* replaces both. Open the .xdmf file.
 ParaView's "XDMF Reader" and its "Xdmf3" readers all read it. It is XDMF 2 over
 HDF5 1.8, as VisIt needs, but has not been tried there.
 
@@ -31,23 +31,23 @@ Grids
 
 Times
 	They are the values of the variable for time, such as "time", in its own units.
-	If there is none, they are the steps' numbers. So they are, with a note, if it
-	lacks a step or does not rise. Constants are there at all times, and other
-	variables only at their own steps. A netCDF dimension of time counts as steps
-	also if it is not unlimited.
+	If there is none, they are the steps' numbers. The numbers are also used, with a
+	note, if that variable lacks a step or does not rise. Constants are there at all
+	times, and other variables only at their own steps. A netCDF dimension of time
+	counts as steps also if it is not unlimited.
 
 Coordinates
-	An axis is placed by the variable of its name, by its HDF5 dimension scale, or
-	by one along it in the attribute "coordinates". Unless both of the last two axes
-	have one, a longitude and a latitude along both, or an x and a y, in that attribute
-	make the grid curvilinear. Values are used as they are: degrees are not projected,
-	and depths are not negated. A coordinate with missing values or masked tiles is
-	passed over, with a note.
+	An axis is placed by the variable of its name, by its HDF5 dimension scale, or by
+	one along it in the attribute "coordinates". If one of the last two axes has no
+	such coordinate, and that attribute names a 2-D longitude and latitude, or a 2-D
+	x and y, the grid is curvilinear. Values are used as they are: degrees are not
+	projected, and depths are not negated. A coordinate with missing values or masked
+	tiles is passed over, with a note.
 
 Values
 	Viewers get NaN for fill values and missing values, and packed values unpacked.
-	The valid range counts for what is stored as integers. They get uint64 and long
-	double rounded to double.
+	Values outside the valid range become NaN only if they are stored as integers.
+	Viewers get uint64 and long double rounded to double.
 
 What is not shown
 	Scalars, lists, local variables, text, complex numbers and arrays of more than
@@ -103,9 +103,10 @@ integer; *--exclude* leaves it out. XDMF has none of these limits.
 
 # LIMITS
 
-XDMF output may have one field, which is a variable at a step, for each 4 KiB of
-*--memory*, and always 32768. A coordinate may have one cell for each 48 bytes of it,
-and always 2796202. A curvilinear grid takes 24 bytes for each point, before compression.
+XDMF output may have 32768 fields, or one for each 4 KiB of *--memory* if that is
+more; a field is one variable at one step. A coordinate may have 2796202 cells, or
+one for each 48 bytes of *--memory* if that is more. A curvilinear grid takes 24
+bytes for each point, before compression.
 
 # SEE ALSO
 

@@ -53,7 +53,7 @@ file of Zarr 2 is lost does its copy in .zmetadata stand in.
 
 A dimension whose coordinate has units such as "days since 2000-01-01" is treated
 as a netCDF dimension with dates that is not unlimited; see *muster-cf*(7). So
-stores are joined by time, and *--time* chooses among the times of a lone one.
+stores are joined by time, and *--time* also works on a single store.
 
 Of several such dimensions, the one that most arrays begin with is taken. A
 store that muster wrote has the steps that it was given, or none.
@@ -65,13 +65,14 @@ exact value of every attribute, its types, fill values and dimension names. An
 axis without a name stays so. Chunks, codecs, byte order and the encoding of
 strings are chosen anew.
 
-These are named, and keep the store from *--remove-inputs*:
+A note names each of these, and *--remove-inputs* then deletes nothing:
 
 - an array that is left out;
 - datetime64, timedelta64 and raw bytes, whose types change;
 - an extension that need not be understood;
 - any file that is not a node's metadata or a chunk within its array's shape;
-- a mark that does not fit, as muster_steps once steps have been appended.
+- one of muster's own attributes that no longer fits, such as muster_steps once steps
+  have been appended.
 
 # LOST FILES
 
@@ -83,7 +84,7 @@ store is damaged; *--salvage* makes holes of the shard's cells.
 The list stays true when zarr-python appends, or writes the same values again.
 It is ignored in a copy that is shorter, or has other shards or another
 fill_value. A shard that zarr-python has overwritten with nothing but fill_value
-looks lost. To accept that:
+looks lost. To accept that, delete the list in Python:
 
 ```
 del zarr.open_array("run.zarr/T").attrs["muster_written"]
@@ -113,7 +114,8 @@ Reading a store adds these, as texts of JSON. Other formats keep them as they
 are, and Zarr output turns them back.
 
 muster_json\__NAME_
-	The exact value of the attribute _NAME_. It is empty if _NAME_ is that text.
+	The exact JSON value of the attribute _NAME_. It is empty if _NAME_ itself holds
+	that JSON text.
 
 muster_zarr_attributes
 	The attributes whose names would mean something else to muster, such as a

@@ -17,7 +17,8 @@ muster - merge and query the per-rank files that parallel jobs leave behind
 The *array* commands work on array dumps, in which each rank wrote its boxes of
 global arrays; see *muster-arrays*(7). The *trace* commands work on event logs,
 in which each rank wrote what it did and when; see *muster-traces*(7). Every
-command that reads takes many files and sees them as merged.
+command that reads takes many files and sees them as merged. The _native_ formats are
+muster's own: .mar for arrays, and .mtr for traces.
 
 This page has the rules that all commands share. Each command has a page of its
 own, such as *muster-trace-merge*(1), and a *--help* that ends with examples.
@@ -47,11 +48,11 @@ _FOLDER_
 A BP or Zarr folder, a .meta file with its .data, an XDMF output, and an OTF2
 archive are each one input.
 
-A folder's files are taken in natural order: r2 before r10. So are names that
-differ in one whole number and come as a shell sorts them, and with *--grid* and
-*--step-from* such names within each step. Any other order is kept, such as that
-of t0.25 and t0.5. Where the order decides the result, and may not be the one
-meant, a note says which was taken.
+A folder's files are taken in natural order: r2 before r10. Names on the command line
+are put in that order too, if they differ only in one whole number and come as a
+shell sorts them. With both *--grid* and *--step-from*, that is done within each
+step. Any other order is kept, such as that of t0.25 and t0.5. Where the order
+decides the result, and may not be the one meant, a note says which was taken.
 
 *--from* _FORMAT_
 	The format of all the inputs, as *muster formats* names it.
@@ -72,10 +73,11 @@ meant, a note says which was taken.
 	An input is never the output.
 
 *-f*, *--force*
-	Replace _FILE_ if it exists. Its permissions are kept. A folder is replaced
-	only if it is an output of the same format. A file that is still being written
-	is never replaced. Nor is one in an input _FOLDER_: by a merge that lacks
-	something of it, or by another command if it is named as the inputs are.
+	Replace _FILE_ if it exists. Its permissions are kept. A folder is replaced only
+	if it is an output of the same format. A file that is still being written is
+	never replaced. A file in an input _FOLDER_ may be an input itself. So a merge
+	replaces it only if the new output holds all that it does. Other commands refuse
+	to if its name differs from an input's only in numbers.
 
 *--to* _FORMAT_
 	The format; by default, the one that the extension of _FILE_ names. Data on
@@ -117,10 +119,10 @@ The output is written, but nothing is deleted and the exit status is 1, if:
   chunks, do not count.
 - a rank is missing, or nothing states that the set is complete though the
   result depends on that. The message names the option that states it.
-- a process has an input open for writing. muster sees the files of your own
-  processes on its machine, and locks from anywhere if the file system shares
-  them; its own writers and libhdf5 hold one. A job on another node that holds no
-  lock shows only if it writes during the command.
+- a process has an input open for writing. muster sees which files your own processes
+  on this node have open. It also sees file locks from other nodes, if the file
+  system shares them; muster's own writers and libhdf5 hold a lock. A job on another
+  node that holds no lock shows only if it writes during the command.
 
 An earlier output may be all that is left of earlier inputs. So with
 *--remove-inputs*, *--force* replaces it only if the new output holds all that it
@@ -132,16 +134,17 @@ output are unchanged.
 
 # TEXT
 
-Text is an aligned table on a terminal, and tab-separated values under a header
-line anywhere else. *--to* chooses *tsv*, *csv*, *json*, *jsonl* or *table*, and so
-does the extension of _FILE_. That of another format, such as .nc or .parquet, is
-an error. *json* is a command's report if it has one and *--columns* is not given,
-and otherwise an array of rows. Floats have the fewest digits that read back
-exactly.
+Text is an aligned table on a terminal, and tab-separated values under a header line
+anywhere else. *--to* chooses *tsv*, *csv*, *json*, *jsonl* or *table*, and so does
+the extension of _FILE_. The extension of any other format, such as .nc or .parquet,
+is an error. *json* gives the same document as *--json*, if the command has that
+option and *--columns* is not given; otherwise it gives an array of rows. Floats have
+the fewest digits that read back exactly.
 
-A terminal's table is fitted to its width: empty columns are left out, summaries
-and coordinates are rounded, long texts lose their middles, and then minor columns
-go, which a last line names. With *--to* or *--columns*, every cell is whole.
+A terminal's table is fitted to its width: empty columns are left out, summaries and
+coordinates are rounded, and long texts lose their middles. If it is still too wide,
+minor columns are left out, and a last line names them. With *--to* or *--columns*,
+every cell is whole.
 
 *--columns* _A_,_B_
 	The columns to print, in that order.
@@ -179,10 +182,11 @@ Text that comes from files stays text:
 *--memory* _SIZE_
 	The budget, such as 512M; units are powers of 1024. Default 1G. What does not
 	fit goes to *--tmpdir*. On top come the program itself, a few KiB for each
-	input, and under one for each rank and thread.
+	input, and less than 1 KiB for each rank and thread.
 
 *--report-memory*
-	In the end, say on standard error how much of that was in use at one time.
+	In the end, say on standard error the most of *--memory* that was in use at one
+	time.
 
 *--tmpdir* _DIR_
 	For spooled pipes and for what does not fit the budget. Default $TMPDIR, or
@@ -192,10 +196,10 @@ Text that comes from files stays text:
 	No notes, and no progress bar. The bar appears after a second, and only if
 	standard error is a terminal.
 
-Any number of inputs fits any descriptor limit: half of the limit stays open,
-and the other files are opened when they are read. Those of up to 128 KiB are
-opened at most three times and then kept, in memory or in *--tmpdir*; of a larger
-one, three pieces of that size are kept.
+The limit on open files (*ulimit -n*) does not limit the number of inputs. muster keeps
+up to half that many open, and reopens the others when it reads them. To spare the file
+system, such a file of up to 128 KiB is opened at most three times, and then cached in
+memory or in *--tmpdir*. Of a larger file, three pieces of that size are cached.
 
 # LIMITS
 
@@ -240,29 +244,34 @@ it is used. Limits of one format or command are on its own page.
 |  a row of a table
 :  64 MiB
 
-For states, events and names, *--memory* counts as 128M at least. Each 64 bytes
-of attributes count as one more state; merging native logs has no limit on states.
-A communicator counts as two names, and texts as one more for each 128 bytes beyond
-the first 32 of each. An input whose names differ from those of the one before adds
-one for each 64 that it has.
+The limits on states, events and names are reckoned as follows:
+
+- A *--memory* below 128M counts as 128M.
+- Each 64 bytes of a state's attributes count as one more state. Merging native logs
+  has no limit on states.
+- A communicator counts as two names.
+- Beyond the first 32 bytes of a name's text, each 128 bytes count as one more name.
+- If an input's names differ from those of the input before it, each 64 of them count as
+  one more name.
 
 Three limits keep a small file that claims a great deal from taking long:
 
 Cells that are not stored
-	Holes, masked land and chunks that were never written take no room in a file.
-	A command goes through at most 65536 bytes of cells for each byte that is
-	stored, plus 1 GiB or *--memory*, whichever is more. A chunk counts as 4 KiB
-	at least. Past that, regions can still be read, and *array ls* leaves out the
-	range.
+	Holes, masked land and chunks that were never written take no room in a file. A
+	command goes through at most 65536 bytes of cells for each byte that is stored,
+	plus 1 GiB or *--memory*, whichever is more. A chunk counts as 4 KiB at least. In
+	an array past this limit, smaller regions can still be read, and *array ls*
+	leaves out the range.
 
 Steps
 	In netCDF, HDF5 and Zarr, a variable may have 2^26 steps, and all variables
-	together 2^18 plus 64 for each byte of the file. Zarr's chunks of strings
-	count as steps do.
+	together 2^18 plus 64 for each byte of the file. In Zarr, each chunk of strings
+	counts as one step.
 
 States that cross
-	A state may end while later ones on its thread are open:
-	4096 of them on average, and 2^28 in all beyond that.
+	A state may end while states that began later on its thread are still open. Each of
+	those is one crossing. A thread may have 2^28 crossings, plus 4096 for each of its
+	states. Properly nested states have none.
 
 # EXIT STATUS
 
@@ -270,8 +279,9 @@ States that cross
 	Done.
 
 *1*
-	The answer is no; or the output holds only part of a damaged input or of a
-	job; or *--remove-inputs* has kept the inputs.
+	The answer is no, as when *find* finds nothing or *diff* finds a difference; or
+	the output holds only part of a damaged input or of a job; or *--remove-inputs*
+	has kept the inputs.
 
 *2*
 	Anything else went wrong. No output file is left.
