@@ -10,6 +10,8 @@ muster-chrome - Chrome trace-event JSON, as PyTorch and other profilers write it
 
 # READING
 
+In this format a state is called a _slice_, and the row of a thread a _track_.
+
 A file is an array of events, or an object with one under *traceEvents*. It may
 be gzipped, whatever its name, and may come from a pipe. An array by itself need
 not be closed, and may be empty.
@@ -23,12 +25,12 @@ Ranks
 	A file is one rank: *distributedInfo.rank*, or else that of its folder, as in
 	rank3/trace.json. *--as-rank* overrides both. Several files may have one rank.
 
-	Failing those, ranks count from 0 in the order of the inputs, with a note. A
-	file whose number another has stated gets the lowest that is free. A process's
-	successive profiles share a rank. Those are files of one folder, host and pid
-	that do not overlap in time, and are either named _WORKER_._TIME_.pt.trace.json,
-	or are PyTorch's and differ only in numbers, without "rank" or "worker" in
-	their names.
+	Failing those, ranks count from 0 in the order of the inputs, with a note. If
+	another file states that number as its rank, the lowest free one is taken instead.
+	A process's successive profiles share a rank. Those are files of one folder, host
+	and pid that do not overlap in time, and are either named
+	_WORKER_._TIME_.pt.trace.json, or are PyTorch's and differ only in numbers, without
+	"rank" or "worker" in their names.
 
 Threads
 	Each pair of *pid* and *tid* that has events is a thread, with a name such as
@@ -56,7 +58,7 @@ Overlaps
 :  an instant
 |  C
 :  a counter for each argument, named "_NAME_ _KEY_", or _NAME_ for the key
-   *value*. It is its process's, so all its values go to the thread that sets
+   *value*. A counter belongs to its process, so all its values go to the thread that sets
    it first. Those of other threads get the attribute *tid*.
 |  s, t, f
 :  a flow. Each file's categories, names and ids get numbers of their own, from
@@ -94,14 +96,14 @@ Where steps and ends have one time, the attribute *tie* keeps their order.
 ## What is not carried
 
 *--remove-inputs* keeps inputs that have any of these. Nearly all profiles have
-some of the first kind, which are named only then:
+some of the following, so a note names them only with that option:
 
 - A pid or a tid that gives way to a name; the ids of flows; sort indices, which
   only order threads; the times of metadata.
 - The names of processes and threads without events, and all but the last of
   several names.
 
-Any command that writes a trace names the others:
+Any command that writes a trace names these in a note:
 
 - Metadata other than names and labels.
 - The tid of an asynchronous event, the *scope* of an id, and that it is local.
@@ -109,8 +111,9 @@ Any command that writes a trace names the others:
   of an end that differs from its begin's; digits below a nanosecond.
 - Members of the outermost object beyond that 1 MiB.
 
-It also keeps an array that is not closed, and files whose rank is only their
-place, unless *--expect* or *distributedInfo.world\_size* says how many there are.
+*--remove-inputs* also keeps a file whose array is not closed, and files whose rank
+comes only from the order of the inputs, unless *--expect* or
+*distributedInfo.world\_size* says how many there are.
 
 # DAMAGE
 
@@ -150,14 +153,14 @@ chrome://tracing. It reads back as the same events.
 
 What the format has no place for is under the key *muster*. In the outermost
 object it holds colours, names without events, communicators, clock corrections
-and the trace's attributes. In an event it says what that stands for:
+and the trace's attributes. In an event, its value says what the event stands for:
 
 [[ *location*
 :< metadata that gives a track its rank and thread. Flows on such a track keep
    their ids.
 |  a number
-:  a closed state. So many events of its thread come before its leave, at that
-   time; 0 if those are only leaves of states inside it. If the leave has
+:  a closed state. The number is how many events of its thread have the time of its
+   leave and come before that; 0 if those are only leaves of states inside it. If the leave has
    attributes, the fields *enter* and *leave* have those of each end.
 |  *enter*, *leave*, *instant*, *send*, *recv*, *collective*, *flow*
 :  an event of that kind
@@ -172,14 +175,14 @@ One event may take 32 MiB of text. Records wait in *--tmpdir* when they outgrow
 *--memory*. So do the events of an output, of which nothing is written until the
 last has come. One gzip stream is unpacked by one thread.
 
-The flows of one very time, and the X events that start then inside a B, wait
+The flows of exactly the same time, and the X events that start then inside a B, wait
 together, with some 170 bytes each and their arguments. A file is refused if they take
 more than half of *--memory*, and more than 64 MiB.
 
 Reading a file and writing one have the limit on open states of *muster*(1). In
 reading, each thread that is added for slices which overlap counts as 32 states,
-and a state that muster wrote as two. In writing, so does a flow that waits for
-the next slice.
+and a state that muster wrote as two. In writing, a flow that waits for the next slice
+counts as two.
 
 *shift --in-place* takes only files that muster wrote.
 

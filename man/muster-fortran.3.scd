@@ -17,7 +17,7 @@ Use the same compiler for your program. They follow *muster*(3).
 # DESCRIPTION
 
 Shapes, offsets and axis names are in Fortran's order, and offsets count from 1,
-whatever an array's own bounds. Everyone else sees them reversed, and from 0:
+whatever an array's own bounds. Other languages see them reversed, and from 0:
 *T(i, j)* is *T[j-1, i-1]* to NumPy, to *muster*(1) and in most messages. Ranks
 count from 0.
 
@@ -64,7 +64,8 @@ muster_abandon(writer)
 
 _values_ have _ghost_ further cells on both sides of each dimension. _start_ is
 the place in the whole array of the first cell that is no ghost; by default, 1.
-Of a local variable's _shape_, only the size counts. _attributes_ is a list such
+For a _local_ variable, of which each rank has blocks of its own, only the size of
+_shape_ counts. _attributes_ is a list such
 as *[muster_attribute('units', 'K')]*. A _tolerance_, which is a real of either
 kind, or _bits_ are set right after *muster_define*; see *muster-rounding*(7).
 
@@ -124,9 +125,10 @@ muster_close_log(log)
 ```
 
 Times are int64 nanoseconds; the default is *muster_now*(). A collective's _name_
-is text, such as 'MPI_Bcast'. These communicators are the log's own, by default
-muster_world. Events on _log_ are those of thread 0. Each other thread uses its
-_thread_ in that place, and does not close it.
+is text, such as 'MPI_Bcast'. A _communicator_ here is not MPI's handle, but
+muster_world, the default, or one from *muster_log_communicator*. Events on _log_ are
+those of thread 0. Each other thread gets a _thread_ from *muster_log_thread*, passes it
+in place of _log_, and does not close it.
 
 # MPI
 
@@ -143,11 +145,12 @@ muster_merge_logs(communicator, log, path [, overwrite])
 _role_ is muster_as_writer or muster_as_reader. _staging_ has the components
 *communicator* and *has_partners*. Communicators are the integers of *use mpi*;
 with *use mpi_f08*, pass *comm%MPI_VAL*. Once the readers have failed, a writer's
-calls give muster_error_io: pass _stat_, or that stops the program.
+calls give muster_error_io: pass _stat_, or the error stops the program.
 
 # EXAMPLES
 
-_share/examples/wave.f90_ writes dumps, or stages them if stagers run beside it.
+_share/examples/wave.f90_ writes dumps. Here it sends its steps to two stagers instead,
+which write them to one file; see *muster-mpi*(1).
 
 ```
 mpirun -n 4 wave : -n 2 muster-mpi array stage -o run.mar

@@ -45,6 +45,10 @@ MPI_Finalize();
 
 # STAGING
 
+In staging, the _writers_ send their steps through MPI to other processes of the same
+job, the _readers_, and not to files. The readers are *muster-mpi array stage* or a program
+of your own.
+
 Every process of the job makes one *Staging*, as a writer or as a reader, and uses
 its *communicator* in the place of MPI_COMM_WORLD.
 
@@ -53,10 +57,11 @@ const muster::mpi::Staging staging(muster::mpi::Staging::Role::writer);
 Writer dump = staging.has_partners() ? staging.open_writer() : Writer(path, options);
 ```
 
-That is the *Writer* of *muster-array*(3). Its calls copy the values and return,
-unless the queue is full. *close* waits until all has been taken, and with
-*muster-mpi array stage* until this writer's steps are in the file, for which the
-other writers must have ended them. One that is destroyed, or reaches
+*has_partners* is false if the job was started without readers. Either way, *dump* is
+the *Writer* of *muster-array*(3). Its calls copy the values and return,
+unless the queue is full. *close* waits until the readers have taken everything. With
+*muster-mpi array stage* it waits until this writer's steps are in the file, so the
+other writers must end those steps too. A writer that is destroyed, or reaches
 MPI_Finalize, without *close* counts as lost.
 
 Once the readers have failed or gone, *open_writer* and the writer's calls throw
@@ -67,7 +72,7 @@ see *Dumps* in share/examples/heat.cpp. Nobody waits with a time limit unless
 
 *open_reader* gives a *StepReader*, for a program that analyses the steps in the
 place of *muster-mpi array stage*. All readers call *wait* and *release* together,
-and get the same answers. Each may read any box. A thread of each serves its
+and get the same answers. Each may read any box. Each reader has a thread that serves its
 region to the others, so several readers must start MPI with
 MPI_THREAD_MULTIPLE. When one reader goes, the others throw rather than wait for
 it. *give_up* tells them and the writers why.

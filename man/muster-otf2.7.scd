@@ -7,7 +7,8 @@ muster-otf2 - reading and writing OTF2 archives
 # DESCRIPTION
 
 An archive, as Score-P and EZTrace write it, is _NAME_.otf2, _NAME_.def and the
-folder _NAME_. Any of the three stands for it as an input.
+folder _NAME_. Any of the three stands for it as an input. These commands convert an
+archive to a native trace, and write two seconds of a trace as an archive:
 
 ```
 muster trace merge traces.otf2 -o run.mtr
@@ -15,7 +16,7 @@ muster trace extract run.mtr --since 10 --until 12 -o part.otf2
 ```
 
 Every command reads the whole archive first, so convert one to .mtr before
-asking much of it. The module needs libotf2 3.0 or later.
+asking much of it. OTF2 support needs libotf2 3.0 or later.
 
 # READING
 
@@ -25,9 +26,10 @@ asking much of it. The module needs libotf2 3.0 or later.
 	*muster trace ls*.
 
 *Ranks*
-	A rank is a place in MPI's group of locations; other processes follow in the
-	order of their ids. The location in that group is thread 0. A process's other
-	threads, GPU streams and locations of metrics follow in the order of their ids.
+	A process's rank is its position in the archive's group of MPI locations; other
+	processes follow in the order of their ids. The location in that group is thread 0.
+	A process's other threads, GPU streams and locations of metrics follow in the order
+	of their ids.
 
 *Communicators*
 	Keys are *world*, *self@*_RANK_ and *comm-*_ID_. Peers and roots are world
@@ -37,7 +39,7 @@ asking much of it. The module needs libotf2 3.0 or later.
 [[ *record*
 :[ *event*
 |  Enter, Leave
-:  enter, leave; regions with one name are one, and *region* tells those apart that differ from the first
+:  enter, leave; regions with the same name share that name, and those that differ from the first have the attribute *region*
 |  CallingContextEnter, -Leave
 :  the same, for the innermost region; the attribute *stack* has all
 |  MpiSend, MpiRecv
@@ -65,7 +67,7 @@ attribute *otf2:*_CHECKSUM_*@ranks*. A .mtr file keeps it, and an OTF2 output
 unpacks it again.
 
 Snapshots, thumbnails and markers are not read. A command that writes a trace
-names what it leaves out, and *--remove-inputs* then keeps the archive. So it does
+names what it leaves out, and *--remove-inputs* then keeps the archive. It is also kept
 if ticks had to be rounded to nanoseconds, as those of Score-P's cycle counters
 are.
 
@@ -86,8 +88,9 @@ wrote the archive, or if another location has definitions of its own.
 Every event is kept, and muster reads the archive back to the same rows. Ticks
 are the trace's nanoseconds, moved up if some are negative; the global offset is
 the trace's start. A location's id is its thread times 2^32, plus its rank. Ranks
-that the trace lacks get a process without events. If more are missing than
-16384, and than are present, the others are counted anew for OTF2's readers.
+that the trace lacks get a process without events. If over 16384 ranks are missing,
+and they outnumber those present, other readers of OTF2 see the present ranks renumbered
+without gaps.
 
 States are written as they are, even where they do not nest. Flows, and instants
 that did not come from OTF2, become a _stand-in_: a ParameterString record of the
@@ -100,9 +103,9 @@ and NonBlockingCollectiveComplete. If the trace lacks that call's *request*, the
 two stand side by side. Collectives among neighbours are stand-ins.
 
 Other readers pair messages by counting. So a receive that completed out of order
-gets a request that is posted in time. A stand-in takes the place of an end whose
-partner was cut off, if it would shift the count; of a collective from before
-some rank's first; and of a message that has no peer.
+gets a request that is posted in time. These become stand-ins: a send or receive whose
+partner was cut off, if it would upset the count; a collective that comes before the
+first one that some other rank has; and a message that has no peer.
 
 Attributes whose names start with *muster:* hold what a record has no field for.
 Lists, objects, booleans and null are strings of JSON. The properties
@@ -122,7 +125,7 @@ one-sided calls, I/O and sampling too. These things differ:
 
 - Ticks are nanoseconds, and clock offsets have been applied. A whole copy keeps
   the global offset.
-- A cut has all locations, some without events. Its properties that end in
+- A part that *extract* has cut out has all locations, some without events. Its properties that end in
   *\_COMPLETE* are false. Regions are entered and left at its edges, but other
   records may lack their partners.
 - If only some members of a metric's class are chosen, each gets a class of its
@@ -159,10 +162,10 @@ writing, if they take more than half of *--memory* and more than 64 MiB.
 |  any other that events need
 :  192
 :  none
-|  each of another program's, in addition
+|  in addition, each definition that another program wrote
 :  192, and 8 for each field or member
 :  the same
-|  each string of those
+|  each string of such definitions
 :  64 and its length
 :  64 and twice its length
 

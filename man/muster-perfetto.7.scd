@@ -13,9 +13,14 @@ muster trace extract run.mtr --every 10s -o 'part-%n.pftrace'
 
 # DESCRIPTION
 
+An output whose name ends in .pftrace is in Perfetto's own format. The first command
+above merges a folder of profiles into one such file, and the second cuts a trace into
+files of ten seconds each.
+
 Each rank is a process named "rank _N_", with leading zeros so that they sort,
-and each location a thread.
-Times keep their nanoseconds. If any lies before 0, all count from the first.
+and each of its threads is a thread there.
+Times keep their nanoseconds. If any lies before 0, all count from the first event.
+Events become the following, where a _slice_ is a bar on a track:
 
 [[ state
 :< a slice, with its attributes as arguments
@@ -43,9 +48,10 @@ it, or to an unclosed state around it.
 Perfetto draws no arrow for a message that arrives before it was sent. A flow's
 arrow to a slice that is over when the other begins may point the other way.
 
-Of the definitions it holds categories, hosts and the names of locations. The
-others are named as left out, and so are the names, times and attributes of flows
-between slices, and the categories and attributes of counters.
+Besides the events, the file holds categories, hosts and the names of threads. A
+note names what else the trace has, such as colours, as left out. So it does with
+the names, times and attributes of flows between slices, and the categories and
+attributes of counters.
 
 # LIMITS
 
@@ -53,8 +59,8 @@ muster does not read this format, so *--verify* does not work with it. A browser
 holds a few hundred MB of it; *extract* makes smaller pieces.
 
 Events wait in *--tmpdir* when they outgrow *--memory*, and nothing is written
-until the last has come. Open states have the limit of *muster*(1), and may have
-twice as many arrows at one time.
+until the last has come. The limit on open states of *muster*(1) applies, and
+twice that many arrows may be open at one time.
 
 # SEE ALSO
 

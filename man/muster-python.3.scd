@@ -6,14 +6,14 @@ muster-python - array dumps and event logs in NumPy, xarray, pandas, Polars and 
 
 # INSTALLING
 
-The package needs Python 3.9 and NumPy. One build serves all Pythons of the machine,
+The package needs Python 3.9 or later, and NumPy. One build serves all Pythons of the machine,
 also conda's. Any of these makes *import muster* work:
 
 - *pip install ./lib/python*, in muster's sources. It builds muster if need be, and
   packs the library with the package.
-- PYTHONPATH=build/python, after a build.
+- *. build/env*, after a build. It sets PATH, PYTHONPATH and MANPATH in that shell.
 - PYTHONPATH=_PREFIX_/lib/python3/dist-packages, after *cmake --install*. Under /usr,
-  Debian's Python needs none. The CMake option MUSTER_PYTHON_DIR names another folder.
+  Debian's Python needs no PYTHONPATH. The CMake option MUSTER_PYTHON_DIR names another folder.
 
 # INPUTS AND OPTIONS
 
@@ -23,7 +23,7 @@ the commands' options, with underscores: *grid=(2, 4)*, *step_from="step%s.\*"*,
 
 Errors are *muster.Error*, with the command's *message* and *hint*, and a *fault* such as
 "usage" or "damaged". Notes are warnings of the class *muster.Note*; what *salvage=True*
-gives up is a *muster.Loss*. Other threads run during every call.
+gives up is a *muster.Loss*. Every call releases the GIL, so other threads run meanwhile.
 
 # XARRAY
 
@@ -57,8 +57,9 @@ print(T.dims, T.shape, T[-1, 0:64, ::2].mean())
 *groups*. It takes the options of *muster-arrays*(7), and *variable*, *exclude*, *step*
 and *time*. Values are as they are stored, unless *unpack=True*.
 
-A variable has *shape*, *dtype*, *dims*, *attrs*, *chunks* and the numbers of its *steps*,
-which are its first axis. Indexing reads, by NumPy's rules. Local variables and changing
+A variable has *shape*, *dtype*, *dims*, *attrs*, *chunks* and *steps*, which lists the
+numbers of the steps along its first axis. Indexing follows NumPy's rules, and reads the
+values from the files. Local variables and changing
 shapes are as in *muster-array-formats*(7).
 
 # TRACES
@@ -73,11 +74,12 @@ print(duckdb.sql("select name, sum(duration) from states group by 1"))
 print(trace.waits()["findings"][0])
 ```
 
-*states*, *events* and *messages* give the rows of *muster trace cat*, and take its filter
-and *columns*, *depth* and *min_duration*; see *muster-traces*(7). Times are int64
-nanoseconds. As a keyword, an integer is nanoseconds, a float is seconds, and a text is as
-it would be typed. Names are dictionary-coded, and *attrs* is JSON text; leaving that
-column out saves time. *value* is a float64, and a flow's id is in *seq*.
+*states*, *events* and *messages* give the rows of *muster trace cat*, and take its
+filter and *columns*, *depth* and *min_duration*; see *muster-traces*(7). Times are
+int64 nanoseconds. In a keyword that takes a time, an integer is nanoseconds, a
+float is seconds, and a string is as on the command line, such as "start+1s". Names
+are dictionary-coded, and *attrs* is JSON text; leaving that column out saves time.
+*value* is a float64, and a flow's id is in *seq*.
 
 Rows are read in batches each time they are asked for, through Arrow's C stream
 interface: by DuckDB, *polars.DataFrame(rows)*, *pyarrow.table(rows)* and others.

@@ -12,11 +12,12 @@ muster-trace-diff - tell whether two traces have the same event rows
 # DESCRIPTION
 
 Compares the rows that *muster trace cat* would print, whatever the formats.
-Colours, hosts, sequence numbers and corrections are not among them. If they
-differ, it prints the first such row of each side, and names the columns.
+Colours, hosts, sequence numbers and clock corrections are not compared. If the
+traces differ, it prints the first differing row of each, and names the columns
+that differ.
 
 *--with*
-	The inputs after this word are the other side.
+	The inputs before this option are one trace, and those after it the other.
 
 The other options are those of *muster*(1), which hold for both sides, and
 *--as-rank* of *muster-traces*(7).
@@ -27,8 +28,15 @@ The other options are those of *muster*(1), which hold for both sides, and
 
 # EXAMPLES
 
+Check that a merged trace has the events of the logs that it was made from.
+
 ```
 muster trace diff log.*.mtr --with run.mtr
+```
+
+Compare a table on standard input with a trace.
+
+```
 muster trace cat run.mtr | muster trace diff - run.mtr
 ```
 

@@ -12,29 +12,39 @@ muster-trace-find - search a trace by time
 # DESCRIPTION
 
 Finds rows by binary search, so that the time it takes hardly depends on a
-native trace's size.
+native trace's size. A _TIME_ is in seconds or has a unit, and may count from the
+first or last event: 1.5, 250ms, start+10ms, end-1s.
 
 *--at* _TIME_
-	The states with enter <= _TIME_ < leave, by location and outermost first. It
+	The states with enter <= _TIME_ < leave, by rank and thread, outermost first. It
 	prints their enters, or with *--states* their rows. A state without a leave
 	is open through the trace's last event, so *--at end* shows where a killed
 	job stood. With *--messages*, the messages that were under way.
 
 *--before* _TIME_
-	The last rows that lie before _TIME_.
+	The last events that lie before _TIME_.
 
 *--after* _TIME_
-	The first rows that lie at or after _TIME_.
+	The first events that lie at or after _TIME_.
 
 *-n*, *--count* _N_
-	How many. Default 1.
+	How many rows *--before* or *--after* prints. Default 1.
 
 *--each-rank*
-	So many for every rank, rank by rank. A message counts for both its ranks.
+	Print that many rows for every rank, rank by rank. A message counts for both its ranks.
 
-A state lies at its start, and a message at its later end. The other options,
-*--states*, *--messages* and *--depth* among them, are those of *muster*(1) and
-*muster-traces*(7).
+*--states*, *--messages*
+	Look for states or for messages instead of events. A state lies at its start,
+	and a message at its later end.
+
+*--min-duration* _TIME_
+	Only the states that last at least so long. It implies *--states*.
+
+*--rank* _RANKS_
+	Only these ranks, such as 0-3,8.
+
+_FILTER_ stands for the options that choose events by time, rank, thread, name or
+kind; *muster-traces*(7) has them all. The other options are those of *muster*(1).
 
 # EXIT STATUS
 
@@ -42,24 +52,37 @@ A state lies at its start, and a message at its later end. The other options,
 
 # EXAMPLES
 
+Show which states rank 3 was in, 1.5 ms into the run.
+
 ```
 muster trace find run.mtr --at start+1.5ms --rank 3
+```
+
+Show the last three events of every rank. The nanosecond takes in those at the very end.
+
+```
 muster trace find run.mtr --before end+1ns -n 3 --each-rank
+```
+
+Find the first state that lasted 10 microseconds or more.
+
+```
 muster trace find run.mtr --after start --states --min-duration 10us
 ```
 
 # LIMITS
 
-The index knows times and ranks. A search for a rare name, kind, depth or
-duration reads until it meets one. *--messages* reads back to the trace's start
+A search for a rare name, kind, depth or duration may have to read much of the
+trace before it finds one. *--messages* reads back to the trace's start
 if it meets a send or a receive that has no partner, and with *--at* reads on to
 the end.
 
-*--before* and *--each-rank* hold their rows in memory.
+*--before* and *--each-rank* collect their rows before they print them, in *--tmpdir*
+if they outgrow *--memory*.
 
 RLOG files are read through once and then searched in place. Other formats are
-first copied to *--tmpdir* if the question needs several looks; merge them once
-to ask many.
+first copied to *--tmpdir* if the search needs several passes. Merge such a trace
+into a .mtr file if you will search it often.
 
 # SEE ALSO
 

@@ -37,7 +37,7 @@ bad value in CLOG, RLOG, IRLOG or ALOG costs only its own record.
 
 # WHAT IS LOST IN READING
 
-A command that writes a trace names these, and *--remove-inputs* then keeps the
+A command that writes a trace names these in a note, and *--remove-inputs* then keeps the
 inputs.
 
 [[ *format*
@@ -47,7 +47,7 @@ inputs.
 |  all
 :  which negative value a peer, tag or size had
 |  CLOG2, CLOG, ALOG
-:  the logged time of an event that is held
+:  the logged time of an event that is held (see *muster-traces*(7))
 |  CLOG2
 :  unknown titles in the preamble; peers that no input identifies
 |  CLOG
@@ -55,10 +55,11 @@ inputs.
 |  RLOG, IRLOG
 :  levels that are out of order or skip a number; unknown sections
 
-What only serves the format is not counted: ids, the times at which definitions
-and the making and freeing of communicators were logged, and the stale memory
-after a string or a cargo's values. Clock measurements are applied to the times,
-and their number, least and most are kept.
+What only serves the format does not count as a loss: ids, the times at which
+definitions and the making and freeing of communicators were logged, and the stale
+memory after a string or the values that a CLOG2 event carries, its _cargo_. Clock
+measurements are applied to the times, and only their count and the least and
+greatest offset are kept.
 
 # CUT LOGS
 
@@ -74,7 +75,7 @@ for Chrome JSON, OTF2 event files and event tables too, with these limits:
 - A cut that leaves a valid file is no error: between the events of a Chrome
   array, at the end of a table's row or within its last cell, or in an ALOG file
   after the time at which its header ends the run. A missing bracket or line end,
-  or too few events, still keeps the file from *--remove-inputs*.
+  or too few events, still makes *--remove-inputs* keep the file.
 - Zeros within the last 64 bytes of an RLOG file, and no others, may go unnoticed.
 - A file that is cut within its first few bytes is in no known format.
 
@@ -85,8 +86,9 @@ _program_.clog2, or the per-rank files clog2\_XXXXXX\_taskID=N, which MPE keeps
 under MPE_DELETE_LOCALFILE=false. Both give the same events.
 
 Times
-	In a per-rank file, each record gets the latest time shift before it. A
-	merged file has had its shifts. A shift can set a clock back; the events
+	In a per-rank file, each record is moved by the latest time shift, which is MPE's
+	clock correction, before it. In a
+	merged file, MPE has applied the shifts. A shift can set a clock back; the events
 	after it are then held.
 
 Names
@@ -132,13 +134,13 @@ or the .rlog that irlog2rlog makes of them.
 
 States
 	Each interval is an enter and a leave. Times decide what nests in what, since
-	real logs have wrong levels; levels count only among equal times. A colour
+	real logs state wrong levels of nesting; levels count only among equal times. A colour
 	becomes #rrggbb. An id without a name is "event N".
 
 Messages
 	There are no communicators. At one time on one rank, receives come first, then
-	leaves and enters, then sends. IRLOG's halves pair first with first for each
-	sender, receiver and tag. Those that irlog2rlog drops are kept; a wildcard is
+	leaves and enters, then sends. In an IRLOG, the _n_-th send is paired with the _n_-th
+	receive of each sender, receiver and tag. Those that irlog2rlog drops are kept; a wildcard is
 	an unknown peer or tag. *bytes* is what MPICH logged: a count of elements,
 	which for a receive in an IRLOG is the room in its buffer.
 
@@ -150,9 +152,10 @@ Searching
 
 An RLOG has no end marker. It counts as cut if its highest rank has no section.
 
-muster writes little-endian files with ordered levels. A state that is never
-closed ends with the trace. An arrow has its send's size. The states of one
-rank, and all the arrows, are limited to 2 GiB each, even with *--lossy*.
+muster writes little-endian files with ordered levels. A state that is never closed
+ends with the trace. A message, which RLOG calls an arrow, has its send's size. The
+states of one rank, and all the arrows, are limited to 2 GiB each, even with
+*--lossy*.
 
 # ALOG AND CLOG
 
@@ -206,14 +209,14 @@ on standard error.
 |  CLOG2, RLOG
 :  sizes of 2 GiB and more; nanoseconds beyond some 97 days from time 0
 |  CLOG2, ALOG
-:  messages that do not pair first with first
+:  messages whose _n_-th send does not belong to the _n_-th receive of their channel
 
 The last happens when a trace was cut with messages in flight. Times since 1970
 fit once *muster trace shift --zero* has moved them.
 
 Details that a format has no place for are named on standard error. They are no
-error, but *--remove-inputs* then keeps the inputs. Of the definitions, a format
-holds only these:
+error, but *--remove-inputs* then keeps the inputs. Of what a trace has besides its
+events, a format holds only these:
 
 [[ *format*
 :[ *holds*
@@ -228,14 +231,14 @@ holds only these:
 
 # LIMITS
 
-These pass through *--tmpdir* when they outgrow *--memory*: output that has to
-wait for its header, which is all but a CLOG2 file; sends and receives that wait
+These pass through *--tmpdir* when they outgrow *--memory*: any output other than
+CLOG2, since it has to wait for its header; sends and receives that wait
 for their partners; the counts of channels; and the members of communicators in
 writing CLOG2.
 
 An RLOG is refused if the levels of all its ranks, at 384 bytes each, take more
-than half of *--memory* and more than 64 MiB. So is an RLOG or an IRLOG where the
-states that one rank starts at one very time do, at 128 bytes each.
+than half of *--memory* and more than 64 MiB. The same limit holds, in an RLOG or an
+IRLOG, for the states that one rank starts at exactly the same time, at 128 bytes each.
 
 The definitions of the inputs stay in memory. Those of one format are refused if
 together they take more than half of *--memory* and more than 64 MiB.

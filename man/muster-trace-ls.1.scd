@@ -14,7 +14,8 @@ Prints rows of *item*, *name* and *value*: the format, the ranks, the times of
 the first and the last event, the events of each kind, each name and
 communicator, and each correction that the clocks have had.
 
-With *--json* it prints one object:
+*--json*
+	Print one JSON object instead, with these keys:
 
 [[ *format*
 :< the inputs' formats, joined with "+"
@@ -39,15 +40,23 @@ The other options are those of *muster*(1).
 
 # EXAMPLES
 
+See what a trace holds.
+
 ```
 muster trace ls run.mtr
+```
+
+Count the events of each kind in a folder of logs.
+
+```
 muster trace ls logs/ --json | jq .kinds
 ```
 
 # LIMITS
 
-Of a native file it reads only the catalogue at the end, so it notices a cut but
-not damage among the events.
+Of a native file it reads only the summary at the end, and no events. So it
+notices that a file is cut short; to find damage among the events, use
+*muster-check*(1).
 
 # SEE ALSO
 

@@ -10,13 +10,15 @@ muster-trace-shift - add offsets to the times of all ranks or of some
 
 # DESCRIPTION
 
-The offsets add up, and each is reckoned from the times as they were. The result
+Moves events in time by amounts that you give; *muster-trace-sync*(1) finds such
+amounts by itself. An _OFFSET_ is one of *--by*, *--drift*, *--offsets* and *--zero*.
+Several add up, and each is computed from the original times. The result
 is sorted anew within *--memory*, and *muster trace ls* shows what was added. A
 rank's own events keep their order: one that would fall before its predecessor is
-held, and counted. A time that would overflow is an error.
+given the predecessor's time, and counted as _held_. A time that would overflow is an error.
 
-One native file whose ranks all get the same constant is only copied, with new
-base times in its frames. A per-rank file then stays one.
+If the input is one native file and all its ranks get the same constant, its events
+are copied without being decoded. A per-rank log then stays a per-rank log.
 
 *--by* [_RANKS_=]_TIME_
 	Add _TIME_ to all ranks, or to some. May be repeated.
@@ -36,7 +38,11 @@ base times in its frames. A per-rank file then stays one.
 	lowest to the highest.
 
 *--zero*
-	Then move everything so that the first event is at 0.
+	After the other offsets, move everything so that the first event is at 0.
+
+*-o*, *--output* _OUT_
+	Where to write, in the format that the extension names. Default: a native trace
+	on standard output.
 
 *--in-place*
 	Replace each input, in its own format. All are written and synced before the
@@ -50,10 +56,22 @@ The other options are those of *muster*(1) and *muster-traces*(7).
 
 # EXAMPLES
 
+Make a trace start at time 0.
+
 ```
 muster trace shift run.mtr --zero -o from-zero.mtr
+```
+
+Move rank 3 back by 250 microseconds, and add 12 microseconds for each second of the run.
+
+```
 muster trace shift run.mtr --by 3=-250us --drift 3=12ppm -o mended.mtr
-echo 0 0.001 -0.002 0 | muster trace shift run.mtr --offsets - --in-place
+```
+
+Give each rank its offset from a list such as "0 0.001 -0.002 0", and replace the trace.
+
+```
+muster trace shift run.mtr --offsets offsets.txt --in-place
 ```
 
 # SEE ALSO

@@ -10,25 +10,31 @@ muster-trace-stats - sum up time, messages, GPU work, steps and counters
 
 # DESCRIPTION
 
-Times are seconds. A window clips states as *muster-trace-extract*(1) does.
-Names, categories and kinds choose what is counted; other states still take their
-time from those around them. If the trace has nothing for a table, a note says so.
+Prints one table of sums, which *--by* chooses. Times are in seconds. If the trace has
+nothing for that table, a note says so.
+
+*--since* and *--until* clip states as in *muster-trace-extract*(1).
+
+*--name* _GLOB_
+	Count only the names that match. As with *--category* and *--kind*, a state that is
+	not counted still reduces the exclusive time of the state around it.
 
 *--by* *name*
 	The default; by falling exclusive time. *calls* counts states, and *events*
 	the other events of the name. *inclusive* is the sum of the states'
-	durations, so recursion counts twice. *exclusive* is the time for which one
-	was the innermost. *imbalance* is the highest exclusive time on one rank, the
-	*busiest*, over the mean of all ranks. *bytes* are those of the messages,
+	durations, so recursion counts twice. *exclusive* is the time for which a state of
+	the name was the innermost. *busiest* is the rank with the highest exclusive time, and
+	*imbalance* is that time divided by the mean of all ranks. *bytes* are those of the messages,
 	collectives and transfers in its states. *--columns* can add *min*, *max* and
-	*category*. The span that PyTorch's profiler puts around all comes last.
+	*category*. The span that PyTorch's profiler puts around a whole profile comes last.
 
 *--by* *rank*
 	*events*, *calls*, the exclusive *time* of the chosen names over all its
 	threads, the messages *sent* and *received*, *bytes_sent*, *bytes_received*,
-	*unmatched* and *backward*. *mpi_share* is the part of the rank's life that its
-	thread with the most of it spends in MPI; *--columns* can add that time as *mpi*.
-	The rank with the least is the slowest, since the others wait for it there.
+	*unmatched* and *backward*. *mpi_share* is the fraction of the rank's life that is
+	spent in MPI, by the thread that spends most there; *--columns* can add that time as
+	*mpi*. The rank with the lowest share is the slowest, since the others wait for it
+	in MPI.
 
 *--by* *pair*
 	For each *sender* and *receiver*: the *messages* and *bytes* sent, how many
@@ -47,9 +53,9 @@ time from those around them. If the trace has nothing for a table, a note says s
 
 *--by* *gpu*
 	For each rank, of its kernels, copies and memsets on all streams: the *span* from
-	the first start to the last end, and the *idle* part of that which none covers.
+	the first start to the last end, and the *idle* time within that span.
 	*communication* is the time in which an NCCL or RCCL kernel runs, *compute* that in
-	which another kernel does, and *overlap* that with both. They are known by
+	which another kernel does, and *overlap* that with both. GPU work is recognised by
 	PyTorch's categories, or by the names that Score-P and rocprof give to streams.
 
 *--by* *step*
@@ -65,10 +71,10 @@ time from those around them. If the trace has nothing for a table, a note says s
 	*counter*,*rank* keeps the ranks apart.
 
 *--against* _OLD_...
-	The inputs after this word are another run. Each row has its time, or a pair its
-	bytes and a counter its mean, beside the old one, with their *difference* and
-	*ratio*; the largest difference comes first. *--columns* can add any other column
-	_X_, and *old\_*_X_.
+	Compare with another run, whose inputs follow this option. Each row has its new and
+	its old time (for a pair, bytes; for a counter, the mean), with their *difference*
+	and *ratio*; the largest difference comes first. *--columns* can add any other
+	column _X_, and *old\_*_X_.
 
 *--json*
 	One document with *names*, *ranks*, *pairs*, *gpus* and *counters*; *--by* can add
@@ -85,14 +91,32 @@ A cell is empty, or null in JSON, if the filter leaves it uncounted: the message
 under *--name*, what a rank outside *--rank* sent or received, or the imbalance of
 one rank.
 
-The other options are those of *muster*(1) and *muster-traces*(7).
+_FILTER_ stands for the options that choose events by time, rank, thread, name or
+kind; *muster-traces*(7) has them all. The other options are those of *muster*(1).
 
 # EXAMPLES
 
+Show the names that took the most time.
+
 ```
 muster trace stats run.mtr | head
+```
+
+Show each rank's time in each MPI call.
+
+```
 muster trace stats run.mtr --by rank,name --name 'MPI_*'
+```
+
+Show the lines of a recorded program that spent the most time in MPI.
+
+```
 muster trace stats run.mtr --by site | head
+```
+
+Show what has changed most between an earlier run, run.mtr, and the one in logs/.
+
+```
 muster trace stats logs/ --against run.mtr | head
 ```
 

@@ -35,14 +35,16 @@ traces show which call a rank is in, but seldom whom it waits for.
 |  *waits_for*
 :  the ranks that it waits for
 |  *peer*, *tag*, *comm*
-:  of the first thing that it waits for; a communicator goes by its name, if it has one
+:  those of the first message or collective that it waits for; a communicator goes by its name, if it has one
 |  *site*
 :  where the program made the call; outside MPI, where it made *last_call*
 
 *--columns* can add the site's *function*. Of a rank's threads, the row shows the
-first that waits for certain ranks, or else the first that is in MPI. One that
-waits for any rank, beside a first thread that makes calls too, is taken for a
-listener and passed over.
+first that waits for particular ranks, or else the first that is in MPI. A further
+thread that waits for a message from any rank, while the rank's first thread makes MPI
+calls too, is taken for a background listener and ignored.
+
+The *state* is one of:
 
 [[ *running*
 :< its log is still being written, as far as the file system's locks tell
@@ -60,14 +62,14 @@ listener and passed over.
 :  its log stops without saying why, or is not among the inputs
 
 *--json*
-	One document with the *culprits*, the *verdict* and the *ranks*. Those have
-	*duration_ns*, *waits_for* as a list, and the communicator's key and
+	One document with the *culprits*, the *verdict* and the *ranks*. Each rank has
+	its row's columns, with *duration_ns*, *waits_for* as a list, and the communicator's key and
 	*comm_name*.
 
 # WHO WAITS FOR WHOM
 
-A receive waits for its sender until that has sent a message which fits; a
-wildcard waits for any of the communicator. A send waits until its receive is
+A receive waits for its sender until the sender has sent a matching message; a
+wildcard receive waits for any rank of the communicator. A send waits until its receive is
 posted. A wait for several requests blames its sends only if nothing else is
 missing. A loop of polls waits for any of the things that it asks for. Where both
 ends are posted, a rank waits for a peer that is outside MPI.
@@ -77,10 +79,10 @@ includes the calls that make communicators, collective MPI-IO, and fences. The
 other side of MPI_Comm_accept, MPI_Comm_connect and MPI_Comm_join is not known.
 
 The _culprits_ are where the chains of waiting end: the ranks of a cycle, and
-those that wait for nobody. If a rank has brought the job down, it takes the place
-of the latter. That is the first to crash, abort or exit, or one that was killed
-half a second before the rest; but not one that had been waiting for over a second
-by then, unless it died of a fault such as SIGSEGV.
+the ranks that wait for nobody. If one rank has brought the job down, it is named in
+place of those that wait for nobody. That rank is the first to crash, abort or exit, or
+one that was killed half a second before the rest. A rank that had been waiting for over
+a second by then does not count, unless it died of a fault such as SIGSEGV.
 
 # EXIT STATUS
 
@@ -88,8 +90,15 @@ by then, unless it died of a fault such as SIGSEGV.
 
 # EXAMPLES
 
+Explain the job whose logs are in the folder hung/.
+
 ```
 muster trace stuck hung/
+```
+
+Print only the ranks to blame, for a script.
+
+```
 muster trace stuck hung/ --json | jq .culprits
 ```
 

@@ -39,19 +39,20 @@ with a bad cell.
 	way, print it with *merge --to tsv*, which unlike *cat* writes every column.
 
 *op*
-	Without it, the name says what a collective does.
+	What a collective does, such as broadcast. Without it, that is taken from the name.
 
 Other columns, and cells that do not apply to their row's kind, become
 attributes. Such a cell is a number if muster would print that number in the same
 way, and otherwise text: 3.1 is a number, and 3.10 is not. The lines above the
 header become the trace's attribute *title*.
 
-These are named as not carried, and keep a table from *--remove-inputs*: digits
-below a nanosecond, capitals in the name of another column, a column without a
-name unless it counts the rows, negative values other than -1, an *op* that
-muster spells otherwise, and in JSON Lines comments and repeated keys.
+Reading a table loses the following. A note names them, and *--remove-inputs* then
+keeps the table: digits below a nanosecond, capitals in the name of a column that
+becomes an attribute, a column without a name unless it counts the rows, negative
+values other than -1, an *op* that muster spells otherwise, and in JSON Lines
+comments and repeated keys.
 
-A table that muster writes has events only. It names the definitions that it
+A table that muster writes has events only. A note names what it
 leaves out, such as colours, hosts and the title.
 
 # SYNTAX
@@ -72,14 +73,14 @@ end in ".0". One that could be read both ways, such as 1,234 for a time, is
 refused unless the cells are separated by semicolons. There, 1.234 is refused if
 other cells have decimal commas.
 
-A last row that lacks its line end, and cells that all the others have, counts as
-cut off. So does one that ends in NULs or within quotes. If a row of events
+A last row counts as cut off if it lacks both its line end and some cells that all
+other rows have. So does one that ends in NULs or within quotes. If a row of events
 lacks only its line end, it is read with a note, since its last cell may be cut
 short, and *--remove-inputs* keeps the file.
 
 In JSON Lines, each line is an object whose keys are the columns; lines that
-start with # or // are passed over. A trace without events is then
-an empty file, which is no valid input.
+start with # or // are passed over. A trace without events would be
+an empty file in this format, which is no valid input.
 
 # SEE ALSO
 

@@ -44,15 +44,15 @@ The file is written in place, a block of 4096 events at a time or at *flush*. A
 job that is killed leaves those blocks, for *--salvage*. *Overwrite::yes* throws if
 another writer of muster's still has the file.
 
-*LogOptions::run* names the run, so that logs of different ones are told apart.
+*LogOptions::run* names the run, so that logs of different runs are told apart.
 By default it is the launcher's id for the job: PMIX_NAMESPACE, which Open MPI
 sets, or else that of the Slurm step.
 
 # READING
 
 *open_trace* presents files of any formats as one *Trace*. Events come in
-_slices_: each holds a stretch of the total order, stored location by location.
-*time_order* interleaves a slice where that is needed.
+_slices_: each holds the events of a stretch of time, grouped by rank and thread.
+*time_order* lists the events of a slice in the order of time.
 
 ```
 const muster::Context context;
@@ -70,8 +70,8 @@ for_each_slice(context, *trace.read(), [&](const Slice& slice) {
 ```
 
 The *Context* holds the thread count, the memory budget, and callbacks for notes
-and progress. What is opened with it keeps a copy, and a stream keeps its trace
-open. *write_trace* writes a trace in any format, and *pump* passes one to a
+and progress. Whatever is opened with a *Context* keeps a copy of it, and a stream
+keeps its trace open. *write_trace* writes a trace in any format, and *pump* passes one to a
 *Sink* of your own on all threads.
 
 # SEARCHING
@@ -85,9 +85,9 @@ cursor.seek(1'500'000'000);
 while (const EventRow* event = cursor.previous()) { ... }
 ```
 
-It includes what the commands use: *states_at*, *find_events*, *find_states*,
-*find_messages*, *extract* and *measure*. *shifted* is in
-<muster/trace/clocks/shift.hpp>.
+That header also gives the functions that the commands use: *states_at*,
+*find_events*, *find_states*, *find_messages*, *extract* and *measure*. *shifted* is
+in <muster/trace/clocks/shift.hpp>.
 
 For bindings to other languages, <muster/trace/query/answers.hpp> has the JSON
 documents of *stats*, *waits* and *stuck*; <muster/formats/options.hpp> takes the

@@ -20,8 +20,8 @@ ordered (1)
 	before every event of the next in the total order. All definitions precede
 	the first block, and there are no clock frames.
 
-Bit 1 is set in an ordered file whose index says what each block holds. Version 1
-lacks that, and compact blocks.
+Bit 1 is set in an ordered file whose index says what each block holds. Files of
+version 1 have neither that nor compact blocks.
 
 In a series, no block starts before the previous one ends.
 
@@ -55,9 +55,9 @@ In a series, no block starts before the previous one ends.
 A record is a type byte and its fields. Names are numbered from 1 in the order of
 their records, and so are communicators; 0 is the empty name, and no
 communicator. Both are defined before a block uses them. The frame's base is the
-number of the next name, plus 2^32 times that of the next communicator, so that it
-can be used when an earlier one is lost. It may be 0 if none of either precede or
-it defines none.
+number of the next name, plus 2^32 times that of the next communicator, so that the
+frame can be used when an earlier one is lost. The base may be 0 if no name or
+communicator precedes the frame, or if the frame defines none.
 
 1, name
 	Four strings: text, colour, category, and the layout that the source gave
@@ -198,11 +198,11 @@ they take about a fortieth of a file, and writes no more once 2^19 states are op
 # CLOCKS
 
 The measurements of a rank, wherever they lie in the file, apply to all of its
-events. Of several at one time, the last counts. The offset is that of the first
-measurement before it, and that of the last after it. Between two it is linear,
-with the change from the earlier one rounded to the nearest nanosecond, halves
-away from zero. An event that would then fall before its location's previous one
-is held at that one's time.
+events. Of several at one time, the last counts. Before the first measurement the
+offset is that of the first, and after the last it is that of the last. Between two
+it is linear, with the change from the earlier one rounded to the nearest
+nanosecond, halves away from zero. An event that would then fall before its
+location's previous one is held at that one's time.
 
 # CATALOGUE
 

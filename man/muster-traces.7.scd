@@ -6,11 +6,12 @@ muster-traces - events, their order, filters and rows
 
 # EVENTS
 
-An event has a time in whole nanoseconds, a _location_ (a world rank and a
-thread), a kind, a name, and perhaps typed attributes.
+A _trace_ is the events of a job: one rank's log, or many merged. muster's own, or
+_native_, format is .mtr. An event has a time in whole nanoseconds, a _location_ (a
+world rank and a thread), a kind, a name, and perhaps typed attributes.
 
 [[ *enter*, *leave*
-:< the two ends of a state
+:< the two ends of a _state_: a stretch of time with a name, such as a call
 |  *instant*
 :  a point in time; also any foreign record with no kind of its own
 |  *send*, *recv*
@@ -26,8 +27,9 @@ Real logs do not always nest. A leave closes the innermost open state _of its
 name_; one that closes nothing is kept; a state that is never closed ends with
 the trace.
 
-Both ends of a message carry a sequence number, counted for each sender,
-receiver, communicator and tag in the order of posting. They match by it.
+The messages with one sender, receiver, communicator and tag are a _channel_. Both
+ends of a message carry a sequence number, which counts the channel's messages in the
+order of posting. A send and a receive are paired by that number.
 
 A communicator has a key that is the same on all of its members, so two with the
 same members stay two. The key of all ranks is *world*.
@@ -36,7 +38,8 @@ same members stay two. The key of all ranks is *world*.
 
 Events are ordered by time, then rank, then thread, then the order in which
 their location logged them. Nothing reorders a location's events: one that
-would fall before its predecessor is held at the predecessor's time.
+would fall before its predecessor is _held_, which means that it gets the
+predecessor's time.
 
 Clock measurements are applied once, when a file is read. *muster trace ls*
 shows them, and how many events were held.
@@ -44,9 +47,9 @@ shows them, and how many events were held.
 Several files may hold one location, as those of a restarted job do, if each
 ends before the next begins. Two that hold it over the same time are an error.
 Where a channel's numbers start from 0 again, 10^12 is added to them, so that a
-message which a killed run left open finds no partner in the next. States go on
-from one file into the next, since pieces of a log do; *muster recover* closes
-those of a killed job.
+message which a killed run left open finds no partner in the next. A state that is open at the
+end of one file stays open in the next, since the files may be pieces of one log. To
+close the states that a killed job left open, pass its log through *muster recover*.
 
 A native log names its run in the attribute *muster_run*, and a merged trace keeps
 the names of all. Runs that have the same ranks are read as a restarted job, with
@@ -71,15 +74,15 @@ nanosecond.
 # FILTER
 
 *--since* _TIME_, *--until* _TIME_
-	From the one, and up to but without the other.
+	The _window_: from the first time, up to but not including the second.
 
 *--rank* _RANKS_
-	As in 0-3,8 or 0-14:2. A rank that the trace lacks is an error. It chooses a
-	message's row by either of its ranks.
+	As in 0-3,8 or 0-14:2. A rank that the trace lacks is an error. 0-14:2 is every second rank.
+	With *--messages*, a message is chosen if either of its ranks is.
 
 *--thread* _N_|_GLOB_
 	Numbers, as in 0,2-3; or a name or a pattern, as in 'stream \*'. *stats --by thread*
-	lists them. May be repeated. It too chooses a message's row by either end.
+	lists them. May be repeated. A message is chosen if either of its threads is.
 	*--follow* takes only numbers.
 
 *--name* _GLOB_
@@ -129,11 +132,11 @@ These are printed only when *--columns* names them:
 	request.
 
 *--min-duration* _TIME_
-	Only the states that last so long. It implies *--states*.
+	Only the states that last at least so long. It implies *--states*.
 
 *--depth* _D_
 	Only the states, or their enters and leaves, that have _D_ others open around
-	them. For a state that is counted at its start, or at the time asked about if it
+	them. For a state, the depth is counted at its start, or at the time asked about if it
 	began earlier. For an enter or a leave it is counted at that event, so a state
 	that outlasts one around it is left at a lower depth than it was entered.
 

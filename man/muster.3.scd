@@ -19,8 +19,8 @@ those of *muster-array*(3), and for logs those of *muster-trace*(3).
 A call returns MUSTER_OK, which is 0, or the kind of failure, such as
 MUSTER_ERROR_USAGE, MUSTER_ERROR_IO or MUSTER_ERROR_DAMAGED. *muster_message*()
 then gives this thread's message. Null handles and short buffers are errors, and
-a failed read leaves its buffer alone, except in *muster_read_strided* and
-*muster_trace_read*, which then gives no event of its batch.
+a failed read leaves its buffer alone, except that *muster_read_strided* and
+*muster_trace_read* may have overwritten theirs. A failed *muster_trace_read* gives no events.
 
 An open that fails sets the handle to NULL. A close frees the handle and sets it
 to NULL, even if it fails. Zeros in options, or NULL for them, are the defaults.
@@ -48,8 +48,8 @@ end in a NUL. *muster_read_attribute* gives C strings.
 
 # WRITING DUMPS
 
-Lists have the slowest axis first, and offsets count from 0. Checks are left out
-here.
+Lists have the slowest axis first, and offsets count from 0. The examples on this
+page leave out the checks of return values.
 
 ```
 muster_writer* dump;
@@ -67,11 +67,11 @@ muster_end_step(dump);
 muster_writer_close(&dump);
 ```
 
-_shape_ leaves out the ghost cells, and _bytes_ includes them. Every writer
-begins and ends the same steps. *muster_reshape* changes a variable's shape
-between steps. Right after *muster_define*, *muster_set_tolerance*(dump, "T", 1e-3)
-or *muster_set_keepbits*(dump, "T", 12) has a float rounded; see
-*muster-rounding*(7).
+_shape_ leaves out the ghost cells, and _bytes_ includes them. Every writer begins
+and ends the same steps. *muster_reshape* changes a variable's shape between steps.
+Right after *muster_define*, *muster_set_tolerance*(dump, "T", 1e-3) or
+*muster_set_keepbits*(dump, "T", 12) has a floating-point variable rounded, so that
+it takes less room; see *muster-rounding*(7).
 
 # READING ARRAYS
 
@@ -95,9 +95,9 @@ released.
 
 # READING A RUNNING JOB
 
-*muster_reader_open* follows growing files, folders of them, or FIFOs.
-*muster_wait* releases the present step, and gives one of four answers. It waits
-for so many seconds; or, with MUSTER_WHILE_ALIVE, as long as a writer is known to
+*muster_reader_open* follows growing files, folders of them, or FIFOs. *muster_wait*
+releases the present step, and gives one of four answers. It waits for as many
+seconds as it is given; or, with MUSTER_WHILE_ALIVE, as long as a writer is known to
 live.
 
 [[ MUSTER_READY
@@ -151,6 +151,9 @@ muster_trace_close(&trace);
 
 # STAGING
 
+In staging, writers send their steps through MPI to other processes of the same job,
+the readers, and not to files; see *muster-mpi*(3).
+
 Every process of the job calls *muster_staging_open*, as MUSTER_WRITER or
 MUSTER_READER, and then uses *muster_staging_communicator* in the place of
 MPI_COMM_WORLD. If *muster_staging_has_partners*, then *muster_staging_writer*
@@ -165,7 +168,9 @@ start MPI with MPI_THREAD_MULTIPLE.
 
 # EXAMPLES
 
-_share/examples/live_mean.c_ prints the mean of each step.
+_share/examples/live_mean.c_ prints the mean of each step. The first command runs it on
+the growing files of the example simulation *heat*. The second runs it as two readers of
+that job, with no files.
 
 ```
 live-mean T dump.0.mar dump.1.mar & mpirun -n 2 heat
