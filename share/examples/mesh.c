@@ -1,5 +1,6 @@
 /* A ring of ranks with two faults to find. Rank 2 has more to remesh than the others. And with the argument "adapt",
- * rank 1 leaves out one sum, so that the job hangs. It knows nothing of muster, and sleeps where a solver would compute.
+ * rank 1 leaves out one sum, so that the job hangs. It knows nothing of muster, and sleeps where a solver would
+ * compute.
  *
  * Usage: mpirun -n 4 mesh [adapt]
  */

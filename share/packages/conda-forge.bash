@@ -50,9 +50,9 @@ install_conda_toolchain() {
         exit 2
     fi
     # zlib and expat are only for the pkg-config files that name them.
-    require_from_conda_forge build gcc=14 gxx=14 gfortran=14 'sysroot_linux-64>=2.28' cmake ninja make pkg-config ccache \
-        cli11 fmt tbb-devel xxhash zstd zlib simdjson libutf8proc 'libnetcdf=*=nompi*' 'hdf5=*=nompi*' libdeflate \
-        blosc udunits2 cairo expat elfutils catch2 rapidcheck
+    require_from_conda_forge build gcc=14 gxx=14 gfortran=14 'sysroot_linux-64>=2.28' binutils cmake ninja make pkg-config \
+        ccache cli11 fmt tbb-devel xxhash zstd zlib simdjson libutf8proc 'libnetcdf=*=nompi*' 'hdf5=*=nompi*' \
+        libdeflate blosc udunits2 cairo expat elfutils catch2 rapidcheck
     choose_mpi
     # In the user's own shell, the site's compilers stay first.
     environment+=("export PATH=\$PATH:$(printf %q "$prefix/bin")")

@@ -126,9 +126,10 @@ void add_axis_dates(const Dataset& dataset, const Assembly& assembly, Summary& s
     if (variable.axes == 1) {
         coordinates.push_back({.number = number, .axes = {0}});
     }
+    std::erase_if(coordinates, [](const Coordinate& coordinate) { return coordinate.axes.size() != 1; });
     for (const Coordinate& coordinate : coordinates) {
         const std::optional<TimeUnits> units = TimeUnits::of(dataset.variables()[coordinate.number]);
-        if (coordinate.axes.size() != 1 || !units || !units->epoch().calendar) {
+        if (!units || !units->epoch().calendar) {
             continue;
         }
         CoordinateReader reader(dataset, coordinate);

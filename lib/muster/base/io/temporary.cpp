@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -49,7 +50,7 @@ void remove_tree(int parent, const char* name) noexcept {
             return;
         }
         alignas(dirent64) std::array<char, 1024> entries{};
-        for (ssize_t size = 0; (size = ::getdents64(folder, entries.data(), entries.size())) > 0;) {
+        for (ssize_t size = 0; (size = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
             for (ssize_t at = 0; at < size;) {
                 const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
                 if (const std::string_view own = entry->d_name; own != "." && own != "..") {

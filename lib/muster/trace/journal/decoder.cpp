@@ -315,7 +315,8 @@ void Decoder::add_end(const Header& header, bool is_running) {
         }
     }
     attributes_.clear();
-    const auto* const signal = std::ranges::find(recorded::fatal_signals, ending.number, &recorded::FatalSignal::number);
+    const auto* const signal =
+        std::ranges::find(recorded::fatal_signals, ending.number, &recorded::FatalSignal::number);
     if (ending.cause == Ending::Cause::signal && signal != recorded::fatal_signals.end()) {
         attributes_.add(recorded::signal_key, signal->name);
     } else if (ending.cause == Ending::Cause::exit) {

@@ -87,7 +87,8 @@ SlicePointer opening(const Trace& trace, const Window& window) {
         for (const Run& run : slice->runs) {
             StateStack& stack = open.of(run.location);
             stack.replay(*slice, events_within(*slice, run, {.last = time - 1}));
-            for (const Event& event : events_within(*slice, run, {.first = time})) {
+            const auto at_time = events_within(*slice, run, {.first = time});
+            for (const Event& event : at_time) {
                 const auto closed = event.kind() == Kind::leave ? stack.find(event.name) : std::nullopt;
                 if (!closed || stack.states()[*closed].start == time) {
                     at_edge.add(run.location, *slice, event);
