@@ -21,19 +21,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct File {
-    std::string path;
-    std::uint64_t device = 0;
-};
-/// By inode.
-using Files = std::multimap<std::uint64_t, File>;
+/// Their paths, by inode.
+using Files = std::multimap<std::uint64_t, std::string>;
 
 Files regular_files_in(std::span<const std::string> paths) {
     Files files;
     const auto add = [&](const std::string& path) {
         const FileStatus status = status_of(path);
         if (status.type == FileStatus::Type::regular) {
-            files.emplace(status.identity.inode, File{.path = path, .device = status.identity.device});
+            files.emplace(status.identity.inode, path);
         }
         return status.type;
     };
@@ -49,11 +45,12 @@ Files regular_files_in(std::span<const std::string> paths) {
 }
 
 // Null unless `path` leads to one of `files`.
-const File* file_at(const Files& files, const std::string& path) {
+const std::string* file_at(const Files& files, const std::string& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) == 0) {
         for (auto [file, end] = files.equal_range(status.st_ino); file != end; ++file) {
-            if (file->second.device == status.st_dev) {
+            // If it has been deleted meanwhile, another file may have got its inode.
+            if (status_of(file->second).identity == FileIdentity{status.st_dev, status.st_ino}) {
                 return &file->second;
             }
         }
@@ -62,12 +59,12 @@ const File* file_at(const Files& files, const std::string& path) {
 }
 
 // The permissions of a link in /proc/PID/fd are those with which its file was opened.
-const File* opened_by(const fs::path& process, const Files& files) {
+const std::string* opened_by(const fs::path& process, const Files& files) {
     std::error_code error;
     for (fs::directory_iterator link(process / "fd", error), end; link != end; link.increment(error)) {
         struct stat status{};
         if (::lstat(link->path().c_str(), &status) == 0 && (status.st_mode & S_IWUSR) != 0) {
-            if (const File* file = file_at(files, link->path())) {
+            if (const std::string* file = file_at(files, link->path())) {
                 return file;
             }
         }
@@ -76,7 +73,7 @@ const File* opened_by(const fs::path& process, const Files& files) {
 }
 
 // A mapping outlives the descriptor that it was made from.
-const File* mapped_by(const fs::path& process, const Files& files) {
+const std::string* mapped_by(const fs::path& process, const Files& files) {
     std::ifstream maps(process / "maps");
     for (std::string line; std::getline(maps, line);) {
         if (const std::size_t mode = line.find(' ') + 1;
@@ -90,7 +87,7 @@ const File* mapped_by(const fs::path& process, const Files& files) {
         fields >> unused >> unused >> unused >> unused >> inode >> std::ws;
         // The device that is shown is not always the one that stat gives.
         if (files.contains(inode) && std::getline(fields, path)) {
-            if (const File* file = file_at(files, path)) {
+            if (const std::string* file = file_at(files, path)) {
                 return file;
             }
         }
@@ -106,12 +103,12 @@ std::string find_local_writer(const Files& files) {
         if (number == own || number.find_first_not_of("0123456789") != std::string::npos) {
             continue;
         }
-        const File* file = opened_by(*process, files);
+        const std::string* file = opened_by(*process, files);
         file = file != nullptr ? file : mapped_by(*process, files);
         if (file != nullptr) {
             std::string program;
             std::getline(std::ifstream(process->path() / "comm"), program);
-            return fmt::format("{}: process {} ({}) has it open for writing", file->path, number, program);
+            return fmt::format("{}: process {} ({}) has it open for writing", *file, number, program);
         }
     }
     return {};
@@ -134,9 +131,9 @@ std::string find_writer(std::span<const std::string> paths) {
     if (std::string writer = files.empty() ? "" : find_local_writer(files); !writer.empty()) {
         return writer;
     }
-    for (const auto& [inode, file] : files) {
-        if (is_locked(file.path)) {
-            return file.path + ": a process has it locked for writing";
+    for (const auto& [inode, path] : files) {
+        if (is_locked(path)) {
+            return path + ": a process has it locked for writing";
         }
     }
     return {};
