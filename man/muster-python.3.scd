@@ -79,7 +79,8 @@ filter and *columns*, *depth* and *min_duration*; see *muster-traces*(7). Times 
 int64 nanoseconds. In a keyword that takes a time, an integer is nanoseconds, a
 float is seconds, and a string is as on the command line, such as "start+1s". Names
 are dictionary-coded, and *attrs* is JSON text; leaving that column out saves time.
-*value* is a float64, and a flow's id is in *seq*.
+A flow's id is in *seq*. A counter's *value* is a float64, so an integer that this would
+round is an error: ask for the column *value_text* in its place.
 
 Rows are read in batches each time they are asked for, through Arrow's C stream
 interface: by DuckDB, *polars.DataFrame(rows)*, *pyarrow.table(rows)* and others.

@@ -24,6 +24,10 @@ This page has the rules that all commands share. Each command has a page of its
 own, such as *muster-trace-merge*(1), and a *--help* that ends with examples.
 *muster --version* names the release.
 
+If you are new to muster, begin with a guide. Each goes through a whole job: a model
+run, a slow or hung MPI job, PyTorch ranks, or dumps from your own code. They are in
+share/doc/guides of the source, and in share/doc/muster/guides once installed.
+
 # INPUTS
 
 Formats are recognised by content, and may be mixed. An _IN_ is one of:

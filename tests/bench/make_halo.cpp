@@ -7,7 +7,12 @@
 
 int main(int argc, char** argv) {
     const std::map<std::string, void (*)(const bench::Halo&, const std::string&)> writers{
-        {"mtr", bench::write_native}, {"clog2", bench::write_clog2}, {"otf2", bench::write_otf2}};
+        {"mtr", bench::write_native},
+        {"clog2", bench::write_clog2},
+#ifdef MUSTER_HAVE_OTF2
+        {"otf2", bench::write_otf2},
+#endif
+    };
     if (argc != 5 || !writers.contains(argv[1])) {
         fmt::print(stderr, "usage: make-halo mtr|clog2|otf2 RANKS EVENTS FOLDER\n");
         return 2;

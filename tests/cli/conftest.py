@@ -28,6 +28,24 @@ def pytest_itemcollected(item):
         item.add_marker("parsers")
 
 
+def is_built(module):
+    """A library or helper that the build makes only if it finds what that needs, such as otf2.so."""
+    return (BIN.parent / "lib/muster" / module).exists()
+
+
+def go_without(what):
+    """Skips the test, except in CI, where nothing may be missing."""
+    assert not os.environ.get("MUSTER_ALL_PEERS"), f"{what} is missing"
+    pytest.skip(f"{what} is missing")
+
+
+def skip_if_left_out(errors):
+    """If a command has said that it needs a module, and this build has indeed left that out."""
+    needed = re.search(r"this needs \S+/(\S+), which is not installed", errors)
+    if needed and not is_built(needed[1]):
+        go_without(needed[1])
+
+
 class Shell:
     """Runs bash command lines in one folder, with the programs on the PATH."""
 
@@ -37,10 +55,13 @@ class Shell:
 
     def run(self, line, *paths, status=0, stdin=""):
         """Runs `line`, in which each {} stands for one of `paths`, and checks its status unless that is None."""
+        if re.search(r"\b(otf2-print|odd-otf2|rich-otf2|make-halo otf2)\b", line) and not is_built("otf2.so"):
+            go_without("libotf2")
         for path in paths:
             line = line.replace("{}", shlex.quote(str(path)), 1)
         result = subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=self.folder, env=self.env, input=stdin,
                                 capture_output=True, encoding="utf-8", timeout=120)
+        skip_if_left_out(result.stderr)
         assert status is None or result.returncode == status, f"{line}\nexit {result.returncode}\n{result.stderr}"
         return result
 

@@ -43,6 +43,8 @@ def plain(frame):
      "--states --since start+90ms --min-duration 20us --columns name,thread_name,duration"),
     ("messages", {}, "--messages")])
 def test_the_rows_are_those_of_cat(sh, rows, keywords, options):
+    if "otf2\ttrace\tno" in sh("muster formats --columns format,kind,reads"):
+        pytest.skip("this build lacks OTF2")
     found = getattr(muster.open_trace(EZTRACE), rows)(**keywords)
     expected = printed(sh, f"{EZTRACE} {options}")
     assert expected and plain(found.to_pandas()) == expected
@@ -57,6 +59,16 @@ def test_types_and_odd_texts(sh):
     assert [str(frame[key].dtype) for key in ("time", "name", "peer")] == ["int64", "category", "Int32"]
     assert frame["name"].tolist() == ["caf\\xe9", "mark"] and frame["value"].fillna(0).tolist() == [2.5, 0]
     assert trace.states().to_pandas().shape == (0, 8)
+
+
+@pytest.mark.parametrize("number", [2**53 + 1, -2**63 + 1, 2**64 - 1])
+def test_a_counter_is_never_rounded(sh, number):
+    sh(f"echo 'time,rank,kind,name,value\n1,0,counter,a,{2**60}\n2,0,counter,b,0.1\n3,0,counter,c,{number}' >t.csv")
+    trace = muster.open_trace("t.csv")
+    assert trace.events(name="[ab]").to_pandas()["value"].tolist() == [2**60, 0.1]
+    with pytest.raises(muster.Error, match=f"would round {number}"):
+        trace.events().to_pandas()
+    assert trace.events(columns="value_text").to_pandas()["value_text"].tolist() == [str(2**60), "0.1", str(number)]
 
 
 def test_answers_are_plain_data(sh, halo):

@@ -58,6 +58,18 @@ def test_only_what_is_indexed_is_read(sh):
         T.load()
 
 
+def test_a_variable_of_many_chunks(sh):
+    """Their addresses are looked up only once they are read."""
+    values = np.random.default_rng(0).random((300, 6))
+    with netCDF4.Dataset("long.nc", "w") as file:
+        file.createDimension("time", None)
+        file.createDimension("x", 6)
+        file.createVariable("T", "f8", ("time", "x"), chunksizes=(1, 3), zlib=True)[:] = values
+    T = xarray.open_dataset("long.nc", engine="muster")["T"]
+    np.testing.assert_array_equal(T[:, 4], values[:, 4])
+    np.testing.assert_array_equal(T, values)
+
+
 def test_hdf5_pieces_beside_h5py(sh):
     for rank in range(2):
         with h5py.File(f"{rank}.h5", "w") as file:

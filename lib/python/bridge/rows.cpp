@@ -3,6 +3,8 @@
 #include <muster/trace/query/answers.hpp>
 
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <unordered_map>
 
 namespace muster::python {
@@ -110,13 +112,36 @@ struct EventView {
     ByteView attributes;
 };
 
+// It holds every value of all three types.
+long double value_of(const Detail& counter) {
+    const auto type = static_cast<CounterType>(counter.variant);
+    if (type == CounterType::float64) {
+        return std::bit_cast<double>(counter.number);
+    }
+    return type == CounterType::int64 ? static_cast<long double>(std::bit_cast<std::int64_t>(counter.number))
+                                      : static_cast<long double>(counter.number);
+}
+
+std::string value_text(const Detail& counter) {
+    const long double value = value_of(counter);
+    std::array<char, 32> digits{};
+    const std::to_chars_result written =
+        static_cast<CounterType>(counter.variant) == CounterType::float64
+            ? std::to_chars(digits.begin(), digits.end(), static_cast<double>(value))
+            : std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 0);
+    return {digits.begin(), written.ptr};
+}
+
 void add_value(Column& column, const EventView& row) {
-    const std::uint64_t bits = row.detail->number;
-    const auto type = static_cast<CounterType>(row.detail->variant);
-    add_if(row.kind == Kind::counter, column,
-           type == CounterType::float64 ? std::bit_cast<double>(bits)
-           : type == CounterType::int64 ? static_cast<double>(std::bit_cast<std::int64_t>(bits))
-                                        : static_cast<double>(bits));
+    if (row.kind != Kind::counter) {
+        return column.add_null();
+    }
+    const long double value = value_of(*row.detail);
+    if (static_cast<double>(value) != value && !std::isnan(value)) {
+        throw Error(Fault::usage, "the column 'value' is a float64, which would round " + value_text(*row.detail),
+                    "choose the columns, with 'value_text' in its place");
+    }
+    column.add(static_cast<double>(value));
 }
 
 void scan_events(const Trace& trace, const Filter& filter, const std::function<void(const EventView&)>& visit) {
@@ -176,6 +201,11 @@ Table events_of(const std::shared_ptr<const CodedTrace>& source, const RowChoice
          {coded("comm", source->communicators),
           [source](Column& column, const Row& row) { source->communicators.add(column, row.detail->communicator); }},
          {{"value", float64, true}, add_value},
+         {{"value_text", text, true},
+          [](Column& column, const Row& row) {
+              row.kind == Kind::counter ? column.add_text(value_text(*row.detail)) : column.add_null();
+          },
+          true},
          shared("attrs"),
          {{"seq", uint64, true},
           [](Column& column, const Row& row) {

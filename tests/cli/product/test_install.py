@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import BIN, ROOT, Shell
+from conftest import BIN, CONDA, ROOT, Shell, go_without, is_built
 from manual import code_blocks
 
 pytestmark = pytest.mark.skipif("MUSTER_SANITIZE" in os.environ, reason="other programs cannot link this build")
@@ -31,27 +31,34 @@ def run_main_job(sh, prefix, data):
     job = f"""set -e
         muster array merge {data}/fms/ocean.nc.* -o ocean.nc; muster array extract ocean.nc -v temp -o temp.npy
         muster array merge ocean.nc --level 1 -o deflated.nc --verify; muster array merge ocean.nc -o ocean.zarr
-        muster trace merge {data}/otf2/eztrace-halo8 -o run.pftrace
-        muster trace merge {data}/otf2/eztrace-halo8/eztrace_log.otf2 -o run.mtr; muster trace plot run.mtr -o run.png
+        muster trace merge {data}/clog2/comms6/ranks -o run.mtr; muster trace plot run.mtr -o run.png
         mpirun -n 2 muster-mpi trace merge run.mtr -o again.mtr; muster trace diff run.mtr again.mtr
         mpirun -n 2 muster trace record -o logs -- {BIN.parent}/tests/record-calls 10; muster check logs"""
+    modules = {"blosc.so", "hdf5.so", "inflate.so", "plot.so", "record.so", "lines.so"}
+    for module, line in (("otf2.so", f"muster trace merge {data}/otf2/eztrace-halo8 -o halo.mtr"),
+                         ("perfetto.so", "muster trace merge run.mtr -o run.pftrace")):
+        if is_built(module):
+            modules.add(module)
+            job += f"; {line}"
     loaded = set(re.findall(r"calling init: (\S*muster\S*)", sh.run(f"export LD_DEBUG=files; {job}").stderr))
-    assert {os.path.basename(path) for path in loaded} >= {
-        "blosc.so", "hdf5.so", "inflate.so", "otf2.so", "perfetto.so", "plot.so", "record.so", "lines.so"}
+    assert {os.path.basename(path) for path in loaded} >= modules
     assert not [path for path in loaded if os.path.realpath(path).startswith(str(BIN.parent))]
     np.testing.assert_array_equal(np.load(sh.folder / "temp.npy"), np.load(data / "fms/expected/temp.npy"))
 
 
 def test_a_moved_prefix_runs_the_main_job(sh, prefix, data):
     run_main_job(sh, prefix, data)
-    assert (prefix / "share/man/man1/muster-array-merge.1").read_text().count(".SH") > 3
-    if (BIN.parent / "lib/muster/read-adios").exists():
+    if shutil.which("scdoc"):
+        assert (prefix / "share/man/man1/muster-array-merge.1").read_text().count(".SH") > 3
+    if is_built("read-adios"):
         assert "fields/T" in {row["name"] for row in sh.rows("muster array ls {}", data / "adios/adios2-bp5/run.bp")}
 
 
 @pytest.mark.parametrize("generator, unpack, folder", [
     ("DEB", "dpkg-deb -x *.deb root", "root/usr"), ("TGZ", "mkdir root; tar -C root --strip 1 -xf *.tar.gz", "root")])
 def test_a_package_runs_the_main_job(sh, data, generator, unpack, folder):
+    if generator == "DEB" and str(CONDA) in sh("readelf -d {}", BIN / "muster"):
+        go_without("a build from Debian's packages")
     sh(f"cpack -G {generator} --config {{}} -B . && {unpack}", BIN.parent / "CPackConfig.cmake")
     run_main_job(sh, sh.folder / folder, data)
     if generator == "DEB":

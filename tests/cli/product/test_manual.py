@@ -7,7 +7,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from conftest import ROOT, UNDER_TSAN, Shell
+from conftest import ROOT, UNDER_TSAN, Shell, is_built
 from manual import code_blocks, command_lines
 
 PAGES = ["README.md", *sorted(f"man/{page.name}" for page in (ROOT / "man").glob("*.scd"))]
@@ -64,20 +64,23 @@ def files(tmp_path_factory):
         muster array split restart.nc --grid 2,2 -o ocean.nc.%04r --to netcdf; cp restart.nc ocean.nc
         muster array extract restart.nc --step 0 -o jan/ocean.nc
         muster array extract restart.nc --step 1 -o feb/ocean.nc
-        for output in run.mtr run.clog2 run.rlog traces.otf2; do muster trace merge events.csv -o $output; done
+        for output in run.mtr run.clog2 run.rlog; do muster trace merge events.csv -o $output; done
         for rank in 0 1 2 3 4 5 6 7; do muster trace extract run.mtr --rank $rank -o log.$rank.mtr; done
         for rank in 0 1; do muster trace extract run.mtr --rank $rank -o profiles/$rank.json; done
         cp log.*.mtr logs; ln -s $(command -v heat) sim; printf '#!/bin/sh\\nexec record-calls 10\\n' >app; chmod +x app
         cp -r $data/clog2/comms6/ranks/* $data/hdf5/*.h5 $data/adios/adios2-bp5/run.bp $data/mitgcm/{{T.*,Depth}}/* .
         cp $data/mitgcm/diag/* run; cp $data/nemo/*.nc .; cp -r $data/rlog/halo4/ranks irlogs
         mkdir hung; muster trace merge hung.jsonl -o hung/run.mtr""")
+    if is_built("otf2.so"):
+        sh("muster trace merge events.csv -o traces.otf2")
     return sh.folder
 
 
 def run_examples(sh, files, scripts):
     """Those that this build cannot run make the test a skipped one, after the others have run."""
-    lacks_adios = "bp\tarray\tno" in sh("muster formats --columns format,kind,reads")
-    unfit = [script for script in scripts if lacks_adios and ".bp" in script or UNDER_TSAN and "trace record" in script]
+    can_run = {".bp": is_built("read-adios"), ".otf2": is_built("otf2.so"), ".pftrace": is_built("perfetto.so"),
+               "trace record": not UNDER_TSAN}
+    unfit = [script for script in scripts if any(word in script and not can_run[word] for word in can_run)]
     for script in scripts:
         if script not in unfit:
             run_example(sh, files, script)

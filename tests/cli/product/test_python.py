@@ -5,8 +5,9 @@ import pathlib
 import sys
 
 import pytest
-from conftest import BIN, CONDA, ROOT
+from conftest import BIN, CONDA, ROOT, go_without
 from manual import code_blocks
+from mpi_libraries import Mpi
 
 pytestmark = pytest.mark.skipif(bool(os.environ.get("MUSTER_SANITIZE")), reason="Python lacks the sanitizer's runtime")
 
@@ -20,8 +21,7 @@ def shell_with_package(sh):
 def python_of(maker):
     python = CONDA / "python/bin/python" if maker == "conda-forge" else pathlib.Path(sys.executable)
     if not python.exists():
-        assert not os.environ.get("MUSTER_ALL_PEERS"), "conda-forge's Python is missing"
-        pytest.skip("conda-forge's Python is missing")
+        go_without("conda-forge's Python")
     return python
 
 
@@ -45,7 +45,7 @@ def test_an_installed_package_stands_alone(sh, data, maker, install, folder):
     (sh.folder / "use.py").write_text(f"""import muster, numpy, xarray
 tiles = xarray.open_dataset("{data}/fms/ocean.nc.*", engine="muster", decode_cf=False)
 assert numpy.array_equal(tiles["temp"], numpy.load("{data}/fms/expected/temp.npy"))
-assert len(muster.open_trace("{data}/otf2/eztrace-halo8").ranks) == 8
+assert len(muster.open_trace("{data}/clog2/comms6/ranks").ranks) == 6
 print(muster.version(), *(line.split()[-1] for line in open("/proc/self/maps") if "libmuster" in line))
 """)
     version, library, *_ = sh("$PYTHON use.py").split()
@@ -55,7 +55,8 @@ print(muster.version(), *(line.split()[-1] for line in open("/proc/self/maps") i
 def test_the_manuals_examples_run(sh, data):
     (*reading, writing) = [block for block in code_blocks("man/muster-python.3.scd") if block.startswith("import")]
     (sh.folder / "write.py").write_text(writing)
-    sh(f"mkdir dumps; mpirun -n 2 {sys.executable} write.py; muster check dumps")
+    mpi = Mpi("openmpi")
+    sh(f"mkdir dumps; {mpi.run} -n 2 {mpi.python} write.py; muster check dumps")
     sh(f"mkdir output1 logs; cp {data}/fms/ocean.nc.* output1; make-halo mtr 4 1000 logs")
     for block in reading:
         (sh.folder / "read.py").write_text(block)

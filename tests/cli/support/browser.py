@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 
-import pytest
+from conftest import go_without
 
 
 class Browser:
@@ -65,8 +65,7 @@ class Browser:
 @contextlib.contextmanager
 def chromium(folder):
     if not shutil.which("chromium"):
-        assert not os.environ.get("MUSTER_ALL_PEERS"), "Chromium is missing"
-        pytest.skip("Chromium is missing")
+        go_without("Chromium")
     # The pipe is its descriptors 3 and 4.
     as_root = "--no-sandbox" if os.geteuid() == 0 else ""
     line = (f"exec timeout 300 chromium --headless {as_root} --disable-gpu --disable-background-networking "

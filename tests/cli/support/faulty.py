@@ -2,7 +2,6 @@
 
 import collections
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import BIN, ROOT, Shell
+from conftest import BIN, ROOT, Shell, skip_if_left_out
 from mpe_logs import encode_clog
 
 THOROUGH = os.environ.get("MUSTER_THOROUGH") == "1"
@@ -82,9 +81,7 @@ class Job:
             sh(f"cd job && muster {earlier}")
         self.before = files_in(self.folder)
         self.clean = self.run("")
-        missing = re.search(r"this needs (\S+), which is not installed", self.clean.errors)
-        if missing and not (BIN.parent / "lib" / "muster" / os.path.basename(missing[1])).exists():
-            pytest.skip(self.clean.errors)
+        skip_if_left_out(self.clean.errors)
         assert self.clean.status == 0, self.clean.errors
         assert self.clean.files != self.before or self.clean.output
         assert not any(".muster-" in name for name in self.clean.files)

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from conftest import BIN, CONDA, ROOT
+from conftest import CONDA, ROOT, go_without, is_built
 
 SOURCES = ROOT / "tests/programs/record"
 # Where Debian's are not installed, conda-forge's stand in for them.
@@ -23,9 +23,8 @@ class Mpi:
         self.family = name.removeprefix("conda-")
         has_debians = pathlib.Path(f"/usr/bin/mpicc.{name}").exists()
         self.prefix = None if has_debians else CONDA / self.family
-        if not (self.command("mpicc").exists() and (BIN.parent / f"lib/muster/record-{self.family}.so").exists()):
-            assert not os.environ.get("MUSTER_ALL_PEERS"), f"{name} or its recorder is missing"
-            pytest.skip(f"{name} or its recorder is missing")
+        if not (self.command("mpicc").exists() and is_built(f"record-{self.family}.so")):
+            go_without(f"{name} or its recorder")
         self.run = self.command("mpirun")
         self.python = self.prefix / "bin/python" if self.prefix else "/usr/bin/python3"
 
