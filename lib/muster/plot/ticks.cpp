@@ -51,7 +51,12 @@ std::vector<Tick> round_ticks(std::span<const Knot> knots, int most, double leas
     if (low == high) {
         return {{.at = std::midpoint(knots.front().at, knots.back().at), .text = fmt::format("{:g}", knots[0].value)}};
     }
-    const Real step = round_step(std::max<Real>((high - low) / most, least_step));
+    Real step = round_step(std::max<Real>((high - low) / most, least_step));
+    // One tick alone gives no scale. The round step below has two or more.
+    if (most > 1 && std::floor(high / step + 1e-9L) <= std::ceil(low / step - 1e-9L)) {
+        step = round_step(std::max<Real>(step / 3, least_step));
+        most = 4;
+    }
     const Real first = std::ceil(low / step - 1e-9L);
     const int digits = std::clamp(static_cast<int>(std::log10(std::max(-low, high) / step)) + 2, 7, 17);
     std::vector<Tick> ticks;

@@ -3,6 +3,7 @@
 #include <muster/trace/stable_order.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 namespace muster::trace {
 namespace {
@@ -143,6 +144,19 @@ Buffer<Position> time_order(const Slice& slice) {
     std::ranges::transform(stable_order(std::move(keys)), order.begin(),
                            [&](std::uint64_t event) { return stored[event]; });
     return order;
+}
+
+void make_room(Slice& slice, std::size_t events, std::size_t details) {
+    // Another core has often read this memory last. Between the dies of a large processor, taking it back line by line
+    // triples the time of decoding, and taking it all in one sweep costs little.
+    const auto claim = [](auto& buffer, std::size_t count) {
+        if (count > 0) {
+            buffer.reserve(buffer.size() + count);
+            std::memset(static_cast<void*>(buffer.end()), 0, count * sizeof *buffer.end());
+        }
+    };
+    claim(slice.events, events);
+    claim(slice.details, details);
 }
 
 Slice gather(std::vector<Segment> segments) {

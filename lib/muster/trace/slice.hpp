@@ -9,6 +9,10 @@
 namespace muster::trace {
 
 [[nodiscard]] MUSTER_INTERNAL Buffer<Position> stored_order(const Slice& slice);
+
+/// For so many more events and details, which this thread is about to add one by one.
+MUSTER_INTERNAL void make_room(Slice& slice, std::size_t events, std::size_t details);
+
 /// Part of a run of some slice.
 struct Segment {
     Location location;

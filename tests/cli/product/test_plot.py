@@ -149,6 +149,14 @@ def test_the_title_has_the_date_and_the_place(sh, days):
     assert sh("muster array plot days.nc -v T --time 1990-02").startswith("T, 1990-02-30\n")
 
 
+def test_an_axis_has_more_than_one_tick(sh):
+    with netCDF4.Dataset(sh.folder / "a.nc", "w") as file:
+        file.createDimension("x", 3)
+        file.createVariable("x", "f8", ("x",))[:] = [-0.6, 0, 0.6]
+        file.createVariable("T", "f8", ("x",))[:] = [1, 2, 3]
+    assert ticks_below(sh("muster array plot a.nc -v T --size 40x12")) == ["-0.5", "0", "0.5"]
+
+
 def test_ticks_keep_apart_on_an_uneven_axis(sh, days):
     sh("muster array plot days.nc -v T -o section.png")
     marks = np.asarray(Image.open(sh.folder / "section.png").convert("L"))[44:544, 86] < 128

@@ -26,7 +26,7 @@ void Decompositions::add(std::size_t variable, JoinedField field) {
         }
     }
     // The first takes no more than joining its field does, and without it each part would look at every chunk.
-    if (FieldIndex index(std::move(field));
+    if (FieldIndex index(std::move(field), *partitions_);
         indexes_.empty() || claim_.held() + index.size_in_bytes() <= claim_.room()) {
         claim_.hold(claim_.held() + index.size_in_bytes());
         known.index = &indexes_.emplace_front(std::move(index));

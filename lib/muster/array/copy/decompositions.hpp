@@ -8,7 +8,8 @@ namespace muster::array {
 /// cuts most of its fields alike, and each way is kept once. Fields for which the budget has no room are not found.
 class Decompositions final : public RegionFinder {
 public:
-    explicit Decompositions(const Context& context) : claim_(context), fields_claim_(context) {}
+    explicit Decompositions(const Dataset& dataset)
+        : partitions_(&dataset.join().partitions()), claim_(dataset.context()), fields_claim_(dataset.context()) {}
 
     /// Of a global variable.
     void add(std::size_t variable, JoinedField field);
@@ -22,6 +23,7 @@ private:
         std::optional<std::pair<std::size_t, Step>> own;
     };
 
+    RecentPartitions* partitions_;
     Claim claim_;
     std::list<FieldIndex> indexes_;
     Claim fields_claim_;

@@ -13,7 +13,7 @@ namespace muster::array {
 /// at the others.
 class FieldIndex {
 public:
-    explicit FieldIndex(JoinedField field);
+    FieldIndex(JoinedField field, RecentPartitions& partitions);
 
     [[nodiscard]] const Coords& shape() const { return outline_.shape; }
     /// The field without the chunks that lie outside `box`.
@@ -28,7 +28,7 @@ private:
     JoinedField outline_;
     std::vector<Contribution> contributions_;
     /// The boxes of the contributions, and then the stated holes.
-    Partition partition_;
+    std::shared_ptr<const Partition> partition_;
 };
 
 /// The indexes that were used last. Safe on several threads at once.
@@ -36,9 +36,9 @@ class FieldIndexCache {
 public:
     explicit FieldIndexCache(const Context& context) : claim_(context) {}
 
-    /// Calls `join` unless the index is there.
+    /// Calls `make` unless the index is there.
     [[nodiscard]] std::shared_ptr<const FieldIndex> get(std::size_t variable, Step step,
-                                                        const std::function<JoinedField()>& join);
+                                                        const std::function<FieldIndex()>& make);
 
 private:
     using Key = std::pair<std::size_t, Step>;

@@ -76,7 +76,9 @@ struct Reader::State {
                  choice.variable.name);
         }
         step = step_for(choice.variable, step);
-        return indexes.get(choice.number, step, [&] { return std::move(join_present(dataset, choice, step).front()); });
+        return indexes.get(choice.number, step, [&] {
+            return FieldIndex(std::move(join_present(dataset, choice, step).front()), dataset.join().partitions());
+        });
     }
 
     void read(std::string_view name, Step step, const Box& box, const Coords& strides, const Room& room) {

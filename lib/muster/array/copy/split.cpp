@@ -39,7 +39,7 @@ Splitter::Splitter(const Dataset& dataset, const Selection& selection, Coords gr
     if (!fits(grid_, 1) || parts() > most_parts) {
         fail(Fault::limit, "--grid {}: there may be {} parts", to_text(grid_), most_parts);
     }
-    const auto decompositions = std::make_shared<Decompositions>(dataset.context());
+    const auto decompositions = std::make_shared<Decompositions>(dataset);
     finder_ = decompositions;
     for (const Choice& choice : selection.choices) {
         cuts_.push_back({.window = window_of(dataset, choice, *decompositions)});

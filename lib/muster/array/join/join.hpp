@@ -44,6 +44,16 @@ public:
     [[nodiscard]] std::vector<Step> steps_of(std::size_t variable) const { return rosters_[variable].steps(); }
     /// In the order of the sources.
     [[nodiscard]] std::vector<Holding> holdings(std::size_t variable, Step step) const;
+    /// Whether the same sources have it at both steps.
+    [[nodiscard]] bool has_same_holders(std::size_t variable, Step one, Step other) const {
+        return rosters_[variable].groups_at(one) == rosters_[variable].groups_at(other);
+    }
+    /// Whether each source that has it at this step has a `lasting_field`.
+    [[nodiscard]] bool has_lasting_fields(std::size_t variable, Step step) const {
+        return std::ranges::all_of(holdings(variable, step), [](const Holding& holding) {
+            return holding.source->lasting_field(holding.variable) != nullptr;
+        });
+    }
     /// As the first source with that step has it, before it was unpacked.
     [[nodiscard]] const Variable& stored_definition(std::size_t variable, Step step) const;
 

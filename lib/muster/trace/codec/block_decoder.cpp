@@ -116,10 +116,8 @@ void BlockDecoder::begin_run() {
 
 void BlockDecoder::decode(Slice& slice, std::size_t count) {
     count = std::min(count, remaining());
-    slice.events.reserve(slice.events.size() + count);
     // Each detail of any weight takes a byte or more of this column.
-    slice.details.reserve(slice.details.size() +
-                          std::min(count, 16 + columns_[block::numbers].remaining() * count / remaining()));
+    make_room(slice, count, std::min(count, 16 + columns_[block::numbers].remaining() * count / remaining()));
     while (count > 0) {
         if (left_in_run_ == 0) {
             begin_run();

@@ -137,7 +137,16 @@ public:
 private:
     [[nodiscard]] History follow(const Choice& choice) const {
         History history{.type = choice.variable.type};
+        const array::Join& join = dataset_->join();
+        std::optional<Step> lasting;
         for (const Step step : choice.steps) {
+            // netCDF tiles are cut alike at all their steps, and there may be thousands of each.
+            if (lasting && join.has_same_holders(choice.number, *lasting, step)) {
+                history.cells.push_back(history.cells.back());
+                continue;
+            }
+            const bool lasts = !choice.finder && join.has_lasting_fields(choice.number, step);
+            lasting = lasts ? std::optional(step) : std::nullopt;
             const std::vector<array::JoinedField> parts = join_fields(*dataset_, choice, step);
             std::int64_t cells = 0;
             for (const array::JoinedField& part : parts) {

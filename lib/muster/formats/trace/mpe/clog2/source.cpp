@@ -17,8 +17,7 @@ public:
 
     trace::SliceTask next() override {
         auto slice = std::make_shared<trace::Slice>();
-        slice->events.reserve(events_);
-        slice->details.reserve(details_last_time_ + details_last_time_ / 8);
+        make_room(*slice, events_, details_last_time_ + details_last_time_ / 8);
         if (!reader_.read(*slice, events_ * smallest_event_record)) {
             return nullptr;
         }
