@@ -49,10 +49,11 @@ install_conda_toolchain() {
         echo "The linters and the sanitizers come only from Debian's packages." >&2
         exit 2
     fi
-    # zlib and expat are only for the pkg-config files that name them.
+    # The last line is only for the pkg-config files of Cairo and libdw, which name these.
     require_from_conda_forge build gcc=14 gxx=14 gfortran=14 'sysroot_linux-64>=2.28' binutils cmake ninja make pkg-config \
         ccache cli11 fmt tbb-devel xxhash zstd zlib simdjson libutf8proc 'libnetcdf=*=nompi*' 'hdf5=*=nompi*' \
-        libdeflate blosc udunits2 cairo expat elfutils catch2 rapidcheck
+        libdeflate blosc udunits2 cairo elfutils catch2 rapidcheck \
+        expat freetype liblzma-devel xorg-xorgproto
     choose_mpi
     # In the user's own shell, the site's compilers stay first.
     environment+=("export PATH=\$PATH:$(printf %q "$prefix/bin")")

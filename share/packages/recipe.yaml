@@ -12,6 +12,7 @@ build:
     - >-
       cmake -S . -B build-conda -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib
       -DCMAKE_PREFIX_PATH="$PREFIX" -DMPI_HOME="$PREFIX" -DMUSTER_PYTHON_DIR="${SP_DIR#"$PREFIX"/}"
+    - cat build-conda/left-out
     - cmake --build build-conda --parallel "$CPU_COUNT"
     - cmake --install build-conda
 
@@ -29,7 +30,6 @@ requirements:
     - cairo
     - cli11
     - elfutils
-    - expat
     - fmt
     - hdf5 * nompi*
     - libadios2 * nompi*
@@ -44,6 +44,11 @@ requirements:
     - xxhash
     - zlib
     - zstd
+    # Only for the pkg-config files of Cairo and libdw, which name these.
+    - expat
+    - freetype
+    - liblzma-devel
+    - xorg-xorgproto
   run:
     - fonts-conda-forge
     - numpy

@@ -1,7 +1,10 @@
-pkg_check_modules(udunits IMPORTED_TARGET udunits)
-if(NOT udunits_FOUND)
+# Only Debian gives it a pkg-config file.
+find_library(UDUNITS_LIBRARY udunits2)
+find_path(UDUNITS_INCLUDE_DIR udunits2.h PATH_SUFFIXES udunits2)
+if(NOT UDUNITS_LIBRARY OR NOT UDUNITS_INCLUDE_DIR)
   muster_leave_out("UDUNITS-2 was not found: inputs will have to spell their units alike")
   return()
 endif()
 muster_add_module(units module/udunits.cpp)
-target_link_libraries(muster_units PRIVATE PkgConfig::udunits)
+target_include_directories(muster_units SYSTEM PRIVATE ${UDUNITS_INCLUDE_DIR})
+target_link_libraries(muster_units PRIVATE ${UDUNITS_LIBRARY})
