@@ -13,8 +13,10 @@ BIN = pathlib.Path(os.environ.get("MUSTER_BIN", ROOT / "build" / "bin")).resolve
 # Where share/setup has put conda-forge's packages.
 CONDA = (ROOT / "build" / "conda").resolve()
 # Open MPI otherwise refuses root, as in a container, and more ranks than cores; and is slow to probe networks.
+# Its own files must fit the limits on size with which tests fill the disk.
 OPEN_MPI = dict(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_rmaps_base_oversubscribe="1",
-                PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
+                PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader",
+                OMPI_MCA_btl_sm_segment_size=str(2**22))
 UNDER_TSAN = os.environ.get("MUSTER_SANITIZE") == "thread"
 records_plain_programs = pytest.mark.skipif(UNDER_TSAN, reason="TSan's runtime crashes programs built without it")
 

@@ -146,7 +146,8 @@ void use(const Case& input, const Dataset& dataset) {
         [&] {
             Selection one = few();
             one.choices.resize(std::min<std::size_t>(one.choices.size(), 1));
-            const formats::Format& npy = formats::output_format(formats::Half::array, "", "npy");
+            const std::string no_path;
+            const formats::Format& npy = formats::output_format(formats::Half::array, no_path, "npy");
             copy(dataset, one, *create_array_sink(dataset.context(), npy, output));
         }};
     for (std::size_t number = 0; number < commands.size(); ++number) {

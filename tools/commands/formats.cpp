@@ -12,9 +12,15 @@ Exit run_formats(Invocation& call) {
     call.parse();
 
     OutputFile file = output.open();
-    Table table(
-        file, {{"kind"}, {"format"}, {"reads"}, {"writes"}, {"extensions"}, Column::of_text("description"), {"needs"}},
-        output.table_options());
+    Table table(file,
+                {{"kind"},
+                 {"format"},
+                 {"reads"},
+                 {"writes"},
+                 {"extensions"},
+                 Column::of_text("description", 1),
+                 Column::of_text("needs")},
+                output.table_options());
     Rows rows(table);
     for (const formats::Half half : {formats::Half::array, formats::Half::trace}) {
         for (const formats::Format* format : formats::formats_of(half)) {

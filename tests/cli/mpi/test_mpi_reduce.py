@@ -28,9 +28,9 @@ def bits(sh, name):
         return file["T"][:].data.tobytes()
 
 
-@pytest.mark.parametrize("seed, options", enumerate([
+@pytest.mark.parametrize("seed, options", [*enumerate([
     "--mean time", "--std time,z,y,x --weights area", "--sum x", "--mean z,y --weights area", "--std y,x",
-    "--sum time,z,x --by day"]))
+    "--sum time,z,x --by day"])])
 def test_the_bits_depend_on_the_values_alone(sh, seed, options):
     cuts = np.random.default_rng(seed)
     write_field(sh.folder / "whole.nc", np.random.default_rng(seed))

@@ -18,7 +18,7 @@ def wait_for_the_warning(sh):
     return said.read_text()
 
 
-@pytest.mark.parametrize("mpi, recorded", zip(DEBIANS, (0, 1)), indirect=["mpi"])
+@pytest.mark.parametrize("mpi, recorded", [*zip(DEBIANS, (0, 1))], indirect=["mpi"])
 def test_a_job_that_is_recorded_in_part_says_why_it_hangs(sh, mpi, recorded):
     program = mpi.compile(sh, "unlogged.c")
     ranks = " : ".join(f"-n 1 nice {RECORD if rank == recorded else ''} {program}" for rank in range(2))

@@ -92,7 +92,7 @@ def test_the_installed_headers_are_those_of_lib_include(prefix):
 def test_each_installed_header_compiles_alone(sh, prefix):
     use(sh, prefix)
     sh("find {} -name '*.hpp' | sed 's/.*/#include <&>/' | while read -r line; do echo \"$line\" | "
-       "c++ -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX $(pkg-config --cflags muster mpi-c) -x c++ - || exit; done",
+       "mpicxx -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX $(pkg-config --cflags muster) -x c++ - || exit; done",
        prefix / "include")
 
 
@@ -235,7 +235,7 @@ def test_a_c_program_builds_through_pkg_config(sh, prefix):
             {{ const char* paths[] = {{"log.mtr"}}; {walk} }}
             {code_blocks("man/muster-trace-record.1.scd")[0].split(">", 1)[1]}
         }}""")
-    sh("cc manual.c $(pkg-config --cflags --libs muster) -Wl,-rpath,$(pkg-config --variable libdir muster)")
+    sh("cc manual.c $(pkg-config --cflags --libs muster) -ldl -Wl,-rpath,$(pkg-config --variable libdir muster)")
     assert sh("./a.out") == "2.5 1.5\n0 solve\n0 \n0 solve\n"
     assert [row["value"] for row in sh.rows("muster array cat dump.mar -v T")] == ["1.5", "2.5"]
     assert [row["kind"] for row in sh.rows("muster trace cat log.mtr")] == ["enter", "send", "leave"]

@@ -15,6 +15,8 @@ import h5py
 import numpy as np
 import pytest
 
+from conftest import skip_if_left_out
+
 NAMES = [b"../../up", b"/abs", b"\x1b[31mred\x1b]0;t\x07", b"\xc2\x9b31m\x7f", "\u202eabc\u2066\u2028".encode(),
          b"nul\0after", b"two\nhint: forged", b"\rover", b"bad\xff\x9b", b"q\"'\\,;<&", b"=1+A1", b"+A1", b"-A1",
          b"@SUM(A1)", b"\t=A1", b"\n=A1", b"%n%r{}"]
@@ -33,6 +35,7 @@ def run(sh, line, status=(0,), terminal=False):
     arguments = [shutil.which("muster", path=sh.env["PATH"]), *shlex.split(line)]
     if not terminal:
         result = subprocess.run(arguments, cwd=sh.folder, capture_output=True, timeout=60)
+        skip_if_left_out(result.stderr.decode(errors="replace"))
         assert result.returncode in status, (line, result.stderr)
         assert_text(result.stderr)
         return result.stdout
