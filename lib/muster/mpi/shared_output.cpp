@@ -124,6 +124,8 @@ void SharedFrames::run(const std::string& path, const std::function<void(SharedF
         }
         // MPI may hang where only some processes can open a file, and does not say why they cannot.
         static_cast<void>(Descriptor::open(path, O_WRONLY, name_));
+    } else if (writing_ == Writing::collective) {
+        reserving_ = Descriptor::open(path, O_WRONLY, name_);
     }
     const PlainName plain(*group_, path, name_);
     group_->check();
@@ -175,6 +177,7 @@ std::vector<container::FrameRef> SharedFrames::append(std::span<const container:
             gathered_->write_at(std::exchange(buffer_offset_, buffer_offset_ + bytes.size()), bytes);
         });
     } else if (writing_ == Writing::collective) {
+        reserve(buffer_offset_, place_.offset);
         write(buffer_offset_, buffer_, most_bytes);
         buffer_.clear();
     }
@@ -194,6 +197,16 @@ void SharedFrames::sync() {
         check(MPI_File_sync(file_), "sync");
     } else if (gathered_->is_open()) {
         gathered_->sync();
+    }
+    group_->check();
+}
+
+// Open MPI 5 hangs if a collective write fails, so a full disk has to show before. Not all file systems can tell.
+void SharedFrames::reserve(std::uint64_t begin, std::uint64_t end) {
+    if (reserving_.is_open() && end > begin &&
+        ::fallocate(reserving_.number(), 0, static_cast<off_t>(begin), static_cast<off_t>(end - begin)) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+        throw_system_error(name_, "write", errno);
     }
     group_->check();
 }

@@ -61,6 +61,7 @@ private:
         : group_(&group), name_(std::move(name)), writing_(writing) {}
 
     void run(const std::string& path, const std::function<void(SharedFrames&)>& work);
+    void reserve(std::uint64_t begin, std::uint64_t end);
     void write(std::uint64_t offset, ByteView bytes, std::uint64_t most_bytes);
     void check(int code, std::string_view action) const;
 
@@ -70,6 +71,8 @@ private:
     MPI_File file_ = MPI_FILE_NULL;
     /// Set if the root writes for all, without MPI-IO; and open only there.
     std::optional<Descriptor> gathered_;
+    /// Open on the root, for `reserve`, if MPI writes collectively.
+    Descriptor reserving_;
     container::Place place_;
     Bytes buffer_;
     std::uint64_t buffer_offset_ = 0;

@@ -12,7 +12,8 @@ from conftest import BIN
 from test_staging import FIELD, start, steps_of, wait_until
 
 # The file appears only if the program exits with 0.
-WATCHED = "sh -c '{} && touch clean.$OMPI_COMM_WORLD_RANK'"
+# Open MPI 5 signals what is left of a job as soon as one process has failed.
+WATCHED = "sh -c 'trap : TERM; {} && : >clean.$OMPI_COMM_WORLD_RANK'"
 
 
 def finished_writers(sh):
