@@ -58,7 +58,7 @@ install_conda_toolchain() {
     # In the user's own shell, the site's compilers stay first.
     environment+=("export PATH=\$PATH:$(printf %q "$prefix/bin")")
     PATH=$prefix/bin:$PATH
-    toolchain="conda $prefix $mpi"
+    toolchain="conda $prefix $mpi${FC:+ $FC}"
     # The system's headers and libraries do not go with this compiler's own C library.
     settings+=(-DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local' -DHDF5_ROOT="$prefix"
         -DCMAKE_C_COMPILER="$prefix/bin/gcc" -DCMAKE_CXX_COMPILER="$prefix/bin/g++"

@@ -28,6 +28,9 @@ PARSER_TESTS = """array_adios array_hdf5 array_hdf5_damage array_mitgcm array_ne
 def pytest_itemcollected(item):
     if item.path.stem.removeprefix("test_") in PARSER_TESTS:
         item.add_marker("parsers")
+    # These rest on how Open MPI's launcher treats a job, unless they choose their own MPI.
+    if item.path.parent.name == "mpi" and "mpi" not in item.fixturenames and not is_built("record-openmpi.so"):
+        item.add_marker(pytest.mark.skip(reason="this build is not for Open MPI"))
 
 
 def is_built(module):
