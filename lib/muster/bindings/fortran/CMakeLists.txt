@@ -10,7 +10,8 @@ install(DIRECTORY ${CMAKE_Fortran_MODULE_DIRECTORY}/ TYPE INCLUDE)
 
 # Clang has a header of that name too, with another Fortran compiler's codes. This one is copied away from its
 # neighbours, which are for another C compiler.
-find_file(FORTRAN_BINDING ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
+find_file(FORTRAN_BINDING ISO_Fortran_binding.h HINTS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED
+          NO_CMAKE_FIND_ROOT_PATH)
 configure_file(${FORTRAN_BINDING} binding/ISO_Fortran_binding.h COPYONLY)
 target_include_directories(muster_fortran SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/binding)
 
