@@ -61,8 +61,8 @@ tests:
       - muster array diff ocean.nc tests/data/fms/expected/temp.npy -v temp
       - muster array plot ocean.nc -v ssh -o ssh.png
       - muster array merge tests/data/adios/adios2-bp5/run.bp -o run.zarr
-      - python -c "import muster; print(muster.open_arrays('ocean.nc')['temp'][0, 0])"
-      - mpirun -n 1 muster-mpi trace merge tests/data/clog2/comms6/ranks -o run.mtr
+      - python -c "import muster; print(muster.open_arrays('ocean.nc')['temp'][0, 0, 0])"
+      - mpirun --allow-run-as-root -n 1 muster-mpi trace merge tests/data/clog2/comms6/ranks -o run.mtr
       - muster trace report run.mtr -o run.html
     files:
       source:
