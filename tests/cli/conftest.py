@@ -85,6 +85,11 @@ class Shell:
         assert 0 < int(re.search(r"used at most (\d+) of", result.stderr)[1]) <= memory
         return result.stdout
 
+    def expect_a_crash(self):
+        """A sanitizer would catch the signal, and end the process in another way."""
+        for name in {"ASAN_OPTIONS", "TSAN_OPTIONS", "OMPI_MCA_mca_base_env_list"} & set(self.env):
+            self.env[name] = self.env[name].replace("exitcode=99", "handle_segv=0:exitcode=99")
+
     def fails(self, line, *paths):
         """The message of a command that exits 2 and leaves no new file."""
         before = set(self.folder.rglob("*"))

@@ -264,8 +264,7 @@ def stalled(sh, take):
     """muster and its reader, before the first value is read: its output is a FIFO that nobody has opened."""
     take("adios2-bp5")
     os.mkfifo(sh.folder / "out")
-    # A sanitizer would catch the signal, and end in another way.
-    sh.env.update({name: sh.env.get(name, "") + ":handle_segv=0" for name in ("ASAN_OPTIONS", "TSAN_OPTIONS")})
+    sh.expect_a_crash()
     with subprocess.Popen([BIN / "muster", *"array merge run.bp -v T -j 1 -o out".split()], cwd=sh.folder,
                           env=sh.env, stderr=subprocess.PIPE, encoding="utf-8") as muster:
         yield muster, reader_of(muster)

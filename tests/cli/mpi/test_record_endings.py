@@ -29,6 +29,7 @@ def wait_for_helpers(sh):
 def test_a_rank_that_ends_badly_leaves_every_call(sh, mpi, ending, last, cause):
     program = f"{mpi.compile(sh, 'endings.c')} {ending}"
     sh.env["OMPI_MCA_odls_base_sigkill_timeout"] = "0"
+    sh.expect_a_crash()
     status = sh.run(f"ulimit -c 0; {mpi.run} -n 1 {program}", status=None).returncode
     # The code of an MPI error differs from run to run.
     sh.run("ulimit -c 0; " + mpi.recording(1, program), status=None if ending == "error" else status)

@@ -149,6 +149,8 @@ def test_another_tool_still_sees_the_calls(sh, mpi):
 
 @under(DEBIANS)
 def test_an_mpi_library_that_is_preloaded_too_does_not_hide_the_calls(sh, mpi):
+    if sh.env.get("MUSTER_SANITIZE"):
+        pytest.skip("the sanitizer's library must come before the C library")
     program = mpi.compile(sh, "hangs.c")
     library = sh(f"ldd {program} | grep -oE '/.*/libmpi(ch)?.so[.0-9]*'").strip()
     sh(f"{mpi.run} -n 4 env LD_PRELOAD='libm.so.6 {library}' muster trace record -o logs -- {program} none")
