@@ -15,7 +15,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from conftest import BIN
+from conftest import BIN, UNDER_TSAN
 from processes import child_of, reader_of, wait_until
 
 pytestmark = pytest.mark.skipif(not (BIN.parent / "lib/muster/read-hdf5").exists(), reason="built without HDF5")
@@ -123,6 +123,7 @@ def test_a_pipe_and_muster_mpi_are_guarded_too(sh):
         assert "hurt.h5: " in sh.fails("mpirun -n 2 muster-mpi array merge hurt.h5 -o out.mar")
 
 
+@pytest.mark.skipif(UNDER_TSAN, reason="TSan holds back the timer's signal while libhdf5 spins")
 def test_salvage_leaves_out_a_file_that_cannot_be_surveyed(sh):
     write_hdf5(sh.folder / "hurt.h5")
     make_heap_spin(sh.folder / "hurt.h5")
