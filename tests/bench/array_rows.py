@@ -59,4 +59,4 @@ def merge_dumps(bench):
 @row("A2", "merge field, --level 0")
 def merge_uncompressed(bench):
     ours, cat, ratio = beside_cat(bench, f"{field(bench)} {GRID} --level 0")
-    return Result(f"{ratio:.2f}x the time", "1.3x", ratio <= 1.3, ours, cat, "cat")
+    return Result(f"{ratio:.2f}x the time", "1x", ratio <= 1, ours, cat, "cat")

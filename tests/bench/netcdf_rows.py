@@ -107,7 +107,7 @@ def join_netcdf(bench):
     ours, nccopy = bench.compare(f"muster array merge {write_tiles(bench)} -o out/T.nc",
                                  f"nccopy -k nc4 -d1 -s {whole_netcdf(bench)} out/T.nc")
     gain = nccopy.seconds / ours.seconds
-    return Result(f"{gain:.1f}x faster, {ours.output_bytes / nccopy.output_bytes:.2f}x the size", "3x", gain >= 3,
+    return Result(f"{gain:.1f}x faster, {ours.output_bytes / nccopy.output_bytes:.2f}x the size", "9x", gain >= 9,
                   ours, nccopy, "nccopy")
 
 

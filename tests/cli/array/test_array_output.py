@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 import samples
-from conftest import BIN, UNDER_TSAN
+from conftest import UNDER_TSAN, is_built
 from samples import assert_same, pack
 
 h5py = pytest.importorskip("h5py")
 netCDF4 = pytest.importorskip("netCDF4")
 xarray = pytest.importorskip("xarray")
-pytestmark = pytest.mark.skipif(not (BIN.parent / "lib/muster/hdf5.so").exists(), reason="built without HDF5")
+pytestmark = pytest.mark.skipif(not is_built("hdf5.so"), reason="built without HDF5")
 both = pytest.mark.parametrize("out", ["out.nc", "out.h5"])
 
 

@@ -15,10 +15,10 @@ import netCDF4
 import numpy as np
 import pytest
 
-from conftest import BIN, UNDER_TSAN
+from conftest import BIN, UNDER_TSAN, is_built
 from processes import child_of, reader_of, wait_until
 
-pytestmark = pytest.mark.skipif(not (BIN.parent / "lib/muster/read-hdf5").exists(), reason="built without HDF5")
+pytestmark = pytest.mark.skipif(not is_built("read-hdf5"), reason="built without HDF5")
 crashes = pytest.mark.skipif("MUSTER_SANITIZE" in os.environ, reason="sanitizers would report libhdf5's own faults")
 VALUES = np.arange(200 * 6, dtype="f4").reshape(200, 6)
 WORDS = [f"word {i}" for i in range(40)]
